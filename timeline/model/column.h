@@ -1,0 +1,85 @@
+#pragma once
+
+#include <atomic>
+#include <cassert>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "timeline/model/ids.h"
+
+namespace warpline {
+
+/// Has each block of a mapped file checked the first time that it is read, so that opening costs nothing and a
+/// damaged block never becomes a wrong figure. Thread-safe.
+class BlockGuard {
+ public:
+  static constexpr int kBlockBits = 16;
+  static constexpr std::size_t kBlockBytes = std::size_t{1} << kBlockBits;
+
+  /// `check` is given a block's number, and throws if the block is damaged.
+  BlockGuard(std::span<const std::byte> bytes, std::function<void(std::size_t)> check)
+      : base_(bytes.data()), checked_((bytes.size() >> kBlockBits) + 1), check_(std::move(check)) {}
+
+  void admit(const void* address, std::size_t size) const {
+    const auto offset = static_cast<std::size_t>(static_cast<const std::byte*>(address) - base_);
+    for (std::size_t block = offset >> kBlockBits; block <= (offset + size - 1) >> kBlockBits; ++block) {
+      if (checked_[block].load(std::memory_order_relaxed)) continue;
+      check_(block);
+      checked_[block].store(true, std::memory_order_relaxed);
+    }
+  }
+
+ private:
+  const std::byte* base_;
+  mutable std::vector<std::atomic<bool>> checked_;
+  std::function<void(std::size_t)> check_;
+};
+
+/// A read-only array that someone else owns. Reading it may throw DamagedCache. Loops should take a slice().
+template <typename T>
+class Column {
+ public:
+  using Element = T;
+
+  Column() = default;
+  explicit Column(std::span<const T> values, const BlockGuard* guard = nullptr) : values_(values), guard_(guard) {}
+
+  [[nodiscard]] std::size_t size() const { return values_.size(); }
+  [[nodiscard]] const T& operator[](std::size_t index) const { return slice(index, 1).front(); }
+  [[nodiscard]] std::span<const T> all() const { return slice(0, size()); }
+  [[nodiscard]] std::span<const T> slice(IndexRange range) const { return slice(range.first, range.size()); }
+  [[nodiscard]] std::span<const T> slice(std::size_t first, std::size_t count) const {
+    assert(first + count <= size());
+    if (guard_ != nullptr && count > 0) guard_->admit(values_.data() + first, count * sizeof(T));
+    return values_.subspan(first, count);
+  }
+  /// A part of the column, still unread.
+  [[nodiscard]] Column part(IndexRange range) const {
+    return Column(values_.subspan(range.first, range.size()), guard_);
+  }
+
+  /// The first position whose element fails `isBefore`, which must hold for a prefix. Reads O(log n) elements.
+  template <typename Predicate>
+  [[nodiscard]] std::uint32_t partitionPoint(Predicate isBefore) const {
+    std::size_t low = 0;
+    std::size_t high = size();
+    while (low < high) {
+      const std::size_t middle = low + (high - low) / 2;
+      if (isBefore((*this)[middle])) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return static_cast<std::uint32_t>(low);
+  }
+
+ private:
+  std::span<const T> values_;
+  const BlockGuard* guard_ = nullptr;
+};
+
+}  // namespace warpline

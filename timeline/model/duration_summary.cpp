@@ -1,0 +1,152 @@
+#include "timeline/model/duration_summary.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace warpline {
+namespace {
+
+constexpr int kBinBits = 10;
+constexpr std::size_t kBins = std::size_t{1} << kBinBits;
+/// The first histogram has 2^kMantissaBits bins for each power of two.
+constexpr int kMantissaBits = 4;
+constexpr std::size_t kLargestSorted = 512;
+
+using Histogram = std::vector<std::uint32_t>;
+
+std::size_t logarithmicBin(std::uint64_t value) {
+  const int shift = std::max(static_cast<int>(std::bit_width(value)) - kMantissaBits - 1, 0);
+  return (static_cast<std::size_t>(shift) << kMantissaBits) + (value >> shift);
+}
+
+/// The search for the value of one rank, which lies among the 2^bits values from `lowest`.
+struct Search {
+  Duration DurationSummary::*result = nullptr;
+  /// Counted from the first value in the window.
+  std::uint64_t rank = 0;
+  std::uint64_t lowest = 0;
+  int bits = 0;
+  Histogram bins;
+
+  [[nodiscard]] int binBits() const { return std::max(bits - kBinBits, 0); }
+
+  std::size_t takeBinOfRank(const Histogram& counts) {
+    std::size_t bin = 0;
+    while (rank >= counts.at(bin)) rank -= counts[bin++];
+    return bin;
+  }
+};
+
+}  // namespace
+
+struct DurationSummarizer::Group {
+  DurationSummary summary;
+  /// Deviations are taken from the first value, which keeps their squares small enough to be exact.
+  Duration first;
+  double sum = 0;
+  double squares = 0;
+  std::vector<Duration> values;
+  Histogram bins;
+  std::vector<Search> searches;
+
+  void meet(Duration duration, EventRef event) {
+    if (summary.count++ == 0) {
+      first = summary.shortest = summary.longest = duration;
+      summary.longestEvent = event;
+    }
+    summary.total = addSaturating(summary.total, duration);
+    summary.shortest = std::min(summary.shortest, duration);
+    if (duration > summary.longest) {
+      summary.longest = duration;
+      summary.longestEvent = event;
+    }
+    const double offset = (duration - first).real();
+    sum += offset;
+    squares += offset * offset;
+    if (!bins.empty()) {
+      ++bins[logarithmicBin(static_cast<std::uint64_t>(duration.ns))];
+      return;
+    }
+    values.push_back(duration);
+    if (values.size() < kLargestSorted) return;
+    bins.resize(kBins);
+    for (const Duration value : values) ++bins[logarithmicBin(static_cast<std::uint64_t>(value.ns))];
+    values = std::vector<Duration>();
+  }
+
+  void endFirstPass() {
+    if (summary.count == 0) return;
+    const auto count = static_cast<std::uint64_t>(summary.count);
+    const auto n = static_cast<double>(count);
+    if (count > 1) summary.deviation = std::sqrt(std::max(squares - sum * sum / n, 0.0) / (n - 1));
+    searches = {{&DurationSummary::lowMedian, (count - 1) / 2},
+                {&DurationSummary::highMedian, count / 2},
+                {&DurationSummary::p95, (count * 95 + 99) / 100 - 1},
+                {&DurationSummary::p99, (count * 99 + 99) / 100 - 1}};
+    std::ranges::sort(values);
+    for (Search& search : searches) {
+      if (bins.empty()) {
+        search.lowest = static_cast<std::uint64_t>(values[search.rank].ns);
+        continue;
+      }
+      const std::size_t bin = search.takeBinOfRank(bins);
+      search.bits = std::max(static_cast<int>(bin >> kMantissaBits) - 1, 0);
+      search.lowest = (bin - (static_cast<std::size_t>(search.bits) << kMantissaBits)) << search.bits;
+    }
+    values = std::vector<Duration>();
+    bins = Histogram();
+  }
+
+  void narrowSearches() {
+    for (Search& search : searches) {
+      search.lowest += search.takeBinOfRank(search.bins) << search.binBits();
+      search.bits = search.binBits();
+    }
+  }
+
+  void prepareNextPass() {
+    for (Search& search : searches) {
+      summary.*search.result = {static_cast<std::int64_t>(search.lowest)};
+      if (search.bits > 0) search.bins.assign(kBins, 0);
+    }
+    std::erase_if(searches, [](const Search& search) { return search.bits == 0; });
+    searches.shrink_to_fit();
+  }
+};
+
+DurationSummarizer::DurationSummarizer() = default;
+DurationSummarizer::~DurationSummarizer() = default;
+
+void DurationSummarizer::add(std::size_t group, Duration duration, EventRef event) {
+  if (isFirstPass_) {
+    if (group >= groups_.size()) groups_.resize(group + 1);
+    groups_[group].meet(duration, event);
+    return;
+  }
+  for (Search& search : groups_[group].searches) {
+    const std::uint64_t offset = static_cast<std::uint64_t>(duration.ns) - search.lowest;
+    if (offset >> search.bits == 0) ++search.bins[offset >> search.binBits()];
+  }
+}
+
+bool DurationSummarizer::needsAnotherPass() {
+  bool isSearching = false;
+  for (Group& group : groups_) {
+    if (isFirstPass_) {
+      group.endFirstPass();
+    } else {
+      group.narrowSearches();
+    }
+    group.prepareNextPass();
+    isSearching = isSearching || !group.searches.empty();
+  }
+  isFirstPass_ = false;
+  return isSearching;
+}
+
+std::size_t DurationSummarizer::groupCount() const { return groups_.size(); }
+
+const DurationSummary& DurationSummarizer::summary(std::size_t group) const { return groups_.at(group).summary; }
+
+}  // namespace warpline

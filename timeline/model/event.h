@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "timeline/model/ids.h"
+#include "timeline/model/time.h"
+
+namespace warpline {
+
+/// What an event is. The kind belongs to the name, so events need not store it.
+enum class EventKind : std::uint8_t {
+  Kernel,
+  Copy,
+  Fill,
+  /// A whole graph launch, recorded without its nodes.
+  Graph,
+  Wait,
+  Fault,
+  /// A range that the recorder repeated on the GPU's rows.
+  MirroredRange,
+  Call,
+  OsCall,
+  /// The user's own: an annotation, or a range in the default NVTX domain.
+  Range,
+  /// A range in a named NVTX domain.
+  LibraryRange,
+  Operator,
+  PythonFrame,
+  Mark,
+  Overhead,
+  /// The thread is on a CPU.
+  Running,
+  /// Not an event: the name of a row, a GPU or the like.
+  Label,
+};
+
+inline constexpr auto kKindTitles = std::to_array<std::string_view>(
+    {"Kernel", "Copy", "Fill", "Graph", "Wait", "Unified memory event", "Recorded GPU range", "CUDA call", "OS call",
+     "Range", "Range", "Operator", "Python frame", "Mark", "Profiler overhead", "Running on a CPU", "Label"});
+
+[[nodiscard]] constexpr std::string_view titleOf(EventKind kind) { return kKindTitles.at(indexOf(kind)); }
+[[nodiscard]] constexpr bool isTransfer(EventKind kind) { return kind == EventKind::Copy || kind == EventKind::Fill; }
+[[nodiscard]] constexpr bool isGpuWork(EventKind kind) { return kind <= EventKind::Graph; }
+[[nodiscard]] constexpr bool isRange(EventKind kind) {
+  return kind == EventKind::Range || kind == EventKind::LibraryRange;
+}
+
+struct Event {
+  EventId id = EventId::None;
+  Time start;
+  Duration duration;
+  NameId name = NameId::None;
+  /// A kernel's Launch, a copy's or fill's Transfer, a wait's Wait, a call's correlation id, a graph's id.
+  std::uint32_t detail = 0;
+
+  [[nodiscard]] Time end() const { return start + duration; }
+  [[nodiscard]] TimeRange span() const { return {start, end()}; }
+};
+
+/// A number that the file does not give.
+inline constexpr std::int32_t kUnknown = -1;
+
+struct Dim3 {
+  std::int32_t x = 0;
+  std::int32_t y = 0;
+  std::int32_t z = 0;
+
+  /// 0 where unknown.
+  [[nodiscard]] constexpr std::int64_t volume() const {
+    constexpr double kAbsurd = 9e18;
+    if (x <= 0 || y <= 0 || z <= 0 || 1.0 * x * y * z > kAbsurd) return 0;
+    return std::int64_t{x} * y * z;
+  }
+  friend auto operator<=>(const Dim3&, const Dim3&) = default;
+};
+
+/// One way in which a kernel was launched; all launches that are alike share it.
+struct Launch {
+  NameId name = NameId::None;
+  GpuId gpu = GpuId::None;
+  Dim3 grid;
+  Dim3 block;
+  Dim3 cluster;
+  std::int32_t registers = kUnknown;
+  /// Static and dynamic together.
+  std::int32_t sharedBytes = kUnknown;
+  std::int32_t dynamicSharedBytes = kUnknown;
+  std::int32_t carveOutBytes = kUnknown;
+  std::int32_t localBytes = kUnknown;
+  std::int32_t maxActiveClusters = 0;
+  /// The SMs of the green context that it ran in, or 0.
+  std::int32_t partitionSms = 0;
+};
+
+enum class MemoryKind : std::uint8_t { Unknown, Pageable, Pinned, Device, Array, Managed, DeviceStatic, ManagedStatic };
+
+inline constexpr auto kMemoryKindNames = std::to_array<std::string_view>(
+    {"", "pageable", "pinned", "device", "array", "managed", "device static", "managed static"});
+
+/// A copy or fill. Its name gives the direction.
+struct Transfer {
+  std::int64_t bytes = kUnknown;
+  std::int16_t sourceGpu = kUnknown;
+  std::int16_t targetGpu = kUnknown;
+  MemoryKind source = MemoryKind::Unknown;
+  MemoryKind target = MemoryKind::Unknown;
+  std::uint16_t padding = 0;
+};
+
+/// A wait for the GPU, or of one stream for another.
+struct Wait {
+  std::int64_t stream = kUnknown;
+  std::int64_t event = kUnknown;
+  std::int64_t awaitedStream = kUnknown;
+};
+
+}  // namespace warpline

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace warpline {
+
+/// The length of the valid UTF-8 character that `text` starts with, or 0.
+[[nodiscard]] std::size_t utf8CharacterLength(std::string_view text);
+[[nodiscard]] bool isValidUtf8(std::string_view text);
+/// `text` with U+FFFD in place of each byte that is not part of a valid character.
+[[nodiscard]] std::string toValidUtf8(std::string_view text);
+void appendUtf8(std::string& text, char32_t codePoint);
+[[nodiscard]] std::size_t characterCount(std::string_view text);
+
+/// At most `limit` characters, the last an ellipsis if some were cut; control characters become spaces, so that the
+/// result is one line and cannot steer a terminal.
+[[nodiscard]] std::string oneLine(std::string_view text, std::size_t limit = std::string_view::npos);
+
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+/// Changes ASCII letters only.
+[[nodiscard]] std::string lowerCase(std::string_view text);
+[[nodiscard]] inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+/// `lowerPart` must be in lower case already.
+[[nodiscard]] bool containsIgnoringCase(std::string_view text, std::string_view lowerPart);
+
+template <typename Words>
+[[nodiscard]] std::string joined(const Words& words, std::string_view separator) {
+  std::string text;
+  std::string_view before;
+  for (const auto& word : words) {
+    text.append(before).append(word);
+    before = separator;
+  }
+  return text;
+}
+
+}  // namespace warpline

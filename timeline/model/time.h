@@ -1,0 +1,89 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <compare>
+#include <cstdint>
+#include <limits>
+
+namespace warpline {
+
+struct Duration {
+  std::int64_t ns = 0;
+
+  friend constexpr auto operator<=>(Duration, Duration) = default;
+  friend constexpr Duration operator+(Duration a, Duration b) { return {a.ns + b.ns}; }
+  friend constexpr Duration operator-(Duration a, Duration b) { return {a.ns - b.ns}; }
+  friend constexpr Duration operator*(Duration a, std::int64_t factor) { return {a.ns * factor}; }
+  friend constexpr Duration operator/(Duration a, std::int64_t divisor) { return {a.ns / divisor}; }
+  constexpr Duration& operator+=(Duration other) { return *this = *this + other; }
+
+  [[nodiscard]] constexpr double real() const { return static_cast<double>(ns); }
+};
+
+/// A point on a trace's clock. Subtract two before going to double, which cannot hold times since 1970.
+struct Time {
+  std::int64_t ns = 0;
+
+  friend constexpr auto operator<=>(Time, Time) = default;
+  friend constexpr Time operator+(Time time, Duration offset) { return {time.ns + offset.ns}; }
+  friend constexpr Time operator-(Time time, Duration offset) { return {time.ns - offset.ns}; }
+  friend constexpr Duration operator-(Time a, Time b) { return {a.ns - b.ns}; }
+};
+
+/// Half-open: it holds `start` but not `end`.
+struct TimeRange {
+  Time start;
+  Time end;
+
+  [[nodiscard]] constexpr Duration length() const { return end - start; }
+  [[nodiscard]] constexpr bool empty() const { return end <= start; }
+  [[nodiscard]] constexpr bool contains(Time time) const { return start <= time && time < end; }
+  /// Empty, but never reversed, if the two do not meet.
+  [[nodiscard]] constexpr TimeRange clippedTo(TimeRange other) const {
+    const Time from = std::max(start, other.start);
+    return {from, std::max(from, std::min(end, other.end))};
+  }
+  [[nodiscard]] constexpr TimeRange joinedWith(TimeRange other) const {
+    return {std::min(start, other.start), std::max(end, other.end)};
+  }
+  friend constexpr bool operator==(TimeRange, TimeRange) = default;
+};
+
+inline constexpr Duration kMicrosecond{1'000};
+inline constexpr Duration kMillisecond{1'000'000};
+inline constexpr Duration kSecond{1'000'000'000};
+
+/// Every valid time lies within this, which leaves room to add and subtract them: the years 1824 to 2116.
+inline constexpr TimeRange kAllTime{{-(std::int64_t{1} << 62) + 1}, {(std::int64_t{1} << 62) - 1}};
+
+/// Adds without overflowing: a sum of many days-long ranges stops at the largest duration.
+[[nodiscard]] constexpr Duration addSaturating(Duration a, Duration b) {
+  constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
+  return {a.ns > kLargest - b.ns ? kLargest : a.ns + b.ns};
+}
+
+[[nodiscard]] constexpr double percentOf(Duration part, Duration whole) {
+  return whole.ns == 0 ? 0 : 100 * part.real() / whole.real();
+}
+
+/// Places one trace on the clock that all open traces share.
+struct ClockMap {
+  Duration offset;
+  /// Shared nanoseconds gained in each local one, counted from `pivot`.
+  double drift = 0;
+  Time pivot;
+
+  [[nodiscard]] Time toShared(Time local) const {
+    return local + offset + Duration{drift == 0 ? 0 : std::llround((local - pivot).real() * drift)};
+  }
+  [[nodiscard]] Time toLocal(Time shared) const {
+    if (!kAllTime.contains(shared) || shared == kAllTime.start) return shared;
+    const Time moved = shared - offset;
+    return moved - Duration{drift == 0 ? 0 : std::llround((moved - pivot).real() * drift / (1 + drift))};
+  }
+  [[nodiscard]] TimeRange toShared(TimeRange local) const { return {toShared(local.start), toShared(local.end)}; }
+  [[nodiscard]] TimeRange toLocal(TimeRange shared) const { return {toLocal(shared.start), toLocal(shared.end)}; }
+};
+
+}  // namespace warpline

@@ -1,0 +1,96 @@
+#include "timeline/model/trace.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace warpline {
+
+Trace::Trace(const TraceColumns& columns, std::shared_ptr<const void> owner)
+    : columns_(columns), owner_(std::move(owner)) {}
+
+RowId Trace::ancestor(RowId id, RowKind kind) const {
+  while (id != RowId::None && row(id).kind != kind) id = row(id).parent;
+  return id;
+}
+
+std::string Trace::title(RowId id) const {
+  const Row& self = row(id);
+  std::string label(fullName(self.label));
+  std::string kind(infoOf(self.kind).title);
+  const bool isNumbered = self.kind <= RowKind::Stream || (self.kind == RowKind::Thread && label.empty());
+  if (isNumbered && self.number != kUnknown) {
+    return kind + " " + std::to_string(self.number) + (label.empty() ? "" : " · " + label);
+  }
+  return label.empty() ? kind : label;
+}
+
+LaneList Trace::lanesOf(RowId id) const {
+  return {row(id).hasDerivedLanes ? &columns_.derived : &columns_.stored, row(id).lanes};
+}
+
+LaneList Trace::storedLanes() const {
+  return {&columns_.stored, {0, static_cast<std::uint32_t>(columns_.stored.lanes.size())}};
+}
+
+std::string_view Trace::fullName(NameId id) const {
+  if (id == NameId::None) return {};
+  const NameRecord& name = columns_.names[indexOf(id)];
+  return {columns_.nameText.slice(name.offset, name.fullLength).data(), name.fullLength};
+}
+
+std::string_view Trace::shortName(NameId id) const {
+  if (id == NameId::None) return {};
+  const NameRecord& name = columns_.names[indexOf(id)];
+  if (name.shortLength == 0) return fullName(id);
+  return {columns_.nameText.slice(name.offset + name.fullLength, name.shortLength).data(), name.shortLength};
+}
+
+Lane Trace::laneOf(EventId id) const {
+  const auto endsBefore = [id](const LaneRecord& lane) { return lane.events.last <= indexOf(id); };
+  return {columns_.stored, columns_.stored.lanes.partitionPoint(endsBefore)};
+}
+
+std::vector<Argument> Trace::arguments(EventId id) const {
+  const std::uint32_t at = columns_.arguments.partitionPoint([id](ArgumentRecord record) { return record.event < id; });
+  if (at == columns_.arguments.size() || columns_.arguments[at].event != id) return {};
+  const std::size_t offset = columns_.arguments[at].position * ArgumentRecord::kUnit;
+  std::uint32_t length = 0;
+  std::memcpy(&length, columns_.argumentText.slice(offset, sizeof length).data(), sizeof length);
+  return unpackArguments({columns_.argumentText.slice(offset + sizeof length, length).data(), length});
+}
+
+std::vector<Argument> unpackArguments(std::string_view packed) {
+  const auto take = [&packed] {
+    const std::string_view word = packed.substr(0, packed.find('\0'));
+    packed.remove_prefix(std::min(word.size() + 1, packed.size()));
+    return word;
+  };
+  std::vector<Argument> result;
+  while (!packed.empty()) result.push_back({take(), take()});
+  return result;
+}
+
+std::span<const EventId> Trace::launchedBy(IndexRange calls) const {
+  const auto firstOf = [&](std::uint32_t call) {
+    return columns_.launched.partitionPoint([&](EventId event) { return indexOf(callOf(event)) < call; });
+  };
+  return calls.empty() ? std::span<const EventId>()
+                       : columns_.launched.slice({firstOf(calls.first), firstOf(calls.last)});
+}
+
+const KernelRecord* Trace::findKernel(NameId name) const {
+  const std::uint32_t at = columns_.kernels.partitionPoint([name](const KernelRecord& k) { return k.name < name; });
+  return at < columns_.kernels.size() && columns_.kernels[at].name == name ? &columns_.kernels[at] : nullptr;
+}
+
+Column<EventId> Trace::launchesOf(NameId name) const {
+  const KernelRecord* kernel = findKernel(name);
+  return kernel == nullptr ? Column<EventId>() : columns_.kernelsByName.part(kernel->events);
+}
+
+std::string_view keyOf(TraceFormat format) {
+  constexpr auto kKeys = std::to_array<std::string_view>({"nsys", "nvprof", "chrome"});
+  return kKeys.at(indexOf(format));
+}
+
+}  // namespace warpline

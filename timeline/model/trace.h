@@ -1,0 +1,99 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "timeline/model/trace_columns.h"
+
+namespace warpline {
+
+struct Argument {
+  std::string_view key;
+  std::string_view value;
+};
+
+/// Splits keys and values that each end in 0.
+[[nodiscard]] std::vector<Argument> unpackArguments(std::string_view packed);
+
+/// One imported trace: immutable, and safe to read from any thread. It only looks at a mapped file, so opening costs
+/// nothing and any call may throw DamagedCache. Times are on the trace's own clock.
+class Trace {
+ public:
+  /// `owner` keeps alive what `columns` look at.
+  Trace(const TraceColumns& columns, std::shared_ptr<const void> owner);
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+
+  [[nodiscard]] const TraceFacts& facts() const { return columns_.facts[0]; }
+  [[nodiscard]] std::span<const Diagnostic> diagnostics() const { return columns_.diagnostics.all(); }
+  [[nodiscard]] std::span<const Gpu> gpus() const { return columns_.gpus.all(); }
+
+  [[nodiscard]] std::span<const Row> rows() const { return columns_.rows.all(); }
+  [[nodiscard]] const Row& row(RowId id) const { return columns_.rows[indexOf(id)]; }
+  /// In the order to show them. Rows with nothing to show are left out.
+  [[nodiscard]] std::span<const RowId> children(RowId id) const { return columns_.children.slice(row(id).children); }
+  /// `id` itself or the nearest row of that kind above it, or RowId::None.
+  [[nodiscard]] RowId ancestor(RowId id, RowKind kind) const;
+  /// Such as "Context 2 · fluid".
+  [[nodiscard]] std::string title(RowId id) const;
+  [[nodiscard]] LaneList lanesOf(RowId id) const;
+  /// Every event is in exactly one of these.
+  [[nodiscard]] LaneList storedLanes() const;
+  [[nodiscard]] const LaneColumns& derivedColumns() const { return columns_.derived; }
+  [[nodiscard]] Counter counterOf(RowId id) const { return {columns_.counters, row(id).counter}; }
+
+  [[nodiscard]] std::size_t nameCount() const { return columns_.names.size(); }
+  /// Both are empty for NameId::None.
+  [[nodiscard]] std::string_view fullName(NameId id) const;
+  [[nodiscard]] std::string_view shortName(NameId id) const;
+  [[nodiscard]] std::span<const EventKind> nameKinds() const { return columns_.nameKinds.all(); }
+  [[nodiscard]] EventKind kindOf(NameId id) const { return columns_.nameKinds[indexOf(id)]; }
+
+  [[nodiscard]] std::size_t eventCount() const { return columns_.stored.starts.size(); }
+  [[nodiscard]] Event event(EventId id) const {
+    const std::uint32_t i = indexOf(id);
+    const LaneColumns& stored = columns_.stored;
+    const std::span<const std::uint64_t> sums = stored.sums.slice(i, 2);
+    return {id, stored.starts[i], {static_cast<std::int64_t>(sums[1] - sums[0])}, stored.names[i], stored.details[i]};
+  }
+  [[nodiscard]] EventKind kindOf(EventId id) const { return kindOf(columns_.stored.names[indexOf(id)]); }
+  /// O(log lanes).
+  [[nodiscard]] Lane laneOf(EventId id) const;
+  [[nodiscard]] RowId rowOf(EventId id) const { return laneOf(id).row(); }
+  [[nodiscard]] std::vector<Argument> arguments(EventId id) const;
+
+  [[nodiscard]] std::span<const Launch> launches() const { return columns_.launches.all(); }
+  [[nodiscard]] std::span<const std::uint32_t> launchCounts() const { return columns_.launchCounts.all(); }
+  [[nodiscard]] const Launch& launchOf(const Event& kernel) const { return columns_.launches[kernel.detail]; }
+  [[nodiscard]] const Transfer& transferOf(const Event& copy) const { return columns_.transfers[copy.detail]; }
+  [[nodiscard]] const Wait& waitOf(const Event& wait) const { return columns_.waits[wait.detail]; }
+
+  /// The events that may have a launch call have the ids below this.
+  [[nodiscard]] std::size_t launchedCount() const { return columns_.calls.size(); }
+  /// The call that launched a GPU event, or EventId::None.
+  [[nodiscard]] EventId callOf(EventId id) const {
+    return indexOf(id) < columns_.calls.size() ? columns_.calls[indexOf(id)] : EventId::None;
+  }
+  /// The GPU events, waits included, of the calls with these ids. O(log n).
+  [[nodiscard]] std::span<const EventId> launchedBy(IndexRange calls) const;
+  [[nodiscard]] std::span<const EventId> launchedBy(EventId call) const {
+    return launchedBy({indexOf(call), indexOf(call) + 1});
+  }
+
+  [[nodiscard]] std::span<const KernelRecord> kernels() const { return columns_.kernels.all(); }
+  [[nodiscard]] const KernelRecord* findKernel(NameId name) const;
+  [[nodiscard]] const Column<EventId>& kernelsByStart() const { return columns_.kernelsByStart; }
+  /// The launches of one kernel, by start.
+  [[nodiscard]] Column<EventId> launchesOf(NameId name) const;
+
+ private:
+  TraceColumns columns_;
+  std::shared_ptr<const void> owner_;
+};
+
+[[nodiscard]] std::string_view keyOf(TraceFormat format);
+
+}  // namespace warpline

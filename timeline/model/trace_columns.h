@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+
+#include "timeline/model/counter.h"
+#include "timeline/model/diagnostic.h"
+#include "timeline/model/duration_summary.h"
+#include "timeline/model/lane.h"
+#include "timeline/model/row.h"
+
+namespace warpline {
+
+enum class TraceFormat : std::uint32_t { Nsys, Nvprof, Chrome };
+
+/// The figures of a scope, or of a whole trace, that `info` prints.
+struct Totals {
+  std::int64_t kernels = 0;
+  Duration kernelTime;
+  /// The union of the kernels on each GPU, added over GPUs.
+  Duration kernelBusy;
+  std::int64_t linkedKernels = 0;
+  std::int64_t contextsWithKernels = 0;
+  std::int64_t streamsWithKernels = 0;
+  std::int64_t copies = 0;
+  std::int64_t copyBytes = 0;
+};
+
+struct TraceFacts {
+  TimeRange extent;
+  /// The shortest stretch that holds 80 % of the kernel time; the extent if there are no kernels.
+  TimeRange busiest;
+  /// Nanoseconds since 1970 at the trace's time 0, where hasWallClock is not 0.
+  std::int64_t wallClockOrigin = 0;
+  Totals totals;
+  TraceFormat format = TraceFormat::Nsys;
+  std::int32_t hasWallClock = 0;
+  std::int32_t rank = kUnknown;
+  NameId host = NameId::None;
+};
+
+/// Where a name's texts lie: the full one, and after it the short one unless that is the same.
+struct NameRecord {
+  std::uint64_t offset = 0;
+  std::uint32_t fullLength = 0;
+  std::uint32_t shortLength = 0;
+};
+
+/// All launches of one kernel.
+struct KernelRecord {
+  DurationSummary durations;
+  /// Its part of TraceColumns::kernelsByName.
+  IndexRange events;
+  NameId name = NameId::None;
+  EventId medianEvent = EventId::None;
+};
+
+/// Where an event's arguments lie, in units of kUnit bytes: a 32-bit length, then keys and values that each end in 0.
+struct ArgumentRecord {
+  static constexpr std::size_t kUnit = 8;
+
+  EventId event = EventId::None;
+  std::uint32_t position = 0;
+};
+
+/// Every section of a store.
+struct TraceColumns {
+  Column<TraceFacts> facts;
+  Column<Diagnostic> diagnostics;
+  Column<Row> rows;
+  Column<RowId> children;
+  Column<Gpu> gpus;
+  Column<NameRecord> names;
+  Column<EventKind> nameKinds;
+  Column<char> nameText;
+  Column<Launch> launches;
+  /// How many kernels have each launch.
+  Column<std::uint32_t> launchCounts;
+  Column<Transfer> transfers;
+  Column<Wait> waits;
+  /// Sorted by name.
+  Column<KernelRecord> kernels;
+  /// The lanes whose events may have a launch call come first.
+  LaneColumns stored;
+  LaneColumns derived{.isDerived = true};
+  /// The launch call of each of those first events.
+  Column<EventId> calls;
+  /// The events that have a launch call, sorted by that call.
+  Column<EventId> launched;
+  Column<EventId> kernelsByStart;
+  Column<EventId> kernelsByName;
+  CounterColumns counters;
+  /// Sorted by event.
+  Column<ArgumentRecord> arguments;
+  Column<char> argumentText;
+
+  /// Visits the columns in the order that they have in the file.
+  template <typename Visit>
+  void forEach(Visit visit) {
+    const auto each = [&](auto&... column) { (visit(column), ...); };
+    each(facts, diagnostics, rows, children, gpus, names, nameKinds, nameText, launches, launchCounts, transfers, waits,
+         kernels);
+    for (LaneColumns* set : {&stored, &derived}) {
+      each(set->lanes, set->cells, set->starts, set->sums, set->names, set->details);
+    }
+    each(calls, launched, kernelsByStart, kernelsByName);
+    each(counters.counters, counters.times, counters.values, counters.spans, arguments, argumentText);
+  }
+};
+
+}  // namespace warpline

@@ -1,0 +1,74 @@
+#include "timeline/model/trace_set.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace warpline {
+
+TraceSet::TraceSet(std::vector<OpenTrace> traces) : traces_(std::move(traces)) {
+  for (std::size_t i = 0; i < size(); ++i) ids_.push_back(idAt<TraceId>(i));
+  if (!traces_.empty()) firstNames_ = traces_.front().trace->nameCount();
+  if (size() > 1) mergeNames();
+}
+
+void TraceSet::mergeNames() {
+  std::array<std::unordered_map<std::string_view, SharedName>, kKindTitles.size()> known;
+  sharedNames_.resize(size());
+  std::size_t count = 0;
+  for (const TraceId id : ids_) {
+    const Trace& trace = (*this)[id];
+    for (std::size_t i = 0; i < trace.nameCount(); ++i) {
+      const auto name = idAt<NameId>(i);
+      const auto [entry, isNew] =
+          known.at(indexOf(trace.kindOf(name))).emplace(trace.fullName(name), idAt<SharedName>(count));
+      if (isNew || id == TraceId{}) ++count;
+      if (id == TraceId{}) continue;
+      if (isNew) laterNames_.push_back({id, name});
+      sharedNames_[indexOf(id)].push_back(entry->second);
+    }
+  }
+}
+
+TimeRange TraceSet::joined(TimeRange TraceFacts::*range) const {
+  std::optional<TimeRange> result;
+  for (const OpenTrace& open : traces_) {
+    const TimeRange own = open.clock.toShared(open.trace->facts().*range);
+    result = result ? result->joinedWith(own) : own;
+  }
+  return result.value_or(TimeRange{});
+}
+
+Duration TraceSet::kernelTime() const {
+  Duration total;
+  for (const OpenTrace& open : traces_) total = addSaturating(total, open.trace->facts().totals.kernelTime);
+  return total;
+}
+
+NameId TraceSet::local(TraceId trace, SharedName name) const {
+  if (trace == TraceId{}) return indexOf(name) < firstNames_ ? idAt<NameId>(indexOf(name)) : NameId::None;
+  const std::vector<SharedName>& names = sharedNames_[indexOf(trace)];
+  const auto found = std::ranges::find(names, name);
+  return found == names.end() ? NameId::None : idAt<NameId>(static_cast<std::size_t>(found - names.begin()));
+}
+
+TraceSet::NameHome TraceSet::homeOf(SharedName name) const {
+  if (indexOf(name) < firstNames_) return {TraceId{}, idAt<NameId>(indexOf(name))};
+  return laterNames_.at(indexOf(name) - firstNames_);
+}
+
+std::string_view TraceSet::fullName(SharedName name) const {
+  const NameHome home = homeOf(name);
+  return (*this)[home.trace].fullName(home.name);
+}
+
+std::string_view TraceSet::shortName(SharedName name) const {
+  const NameHome home = homeOf(name);
+  return (*this)[home.trace].shortName(home.name);
+}
+
+EventKind TraceSet::kindOf(SharedName name) const {
+  const NameHome home = homeOf(name);
+  return (*this)[home.trace].kindOf(home.name);
+}
+
+}  // namespace warpline

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "timeline/model/trace.h"
+
+namespace warpline {
+
+struct OpenTrace {
+  std::shared_ptr<const Trace> trace;
+  /// The file that it was imported from.
+  std::string path;
+  ClockMap clock;
+};
+
+/// The traces that are open together, on one clock and with one table of names. Immutable.
+/// The first trace's names keep their numbers, so a single trace costs nothing to wrap.
+class TraceSet {
+ public:
+  TraceSet() = default;
+  explicit TraceSet(std::vector<OpenTrace> traces);
+
+  [[nodiscard]] std::size_t size() const { return traces_.size(); }
+  [[nodiscard]] const std::vector<TraceId>& ids() const { return ids_; }
+  [[nodiscard]] const Trace& operator[](TraceId id) const { return *traces_[indexOf(id)].trace; }
+  [[nodiscard]] const ClockMap& clock(TraceId id) const { return traces_[indexOf(id)].clock; }
+  [[nodiscard]] const std::string& path(TraceId id) const { return traces_[indexOf(id)].path; }
+
+  [[nodiscard]] Event event(EventRef ref) const { return (*this)[ref.trace].event(ref.event); }
+  [[nodiscard]] EventKind kindOf(EventRef ref) const { return (*this)[ref.trace].kindOf(ref.event); }
+  /// On the shared clock, as are extent() and busiest().
+  [[nodiscard]] TimeRange spanOf(EventRef ref) const { return clock(ref.trace).toShared(event(ref).span()); }
+  [[nodiscard]] TimeRange extent() const { return joined(&TraceFacts::extent); }
+  [[nodiscard]] TimeRange busiest() const { return joined(&TraceFacts::busiest); }
+  [[nodiscard]] Duration kernelTime() const;
+
+  [[nodiscard]] std::size_t nameCount() const { return firstNames_ + laterNames_.size(); }
+  [[nodiscard]] SharedName shared(TraceId trace, NameId name) const {
+    return trace == TraceId{} ? idAt<SharedName>(indexOf(name)) : sharedNames_[indexOf(trace)][indexOf(name)];
+  }
+  [[nodiscard]] SharedName nameOf(EventRef ref) const { return shared(ref.trace, event(ref).name); }
+  /// NameId::None if that trace lacks the name. O(names) for all but the first trace.
+  [[nodiscard]] NameId local(TraceId trace, SharedName name) const;
+  [[nodiscard]] std::string_view fullName(SharedName name) const;
+  [[nodiscard]] std::string_view shortName(SharedName name) const;
+  [[nodiscard]] EventKind kindOf(SharedName name) const;
+
+ private:
+  struct NameHome {
+    TraceId trace;
+    NameId name;
+  };
+
+  void mergeNames();
+  [[nodiscard]] NameHome homeOf(SharedName name) const;
+  [[nodiscard]] TimeRange joined(TimeRange TraceFacts::*range) const;
+
+  std::vector<OpenTrace> traces_;
+  std::vector<TraceId> ids_;
+  std::size_t firstNames_ = 0;
+  std::vector<NameHome> laterNames_;
+  std::vector<std::vector<SharedName>> sharedNames_;
+};
+
+}  // namespace warpline

@@ -1,0 +1,146 @@
+#include "timeline/platform/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <random>
+#include <system_error>
+#include <utility>
+
+namespace warpline {
+
+Mapping::Mapping(std::size_t size, int protection, int flags, int descriptor) {
+  if (size == 0) return;
+  void* address = ::mmap(nullptr, size, protection, flags, descriptor, 0);
+  if (address == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "cannot map memory");
+  bytes_ = {static_cast<std::byte*>(address), size};
+}
+
+Mapping::Mapping(Mapping&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
+
+Mapping& Mapping::operator=(Mapping&& other) noexcept {
+  std::swap(bytes_, other.bytes_);
+  return *this;
+}
+
+Mapping::~Mapping() {
+  if (!bytes_.empty()) ::munmap(bytes_.data(), bytes_.size());
+}
+
+Mapping Mapping::anonymous(std::size_t size) {
+  Mapping mapping(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+#ifdef MADV_HUGEPAGE
+  // Faulting pages in one by one would be a large part of an import's time.
+  if (size > 0) ::madvise(mapping.bytes_.data(), size, MADV_HUGEPAGE);
+#endif
+  return mapping;
+}
+
+File::File(const Path& path, int flags) : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)), path_(path) {
+  if (descriptor_ < 0) fail((flags & O_CREAT) != 0 ? "cannot create " : "cannot open ");
+}
+
+File::File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(path_, other.path_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+void File::fail(const char* action) const {
+  const int code = errno;
+  throw std::system_error(code, std::generic_category(), action + path_.string());
+}
+
+File File::openToRead(const Path& path) { return {path, O_RDONLY}; }
+
+File File::create(const Path& path) { return {path, O_RDWR | O_CREAT | O_EXCL}; }
+
+File File::createUnnamed(const Path& folder) {
+  File file = create(unfinishedName(folder / "scratch"));
+  ::unlink(file.path_.c_str());
+  return file;
+}
+
+std::uint64_t File::size() const {
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0) fail("cannot examine ");
+  return static_cast<std::uint64_t>(status.st_size);
+}
+
+std::size_t File::read(std::span<char> buffer) {
+  std::size_t filled = 0;
+  while (filled < buffer.size()) {
+    const ssize_t count = ::read(descriptor_, buffer.data() + filled, buffer.size() - filled);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) fail("cannot read ");
+    if (count > 0) filled += static_cast<std::size_t>(count);
+  }
+  return filled;
+}
+
+void File::write(ByteSpan bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) fail("cannot write ");
+    if (count > 0) bytes = bytes.subspan(static_cast<std::size_t>(count));
+  }
+}
+
+void File::flushToDisk() {
+  if (::fsync(descriptor_) != 0) fail("cannot write ");
+}
+
+void File::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) fail("cannot write ");
+}
+
+Mapping File::mapToRead() const { return {size(), PROT_READ, MAP_SHARED, descriptor_}; }
+
+Mapping File::mapToWrite(std::size_t size) {
+  errno = ::posix_fallocate(descriptor_, 0, static_cast<off_t>(size));
+  if (errno != 0) fail("cannot make room for ");
+  return {size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_};
+}
+
+AtomicFile::AtomicFile(Path target)
+    : target_(std::move(target)), temporary_(unfinishedName(target_)), file_(File::create(temporary_)) {}
+
+AtomicFile::~AtomicFile() {
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void AtomicFile::commit() {
+  file_.close();
+  std::filesystem::rename(temporary_, target_);
+  temporary_.clear();
+}
+
+Path unfinishedName(const Path& path) {
+  // The random part keeps apart machines that share a folder.
+  return path.string() + "." + std::to_string(::getpid()) + "-" + std::to_string(std::random_device()()) +
+         kUnfinishedEnding;
+}
+
+std::string fileIdentity(const Path& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot open " + path.string());
+  }
+  // The device number is left out: it differs between machines that mount the same folder.
+  std::string identity = std::filesystem::weakly_canonical(path).string();
+  for (const std::int64_t part : {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_mtim.tv_sec,
+                                  status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec}) {
+    identity += ":" + std::to_string(part);
+  }
+  return identity;
+}
+
+}  // namespace warpline

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+
+namespace warpline {
+
+using Path = std::filesystem::path;
+using ByteSpan = std::span<const std::byte>;
+
+/// Pages of memory, anonymous or backed by a file, that are unmapped with the object.
+class Mapping {
+ public:
+  Mapping() = default;
+  Mapping(Mapping&& other) noexcept;
+  Mapping& operator=(Mapping&& other) noexcept;
+  ~Mapping();
+
+  /// Zeroed pages, which cost nothing until they are touched.
+  [[nodiscard]] static Mapping anonymous(std::size_t size);
+
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+
+ private:
+  friend class File;
+  Mapping(std::size_t size, int protection, int flags, int descriptor);
+
+  std::span<std::byte> bytes_;
+};
+
+/// An open file. Every failure throws std::system_error with the path in its text.
+class File {
+ public:
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  [[nodiscard]] static File openToRead(const Path& path);
+  /// Fails if `path` exists.
+  [[nodiscard]] static File create(const Path& path);
+  /// A file without a name, so it is gone when closed, even after a crash.
+  [[nodiscard]] static File createUnnamed(const Path& folder);
+
+  [[nodiscard]] std::uint64_t size() const;
+  /// Fills `buffer` unless the file ends first, and returns the bytes read.
+  std::size_t read(std::span<char> buffer);
+  void write(ByteSpan bytes);
+  void flushToDisk();
+  /// Closes at once, to learn of a failure that a network file system reports only then.
+  void close();
+
+  [[nodiscard]] Mapping mapToRead() const;
+  /// Reserves the disk space first, so that a full disk is an error here and no signal later.
+  [[nodiscard]] Mapping mapToWrite(std::size_t size);
+
+ private:
+  File(const Path& path, int flags);
+  [[noreturn]] void fail(const char* action) const;
+
+  int descriptor_ = -1;
+  Path path_;
+};
+
+/// Writes under a temporary name beside the target, which appears whole on commit() or not at all.
+class AtomicFile {
+ public:
+  explicit AtomicFile(Path target);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  [[nodiscard]] File& file() { return file_; }
+  void commit();
+
+ private:
+  Path target_;
+  Path temporary_;
+  File file_;
+};
+
+/// The ending of files and folders that are not finished.
+inline constexpr const char* kUnfinishedEnding = ".part";
+
+/// A name beside `path` that no other thread or process will choose.
+[[nodiscard]] Path unfinishedName(const Path& path);
+
+/// Text that differs between files, and changes whenever a file's content does.
+[[nodiscard]] std::string fileIdentity(const Path& path);
+
+}  // namespace warpline

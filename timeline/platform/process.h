@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "timeline/platform/file.h"
+
+namespace warpline {
+
+/// A program run without a shell. It and its children are killed if it outlives this object.
+class ChildProcess {
+ public:
+  ChildProcess(const Path& program, const std::vector<std::string>& arguments);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  /// Waits up to `patience` for output, and adds it, standard error included, to `output`.
+  /// Returns the exit status once the program has ended: 128 + the signal if one ended it.
+  [[nodiscard]] std::optional<int> poll(std::chrono::milliseconds patience, std::string& output);
+
+ private:
+  int id_ = 0;
+  int pipe_ = -1;
+};
+
+/// Becomes `program`, or throws std::system_error.
+[[noreturn]] void replaceProcess(const Path& program, const std::vector<std::string>& arguments);
+
+[[nodiscard]] bool isExecutable(const Path& path);
+[[nodiscard]] bool standardErrorIsTerminal();
+[[nodiscard]] bool hasDisplay();
+
+/// `word` as a POSIX shell needs it to be one word.
+[[nodiscard]] std::string shellQuoted(const std::string& word);
+
+}  // namespace warpline

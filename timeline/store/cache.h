@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "timeline/model/trace.h"
+#include "timeline/platform/file.h"
+
+// Imported traces are kept in writableCacheFolder(), under a key that changes with the source, the import options and
+// the store's version. Anything there may be deleted at any time, and programs may share the folder without locks.
+
+namespace warpline {
+
+/// The least recently used stores are removed once the cache is larger than this.
+inline constexpr std::uint64_t kCacheLimitBytes = std::uint64_t{20} << 30;
+
+/// Opens the store for `source` and `options`; if it is missing or damaged, has `build` write it to the given path.
+[[nodiscard]] std::shared_ptr<const Trace> openCached(const Path& source, std::string_view options,
+                                                      const std::function<void(const Path&)>& build);
+
+struct CacheEntry {
+  Path path;
+  std::uint64_t bytes = 0;
+  std::filesystem::file_time_type lastUse;
+};
+
+/// The stores in `folder`, most recently used first.
+[[nodiscard]] std::vector<CacheEntry> listCache(const Path& folder);
+
+/// Removes the oldest stores until `limitBytes` holds, but never `keep`; and what killed imports left a day ago.
+void trimCache(const Path& folder, std::uint64_t limitBytes, const Path& keep = {});
+
+}  // namespace warpline

@@ -1,0 +1,43 @@
+#include "timeline/store/name_table.h"
+
+#include "timeline/model/kernel_name.h"
+
+namespace warpline {
+namespace {
+
+std::uint64_t hashOf(EventKind kind, std::string_view text) {
+  return hashBytes(text.data(), text.size()) + indexOf(kind);
+}
+
+}  // namespace
+
+NameId NameTable::find(EventKind kind, std::string_view fullText) const {
+  const auto isSame = [&](std::uint32_t at) { return kinds_[at] == kind && text(idAt<NameId>(at)) == fullText; };
+  const std::optional<std::uint32_t> position = index_.find(hashOf(kind, fullText), isSame);
+  return position ? idAt<NameId>(*position) : NameId::None;
+}
+
+NameId NameTable::intern(EventKind kind, std::string_view fullText, std::string_view shortText) {
+  if (const NameId known = find(kind, fullText); known != NameId::None) return known;
+  std::string shortened =
+      kind == EventKind::Kernel && shortText.empty() ? shortKernelName(fullText) : std::string(shortText);
+  if (shortened == fullText) shortened.clear();
+  records_.push_back(
+      {text_.size(), static_cast<std::uint32_t>(fullText.size()), static_cast<std::uint32_t>(shortened.size())});
+  kinds_.push_back(kind);
+  text_.append(fullText).append(shortened);
+  return idAt<NameId>(index_.add(hashOf(kind, fullText)));
+}
+
+std::string_view NameTable::text(NameId name) const {
+  const NameRecord& record = records_[indexOf(name)];
+  return {text_.data() + record.offset, record.fullLength};
+}
+
+void NameTable::expose(TraceColumns& columns) const {
+  columns.names = Column<NameRecord>(records_);
+  columns.nameKinds = Column<EventKind>(kinds_);
+  columns.nameText = Column<char>(text_);
+}
+
+}  // namespace warpline

@@ -1,0 +1,280 @@
+#include "timeline/store/store_assembler.h"
+
+#include <future>
+
+#include "timeline/model/cancellable_sort.h"
+#include "timeline/store/call_links.h"
+#include "timeline/store/derived_lanes.h"
+#include "timeline/store/kernel_lists.h"
+#include "timeline/store/store_file.h"
+
+namespace warpline {
+namespace {
+
+std::size_t checkedCount(std::size_t count) {
+  if (count < std::numeric_limits<std::uint32_t>::max() - 1) return count;
+  throw InputError("The trace has more than four billion events.", "Record a shorter stretch of the program.");
+}
+
+std::string_view whyNoKernels(const Trace& draft) {
+  bool hasCalls = false;
+  for (const EventKind kind : draft.nameKinds()) {
+    if (kind == EventKind::Graph) return "Its graphs were recorded whole; record with --cuda-graph-trace=node.";
+    hasCalls = hasCalls || kind == EventKind::Call;
+  }
+  if (hasCalls) {
+    return "CUDA calls were recorded. Either none launched a kernel, or the profiler is older than the GPU or its "
+           "driver, or the program ended before the GPU's records were flushed.";
+  }
+  return "No CUDA calls were recorded either. The program may not have used the GPU while it was recorded, or GPU "
+         "tracing was off: nsys needs -t cuda, and PyTorch needs ProfilerActivity.CUDA.";
+}
+
+}  // namespace
+
+StoreAssembler::StoreAssembler(TraceBuilder& builder, Job& job)
+    : builder_(builder),
+      job_(job),
+      screen_(std::move(builder.sampledStarts_)),
+      stored_(LaneStore::Kind::Stored, checkedCount(builder.events_.total())),
+      counters_(checkedCount(builder.samples_.total())) {}
+
+void StoreAssembler::write(const Path& store) {
+  job_.beginStage("Sorting events", 0.3);
+  findExtent();
+  layOutEvents();
+  layOutCounters();
+  exposeTables();
+
+  // The index needs only the lanes, so it is built beside everything else.
+  job_.beginStage("Indexing", 0.65);
+  const std::size_t nameCount = builder_.names_.size();
+  std::future<void> indexing = std::async(std::launch::async, [&] { stored_.buildIndex(nameCount, job_); });
+  const CallLinks links(columns_, correlations_.span(), builder_.facts_.format != TraceFormat::Nsys, job_);
+  correlations_ = {};
+  links.expose(columns_);
+  job_.report(0.25);
+  const Trace draft(columns_, nullptr);
+  creditWork(draft);
+  const KernelLists kernels(draft, job_);
+  kernels.expose(columns_);
+  job_.report(0.6);
+  deriveContextLanes(draft);
+  indexing.get();
+
+  TraceFacts& facts = builder_.facts_;
+  facts.totals = kernels.totals();
+  facts.busiest = kernels.busiest().empty() ? facts.extent : kernels.busiest();
+  builder_.rows_.arrange();
+  diagnose(Trace(columns_, nullptr));
+  exposeTables();
+  job_.beginStage("Saving", 1);
+  writeStore(columns_, store, job_);
+}
+
+std::optional<Problem> StoreAssembler::judge(const RawEvent& event) const {
+  const bool isInstant = event.start == event.end && builder_.names_.kindOf(event.name) == EventKind::Mark;
+  return isInstant ? screen_.judgeInstant(event.start) : screen_.judge(event.start, event.end);
+}
+
+void StoreAssembler::findExtent() {
+  TimeRange extent{kAllTime.end, kAllTime.start};
+  for (std::size_t row = 0; row < builder_.rows_.size(); ++row) {
+    builder_.events_.read(idAt<RowId>(row), [&](std::span<const RawEvent> events) {
+      job_.throwIfCancelled();
+      for (const RawEvent& event : events) {
+        if (!judge(event)) extent = extent.joinedWith({event.start, std::max(event.start, event.end)});
+      }
+    });
+    builder_.samples_.read(idAt<RowId>(row), [&](std::span<const Sample> samples) {
+      for (const Sample& sample : samples) {
+        if (!screen_.judgeInstant(sample.time)) extent = extent.joinedWith({sample.time, sample.time});
+      }
+    });
+  }
+  if (extent.end < extent.start) extent = {};
+  TraceFacts& facts = builder_.facts_;
+  // Nsight Systems' times stay as they are, so that figures match its own.
+  if (facts.format != TraceFormat::Nsys) shift_ = {extent.start.ns};
+  if (facts.hasWallClock != 0) facts.wallClockOrigin += shift_.ns;
+  lastTime_ = extent.end;
+  facts.extent = {extent.start - shift_, extent.end - shift_};
+}
+
+void StoreAssembler::layOutEvents() {
+  std::vector<RowId> order;
+  std::size_t launchedCount = 0;
+  for (const bool isLaunched : {true, false}) {
+    for (std::size_t i = 0; i < builder_.rows_.size(); ++i) {
+      const auto id = idAt<RowId>(i);
+      if (builder_.events_.count(id) == 0 || infoOf(builder_.rows_[id].kind).isLaunched != isLaunched) continue;
+      order.push_back(id);
+      if (isLaunched) launchedCount += builder_.events_.count(id);
+    }
+  }
+  const std::size_t total = builder_.events_.total();
+  correlations_ = ScratchArray<std::uint32_t>(launchedCount);
+  arguments_ = ScratchArray<ArgumentRecord>(std::min(total, builder_.argumentText_.size() / ArgumentRecord::kUnit));
+  ScratchArray<RawEvent> events(builder_.events_.largestCount());
+  for (const RowId id : order) {
+    layOutRow(id, events);
+    job_.report(static_cast<double>(stored_.columns().starts.size()) / static_cast<double>(total));
+  }
+}
+
+void StoreAssembler::layOutRow(RowId id, ScratchArray<RawEvent>& events) {
+  Row& row = builder_.rows_[id];
+  const auto report = [this](Problem problem, const RawEvent& event) {
+    builder_.report(problem, builder_.text(event.name));
+  };
+  events.resize(0);
+  builder_.events_.read(id, [&](std::span<const RawEvent> raw) {
+    job_.throwIfCancelled();
+    for (RawEvent event : raw) {
+      if (const std::optional<Problem> problem = judge(event)) {
+        report(*problem, event);
+        continue;
+      }
+      if (event.end == kNeverEnded) {
+        report(Problem::UnclosedRange, event);
+        event.end = lastTime_;
+      }
+      if (row.kind == RowKind::Calls) event.detail = event.correlation;
+      event.start = event.start - shift_;
+      event.end = event.end - shift_;
+      events.append(event);
+    }
+  });
+  builder_.events_.release(id);
+
+  row.lanes = stored_.addRow(id, events.span(), infoOf(row.kind).packing, job_);
+  row.events = static_cast<std::uint32_t>(events.size());
+  keepArguments(events.span());
+  if (!infoOf(row.kind).isLaunched) return;
+  correlations_.resize(correlations_.size() + events.size());
+  for (std::size_t i = 0; i < events.size(); ++i) correlations_[stored_.positions()[i]] = events[i].correlation;
+}
+
+void StoreAssembler::keepArguments(std::span<const RawEvent> events) {
+  const auto hasArguments = [](const RawEvent& event) { return event.arguments != ArgumentsId::None; };
+  if (std::ranges::none_of(events, hasArguments)) return;
+  const std::size_t first = stored_.columns().starts.size() - events.size();
+  std::vector<ArgumentsId> byPosition(events.size());
+  for (std::size_t i = 0; i < events.size(); ++i) byPosition[stored_.positions()[i] - first] = events[i].arguments;
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    if (byPosition[i] != ArgumentsId::None) arguments_.append({idAt<EventId>(first + i), indexOf(byPosition[i])});
+  }
+}
+
+void StoreAssembler::layOutCounters() {
+  ScratchArray<Sample> samples(builder_.samples_.largestCount());
+  for (const auto& [id, unit] : builder_.counterUnits_) {
+    Row& row = builder_.rows_[id];
+    samples.resize(0);
+    builder_.samples_.read(id, [&](std::span<const Sample> raw) {
+      for (const Sample& sample : raw) {
+        if (const std::optional<Problem> problem = screen_.judgeInstant(sample.time)) {
+          builder_.report(*problem, builder_.text(row.label));
+        } else {
+          samples.append({sample.time - shift_, sample.value});
+        }
+      }
+    });
+    builder_.samples_.release(id);
+    stableSort(
+        samples.span(), [](const Sample& a, const Sample& b) { return a.time < b.time; }, job_);
+    row.counter = counters_.add(samples.span(), unit);
+    row.events = static_cast<std::uint32_t>(samples.size());
+  }
+}
+
+/// Credits GPU work to its stream and to the calls that launched it.
+void StoreAssembler::creditWork(const Trace& draft) {
+  RowTree& rows = builder_.rows_;
+  std::optional<Lane> callLane;
+  for (const Lane lane : draft.storedLanes()) {
+    Row& stream = rows[lane.row()];
+    if (stream.kind != RowKind::Stream) continue;
+    for (std::uint32_t i = 0; i < lane.size(); ++i) {
+      job_.poll(i);
+      const Event event = draft.event(lane.eventAt(i));
+      const auto credit = [&](Row& row) {
+        ++row.work;
+        if (draft.kindOf(event.name) != EventKind::Kernel) return;
+        ++row.kernels;
+        row.kernelTime = addSaturating(row.kernelTime, event.duration);
+      };
+      credit(stream);
+      const EventId call = draft.callOf(event.id);
+      if (call == EventId::None) continue;
+      if (!callLane || indexOf(call) - callLane->offset() >= callLane->size()) callLane = draft.laneOf(call);
+      Row& calls = rows[callLane->row()];
+      credit(calls);
+      if (Row& context = rows[stream.parent]; context.process == RowId::None) context.process = calls.process;
+    }
+  }
+}
+
+void StoreAssembler::deriveContextLanes(const Trace& draft) {
+  std::map<RowId, std::vector<LanePart>> contexts;
+  for (const Lane lane : draft.storedLanes()) {
+    const Row& row = draft.row(lane.row());
+    if (row.kind == RowKind::Stream) contexts[row.parent].push_back({lane, {0, lane.size()}});
+  }
+  // A context with one stream shows that stream's lanes as they are.
+  std::size_t count = 0;
+  for (auto entry = contexts.begin(); entry != contexts.end();) {
+    const std::vector<LanePart>& parts = entry->second;
+    if (parts.front().lane.row() == parts.back().lane.row()) {
+      builder_.rows_[entry->first].lanes = draft.row(parts.front().lane.row()).lanes;
+      entry = contexts.erase(entry);
+      continue;
+    }
+    for (const LanePart& part : parts) count += part.events.size();
+    ++entry;
+  }
+  derived_.emplace(LaneStore::Kind::Derived, count);
+  for (const auto& [context, parts] : contexts) {
+    builder_.rows_[context].lanes = addMergedRow(*derived_, context, parts, job_);
+    builder_.rows_[context].hasDerivedLanes = true;
+  }
+  derived_->buildIndex(draft.nameCount(), job_);
+  columns_.derived = derived_->columns();
+}
+
+void StoreAssembler::diagnose(const Trace& draft) {
+  const Totals& totals = builder_.facts_.totals;
+  std::uint64_t onUnknownGpu = 0;
+  for (const Gpu& gpu : draft.gpus()) {
+    if (gpu.major == 0 || gpu.isForeign != 0) onUnknownGpu += draft.row(gpu.row).kernels;
+  }
+  const std::span<const EventKind> kinds = draft.nameKinds();
+  const auto graphs = std::ranges::count_if(columns_.stored.names.slice(0, columns_.calls.size()),
+                                            [&](NameId name) { return kinds[indexOf(name)] == EventKind::Graph; });
+  // Reporting adds names, which `draft` must not see move.
+  if (totals.kernels == 0) builder_.report(Problem::NoKernels, whyNoKernels(draft));
+  const auto reportAny = [this](Problem problem, auto count) {
+    if (count > 0) builder_.report(problem, {}, static_cast<std::uint64_t>(count));
+  };
+  reportAny(Problem::UnlinkedKernels, totals.kernels - totals.linkedKernels);
+  reportAny(Problem::OpaqueGraphs, graphs);
+  reportAny(Problem::UnknownGpu, onUnknownGpu);
+  for (const auto& [problem, diagnostic] : builder_.diagnostics_) diagnostics_.push_back(diagnostic);
+}
+
+void StoreAssembler::exposeTables() {
+  builder_.names_.expose(columns_);
+  builder_.rows_.expose(columns_);
+  columns_.facts = Column<TraceFacts>({&builder_.facts_, 1});
+  columns_.diagnostics = Column<Diagnostic>(diagnostics_);
+  columns_.launches = Column<Launch>(builder_.launches_.values());
+  columns_.transfers = Column<Transfer>(builder_.transfers_.values());
+  columns_.waits = Column<Wait>(builder_.waits_.values());
+  columns_.stored = stored_.columns();
+  columns_.counters = counters_.columns();
+  columns_.arguments = Column<ArgumentRecord>(arguments_.span());
+  const ByteSpan text = builder_.argumentText_.bytes();
+  columns_.argumentText = Column<char>({reinterpret_cast<const char*>(text.data()), text.size()});
+}
+
+}  // namespace warpline

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "timeline/model/trace.h"
+#include "timeline/store/lane_store.h"
+#include "timeline/store/time_screen.h"
+#include "timeline/store/trace_builder.h"
+
+namespace warpline {
+
+/// The second half of TraceBuilder: turns what it has collected into the columns of a store, one stage at a time.
+class StoreAssembler {
+ public:
+  StoreAssembler(TraceBuilder& builder, Job& job);
+
+  void write(const Path& store);
+
+ private:
+  [[nodiscard]] std::optional<Problem> judge(const RawEvent& event) const;
+  void findExtent();
+  void layOutEvents();
+  void layOutRow(RowId id, ScratchArray<RawEvent>& events);
+  void keepArguments(std::span<const RawEvent> events);
+  void layOutCounters();
+  void creditWork(const Trace& draft);
+  void deriveContextLanes(const Trace& draft);
+  void diagnose(const Trace& draft);
+  void exposeTables();
+
+  TraceBuilder& builder_;
+  Job& job_;
+  TimeScreen screen_;
+  /// Taken from every time in the file.
+  Duration shift_;
+  Time lastTime_;
+  TraceColumns columns_;
+  LaneStore stored_;
+  std::optional<LaneStore> derived_;
+  CounterStore counters_;
+  ScratchArray<std::uint32_t> correlations_;
+  ScratchArray<ArgumentRecord> arguments_;
+  std::vector<Diagnostic> diagnostics_;
+};
+
+}  // namespace warpline

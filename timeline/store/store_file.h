@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+
+#include "timeline/model/job.h"
+#include "timeline/model/trace.h"
+#include "timeline/platform/file.h"
+
+// A store is its columns one after the other, each at a multiple of 64 bytes; then a checksum for each 64 KiB of that;
+// then where each column lies; then a trailer that vouches for those two lists. It is in the machine's byte order.
+
+namespace warpline {
+
+/// The file appears whole or not at all.
+void writeStore(TraceColumns columns, const Path& path, Job& job);
+
+/// Maps a store, reading only its end. Throws DamagedCache if it is cut, altered or of another version.
+/// A file found damaged, now or later, is removed so that it will be rebuilt.
+[[nodiscard]] std::shared_ptr<const Trace> openStore(const Path& path);
+
+}  // namespace warpline

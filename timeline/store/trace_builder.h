@@ -1,0 +1,91 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "timeline/model/job.h"
+#include "timeline/model/trace.h"
+#include "timeline/store/counter_store.h"
+#include "timeline/store/name_table.h"
+#include "timeline/store/raw_event.h"
+#include "timeline/store/row_spool.h"
+#include "timeline/store/row_tree.h"
+
+namespace warpline {
+
+/// Raise this whenever an importer, the builder or the file's layout gives other bytes, so that caches are rebuilt.
+inline constexpr std::uint32_t kStoreVersion = 1;
+
+/// Takes a trace from an importer, in any order, and writes its store. Sorting, lanes, links, bad times and the index
+/// are done here, once for all formats. Memory is bounded but for names, rows and distinct launches. Not thread-safe.
+class TraceBuilder {
+ public:
+  /// Longer names and argument values are cut, with a diagnostic.
+  static constexpr std::size_t kLongestText = std::size_t{1} << 20;
+
+  explicit TraceBuilder(TraceFormat format);
+
+  [[nodiscard]] RowTree& rows() { return rows_; }
+  /// Any bytes will do: bad UTF-8 is replaced and counted.
+  NameId name(EventKind kind, std::string_view fullText, std::string_view shortText = {});
+  NameId label(std::string_view text) { return name(EventKind::Label, text); }
+  [[nodiscard]] std::string text(NameId name) const { return std::string(names_.text(name)); }
+  void setLabel(RowId row, std::string_view text) { rows_[row].label = text.empty() ? NameId::None : label(text); }
+
+  /// Each gives the RawEvent::detail of its kind of event.
+  std::uint32_t detail(const Launch& launch) { return launches_.intern(launch); }
+  std::uint32_t detail(const Transfer& transfer) { return transfers_.intern(transfer); }
+  std::uint32_t detail(const Wait& wait) { return waits_.intern(wait); }
+  /// Stores what appendArgument() has put together.
+  ArgumentsId arguments(std::string_view packed);
+
+  void add(RowId row, const RawEvent& event) {
+    events_.add(row, event);
+    noteStart(event.start, event.end);
+  }
+  RowId counter(RowId parent, std::string_view title, CounterUnit unit);
+  void addSample(RowId counter, Sample sample);
+
+  void report(Problem problem, std::string_view example = {}, std::uint64_t count = 1);
+  /// Nanoseconds since 1970 at the file's time 0.
+  void setWallClock(std::int64_t origin);
+  void setRank(std::int32_t rank) { facts_.rank = rank; }
+  void setHost(std::string_view host) { facts_.host = label(host); }
+
+  /// The latest plausible start among a sample of the events so far.
+  [[nodiscard]] Time latestStart() const;
+
+  /// Writes the store atomically. The builder is spent afterwards.
+  void finish(const Path& store, Job& job);
+
+ private:
+  friend class StoreAssembler;
+
+  /// Keeps an even sample of the starts, from which the median is taken.
+  void noteStart(Time start, Time end) {
+    const bool isTimed = start != kMissingTime && (start != Time{} || end != Time{});
+    if (isTimed && (startsSeen_++ & (sampleStride_ - 1)) == 0) sampleStart(start);
+  }
+  void sampleStart(Time start);
+
+  TraceFacts facts_;
+  RowTree rows_;
+  NameTable names_;
+  Interner<Launch> launches_;
+  Interner<Transfer> transfers_;
+  Interner<Wait> waits_;
+  SpillFile argumentText_;
+  RowSpool<RawEvent> events_;
+  RowSpool<Sample> samples_;
+  std::map<RowId, CounterUnit> counterUnits_;
+  std::map<Problem, Diagnostic> diagnostics_;
+  std::vector<Time> sampledStarts_;
+  std::uint64_t startsSeen_ = 0;
+  std::uint64_t sampleStride_ = 1;
+};
+
+/// Adds to the text that TraceBuilder::arguments() takes. It needs no builder, so parsing threads may call it.
+void appendArgument(std::string& packed, std::string_view key, std::string_view value);
+
+}  // namespace warpline
