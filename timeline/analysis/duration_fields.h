@@ -1,0 +1,72 @@
+#pragma once
+
+#include <vector>
+
+#include "timeline/analysis/question.h"
+#include "timeline/analysis/table.h"
+
+namespace warpline {
+
+/// What the rows of every table of statistics have.
+struct GroupRecord {
+  SharedName name = SharedName::None;
+  DurationSummary durations;
+  double sharePercent = 0;
+  RowTarget target;
+  std::optional<std::size_t> parent;
+};
+
+/// Runs `visitAll(add)` until the quantiles are exact; it must call `add(group, Duration, EventRef)` for each event.
+template <typename VisitAll>
+[[nodiscard]] std::vector<DurationSummary> summarizeGroups(VisitAll visitAll) {
+  DurationSummarizer summarizer;
+  do {
+    visitAll([&](std::size_t group, Duration duration, EventRef event) { summarizer.add(group, duration, event); });
+  } while (summarizer.needsAnotherPass());
+  std::vector<DurationSummary> summaries;
+  summaries.reserve(summarizer.groupCount());
+  for (std::size_t i = 0; i < summarizer.groupCount(); ++i) summaries.push_back(summarizer.summary(i));
+  return summaries;
+}
+
+/// Numbers keys densely, in the order first seen. The keys themselves are small numbers.
+class GroupNumbers {
+ public:
+  explicit GroupNumbers(std::size_t keyCount) : numbersPlusOne_(keyCount) {}
+
+  std::size_t operator()(std::size_t key) {
+    if (numbersPlusOne_[key] == 0) numbersPlusOne_[key] = ++count_;
+    return numbersPlusOne_[key] - 1;
+  }
+
+ private:
+  std::vector<std::uint32_t> numbersPlusOne_;
+  std::uint32_t count_ = 0;
+};
+
+[[nodiscard]] GroupRecord groupRecord(const TraceSet& traces, const DurationSummary& durations);
+
+/// Sorts flat records by their total, heaviest first, and sets each one's share of all.
+template <typename Record>
+void rankByTotal(const TraceSet& traces, std::vector<Record>& records) {
+  Duration total;
+  for (const Record& record : records) total = addSaturating(total, record.durations.total);
+  for (Record& record : records) record.sharePercent = percentOf(record.durations.total, total);
+  std::ranges::stable_sort(records, [&](const Record& a, const Record& b) {
+    if (a.durations.total != b.durations.total) return a.durations.total > b.durations.total;
+    return traces.fullName(a.name) < traces.fullName(b.name);
+  });
+}
+
+/// The columns of a GroupRecord: its names, then its share and statistics.
+[[nodiscard]] std::vector<Field<GroupRecord>> groupFields(const Question& question, std::string_view nameTitle);
+
+template <typename Record>
+[[nodiscard]] std::vector<Field<Record>> groupFieldsFor(const Question& question, std::string_view nameTitle) {
+  std::vector<Field<Record>> fields;
+  for (Field<GroupRecord>& field : groupFields(question, nameTitle))
+    fields.push_back({field.info, std::move(field.value)});
+  return fields;
+}
+
+}  // namespace warpline

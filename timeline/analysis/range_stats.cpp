@@ -1,0 +1,175 @@
+#include "timeline/analysis/range_stats.h"
+
+#include <unordered_map>
+#include <utility>
+
+#include "timeline/analysis/duration_fields.h"
+#include "timeline/query/range_ownership.h"
+
+namespace warpline {
+namespace {
+
+struct RangeRow : GroupRecord {
+  Duration self;
+  std::int64_t kernels = 0;
+  Duration kernelTime;
+};
+
+enum class Grouping : std::uint8_t { Name, Path };
+
+struct Instance {
+  EventId event;
+  RowId row;
+  std::uint32_t group;
+};
+
+/// Sorts the ranges of a scope into groups, and works out each group's own time and kernels.
+class RangeGroups {
+ public:
+  RangeGroups(const TraceSet& traces, Grouping grouping) : traces_(traces), grouping_(grouping) {}
+
+  /// Returns the trace's ranges, by group.
+  std::vector<Instance> add(const ScopedEvents& events, const Job& job) {
+    std::vector<Instance> instances;
+    IndexRange above;
+    for (const LanePart& part : events.parts(RowKind::Ranges)) {
+      if (!above.empty() && instances[above.first].row != part.lane.row()) above = {};
+      const auto first = static_cast<std::uint32_t>(instances.size());
+      addLane(events, part, above, instances, job);
+      if (instances.size() > first) above = {first, static_cast<std::uint32_t>(instances.size())};
+    }
+    std::ranges::stable_sort(instances, {}, &Instance::group);
+    creditKernels(events, instances, job);
+    return instances;
+  }
+
+  [[nodiscard]] std::vector<RangeRow>& rows() { return rows_; }
+
+ private:
+  /// `above` are the instances of the lane over this one, where the parents are.
+  void addLane(const ScopedEvents& events, const LanePart& part, IndexRange above, std::vector<Instance>& instances,
+               const Job& job) {
+    const Trace& trace = events.trace();
+    for (std::uint32_t i = part.events.first; i < part.events.last; ++i) {
+      job.poll(i);
+      const Event range = trace.event(part.lane.eventAt(i));
+      if (!events.admits(range.id)) continue;
+      while (!above.empty() && trace.event(instances[above.first].event).end() < range.end()) ++above.first;
+      std::optional<std::uint32_t> parent;
+      if (!above.empty() && trace.event(instances[above.first].event).start <= range.start)
+        parent = instances[above.first].group;
+      const std::uint32_t group = groupOf(parent, traces_.shared(events.id(), range.name));
+      instances.push_back({range.id, part.lane.row(), group});
+      rows_[group].self += range.duration;
+      if (parent) rows_[*parent].self += Duration{} - range.duration;
+    }
+  }
+
+  std::uint32_t groupOf(std::optional<std::uint32_t> parent, SharedName name) {
+    const std::uint64_t parentPlusOne = grouping_ == Grouping::Path && parent ? *parent + std::uint64_t{1} : 0;
+    const std::uint64_t key = parentPlusOne << 32 | indexOf(name);
+    const auto [entry, isNew] = groups_.try_emplace(key, rows_.size());
+    if (isNew) rows_.emplace_back();
+    if (isNew && parentPlusOne > 0) rows_.back().parent = parentPlusOne - 1;
+    return entry->second;
+  }
+
+  void creditKernels(const ScopedEvents& events, const std::vector<Instance>& instances, const Job& job) {
+    if (instances.empty()) return;
+    const Trace& trace = events.trace();
+    const RangeOwnership ownership(trace);
+    std::vector<std::uint32_t> lastGroupPlusOne(trace.launchedCount());
+    for (const Instance& instance : instances) {
+      job.throwIfCancelled();
+      RangeRow& row = rows_[instance.group];
+      ownership.forEachLaunched(trace.event(instance.event), instance.row, [&](std::span<const EventId> launched) {
+        for (const EventId id : launched) {
+          if (trace.kindOf(id) != EventKind::Kernel || !events.admits(id)) continue;
+          if (std::exchange(lastGroupPlusOne[indexOf(id)], instance.group + 1) == instance.group + 1) continue;
+          ++row.kernels;
+          row.kernelTime += trace.event(id).duration;
+        }
+      });
+    }
+  }
+
+  const TraceSet& traces_;
+  Grouping grouping_;
+  std::unordered_map<std::uint64_t, std::uint32_t> groups_;
+  std::vector<RangeRow> rows_;
+};
+
+TablePtr tabulate(const Question& question, Grouping grouping, const Job& job) {
+  const TraceSet& traces = *question.traces;
+  RangeGroups groups(traces, grouping);
+  std::vector<std::vector<Instance>> instances;
+  for (const ScopedEvents& events : resolveScope(traces, question.scope, job))
+    instances.push_back(groups.add(events, job));
+  const std::vector<DurationSummary> summaries = summarizeGroups([&](auto add) {
+    for (const TraceId id : traces.ids()) {
+      for (const Instance& range : instances[indexOf(id)])
+        add(range.group, traces[id].event(range.event).duration, EventRef{id, range.event});
+    }
+  });
+  std::vector<RangeRow> rows = std::move(groups.rows());
+  Duration outermost;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::optional<std::size_t> parent = rows[i].parent;
+    static_cast<GroupRecord&>(rows[i]) = groupRecord(traces, summaries[i]);
+    rows[i].parent = parent;
+    if (!parent) outermost = addSaturating(outermost, summaries[i].total);
+  }
+  for (RangeRow& row : rows) row.sharePercent = percentOf(row.durations.total, outermost);
+  if (grouping == Grouping::Name) rankByTotal(traces, rows);
+
+  using enum ColumnType;
+  using Range = const RangeRow&;
+  std::vector<Field<RangeRow>> fields = groupFieldsFor<RangeRow>(question, "Range");
+  fields.insert(fields.begin() + 4,
+                {
+                    {{"self_ns", "Self", Duration, Shown::Everywhere, "Outside the ranges that are nested in it"},
+                     [](Range r) { return r.self.ns; }},
+                    {{"kernel_time_ns", "GPU time", Duration, Shown::Everywhere,
+                      "Of the kernels that were launched in it, whenever they ran"},
+                     [](Range r) { return r.kernelTime.ns; }},
+                    {{"kernels", "Kernels", Count}, [](Range r) { return r.kernels; }},
+                });
+  return makeTable(std::move(fields), std::move(rows));
+}
+
+}  // namespace
+
+TablePtr rangeTable(const Question& question, const Job& job) { return tabulate(question, Grouping::Name, job); }
+
+TablePtr rangeTree(const Question& question, const Job& job) { return tabulate(question, Grouping::Path, job); }
+
+std::map<RowId, std::vector<ProjectedRange>> projectRanges(const Trace& trace, const Job& job) {
+  std::map<RowId, std::vector<ProjectedRange>> contexts;
+  const RangeOwnership ownership(trace);
+  std::optional<Lane> workLane;
+  std::vector<ProjectedRange>* projected = nullptr;
+  const auto extend = [&](EventId range, EventId id) {
+    if (!workLane || indexOf(id) - workLane->offset() >= workLane->size()) {
+      workLane = trace.laneOf(id);
+      const Row& row = trace.row(workLane->row());
+      projected = row.kind == RowKind::Stream ? &contexts[row.parent] : nullptr;
+    }
+    if (projected == nullptr) return;
+    const TimeRange span = trace.event(id).span();
+    if (projected->empty() || projected->back().range != range) projected->push_back({range, span});
+    projected->back().span = projected->back().span.joinedWith(span);
+  };
+  for (const Lane lane : trace.storedLanes()) {
+    if (trace.row(lane.row()).kind != RowKind::Ranges) continue;
+    for (std::uint32_t i = 0; i < lane.size(); ++i) {
+      job.throwIfCancelled();
+      const Event range = trace.event(lane.eventAt(i));
+      ownership.forEachLaunched(range, lane.row(), [&](std::span<const EventId> launched) {
+        for (const EventId id : launched) extend(range.id, id);
+      });
+    }
+  }
+  return contexts;
+}
+
+}  // namespace warpline

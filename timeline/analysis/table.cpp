@@ -1,0 +1,52 @@
+#include "timeline/analysis/table.h"
+
+#include <algorithm>
+
+#include "timeline/model/text.h"
+#include "timeline/model/units.h"
+
+namespace warpline {
+namespace {
+
+std::string numberText(double value, ColumnType type) {
+  switch (type) {
+    case ColumnType::Duration:
+      return formatDuration(value);
+    case ColumnType::Bytes:
+      return value == 0 ? "0" : formatBytes(value);
+    case ColumnType::Bandwidth:
+      return formatBandwidth(value);
+    case ColumnType::Percent:
+    case ColumnType::Share:
+      return formatPercent(value);
+    default:
+      return formatNumber(value);
+  }
+}
+
+}  // namespace
+
+std::optional<std::size_t> Table::findColumn(std::string_view key) const {
+  const auto found = std::ranges::find(columns(), key, &ColumnInfo::key);
+  if (found == columns().end()) return std::nullopt;
+  return static_cast<std::size_t>(found - columns().begin());
+}
+
+std::string displayText(const Value& value, ColumnType type) {
+  if (const auto* text = std::get_if<std::string>(&value)) return *text;
+  if (const auto* list = std::get_if<std::vector<std::string>>(&value)) return joined(*list, ", ");
+  if (const auto* real = std::get_if<double>(&value)) return numberText(*real, type);
+  if (const auto* span = std::get_if<ValueSpan>(&value)) {
+    const std::string lowest = span->empty() ? "" : numberText(span->lowest, type);
+    const std::string highest = span->empty() ? "" : numberText(span->highest, type);
+    return lowest == highest ? lowest : lowest + " – " + highest;
+  }
+  const auto* whole = std::get_if<std::int64_t>(&value);
+  if (whole == nullptr) return {};
+  if (type == ColumnType::Id) return std::to_string(*whole);
+  if (type == ColumnType::Count) return formatCount(*whole);
+  if (type == ColumnType::Time) return formatTime({*whole});
+  return numberText(static_cast<double>(*whole), type);
+}
+
+}  // namespace warpline

@@ -1,0 +1,144 @@
+#include "timeline/analysis/trace_info.h"
+
+#include "timeline/analysis/launch_fit.h"
+#include "timeline/model/totals_counter.h"
+
+namespace warpline {
+namespace {
+
+Totals scopedTotals(const ScopedEvents& events, const Job& job) {
+  const Trace& trace = events.trace();
+  TotalsCounter counter(trace);
+  events.forEach(RowKind::Stream, job, [&](RowId row, const Event& event) { counter.count(row, event); });
+  // Busy time goes by when kernels ran, not by where they were launched.
+  std::vector<Lane> lanes;
+  for (const Lane lane : trace.storedLanes()) {
+    if (events.admitsStream(lane.row())) lanes.push_back(lane);
+  }
+  for (const TimeRange window : events.windows()) {
+    std::vector<LanePart> parts;
+    parts.reserve(lanes.size());
+    for (const Lane& lane : lanes) parts.push_back({lane, lane.touching(window)});
+    mergeByStart(parts, [&](std::uint32_t part, const Event& event) {
+      job.poll(indexOf(event.id));
+      if (trace.kindOf(event.name) == EventKind::Kernel)
+        counter.cover(lanes[part].row(), event.span().clippedTo(window));
+    });
+  }
+  return counter.totals();
+}
+
+Value textOr(std::string_view text) { return text.empty() ? Value() : Value(std::string(text)); }
+
+Value positive(std::int64_t number) { return number > 0 ? Value(number) : Value(); }
+
+TablePtr gpuTable(const Question& question) {
+  struct Entry {
+    const Trace* trace;
+    const Gpu* gpu;
+    const Row* row;
+  };
+  std::vector<Entry> entries;
+  for (const TraceId id : question.traces->ids()) {
+    const Trace& trace = (*question.traces)[id];
+    for (const RowId child : trace.children(kRootRow)) {
+      const Row& row = trace.row(child);
+      if (row.kind == RowKind::Gpu) entries.push_back({&trace, &trace.gpus()[indexOf(row.gpu)], &row});
+    }
+  }
+  using enum ColumnType;
+  using E = const Entry&;
+  return makeTable<Entry>(
+      {
+          {{"gpu", "GPU", Id}, [](E e) { return known(e.row->number); }},
+          {{"name", "Name", Text}, [keep = question.traces](E e) { return textOr(e.trace->fullName(e.row->label)); }},
+          {{"compute_capability", "Capability", Text},
+           [](E e) {
+             return e.gpu->major > 0 && e.gpu->isForeign == 0 ? Value(toString({e.gpu->major, e.gpu->minor})) : Value();
+           }},
+          {{"sms", "SMs", Count}, [](E e) { return positive(e.gpu->smCount); }},
+          {{"memory_bytes", "Memory", Bytes}, [](E e) { return positive(e.gpu->memoryBytes); }},
+          {{"kernels", "Kernels", Count}, [](E e) { return known(e.row->kernels); }},
+          {{"kernel_time_ns", "Kernel time", Duration}, [](E e) { return e.row->kernelTime.ns; }},
+      },
+      std::move(entries));
+}
+
+}  // namespace
+
+Totals totalsOf(const Question& question, const Job& job) {
+  const TraceSet& traces = *question.traces;
+  Totals totals;
+  for (const TraceId id : traces.ids()) {
+    totals +=
+        question.scope.isWhole() ? traces[id].facts().totals : scopedTotals({traces, id, question.scope, job}, job);
+  }
+  return totals;
+}
+
+TablePtr diagnosticTable(const TraceSet& traces) {
+  struct Entry {
+    const ProblemInfo* info;
+    std::int64_t count;
+    std::vector<std::string> examples;
+  };
+  std::vector<Entry> entries;
+  for (const TraceId id : traces.ids()) {
+    for (const Diagnostic& diagnostic : traces[id].diagnostics()) {
+      Entry& entry =
+          entries.emplace_back(Entry{&infoOf(diagnostic.problem), static_cast<std::int64_t>(diagnostic.count), {}});
+      for (const NameId example : diagnostic.examples) {
+        if (example != NameId::None) entry.examples.emplace_back(traces[id].fullName(example));
+      }
+    }
+  }
+  std::ranges::stable_sort(entries, std::greater<>(), [](const Entry& entry) { return entry.info->severity; });
+  using enum ColumnType;
+  using E = const Entry&;
+  return makeTable<Entry>(
+      {
+          {{"severity", "Severity", Text},
+           [](E e) { return std::string(e.info->severity == Severity::Warning ? "warning" : "info"); }},
+          {{"code", "Code", Text, Shown::OnRequest}, [](E e) { return std::string(e.info->code); }},
+          {{"count", "Count", Count}, [](E e) { return e.count; }},
+          {{"message", "Message", Text}, [](E e) { return std::string(e.info->message); }},
+          {{"examples", "Examples", List}, [](E e) { return e.examples; }},
+      },
+      std::move(entries));
+}
+
+Report infoReport(const Question& question, const Job& job) {
+  const std::shared_ptr<const TraceSet> traces = question.traces;
+  const TraceFacts facts = (*traces)[TraceId{}].facts();
+  const auto count = [](std::int64_t Totals::*member) { return [=](const Totals& totals) { return totals.*member; }; };
+  const auto events = [traces](const Totals& /*totals*/) {
+    std::int64_t sum = 0;
+    for (const TraceId id : traces->ids()) sum += static_cast<std::int64_t>((*traces)[id].eventCount());
+    return sum;
+  };
+  using enum ColumnType;
+  using T = const Totals&;
+  const TablePtr fields = makeTable<Totals>(
+      {
+          {{"format", "Format", Text}, [=](T) { return std::string(keyOf(facts.format)); }},
+          {{"host", "Host", Text}, [=](T) { return textOr((*traces)[TraceId{}].fullName(facts.host)); }},
+          {{"rank", "Rank", Id}, [=](T) { return known(facts.rank); }},
+          {{"wall_clock_origin_ns", "Time 0 since 1970", Id, Shown::OnRequest},
+           [=](T) { return facts.hasWallClock != 0 ? Value(facts.wallClockOrigin) : Value(); }},
+          {{"start_ns", "First event", Time}, [=](T) { return traces->extent().start.ns; }},
+          {{"end_ns", "Last event", Time}, [=](T) { return traces->extent().end.ns; }},
+          {{"events", "Events in the file", Count}, events},
+          {{"kernels", "Kernels", Count}, count(&Totals::kernels)},
+          {{"kernel_time_ns", "Kernel time", Duration}, [](T t) { return t.kernelTime.ns; }},
+          {{"kernel_busy_ns", "GPU busy with kernels", Duration}, [](T t) { return t.kernelBusy.ns; }},
+          {{"linked_kernels", "Kernels with a launch call", Count}, count(&Totals::linkedKernels)},
+          {{"contexts_with_kernels", "Contexts with kernels", Count}, count(&Totals::contextsWithKernels)},
+          {{"streams_with_kernels", "Streams with kernels", Count}, count(&Totals::streamsWithKernels)},
+          {{"copies", "Copies", Count}, count(&Totals::copies)},
+          {{"copy_bytes", "Bytes copied", Bytes}, count(&Totals::copyBytes)},
+      },
+      {totalsOf(question, job)});
+  return {fields, {{"gpus", "GPUs", gpuTable(question)}, {"diagnostics", "Diagnostics", diagnosticTable(*traces)}}};
+}
+
+}  // namespace warpline

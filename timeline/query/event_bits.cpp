@@ -1,0 +1,36 @@
+#include "timeline/query/event_bits.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace warpline {
+
+void EventBits::seal() {
+  before_.assign(words_.size() + 1, 0);
+  for (std::size_t i = 0; i < words_.size(); ++i)
+    before_[i + 1] = before_[i] + static_cast<std::uint32_t>(std::popcount(words_[i]));
+}
+
+std::uint32_t EventBits::countBefore(std::uint32_t position) const {
+  const std::uint64_t lower = words_[position / kWordBits] & ((std::uint64_t{1} << (position % kWordBits)) - 1);
+  return before_[position / kWordBits] + (lower == 0 ? 0 : static_cast<std::uint32_t>(std::popcount(lower)));
+}
+
+std::uint32_t EventBits::select(std::uint32_t rank) const {
+  const auto word = static_cast<std::uint32_t>(std::ranges::upper_bound(before_, rank) - before_.begin() - 1);
+  std::uint64_t bits = words_[word];
+  for (std::uint32_t skipped = before_[word]; skipped < rank; ++skipped) bits &= bits - 1;
+  return word * kWordBits + static_cast<std::uint32_t>(std::countr_zero(bits));
+}
+
+EventBits EventBits::projectedOn(const LaneColumns& derived) const {
+  const std::span<const std::uint32_t> events = derived.details.all();
+  EventBits projected(events.size());
+  for (std::uint32_t i = 0; i < events.size(); ++i) {
+    if (contains(events[i])) projected.insert(i);
+  }
+  projected.seal();
+  return projected;
+}
+
+}  // namespace warpline

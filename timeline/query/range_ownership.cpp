@@ -1,0 +1,164 @@
+#include "timeline/query/range_ownership.h"
+
+#include <algorithm>
+
+#include "timeline/model/lane_merge.h"
+
+namespace warpline {
+namespace {
+
+std::optional<EventId> eventHolding(const Lane& lane, Time time) {
+  const std::uint32_t after = lane.firstFrom(time + Duration{1});
+  if (after == 0 || lane.end(after - 1) <= time) return std::nullopt;
+  return lane.eventAt(after - 1);
+}
+
+/// The main thread runs some of autograd's operators too, but inside its step.
+bool runsAutogradOutsideRanges(const Trace& trace, RowId operators, const std::vector<Lane>& ranges) {
+  const Lane outermost = trace.lanesOf(operators)[0];
+  const LaneSlice slice = outermost.slice({0, outermost.size()});
+  for (std::uint32_t i = 0; i < slice.size(); ++i) {
+    if (!trace.fullName(slice.names[i]).starts_with("autograd::engine::")) continue;
+    const auto holds = [&](const Lane& lane) { return eventHolding(lane, slice.starts[i]).has_value(); };
+    if (std::ranges::none_of(ranges, holds)) return true;
+  }
+  return false;
+}
+
+bool isHelperThread(const Trace& trace, RowId thread, const std::vector<Lane>& ranges) {
+  if (trace.fullName(trace.row(thread).label).find("pt_autograd_") != std::string_view::npos) return true;
+  bool opensUserRanges = false;
+  for (const RowId id : trace.children(thread)) {
+    const Row& row = trace.row(id);
+    if (row.kind == RowKind::Ranges && row.label == NameId::None) opensUserRanges = true;
+    if (row.kind == RowKind::Operators && opensUserRanges && runsAutogradOutsideRanges(trace, id, ranges)) return true;
+  }
+  return !opensUserRanges;
+}
+
+std::vector<TimeRange> unionOf(const std::vector<Lane>& lanes) {
+  std::vector<LanePart> parts;
+  parts.reserve(lanes.size());
+  for (const Lane& lane : lanes) parts.push_back({lane, {0, lane.size()}});
+  std::vector<TimeRange> covered;
+  mergeByStart(parts, [&](std::uint32_t /*part*/, const Event& event) {
+    if (!covered.empty() && event.start <= covered.back().end) {
+      covered.back().end = std::max(covered.back().end, event.end());
+    } else {
+      covered.push_back(event.span());
+    }
+  });
+  return covered;
+}
+
+std::span<const TimeRange> endingAfter(const std::vector<TimeRange>& sorted, Time time) {
+  return {std::ranges::upper_bound(sorted, time, {}, &TimeRange::end), sorted.end()};
+}
+
+}  // namespace
+
+RangeOwnership::RangeOwnership(const Trace& trace) : trace_(&trace) {
+  for (const RowId process : trace.children(kRootRow)) {
+    for (const RowId id : trace.children(process)) {
+      if (trace.row(id).kind != RowKind::Thread) continue;
+      Thread& thread = threads_[id];
+      TimeRange launching{kAllTime.end, kAllTime.start};
+      for (const RowId track : trace.children(id)) {
+        for (const Lane lane : trace.lanesOf(track)) {
+          if (trace.row(track).kind == RowKind::Ranges) thread.ranges.push_back(lane);
+          if (trace.row(track).kind != RowKind::Calls) continue;
+          thread.calls.push_back(lane);
+          launching = launching.joinedWith({lane.start(0), lane.start(lane.size() - 1) + Duration{1}});
+        }
+      }
+      thread.isHelper = isHelperThread(trace, id, thread.ranges);
+      if (thread.isHelper && trace.row(id).work > 0) helpers_[process].push_back({id, launching});
+    }
+    if (helpers_.contains(process)) findLeads(process);
+  }
+}
+
+void RangeOwnership::findLeads(RowId process) {
+  struct Edge {
+    Time time;
+    int change;
+    RowId thread;
+  };
+  std::vector<Edge> edges;
+  for (const RowId id : trace_->children(process)) {
+    if (trace_->row(id).kind != RowKind::Thread || isHelper(id)) continue;
+    for (const TimeRange open : unionOf(threads_[id].ranges)) {
+      edges.push_back({open.start, 1, id});
+      edges.push_back({open.end, -1, id});
+    }
+  }
+  std::ranges::stable_sort(edges, {}, &Edge::time);
+  int openThreads = 0;
+  std::uint32_t onlyThread = 0;  // The ids of all open threads, combined by xor.
+  for (std::size_t i = 0; i + 1 < edges.size(); ++i) {
+    openThreads += edges[i].change;
+    onlyThread ^= indexOf(edges[i].thread);
+    const TimeRange stretch{edges[i].time, edges[i + 1].time};
+    if (openThreads == 1 && !stretch.empty()) threads_[idAt<RowId>(onlyThread)].leads.push_back(stretch);
+  }
+}
+
+void RangeOwnership::forEachStretch(const Event& range, RowId row,
+                                    const std::function<void(RowId, TimeRange)>& visit) const {
+  const RowId id = trace_->row(row).parent;
+  const auto thread = threads_.find(id);
+  if (thread == threads_.end()) return;
+  visit(id, range.span());
+  if (trace_->row(row).kind != RowKind::Ranges) return;
+  for (const TimeRange lead : endingAfter(thread->second.leads, range.start)) {
+    if (lead.start >= range.end()) break;
+    for (const Helper& helper : helpers_.at(trace_->row(id).process)) {
+      const TimeRange stretch = lead.clippedTo(range.span());
+      if (!stretch.clippedTo(helper.launching).empty()) visit(helper.thread, stretch);
+    }
+  }
+}
+
+void RangeOwnership::forEachLaunched(const Event& range, RowId row,
+                                     const std::function<void(std::span<const EventId>)>& visit) const {
+  forEachStretch(range, row, [&](RowId thread, TimeRange stretch) {
+    for (const Lane& lane : threads_.at(thread).calls) {
+      const IndexRange calls = lane.startingIn(stretch);
+      visit(trace_->launchedBy({lane.offset() + calls.first, lane.offset() + calls.last}));
+    }
+  });
+}
+
+std::vector<EventId> RangeOwnership::chainOf(EventId event) const {
+  const RowId id = trace_->row(trace_->rowOf(event)).parent;
+  if (!threads_.contains(id)) return {};
+  const Event inner = trace_->event(event);
+  const bool isCall = trace_->kindOf(event) == EventKind::Call;
+  std::vector<EventId> chain;
+  const auto addFrom = [&](const Lane& lane) {
+    const std::optional<EventId> found = eventHolding(lane, inner.start);
+    if (!found || *found == event) return;
+    // A call belongs where it starts; anything else must lie wholly inside.
+    const Event outer = trace_->event(*found);
+    const bool isDeeperTwin = outer.span() == inner.span() && *found > event;
+    if (isCall || (outer.end() >= inner.end() && !isDeeperTwin)) chain.push_back(*found);
+  };
+  for (const RowId track : trace_->children(id)) {
+    const RowKind kind = trace_->row(track).kind;
+    if (kind != RowKind::Ranges && kind != RowKind::Python && kind != RowKind::Operators) continue;
+    for (const Lane lane : trace_->lanesOf(track)) addFrom(lane);
+  }
+  for (const auto& [other, thread] : threads_) {
+    const std::span<const TimeRange> leads = endingAfter(thread.leads, inner.start);
+    const bool isSibling = trace_->row(other).process == trace_->row(id).process;
+    if (leads.empty() || !leads[0].contains(inner.start) || !isSibling || !isHelper(id)) continue;
+    std::ranges::for_each(thread.ranges, addFrom);
+  }
+  std::ranges::stable_sort(chain, {}, [this](EventId link) {
+    const Event outer = trace_->event(link);
+    return std::pair(outer.start, -outer.duration.ns);
+  });
+  return chain;
+}
+
+}  // namespace warpline

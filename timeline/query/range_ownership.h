@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "timeline/model/trace.h"
+
+namespace warpline {
+
+/// Which ranges a launch belongs to.
+///
+/// It belongs to those that are open on its thread. Frameworks also launch from helper threads, which the user's
+/// ranges never enclose: PyTorch's autograd workers, and any thread that opens no range of the user's. A helper's
+/// launches also belong to the ranges of the one other thread of its process that has any open; where several have,
+/// to none. Construction visits the ranges and operators of a process once, if it has helpers.
+class RangeOwnership {
+ public:
+  explicit RangeOwnership(const Trace& trace);
+
+  [[nodiscard]] bool isHelper(RowId thread) const { return threads_.at(thread).isHelper; }
+
+  /// Visits the stretches of threads' time that belong to a range, operator or frame in the row `row`.
+  void forEachStretch(const Event& range, RowId row, const std::function<void(RowId thread, TimeRange)>& visit) const;
+  /// Visits the GPU events, waits included, that were launched in those stretches.
+  void forEachLaunched(const Event& range, RowId row, const std::function<void(std::span<const EventId>)>& visit) const;
+
+  /// The ranges, Python frames and operators that enclose a thread's event, outermost first.
+  [[nodiscard]] std::vector<EventId> chainOf(EventId event) const;
+
+ private:
+  struct Thread {
+    std::vector<Lane> ranges;
+    std::vector<Lane> calls;
+    bool isHelper = false;
+    /// When it alone, of the threads that are no helpers, has a range open. Sorted.
+    std::vector<TimeRange> leads;
+  };
+  struct Helper {
+    RowId thread;
+    TimeRange launching;
+  };
+
+  void findLeads(RowId process);
+
+  const Trace* trace_;
+  std::map<RowId, Thread> threads_;
+  /// For each process, its helpers that launch work.
+  std::map<RowId, std::vector<Helper>> helpers_;
+};
+
+}  // namespace warpline

@@ -1,0 +1,175 @@
+#include "timeline/query/scope.h"
+
+#include <algorithm>
+#include <set>
+
+#include "timeline/model/text.h"
+#include "timeline/query/range_ownership.h"
+
+namespace warpline {
+namespace {
+
+/// A library's range answers to its name with and without its domain.
+std::set<NameId> namesOfRange(const Trace& trace, std::string_view wanted) {
+  std::set<NameId> ranges;
+  std::set<NameId> operators;
+  for (std::size_t i = 0; i < trace.nameCount(); ++i) {
+    const auto name = idAt<NameId>(i);
+    const EventKind kind = trace.kindOf(name);
+    if (!isRange(kind) && kind != EventKind::Operator) continue;
+    if (trace.fullName(name) == wanted || trace.shortName(name) == wanted)
+      (isRange(kind) ? ranges : operators).insert(name);
+  }
+  return ranges.empty() ? operators : ranges;
+}
+
+std::vector<EventId> rangesOf(const Trace& trace, TraceId id, const Scope& scope, const Job& job) {
+  if (scope.range) return scope.range->trace == id ? std::vector{scope.range->event} : std::vector<EventId>();
+  const std::set<NameId> names = namesOfRange(trace, scope.rangeName.value_or(""));
+  std::vector<EventId> found;
+  for (const Lane lane : trace.storedLanes()) {
+    const RowKind kind = trace.row(lane.row()).kind;
+    if (kind != RowKind::Ranges && kind != RowKind::Operators) continue;
+    const LaneSlice slice = lane.slice({0, lane.size()});
+    for (std::uint32_t i = 0; i < slice.size(); ++i) {
+      job.poll(i);
+      if (names.contains(slice.names[i])) found.push_back(lane.eventAt(i));
+    }
+  }
+  return found;
+}
+
+bool streamIsIn(const Trace& trace, TraceId id, RowId stream, const Scope& scope) {
+  bool isChosen = scope.rows.empty();
+  RowId row = stream;
+  for (const std::optional<std::int64_t>& number : {scope.stream, scope.context, scope.gpu}) {
+    if (number && *number != trace.row(row).number) return false;
+    isChosen = isChosen || std::ranges::find(scope.rows, RowRef{id, row}) != scope.rows.end();
+    row = trace.row(row).parent;
+  }
+  return isChosen;
+}
+
+[[noreturn]] void refuse(const std::string& wanted, const std::vector<std::string>& choices) {
+  constexpr std::size_t kMostListed = 12;
+  const std::span<const std::string> listed(choices.data(), std::min(choices.size(), kMostListed));
+  throw InputError("The trace has no " + wanted + ".",
+                   choices.empty() ? "It has none at all."
+                                   : "It has: " + joined(listed, ", ") + (choices.size() > kMostListed ? ", …" : ""));
+}
+
+void checkNumber(const TraceSet& traces, RowKind kind, std::optional<std::int64_t> wanted) {
+  if (!wanted) return;
+  std::set<std::int64_t> numbers;
+  for (const TraceId id : traces.ids()) {
+    for (const Row& row : traces[id].rows()) {
+      if (row.kind == kind && (row.events > 0 || kind != RowKind::Stream)) numbers.insert(row.number);
+    }
+  }
+  if (numbers.contains(*wanted)) return;
+  std::vector<std::string> choices;
+  choices.reserve(numbers.size());
+  for (const std::int64_t number : numbers) choices.push_back(std::to_string(number));
+  const std::string_view title = infoOf(kind).title;
+  refuse((kind == RowKind::Gpu ? std::string(title) : lowerCase(title)) + " " + std::to_string(*wanted), choices);
+}
+
+}  // namespace
+
+void checkScope(const TraceSet& traces, const Scope& scope) {
+  checkNumber(traces, RowKind::Gpu, scope.gpu);
+  checkNumber(traces, RowKind::Context, scope.context);
+  checkNumber(traces, RowKind::Stream, scope.stream);
+  const auto hasRange = [&](TraceId id) { return !namesOfRange(traces[id], *scope.rangeName).empty(); };
+  if (!scope.rangeName || std::ranges::any_of(traces.ids(), hasRange)) return;
+  std::vector<std::string> choices;
+  for (std::size_t i = 0; i < traces.nameCount(); ++i) {
+    const auto name = idAt<SharedName>(i);
+    if (isRange(traces.kindOf(name))) choices.push_back(oneLine(traces.fullName(name), 40));
+  }
+  refuse("range named '" + *scope.rangeName + "'", choices);
+}
+
+ScopedEvents::ScopedEvents(const TraceSet& traces, TraceId id, const Scope& scope, const Job& job)
+    : id_(id),
+      trace_(&traces[id]),
+      time_(traces.clock(id).toLocal(scope.time)),
+      windows_{time_},
+      streams_(trace_->rows().size()),
+      limitsRows_(scope.gpu || scope.context || scope.stream || !scope.rows.empty()) {
+  for (std::size_t i = 0; i < streams_.size(); ++i) {
+    streams_[i] = trace_->rows()[i].kind == RowKind::Stream && streamIsIn(*trace_, id, idAt<RowId>(i), scope);
+  }
+  if (scope.range || scope.rangeName) maskRanges(scope, job);
+  if (limitsRows_) maskCallsOfRows(job);
+}
+
+void ScopedEvents::maskRanges(const Scope& scope, const Job& job) {
+  EventBits& mask = mask_.emplace(trace_->eventCount());
+  const RangeOwnership ownership(*trace_);
+  std::vector<TimeRange> spans;
+  for (const EventId id : rangesOf(*trace_, id_, scope, job)) {
+    job.throwIfCancelled();
+    const Event range = trace_->event(id);
+    spans.push_back(range.span().clippedTo(time_));
+    mask.insert(indexOf(id));
+    ownership.forEachStretch(range, trace_->rowOf(id), [&](RowId thread, TimeRange stretch) {
+      for (const RowId track : trace_->children(thread)) {
+        const bool isCalls = trace_->row(track).kind == RowKind::Calls;
+        for (const Lane lane : trace_->lanesOf(track)) {
+          IndexRange events = lane.startingIn(stretch);
+          // A range that starts with this one but outlasts it is around it, not in it.
+          if (!isCalls && !events.empty() && lane.end(events.last - 1) > range.end()) --events.last;
+          const IndexRange ids{lane.offset() + events.first, lane.offset() + events.last};
+          for (std::uint32_t i = ids.first; i < ids.last; ++i) mask.insert(i);
+          if (!isCalls) continue;
+          for (const EventId launched : trace_->launchedBy(ids)) mask.insert(indexOf(launched));
+        }
+      }
+    });
+  }
+  std::ranges::sort(spans, {}, &TimeRange::start);
+  windows_.clear();
+  for (const TimeRange span : spans) {
+    if (windows_.empty() || span.start > windows_.back().end) windows_.push_back(span);
+    windows_.back().end = std::max(windows_.back().end, span.end);
+  }
+}
+
+void ScopedEvents::maskCallsOfRows(const Job& job) {
+  EventBits mask(trace_->eventCount());
+  for (const Lane lane : trace_->storedLanes()) {
+    const RowKind kind = trace_->row(lane.row()).kind;
+    if (kind == RowKind::Calls || (kind == RowKind::Stream && !admitsStream(lane.row()))) continue;
+    for (std::uint32_t i = 0; i < lane.size(); ++i) {
+      job.poll(i);
+      const EventId event = lane.eventAt(i);
+      if (!admits(event)) continue;
+      mask.insert(indexOf(event));
+      if (kind == RowKind::Stream && trace_->callOf(event) != EventId::None)
+        mask.insert(indexOf(trace_->callOf(event)));
+    }
+  }
+  mask_ = std::move(mask);
+}
+
+std::vector<LanePart> ScopedEvents::parts(RowKind kind) const {
+  std::vector<LanePart> found;
+  for (const Lane lane : trace_->storedLanes()) {
+    if (trace_->row(lane.row()).kind != kind || (kind == RowKind::Stream && !admitsStream(lane.row()))) continue;
+    if (const IndexRange events = lane.startingIn(time_); !events.empty()) found.push_back({lane, events});
+  }
+  return found;
+}
+
+bool ScopedEvents::admitsWork(EventId event) const {
+  return admits(event) && (time_ == kAllTime || time_.contains(trace_->event(event).start));
+}
+
+std::vector<ScopedEvents> resolveScope(const TraceSet& traces, const Scope& scope, const Job& job) {
+  std::vector<ScopedEvents> resolved;
+  for (const TraceId id : traces.ids()) resolved.emplace_back(traces, id, scope, job);
+  return resolved;
+}
+
+}  // namespace warpline

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "timeline/model/job.h"
+#include "timeline/model/lane_merge.h"
+#include "timeline/model/trace_set.h"
+#include "timeline/query/event_bits.h"
+
+namespace warpline {
+
+/// The part of the open traces that a report is about. All its conditions must hold.
+struct Scope {
+  /// Takes the events that start in it, on the shared clock.
+  TimeRange time = kAllTime;
+  /// Takes what was launched or called in the ranges of this name (or else the operators), whenever it ran.
+  std::optional<std::string> rangeName;
+  /// The same for one range, operator or frame.
+  std::optional<EventRef> range;
+  /// These take the GPU work on such rows, and the calls that launched it.
+  std::optional<std::int64_t> gpu;
+  std::optional<std::int64_t> context;
+  std::optional<std::int64_t> stream;
+  std::vector<RowRef> rows;
+
+  [[nodiscard]] bool isWhole() const { return *this == Scope(); }
+  friend bool operator==(const Scope&, const Scope&) = default;
+};
+
+/// Throws an InputError that lists the choices, if `scope` names a range or row that no trace has.
+void checkScope(const TraceSet& traces, const Scope& scope);
+
+/// The events of one trace that a scope takes. Only a scope of ranges or rows needs work up front.
+class ScopedEvents {
+ public:
+  ScopedEvents(const TraceSet& traces, TraceId id, const Scope& scope, const Job& job);
+
+  [[nodiscard]] TraceId id() const { return id_; }
+  [[nodiscard]] const Trace& trace() const { return *trace_; }
+  /// The times that busy time is clipped to: sorted, apart, and on the trace's clock.
+  [[nodiscard]] const std::vector<TimeRange>& windows() const { return windows_; }
+
+  [[nodiscard]] bool admitsStream(RowId stream) const { return streams_[indexOf(stream)]; }
+  /// The stretches of lanes, on rows of that kind, that may hold events of the scope; admits() has the last word.
+  [[nodiscard]] std::vector<LanePart> parts(RowKind kind) const;
+  [[nodiscard]] bool admits(EventId event) const { return !mask_ || mask_->contains(indexOf(event)); }
+  /// The whole test for one event of GPU work.
+  [[nodiscard]] bool admitsWork(EventId event) const;
+
+  /// Calls `visit(RowId, Event)`, lane by lane.
+  template <typename Visit>
+  void forEach(RowKind kind, const Job& job, Visit visit) const {
+    for (const LanePart& part : parts(kind)) {
+      const LaneSlice slice = part.lane.slice(part.events);
+      const std::span<const std::uint32_t> details = part.lane.details(part.events);
+      for (std::uint32_t i = 0; i < slice.size(); ++i) {
+        job.poll(i);
+        const auto id = idAt<EventId>(part.lane.offset() + part.events.first + i);
+        if (admits(id))
+          visit(part.lane.row(), Event{id, slice.starts[i], slice.duration(i), slice.names[i], details[i]});
+      }
+    }
+  }
+
+ private:
+  void maskRanges(const Scope& scope, const Job& job);
+  void maskCallsOfRows(const Job& job);
+
+  TraceId id_;
+  const Trace* trace_;
+  TimeRange time_;
+  std::vector<TimeRange> windows_;
+  std::vector<bool> streams_;
+  bool limitsRows_;
+  std::optional<EventBits> mask_;
+};
+
+[[nodiscard]] std::vector<ScopedEvents> resolveScope(const TraceSet& traces, const Scope& scope, const Job& job);
+
+}  // namespace warpline
