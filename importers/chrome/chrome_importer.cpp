@@ -1,0 +1,121 @@
+#include "importers/chrome/chrome_importer.h"
+
+#include <deque>
+#include <utility>
+
+#include "importers/chrome/document_scanner.h"
+#include "importers/chrome/event_placer.h"
+#include "importers/chrome/text_source.h"
+#include "importers/chrome/trace_members.h"
+#include "importers/ordered_workers.h"
+
+// The file is cut wherever an event seems to begin, and workers parse the pieces on the guess that each is a run of
+// whole events. A piece's result is used only if it did parse and the piece before it ended between two events; any
+// other piece goes through the DocumentScanner, which is slow but cannot be misled.
+
+namespace warpline {
+namespace {
+
+struct Worker {
+  JsonBatch json;
+  EventDecoder decoder;
+  bool isValid = false;
+  double progress = 0;
+
+  void decode() {
+    decoder.clear();
+    isValid = json.read(decoder);
+  }
+};
+
+class ChromeReader {
+ public:
+  ChromeReader(const Path& path, TraceBuilder& builder, Job& job, std::size_t pieceBytes)
+      : builder_(builder),
+        job_(job),
+        pieceBytes_(pieceBytes),
+        source_(path),
+        placer_(builder),
+        scanner_([&builder](Problem problem, std::string_view example) { builder.report(problem, example); }) {}
+
+  void read() {
+    std::deque<Worker> workers(workerCount());
+    runOrdered(workers.size(), {.take = [&](std::size_t i) { return take(workers[i]); },
+                                .work = [&](std::size_t i) { workers[i].decode(); },
+                                .commit = [&](std::size_t i) { commit(workers[i]); }});
+    scanner_.finish(mender_.json.begin());
+    placeMended();
+    const std::optional<Problem> problem = source_.problem();
+    if (problem)
+      builder_.report(*problem,
+                      problem == Problem::CutShort ? "the gzip stream has no end" : "the gzip stream fails its checks");
+    if (hasUnreadable_ && !isTrace_) {
+      throw InputError("It is JSON, but not a trace: nothing in its list is like the entries of traceEvents.",
+                       "Export a Chrome trace, for example with export_chrome_trace() of PyTorch's profiler.");
+    }
+    placer_.finish(job_);
+    if (placer_.sawEpochTimes()) builder_.setWallClock(0);
+    readTraceMembers(scanner_.members(), placer_.sawHipCalls(), builder_);
+  }
+
+ private:
+  bool take(Worker& worker) {
+    std::string& text = worker.json.begin();
+    const std::size_t start = text.size();
+    text += std::exchange(remainder_, {});
+    if (source_.read(text, pieceBytes_)) {
+      const std::size_t cut = lastEventStart(worker.json.text());
+      if (cut != std::string_view::npos) {
+        remainder_ = text.substr(start + cut);
+        text.resize(start + cut);
+      }
+    }
+    worker.progress = source_.progress();
+    return !worker.json.text().empty();
+  }
+
+  void commit(const Worker& worker) {
+    if (worker.isValid && scanner_.isBetweenEvents()) {
+      place(worker);
+    } else {
+      scanner_.feed(worker.json.text(), mender_.json.begin());
+      placeMended();
+    }
+    job_.report(worker.progress);
+  }
+
+  void placeMended() {
+    mender_.decode();
+    if (!mender_.isValid)
+      builder_.report(Problem::DamagedData, "events that could not be mended, and up to a megabyte after them");
+    place(mender_);
+  }
+
+  void place(const Worker& worker) {
+    for (const std::string_view text : worker.json.repairedStrings()) builder_.report(Problem::RepairedEvent, text);
+    placer_.place(worker.decoder);
+    isTrace_ = isTrace_ || !worker.decoder.events().empty();
+    for (const EventDecoder::Complaint& complaint : worker.decoder.complaints()) {
+      (complaint.problem == Problem::UnreadableEvent ? hasUnreadable_ : isTrace_) = true;
+    }
+  }
+
+  TraceBuilder& builder_;
+  Job& job_;
+  std::size_t pieceBytes_;
+  TextSource source_;
+  EventPlacer placer_;
+  DocumentScanner scanner_;
+  Worker mender_;
+  std::string remainder_;
+  bool isTrace_ = false;
+  bool hasUnreadable_ = false;
+};
+
+}  // namespace
+
+void importChrome(const Path& path, TraceBuilder& builder, Job& job, std::size_t pieceBytes) {
+  ChromeReader(path, builder, job, pieceBytes).read();
+}
+
+}  // namespace warpline

@@ -1,0 +1,177 @@
+#include "importers/chrome/event_decoder.h"
+
+#include <algorithm>
+#include <array>
+
+#include "importers/chrome/gpu_arguments.h"
+#include "timeline/model/text.h"
+#include "timeline/model/units.h"
+
+namespace warpline {
+namespace {
+
+/// PyTorch's categories, the commonest first; the capitalized ones were used until 2022.
+constexpr auto kCategories = std::to_array<std::pair<std::string_view, Meaning>>({
+    {"cpu_op", Meaning::Operator},
+    {"python_function", Meaning::PythonFrame},
+    {"cuda_runtime", Meaning::Call},
+    {"kernel", Meaning::Kernel},
+    {"cuda_driver", Meaning::Call},
+    {"gpu_memcpy", Meaning::Copy},
+    {"gpu_memset", Meaning::Fill},
+    {"user_annotation", Meaning::Range},
+    {"gpu_user_annotation", Meaning::MirroredRange},
+    {"cuda_sync", Meaning::Wait},
+    {"overhead", Meaning::Overhead},
+    {"Operator", Meaning::Operator},
+    {"Runtime", Meaning::Call},
+    {"Kernel", Meaning::Kernel},
+    {"Memcpy", Meaning::Copy},
+    {"Memset", Meaning::Fill},
+});
+
+/// These flows say again what correlation ids say.
+constexpr auto kLaunchFlows = std::to_array<std::string_view>({"ac2g", "async_cpu_to_gpu", "async_gpu", "async"});
+
+/// The profiler's own numbering of its records.
+constexpr auto kBookkeepingKeys =
+    std::to_array<std::string_view>({"Ev Idx", "External id", "Record function id", "Python id", "Python parent id",
+                                     "cbid", "cid", "external id", "external ts", "Trace name", "Trace iteration"});
+
+Time timeOf(std::string_view microseconds) {
+  const std::optional<std::int64_t> value = parseScaled(trimmed(microseconds), 3);
+  return value ? Time{std::clamp(*value, kAllTime.start.ns, kAllTime.end.ns)} : kMissingTime;
+}
+
+Meaning classifySpan(const JsonEvent& json) {
+  for (const auto& [category, meaning] : kCategories) {
+    if (json.category != category) continue;
+    // Other writers use these common words too, and only PyTorch's events name a stream or a correlation.
+    const auto isCudaKey = [](const JsonArgument& a) {
+      return a.key == "correlation" || a.key == "stream" || a.key == "device";
+    };
+    if (category[0] < 'a' && meaning != Meaning::Operator && std::ranges::none_of(json.arguments, isCudaKey)) break;
+    // Before annotations had a category of their own, the step was an operator.
+    return meaning == Meaning::Operator && json.name.starts_with("ProfilerStep#") ? Meaning::Range : meaning;
+  }
+  Meaning meaning = Meaning::Span;
+  for (const JsonArgument& argument : json.arguments) {
+    if (argument.key == "kernel_details") return Meaning::Kernel;
+    if (argument.key == "memcpy_details") return Meaning::Copy;
+    if (argument.key == "memset_details" || argument.key == "Memset_details") return Meaning::Fill;
+    if (argument.key == "correlation_id") meaning = Meaning::Call;
+  }
+  return meaning;
+}
+
+}  // namespace
+
+void EventDecoder::clear() {
+  events_.clear();
+  gpuParts_.clear();
+  arguments_.clear();
+  complaints_.clear();
+}
+
+void EventDecoder::complain(Problem problem, std::string_view what, std::string_view which) {
+  constexpr std::size_t kMostKinds = 16;
+  const auto same = std::ranges::find_if(complaints_, [&](const Complaint& c) {
+    return c.problem == problem &&
+           (complaints_.size() >= kMostKinds || (c.example.starts_with(what) && c.example.ends_with(which)));
+  });
+  if (same != complaints_.end()) {
+    ++same->count;
+  } else {
+    complaints_.push_back({problem, std::string(what).append(which), 1});
+  }
+}
+
+std::optional<Meaning> EventDecoder::classify(const JsonEvent& json) {
+  const char phase = json.phase.size() == 1 ? json.phase[0] : '\0';
+  const bool isBookkeeping = (json.category == "Trace" && json.pid == "Spans") || json.pid == "Traces" ||
+                             (json.pid.empty() && json.name == "Record Window End");
+  if (isBookkeeping && phase != 'M') {
+    complain(Problem::NotShown, "the profiler's own start and end marks");
+    return std::nullopt;
+  }
+  switch (phase) {
+    case 'X':
+      return classifySpan(json);
+    case 'B':
+      return Meaning::Begin;
+    case 'E':
+      return Meaning::End;
+    case 'b':
+    case 'S':
+      return Meaning::AsyncBegin;
+    case 'e':
+    case 'F':
+      return Meaning::AsyncEnd;
+    case 'i':
+    case 'I':
+    case 'n':
+    case 'R':
+      return json.name == "[memory]" ? Meaning::Memory : Meaning::Instant;
+    case 'C':
+      return Meaning::Counter;
+    case 'M':
+      return Meaning::Metadata;
+    case 's':
+    case 't':
+    case 'f':
+      if (std::ranges::count(kLaunchFlows, json.category) == 0)
+        complain(Problem::NotShown, "flow arrows of category ", json.category);
+      break;
+    default:
+      if (!json.phase.empty()) {
+        complain(Problem::NotShown, "events of phase ", json.phase);
+      } else if (!json.isObject || !json.isEmpty) {
+        complain(Problem::UnreadableEvent, json.isObject ? "no \"ph\" in the event " : "not an event: ", json.name);
+      }
+  }
+  return std::nullopt;
+}
+
+void EventDecoder::visit(const JsonEvent& json) {
+  const std::optional<Meaning> meaning = classify(json);
+  if (!meaning) return;
+  DecodedEvent event{*meaning, 0, timeOf(json.timestamp), {}, json.name, json.category, json.pid, json.tid, json.id};
+  event.end = event.start;
+  if (json.phase[0] == 'X' && event.start != kMissingTime) {
+    const Time duration = timeOf(json.duration);
+    // Chrome writes a span that had not ended without its duration.
+    const Time otherwise = *meaning == Meaning::Span && json.duration.empty() ? kNeverEnded : kMissingTime;
+    event.end = duration == kMissingTime ? otherwise : event.start + Duration{duration.ns};
+  }
+  readArguments(json, event);
+  events_.push_back(event);
+}
+
+void EventDecoder::readArguments(const JsonEvent& json, DecodedEvent& event) {
+  GpuPart* gpu = nullptr;
+  if (event.meaning <= Meaning::Wait) {
+    event.gpuPart = static_cast<std::uint32_t>(gpuParts_.size());
+    gpu = &gpuParts_.emplace_back(gpuPartOf(json, event.meaning));
+  }
+  const bool isKnownWriter = event.meaning < Meaning::Span;
+  event.arguments.first = static_cast<std::uint32_t>(arguments_.size());
+  for (const JsonArgument& argument : json.arguments) {
+    if (isKnownWriter && (argument.key == "correlation" || argument.key == "correlation_id")) {
+      event.correlation = static_cast<std::uint32_t>(parseScaled(argument.value, 0).value_or(0));
+    } else if (isKnownWriter && std::ranges::find(kBookkeepingKeys, argument.key) != kBookkeepingKeys.end()) {
+      continue;
+    } else if (gpu == nullptr || !readGpuArgument(argument, *gpu)) {
+      appendArgument(arguments_, argument.key, argument.value);
+    }
+  }
+  event.arguments.last = static_cast<std::uint32_t>(arguments_.size());
+}
+
+std::string_view findArgument(std::string_view packed, std::string_view key) {
+  for (const Argument& argument : unpackArguments(packed)) {
+    if (argument.key == key) return argument.value;
+  }
+  return {};
+}
+
+}  // namespace warpline

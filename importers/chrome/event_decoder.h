@@ -1,0 +1,99 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "importers/chrome/json_batch.h"
+#include "importers/cuda_names.h"
+#include "timeline/model/diagnostic.h"
+
+namespace warpline {
+
+/// What a Chrome event turns out to be.
+enum class Meaning : std::uint8_t {
+  Kernel,
+  Copy,
+  Fill,
+  Wait,
+  MirroredRange,
+  Call,
+  Range,
+  Operator,
+  PythonFrame,
+  Overhead,
+  /// A span whose writer is unknown; where it belongs depends on metadata that may still come.
+  Span,
+  Begin,
+  End,
+  AsyncBegin,
+  AsyncEnd,
+  Instant,
+  Memory,
+  Counter,
+  Metadata,
+};
+
+/// Where work ran, and its details.
+struct GpuPart {
+  std::int64_t device = kUnknown;
+  std::int64_t context = kUnknown;
+  std::int64_t stream = kUnknown;
+  /// XLA names the device only in its process's metadata.
+  bool isDeviceInProcess = false;
+  CopyKind copyKind = CopyKind::Unknown;
+  Launch launch;
+  Transfer transfer;
+  Wait wait;
+};
+
+struct DecodedEvent {
+  Meaning meaning = Meaning::Span;
+  std::uint32_t correlation = 0;
+  Time start;
+  Time end;
+  std::string_view name;
+  std::string_view category;
+  std::string_view pid;
+  std::string_view tid;
+  std::string_view id;
+  /// A part of EventDecoder::arguments().
+  IndexRange arguments;
+  /// A position in EventDecoder::gpuParts(), for the meanings up to Wait.
+  std::uint32_t gpuPart = 0;
+};
+
+/// Does all the work on a batch of events that needs no other batch, so that batches can be decoded side by side.
+class EventDecoder final : public JsonBatch::Visitor {
+ public:
+  struct Complaint {
+    Problem problem;
+    std::string example;
+    std::uint64_t count;
+  };
+
+  void clear();
+  void visit(const JsonEvent& json) override;
+
+  [[nodiscard]] const std::vector<DecodedEvent>& events() const { return events_; }
+  [[nodiscard]] const std::vector<GpuPart>& gpuParts() const { return gpuParts_; }
+  /// As appendArgument() packs them.
+  [[nodiscard]] std::string_view arguments(const DecodedEvent& event) const {
+    return std::string_view(arguments_).substr(event.arguments.first, event.arguments.size());
+  }
+  [[nodiscard]] const std::vector<Complaint>& complaints() const { return complaints_; }
+
+ private:
+  [[nodiscard]] std::optional<Meaning> classify(const JsonEvent& json);
+  void readArguments(const JsonEvent& json, DecodedEvent& event);
+  void complain(Problem problem, std::string_view what, std::string_view which = {});
+
+  std::vector<DecodedEvent> events_;
+  std::vector<GpuPart> gpuParts_;
+  std::string arguments_;
+  std::vector<Complaint> complaints_;
+};
+
+/// The value of `key` among packed arguments, or empty.
+[[nodiscard]] std::string_view findArgument(std::string_view packed, std::string_view key);
+
+}  // namespace warpline

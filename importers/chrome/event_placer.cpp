@@ -1,0 +1,171 @@
+#include "importers/chrome/event_placer.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "importers/chrome/gpu_arguments.h"
+#include "timeline/model/kernel_name.h"
+#include "timeline/model/text.h"
+
+namespace warpline {
+namespace {
+
+/// NaN if `text` is no number.
+double realIn(std::string_view text) {
+  text = trimmed(text);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() ? value : std::nan("");
+}
+
+}  // namespace
+
+void EventPlacer::place(const EventDecoder& batch) {
+  constexpr Time kYear2001{1'000'000'000'000'000'000};
+  for (const EventDecoder::Complaint& complaint : batch.complaints())
+    builder_.report(complaint.problem, complaint.example, complaint.count);
+  for (const DecodedEvent& event : batch.events()) {
+    const std::string_view arguments = batch.arguments(event);
+    sawEpochTimes_ = sawEpochTimes_ || (event.start > kYear2001 && event.start < kAllTime.end);
+    switch (event.meaning) {
+      case Meaning::Kernel:
+      case Meaning::Copy:
+      case Meaning::Fill:
+      case Meaning::Wait:
+        placeOnGpu(event, batch.gpuParts()[event.gpuPart], arguments);
+        break;
+      case Meaning::MirroredRange:
+        builder_.add(builder_.rows().track(builder_.rows().gpu(numberIn(event.pid)), RowKind::MirroredRanges),
+                     rawEvent(event, builder_.name(EventKind::MirroredRange, event.name), arguments));
+        break;
+      case Meaning::Call:
+        placeOnThread(event, EventKind::Call, RowKind::Calls, arguments);
+        break;
+      case Meaning::Range:
+        placeOnThread(event, EventKind::Range, RowKind::Ranges, arguments);
+        break;
+      case Meaning::Operator:
+        placeOnThread(event, EventKind::Operator, RowKind::Operators, arguments);
+        break;
+      case Meaning::PythonFrame:
+        placeOnThread(event, EventKind::PythonFrame, RowKind::Python, arguments);
+        break;
+      case Meaning::Overhead:
+        placeOnThread(event, EventKind::Overhead, RowKind::Overhead, arguments);
+        break;
+      case Meaning::Instant:
+        placeOnThread(event, EventKind::Mark, RowKind::Marks, arguments);
+        break;
+      case Meaning::Memory:
+        placeMemory(event, arguments);
+        break;
+      case Meaning::Counter:
+        placeCounter(event, arguments);
+        break;
+      case Meaning::Metadata:
+        readMetadata(event, arguments);
+        break;
+      default:
+        spans_.add(event, arguments);
+    }
+  }
+}
+
+RawEvent EventPlacer::rawEvent(const DecodedEvent& event, NameId name, std::string_view arguments) {
+  return {event.start, event.end, name, 0, event.correlation, builder_.arguments(arguments)};
+}
+
+NameId EventPlacer::kernelName(std::string_view text) {
+  if (!text.starts_with("_Z")) return builder_.name(EventKind::Kernel, text.empty() ? "(unnamed)" : text);
+  if (const auto found = demangled_.find(text); found != demangled_.end()) return found->second;
+  return demangled_[std::string(text)] = builder_.name(EventKind::Kernel, demangle(text).value_or(std::string(text)));
+}
+
+void EventPlacer::placeOnGpu(const DecodedEvent& event, const GpuPart& part, std::string_view arguments) {
+  RowTree& rows = builder_.rows();
+  const RowId gpu = part.isDeviceInProcess ? places_.gpuOf(places_.process(event.pid)) : rows.gpu(part.device);
+  const RowId context = rows.context(gpu, RowId::None, part.context);
+  if (event.meaning == Meaning::Wait) {
+    RawEvent wait = rawEvent(event, builder_.name(EventKind::Wait, event.name), arguments);
+    wait.detail = builder_.detail(part.wait);
+    return builder_.add(rows.track(context, RowKind::Waits), wait);
+  }
+  const RowId stream = rows.stream(context, part.stream);
+  RawEvent work = rawEvent(event, NameId::None, arguments);
+  if (event.meaning == Meaning::Kernel) {
+    Launch launch = part.launch;
+    work.name = launch.name = kernelName(event.name);
+    launch.gpu = rows[gpu].gpu;
+    work.detail = builder_.detail(launch);
+  } else {
+    work.name = event.meaning == Meaning::Copy ? names_.copy(part.copyKind) : names_.fill();
+    if (part.transfer.bytes == kUnknown) return unsized_.push_back({stream, work, part.transfer});
+    work.detail = builder_.detail(part.transfer);
+  }
+  builder_.add(stream, work);
+}
+
+void EventPlacer::placeOnThread(const DecodedEvent& event, EventKind kind, RowKind row, std::string_view arguments) {
+  ChromePlaces::Thread& thread = places_.thread(event.pid, event.tid);
+  std::string_view name = event.name;
+  // XLA appends what was launched: "cuGraphLaunch (CudaGraph:12)".
+  if (kind == EventKind::Call && name.starts_with("cu") && name.ends_with(')')) name = name.substr(0, name.find(" ("));
+  if (kind == EventKind::Call && name.starts_with("hip")) {
+    sawHipCalls_ = true;
+    if (const std::int64_t size = numberIn(findArgument(arguments, "size")); size != kUnknown)
+      sizeOfCall_[event.correlation] = size;
+  }
+  if (kind == EventKind::Overhead && event.pid == "-1") thread.name = thread.process->name = "Profiler";
+  builder_.add(places_.track(thread, row), rawEvent(event, builder_.name(kind, name), arguments));
+}
+
+void EventPlacer::placeMemory(const DecodedEvent& event, std::string_view arguments) {
+  const bool isHost = numberIn(findArgument(arguments, "Device Type")) <= 0;
+  const RowId owner =
+      isHost ? places_.process(event.pid).row : builder_.rows().gpu(numberIn(findArgument(arguments, "Device Id")));
+  const std::string_view allocated = findArgument(arguments, "Total Allocated");
+  if (allocated.empty()) {
+    const RowId counter = builder_.counter(owner, "PyTorch allocated, since the start", CounterUnit::Bytes);
+    return memoryChanges_[counter].push_back({event.start, realIn(findArgument(arguments, "Bytes"))});
+  }
+  builder_.addSample(builder_.counter(owner, "PyTorch allocated", CounterUnit::Bytes),
+                     {event.start, realIn(allocated)});
+  if (const double reserved = realIn(findArgument(arguments, "Total Reserved")); !isHost && reserved >= 0) {
+    builder_.addSample(builder_.counter(owner, "PyTorch reserved", CounterUnit::Bytes), {event.start, reserved});
+  }
+}
+
+void EventPlacer::placeCounter(const DecodedEvent& event, std::string_view arguments) {
+  const RowId process = places_.process(event.pid).row;
+  for (const Argument& series : unpackArguments(arguments)) {
+    std::string title(event.name);
+    if (!event.id.empty()) title.append(" ").append(event.id);
+    if (series.key != event.name && series.key != "value" && !series.key.empty())
+      title.append(" · ").append(series.key);
+    builder_.addSample(builder_.counter(process, title, CounterUnit::Number), {event.start, realIn(series.value)});
+  }
+}
+
+void EventPlacer::readMetadata(const DecodedEvent& event, std::string_view arguments) {
+  if (event.name == "process_name") places_.process(event.pid).name = findArgument(arguments, "name");
+  if (event.name == "thread_name") places_.thread(event.pid, event.tid).name = findArgument(arguments, "name");
+}
+
+void EventPlacer::finish(const Job& job) {
+  for (auto& [stream, event, transfer] : unsized_) {
+    if (const auto size = sizeOfCall_.find(event.correlation); size != sizeOfCall_.end()) transfer.bytes = size->second;
+    event.detail = builder_.detail(transfer);
+    builder_.add(stream, event);
+  }
+  for (auto& [counter, changes] : memoryChanges_) {
+    std::ranges::stable_sort(changes, {}, &Sample::time);
+    double total = 0;
+    for (const Sample& change : changes)
+      builder_.addSample(counter, {change.time, std::isfinite(change.value) ? total += change.value : change.value});
+  }
+  spans_.finish(job);
+  places_.applyNames();
+}
+
+}  // namespace warpline

@@ -1,0 +1,134 @@
+#include "importers/chrome/gpu_arguments.h"
+
+#include <algorithm>
+#include <array>
+
+#include "timeline/model/text.h"
+#include "timeline/model/units.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+
+/// Figures that follow from the others. The file's occupancy is 0 above 48 KiB of shared memory, so it is never used.
+constexpr auto kDerivedKeys = std::to_array<std::string_view>(
+    {"queued", "blocks per SM", "warps per SM", "est. achieved occupancy %", "occupancy", "memory bandwidth (GB/s)",
+     "theoretical_occupancy_pct", "occupancy_min_grid_size", "occupancy_suggested_block_size", "cuda_sync_kind",
+     "kind"});
+
+std::int32_t smallNumberIn(std::string_view text) {
+  const std::int64_t number = numberIn(text);
+  return number <= std::numeric_limits<std::int32_t>::max() ? static_cast<std::int32_t>(number) : kUnknown;
+}
+
+/// "[8, 1, 1]" or "8,1,1".
+Dim3 dim3In(std::string_view text) {
+  std::array<std::int32_t, 3> sizes{0, 1, 1};
+  for (std::int32_t& size : sizes) {
+    if (text.empty()) break;
+    const std::size_t comma = std::min(text.find(','), text.size() - 1);
+    size = std::max(smallNumberIn(text.substr(0, comma + 1)), 0);
+    text.remove_prefix(comma + 1);
+  }
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
+MemoryKind memoryKindIn(std::string_view text) {
+  std::string name = lowerCase(trimmed(text));
+  std::ranges::replace(name, '_', ' ');
+  const auto* found = std::ranges::find(kMemoryKindNames, name);
+  return found == kMemoryKindNames.end() ? MemoryKind::Unknown
+                                         : static_cast<MemoryKind>(found - kMemoryKindNames.begin());
+}
+
+/// "Memcpy HtoD (Pageable -> Device)" and "Memset (Device)".
+void readMemoryKinds(std::string_view name, Transfer& transfer) {
+  const std::size_t open = name.find('(');
+  if (open == std::string_view::npos || !name.ends_with(')')) return;
+  std::string_view kinds = name.substr(open + 1, name.size() - open - 2);
+  if (const std::size_t arrow = kinds.find("->"); arrow != std::string_view::npos) {
+    transfer.source = memoryKindIn(kinds.substr(0, arrow));
+    kinds.remove_prefix(arrow + 2);
+  }
+  transfer.target = memoryKindIn(kinds);
+}
+
+/// XLA's "regs:32 static_shared:0 dynamic_shared:0 grid:8,1,1 block:128,1,1" and its like for copies and fills.
+void readXlaDetails(std::string_view text, GpuPart& part) {
+  part.isDeviceInProcess = true;
+  std::int32_t staticBytes = kUnknown;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find_first_of(" \n"));
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+    const std::string_view key = word.substr(0, word.find(':'));
+    const std::string_view value = word.substr(std::min(key.size() + 1, word.size()));
+    if (key == "regs") part.launch.registers = smallNumberIn(value);
+    if (key == "static_shared" || key == "group_mem") staticBytes = smallNumberIn(value);
+    if (key == "dynamic_shared") part.launch.dynamicSharedBytes = smallNumberIn(value);
+    if (key == "grid") part.launch.grid = dim3In(value);
+    if (key == "block") part.launch.block = dim3In(value);
+    if (key == "size" || key == "num_bytes") part.transfer.bytes = numberIn(value);
+    if (key == "kind_src") part.transfer.source = memoryKindIn(value);
+    if (key == "kind_dst" || key == "kind") part.transfer.target = memoryKindIn(value);
+  }
+  part.launch.sharedBytes = totalSharedBytes(staticBytes, part.launch.dynamicSharedBytes);
+}
+
+}  // namespace
+
+std::int64_t numberIn(std::string_view text) {
+  if (const std::optional<std::int64_t> number = parseScaled(text, 0)) return std::max<std::int64_t>(*number, kUnknown);
+  const std::size_t start = text.find_first_of(kDigits);
+  if (start == std::string_view::npos || (start > 0 && text[start - 1] == '-')) return kUnknown;
+  const std::string_view number = text.substr(start, text.find_first_not_of("0123456789.eE+", start) - start);
+  return parseScaled(number, 0).value_or(
+      parseScaled(number.substr(0, number.find_first_not_of(kDigits)), 0).value_or(kUnknown));
+}
+
+CopyKind copyKindIn(std::string_view name) {
+  for (std::size_t i = 1; i <= indexOf(CopyKind::Peer); ++i) {
+    const std::string_view direction = kCopyDirections.at(i);
+    if (contains(name, direction) || contains(name, std::string{direction[0], '2', direction[3]}))
+      return static_cast<CopyKind>(i);
+  }
+  return CopyKind::Unknown;
+}
+
+GpuPart gpuPartOf(const JsonEvent& json, Meaning meaning) {
+  GpuPart part{.device = numberIn(json.pid), .stream = numberIn(json.tid)};
+  if (meaning == Meaning::Copy) part.copyKind = copyKindIn(json.name);
+  if (meaning == Meaning::Copy || meaning == Meaning::Fill) readMemoryKinds(json.name, part.transfer);
+  return part;
+}
+
+bool readGpuArgument(const JsonArgument& argument, GpuPart& part) {
+  const auto& [key, value] = argument;
+  if (key == "device" || key == "inDevice") {
+    if (numberIn(value) != kUnknown) part.device = numberIn(value);
+  } else if (key == "context" || key == "context_id" || key == "inContext") {
+    part.context = numberIn(value);
+  } else if (key == "stream") {
+    part.stream = part.wait.stream = cuptiId(numberIn(value));
+  } else if (key == "registers per thread") {
+    part.launch.registers = smallNumberIn(value);
+  } else if (key == "shared memory") {
+    part.launch.sharedBytes = smallNumberIn(value);
+  } else if (key == "grid" || key == "block" || key == "cluster") {
+    (key == "cluster" ? part.launch.cluster : key == "grid" ? part.launch.grid : part.launch.block) = dim3In(value);
+  } else if (key == "bytes") {
+    part.transfer.bytes = numberIn(value);
+  } else if (key == "fromDevice" || key == "toDevice") {
+    (key == "fromDevice" ? part.transfer.sourceGpu : part.transfer.targetGpu) =
+        static_cast<std::int16_t>(smallNumberIn(value));
+  } else if (key == "wait_on_stream" || key == "wait_on_cuda_event_id") {
+    (key == "wait_on_stream" ? part.wait.awaitedStream : part.wait.event) = cuptiId(numberIn(value));
+  } else if (key.ends_with("_details")) {
+    readXlaDetails(value, part);
+  } else {
+    return std::ranges::find(kDerivedKeys, key) != kDerivedKeys.end();
+  }
+  return true;
+}
+
+}  // namespace warpline

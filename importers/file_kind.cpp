@@ -1,0 +1,124 @@
+#include "importers/file_kind.h"
+
+#include <algorithm>
+#include <array>
+
+#include "importers/chrome/text_source.h"
+#include "importers/sqlite/database_file.h"
+#include "timeline/model/errors.h"
+#include "timeline/model/text.h"
+
+namespace warpline {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kReportMagic = "NVIDIA Tegra Profiler Report";
+constexpr std::string_view kWhatOpens =
+    "Warpline opens Nsight Systems reports and their SQLite exports, nvprof databases, and Chrome JSON from PyTorch, "
+    "JAX and others.";
+constexpr std::string_view kUnpack = "Unpack it, and open the trace inside.";
+
+enum class Where : std::uint8_t { AtStart, Anywhere };
+
+struct Refusal {
+  std::string_view mark;
+  Where where;
+  std::string_view what;
+  std::string_view remedy;
+};
+
+constexpr auto kRefusals = std::to_array<Refusal>({
+    {"NVR\0"sv, Where::AtStart,
+     "It is an Nsight Compute report, which holds the counters of single kernels and no timeline.",
+     "Open it in ncu-ui. For a timeline, record the program with: nsys profile ./your_program"},
+    {"U3w[END]NVIDIA Nsight Systems Stream", Where::AtStart, "It is a raw Nsight Systems capture (.qdstrm).",
+     "Turn it into a report with the QdstrmImporter of the same Nsight Systems version: QdstrmImporter -i FILE"},
+    {"version https://git-lfs", Where::AtStart, "It is a Git LFS pointer, not the trace itself.",
+     "Fetch the trace with: git lfs pull"},
+    {"PK\3\4", Where::AtStart, "It is a zip archive.", kUnpack},
+    {"\xFD"
+     "7zXZ",
+     Where::AtStart, "It is compressed with xz.", kUnpack},
+    {"\x28\xB5\x2F\xFD", Where::AtStart, "It is compressed with zstd.", kUnpack},
+    {"BZh", Where::AtStart, "It is compressed with bzip2.", kUnpack},
+    {"\x1F\x8B", Where::AtStart, "It is compressed with gzip twice.", kUnpack},
+    {"\0ustar"sv, Where::Anywhere, "It is a tar archive.", kUnpack},
+    {"<!DOCTYPE html", Where::Anywhere, "It is a web page; a download may have saved the page instead of the trace.",
+     "Download the raw file."},
+});
+
+bool isXplane(std::string_view head) {
+  return head.starts_with('\n') &&
+         (contains(head, "/host:") || contains(head, "/device:") || contains(head, "Task Environment"));
+}
+
+[[noreturn]] void refuse(std::string_view head) {
+  for (const Refusal& refusal : kRefusals) {
+    if (refusal.where == Where::AtStart ? head.starts_with(refusal.mark) : contains(head, refusal.mark)) {
+      throw InputError(std::string(refusal.what), std::string(refusal.remedy));
+    }
+  }
+  if (trimmed(head).starts_with('<')) {
+    if (!containsIgnoringCase(head, "session") && !containsIgnoringCase(head, "nvidia")) {
+      throw InputError("It is XML or HTML, not a trace.", std::string(kWhatOpens));
+    }
+    throw InputError(
+        "It is a Visual Profiler XML session, which holds settings and no events.",
+        "Open the database that the session refers to, or record one with: nvprof -o trace.nvvp ./your_program");
+  }
+  if (isXplane(head)) {
+    throw InputError(
+        "It is an XLA profile (.xplane.pb).",
+        "Open the .trace.json.gz beside it; JAX writes one with jax.profiler.trace(..., create_perfetto_trace=True).");
+  }
+  throw InputError("It is not a trace in any format that Warpline knows.", std::string(kWhatOpens));
+}
+
+/// XLA's protobuf starts with a line feed and a length, which may happen to be a bracket.
+bool looksLikeJson(std::string_view head) {
+  const std::string_view text = trimmed(head);
+  if (!text.starts_with('{') && !text.starts_with('[')) return false;
+  const std::string_view rest = trimmed(text.substr(1));
+  return rest.empty() || contains("\"'{}[]-0123456789n", rest.substr(0, 1));
+}
+
+}  // namespace
+
+FileKind detectFileKind(const Path& path) {
+  constexpr std::size_t kHeadBytes = 4096;
+  TextSource source(path);
+  std::string head;
+  while (trimmed(head).size() < kHeadBytes && source.read(head, kHeadBytes)) {
+    if (trimmed(head).empty()) head.clear();
+  }
+  if (trimmed(head).empty()) {
+    if (source.problem())
+      throw InputError("It is a gzip file that is truncated or damaged before its first byte of content.",
+                       "Copy it again.");
+    throw InputError("The file is empty.",
+                     "The profiler may have been stopped before it wrote anything. Record it again.");
+  }
+  const bool isDatabase = head.starts_with(kSqliteMagic) || (head.size() > 2 && kSqliteMagic.starts_with(head));
+  if (isDatabase || head.starts_with(kReportMagic)) {
+    if (source.isCompressed())
+      throw InputError("It is a database or report compressed with gzip.",
+                       "Unpack it with gunzip, and open the result.");
+    return isDatabase ? FileKind::Database : FileKind::NsysReport;
+  }
+  if (!looksLikeJson(head)) refuse(head);
+  return FileKind::Json;
+}
+
+void refuseDatabase(const std::vector<std::string>& tables) {
+  if (std::ranges::any_of(tables, [](const std::string& table) { return table.starts_with("rocpd_"); })) {
+    throw InputError("It is a rocpd database from AMD's rocprofiler, which Warpline does not read.",
+                     "Record with PyTorch's profiler instead; its JSON traces of AMD GPUs open here.");
+  }
+  const std::string found =
+      tables.empty() ? "It has no tables." : "Its tables: " + oneLine(toValidUtf8(joined(tables, ", ")), 160) + ".";
+  throw InputError("It is a SQLite database, but neither an Nsight Systems export nor an nvprof profile. " + found,
+                   std::string(kWhatOpens));
+}
+
+}  // namespace warpline

@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include "importers/nsys/nsys_readers.h"
+#include "timeline/model/kernel_name.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::size_t kOwn = NsysExport::kFirstOwn;
+
+void scanGpuTable(NsysExport& file, std::string_view table, std::string_view columns,
+                  const std::function<void(const SqlRow&)>& visit) {
+  scanEvents(file.database, file.builder, fmt::format("CUPTI_ACTIVITY_KIND_{}", table),
+             fmt::format("{} {}", NsysExport::kStreamColumns, columns), visit);
+}
+
+void add(NsysExport& file, RowId target, const SqlRow& row, NameId name, std::uint32_t detail) {
+  RawEvent event = eventOf(row, name, row.get(NsysExport::kCorrelation, 0));
+  event.detail = detail;
+  file.builder.add(target, event);
+}
+
+/// Nsight Systems numbers these from pageable, where CUPTI starts with unknown.
+MemoryKind memoryKindOf(std::int64_t number) {
+  return number >= 0 && number + 1 < std::ssize(kMemoryKindNames) ? static_cast<MemoryKind>(number + 1)
+                                                                  : MemoryKind::Unknown;
+}
+
+void readKernels(NsysExport& file) {
+  NameCache mangledNames;
+  NameCache plainNames;
+  enum : std::uint8_t { kMangled = kOwn, kDemangled, kGreenContext, kLaunch };
+  const std::string columns = "mangledName demangledName|shortName greenContextId " + std::string(kLaunchColumns);
+  scanGpuTable(file, "KERNEL", columns, [&](const SqlRow& row) {
+    // The demangler's spelling is what other tools write too, so kernels match across formats.
+    const auto makeName = [&] {
+      const std::optional<std::string> demangled = demangle(file.strings.find(row[kMangled]));
+      return file.builder.name(EventKind::Kernel,
+                               demangled ? *demangled : file.strings.text(row.get(kDemangled, row[kMangled])));
+    };
+    const RowId stream = file.stream(row);
+    Launch launch = launchOf(row, kLaunch);
+    launch.name = row.get(kMangled, 0) > 0 ? mangledNames.get(row[kMangled], makeName)
+                                           : plainNames.get(row[kDemangled], makeName);
+    launch.gpu = file.builder.rows()[stream].gpu;
+    const std::int64_t context = row.get(kGreenContext, 0) != 0 ? row[kGreenContext] : row[NsysExport::kContext];
+    launch.partitionSms = file.partitionSms(NsysExport::processKey(row[NsysExport::kGlobalPid]), context);
+    add(file, stream, row, launch.name, file.builder.detail(launch));
+  });
+}
+
+void readTransfers(NsysExport& file) {
+  NameCache names;
+  scanGpuTable(file, "MEMCPY", "bytes copyKind srcKind dstKind srcDeviceId dstDeviceId", [&](const SqlRow& row) {
+    const CopyKind kind = copyKindOf(row[kOwn + 1]);
+    Transfer transfer{
+        .bytes = row.get(kOwn, kUnknown), .source = memoryKindOf(row[kOwn + 2]), .target = memoryKindOf(row[kOwn + 3])};
+    if (kind == CopyKind::Peer || kind == CopyKind::UnifiedDeviceToDevice) {
+      transfer.sourceGpu = static_cast<std::int16_t>(row.small(kOwn + 4, kUnknown));
+      transfer.targetGpu = static_cast<std::int16_t>(row.small(kOwn + 5, kUnknown));
+    }
+    const RowId stream = file.stream(row);
+    if (kind >= CopyKind::UnifiedHostToDevice && row[NsysExport::kContext] == 0) {
+      file.builder.setLabel(file.builder.rows()[stream].parent, "unified memory");
+    }
+    add(file, stream, row, names.get(indexOf(kind), [&] { return file.names.copy(kind); }),
+        file.builder.detail(transfer));
+  });
+  scanGpuTable(file, "MEMSET", "bytes memKind", [&](const SqlRow& row) {
+    const Transfer transfer{.bytes = row.get(kOwn, kUnknown), .target = memoryKindOf(row[kOwn + 1])};
+    add(file, file.stream(row), row, file.names.fill(), file.builder.detail(transfer));
+  });
+}
+
+void readGraphsAndWaits(NsysExport& file) {
+  scanGpuTable(file, "GRAPH_TRACE", "graphId", [&](const SqlRow& row) {
+    const NameId name = file.builder.name(EventKind::Graph, fmt::format("Graph {}", row.small(kOwn)));
+    add(file, file.stream(row), row, name, static_cast<std::uint32_t>(row.small(kOwn)));
+  });
+  scanGpuTable(file, "SYNCHRONIZATION", "syncType eventId", [&](const SqlRow& row) {
+    const RowId context = file.context(NsysExport::processKey(row[NsysExport::kGlobalPid]),
+                                       row.get(NsysExport::kDevice, 0), row.get(NsysExport::kContext, kUnknown));
+    const Wait wait{.stream = cuptiId(row[NsysExport::kStream]), .event = cuptiId(row[kOwn + 1])};
+    add(file, file.builder.rows().track(context, RowKind::Waits), row, file.names.wait(row[kOwn]),
+        file.builder.detail(wait));
+  });
+}
+
+void readFaults(NsysExport& file) {
+  RowTree& rows = file.builder.rows();
+  scanEvents(file.database, file.builder, "CUDA_UM_GPU_PAGE_FAULT_EVENTS", "globalPid deviceId numberOfPageFaults",
+             [&](const SqlRow& row) {
+               RawEvent event = eventOf(row, file.builder.name(EventKind::Fault, "GPU page fault"));
+               std::string packed;
+               if (row.has(4)) appendArgument(packed, "Faults", std::to_string(row[4]));
+               event.arguments = file.builder.arguments(packed);
+               file.builder.add(rows.track(file.gpu(NsysExport::processKey(row[2]), row.get(3, 0)), RowKind::Faults),
+                                event);
+             });
+  file.database.scan("CUDA_UM_CPU_PAGE_FAULT_EVENTS", "start start globalPid", [&](const SqlRow& row) {
+    const RowId process = file.process(NsysExport::processKey(row[2]));
+    file.builder.add(rows.track(process, RowKind::Faults),
+                     eventOf(row, file.builder.name(EventKind::Fault, "CPU page fault")));
+  });
+}
+
+}  // namespace
+
+void readGpuEvents(NsysExport& file) {
+  readKernels(file);
+  readTransfers(file);
+  readGraphsAndWaits(file);
+  readFaults(file);
+}
+
+}  // namespace warpline

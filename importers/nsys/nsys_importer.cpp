@@ -1,0 +1,50 @@
+#include "importers/nsys/nsys_importer.h"
+
+#include <algorithm>
+
+#include "importers/nsys/nsys_readers.h"
+#include "timeline/model/text.h"
+
+namespace warpline {
+namespace {
+
+/// Tables that describe the session or other tables, and hold nothing that a timeline would show.
+constexpr auto kBookkeeping = std::to_array<std::string_view>(
+    {"ENUM_", "TARGET_INFO_", "META_DATA_", "ANALYSIS_", "ProcessStreams", "UnwindMethodType", "GENERIC_EVENT_TYPE",
+     "GENERIC_EVENT_SOURCES", "NVTX_PAYLOAD_", "CUDA_GRAPH_", "CUPTI_ACTIVITY_KIND_CUDA_EVENT", "WARPLINE_"});
+
+void readRecorderMessages(NsysExport& file) {
+  constexpr std::int64_t kWarning = 2;
+  constexpr std::int64_t kError = 3;
+  file.database.scan("DIAGNOSTIC_EVENT", "severity $text", [&](const SqlRow& row) {
+    if (row[0] != kWarning && row[0] != kError) return;
+    const auto mentions = [&](std::string_view word) { return containsIgnoringCase(row.text(1), word); };
+    const bool isLoss = row[0] == kError || mentions(" lost") || mentions("dropped") || mentions("incomplete");
+    file.builder.report(isLoss ? Problem::RecorderLostData : Problem::RecorderMessage, row.text(1));
+  });
+}
+
+}  // namespace
+
+bool isNsysExport(const Database& database) {
+  return database.has("StringIds") || database.has("CUPTI_ACTIVITY_KIND_KERNEL", "demangledName") ||
+         database.has("CUPTI_ACTIVITY_KIND_RUNTIME", "globalTid") || database.has("NVTX_EVENTS");
+}
+
+void importNsys(Database& database, TraceBuilder& builder) {
+  NsysExport file(database, builder);
+  std::vector<std::string> tables = database.tables();
+  std::erase_if(tables, [&](const std::string& table) {
+    const bool isLarge = database.has(table, "start") || table == "GPU_METRICS";
+    return !isLarge || table.starts_with("CUDA_GRAPH_") || table == "COMPOSITE_EVENTS";
+  });
+  database.expect(tables);
+  readGpuEvents(file);
+  readThreadEvents(file);
+  readNvtx(file, builder.latestStart());
+  readCounters(file);
+  readRecorderMessages(file);
+  reportUnreadTables(database, builder, kBookkeeping);
+}
+
+}  // namespace warpline

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "importers/nsys/nsys_export.h"
+
+namespace warpline {
+
+/// Kernels, copies, fills, graphs, waits and unified-memory faults.
+void readGpuEvents(NsysExport& file);
+/// CUDA, library and OS calls, the profiler's overhead, and when threads ran.
+void readThreadEvents(NsysExport& file);
+/// Ranges, marks, domains and the names of threads. `lastEvent` is the latest time that other tables have shown.
+void readNvtx(NsysExport& file, Time lastEvent);
+/// Memory in use and sampled metrics.
+void readCounters(NsysExport& file);
+
+}  // namespace warpline

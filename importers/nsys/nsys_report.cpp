@@ -1,0 +1,137 @@
+#include "importers/nsys/nsys_report.h"
+
+#include <algorithm>
+#include <array>
+
+#include "timeline/model/text.h"
+#include "timeline/model/units.h"
+#include "timeline/platform/folders.h"
+#include "timeline/platform/process.h"
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Exporting takes several times as long as importing the result.
+constexpr double kExportShare = 0.85;
+
+std::vector<Path> subfolders(const Path& folder, std::string_view prefix) {
+  std::vector<Path> found;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (lowerCase(entry.path().filename().string()).starts_with(prefix)) found.push_back(entry.path());
+  }
+  return found;
+}
+
+/// Each of these has its version in its name.
+std::vector<Path> installations() {
+  std::vector<Path> parents = subfolders("/usr/local", "cuda");
+  parents.insert(parents.end(), {"/opt", "/opt/cuda", "/opt/nvidia", "/usr/lib", homeFolder()});
+  for (const Path& folder : searchPath()) parents.push_back(folder.parent_path());
+  std::vector<Path> found;
+  const auto add = [&found](const std::vector<Path>& more) { found.insert(found.end(), more.begin(), more.end()); };
+  add(subfolders("/usr/local", "nvidia-nsight"));
+  for (const Path& parent : parents) {
+    for (const Path& product : subfolders(parent, "nsight")) {
+      found.push_back(product);
+      add(subfolders(product, "20"));
+    }
+  }
+  // nsys reads only reports of its own version or older.
+  std::ranges::stable_sort(found, std::greater<>(), [](const Path& folder) {
+    const std::string name = folder.filename().string();
+    return name.substr(std::min(name.find("20"), name.size()));
+  });
+  return found;
+}
+
+std::string exportCommand(const Path& report) {
+  Path database = report;
+  database.replace_extension(report.extension() == ".sqlite" ? ".export.sqlite" : ".sqlite");
+  return "nsys export --type sqlite -o " + shellQuoted(database.string()) + " " + shellQuoted(report.string());
+}
+
+Path chooseNsys(const Path& report, Path chosen) {
+  if (chosen.empty()) chosen = environmentVariable("WARPLINE_NSYS").value_or("");
+  if (!chosen.empty() && !isExecutable(chosen)) {
+    throw InputError(
+        "It is an Nsight Systems report, and the nsys chosen to convert it, " + chosen.string() + ", is not a program.",
+        "Correct WARPLINE_NSYS or File › Locate nsys, or run this and open the result:\n" + exportCommand(report));
+  }
+  if (!chosen.empty()) return chosen;
+  if (const std::optional<Path> found = findNsys()) return *found;
+  throw InputError(
+      "It is an Nsight Systems report, which only nsys can read, and nsys was not found.",
+      "Name it in WARPLINE_NSYS or File › Locate nsys; or run this where it is installed, and open the result:\n" +
+          exportCommand(report));
+}
+
+void refuseIfTruncated(const Path& report) {
+  constexpr std::string_view kEndMark = "U3w[END]";
+  const Mapping mapping = File::openToRead(report).mapToRead();
+  if (std::string_view(reinterpret_cast<const char*>(mapping.bytes().data()), mapping.bytes().size())
+          .ends_with(kEndMark))
+    return;
+  throw InputError("The Nsight Systems report is truncated: it lacks its end mark.", "Copy it again.");
+}
+
+/// nsys draws a bar such as `[===37%    ]`.
+std::optional<double> lastPercent(std::string_view output) {
+  const std::size_t end = output.rfind('%');
+  if (end == std::string_view::npos || end == 0) return std::nullopt;
+  const std::size_t start = output.find_last_not_of("0123456789", end - 1) + 1;
+  const std::optional<std::int64_t> percent = parseScaled(output.substr(start, end - start), 0);
+  return percent ? std::optional(static_cast<double>(*percent) / 100) : std::nullopt;
+}
+
+std::string complaintIn(std::string_view output) {
+  constexpr std::size_t kLongest = 600;
+  if (const std::size_t bar = output.rfind('%');
+      bar != std::string_view::npos && output.find(']', bar) != std::string_view::npos) {
+    output.remove_prefix(output.find(']', bar) + 1);
+  }
+  return oneLine(toValidUtf8(trimmed(output)), kLongest);
+}
+
+}  // namespace
+
+std::optional<Path> findNsys() {
+  for (const Path& folder : searchPath()) {
+    if (isExecutable(folder / "nsys")) return folder / "nsys";
+  }
+  constexpr std::array kPlaces{"bin", "target-linux-x64", "host/target-linux-x64", "target-linux-sbsa-armv8",
+                               "host/target-linux-sbsa-armv8"};
+  for (const Path& folder : installations()) {
+    for (const char* place : kPlaces) {
+      if (isExecutable(folder / place / "nsys")) return folder / place / "nsys";
+    }
+  }
+  return std::nullopt;
+}
+
+Path exportNsysReport(const Path& report, const Path& nsys, const Path& folder, Job& job) {
+  const Path program = chooseNsys(report, nsys);
+  job.beginStage("Converting with nsys", kExportShare);
+  // nsys goes by the ending, and writes beside its input; a link settles both.
+  const Path link = folder / (report.extension() == ".qdrep" ? "report.qdrep" : "report.nsys-rep");
+  fs::create_symlink(fs::absolute(report), link);
+  Path database = folder / "export.sqlite";
+  ChildProcess child(program, {"export", "--type", "sqlite", "-o", database.string(), link.string()});
+  std::string output;
+  std::optional<int> status;
+  while (!status) {
+    status = child.poll(std::chrono::milliseconds(50), output);
+    job.report(lastPercent(output).value_or(0));
+  }
+  if (*status == 0 && fs::exists(database)) return database;
+  refuseIfTruncated(report);
+  throw InputError(program.string() + " could not export the report (exit status " + std::to_string(*status) +
+                       "): " + complaintIn(output),
+                   "nsys reads only reports of its own version or older. Run this with the nsys that recorded it, and "
+                   "open the result:\n" +
+                       exportCommand(report));
+}
+
+}  // namespace warpline

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+
+#include "importers/nsys/nsys_readers.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::string_view kTable = "NVTX_EVENTS";
+constexpr std::string_view kColumns =
+    "start end eventType globalTid domainId textId $text category $int64Value $uint64Value $doubleValue $int32Value "
+    "$uint32Value $floatValue $jsonText";
+enum Field : std::uint8_t {
+  kStart,
+  kEnd,
+  kType,
+  kThread,
+  kDomain,
+  kTextId,
+  kText,
+  kCategory,
+  kFirstPayload,
+  kFieldCount = kFirstPayload + 7
+};
+
+enum EventType : std::uint8_t {
+  kCategoryName = 33,
+  kMark = 34,
+  kThreadName = 39,
+  kPushPop = 59,
+  kStartEnd = 60,
+  kImportedMark = 65,
+  kImportedPushPop = 70,
+  kImportedStartEnd = 71,
+  kDomainCreated = 75,
+  kDomainDestroyed = 76,
+};
+
+class NvtxReader {
+ public:
+  NvtxReader(NsysExport& file, Time lastEvent) : file_(file), builder_(file.builder) {
+    // One build of Nsight Systems ends unclosed ranges at a raw reading of the system's clock.
+    constexpr Duration kSlack = kSecond * 60;
+    if (const std::optional<Time> latest = file.latestTime()) latest_ = std::max(*latest, lastEvent) + kSlack;
+  }
+
+  void read() {
+    file_.database.scan(kTable, "eventType globalTid domainId textId $text category", [this](const SqlRow& row) {
+      if (row[0] != kDomainCreated && row[0] != kCategoryName && row[0] != kThreadName) return;
+      const std::string_view text = row.has(3) ? file_.strings.find(row[3]) : row.text(4);
+      const std::int64_t process = NsysExport::processKey(row[1]);
+      if (row[0] == kDomainCreated) domains_[{process, row.get(2, 0)}] = text;
+      if (row[0] == kCategoryName) categories_[{process, row.get(2, 0), row[5]}] = text;
+      if (row[0] == kThreadName && !text.empty()) builder_.setLabel(file_.thread(row[1]), text);
+    });
+    file_.database.scan(kTable, kColumns, [this](const SqlRow& row) { readRow(row); });
+  }
+
+ private:
+  void readRow(const SqlRow& row) {
+    switch (row.get(kType, row.has(kEnd) ? kPushPop : kMark)) {
+      case kMark:
+      case kImportedMark:
+        return addEvent(row, RowKind::Marks);
+      case kPushPop:
+      case kStartEnd:
+      case kImportedPushPop:
+      case kImportedStartEnd:
+        return addEvent(row, RowKind::Ranges);
+      case kCategoryName:
+      case kThreadName:
+      case kDomainCreated:
+      case kDomainDestroyed:
+        return;
+      default:
+        builder_.report(Problem::NotShown, fmt::format("NVTX events of type {}", row[kType]));
+    }
+  }
+
+  void addEvent(const SqlRow& row, RowKind kind) {
+    const std::string text = row.has(kTextId) && !(row.has(kText) && file_.strings.find(row[kTextId]).empty())
+                                 ? file_.strings.text(row[kTextId])
+                                 : std::string(row.text(kText));
+    if (Time{row[kStart]} > latest_) return builder_.report(Problem::AbsurdTime, text);
+    const std::string_view domain = domainOf(row);
+    RawEvent event{.start = {row[kStart]}, .end = {row[kStart]}, .arguments = argumentsOf(row)};
+    if (kind == RowKind::Marks) {
+      event.name = builder_.name(EventKind::Mark, domain.empty() ? text : fmt::format("{}:{}", domain, text));
+    } else {
+      event.name = file_.names.range(domain, text);
+      event.end = row.has(kEnd) && Time{row[kEnd]} <= latest_ ? Time{row[kEnd]} : kNeverEnded;
+    }
+    const NameId label = domain.empty() || kind == RowKind::Marks ? NameId::None : builder_.label(domain);
+    builder_.add(file_.threadTrack(row[kThread], kind, label), event);
+  }
+
+  std::string_view domainOf(const SqlRow& row) {
+    if (row.get(kDomain, 0) == 0) return {};
+    std::string& name = domains_[{NsysExport::processKey(row[kThread]), row[kDomain]}];
+    if (name.empty()) name = fmt::format("Domain {}", row[kDomain]);
+    return name;
+  }
+
+  ArgumentsId argumentsOf(const SqlRow& row) {
+    std::string packed;
+    if (row.get(kCategory, 0) != 0) {
+      const auto name = categories_.find({NsysExport::processKey(row[kThread]), row.get(kDomain, 0), row[kCategory]});
+      appendArgument(packed, "Category", name == categories_.end() ? std::to_string(row[kCategory]) : name->second);
+    }
+    for (std::size_t column = kFirstPayload; column < kFieldCount; ++column) {
+      if (row.has(column)) appendArgument(packed, "Payload", row.text(column));
+    }
+    return builder_.arguments(packed);
+  }
+
+  NsysExport& file_;
+  TraceBuilder& builder_;
+  Time latest_ = kAllTime.end;
+  std::map<std::pair<std::int64_t, std::int64_t>, std::string> domains_;
+  std::map<std::array<std::int64_t, 3>, std::string> categories_;
+};
+
+}  // namespace
+
+void readNvtx(NsysExport& file, Time lastEvent) { NvtxReader(file, lastEvent).read(); }
+
+}  // namespace warpline

@@ -1,0 +1,94 @@
+#include <algorithm>
+
+#include "importers/nsys/nsys_readers.h"
+#include "timeline/model/call_kind.h"
+
+namespace warpline {
+namespace {
+
+void readCudaCalls(NsysExport& file) {
+  enum : std::uint8_t { kThread = 2, kName, kCorrelation, kClass, kStatus };
+  // A call whose backtrace was taken has a second row of this class around it.
+  constexpr std::int64_t kBacktraceClass = 67;
+  std::map<std::pair<std::int64_t, std::int64_t>, RawEvent> wrappers;
+  NameCache names;
+  const auto add = [&](std::int64_t thread, const RawEvent& call) {
+    file.builder.add(file.threadTrack(thread, RowKind::Calls), call);
+  };
+  constexpr std::string_view kTable = "CUPTI_ACTIVITY_KIND_RUNTIME";
+  scanEvents(file.database, file.builder, kTable, "globalTid nameId correlationId eventClass returnValue",
+             [&](const SqlRow& row) {
+               const NameId name = names.get(row[kName], [&] {
+                 return file.builder.name(EventKind::Call, withoutApiVersion(file.strings.text(row[kName])));
+               });
+               RawEvent call = eventOf(row, name, row.get(kCorrelation, 0));
+               call.arguments = statusArgument(file.builder, row[kStatus]);
+               if (row[kClass] != kBacktraceClass ||
+                   !wrappers.emplace(std::pair(row[kThread], row[kCorrelation]), call).second)
+                 add(row[kThread], call);
+             });
+  if (wrappers.empty()) return;
+  file.database.scan(kTable, "globalTid correlationId eventClass", [&](const SqlRow& row) {
+    if (row[2] != kBacktraceClass) wrappers.erase({row[0], row[1]});
+  });
+  for (const auto& [key, call] : wrappers) add(key.first, call);
+}
+
+struct CallTable {
+  std::string_view table;
+  EventKind kind;
+  RowKind row;
+  std::string_view label;
+};
+
+/// Tables whose rows are a named span of a thread's time.
+constexpr auto kCallTables = std::to_array<CallTable>({
+    {"OSRT_API", EventKind::OsCall, RowKind::OsCalls, ""},
+    {"PROFILER_OVERHEAD", EventKind::Overhead, RowKind::Overhead, ""},
+    {"CUPTI_ACTIVITY_KIND_OVERHEAD", EventKind::Overhead, RowKind::Overhead, ""},
+    {"CUBLAS_EVENTS", EventKind::Operator, RowKind::Operators, "cuBLAS"},
+    {"CUDNN_EVENTS", EventKind::Operator, RowKind::Operators, "cuDNN"},
+});
+
+void readCallTable(NsysExport& file, const CallTable& table) {
+  if (!file.database.has(table.table)) return;
+  NameCache names;
+  const NameId label = table.label.empty() ? NameId::None : file.builder.label(table.label);
+  scanEvents(file.database, file.builder, table.table, "globalTid nameId", [&](const SqlRow& row) {
+    const NameId name = names.get(row[3], [&] { return file.builder.name(table.kind, file.strings.text(row[3])); });
+    file.builder.add(file.threadTrack(row[2], table.row, label), eventOf(row, name));
+  });
+}
+
+void readScheduling(NsysExport& file) {
+  struct Switch {
+    Time time;
+    bool isIn;
+    std::int32_t cpu;
+  };
+  std::map<std::int64_t, std::vector<Switch>> threads;
+  file.database.scan("SCHED_EVENTS", "start isSchedIn cpu globalTid", [&](const SqlRow& row) {
+    if (row.has(0)) threads[row[3]].push_back({{row[0]}, row.get(1, 0) != 0, row.small(2)});
+  });
+  NameCache names;
+  for (auto& [thread, switches] : threads) {
+    std::ranges::stable_sort(switches, {}, &Switch::time);
+    for (std::size_t i = 0; i + 1 < switches.size(); ++i) {
+      const Switch& in = switches[i];
+      if (!in.isIn) continue;
+      const NameId name =
+          names.get(in.cpu, [&] { return file.builder.name(EventKind::Running, "CPU " + std::to_string(in.cpu)); });
+      file.builder.add(file.threadTrack(thread, RowKind::Running), {in.time, switches[i + 1].time, name});
+    }
+  }
+}
+
+}  // namespace
+
+void readThreadEvents(NsysExport& file) {
+  readCudaCalls(file);
+  for (const CallTable& table : kCallTables) readCallTable(file, table);
+  readScheduling(file);
+}
+
+}  // namespace warpline

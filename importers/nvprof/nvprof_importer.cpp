@@ -1,0 +1,287 @@
+#include "importers/nvprof/nvprof_importer.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "importers/cuda_names.h"
+#include "importers/nvprof/api_names.h"
+#include "importers/sqlite/event_tables.h"
+#include "importers/sqlite/string_table.h"
+#include "timeline/model/kernel_name.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::string_view kPrefix = "CUPTI_ACTIVITY_KIND_";
+constexpr auto kBookkeeping = std::to_array<std::string_view>(
+    {"Version", "CUPTI_ACTIVITY_KIND_DEVICE_ATTRIBUTE", "CUPTI_ACTIVITY_KIND_STREAM", "CUPTI_ACTIVITY_KIND_CUDA_EVENT",
+     "CUPTI_ACTIVITY_KIND_PCIE", "CUPTI_ACTIVITY_KIND_NVLINK", "CUPTI_ACTIVITY_KIND_MODULE",
+     "CUPTI_ACTIVITY_KIND_FUNCTION", "CUPTI_ACTIVITY_KIND_MARKER_DATA"});
+
+enum ObjectKind : std::uint8_t { kProcess = 1, kThread, kDevice, kContext, kStream };
+
+/// (process, thread) or (device, context, stream), as little-endian words.
+std::array<std::uint32_t, 3> objectIds(std::string_view blob) {
+  std::array<std::uint32_t, 3> ids{};
+  if (!blob.empty()) std::memcpy(ids.data(), blob.data(), std::min(blob.size(), sizeof ids));
+  return ids;
+}
+
+MemoryKind memoryKindOf(std::int64_t number) {
+  return number > 0 && number < std::ssize(kMemoryKindNames) ? static_cast<MemoryKind>(number) : MemoryKind::Unknown;
+}
+
+std::string tableOf(std::string_view kind) { return std::string(kPrefix).append(kind); }
+
+class NvprofReader {
+ public:
+  NvprofReader(Database& database, TraceBuilder& builder)
+      : database_(database),
+        builder_(builder),
+        rows_(builder.rows()),
+        strings_(database, "StringTable", "_id_", builder),
+        names_(builder) {}
+
+  void read() {
+    std::vector<std::string> tables;
+    for (const char* kind : {"KERNEL", "CONCURRENT_KERNEL", "MEMCPY", "MEMSET", "RUNTIME", "DRIVER", "SYNCHRONIZATION",
+                             "MARKER", "UNIFIED_MEMORY_COUNTER"}) {
+      tables.push_back(tableOf(kind));
+    }
+    builder_.setWallClock(0);
+    readPlaces();
+    database_.expect(tables);
+    readKernels("CONCURRENT_KERNEL");
+    readKernels("KERNEL");
+    readTransfers();
+    readWaits();
+    readUnifiedMemory();
+    readCalls("RUNTIME", CudaApi::Runtime);
+    readCalls("DRIVER", CudaApi::Driver);
+    readMarkers();
+    readOverhead();
+    readMemoryInUse();
+    reportUnreadTables(database_, builder_, kBookkeeping);
+  }
+
+ private:
+  enum GpuColumn : std::uint8_t { kDeviceId = 2, kContextId, kStreamId, kCorrelation, kOwn };
+
+  RowId context(std::int64_t device, std::int64_t id) { return rows_.context(rows_.gpu(device), RowId::None, id); }
+  RowId process(std::int64_t pid) { return rows_.process(pid, pid); }
+  /// A thread's id is a pthread id cut to 32 bits, which some tables store as signed.
+  RowId thread(std::int64_t pid, std::int64_t tid) { return rows_.thread(process(pid), tid & 0xFFFFFFFF); }
+  RowId stream(const SqlRow& row) {
+    return rows_.stream(context(row.get(kDeviceId, 0), row.get(kContextId, kUnknown)), row.get(kStreamId, kUnknown));
+  }
+
+  void scan(std::string_view kind, std::string_view columns, const std::function<void(const SqlRow&)>& visit) {
+    scanEvents(database_, builder_, tableOf(kind), columns, visit);
+  }
+  void scanGpu(std::string_view kind, std::string_view columns, const std::function<void(const SqlRow&)>& visit) {
+    scan(kind, "deviceId contextId streamId correlationId " + std::string(columns), visit);
+  }
+  void addWork(const SqlRow& row, NameId name, std::uint32_t detail, std::int64_t correlation) {
+    RawEvent event = eventOf(row, name, correlation);
+    event.detail = detail;
+    builder_.add(stream(row), event);
+  }
+
+  void readPlaces() {
+    database_.scan(tableOf("DEVICE"), "id name " + std::string(kGpuColumns), [this](const SqlRow& row) {
+      const RowId gpu = rows_.gpu(row.get(0, 0));
+      builder_.setLabel(gpu, strings_.find(row[1]));
+      describeGpu(rows_.describe(gpu), row, 2);
+    });
+    database_.scan(tableOf("CONTEXT"), "deviceId contextId",
+                   [this](const SqlRow& row) { contexts_[row[1]] = context(row.get(0, 0), row.get(1, kUnknown)); });
+    database_.scan(tableOf("NAME"), "objectKind $objectId name", [this](const SqlRow& row) {
+      const auto [first, second, third] = objectIds(row.text(1));
+      const std::string_view name = strings_.find(row[2]);
+      if (row[0] == kProcess) builder_.setLabel(process(first), name);
+      if (row[0] == kThread) builder_.setLabel(thread(first, second), name);
+      if (row[0] == kDevice) builder_.setLabel(rows_.gpu(first), name);
+      if (row[0] == kContext) builder_.setLabel(context(first, second), name);
+      if (row[0] == kStream) builder_.setLabel(rows_.stream(context(first, second), third), name);
+    });
+  }
+
+  void readKernels(std::string_view kind) {
+    scanGpu(kind, "name " + std::string(kLaunchColumns), [this](const SqlRow& row) {
+      Launch launch = launchOf(row, kOwn + 1);
+      launch.name = kernelNames_.get(row[kOwn], [&] {
+        const std::string symbol = strings_.text(row[kOwn]);
+        return builder_.name(EventKind::Kernel, demangle(symbol).value_or(symbol));
+      });
+      launch.gpu = rows_[stream(row)].gpu;
+      addWork(row, launch.name, builder_.detail(launch), row.get(kCorrelation, 0));
+    });
+  }
+
+  void readTransfers() {
+    for (const char* kind : {"MEMCPY", "MEMCPY2"}) {
+      scanGpu(kind, "bytes copyKind srcKind dstKind srcDeviceId dstDeviceId runtimeCorrelationId",
+              [this](const SqlRow& row) {
+                const Transfer transfer{row.get(kOwn, kUnknown),
+                                        static_cast<std::int16_t>(row.small(kOwn + 4, kUnknown)),
+                                        static_cast<std::int16_t>(row.small(kOwn + 5, kUnknown)),
+                                        memoryKindOf(row[kOwn + 2]), memoryKindOf(row[kOwn + 3])};
+                const std::int64_t correlation = row.get(kOwn + 6, 0) != 0 ? row[kOwn + 6] : row.get(kCorrelation, 0);
+                addWork(row, names_.copy(copyKindOf(row[kOwn + 1])), builder_.detail(transfer), correlation);
+              });
+    }
+    scanGpu("MEMSET", "bytes memoryKind", [this](const SqlRow& row) {
+      const Transfer transfer{.bytes = row.get(kOwn, kUnknown), .target = memoryKindOf(row[kOwn + 1])};
+      addWork(row, names_.fill(), builder_.detail(transfer), row.get(kCorrelation, 0));
+    });
+  }
+
+  void readWaits() {
+    scanGpu("SYNCHRONIZATION", "type cudaEventId", [this](const SqlRow& row) {
+      const auto known = contexts_.find(row[kContextId]);
+      const RowId place = known != contexts_.end() ? known->second : context(0, cuptiId(row[kContextId]));
+      RawEvent event = eventOf(row, names_.wait(row[kOwn]), row.get(kCorrelation, 0));
+      event.detail = builder_.detail(Wait{.stream = cuptiId(row[kStreamId]), .event = cuptiId(row[kOwn + 1])});
+      builder_.add(rows_.track(place, RowKind::Waits), event);
+    });
+  }
+
+  void addMigration(const SqlRow& row, CopyKind kind) {
+    const bool toHost = kind == CopyKind::UnifiedDeviceToHost;
+    const bool fromHost = kind == CopyKind::UnifiedHostToDevice;
+    const RowId place = rows_.context(rows_.gpu(row.small(toHost ? 4 : 5)), process(row.get(6, kUnknown)), 0);
+    builder_.setLabel(place, "unified memory");
+    RawEvent event = eventOf(row, names_.copy(kind));
+    event.detail = builder_.detail(Transfer{
+        row.get(3, kUnknown), static_cast<std::int16_t>(fromHost ? kUnknown : row.small(4)),
+        static_cast<std::int16_t>(toHost ? kUnknown : row.small(5)), MemoryKind::Managed, MemoryKind::Managed});
+    builder_.add(rows_.stream(place, 0), event);
+  }
+
+  void readUnifiedMemory() {
+    enum Counter : std::uint8_t {
+      kToDevice = 1,
+      kToHost,
+      kCpuFault,
+      kGpuFault,
+      kThrashing,
+      kThrottling,
+      kRemoteMap,
+      kBetweenDevices
+    };
+    scan("UNIFIED_MEMORY_COUNTER", "counterKind value srcId dstId processId address", [this](const SqlRow& row) {
+      if (row[2] == kToDevice) return addMigration(row, CopyKind::UnifiedHostToDevice);
+      if (row[2] == kToHost) return addMigration(row, CopyKind::UnifiedDeviceToHost);
+      if (row[2] == kBetweenDevices) return addMigration(row, CopyKind::UnifiedDeviceToDevice);
+      if (row[2] < kCpuFault || row[2] > kRemoteMap)
+        return builder_.report(Problem::NotShown, fmt::format("Unified memory records of kind {}", row[2]));
+      constexpr auto kTitles = std::to_array<std::string_view>(
+          {"CPU page fault", "GPU page fault", "Thrashing", "Throttling", "Remote map"});
+      RawEvent event =
+          eventOf(row, builder_.name(EventKind::Fault, kTitles.at(static_cast<std::size_t>(row[2] - kCpuFault))));
+      if (row[2] != kGpuFault && row[2] != kThrottling) event.end = event.start;
+      std::string packed;
+      appendArgument(packed, "Address", fmt::format("{:#x}", static_cast<std::uint64_t>(row.get(7, 0))));
+      if (row[2] == kGpuFault) appendArgument(packed, "Fault groups", std::to_string(row.get(3, 0)));
+      event.arguments = builder_.arguments(packed);
+      const bool isOnGpu = row[2] == kGpuFault || row[2] == kThrottling;
+      builder_.add(rows_.track(isOnGpu ? rows_.gpu(row.small(4)) : process(row.get(6, kUnknown)), RowKind::Faults),
+                   event);
+    });
+  }
+
+  void readCalls(std::string_view kind, CudaApi api) {
+    NameCache names;
+    scan(kind, "cbid processId threadId correlationId returnValue", [&](const SqlRow& row) {
+      const NameId name =
+          names.get(row[2], [&] { return builder_.name(EventKind::Call, apiName(api, row.get(2, 0))); });
+      RawEvent call = eventOf(row, name, row.get(5, 0));
+      call.arguments = statusArgument(builder_, row[6]);
+      builder_.add(rows_.track(thread(row.get(3, kUnknown), row.get(4, 0)), RowKind::Calls), call);
+    });
+  }
+
+  /// A range is two rows with one id, in either order.
+  void readMarkers() {
+    enum Flag : std::uint8_t { kInstant = 1, kStart = 2, kEnd = 4 };
+    struct Range {
+      RowId row = RowId::None;
+      RawEvent event{.end = kNeverEnded};
+    };
+    std::map<std::int64_t, Range> open;
+    database_.scan(tableOf("MARKER"), "flags timestamp id $objectId name domain", [&](const SqlRow& row) {
+      const auto [pid, tid, unused] = objectIds(row.text(3));
+      const std::int64_t flags = row.get(0, 0);
+      const std::string_view domain = strings_.find(row[5]);
+      if ((flags & (kStart | kEnd)) == 0) {
+        const NameId name = builder_.name(EventKind::Mark, strings_.find(row[4]));
+        return builder_.add(rows_.track(thread(pid, tid), RowKind::Marks), {{row[1]}, {row[1]}, name});
+      }
+      Range& range = open[row[2]];
+      if ((flags & kEnd) != 0) {
+        range.event.end = {row[1]};
+      } else {
+        range.row =
+            rows_.track(thread(pid, tid), RowKind::Ranges, domain.empty() ? NameId::None : builder_.label(domain));
+        range.event.start = {row[1]};
+        range.event.name = names_.range(domain, row.get(4, 0) == 0 ? "" : strings_.text(row[4]));
+      }
+      if (range.row == RowId::None || range.event.end == kNeverEnded) return;
+      builder_.add(range.row, range.event);
+      open.erase(row[2]);
+    });
+    for (const auto& [id, range] : open) {
+      if (range.row == RowId::None) builder_.report(Problem::UnopenedRange, fmt::format("marker {}", id));
+      if (range.row != RowId::None) builder_.add(range.row, range.event);
+    }
+  }
+
+  void readOverhead() {
+    const std::map<std::int64_t, std::string_view> titles{{1, "Driver compiler"},
+                                                          {1 << 16, "CUPTI buffer flush"},
+                                                          {2 << 16, "CUPTI instrumentation"},
+                                                          {3 << 16, "CUPTI resources"}};
+    scan("OVERHEAD", "overheadKind objectKind $objectId", [&](const SqlRow& row) {
+      const auto [first, second, unused] = objectIds(row.text(4));
+      RowId owner = row[3] == kProcess ? process(first) : RowId::None;
+      if (owner == RowId::None) owner = row[3] == kThread ? thread(first, second) : rows_.gpu(first);
+      const NameId name = builder_.name(EventKind::Overhead, titles.contains(row[2]) ? titles.at(row[2]) : "Overhead");
+      builder_.add(rows_.track(owner, RowKind::Overhead), eventOf(row, name));
+    });
+  }
+
+  void readMemoryInUse() {
+    std::map<RowId, std::map<Time, double>> changes;
+    scan("MEMORY", "deviceId bytes memoryKind", [&](const SqlRow& row) {
+      const MemoryKind kind = memoryKindOf(row[4]);
+      if (kind == MemoryKind::Pageable || kind == MemoryKind::Pinned || row.get(0, 0) == 0) return;
+      std::map<Time, double>& curve =
+          changes[builder_.counter(rows_.gpu(row.small(2)), "Memory in use", CounterUnit::Bytes)];
+      curve[{row[0]}] += static_cast<double>(row.get(3, 0));
+      if (row.get(1, 0) != 0) curve[{row[1]}] -= static_cast<double>(row.get(3, 0));
+    });
+    for (const auto& [counter, curve] : changes) {
+      double inUse = 0;
+      for (const auto& [time, change] : curve) builder_.addSample(counter, {time, inUse += change});
+    }
+  }
+
+  Database& database_;
+  TraceBuilder& builder_;
+  RowTree& rows_;
+  StringTable strings_;
+  CudaNames names_;
+  NameCache kernelNames_;
+  std::map<std::int64_t, RowId> contexts_;
+};
+
+}  // namespace
+
+bool isNvprofDatabase(const Database& database) {
+  return database.has("StringTable", "_id_") || database.has(tableOf("CONCURRENT_KERNEL"));
+}
+
+void importNvprof(Database& database, TraceBuilder& builder) { NvprofReader(database, builder).read(); }
+
+}  // namespace warpline

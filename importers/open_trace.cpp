@@ -1,0 +1,94 @@
+#include "importers/open_trace.h"
+
+#include <algorithm>
+#include <system_error>
+
+#include "importers/chrome/chrome_importer.h"
+#include "importers/file_kind.h"
+#include "importers/nsys/nsys_importer.h"
+#include "importers/nsys/nsys_report.h"
+#include "importers/nvprof/nvprof_importer.h"
+#include "timeline/store/cache.h"
+
+namespace warpline {
+namespace {
+
+/// The share of an import that reading the file takes; the rest is the builder's.
+constexpr double kReadingShare = 0.75;
+
+void importDatabase(const Path& path, const Path& store, Job& job) {
+  job.beginStage("Reading", kReadingShare);
+  std::optional<Database> database(std::in_place, path, job);
+  const bool isNvprof = isNvprofDatabase(*database);
+  if (!isNvprof && !isNsysExport(*database)) refuseDatabase(database->tables());
+  TraceBuilder builder(isNvprof ? TraceFormat::Nvprof : TraceFormat::Nsys);
+  (isNvprof ? importNvprof : importNsys)(*database, builder);
+  database.reset();
+  builder.finish(store, job);
+}
+
+void import(const Path& path, const ImportOptions& options, const Path& store, Job& job) {
+  const FileKind kind = detectFileKind(path);
+  if (kind == FileKind::Database) {
+    importDatabase(path, store, job);
+  } else if (kind == FileKind::NsysReport) {
+    const TemporaryFolder folder;
+    importDatabase(exportNsysReport(path, options.nsys, folder.path(), job), store, job);
+  } else {
+    job.beginStage("Reading", kReadingShare);
+    TraceBuilder builder(TraceFormat::Chrome);
+    importChrome(path, builder, job);
+    builder.finish(store, job);
+  }
+}
+
+std::string remedyFor(std::error_code code) {
+  if (code == std::errc::no_space_on_device || code == std::errc::file_too_large || code.value() == EDQUOT) {
+    return "Free some space, or set WARPLINE_CACHE_DIR to a folder on a disk that has some.";
+  }
+  if (code == std::errc::not_enough_memory) return "Close other programs, or record a shorter stretch.";
+  return "Check the file's permissions and the disk that it is on.";
+}
+
+void requireRegularFile(const Path& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const fs::file_type type = fs::status(path, error).type();
+  if (type == fs::file_type::not_found) throw InputError("There is no such file.", "Check the path.");
+  if (error) throw std::system_error(error, "cannot examine it");
+  if (type == fs::file_type::directory) throw InputError("It is a folder.", "Choose a trace file in it.");
+  if (type != fs::file_type::regular) throw InputError("It is a pipe or a device.", "Save the trace to a file first.");
+}
+
+}  // namespace
+
+std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& options, Job& job) {
+  const std::string heading = "Cannot open " + path.string() + ": ";
+  try {
+    requireRegularFile(path);
+    return openCached(path, {}, [&](const Path& store) { import(path, options, store, job); });
+  } catch (const InputError& error) {
+    throw InputError(heading + error.what());
+  } catch (const std::system_error& error) {
+    throw InputError(heading + error.what() + ".", remedyFor(error.code()));
+  } catch (const std::bad_alloc&) {
+    throw InputError(heading + "There is not enough memory.",
+                     remedyFor(std::make_error_code(std::errc::not_enough_memory)));
+  }
+}
+
+std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const ImportOptions& options, Job& job) {
+  std::vector<OpenTrace> traces;
+  for (const Path& path : paths) {
+    job.restart();
+    traces.push_back({openTrace(path, options, job), path.string(), {}});
+  }
+  if (std::ranges::all_of(traces, [](const OpenTrace& open) { return open.trace->facts().hasWallClock != 0; })) {
+    for (OpenTrace& open : traces) {
+      open.clock.offset = {open.trace->facts().wallClockOrigin - traces[0].trace->facts().wallClockOrigin};
+    }
+  }
+  return std::make_shared<const TraceSet>(std::move(traces));
+}
+
+}  // namespace warpline

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "timeline/model/job.h"
+#include "timeline/model/trace_set.h"
+#include "timeline/platform/file.h"
+
+namespace warpline {
+
+struct ImportOptions {
+  /// The `nsys` that converts Nsight Systems reports; if empty, one is looked for.
+  Path nsys;
+};
+
+/// Opens a trace of any format from the cache, importing it first if need be. The file is only read.
+/// Every failure is an InputError that names the file, the cause and the remedy.
+[[nodiscard]] std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& options, Job& job);
+
+/// Opens several on one clock: by wall clock if all have one, else each from its own time 0.
+[[nodiscard]] std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const ImportOptions& options,
+                                                         Job& job);
+
+}  // namespace warpline

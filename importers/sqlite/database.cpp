@@ -1,0 +1,259 @@
+#include "importers/sqlite/database.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <sstream>
+#include <utility>
+
+#include "importers/ordered_workers.h"
+#include "importers/sqlite/database_file.h"
+#include "timeline/model/text.h"
+#include "timeline/model/time.h"
+#include "timeline/model/units.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::int64_t kRowsPerBatch = 8192;
+
+/// The rows that one query gave, as cells; texts are in `bytes`, each after its length.
+struct Batch {
+  std::string types;
+  std::vector<std::int64_t> cells;
+  std::string bytes;
+};
+
+std::int64_t wholeNumber(sqlite3_value* value, int type) {
+  if (type == SQLITE_FLOAT) {
+    const double real = sqlite3_value_double(value);
+    return std::abs(real) < 9e18 ? std::llround(real) : SqlRow::kNull;
+  }
+  const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(value));
+  return text == nullptr ? SqlRow::kNull : parseScaled(trimmed(text), 0).value_or(SqlRow::kNull);
+}
+
+std::int64_t keepBytes(sqlite3_value* value, int type, std::string& bytes) {
+  const void* data = type == SQLITE_BLOB ? sqlite3_value_blob(value) : sqlite3_value_text(value);
+  const auto length = static_cast<std::uint32_t>(sqlite3_value_bytes(value));
+  const std::int64_t offset = std::ssize(bytes);
+  bytes.append(reinterpret_cast<const char*>(&length), sizeof length).append(static_cast<const char*>(data), length);
+  return offset;
+}
+
+/// An aggregate function is handed a whole row at once, which is much faster than stepping and asking for each column.
+void collectRow(sqlite3_context* context, int count, sqlite3_value** values) {
+  Batch& batch = *static_cast<Batch*>(sqlite3_user_data(context));
+  try {
+    for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i) {
+      const int type = sqlite3_value_type(values[i]);
+      if (type == SQLITE_NULL) {
+        batch.cells.push_back(SqlRow::kNull);
+      } else if (batch.types[i] == '$') {
+        batch.cells.push_back(keepBytes(values[i], type, batch.bytes));
+      } else if (batch.types[i] == '%') {
+        batch.cells.push_back(std::bit_cast<std::int64_t>(sqlite3_value_double(values[i]) + 0.0));
+      } else {
+        batch.cells.push_back(type == SQLITE_INTEGER ? sqlite3_value_int64(values[i]) : wholeNumber(values[i], type));
+      }
+    }
+  } catch (const std::bad_alloc&) {
+    sqlite3_result_error_nomem(context);
+  }
+}
+
+std::string sqlQuoted(std::string_view text, char quote) {
+  std::string result(1, quote);
+  for (const char c : text) result.append(c == quote ? 2 : 1, c);
+  return result + quote;
+}
+
+}  // namespace
+
+std::string_view SqlRow::text(std::size_t column) const {
+  if (!has(column)) return {};
+  const char* start = bytes_->data() + cells_[column];
+  std::uint32_t length = 0;
+  std::memcpy(&length, start, sizeof length);
+  return {start + sizeof length, length};
+}
+
+double SqlRow::real(std::size_t column) const {
+  return has(column) ? std::bit_cast<double>(cells_[column]) : std::nan("");
+}
+
+class Database::Connection {
+ public:
+  Connection(const std::string& uri, int mode, Job& job) {
+    sqlite3* opened = nullptr;
+    const int status = sqlite3_open_v2(uri.c_str(), &opened, mode | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+    handle_.reset(opened);
+    check(status);
+    sqlite3_db_config(opened, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+    constexpr int kStepsBetweenLooks = 100'000;
+    sqlite3_progress_handler(
+        opened, kStepsBetweenLooks, [](void* waiting) { return static_cast<Job*>(waiting)->isCancelled() ? 1 : 0; },
+        &job);
+    check(sqlite3_create_function(opened, "collect", -1, SQLITE_UTF8, &batch_, nullptr, collectRow,
+                                  [](sqlite3_context*) {}));
+    run("PRAGMA mmap_size = 2000000000");
+  }
+
+  /// Reads `expressions`, whose types are as in Batch, from `source`.
+  const Batch& collect(std::string_view types, std::string_view expressions, std::string_view source) {
+    batch_.types = types;
+    batch_.cells.clear();
+    batch_.bytes.clear();
+    run(fmt::format("SELECT collect({}) FROM {}", expressions, source));
+    return batch_;
+  }
+
+  [[nodiscard]] const Batch& batch() const { return batch_; }
+
+  std::optional<std::int64_t> number(std::string_view query) {
+    const std::int64_t value = collect(" ", fmt::format("({})", query), "(SELECT 1)").cells.at(0);
+    return value == SqlRow::kNull ? std::nullopt : std::optional(value);
+  }
+
+  std::vector<std::string> texts(std::string_view expression, std::string_view source) {
+    std::vector<std::string> result;
+    for (const std::int64_t& cell : collect("$", expression, source).cells)
+      result.emplace_back(SqlRow(&cell, batch_.bytes).text(0));
+    return result;
+  }
+
+  /// The lowest and highest rowid. Nothing if the table is empty or has none.
+  std::optional<std::pair<std::int64_t, std::int64_t>> rowIds(const std::string& table) {
+    const std::string probe = fmt::format("SELECT _rowid_ FROM {} LIMIT 0", table);
+    if (sqlite3_exec(handle_.get(), probe.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) return std::nullopt;
+    const std::optional<std::int64_t> lowest = number("SELECT min(_rowid_) FROM " + table);
+    const std::optional<std::int64_t> highest = number("SELECT max(_rowid_) FROM " + table);
+    if (!lowest || !highest || !kAllTime.contains({*lowest}) || !kAllTime.contains({*highest})) return std::nullopt;
+    return std::pair(*lowest, *highest);
+  }
+
+ private:
+  void run(const std::string& statement) {
+    check(sqlite3_exec(handle_.get(), statement.c_str(), nullptr, nullptr, nullptr));
+  }
+
+  void check(int status) const {
+    if (status == SQLITE_OK) return;
+    if (status == SQLITE_INTERRUPT) throw Cancelled();
+    throw InputError(fmt::format("The database is damaged or cannot be read: {}.",
+                                 oneLine(toValidUtf8(sqlite3_errmsg(handle_.get())), 200)),
+                     "Copy or export it again.");
+  }
+
+  std::unique_ptr<sqlite3, decltype(&sqlite3_close)> handle_{nullptr, &sqlite3_close};
+  Batch batch_;
+};
+
+Database::Database(const Path& path, Job& job) : job_(job) {
+  if (hasLiveJournal(path)) {
+    // Replaying a journal writes to the database and beside it, so that is done to a copy.
+    uri_ = databaseUri(copyWithJournal(path, copy_.emplace().path()));
+    Connection(uri_, SQLITE_OPEN_READWRITE, job).number("SELECT count(*) FROM sqlite_master");
+  } else {
+    refuseIfTruncated(path);
+    uri_ = databaseUri(path) + "?immutable=1";
+  }
+  Connection& connection = *connections_.emplace_back(std::make_unique<Connection>(uri_, SQLITE_OPEN_READONLY, job));
+  // Views and virtual tables are left alone: reading one runs whatever the file's author wrote.
+  for (std::string& name : connection.texts("name", "sqlite_master WHERE type = 'table' AND rootpage > 0")) {
+    TableInfo& table = tables_[lowerCase(name)];
+    for (const std::string& column :
+         connection.texts("name", fmt::format("pragma_table_info({})", sqlQuoted(name, '\'')))) {
+      table.columns.insert(lowerCase(column));
+    }
+    table.name = std::move(name);
+  }
+}
+
+Database::~Database() = default;
+
+const Database::TableInfo* Database::find(std::string_view table) const {
+  const auto found = tables_.find(lowerCase(table));
+  return found == tables_.end() ? nullptr : &found->second;
+}
+
+bool Database::has(std::string_view table) const { return find(table) != nullptr; }
+
+bool Database::has(std::string_view table, std::string_view column) const {
+  return has(table) && find(table)->columns.contains(lowerCase(column));
+}
+
+std::vector<std::string> Database::tables() const {
+  std::vector<std::string> names;
+  for (const auto& [key, table] : tables_) names.push_back(table.name);
+  return names;
+}
+
+std::int64_t Database::countRows(std::string_view table) const {
+  return has(table) ? connections_[0]->number("SELECT count(*) FROM " + sqlQuoted(table, '"')).value_or(0) : 0;
+}
+
+bool Database::wasScanned(std::string_view table) const { return has(table) && find(table)->wasScanned; }
+
+void Database::expect(const std::vector<std::string>& tables) {
+  for (const std::string& table : tables) {
+    const auto ids = has(table) ? connections_[0]->rowIds(sqlQuoted(table, '"')) : std::nullopt;
+    if (ids)
+      expectedRows_ += std::min<std::int64_t>(ids->second - ids->first, std::numeric_limits<std::uint32_t>::max()) + 1;
+  }
+}
+
+void Database::scan(std::string_view table, std::string_view columns, const std::function<void(const SqlRow&)>& visit) {
+  if (!has(table)) return;
+  tables_[lowerCase(table)].wasScanned = true;
+  std::string types;
+  std::vector<std::string> expressions;
+  std::istringstream list{std::string(columns)};
+  for (std::string column; list >> column;) {
+    types += column[0];
+    std::istringstream choices(column.substr(column.find_first_not_of("$%")));
+    std::string& expression = expressions.emplace_back("NULL");
+    for (std::string choice; expression == "NULL" && std::getline(choices, choice, '|');) {
+      if (has(table, choice)) expression = sqlQuoted(choice, '"');
+    }
+  }
+
+  const std::string source = sqlQuoted(table, '"');
+  const auto ids = connections_[0]->rowIds(source);
+  const std::size_t workers = ids && ids->second - ids->first > kRowsPerBatch ? workerCount() : 1;
+  while (connections_.size() < workers)
+    connections_.push_back(std::make_unique<Connection>(uri_, SQLITE_OPEN_READONLY, job_));
+  std::optional<std::int64_t> next = ids ? ids->first : 0;
+  std::vector<std::string> parts(workers, source);
+  runOrdered(workers, {.take =
+                           [&](std::size_t worker) {
+                             if (!next) return false;
+                             const std::int64_t first = *std::exchange(next, std::nullopt);
+                             if (!ids) return true;
+                             const std::int64_t end = first + kRowsPerBatch;
+                             parts[worker] = fmt::format("{} WHERE _rowid_ >= {} AND _rowid_ < {}", source, first, end);
+                             // A damaged tree could lead back to rows that were read already.
+                             const auto found = connections_[worker]->number(
+                                 fmt::format("SELECT min(_rowid_) FROM {} WHERE _rowid_ >= {}", source, end));
+                             if (found && *found >= end && *found <= ids->second) next = found;
+                             return true;
+                           },
+                       .work =
+                           [&](std::size_t worker) {
+                             connections_[worker]->collect(types, joined(expressions, ", "), parts[worker]);
+                           },
+                       .commit =
+                           [&](std::size_t worker) {
+                             const Batch& batch = connections_[worker]->batch();
+                             for (std::size_t at = 0; at < batch.cells.size(); at += types.size())
+                               visit(SqlRow(&batch.cells[at], batch.bytes));
+                             if (expectedRows_ == 0) return job_.throwIfCancelled();
+                             scannedRows_ += static_cast<std::int64_t>(batch.cells.size() / types.size());
+                             job_.report(static_cast<double>(scannedRows_) / static_cast<double>(expectedRows_));
+                           }});
+}
+
+}  // namespace warpline
