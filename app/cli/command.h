@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "timeline/analysis/table_writer.h"
+
+namespace CLI {  // NOLINT(readability-identifier-naming): the library's own name
+class App;
+}
+
+namespace warpline {
+
+enum class ExitStatus : std::uint8_t { Done = 0, BadInput = 2 };
+
+/// Where a command writes: results to `out`, warnings and progress to `err`.
+struct Console {
+  TextSink out;
+  TextSink err;
+  bool showsProgress = false;
+};
+
+/// Declares a subcommand's options. It keeps the option parser's large header out of every subcommand.
+class Options {
+ public:
+  explicit Options(CLI::App& app) : app_(app) {}
+
+  void files(std::vector<std::string>& paths);
+  void text(const std::string& name, const std::string& valueName, std::optional<std::string>& value,
+            const std::string& help);
+  void integer(const std::string& name, std::optional<std::int64_t>& value, const std::string& help);
+  /// `value` holds the default.
+  void choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
+              const std::string& help);
+  void flag(const std::string& name, bool& value, const std::string& help);
+
+ private:
+  CLI::App& app_;
+};
+
+using Action = std::function<ExitStatus(const Console&)>;
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  /// Returns what to run once the options have been read. That may throw an InputError.
+  Action (*declare)(Options&);
+};
+
+Action declareInfo(Options& options);
+Action declareStats(Options& options);
+Action declareLaunches(Options& options);
+Action declareOccupancy(Options& options);
+Action declareScreenshot(Options& options);
+
+/// Hands this process over to warpline-gui.
+[[noreturn]] void runWindowProgram(const std::vector<std::string>& arguments);
+
+/// Runs the program with these arguments, its own name left out.
+[[nodiscard]] ExitStatus runCommandLine(std::vector<std::string> arguments, const Console& console);
+
+}  // namespace warpline

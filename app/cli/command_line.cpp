@@ -1,0 +1,122 @@
+#include <CLI/CLI.hpp>
+
+#include <array>
+#include <sstream>
+
+#include "app/cli/command.h"
+#include "timeline/model/text.h"
+#include "timeline/model/units.h"
+#include "timeline/platform/folders.h"
+#include "timeline/platform/process.h"
+
+namespace warpline {
+namespace {
+
+constexpr auto kCommands = std::to_array<Command>({
+    {"info", "Totals, GPUs and diagnostics of a trace", declareInfo},
+    {"stats", "Statistics by kernel, launch configuration, API call, memory operation or range", declareStats},
+    {"launches", "Every kernel launch, with its resources and occupancy", declareLaunches},
+    {"occupancy", "Theoretical occupancy of a launch on any GPU", declareOccupancy},
+    {"screenshot", "A picture of the window, with no display needed", declareScreenshot},
+});
+
+[[noreturn]] void openWindow(std::vector<std::string> files) {
+  for (const std::string& file : files) {
+    std::error_code ignored;
+    if (std::filesystem::exists(file, ignored)) continue;
+    throw InputError("'" + file + "' is neither a command nor a file.", "See: warpline --help");
+  }
+  if (!hasDisplay()) {
+    throw InputError("There is no display to open a window on.",
+                     "Without one, use: warpline stats FILE, or: warpline screenshot FILE -o OUT.png");
+  }
+  files.insert(files.begin(), "--");
+  runWindowProgram(files);
+}
+
+ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& console) {
+  CLI::App app("A timeline viewer for CUDA traces. Without a command, it opens the window.", "warpline");
+  app.set_version_flag("--version", "warpline " WARPLINE_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer("Exit status: 0 done, 2 wrong usage or unreadable input.");
+  std::vector<std::string> files;
+  app.add_option("FILE", files, "Traces to open in the window")->type_name("");
+  std::vector<std::pair<CLI::App*, Action>> actions;
+  for (const Command& command : kCommands) {
+    CLI::App* subcommand = app.add_subcommand(std::string(command.name), std::string(command.summary));
+    Options options(*subcommand);
+    actions.emplace_back(subcommand, command.declare(options));
+  }
+  try {
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    std::ostringstream out;
+    std::ostringstream err;
+    const int code = app.exit(error, out, err);
+    console.out(out.str());
+    console.err(err.str());
+    return code == 0 ? ExitStatus::Done : ExitStatus::BadInput;
+  }
+  for (const auto& [subcommand, action] : actions) {
+    if (!subcommand->parsed()) continue;
+    if (!files.empty())
+      throw InputError("'" + files[0] + "' was not expected here.",
+                       "See: warpline " + subcommand->get_name() + " --help");
+    return action(console);
+  }
+  openWindow(std::move(files));
+}
+
+}  // namespace
+
+void Options::files(std::vector<std::string>& paths) {
+  app_.add_option("FILE", paths, "A trace; several are taken together")->required()->type_name("");
+}
+
+void Options::text(const std::string& name, const std::string& valueName, std::optional<std::string>& value,
+                   const std::string& help) {
+  app_.add_option_function<std::string>(
+          name, [&value](const std::string& given) { value = given; }, help)
+      ->type_name(valueName);
+}
+
+void Options::integer(const std::string& name, std::optional<std::int64_t>& value, const std::string& help) {
+  // The parser's own conversion would read 010 as octal.
+  const auto convert = [&value, name](const std::string& given) {
+    value = parseWholeNumber(given);
+    if (!value) throw CLI::ValidationError(name, "'" + given + "' is not a whole number");
+  };
+  app_.add_option_function<std::string>(name, convert, help)->type_name("N");
+}
+
+void Options::choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
+                     const std::string& help) {
+  app_.add_option(name, value, help + " (default: " + value + ")")
+      ->check(CLI::IsMember(choices).description(""))
+      ->type_name(joined(choices, "|"));
+}
+
+void Options::flag(const std::string& name, bool& value, const std::string& help) { app_.add_flag(name, value, help); }
+
+void runWindowProgram(const std::vector<std::string>& arguments) {
+  const Path program = programFolder() / "warpline-gui";
+  if (!isExecutable(program)) {
+    throw InputError("The window is a second program, " + program.string() + ", which is not there.",
+                     "Build with Qt 6 and -DWARPLINE_GUI=ON. The commands that print reports work without it.");
+  }
+  replaceProcess(program, arguments);
+}
+
+ExitStatus runCommandLine(std::vector<std::string> arguments, const Console& console) {
+  try {
+    return parseAndRun(std::move(arguments), console);
+  } catch (const std::runtime_error& error) {
+    console.err(std::string("warpline: ") + error.what() + "\n");
+  } catch (const std::bad_alloc&) {
+    console.err("warpline: There is not enough memory.\n");
+  }
+  return ExitStatus::BadInput;
+}
+
+}  // namespace warpline

@@ -1,0 +1,13 @@
+#include "app/cli/report_options.h"
+#include "timeline/analysis/trace_info.h"
+
+namespace warpline {
+
+Action declareInfo(Options& options) {
+  const auto print = [](const Question& question, TableFormat format, const TextSink& sink) {
+    writeReport(infoReport(question, Job()), format, sink);
+  };
+  return declareReport(options, print, Warnings::InReport);
+}
+
+}  // namespace warpline

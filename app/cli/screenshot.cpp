@@ -1,0 +1,32 @@
+#include <memory>
+
+#include "app/cli/command.h"
+
+namespace warpline {
+
+Action declareScreenshot(Options& options) {
+  struct Given {
+    std::vector<std::string> files;
+    std::optional<std::string> output;
+    std::optional<std::string> size;
+    std::optional<std::string> select;
+    std::string theme = "dark";
+  };
+  const auto given = std::make_shared<Given>();
+  options.files(given->files);
+  options.text("-o,--output", "OUT.png", given->output, "The picture to write");
+  options.text("--size", "WxH", given->size, "The window's size in pixels (default: 1600x960)");
+  options.text("--select", "NAME", given->select, "Select, and zoom to, the heaviest kernel with this in its name");
+  options.choice("--theme", given->theme, {"light", "dark"}, "The colors");
+  return [given](const Console& /*console*/) -> ExitStatus {
+    if (!given->output) throw InputError("screenshot needs a file to write.", "Add: -o OUT.png");
+    std::vector<std::string> arguments{"--screenshot=" + *given->output, "--theme=" + given->theme};
+    if (given->size) arguments.push_back("--size=" + *given->size);
+    if (given->select) arguments.push_back("--select=" + *given->select);
+    arguments.emplace_back("--");
+    arguments.insert(arguments.end(), given->files.begin(), given->files.end());
+    runWindowProgram(arguments);
+  };
+}
+
+}  // namespace warpline
