@@ -86,6 +86,12 @@ Occupancy computeOccupancy(const GpuLimits& gpu, const BlockNeeds& needs) {
   for (const std::optional<int>& blocks : result.allowed) {
     if (blocks) result.blocksPerSm = std::min(result.blocksPerSm, *blocks);
   }
+  const auto tiesOtherwise = [&](const ResourceInfo& info) {
+    return info.resource != Resource::SharedMemory && result.isLimitedBy(info.resource);
+  };
+  result.isCarveOutFitted = needs.carveOutBytes && blockBytes > 0 &&
+                            gpu.sharedPerSm / blockBytes > result.blocksPerSm &&
+                            std::ranges::any_of(kResources, tiesOtherwise);
   result.percent = 100.0 * result.blocksPerSm * result.warpsPerBlock / gpu.warpsPerSm;
   return result;
 }

@@ -51,13 +51,17 @@ struct Occupancy {
   int warpsPerBlock = 0;
   double percent = 0;
   int carveOutBytes = 0;
+  /// The driver chose a carve-out just large enough for the blocks that other resources allow, so it is no limiter.
+  bool isCarveOutFitted = false;
   std::array<std::optional<int>, kResources.size()> allowed;
 
   /// The blocks that this resource alone would allow; nothing where it sets no limit.
   [[nodiscard]] std::optional<int> blocksAllowedBy(Resource resource) const {
     return allowed.at(static_cast<std::size_t>(resource));
   }
-  [[nodiscard]] bool isLimitedBy(Resource resource) const { return blocksAllowedBy(resource) == blocksPerSm; }
+  [[nodiscard]] bool isLimitedBy(Resource resource) const {
+    return blocksAllowedBy(resource) == blocksPerSm && !(resource == Resource::SharedMemory && isCarveOutFitted);
+  }
   [[nodiscard]] std::vector<Resource> limiters() const;
   [[nodiscard]] bool isFull() const { return percent >= 100; }
 };

@@ -16,7 +16,6 @@ class FactList {
   std::vector<Fact> collect() {
     const EventKind kind = trace_.kindOf(event_.name);
     if (kind != EventKind::Mark) add("Duration", exactly(event_.duration));
-    add(kind == EventKind::Mark ? "Time" : "Start", formatTime(traces_.spanOf(ref_).start));
     if (const std::optional<Duration> queued = queuedTime(trace_, event_); queued && isGpuWork(kind)) {
       add("Queued for", formatDuration(*queued));
     }
@@ -24,6 +23,9 @@ class FactList {
     if (isTransfer(kind)) addTransfer(trace_.transferOf(event_));
     if (kind == EventKind::Wait) addWait(trace_.waitOf(event_));
     if (kind == EventKind::Graph) add("Graph id", std::to_string(event_.detail));
+    for (Fact& fact : facts_) fact.isKey = true;
+    add(kind == EventKind::Mark ? "Time" : "Start", formatTime(traces_.spanOf(ref_).start));
+    if (kind != EventKind::Mark) add("End", formatTime(traces_.spanOf(ref_).end));
     addPlace();
     addLinks(kind);
     for (const Argument& argument : trace_.arguments(event_.id))
@@ -38,6 +40,8 @@ class FactList {
     return formatInUnit(duration, duration < kSecond ? small : kSecond, {1});
   }
 
+  static std::string sizeOf(Dim3 size) { return size.volume() > 0 ? formatDim3(size) : "?"; }
+
   void add(std::string label, std::string value, EventId link = EventId::None) {
     facts_.push_back({std::move(label), std::move(value),
                       link == EventId::None ? std::nullopt : std::optional(EventRef{ref_.trace, link})});
@@ -48,8 +52,8 @@ class FactList {
   }
 
   void addLaunch(const Launch& launch) {
-    if (launch.grid.volume() > 0) add("Grid", formatDim3(launch.grid));
-    if (launch.block.volume() > 0) add("Block", formatDim3(launch.block));
+    if (launch.grid.volume() > 0 || launch.block.volume() > 0)
+      add("Grid, block", sizeOf(launch.grid) + ",  " + sizeOf(launch.block));
     if (launch.cluster.volume() > 0) add("Cluster", formatDim3(launch.cluster));
     addNumber("Registers per thread", launch.registers);
     if (launch.sharedBytes >= 0 && launch.dynamicSharedBytes >= 0) {

@@ -19,6 +19,8 @@ struct Fact {
   std::string value;
   /// Another event that the value stands for.
   std::optional<EventRef> link;
+  /// One of the few that are read first.
+  bool isKey = false;
 };
 
 /// All that the trace knows of an event, ready to read. O(log n).

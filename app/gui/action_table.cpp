@@ -1,0 +1,285 @@
+#include <QDockWidget>
+
+#include "app/gui/actions.h"
+#include "app/gui/command_palette.h"
+#include "app/gui/dialogs.h"
+#include "app/gui/main_window.h"
+#include "views/session/navigation.h"
+#include "views/tables/bookmark_list.h"
+
+namespace warpline {
+namespace {
+
+using enum Needs;
+using W = MainWindow&;
+using ActionList = std::vector<ActionInfo>;
+
+constexpr double kPanShare = 0.15;
+constexpr double kKeyNotches = 0.75;
+constexpr int kHeightStep = 12;
+
+template <typename Function, typename... Arguments>
+auto onSession(Function function, Arguments... arguments) {
+  return [=](W w) { return std::invoke(function, w.session(), arguments...); };
+}
+
+template <typename Function, typename... Arguments>
+auto onRows(Function function, Arguments... arguments) {
+  return [=](W w) { return std::invoke(function, w.session().rows(), arguments...); };
+}
+
+template <typename Function, typename... Arguments>
+auto onCamera(Function function, Arguments... arguments) {
+  return [=](W w) { return std::invoke(function, w.session().camera(), arguments...); };
+}
+
+auto pan(double direction) {
+  return [=](W w) { w.session().camera().panBy(direction * kPanShare * w.session().viewport().width); };
+}
+
+auto focus(QLineEdit& (*inputOf)(W)) {
+  return [=](W w) {
+    inputOf(w).setFocus();
+    inputOf(w).selectAll();
+  };
+}
+
+auto resizeRow(int change) {
+  return [=](W w) { w.session().rows().setHeight(w.session().rows().current()->height + change); };
+}
+
+bool hasSelection(W w) { return w.session().selection().has_value(); }
+bool hasKernel(W w) {
+  return hasSelection(w) && w.session().traces().kindOf(w.session().selection()->event) == EventKind::Kernel;
+}
+bool hasRow(W w) {
+  return w.session().rows().current() != nullptr && w.session().rows().current()->key.role < LineRole::Fold;
+}
+bool hasTable(W w) { return w.tables().currentPage() != nullptr; }
+
+/// One of several values of a field of the color scheme.
+template <typename T>
+ActionInfo colorChoice(std::string_view menu, std::string_view id, std::string_view title, T ColorScheme::*field,
+                       T value) {
+  const auto choose = [=](W w) {
+    ColorScheme scheme = w.session().colors().scheme();
+    scheme.*field = value;
+    w.setColorScheme(scheme);
+  };
+  return {menu, id, title, "", Nothing, choose, {}, [=](W w) { return w.session().colors().scheme().*field == value; }};
+}
+
+ActionInfo scopeChoice(std::string_view menu, std::string_view id, std::string_view title, std::string_view keys,
+                       ScopeMode mode) {
+  return {menu,  id,
+          title, keys,
+          Trace, [=](W w) { w.session().setScope(mode); },
+          {},    [=](W w) { return w.session().scopeMode() == mode; }};
+}
+
+ActionInfo tableTab(std::string_view id, const char* title, std::string_view keys) {
+  return {"Analyze/Tables", id, title, keys, Trace, [=](W w) { w.showTable(title); }};
+}
+
+ActionInfo dockToggle(std::string_view menu, std::string_view id, std::string_view title,
+                      QDockWidget& (MainWindow::*dock)() const) {
+  return {menu,  id,
+          title, "",
+          Trace, [=](W w) { (w.*dock)().setVisible((w.*dock)().isHidden()); },
+          {},    [=](W w) { return !(w.*dock)().isHidden(); }};
+}
+
+ActionList fileActions() {
+  return {
+      {"File", "open", "Open…", "Ctrl+O", Nothing, askForTraces},
+      {"File", "open-sample", "Open the sample", "", Nothing, &MainWindow::openSample},
+      {"File", "reload", "Reload", "F5", Trace, &MainWindow::reload},
+      {"File", "close", "Close", "Ctrl+W", Trace, &MainWindow::closeTraces},
+      {"-File", "save-csv", "Save the table as CSV…", "Ctrl+S", Trace,
+       [](W w) { w.tables().currentPage()->saveAsCsv(); }, hasTable},
+      {"-File", "locate-nsys", "Locate nsys…", "", Nothing, askForNsys},
+      {"-File", "quit", "Quit", "Ctrl+Q", Nothing, &MainWindow::close},
+  };
+}
+
+ActionList editActions() {
+  return {
+      {"Edit", "search", "Search events", "Ctrl+F; /", Trace,
+       focus([](W w) -> QLineEdit& { return w.search().input(); })},
+      {"Edit", "next-match", "Next match", "F3", Trace, onSession(stepThroughMatches, Direction::Next)},
+      {"Edit", "previous-match", "Previous match", "Shift+F3", Trace,
+       onSession(stepThroughMatches, Direction::Previous)},
+      {"Edit", "highlight", "Highlight all of this name", "*", Trace,
+       [](W w) { w.session().highlighter().highlight(w.session().question(), {w.session().selection()->event}); },
+       hasSelection},
+      {"Edit", "clear", "Clear the selection or highlight", "Esc", Nothing, &MainWindow::escape},
+      {"-Edit", "copy", "Copy the name or table rows", "Ctrl+C", Trace, copyWhatHasFocus},
+      {"Edit", "copy-name", "Copy the full name", "", Trace, copyFullName, hasSelection},
+      {"Edit", "copy-details", "Copy the details", "", Trace, copyDetails, hasSelection},
+      {"Edit", "copy-ncu", "Copy the ncu command for this launch", "", Trace,
+       [](W w) { copyToolCommand(w, Tool::NsightCompute); }, hasKernel},
+      {"Edit", "copy-sanitizer", "Copy the compute-sanitizer command", "", Trace,
+       [](W w) { copyToolCommand(w, Tool::ComputeSanitizer); }, hasKernel},
+      {"Edit", "copy-gdb", "Copy the cuda-gdb command", "", Trace, [](W w) { copyToolCommand(w, Tool::CudaGdb); },
+       hasKernel},
+      {"-Edit", "bookmark", "Add a bookmark…", "B", Trace,
+       [](W w) {
+         editBookmark(w.session(), {w.session().selectedSpan().value_or(w.session().viewport().visible()), {}}, &w);
+       }},
+  };
+}
+
+ActionList viewActions() {
+  const auto toggleSafeColors = [](W w) {
+    ColorScheme scheme = w.session().colors().scheme();
+    scheme.isColorBlindSafe = !scheme.isColorBlindSafe;
+    w.setColorScheme(scheme);
+  };
+  return {
+      {"View", "zoom-in", "Zoom in", "W; +; =", Trace, onCamera(&Camera::zoom, kKeyNotches)},
+      {"View", "zoom-out", "Zoom out", "S; -", Trace, onCamera(&Camera::zoom, -kKeyNotches)},
+      {"View", "fit", "Fit the selection", "F", Trace, onSession(fitSelection)},
+      {"View", "fit-all", "Fit the whole trace", "Shift+F; 0", Trace,
+       [](W w) { w.session().camera().fit(w.session().traces().extent()); }},
+      {"View", "fit-busiest", "Fit the busiest stretch", "9", Trace,
+       [](W w) { w.session().camera().fit(w.session().traces().busiest()); }},
+      {"-View/Move", "pan-left", "Pan left", "A", Trace, pan(-1)},
+      {"View/Move", "pan-right", "Pan right", "D", Trace, pan(1)},
+      {"View/Move", "nudge-left", "Pan left a little", "Left", Timeline, pan(-0.5)},
+      {"View/Move", "nudge-right", "Pan right a little", "Right", Timeline, pan(0.5)},
+      {"View/Move", "row-up", "Row above", "Up", Timeline, onRows(&TimelineRows::moveCurrent, -1)},
+      {"View/Move", "row-down", "Row below", "Down", Timeline, onRows(&TimelineRows::moveCurrent, 1)},
+      {"View/Move", "first-row", "First row", "Home", Timeline,
+       onRows(&TimelineRows::moveCurrent, std::numeric_limits<int>::min())},
+      {"View/Move", "last-row", "Last row", "End", Timeline,
+       onRows(&TimelineRows::moveCurrent, std::numeric_limits<int>::max())},
+      colorChoice("View/Color", "color-name", "By name", &ColorScheme::by, ColorBy::Name),
+      colorChoice("View/Color", "color-stream", "By stream", &ColorScheme::by, ColorBy::Stream),
+      colorChoice("View/Color", "color-occupancy", "By occupancy", &ColorScheme::by, ColorBy::Occupancy),
+      {"-View/Color",
+       "color-blind",
+       "Palette for color blindness",
+       "",
+       Nothing,
+       toggleSafeColors,
+       {},
+       [](W w) { return w.session().colors().scheme().isColorBlindSafe; }},
+      colorChoice("View/Theme", "theme-dark", "Dark", &ColorScheme::theme, ThemeId::Dark),
+      colorChoice("View/Theme", "theme-light", "Light", &ColorScheme::theme, ThemeId::Light),
+      dockToggle("-View", "dock-event", "Event panel", &MainWindow::eventDock),
+      dockToggle("View", "dock-tables", "Tables", &MainWindow::tablesDock),
+      {"View", "reset-docks", "Put the panels back", "", Trace, &MainWindow::resetDocks},
+      {"View", "next-pane", "Focus the next pane", "F6", Trace, &MainWindow::focusNextPane},
+  };
+}
+
+ActionList rowActions() {
+  const auto unfolding = [](std::string_view menu, std::string_view id, std::string_view title, std::string_view keys,
+                            Unfolding how) {
+    return ActionInfo{
+        menu, id, title, keys, Trace, onRows(&TimelineRows::unfold, how), onRows(&TimelineRows::canUnfold, how)};
+  };
+  const auto isByKernel = [](W w) {
+    const std::optional<RowRef> context = w.session().rows().currentContext();
+    return context && w.session().rows().choices().byKernel.contains(*context);
+  };
+  const auto hasHidden = [](W w) {
+    return !w.session().rows().choices().hidden.empty() || w.session().rows().choices().only;
+  };
+  return {
+      {"Rows", "filter-rows", "Filter rows", "Ctrl+L", Trace, focus([](W w) -> QLineEdit& { return w.rowFilter(); })},
+      {"Rows", "toggle-row", "Open or close", "Space; Return", Timeline, onRows(&TimelineRows::activate)},
+      {"Rows", "by-kernel", "Expand the context by kernel", "K", Trace, onRows(&TimelineRows::toggleByKernel),
+       [](W w) { return w.session().rows().currentContext().has_value(); }, isByKernel},
+      unfolding("-Rows", "show-more", "Show more", "", Unfolding::More),
+      unfolding("Rows", "show-all", "Show all", "", Unfolding::All),
+      unfolding("Rows", "show-less", "Show less", "", Unfolding::Less),
+      {"-Rows", "hide", "Hide the row", "H", Trace, onRows(&TimelineRows::hide), hasRow},
+      {"Rows", "hide-others", "Hide all others", "Shift+H", Trace, onRows(&TimelineRows::hideOthers), hasRow},
+      {"Rows", "show-hidden", "Show hidden rows", "U", Trace, onRows(&TimelineRows::showHidden), hasHidden},
+      {"-Rows", "pin", "Pin to the top", "P", Trace, onRows(&TimelineRows::togglePin), hasRow,
+       onRows(&TimelineRows::isPinned)},
+      {"Rows", "move-up", "Move up", "Ctrl+Up", Timeline, onRows(&TimelineRows::moveBy, -1), hasRow},
+      {"Rows", "move-down", "Move down", "Ctrl+Down", Timeline, onRows(&TimelineRows::moveBy, 1), hasRow},
+      {"Rows", "taller", "Make taller", "Shift+Down", Timeline, resizeRow(kHeightStep), hasRow},
+      {"Rows", "shorter", "Make shorter", "Shift+Up", Timeline, resizeRow(-kHeightStep), hasRow},
+      {"-Rows", "reset-rows", "Put all rows back", "", Trace, onRows(&TimelineRows::restoreDefaults)},
+  };
+}
+
+ActionList goActions() {
+  return {
+      {"Go", "back", "Back", "Alt+Left; Backspace", Trace, onCamera(&Camera::goBack), onCamera(&Camera::canGoBack)},
+      {"Go", "forward", "Forward", "Alt+Right; Shift+Backspace", Trace, onCamera(&Camera::goForward),
+       onCamera(&Camera::canGoForward)},
+      {"Go", "go-to-time", "To a time or stretch…", "Ctrl+G", Trace, askForTime},
+      {"-Go", "next-event", "Next event on the row", ".", Trace, onSession(stepOnRow, Direction::Next)},
+      {"Go", "previous-event", "Previous event on the row", ",", Trace, onSession(stepOnRow, Direction::Previous)},
+      {"Go", "next-launch", "Next launch of this kernel", "]; N", Trace,
+       onSession(stepThroughLaunches, Direction::Next)},
+      {"Go", "previous-launch", "Previous launch of this kernel", "[; Shift+N", Trace,
+       onSession(stepThroughLaunches, Direction::Previous)},
+      {"Go", "slowest-launch", "Slowest launch of this kernel", "M", Trace, onSession(goToSlowestLaunch), hasKernel},
+      {"-Go", "partner", "Launch call, or what it launched", "L", Trace, onSession(goToPartner)},
+      {"Go", "enclosing", "Operator or range that led to it", "O", Trace, onSession(goToEnclosing)},
+      {"-Go", "next-bookmark", "Next bookmark", "J", Trace, onSession(stepThroughBookmarks, Direction::Next)},
+      {"Go", "previous-bookmark", "Previous bookmark", "Shift+J", Trace,
+       onSession(stepThroughBookmarks, Direction::Previous)},
+  };
+}
+
+ActionList analyzeActions() {
+  const auto isRowInScope = [](W w) {
+    return canScopeToRow(w.session()) &&
+           std::ranges::count(w.session().question().scope.rows, w.session().rows().current()->key.row) > 0;
+  };
+  return {
+      tableTab("tab-kernels", "Kernels", "Ctrl+1"),
+      tableTab("tab-launches", "Launches", "Ctrl+2"),
+      tableTab("tab-api", "API", "Ctrl+3"),
+      tableTab("tab-memory", "Memory", "Ctrl+4"),
+      tableTab("tab-ranges", "Ranges", "Ctrl+5"),
+      tableTab("tab-diagnostics", "Diagnostics", "Ctrl+6"),
+      tableTab("tab-bookmarks", "Bookmarks", "Ctrl+7"),
+      {"-Analyze/Tables", "filter-table", "Filter the table", "Ctrl+Shift+F", Trace,
+       focus([](W w) -> QLineEdit& { return w.tables().filter(); }), hasTable},
+      scopeChoice("-Analyze", "scope-whole", "Statistics of the whole trace", "Shift+R", ScopeMode::WholeTrace),
+      scopeChoice("Analyze", "scope-visible", "Statistics of what is visible", "V", ScopeMode::Visible),
+      scopeChoice("Analyze", "scope-selection", "Statistics of the selected time", "T", ScopeMode::Selection),
+      {"Analyze",
+       "scope-range",
+       "Statistics of the selected range",
+       "R",
+       Trace,
+       onSession(scopeToSelectedRange),
+       {},
+       [](W w) { return w.session().scopeMode() == ScopeMode::Range; }},
+      {"Analyze", "scope-row", "Statistics of this row", "C", Trace, onSession(toggleRowInScope),
+       onSession(canScopeToRow), isRowInScope},
+      {"-Analyze", "calculator", "Occupancy calculator", "Ctrl+Shift+O", Nothing, showCalculator},
+  };
+}
+
+ActionList helpActions() {
+  return {
+      {"Help", "palette", "Find a command…", "Ctrl+K", Nothing, showCommandPalette},
+      {"Help", "shortcuts", "Keyboard and mouse", "?; F1", Nothing, showShortcutSheet},
+      {"-Help", "about", "About Warpline", "", Nothing, showAbout},
+  };
+}
+
+}  // namespace
+
+const std::vector<ActionInfo>& actionTable() {
+  static const ActionList kTable = [] {
+    ActionList all;
+    for (const auto part :
+         {fileActions, editActions, viewActions, rowActions, goActions, analyzeActions, helpActions}) {
+      std::ranges::move(part(), std::back_inserter(all));
+    }
+    return all;
+  }();
+  return kTable;
+}
+
+}  // namespace warpline

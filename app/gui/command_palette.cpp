@@ -1,0 +1,148 @@
+#include "app/gui/command_palette.h"
+
+#include <QApplication>
+#include <QDialog>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QTextBrowser>
+#include <QTreeWidget>
+#include <QVBoxLayout>
+
+#include <utility>
+
+#include "app/gui/main_window.h"
+
+namespace warpline {
+namespace {
+
+constexpr auto kMouseHelp = std::to_array<std::pair<const char*, const char*>>({
+    {"Zoom at the pointer", "Ctrl+wheel, pinch"},
+    {"Scroll the rows", "Wheel"},
+    {"Pan", "Shift+wheel, middle drag"},
+    {"Select a stretch of time", "Drag"},
+    {"Zoom to an event", "Double click"},
+    {"Reorder rows", "Drag a header"},
+    {"Resize a row", "Drag a header's edge"},
+});
+
+QString keysOf(const QAction& action) {
+  QStringList keys;
+  for (const QKeySequence& key : action.shortcuts()) keys << key.toString(QKeySequence::NativeText);
+  return keys.join("  or  ");
+}
+
+class CommandPalette final : public QDialog {
+ public:
+  explicit CommandPalette(MainWindow& window)
+      : QDialog(&window, Qt::Popup), actions_(window.actions()), input_(new QLineEdit), list_(new QTreeWidget) {
+    setObjectName("palette");
+    setAttribute(Qt::WA_DeleteOnClose);
+    setStyleSheet("#palette { border: 1px solid " + QColor(currentTheme().neutral).name() +
+                  "; } QTreeView::item { padding: 4px; }");
+    input_->setPlaceholderText("Type a command");
+    input_->setAccessibleName("Command");
+    input_->installEventFilter(this);
+    list_->setColumnCount(2);
+    list_->setHeaderHidden(true);
+    list_->setRootIsDecorated(false);
+    list_->setFocusPolicy(Qt::NoFocus);
+    list_->header()->setStretchLastSection(false);
+    list_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    list_->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(input_);
+    layout->addWidget(list_);
+    connect(input_, &QLineEdit::textChanged, this, &CommandPalette::narrow);
+    connect(input_, &QLineEdit::returnPressed, this, &CommandPalette::runChosen);
+    connect(list_, &QTreeWidget::itemClicked, this, &CommandPalette::runChosen);
+    narrow();
+    resize(600, 400);
+    move(window.mapToGlobal(QPoint((window.width() - width()) / 2, 70)));
+    input_->setFocus();
+  }
+
+ protected:
+  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+    const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
+    const bool movesInList =
+        key == Qt::Key_Up || key == Qt::Key_Down || key == Qt::Key_PageUp || key == Qt::Key_PageDown;
+    return movesInList && QApplication::sendEvent(list_, event);
+  }
+
+ private:
+  void narrow() {
+    list_->clear();
+    shown_.clear();
+    const QStringList words = input_->text().split(' ', Qt::SkipEmptyParts);
+    for (const Actions::Entry& entry : actions_.entries()) {
+      const QString text = entry.place + " › " + entry.action->text();
+      const auto isIn = [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); };
+      if (!entry.action->isEnabled() || entry.info->id == "palette" || !std::all_of(words.begin(), words.end(), isIn))
+        continue;
+      auto* item = new QTreeWidgetItem(list_, {text, keysOf(*entry.action)});
+      item->setForeground(1, QColor(currentTheme().dimText));
+      item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
+      shown_.push_back(entry.action);
+    }
+    list_->setCurrentItem(list_->topLevelItem(0));
+  }
+
+  void runChosen() {
+    if (!list_->currentIndex().isValid()) return;
+    QAction* action = shown_.at(static_cast<std::size_t>(list_->currentIndex().row()));
+    close();
+    action->trigger();
+  }
+
+  const Actions& actions_;
+  QLineEdit* input_;
+  QTreeWidget* list_;
+  std::vector<QAction*> shown_;
+};
+
+}  // namespace
+
+void showCommandPalette(MainWindow& window) {
+  window.actions().refresh();
+  (new CommandPalette(window))->show();
+}
+
+void showShortcutSheet(MainWindow& window) {
+  const QString dim = QColor(currentTheme().dimText).name();
+  const auto heading = [](const QString& title) {
+    return "<tr><td colspan=2 style='padding-top:10px'><b>" + title + "</b></td></tr>";
+  };
+  const auto row = [&](const QString& what, const QString& how) {
+    return "<tr><td style='color:" + dim + "'>" + what.toHtmlEscaped() + "</td><td align=right>" + how.toHtmlEscaped() +
+           "</td></tr>";
+  };
+  constexpr int kRowsPerColumn = 22;
+  QStringList columns{heading("Mouse")};
+  for (const auto& [what, how] : kMouseHelp) columns.back() += row(what, how);
+  QString menu;
+  for (const Actions::Entry& entry : window.actions().entries()) {
+    if (entry.action->shortcuts().isEmpty()) continue;
+    if (const QString top = entry.place.section(' ', 0, 0); std::exchange(menu, top) != top) {
+      if (columns.back().count("<tr>") > kRowsPerColumn) columns << QString();
+      columns.back() += heading(top);
+    }
+    columns.back() += row(entry.action->text(), keysOf(*entry.action));
+  }
+  QString html = "<table width=100% cellpadding=12><tr>";
+  for (const QString& column : columns) html += "<td><table width=100% cellspacing=1>" + column + "</table></td>";
+  auto* text = new QTextBrowser;
+  text->setFrameShape(QFrame::NoFrame);
+  text->setFont(uiFont(-1));
+  text->setHtml(html + "</tr></table>");
+  auto* sheet = new QDialog(&window);
+  sheet->setObjectName("shortcut-sheet");
+  sheet->setAttribute(Qt::WA_DeleteOnClose);
+  sheet->setWindowTitle("Keyboard and mouse");
+  auto* layout = new QVBoxLayout(sheet);
+  layout->setContentsMargins({});
+  layout->addWidget(text);
+  sheet->resize(1180, 660);
+  sheet->show();
+}
+
+}  // namespace warpline

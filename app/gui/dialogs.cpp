@@ -1,0 +1,215 @@
+#include "app/gui/dialogs.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QPushButton>
+#include <QRegularExpression>
+#include <QVBoxLayout>
+
+#include "app/gui/main_window.h"
+#include "timeline/model/text.h"
+#include "timeline/model/units.h"
+#include "timeline/platform/process.h"
+#include "views/occupancy/occupancy_calculator.h"
+#include "views/qt_text.h"
+#include "views/session/navigation.h"
+
+namespace warpline {
+namespace {
+
+QDialog* makeDialog(MainWindow& window, const QString& name, const QString& title,
+                    std::initializer_list<QWidget*> widgets) {
+  auto* dialog = new QDialog(&window);
+  dialog->setObjectName(name);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(title);
+  auto* layout = new QVBoxLayout(dialog);
+  layout->setContentsMargins(18, 16, 18, 14);
+  layout->setSpacing(12);
+  for (QWidget* widget : widgets) layout->addWidget(widget);
+  return dialog;
+}
+
+/// "1.06 s", or "1.06 s to 1.1 s".
+std::optional<TimeRange> parseTimes(const QString& text) {
+  const QStringList parts = text.split(QRegularExpression(R"(\s*(to|\.\.|–|,)\s*|\s+-\s+)"));
+  const std::optional<Duration> start = parseDuration(parts.front().toStdString());
+  const std::optional<Duration> end = parseDuration(parts.back().toStdString());
+  if (parts.size() > 2 || !start || !end) return std::nullopt;
+  return TimeRange{{std::min(*start, *end).ns}, {std::max(*start, *end).ns}};
+}
+
+void copy(MainWindow& window, const QString& text, const QString& remark) {
+  QApplication::clipboard()->setText(text);
+  Q_EMIT window.session().remarked(remark);
+}
+
+void addRangeScopes(Session& session, QMenu& menu) {
+  const EventRef picked = session.selection()->event;
+  std::vector<EventRef> ranges = chainOf(session, picked);
+  std::erase_if(ranges, [&](EventRef link) { return !isRange(session.traces().kindOf(link)); });
+  constexpr std::size_t kMostOffered = 4;
+  ranges.resize(std::min(ranges.size(), kMostOffered));
+  const EventKind kind = session.traces().kindOf(picked);
+  if (isRange(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame)
+    ranges.insert(ranges.begin(), picked);
+  for (const EventRef range : ranges) {
+    const SharedName name = session.traces().nameOf(range);
+    const QString title = plainMenuText(toQt(oneLine(session.traces().shortName(name), 40)));
+    const auto add = [&](const QString& text, const Scope& scope) {
+      QObject::connect(menu.addAction(text), &QAction::triggered, &session,
+                       [&session, scope] { session.setScope(ScopeMode::Range, scope); });
+    };
+    add("Statistics of this “" + title + "”", {.range = range});
+    if (range == picked && kind != EventKind::PythonFrame)
+      add("Statistics of every “" + title + "”", {.rangeName = std::string(session.traces().fullName(name))});
+  }
+}
+
+}  // namespace
+
+void askForTraces(MainWindow& window) {
+  const QStringList recent = window.preferences().recentFiles();
+  auto* dialog =
+      new QFileDialog(&window, "Open a trace", recent.isEmpty() ? QString() : QFileInfo(recent.front()).path(),
+                      "Traces (*.sqlite *.nsys-rep *.qdrep *.json *.gz *.nvvp *.nvprof *.prof *.db);;All files (*)");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(QFileDialog::ExistingFiles);
+  QObject::connect(dialog, &QFileDialog::filesSelected, &window, &MainWindow::openFiles);
+  dialog->open();
+}
+
+void askForNsys(MainWindow& window) {
+  auto* dialog =
+      new QFileDialog(&window, "Choose the nsys program, which converts .nsys-rep files", window.preferences().nsys());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  QObject::connect(dialog, &QFileDialog::fileSelected, &window,
+                   [&window](const QString& file) { window.preferences().setNsys(file); });
+  dialog->open();
+}
+
+void askForTime(MainWindow& window) {
+  auto* input = new QLineEdit;
+  input->setPlaceholderText("1.06 s      or      1060 ms to 1062 ms");
+  input->setAccessibleName("Time");
+  const TimeRange extent = window.session().traces().extent();
+  const QString limits =
+      toQt("The trace runs from " + formatTime(extent.start) + " to " + formatTime(extent.end) + ".");
+  QLabel* note = makeParagraph(limits, Tone::Dim);
+  QDialog* dialog = makeDialog(window, "go-to-time", "Go to a time", {input, note});
+  dialog->setMinimumWidth(440);
+  QObject::connect(
+      input, &QLineEdit::returnPressed, dialog, [&session = window.session(), dialog, input, note, extent, limits] {
+        const std::optional<TimeRange> times = parseTimes(input->text());
+        if (!times || times->end < extent.start || times->start > extent.end) {
+          setTone(note, Tone::Caution);
+          return note->setText(times ? "That is outside the trace. " + limits
+                                     : "Give a number and a unit: ns, us, ms or s. A bare number is nanoseconds.");
+        }
+        if (times->empty()) {
+          session.camera().centerOn(times->start);
+        } else {
+          session.selectTime(TimeRange{std::max(times->start, extent.start), std::min(times->end, extent.end)});
+          fitSelection(session);
+        }
+        dialog->accept();
+      });
+  dialog->open();
+}
+
+void showCalculator(MainWindow& window) {
+  auto* calculator = window.findChild<OccupancyCalculator*>();
+  if (calculator == nullptr) calculator = new OccupancyCalculator(&window);
+  calculator->setAttribute(Qt::WA_DeleteOnClose);
+  const Session& session = window.session();
+  if (const std::optional<Selection>& selection = session.selection()) {
+    if (const std::optional<OccupancyInputs> inputs = occupancyInputsOf(session.question(), selection->event)) {
+      calculator->load(*inputs, toQt(session.traces().shortName(session.traces().nameOf(selection->event))));
+    }
+  }
+  calculator->show();
+  calculator->activateWindow();
+}
+
+void showAbout(MainWindow& window) {
+  showMessage(window,
+              "Warpline " + QApplication::applicationVersion() +
+                  "\nA timeline viewer for CUDA traces, under the Apache License 2.0. Built with Qt " QT_VERSION_STR
+                  ".");
+}
+
+void showMessage(MainWindow& window, const QString& text) {
+  QLabel* label = makeParagraph(QString(text).replace("\n", "\n\n"));
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+  QPushButton* copyButton = buttons->addButton("Copy", QDialogButtonBox::ActionRole);
+  copyButton->setObjectName("copy");
+  QDialog* dialog = makeDialog(window, "message", "Warpline", {label, buttons});
+  dialog->setMinimumWidth(620);
+  QObject::connect(copyButton, &QPushButton::clicked, dialog, [text] { QApplication::clipboard()->setText(text); });
+  QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+  buttons->button(QDialogButtonBox::Close)->setDefault(true);
+  buttons->button(QDialogButtonBox::Close)->setFocus();
+  dialog->open();
+}
+
+void showTimelineMenu(MainWindow& window, QPoint position, bool isOnEvent) {
+  auto* menu = new QMenu(&window);
+  menu->setObjectName("timeline-menu");
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  Session& session = window.session();
+  Actions& actions = window.actions();
+  actions.refresh();
+  if (session.timeSelection()) actions.fill(*menu, "scope-selection");
+  if (isOnEvent) addRangeScopes(session, *menu);
+  if (!session.question().scope.isWhole()) actions.fill(*menu, "scope-whole");
+  if (isOnEvent || session.timeSelection()) actions.fill(*menu, "- fit bookmark");
+  if (isOnEvent) {
+    const EventRef event = session.selection()->event;
+    if (!partnersOf(session.traces()[event.trace], event.event, 1).empty()) actions.fill(*menu, "partner");
+    if (!chainOf(session, event).empty()) actions.fill(*menu, "enclosing");
+    actions.fill(*menu, "slowest-launch highlight - copy-name copy-ncu", true);
+  }
+  actions.fill(*menu, "- show-more show-all show-less - scope-row by-kernel pin hide hide-others show-hidden", true);
+  if (menu->isEmpty()) actions.fill(*menu, "fit-all");
+  menu->popup(position);
+}
+
+void copyWhatHasFocus(MainWindow& window) {
+  TablePage* page = window.tables().currentPage();
+  if (page != nullptr && page->view().hasFocus()) return page->copySelectedRows();
+  const auto* label = qobject_cast<QLabel*>(QApplication::focusWidget());
+  if (label != nullptr && label->hasSelectedText()) return copy(window, label->selectedText(), "Copied the text.");
+  if (window.session().selection()) copyFullName(window);
+}
+
+void copyFullName(MainWindow& window) {
+  const TraceSet& traces = window.session().traces();
+  copy(window, toQt(traces.fullName(traces.nameOf(window.session().selection()->event))), "Copied the full name.");
+}
+
+void copyDetails(MainWindow& window) {
+  const TraceSet& traces = window.session().traces();
+  const EventRef event = window.session().selection()->event;
+  std::string text = std::string(traces.fullName(traces.nameOf(event))) + "\n";
+  for (const Fact& fact : factsOf(traces, event)) text += fact.label + "\t" + fact.value + "\n";
+  copy(window, toQt(text), "Copied the details.");
+}
+
+void copyToolCommand(MainWindow& window, Tool tool) {
+  window.errand().start(
+      [traces = window.session().question().traces, kernel = window.session().selection()->event,
+       tool](const Job& job) {
+        std::vector<std::string> words = toolCommand((*traces)[kernel.trace], kernel.event, tool, job);
+        std::ranges::transform(words, words.begin(), shellQuoted);
+        return toQt(joined(words, " "));
+      },
+      [&window](const QString& command) {
+        copy(window, command, "Copied. Add your program's arguments to: " + command);
+      });
+}
+
+}  // namespace warpline

@@ -1,0 +1,74 @@
+#include <QCommandLineParser>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "app/gui/application.h"
+#include "app/gui/main_window.h"
+#include "app/gui/screenshot.h"
+#include "timeline/platform/folders.h"
+#include "timeline/platform/process.h"
+
+namespace warpline {
+namespace {
+
+constexpr int kBadInput = 2;
+
+int complain(const std::string& message) {
+  std::fprintf(stderr, "warpline: %s\n", message.c_str());
+  return kBadInput;
+}
+
+/// Qt remarks on what its display-less platform lacks, none of which matters to a picture.
+void printOnlyErrors(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+  if (type == QtCriticalMsg || type == QtFatalMsg) complain(message.toStdString());
+}
+
+int run(int argc, char** argv) {
+  const auto opensNoWindow = [](std::string_view word) {
+    return word.starts_with("--screenshot") || word == "--help" || word == "-h" || word == "--version" || word == "-v";
+  };
+  if (std::any_of(argv + 1, argv + argc, opensNoWindow)) {
+    setEnvironmentVariable("QT_QPA_PLATFORM", "offscreen");
+    qInstallMessageHandler(printOnlyErrors);
+  }
+  if (!hasDisplay()) return complain("There is no display to open a window on.");
+  const Application application(argc, argv);
+  Application::setApplicationVersion(WARPLINE_VERSION);
+
+  QCommandLineParser parser;
+  parser.setApplicationDescription("Warpline's window. It is usually started through warpline.");
+  const QCommandLineOption help = parser.addHelpOption();
+  const QCommandLineOption version = parser.addVersionOption();
+  parser.addPositionalArgument("FILE", "Traces to open.", "[FILE...]");
+  parser.addOptions({{"screenshot", "Write a picture of the window, and end.", "OUT.png"},
+                     {"size", "The picture's size.", "WxH", "1600x960"},
+                     {"select", "The kernel to select in the picture.", "NAME"},
+                     {"theme", "The picture's colors: light or dark.", "THEME", "dark"}});
+  if (!parser.parse(Application::arguments())) return complain(parser.errorText().toStdString());
+  if (parser.isSet(help)) parser.showHelp();
+  if (parser.isSet(version)) parser.showVersion();
+
+  if (parser.isSet("screenshot")) {
+    applyTheme(parser.value("theme") == "light" ? ThemeId::Light : ThemeId::Dark);
+    takeScreenshot(
+        {parser.positionalArguments(), parser.value("screenshot"), parser.value("size"), parser.value("select")});
+    return 0;
+  }
+  applyTheme(Preferences(Memory::Kept).colorScheme().theme);
+  MainWindow window(Memory::Kept);
+  window.openFiles(parser.positionalArguments());
+  window.show();
+  return Application::exec();
+}
+
+}  // namespace
+}  // namespace warpline
+
+int main(int argc, char** argv) {
+  try {
+    return warpline::run(argc, argv);
+  } catch (const std::runtime_error& error) {
+    return warpline::complain(error.what());
+  }
+}

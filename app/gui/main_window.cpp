@@ -1,0 +1,288 @@
+#include "app/gui/main_window.h"
+
+#include <QApplication>
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QFileInfo>
+#include <QMimeData>
+#include <QScreen>
+#include <QStatusBar>
+#include <QToolBar>
+#include <QVBoxLayout>
+
+#include "app/gui/dialogs.h"
+#include "app/gui/status_line.h"
+#include "importers/open_trace.h"
+#include "timeline/platform/folders.h"
+#include "views/qt_text.h"
+#include "views/session/navigation.h"
+#include "views/timeline/legend.h"
+#include "views/timeline/overview_strip.h"
+
+namespace warpline {
+namespace {
+
+Path toPath(const QString& name) { return QFile::encodeName(name).toStdString(); }
+
+QString nameOf(const QStringList& paths) {
+  return QFileInfo(paths.value(0)).fileName() +
+         (paths.size() > 1 ? QString(" and %1 more").arg(paths.size() - 1) : QString());
+}
+
+QStringList localFiles(const QMimeData& data) {
+  QStringList files;
+  for (const QUrl& url : data.urls()) {
+    if (url.isLocalFile()) files << url.toLocalFile();
+  }
+  return files;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Memory memory)
+    : preferences_(memory),
+      loading_(session_.background()),
+      errand_(session_.background()),
+      pages_(new QStackedWidget),
+      start_(new StartPage(loading_)),
+      timeline_(new TimelineView(session_)),
+      tables_(new TablesPanel(session_)),
+      panel_(new EventPanel(session_)),
+      search_(new SearchBox(session_)),
+      rowFilter_(new QLineEdit),
+      eventDock_(makeDock("Event", panel_)),
+      tablesDock_(makeDock("Tables", tables_)) {
+  setAcceptDrops(true);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+  pages_->addWidget(start_);
+  pages_->addWidget(makeTimelinePage());
+  setCentralWidget(pages_);
+  actions_.emplace(*this);
+  actions_->fill(panel_->menu(), "copy-name copy-details - copy-ncu copy-sanitizer copy-gdb");
+  actions_->fill(tables_->scopeMenu(), "scope-whole scope-visible scope-selection scope-range scope-row");
+  makeRecentMenu();
+  makeToolBar();
+  setStatusBar(makeStatusLine(*this));
+
+  const auto tell = [this](const QString& message) { showMessage(*this, message); };
+  if (memory == Memory::Kept) connect(&keeper_.emplace(session_), &StateKeeper::troubled, this, tell);
+  connect(&session_.background(), &Background::failed, this, &MainWindow::showPage);
+  connect(&session_.background(), &Background::failed, this, tell);
+  connect(&session_.background(), &Background::cacheDamaged, this, &MainWindow::rebuildDamagedCache,
+          Qt::QueuedConnection);
+  connect(timeline_, &TimelineView::menuWanted, this,
+          [this](QPoint position, bool isOnEvent) { showTimelineMenu(*this, position, isOnEvent); });
+  connect(start_, &StartPage::openWanted, this, [this] { askForTraces(*this); });
+  connect(start_, &StartPage::sampleWanted, this, &MainWindow::openSample);
+  connect(start_, &StartPage::fileWanted, this, [this](const QString& path) { openFiles({path}); });
+  connect(start_, &StartPage::cancelWanted, this, &MainWindow::escape);
+
+  resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
+  restoreGeometry(preferences_.value("window/geometry").toByteArray());
+  dockState_ = preferences_.value("window/docks").toByteArray();
+  timeline_->setHeaderWidth(preferences_.value("window/header_width", timeline_->headerWidth()).toInt());
+  if (preferences_.store() != nullptr) tables_->restoreColumns(*preferences_.store());
+  addDockWidget(Qt::RightDockWidgetArea, eventDock_);
+  addDockWidget(Qt::BottomDockWidgetArea, tablesDock_);
+  session_.setColorScheme(
+      {currentTheme().id, preferences_.colorScheme().by, preferences_.colorScheme().isColorBlindSafe});
+  showPage();
+}
+
+MainWindow::~MainWindow() {
+  // The views look at the session, which as a member would go before them.
+  loading_.cancel();
+  actions_.reset();
+  for (QWidget* child : findChildren<QWidget*>(QString(), Qt::FindDirectChildrenOnly)) delete child;
+}
+
+QWidget* MainWindow::makeTimelinePage() {
+  auto* overview = new OverviewStrip(session_);
+  connect(timeline_, &TimelineView::laidOut, overview,
+          [this, overview] { overview->setTimeArea(timeline_->headerWidth(), session_.viewport().width); });
+  auto* page = new QWidget;
+  auto* layout = new QVBoxLayout(page);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(overview);
+  layout->addWidget(timeline_);
+  return page;
+}
+
+QDockWidget* MainWindow::makeDock(const QString& title, QWidget* content) {
+  auto* dock = new QDockWidget(title, this);
+  dock->setObjectName(title);
+  dock->setWidget(content);
+  // A slim handle in place of a title bar, which would only repeat what the content says.
+  auto* handle = new QWidget;
+  (new QVBoxLayout(handle))->setContentsMargins(0, 3, 0, 3);
+  handle->setCursor(Qt::OpenHandCursor);
+  handle->setToolTip("Drag to move this panel");
+  dock->setTitleBarWidget(handle);
+  return dock;
+}
+
+void MainWindow::makeToolBar() {
+  toolBar_ = addToolBar("Tools");
+  toolBar_->setObjectName("tools");
+  toolBar_->setMovable(false);
+  rowFilter_->setObjectName("row-filter");
+  rowFilter_->setAccessibleName("Filter rows and threads");
+  rowFilter_->setPlaceholderText("Filter rows and threads");
+  rowFilter_->setClearButtonEnabled(true);
+  rowFilter_->setFixedWidth(232);
+  connect(rowFilter_, &QLineEdit::textChanged, &session_.rows(), &TimelineRows::setFilter);
+  connect(&session_.rows(), &TimelineRows::filterChanged, this, [this] {
+    if (rowFilter_->text() != session_.rows().filter()) rowFilter_->setText(session_.rows().filter());
+  });
+  toolBar_->addWidget(rowFilter_);
+  toolBar_->addWidget(search_);
+  for (const auto& [id, text] : {std::pair("back", "← Back"), {"forward", "Forward →"}, {"fit-all", "Fit all"}}) {
+    (*actions_)[id]->setIconText(text);
+    toolBar_->addAction((*actions_)[id]);
+  }
+  auto* color = new QToolButton;
+  color->setMenu(actions_->menu("View/Color"));
+  color->setPopupMode(QToolButton::InstantPopup);
+  connect(&session_, &Session::colorsChanged, color, [this, color] {
+    constexpr std::array kNames{"name", "stream", "occupancy"};
+    color->setText(QString("Color: %1 ▾").arg(kNames.at(indexOf(session_.colors().scheme().by))));
+  });
+  toolBar_->addWidget(color);
+  toolBar_->addWidget(new Legend(session_));
+}
+
+void MainWindow::makeRecentMenu() {
+  auto* recent = new QMenu("Open recent", this);
+  recent->setObjectName("recent-files");
+  QMenu* file = actions_->menu("File");
+  file->insertMenu((*actions_)["open-sample"], recent);
+  connect(file, &QMenu::aboutToShow, recent, [this, recent] {
+    recent->clear();
+    for (const QString& path : preferences_.recentFiles()) {
+      connect(recent->addAction(plainMenuText(path)), &QAction::triggered, this, [this, path] { openFiles({path}); });
+    }
+    recent->setEnabled(!recent->isEmpty());
+  });
+}
+
+void MainWindow::openFiles(const QStringList& paths) {
+  if (paths.isEmpty()) return;
+  std::vector<Path> files;
+  for (const QString& path : paths) files.push_back(toPath(QFileInfo(path).absoluteFilePath()));
+  loading_.start([files, options = ImportOptions{toPath(preferences_.nsys())}](
+                     Job& job) { return openTraces(files, options, job); },
+                 [this](std::shared_ptr<const TraceSet> traces) { showTraces(std::move(traces)); });
+  start_->showProgress("Opening " + nameOf(paths));
+  showPage();
+}
+
+void MainWindow::openSample() { openFiles({QFile::decodeName((samplesFolder() / "contexts.sqlite").c_str())}); }
+
+void MainWindow::closeTraces() { showTraces(std::make_shared<const TraceSet>()); }
+
+void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces) {
+  paths_.clear();
+  for (const TraceId id : traces->ids()) paths_ << QFile::decodeName(traces->path(id).c_str());
+  for (const QString& path : paths_) preferences_.addRecentFile(path);
+  errand_.cancel();
+  // These hold events of the traces that are going.
+  for (QMenu* menu : findChildren<QMenu*>()) menu->close();
+  if (keeper_) {
+    keeper_->open(std::move(traces));
+  } else {
+    session_.open(std::move(traces));
+  }
+  showPage();
+}
+
+void MainWindow::rebuildDamagedCache() {
+  constexpr int kMostRebuilds = 3;
+  if (loading_.job() != nullptr) return;
+  const QStringList paths = paths_;
+  closeTraces();
+  if (++rebuilds_ <= kMostRebuilds && !paths.isEmpty()) return openFiles(paths);
+  showMessage(*this,
+              "The cached copy of the trace was damaged, and has been removed.\nOpen the trace again. If this repeats, "
+              "check the disk that holds " +
+                  toQt(cacheFolder().string()) + ".");
+}
+
+void MainWindow::showPage() {
+  const bool showsTraces = session_.hasTraces() && loading_.job() == nullptr;
+  if (loading_.job() == nullptr) start_->showWelcome(preferences_.recentFiles());
+  if (isShowingTraces() && !showsTraces) dockState_ = saveState();
+  if (showsTraces != isShowingTraces() || !showsTraces) {
+    pages_->setCurrentIndex(showsTraces ? 1 : 0);
+    for (QWidget* widget : std::initializer_list<QWidget*>{eventDock_, tablesDock_}) widget->setVisible(showsTraces);
+    if (showsTraces && !restoreState(dockState_)) resetDocks();
+    toolBar_->setVisible(showsTraces);
+    if (showsTraces) timeline_->setFocus();
+  }
+  setWindowTitle(session_.hasTraces() ? nameOf(paths_).replace("[*]", "[*][*]") + " – Warpline" : "Warpline");
+  actions_->refresh();
+}
+
+void MainWindow::resetDocks() {
+  for (const auto& [dock, area] :
+       {std::pair(eventDock_, Qt::RightDockWidgetArea), {tablesDock_, Qt::BottomDockWidgetArea}}) {
+    dock->setFloating(false);
+    addDockWidget(area, dock);
+    dock->show();
+  }
+  resizeDocks({eventDock_}, {std::clamp(width() / 4, 340, 420)}, Qt::Horizontal);
+  resizeDocks({tablesDock_}, {height() * 31 / 100}, Qt::Vertical);
+}
+
+void MainWindow::setColorScheme(ColorScheme scheme) {
+  if (scheme.theme != currentTheme().id) applyTheme(scheme.theme);
+  session_.setColorScheme(scheme);
+  preferences_.setColorScheme(scheme);
+}
+
+void MainWindow::showTable(const QString& title) {
+  tablesDock_->show();
+  tablesDock_->raise();
+  tables_->showTab(title);
+}
+
+void MainWindow::focusNextPane() {
+  const QWidget* focused = QApplication::focusWidget();
+  if (timeline_->hasFocus() && tablesDock_->isVisible()) return tables_->showTab({});
+  if (!panel_->isAncestorOf(focused) && eventDock_->isVisible()) return panel_->setFocus();
+  timeline_->setFocus();
+}
+
+void MainWindow::escape() {
+  if (loading_.job() != nullptr) {
+    loading_.cancel();
+    return showPage();
+  }
+  auto* input = qobject_cast<QLineEdit*>(QApplication::focusWidget());
+  if (input == nullptr) return clearSomething(session_);
+  // The first Esc only leaves the box, so that keys act on the timeline while the search or filter holds.
+  if (input == &search_->input() && session_.highlight() == nullptr) input->clear();
+  timeline_->setFocus();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (keeper_) keeper_->save();
+  preferences_.setValue("window/geometry", saveGeometry());
+  preferences_.setValue("window/docks", isShowingTraces() ? saveState() : dockState_);
+  preferences_.setValue("window/header_width", timeline_->headerWidth());
+  if (preferences_.store() != nullptr) tables_->saveColumns(*preferences_.store());
+  QMainWindow::closeEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (!localFiles(*event->mimeData()).isEmpty()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+  openFiles(localFiles(*event->mimeData()));
+}
+
+}  // namespace warpline

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include <optional>
+
+#include "app/gui/actions.h"
+#include "app/gui/preferences.h"
+#include "app/gui/start_page.h"
+#include "views/panel/event_panel.h"
+#include "views/search/search_box.h"
+#include "views/session/state_keeper.h"
+#include "views/tables/tables_panel.h"
+#include "views/timeline/timeline_view.h"
+
+namespace warpline {
+
+/// Puts the views together around one session, and opens traces for it. What the views do is their own business.
+class MainWindow final : public QMainWindow {
+  Q_OBJECT
+
+ public:
+  explicit MainWindow(Memory memory);
+  ~MainWindow() override;
+
+  /// Returns at once. The open traces stay until the new ones are ready, and if those fail or are cancelled.
+  void openFiles(const QStringList& paths);
+  void openSample();
+  void reload() { openFiles(paths_); }
+  void closeTraces();
+  void showTraces(std::shared_ptr<const TraceSet> traces);
+  [[nodiscard]] bool isShowingTraces() const { return pages_->currentWidget() != start_; }
+
+  void setColorScheme(ColorScheme scheme);
+  void showTable(const QString& title);
+  void resetDocks();
+  void focusNextPane();
+  /// Cancels loading, or leaves a text box, or clears something.
+  void escape();
+
+  [[nodiscard]] Session& session() { return session_; }
+  [[nodiscard]] Preferences& preferences() { return preferences_; }
+  [[nodiscard]] Actions& actions() { return *actions_; }
+  /// For small jobs that an action starts.
+  [[nodiscard]] LatestTask& errand() { return errand_; }
+  [[nodiscard]] TimelineView& timeline() const { return *timeline_; }
+  [[nodiscard]] TablesPanel& tables() const { return *tables_; }
+  [[nodiscard]] SearchBox& search() const { return *search_; }
+  [[nodiscard]] QLineEdit& rowFilter() const { return *rowFilter_; }
+  [[nodiscard]] QDockWidget& eventDock() const { return *eventDock_; }
+  [[nodiscard]] QDockWidget& tablesDock() const { return *tablesDock_; }
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  QWidget* makeTimelinePage();
+  QDockWidget* makeDock(const QString& title, QWidget* content);
+  void makeToolBar();
+  void makeRecentMenu();
+  void showPage();
+  void rebuildDamagedCache();
+
+  Preferences preferences_;
+  Session session_;
+  std::optional<StateKeeper> keeper_;
+  LatestTask loading_;
+  LatestTask errand_;
+  QStringList paths_;
+  /// The docks' places, kept while the start page hides them.
+  QByteArray dockState_;
+  int rebuilds_ = 0;
+
+  QStackedWidget* pages_;
+  StartPage* start_;
+  TimelineView* timeline_;
+  TablesPanel* tables_;
+  EventPanel* panel_;
+  SearchBox* search_;
+  QLineEdit* rowFilter_;
+  QDockWidget* eventDock_;
+  QDockWidget* tablesDock_;
+  QToolBar* toolBar_ = nullptr;
+  std::optional<Actions> actions_;
+};
+
+}  // namespace warpline

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QSettings>
+#include <QStringList>
+
+#include <memory>
+
+#include "views/theme/event_colors.h"
+
+namespace warpline {
+
+enum class Memory : std::uint8_t {
+  /// Settings, bookmarks and views are read and written.
+  Kept,
+  /// Nothing is, so that a screenshot is the same for everyone and changes nothing.
+  Forgotten,
+};
+
+/// The user's settings, in settings.ini in the configuration folder.
+class Preferences {
+ public:
+  explicit Preferences(Memory memory);
+
+  /// Nothing with Memory::Forgotten.
+  [[nodiscard]] QSettings* store() const { return store_.get(); }
+  [[nodiscard]] QVariant value(const QString& key, const QVariant& fallback = {}) const;
+  void setValue(const QString& key, const QVariant& value);
+
+  [[nodiscard]] QStringList recentFiles() const { return value("recent").toStringList(); }
+  void addRecentFile(const QString& path);
+  [[nodiscard]] QString nsys() const { return value("nsys").toString(); }
+  void setNsys(const QString& path) { setValue("nsys", path); }
+  [[nodiscard]] ColorScheme colorScheme() const;
+  void setColorScheme(ColorScheme scheme);
+
+ private:
+  std::unique_ptr<QSettings> store_;
+};
+
+}  // namespace warpline

@@ -1,0 +1,102 @@
+#include "app/gui/screenshot.h"
+
+#include <QBuffer>
+#include <QCoreApplication>
+#include <QEventLoop>
+#include <QFile>
+#include <QRegularExpression>
+
+#include "app/gui/main_window.h"
+#include "importers/open_trace.h"
+#include "timeline/model/text.h"
+#include "views/session/navigation.h"
+
+namespace warpline {
+namespace {
+
+QSize parseSize(const QString& text) {
+  constexpr QSize kSmallest(320, 240);
+  constexpr int kLargest = 16384;
+  const QRegularExpressionMatch match = QRegularExpression("^(\\d{1,6})[xX×](\\d{1,6})$").match(text);
+  const QSize size(match.captured(1).toInt(), match.captured(2).toInt());
+  if (size.expandedTo(kSmallest).boundedTo({kLargest, kLargest}) == size) return size;
+  throw InputError("--size: '" + text.toStdString() + "' is not a size from 320x240 to 16384x16384.",
+                   "For example: --size 1600x960");
+}
+
+EventRef findKernel(const TraceSet& traces, const std::string& name) {
+  std::optional<EventRef> best;
+  std::pair<bool, Duration> bestRank;
+  for (const TraceId id : traces.ids()) {
+    for (const KernelRecord& kernel : traces[id].kernels()) {
+      const std::string_view shortName = traces[id].shortName(kernel.name);
+      const std::pair rank(shortName == name, kernel.durations.total);
+      const bool matches = containsIgnoringCase(shortName, lowerCase(name)) ||
+                           containsIgnoringCase(traces[id].fullName(kernel.name), lowerCase(name));
+      if (!matches || (best && rank <= bestRank)) continue;
+      best = {id, kernel.medianEvent};
+      bestRank = rank;
+    }
+  }
+  if (!best)
+    throw InputError("--select: no kernel has '" + name + "' in its name.",
+                     "The kernels are listed by: warpline stats FILE");
+  return *best;
+}
+
+QImage render(const std::vector<Path>& files, QSize size, const QString& select) {
+  Job job;
+  const std::shared_ptr<const TraceSet> traces = openTraces(files, {}, job);
+  MainWindow window(Memory::Forgotten);
+  bool isDamaged = false;
+  QObject::connect(&window.session().background(), &Background::cacheDamaged, [&isDamaged] { isDamaged = true; });
+  window.setFixedSize(size);
+  window.show();
+  window.showTraces(traces);
+  waitUntilIdle(window.session().background());
+  if (!select.isEmpty() && !isDamaged) {
+    goToEvent(window.session(), findKernel(*traces, select.toStdString()), Zoom::Keep);
+    window.session().camera().fit(window.session().selection()->span, 2.5);
+    waitUntilIdle(window.session().background());
+  }
+  QImage image = window.grab().toImage();
+  if (isDamaged) throw DamagedCache();
+  return image;
+}
+
+}  // namespace
+
+void waitUntilIdle(Background& background) {
+  QEventLoop loop;
+  QObject::connect(&background, &Background::idle, &loop, &QEventLoop::quit);
+  do {
+    if (!background.isIdle()) loop.exec();
+    // Layouts settle one level at a time.
+    for (int level = 0; level < 4; ++level) QCoreApplication::processEvents();
+  } while (!background.isIdle());
+}
+
+void takeScreenshot(const ScreenshotRequest& request) {
+  const QSize size = parseSize(request.size);
+  const Path output = QFile::encodeName(request.output).toStdString();
+  std::vector<Path> files;
+  for (const QString& file : request.files) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(files.emplace_back(QFile::encodeName(file).toStdString()), output, ignored)) {
+      throw InputError("The picture would replace the trace itself.", "Give -o another name.");
+    }
+  }
+  QImage image;
+  try {
+    image = render(files, size, request.select);
+  } catch (const DamagedCache&) {
+    image = render(files, size, request.select);
+  }
+  QBuffer png;
+  image.save(&png, "PNG");
+  AtomicFile target(output);
+  target.file().write(std::as_bytes(std::span(png.data().constData(), static_cast<std::size_t>(png.data().size()))));
+  target.commit();
+}
+
+}  // namespace warpline

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QString>
+#include <QStringList>
+
+namespace warpline {
+
+class Background;
+
+struct ScreenshotRequest {
+  QStringList files;
+  QString output;
+  /// "1600x960".
+  QString size;
+  /// If not empty, the heaviest kernel with this in its name is selected and zoomed to.
+  QString select;
+};
+
+/// Writes a PNG of the whole window, in the current theme, once it has nothing left to do. Throws an InputError.
+void takeScreenshot(const ScreenshotRequest& request);
+
+/// Handles events until no work is under way.
+void waitUntilIdle(Background& background);
+
+}  // namespace warpline

@@ -1,0 +1,55 @@
+#include "app/gui/status_line.h"
+
+#include "app/gui/main_window.h"
+#include "timeline/analysis/trace_info.h"
+#include "timeline/model/units.h"
+#include "views/qt_text.h"
+
+namespace warpline {
+namespace {
+
+constexpr int kRemarkMilliseconds = 6000;
+
+QString summaryOf(const Session& session) {
+  if (!session.hasTraces()) return {};
+  std::int64_t contexts = 0;
+  std::int64_t warnings = 0;
+  std::int64_t notes = 0;
+  for (const TraceId id : session.traces().ids()) {
+    contexts += std::ranges::count(session.traces()[id].rows(), RowKind::Context, &Row::kind);
+    for (const Diagnostic& diagnostic : session.traces()[id].diagnostics())
+      ++(infoOf(diagnostic.problem).severity == Severity::Warning ? warnings : notes);
+  }
+  const Totals totals = totalsOf({session.question().traces}, Job());
+  const QString held = toQt(formatCount(totals.kernels, "kernel") + " · " + formatCount(contexts, "context") + " · ");
+  if (warnings > 0) {
+    return held + QString("<a href=diagnostics style='color:%1'>%2 about the file</a>")
+                      .arg(QColor(currentTheme().caution).name(), toQt(formatCount(warnings, "warning")));
+  }
+  return held + "no problems in the file" +
+         (notes > 0 ? " · " + linkMarkup("diagnostics", toQt(formatCount(notes, "note"))) : "");
+}
+
+}  // namespace
+
+QStatusBar* makeStatusLine(MainWindow& window) {
+  auto* bar = new QStatusBar;
+  bar->setSizeGripEnabled(false);
+  bar->setContentsMargins(8, 0, 8, 0);
+  QLabel* summary = makeLinkLabel();
+  summary->setObjectName("summary");
+  summary->setFocusPolicy(Qt::NoFocus);
+  setTone(summary, Tone::Dim);
+  bar->addWidget(summary);
+  bar->addPermanentWidget(
+      makeLabel("Ctrl+wheel zooms at the pointer · drag selects · F fits · ? shows all keys", Tone::Dim));
+  Session& session = window.session();
+  QObject::connect(&session, &Session::colorsChanged, summary,
+                   [&session, summary] { summary->setText(summaryOf(session)); });
+  QObject::connect(&session, &Session::remarked, bar,
+                   [bar](const QString& text) { bar->showMessage(text, kRemarkMilliseconds); });
+  QObject::connect(summary, &QLabel::linkActivated, &window, [&window] { window.showTable("Diagnostics"); });
+  return bar;
+}
+
+}  // namespace warpline

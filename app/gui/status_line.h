@@ -1,0 +1,12 @@
+#pragma once
+
+#include <QStatusBar>
+
+namespace warpline {
+
+class MainWindow;
+
+/// Says what the trace holds and whether anything was amiss with it, and shows the session's passing remarks.
+[[nodiscard]] QStatusBar* makeStatusLine(MainWindow& window);
+
+}  // namespace warpline

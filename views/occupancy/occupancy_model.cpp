@@ -1,0 +1,56 @@
+#include "views/occupancy/occupancy_model.h"
+
+#include "timeline/analysis/launch_fit.h"
+
+namespace warpline {
+namespace {
+
+std::optional<ComputeCapability> capabilityOf(const OccupancyInputs& inputs) {
+  return inputs.gpu ? std::optional(inputs.gpu->capability) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<OccupancyInputs> occupancyInputsOf(const Question& question, EventRef event) {
+  const Trace& trace = (*question.traces)[event.trace];
+  if (trace.kindOf(event.event) != EventKind::Kernel) return std::nullopt;
+  const Launch& launch = trace.launchOf(trace.event(event.event));
+  const std::optional<BlockNeeds> needs = blockNeedsOf(launch);
+  if (!needs) return std::nullopt;
+  return OccupancyInputs{limitsOf(trace.gpus()[indexOf(launch.gpu)], question.assumedGpu), *needs,
+                         gridNeedsOf(trace, launch)};
+}
+
+void OccupancyModel::load(const OccupancyInputs& recorded) {
+  recorded_ = recorded;
+  reset();
+}
+
+void OccupancyModel::set(const OccupancyInputs& inputs) {
+  inputs_ = inputs;
+  // What the driver chose or found holds for the recorded launch alone.
+  BlockNeeds needs = inputs.needs;
+  needs.carveOutBytes = recorded_.needs.carveOutBytes;
+  const bool isRecordedBlock = needs == recorded_.needs && capabilityOf(inputs) == capabilityOf(recorded_);
+  inputs_.needs.carveOutBytes = isRecordedBlock ? recorded_.needs.carveOutBytes : std::nullopt;
+  if (isRecordedBlock) inputs_.gpu = recorded_.gpu;
+  Q_EMIT changed();
+}
+
+void OccupancyModel::setKnob(Knob knob, int value) {
+  if (valueOf(inputs_.needs, knob) == value) return;
+  OccupancyInputs next = inputs_;
+  next.needs = withKnob(next.needs, knob, value);
+  const bool isRecordedBlock =
+      std::ranges::all_of(std::array{Knob::Threads, Knob::Registers, Knob::SharedBytes},
+                          [&](Knob k) { return valueOf(next.needs, k) == valueOf(recorded_.needs, k); });
+  next.grid.maxActiveClusters = isRecordedBlock ? recorded_.grid.maxActiveClusters : 0;
+  set(next);
+}
+
+bool OccupancyModel::isChanged() const {
+  return inputs_.needs != recorded_.needs || inputs_.grid != recorded_.grid ||
+         capabilityOf(inputs_) != capabilityOf(recorded_);
+}
+
+}  // namespace warpline

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <QObject>
+
+#include <optional>
+
+#include "occupancy/waves.h"
+#include "occupancy/what_if.h"
+#include "timeline/analysis/question.h"
+
+namespace warpline {
+
+struct OccupancyInputs {
+  std::optional<GpuLimits> gpu;
+  BlockNeeds needs;
+  GridNeeds grid;
+};
+
+/// Nothing unless the event is a kernel whose block size, registers and shared memory the file gives.
+[[nodiscard]] std::optional<OccupancyInputs> occupancyInputsOf(const Question& question, EventRef event);
+
+/// A launch as it was recorded, and as the user has changed it since.
+class OccupancyModel final : public QObject {
+  Q_OBJECT
+
+ public:
+  void load(const OccupancyInputs& recorded);
+  /// Returns to what was loaded.
+  void reset() { set(recorded_); }
+  void set(const OccupancyInputs& inputs);
+  void setKnob(Knob knob, int value);
+
+  [[nodiscard]] const OccupancyInputs& inputs() const { return inputs_; }
+  [[nodiscard]] const OccupancyInputs& recorded() const { return recorded_; }
+  [[nodiscard]] bool isChanged() const;
+
+ Q_SIGNALS:
+  void changed();
+
+ private:
+  OccupancyInputs recorded_;
+  OccupancyInputs inputs_;
+};
+
+}  // namespace warpline

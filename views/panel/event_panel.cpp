@@ -1,0 +1,209 @@
+#include "views/panel/event_panel.h"
+
+#include <QVBoxLayout>
+
+#include "timeline/analysis/launch_fit.h"
+#include "timeline/model/text.h"
+#include "views/panel/duration_section.h"
+#include "views/qt_text.h"
+#include "views/session/line_text.h"
+#include "views/session/navigation.h"
+
+namespace warpline {
+namespace {
+
+/// Lets a long name wrap after its punctuation, since it has few spaces.
+QString breakable(std::string_view text, std::size_t limit) {
+  constexpr int kLongestRun = 30;
+  QString result;
+  int run = 0;
+  for (const QChar c : toQt(oneLine(text, limit))) {
+    result += c;
+    run = c == ' ' ? 0 : run + 1;
+    if (run < (QStringView(u"<>(,_:/").contains(c) ? kLongestRun / 3 : kLongestRun) || c.isHighSurrogate()) continue;
+    result += QChar(0x200B);
+    run = 0;
+  }
+  return result;
+}
+
+QPixmap swatchOf(QRgb color, double ratio) {
+  constexpr int kSize = 14;
+  QPixmap pixmap(QSize(kSize, kSize) * ratio);
+  pixmap.setDevicePixelRatio(ratio);
+  pixmap.fill(Qt::transparent);
+  QPainter painter(&pixmap);
+  drawRounded(painter, {0, 0, kSize, kSize}, color, 3.5);
+  return pixmap;
+}
+
+QString explainMissingOccupancy(const Gpu& gpu, bool hasNeeds, bool hasLimits) {
+  if (gpu.isForeign != 0) return "Occupancy is unknown: this is not an NVIDIA GPU.";
+  if (!hasNeeds)
+    return "Occupancy is unknown: the file does not give this launch's block size, registers and shared memory.";
+  const QString cause =
+      gpu.major == 0 ? "The file does not say which GPU this is."
+                     : "Warpline does not know compute capability " + toQt(toString({gpu.major, gpu.minor})) + ".";
+  return cause + (hasLimits ? " Occupancy assumes:" : " Choose one to see the occupancy:");
+}
+
+}  // namespace
+
+EventPanel::EventPanel(Session& session)
+    : session_(session),
+      content_(new QWidget),
+      hint_(makeParagraph("Click an event to see its details.", Tone::Dim)),
+      swatch_(new QLabel),
+      title_(new ElidedLabel),
+      menuButton_(new QToolButton),
+      place_(new ElidedLabel(Tone::Dim)),
+      keyFacts_(new FactGrid("key-facts")),
+      chain_(makeLinkLabel()),
+      occupancyDivider_(makeDivider()),
+      gpuNote_(makeParagraph({}, Tone::Dim)),
+      gpuChooser_(new GpuChooser),
+      occupancy_(new OccupancyView(model_)),
+      detailsDivider_(makeDivider()),
+      otherFacts_(new FactGrid("other-facts")),
+      fullName_(makeParagraph({}, Tone::Dim)) {
+  setObjectName("event-panel");
+  setAccessibleName("Selected event");
+  setFrameShape(QFrame::NoFrame);
+  setWidgetResizable(true);
+  setMinimumWidth(320);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+  title_->setObjectName("title");
+  title_->setFont(uiFont(2, QFont::DemiBold));
+  chain_->setObjectName("chain");
+  chain_->setWordWrap(true);
+  chain_->setMinimumWidth(1);
+  gpuNote_->setObjectName("gpu-note");
+  fullName_->setObjectName("full-name");
+  fullName_->setFont(uiFont(-1));
+  fullName_->setTextInteractionFlags(
+      Qt::NoTextInteraction);  // Its break marks must not be copied; the menu copies it clean.
+  menuButton_->setObjectName("event-menu");
+  menuButton_->setText("Copy ▾");
+  menuButton_->setMenu(new QMenu(this));
+  menuButton_->setPopupMode(QToolButton::InstantPopup);
+
+  auto* heading = new QHBoxLayout;
+  heading->setSpacing(8);
+  heading->addWidget(swatch_);
+  heading->addWidget(title_, 1);
+  heading->addWidget(menuButton_);
+  auto* column = new QVBoxLayout(content_);
+  column->setContentsMargins({});
+  column->setSpacing(4);
+  column->addLayout(heading);
+  for (QWidget* widget :
+       std::initializer_list<QWidget*>{place_, keyFacts_, chain_, occupancyDivider_, gpuNote_, gpuChooser_, occupancy_,
+                                       new DurationSection(session), detailsDivider_, otherFacts_, fullName_}) {
+    column->addWidget(widget);
+  }
+  auto* page = new QWidget;
+  auto* outer = new QVBoxLayout(page);
+  outer->setContentsMargins(16, 2, 4, 12);
+  outer->addWidget(hint_);
+  outer->addWidget(content_);
+  outer->addStretch();
+  setWidget(page);
+
+  for (FactGrid* grid : {keyFacts_, otherFacts_}) {
+    connect(grid, &FactGrid::followed, this, [this](EventRef event) { goToEvent(session_, event, Zoom::Keep); });
+  }
+  connect(
+      chain_, &QLabel::linkActivated, this,
+      [this](const QString& target) {
+        showsWholeChain_ = target == "all";
+        if (showsWholeChain_) return refresh();
+        if (target.toUInt() < chainEvents_.size()) goToEvent(session_, chainEvents_[target.toUInt()], Zoom::IfTiny);
+      },
+      Qt::QueuedConnection);
+  connect(gpuChooser_, &QComboBox::activated, this, [this] { session_.assumeGpu(gpuChooser_->chosen().capability); });
+  connect(&session, &Session::selectionChanged, this, &EventPanel::refresh);
+  connect(&session, &Session::colorsChanged, this, &EventPanel::refresh);
+  refresh();
+}
+
+void EventPanel::refresh() {
+  const std::optional<Selection>& selection = session_.selection();
+  hint_->setVisible(!selection);
+  content_->setVisible(selection.has_value());
+  if (!selection) return;
+  const EventRef event = selection->event;
+  const bool isKernel = session_.traces().kindOf(event) == EventKind::Kernel;
+  std::vector<Fact> keyFacts;
+  std::vector<Fact> otherFacts;
+  // A kernel's occupancy should be in sight without scrolling, so its lesser facts go below that.
+  for (Fact& fact : factsOf(session_.traces(), event))
+    (fact.isKey || !isKernel ? keyFacts : otherFacts).push_back(std::move(fact));
+  keyFacts_->setFacts(std::move(keyFacts));
+  otherFacts_->setFacts(std::move(otherFacts));
+  showTitle(event);
+  showChain(event);
+  showOccupancy(event);
+}
+
+void EventPanel::showTitle(EventRef event) {
+  constexpr std::size_t kLongestShown = 1500;
+  constexpr std::size_t kFitsTitle = 28;
+  const Trace& trace = session_.traces()[event.trace];
+  const Event stored = trace.event(event.event);
+  const EventKind kind = trace.kindOf(stored.name);
+  swatch_->setPixmap(swatchOf(session_.colors().ofEvent(event), devicePixelRatioF()));
+  title_->setFullText(toQt(labelOf(trace, stored)));
+  const RowId row = trace.rowOf(event.event);
+  const RowId context = trace.ancestor(row, RowKind::Context);
+  place_->setFullText(toQt(std::string(titleOf(kind)) +
+                           (isGpuWork(kind) ? " in " + trace.title(context) + " › " + trace.title(row) : "")));
+  const std::string_view fullName = trace.fullName(stored.name);
+  fullName_->setText(breakable(fullName, kLongestShown));
+  const bool addsSomething =
+      !isTransfer(kind) && (fullName != trace.shortName(stored.name) || fullName.size() > kFitsTitle);
+  fullName_->setVisible(addsSomething);
+  detailsDivider_->setVisible(addsSomething || !otherFacts_->facts().empty());
+}
+
+void EventPanel::showChain(EventRef event) {
+  constexpr std::ptrdiff_t kInnermostFrames = 2;
+  constexpr std::size_t kLongestLink = 70;
+  const TraceSet& traces = session_.traces();
+  chainEvents_ = chainOf(session_, event);
+  chain_->setVisible(!chainEvents_.empty());
+  const auto isFrame = [&](EventRef link) { return traces.kindOf(link) == EventKind::PythonFrame; };
+  const std::ptrdiff_t frames = std::ranges::count_if(chainEvents_, isFrame);
+  std::ptrdiff_t toFold = showsWholeChain_ || frames <= kInnermostFrames + 1 ? 0 : frames - kInnermostFrames;
+  const QString folded = linkMarkup("all", QString("%1\u00A0Python\u00A0frames").arg(toFold));
+  QStringList links;
+  for (std::size_t i = 0; i < chainEvents_.size(); ++i) {
+    if (isFrame(chainEvents_[i]) && toFold-- > 0) {
+      if (!links.contains(folded)) links << folded;
+    } else {
+      links << linkMarkup(QString::number(i),
+                          breakable(traces.shortName(traces.nameOf(chainEvents_[i])), kLongestLink));
+    }
+  }
+  const QString lead = traces[event.trace].callOf(event.event) != EventId::None ? "Launched in" : "Within";
+  chain_->setText(
+      QString("<font color=%1>%2&nbsp; %3</font>")
+          .arg(QColor(currentTheme().dimText).name(), lead, links.join(showsWholeChain_ ? "<br>› " : " › ")));
+}
+
+void EventPanel::showOccupancy(EventRef event) {
+  const Trace& trace = session_.traces()[event.trace];
+  const bool isKernel = trace.kindOf(event.event) == EventKind::Kernel;
+  const std::optional<OccupancyInputs> inputs = occupancyInputsOf(session_.question(), event);
+  const Gpu gpu = isKernel ? trace.gpus()[indexOf(trace.launchOf(trace.event(event.event)).gpu)] : Gpu();
+  const bool isDescribed = limitsOf(gpu, std::nullopt).has_value();
+  occupancyDivider_->setVisible(isKernel);
+  occupancy_->setVisible(inputs && inputs->gpu);
+  gpuNote_->setVisible(isKernel && (!inputs || !isDescribed));
+  gpuNote_->setText(explainMissingOccupancy(gpu, inputs.has_value(), inputs && inputs->gpu));
+  gpuChooser_->setVisible(inputs && !isDescribed && gpu.isForeign == 0);
+  gpuChooser_->showCapability(session_.question().assumedGpu);
+  if (inputs) model_.load(*inputs);
+}
+
+}  // namespace warpline

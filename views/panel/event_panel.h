@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QMenu>
+#include <QScrollArea>
+#include <QToolButton>
+
+#include "views/occupancy/occupancy_inputs.h"
+#include "views/occupancy/occupancy_view.h"
+#include "views/panel/fact_grid.h"
+#include "views/session/session.h"
+
+namespace warpline {
+
+/// All about the selected event; for a kernel, its resources, occupancy and durations too.
+class EventPanel final : public QScrollArea {
+  Q_OBJECT
+
+ public:
+  explicit EventPanel(Session& session);
+
+  /// Behind the button beside the title, for the window to fill.
+  [[nodiscard]] QMenu& menu() const { return *menuButton_->menu(); }
+  [[nodiscard]] QSize sizeHint() const override { return {384, 600}; }
+
+ private:
+  void refresh();
+  void showTitle(EventRef event);
+  void showChain(EventRef event);
+  void showOccupancy(EventRef event);
+
+  Session& session_;
+  OccupancyModel model_;
+  QWidget* content_;
+  QLabel* hint_;
+  QLabel* swatch_;
+  ElidedLabel* title_;
+  QToolButton* menuButton_;
+  ElidedLabel* place_;
+  FactGrid* keyFacts_;
+  QLabel* chain_;
+  QWidget* occupancyDivider_;
+  QLabel* gpuNote_;
+  GpuChooser* gpuChooser_;
+  OccupancyView* occupancy_;
+  QWidget* detailsDivider_;
+  FactGrid* otherFacts_;
+  QLabel* fullName_;
+  std::vector<EventRef> chainEvents_;
+  bool showsWholeChain_ = false;
+};
+
+}  // namespace warpline

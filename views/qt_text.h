@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QString>
+
+#include <string_view>
+
+namespace warpline {
+
+[[nodiscard]] inline QString toQt(std::string_view text) {
+  return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+/// Qt guesses whether a tooltip is markup, so text from a trace must be wrapped in this to be shown as it is.
+[[nodiscard]] inline QString plainTip(const QString& text) {
+  constexpr qsizetype kLongest = 2000;
+  if (text.isEmpty()) return {};
+  return "<p style='white-space:pre-wrap'>" +
+         (text.size() > kLongest ? text.left(kLongest) + "…" : text).toHtmlEscaped() + "</p>";
+}
+
+/// The same for a menu, a tab or a button, where an ampersand would mark a key and a tab a shortcut.
+[[nodiscard]] inline QString plainMenuText(QString text) { return text.replace('&', "&&").replace('\t', ' '); }
+
+}  // namespace warpline

@@ -1,0 +1,85 @@
+#include "views/session/highlighter.h"
+
+namespace warpline {
+namespace {
+
+/// Jumps from slot to slot, so a lane costs no more than the slots that it marks.
+std::vector<bool> markOverview(const TraceSet& traces, const Matches& matches, const Job& job) {
+  std::vector<bool> marks(Highlight::kOverviewSlots);
+  const TimeRange extent = traces.extent();
+  const double slotLength = (extent.length().real() + 1) / Highlight::kOverviewSlots;
+  for (const TraceId id : traces.ids()) {
+    const EventBits& bits = matches.stored(id);
+    for (const Lane lane : traces[id].storedLanes()) {
+      job.throwIfCancelled();
+      const std::uint32_t endRank = bits.countBefore(lane.offset() + lane.size());
+      for (std::uint32_t rank = bits.countBefore(lane.offset()); rank < endRank;) {
+        const Time start = traces.clock(id).toShared(lane.start(bits.select(rank) - lane.offset()));
+        const double slot = std::floor((start - extent.start).real() / slotLength);
+        marks[std::min(static_cast<std::size_t>(slot), marks.size() - 1)] = true;
+        const Time next = traces.clock(id).toLocal(extent.start + Duration{std::llround((slot + 1) * slotLength)});
+        rank = std::max(rank + 1, bits.countBefore(lane.offset() + lane.firstFrom(next)));
+      }
+    }
+  }
+  return marks;
+}
+
+}  // namespace
+
+const EventBits* Highlight::bitsFor(const TraceSet& traces, TraceId trace, const LaneColumns& columns) const {
+  if (!columns.isDerived) return &matches->stored(trace);
+  if (&columns == &traces[trace].derivedColumns()) return &matches->derived(trace);
+  for (const auto& [built, bits] : extra) {
+    if (built.columns == &columns) return &bits;
+  }
+  return nullptr;
+}
+
+Highlighter::Highlighter(Background& background, const ExtraLanes& extraLanes)
+    : extraLanes_(extraLanes), task_(background) {
+  connect(&extraLanes, &ExtraLanes::changed, this, [this] {
+    if (find_) start();
+  });
+}
+
+void Highlighter::search(const Question& question, const SearchTerms& terms) {
+  traces_ = question.traces;
+  likeness_.reset();
+  find_ = [question, terms](const Job& job) { return warpline::search(question, terms, job); };
+  start();
+}
+
+void Highlighter::highlight(const Question& question, const Likeness& likeness) {
+  traces_ = question.traces;
+  likeness_ = likeness;
+  find_ = [traces = traces_, likeness](const Job& job) { return findAlike(*traces, likeness, job); };
+  start();
+}
+
+void Highlighter::clear() {
+  if (!find_) return;
+  task_.cancel();
+  traces_.reset();
+  find_ = nullptr;
+  likeness_.reset();
+  current_.reset();
+  Q_EMIT changed();
+}
+
+void Highlighter::start() {
+  task_.start(
+      [traces = traces_, find = find_, extra = extraLanes_.all()](const Job& job) {
+        Highlight found{.matches = std::make_shared<const Matches>(find(job))};
+        for (const ExtraLanes::Built& built : extra)
+          found.extra.emplace_back(built, found.matches->stored(built.trace).projectedOn(*built.columns));
+        found.overview = markOverview(*traces, *found.matches, job);
+        return found;
+      },
+      [this](Highlight found) {
+        current_ = std::move(found);
+        Q_EMIT changed();
+      });
+}
+
+}  // namespace warpline

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <QObject>
+
+#include <optional>
+#include <vector>
+
+#include "timeline/analysis/search.h"
+#include "views/session/extra_lanes.h"
+
+namespace warpline {
+
+/// What a search or a highlight has found, in the forms that drawing needs. Immutable.
+struct Highlight {
+  static constexpr std::size_t kOverviewSlots = 2048;
+
+  std::shared_ptr<const Matches> matches;
+  std::vector<std::pair<ExtraLanes::Built, EventBits>> extra;
+  /// Whether a match starts in each equal part of the traces' extent.
+  std::vector<bool> overview;
+
+  /// The matches as positions in `columns`; nothing for lanes that are newer than this.
+  [[nodiscard]] const EventBits* bitsFor(const TraceSet& traces, TraceId trace, const LaneColumns& columns) const;
+};
+
+/// Keeps the one highlight of the session, which the newest search or click on a table replaces.
+class Highlighter final : public QObject {
+  Q_OBJECT
+
+ public:
+  Highlighter(Background& background, const ExtraLanes& extraLanes);
+
+  void search(const Question& question, const SearchTerms& terms);
+  void highlight(const Question& question, const Likeness& likeness);
+  void clear();
+
+  /// Nothing if nothing is highlighted.
+  [[nodiscard]] const Highlight* current() const { return current_ ? &*current_ : nullptr; }
+  [[nodiscard]] bool isSearch() const { return find_ && !likeness_; }
+  [[nodiscard]] bool isWorking() const { return task_.job() != nullptr; }
+  [[nodiscard]] const std::optional<Likeness>& likeness() const { return likeness_; }
+
+ Q_SIGNALS:
+  void changed();
+
+ private:
+  void start();
+
+  const ExtraLanes& extraLanes_;
+  std::shared_ptr<const TraceSet> traces_;
+  std::function<Matches(const Job&)> find_;
+  std::optional<Likeness> likeness_;
+  std::optional<Highlight> current_;
+  LatestTask task_;
+};
+
+}  // namespace warpline

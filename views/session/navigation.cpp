@@ -1,0 +1,189 @@
+#include "views/session/navigation.h"
+
+#include "timeline/model/units.h"
+#include "views/qt_text.h"
+
+namespace warpline {
+namespace {
+
+void remarkEnd(Session& session, Direction direction, const QString& what) {
+  Q_EMIT session.remarked(QString("There is no %1 %2.").arg(direction == Direction::Next ? "later" : "earlier", what));
+}
+
+const Selection* selectedKernel(Session& session) {
+  if (session.selection() && session.traces().kindOf(session.selection()->event) == EventKind::Kernel)
+    return &*session.selection();
+  Q_EMIT session.remarked("Select a kernel first.");
+  return nullptr;
+}
+
+}  // namespace
+
+void goToEvent(Session& session, EventRef event, Zoom zoom) {
+  constexpr double kFewestPixels = 4;
+  const TimeRange span = session.traces().spanOf(event);
+  session.selectTime(std::nullopt);
+  session.select(Selection{event, span});
+  session.rows().reveal(event);
+  if (zoom == Zoom::Fit) {
+    session.camera().fit(span, 0.25);
+  } else if (zoom == Zoom::IfTiny && !span.empty() &&
+             span.length().real() < kFewestPixels * session.viewport().nsPerPixel) {
+    session.camera().fit(span, 8);
+  } else {
+    session.camera().reveal(span);
+  }
+}
+
+void selectOnLine(Session& session, const Line& line, LanePosition position) {
+  const Lane lane = line.lanes[position.lane];
+  const TraceId trace = line.key.row.trace;
+  session.select(Selection{{trace, lane.eventAt(position.index)},
+                           session.traces().clock(trace).toShared(lane.span(position.index))});
+}
+
+void fitSelection(Session& session) {
+  const double margin = session.selection() && !session.timeSelection() ? 0.25 : 0.02;
+  session.camera().fit(session.selectedSpan().value_or(session.traces().extent()), margin);
+}
+
+void clearSomething(Session& session) {
+  if (session.timeSelection()) return session.selectTime(std::nullopt);
+  if (session.highlight() != nullptr || session.highlighter().isWorking()) return session.highlighter().clear();
+  session.select(std::nullopt);
+}
+
+void stepOnRow(Session& session, Direction direction) {
+  const Line* line = session.rows().current();
+  if (line == nullptr || line->lanes.size() == 0) return Q_EMIT session.remarked("Choose a row with events first.");
+  const ClockMap& clock = session.traces().clock(line->key.row.trace);
+  const std::optional<Selection>& selection = session.selection();
+  std::optional<LanePosition> from;
+  if (selection && selection->event.trace == line->key.row.trace)
+    from = findInLanes(line->lanes, selection->event.event, clock.toLocal(selection->span.start));
+  const TimeRange visible = session.viewport().visible();
+  Time time = direction == Direction::Next ? visible.start : visible.end;
+  if (selection && visible.contains(selection->span.start)) time = selection->span.start;
+  const std::optional<LanePosition> next =
+      from ? neighborOf(line->lanes, *from, direction) : neighborOf(line->lanes, clock.toLocal(time), direction);
+  if (!next) return remarkEnd(session, direction, "event on this row");
+  selectOnLine(session, *line, *next);
+  session.camera().reveal(session.selection()->span);
+}
+
+void stepThroughLaunches(Session& session, Direction direction) {
+  const Selection* selection = selectedKernel(session);
+  if (selection == nullptr) return;
+  const Trace& trace = session.traces()[selection->event.trace];
+  const Event kernel = trace.event(selection->event.event);
+  const Column<EventId> launches = trace.launchesOf(kernel.name);
+  std::uint32_t at = launches.partitionPoint([&](EventId id) { return trace.event(id).start < kernel.start; });
+  while (launches[at] != kernel.id) ++at;
+  at = direction == Direction::Next ? at + 1 : at - 1;
+  if (at >= launches.size()) return remarkEnd(session, direction, "launch of this kernel");
+  goToEvent(session, {selection->event.trace, launches[at]}, Zoom::Keep);
+  Q_EMIT session.remarked(
+      toQt("Launch " + formatCount(at + 1) + " of " + formatCount(static_cast<std::int64_t>(launches.size()))));
+}
+
+void stepThroughMatches(Session& session, Direction direction) {
+  if (session.highlight() == nullptr) return Q_EMIT session.remarked("Search for something first.");
+  const Matches& matches = *session.highlight()->matches;
+  const TimeRange visible = session.viewport().visible();
+  Matches::Place place{direction == Direction::Next ? visible.start : visible.end};
+  if (const std::optional<Selection>& selection = session.selection();
+      selection && matches.stored(selection->event.trace).contains(indexOf(selection->event.event))) {
+    place = {session.traces().spanOf(selection->event).start, selection->event};
+    if (direction == Direction::Next) place.event.event = idAt<EventId>(indexOf(place.event.event) + 1);
+  }
+  if (const std::optional<EventRef> next = matches.step(session.traces(), place, direction))
+    goToEvent(session, *next, Zoom::IfTiny);
+}
+
+void stepThroughBookmarks(Session& session, Direction direction) {
+  const std::vector<Bookmark>& bookmarks = session.bookmarks();
+  if (bookmarks.empty()) return Q_EMIT session.remarked("There are no bookmarks. B adds one.");
+  const auto count = std::ssize(bookmarks);
+  const auto selected =
+      std::ranges::find(bookmarks, session.timeSelection(), [](const Bookmark& b) { return std::optional(b.span); });
+  auto at = selected - bookmarks.begin() + (direction == Direction::Next ? 1 : -1);
+  if (selected == bookmarks.end()) at = direction == Direction::Next ? 0 : -1;
+  const Bookmark& bookmark = bookmarks[static_cast<std::size_t>((at + count) % count)];
+  session.selectTime(bookmark.span);
+  fitSelection(session);
+  Q_EMIT session.remarked(toQt(bookmark.note).simplified());
+}
+
+void goToSlowestLaunch(Session& session) {
+  const Selection* selection = selectedKernel(session);
+  if (selection == nullptr) return;
+  const KernelRecord* kernel =
+      session.traces()[selection->event.trace].findKernel(session.traces().event(selection->event).name);
+  goToEvent(session, {selection->event.trace, kernel->durations.longestEvent.event}, Zoom::Fit);
+}
+
+std::vector<EventId> partnersOf(const Trace& trace, EventId event, std::size_t most) {
+  if (trace.callOf(event) != EventId::None) return {trace.callOf(event)};
+  if (trace.kindOf(event) != EventKind::Call) return {};
+  const std::span<const EventId> launched = trace.launchedBy(event);
+  std::vector<EventId> first(std::min(launched.size(), most));
+  std::ranges::partial_sort_copy(launched, first,
+                                 [&](EventId a, EventId b) { return trace.event(a).start < trace.event(b).start; });
+  return first;
+}
+
+void goToPartner(Session& session) {
+  if (!session.selection()) return Q_EMIT session.remarked("Select a kernel, a copy or a call first.");
+  const EventRef event = session.selection()->event;
+  const std::vector<EventId> partners = partnersOf(session.traces()[event.trace], event.event, 1);
+  if (partners.empty()) return Q_EMIT session.remarked("The trace links nothing to this event.");
+  goToEvent(session, {event.trace, partners[0]}, Zoom::Keep);
+}
+
+std::vector<EventRef> chainOf(const Session& session, EventRef event) {
+  const RangeOwnership* ownership = session.ownership(event.trace);
+  if (ownership == nullptr) return {};
+  const EventId call = session.traces()[event.trace].callOf(event.event);
+  std::vector<EventRef> chain;
+  for (const EventId link : ownership->chainOf(call == EventId::None ? event.event : call))
+    chain.push_back({event.trace, link});
+  return chain;
+}
+
+void goToEnclosing(Session& session) {
+  const std::vector<EventRef> chain =
+      session.selection() ? chainOf(session, session.selection()->event) : std::vector<EventRef>();
+  if (chain.empty()) return Q_EMIT session.remarked("No operator or range encloses the selection.");
+  goToEvent(session, chain.back(), Zoom::IfTiny);
+}
+
+void scopeToSelectedRange(Session& session) {
+  std::vector<EventRef> candidates;
+  if (session.selection()) {
+    candidates = chainOf(session, session.selection()->event);
+    candidates.insert(candidates.begin(), session.selection()->event);
+  }
+  for (const EventRef candidate : candidates) {
+    const EventKind kind = session.traces().kindOf(candidate);
+    const bool isPicked = candidate == candidates[0] && (kind == EventKind::Operator || kind == EventKind::PythonFrame);
+    if (isRange(kind) || isPicked) return session.setScope(ScopeMode::Range, {.range = candidate});
+  }
+  Q_EMIT session.remarked("Select a range, or something that was launched in one.");
+}
+
+bool canScopeToRow(const Session& session) {
+  const Line* line = session.rows().current();
+  if (line == nullptr || line->key.role != LineRole::Row) return false;
+  const RowKind kind = session.traces()[line->key.row.trace].row(line->key.row.row).kind;
+  return kind == RowKind::Gpu || kind == RowKind::Context || kind == RowKind::Stream;
+}
+
+void toggleRowInScope(Session& session) {
+  if (!canScopeToRow(session)) return Q_EMIT session.remarked("Choose the row of a GPU, a context or a stream first.");
+  Scope scope{.rows = session.question().scope.rows};
+  const RowRef row = session.rows().current()->key.row;
+  if (std::erase(scope.rows, row) == 0) scope.rows.push_back(row);
+  session.setScope(scope.rows.empty() ? ScopeMode::WholeTrace : ScopeMode::Rows, scope);
+}
+
+}  // namespace warpline

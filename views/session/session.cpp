@@ -1,0 +1,152 @@
+#include "views/session/session.h"
+
+#include <QSignalBlocker>
+
+#include <utility>
+
+namespace warpline {
+
+Session::Session()
+    : question_{.traces = std::make_shared<const TraceSet>()},
+      extraLanes_(background_),
+      rows_(extraLanes_),
+      highlighter_(background_, extraLanes_),
+      colors_(std::in_place, question_, ColorScheme{.theme = currentTheme().id}),
+      findingOwnership_(background_) {
+  scopeDelay_.setSingleShot(true);
+  scopeDelay_.setInterval(120);
+  connect(&scopeDelay_, &QTimer::timeout, this, [this] {
+    followScope();
+    background_.ended();
+  });
+  const auto followLater = [this](ScopeMode mode) {
+    return [this, mode] {
+      if (scopeMode_ != mode) return;
+      if (!scopeDelay_.isActive()) background_.began();
+      scopeDelay_.start();
+    };
+  };
+  connect(&camera_, &Camera::changed, this, followLater(ScopeMode::Visible));
+  connect(this, &Session::timeSelectionChanged, this, followLater(ScopeMode::Selection));
+}
+
+void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
+  const std::shared_ptr<const TraceSet> before = question_.traces;
+  {
+    // No view may look until every part is about the new traces.
+    const std::array blockers{QSignalBlocker(this), QSignalBlocker(camera_), QSignalBlocker(rows_),
+                              QSignalBlocker(highlighter_)};
+    question_ = {.traces = std::move(traces), .assumedGpu = state.assumedGpu};
+    scopeMode_ = ScopeMode::WholeTrace;
+    selection_.reset();
+    timeSelection_.reset();
+    ownerships_.clear();
+    highlighter_.clear();
+    setBookmarks(std::move(state.bookmarks));
+    setColorScheme(colors_->scheme());
+    extraLanes_.reset(question_.traces);
+    rows_.setFilter({});
+    rows_.reset(question_.traces, std::move(state.rows));
+    const TimeRange extent = question_.traces->extent();
+    const TimeRange busiest = question_.traces->busiest();
+    const Duration margin = busiest.length() / 50;
+    const bool keepsView = state.view && !state.view->clippedTo(extent).empty();
+    camera_.reset(extent, keepsView ? *state.view : TimeRange{busiest.start - margin, busiest.end + margin});
+    selectHeaviestKernel(!state.view);
+  }
+  findingOwnership_.start(
+      [traces = question_.traces](const Job& /*job*/) {
+        std::vector<RangeOwnership> ownerships;
+        for (const TraceId id : traces->ids()) ownerships.emplace_back((*traces)[id]);
+        return ownerships;
+      },
+      [this](std::vector<RangeOwnership> ownerships) {
+        ownerships_ = std::move(ownerships);
+        Q_EMIT selectionChanged();
+      });
+  Q_EMIT tracesChanged();
+  Q_EMIT rows_.filterChanged();
+  Q_EMIT rows_.changed();
+  Q_EMIT camera_.changed();
+  Q_EMIT highlighter_.changed();
+  Q_EMIT colorsChanged();
+  Q_EMIT questionChanged();
+  Q_EMIT selectionChanged();
+  Q_EMIT bookmarksChanged();
+}
+
+void Session::selectHeaviestKernel(bool opensItsContext) {
+  Duration heaviest{-1};
+  for (const TraceId id : traces().ids()) {
+    for (const KernelRecord& kernel : traces()[id].kernels()) {
+      if (kernel.durations.total <= heaviest) continue;
+      heaviest = kernel.durations.total;
+      selection_ = {{id, kernel.medianEvent}, traces().spanOf({id, kernel.medianEvent})};
+    }
+  }
+  if (!selection_) return;
+  const Trace& trace = traces()[selection_->event.trace];
+  const RowRef context{selection_->event.trace, trace.ancestor(trace.rowOf(selection_->event.event), RowKind::Context)};
+  rows_.setCurrent(rows_.find({context}));
+  // A few streams say more than their context's row alone; many would push the threads out of sight.
+  constexpr std::ptrdiff_t kFewStreams = 4;
+  const auto streams =
+      std::ranges::count(trace.children(context.row), RowKind::Stream, [&](RowId id) { return trace.row(id).kind; });
+  if (opensItsContext && streams > 1 && streams <= kFewStreams) rows_.activate();
+}
+
+ViewState Session::viewState() const {
+  return {viewport().visible(), rows_.choices(), bookmarks_, question_.assumedGpu};
+}
+
+const RangeOwnership* Session::ownership(TraceId trace) const {
+  return ownerships_.empty() ? nullptr : &ownerships_[indexOf(trace)];
+}
+
+void Session::select(std::optional<Selection> selection) {
+  if (std::exchange(selection_, selection) != selection) Q_EMIT selectionChanged();
+}
+
+void Session::selectTime(std::optional<TimeRange> range) {
+  if (std::exchange(timeSelection_, range) != range) Q_EMIT timeSelectionChanged();
+}
+
+std::optional<TimeRange> Session::selectedSpan() const {
+  if (timeSelection_) return timeSelection_;
+  return selection_ ? std::optional(selection_->span) : std::nullopt;
+}
+
+void Session::setScope(ScopeMode mode, Scope fixed) {
+  scopeMode_ = mode;
+  question_.scope = std::move(fixed);
+  if (mode == ScopeMode::Visible) question_.scope.time = viewport().visible();
+  if (mode == ScopeMode::Selection) question_.scope.time = selectedSpan().value_or(TimeRange{});
+  Q_EMIT questionChanged();
+}
+
+void Session::followScope() {
+  if (scopeMode_ != ScopeMode::Visible && scopeMode_ != ScopeMode::Selection) return;
+  // The scope follows a selected stretch of time, but not a selected event: picking a row of a table selects one.
+  if (scopeMode_ == ScopeMode::Selection && !timeSelection_) return;
+  if (question_.scope.time != (scopeMode_ == ScopeMode::Visible ? viewport().visible() : *timeSelection_))
+    setScope(scopeMode_);
+}
+
+void Session::assumeGpu(std::optional<ComputeCapability> capability) {
+  question_.assumedGpu = capability;
+  setColorScheme(colors_->scheme());
+  Q_EMIT questionChanged();
+}
+
+void Session::setColorScheme(ColorScheme scheme) {
+  colors_.emplace(question_, scheme);
+  Q_EMIT colorsChanged();
+}
+
+void Session::setBookmarks(std::vector<Bookmark> bookmarks) {
+  bookmarks_ = std::move(bookmarks);
+  std::ranges::stable_sort(bookmarks_, {}, [](const Bookmark& bookmark) { return bookmark.span.start; });
+  Q_EMIT bookmarksChanged();
+}
+
+}  // namespace warpline

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <QObject>
+#include <QTimer>
+
+#include <optional>
+
+#include "timeline/query/range_ownership.h"
+#include "views/session/camera.h"
+#include "views/session/highlighter.h"
+#include "views/session/timeline_rows.h"
+#include "views/session/view_state.h"
+#include "views/theme/event_colors.h"
+
+namespace warpline {
+
+struct Selection {
+  EventRef event;
+  /// Where it was picked. On a projection that is not the event's own time.
+  TimeRange span;
+
+  friend bool operator==(const Selection&, const Selection&) = default;
+};
+
+enum class ScopeMode : std::uint8_t { WholeTrace, Visible, Selection, Range, Rows };
+
+/// All that the views share. They talk to it, and never to each other.
+class Session final : public QObject {
+  Q_OBJECT
+
+ public:
+  Session();
+
+  /// Without a view in `state`, it opens on the busiest stretch. The heaviest kernel's median launch is selected.
+  void open(std::shared_ptr<const TraceSet> traces, ViewState state = {});
+  [[nodiscard]] ViewState viewState() const;
+  [[nodiscard]] bool hasTraces() const { return traces().size() > 0; }
+  [[nodiscard]] const TraceSet& traces() const { return *question_.traces; }
+  /// The traces, with the scope and the assumed GPU.
+  [[nodiscard]] const Question& question() const { return question_; }
+  /// Nothing until a worker has built it, a moment after opening.
+  [[nodiscard]] const RangeOwnership* ownership(TraceId trace) const;
+
+  /// Even a view that only reads may meet a damaged cache, and must say so.
+  [[nodiscard]] Background& background() const { return background_; }
+  [[nodiscard]] Camera& camera() { return camera_; }
+  [[nodiscard]] const Viewport& viewport() const { return camera_.viewport(); }
+  [[nodiscard]] const ExtraLanes& extraLanes() const { return extraLanes_; }
+  [[nodiscard]] TimelineRows& rows() { return rows_; }
+  [[nodiscard]] const TimelineRows& rows() const { return rows_; }
+  [[nodiscard]] Highlighter& highlighter() { return highlighter_; }
+  [[nodiscard]] const Highlight* highlight() const { return highlighter_.current(); }
+
+  [[nodiscard]] const std::optional<Selection>& selection() const { return selection_; }
+  void select(std::optional<Selection> selection);
+  [[nodiscard]] const std::optional<TimeRange>& timeSelection() const { return timeSelection_; }
+  void selectTime(std::optional<TimeRange> range);
+  /// The selected stretch of time, or else that of the selected event.
+  [[nodiscard]] std::optional<TimeRange> selectedSpan() const;
+
+  [[nodiscard]] ScopeMode scopeMode() const { return scopeMode_; }
+  /// `fixed` is the scope for ScopeMode::Range and ScopeMode::Rows; the others follow the view or the selection.
+  void setScope(ScopeMode mode, Scope fixed = {});
+  void assumeGpu(std::optional<ComputeCapability> capability);
+
+  [[nodiscard]] const EventColors& colors() const { return *colors_; }
+  void setColorScheme(ColorScheme scheme);
+
+  /// By time.
+  [[nodiscard]] const std::vector<Bookmark>& bookmarks() const { return bookmarks_; }
+  void setBookmarks(std::vector<Bookmark> bookmarks);
+
+ Q_SIGNALS:
+  /// Whatever was taken from the traces must be let go of, or have its own hold on them.
+  void tracesChanged();
+  void selectionChanged();
+  void timeSelectionChanged();
+  void questionChanged();
+  void colorsChanged();
+  void bookmarksChanged();
+  /// A passing remark for the status bar.
+  void remarked(const QString& text);
+
+ private:
+  void followScope();
+  void selectHeaviestKernel(bool opensItsContext);
+
+  mutable Background background_;
+  Question question_;
+  Camera camera_;
+  ExtraLanes extraLanes_;
+  TimelineRows rows_;
+  Highlighter highlighter_;
+  std::optional<Selection> selection_;
+  std::optional<TimeRange> timeSelection_;
+  ScopeMode scopeMode_ = ScopeMode::WholeTrace;
+  /// Lets a pan or a drag come to rest before the tables follow.
+  QTimer scopeDelay_;
+  std::optional<EventColors> colors_;
+  std::vector<Bookmark> bookmarks_;
+  std::vector<RangeOwnership> ownerships_;
+  LatestTask findingOwnership_;
+};
+
+}  // namespace warpline

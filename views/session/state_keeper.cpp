@@ -1,0 +1,114 @@
+#include "views/session/state_keeper.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "timeline/platform/folders.h"
+#include "timeline/store/interner.h"
+#include "views/qt_text.h"
+
+namespace warpline {
+namespace {
+
+std::string readWhole(const Path& path) {
+  File file = File::openToRead(path);
+  std::string text(file.size(), '\0');
+  text.resize(file.read(text));
+  return text;
+}
+
+bool has(const std::vector<Bookmark>& list, const Bookmark& bookmark) {
+  return std::ranges::find(list, bookmark) != list.end();
+}
+
+}  // namespace
+
+StateKeeper::StateKeeper(Session& session) : session_(session) {
+  delay_.setSingleShot(true);
+  delay_.setInterval(2000);
+  connect(&delay_, &QTimer::timeout, this, &StateKeeper::save);
+  const auto saveSoon = [this] {
+    isChanged_ = true;
+    delay_.start();
+  };
+  connect(&session.camera(), &Camera::changed, this, saveSoon);
+  connect(&session.rows(), &TimelineRows::changed, this, saveSoon);
+  connect(&session, &Session::questionChanged, this, saveSoon);
+  connect(&session, &Session::bookmarksChanged, this, [this] {
+    isChanged_ = true;
+    if (session_.bookmarks() != knownBookmarks_) save();
+  });
+}
+
+Path StateKeeper::fileFor(const TraceSet& traces) {
+  std::string paths;
+  std::error_code ignored;
+  for (const TraceId id : traces.ids())
+    paths += std::filesystem::weakly_canonical(std::filesystem::absolute(traces.path(id)), ignored).string() + "\n";
+  return dataFolder() / "traces" / fmt::format("{:016x}.json", hashBytes(paths.data(), paths.size()));
+}
+
+void StateKeeper::open(std::shared_ptr<const TraceSet> traces) {
+  try {
+    save();
+  } catch (const DamagedCache&) {
+    // Bookmarks are saved at once, so all that is lost is the last move of the view.
+  }
+  file_ = traces->size() > 0 ? fileFor(*traces) : Path();
+  hasComplained_ = false;
+  ViewState state = load(*traces);
+  knownBookmarks_ = state.bookmarks;
+  session_.open(std::move(traces), std::move(state));
+}
+
+ViewState StateKeeper::load(const TraceSet& traces) {
+  std::error_code ignored;
+  if (file_.empty() || !std::filesystem::exists(file_, ignored)) return {};
+  const QString subject = "The saved bookmarks and view in " + toQt(file_.string());
+  try {
+    return viewStateFromJson(traces, readWhole(file_));
+  } catch (const NewerViewState&) {
+    Q_EMIT troubled(subject + " are from a newer Warpline. They are left as they are, and changes will not be saved.");
+    file_.clear();
+  } catch (const std::system_error& error) {
+    Q_EMIT troubled(subject + " cannot be read, so changes will not be saved: " + error.what());
+    file_.clear();
+  } catch (const InputError& error) {
+    Path aside = file_;
+    while (std::filesystem::exists(aside += ".damaged", ignored)) {
+    }
+    std::filesystem::rename(file_, aside, ignored);
+    Q_EMIT troubled(subject + " are damaged (" + error.what() + "). The file was kept as " +
+                    toQt(aside.filename().string()) + ".");
+  }
+  return {};
+}
+
+void StateKeeper::save() {
+  delay_.stop();
+  if (file_.empty() || !std::exchange(isChanged_, false)) return;
+  ViewState state = session_.viewState();
+  // Another window may have the same trace open; its new bookmarks are kept.
+  const std::vector<Bookmark> known = std::exchange(knownBookmarks_, state.bookmarks);
+  for (const Bookmark& stored : load(session_.traces()).bookmarks) {
+    if (!has(known, stored) && !has(state.bookmarks, stored)) state.bookmarks.push_back(stored);
+  }
+  if (file_.empty()) return;
+  try {
+    const std::string json = toJson(session_.traces(), state);
+    std::filesystem::create_directories(file_.parent_path());
+    AtomicFile target(file_);
+    target.file().write(std::as_bytes(std::span(json)));
+    target.file().flushToDisk();
+    target.commit();
+  } catch (const std::system_error& error) {
+    knownBookmarks_ = known;
+    isChanged_ = true;
+    const bool losesBookmarks = session_.bookmarks() != known;
+    if (losesBookmarks && !std::exchange(hasComplained_, true))
+      Q_EMIT troubled(QString("Bookmarks cannot be saved: ") + error.what());
+  }
+}
+
+}  // namespace warpline

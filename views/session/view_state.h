@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "occupancy/gpu_limits.h"
+#include "views/session/row_layout.h"
+
+namespace warpline {
+
+struct Bookmark {
+  TimeRange span;
+  std::string note;
+
+  friend bool operator==(const Bookmark&, const Bookmark&) = default;
+};
+
+/// What comes back when a trace is opened again.
+struct ViewState {
+  std::optional<TimeRange> view;
+  RowChoices rows;
+  std::vector<Bookmark> bookmarks;
+  std::optional<ComputeCapability> assumedGpu;
+};
+
+inline constexpr int kViewStateVersion = 1;
+
+/// Rows are written by their names and ids, not by their positions.
+[[nodiscard]] std::string toJson(const TraceSet& traces, const ViewState& state);
+
+/// A row is found by its id and name, or if the trace has changed, by either; one that is gone is left out.
+/// Throws an InputError if the text is damaged, or NewerViewState if a later version wrote it.
+[[nodiscard]] ViewState viewStateFromJson(const TraceSet& traces, std::string_view json);
+
+class NewerViewState : public std::runtime_error {
+ public:
+  NewerViewState() : std::runtime_error("written by a newer version") {}
+};
+
+}  // namespace warpline

@@ -1,0 +1,325 @@
+#include "views/tables/table_page.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QHBoxLayout>
+#include <QHeaderView>
+
+#include <utility>
+
+#include "timeline/model/units.h"
+#include "timeline/platform/file.h"
+#include "views/qt_text.h"
+#include "views/session/navigation.h"
+#include "views/theme/small_parts.h"
+
+namespace warpline {
+namespace {
+
+constexpr int kRowsMeasured = 60;
+constexpr int kNarrowestName = 230;
+constexpr int kWidestName = 460;
+constexpr int kWidestText = 640;
+
+void writeCsvFile(const Table& table, const TablePart& part, const Path& path, const Job& job) {
+  constexpr std::size_t kChunk = std::size_t{1} << 20;
+  AtomicFile target(path);
+  std::string pending;
+  const auto flush = [&] {
+    target.file().write(std::as_bytes(std::span(pending)));
+    pending.clear();
+  };
+  writeTable(
+      table, part, TableFormat::Csv,
+      [&](std::string_view text) {
+        if ((pending += text).size() > kChunk) flush();
+      },
+      job);
+  flush();
+  target.commit();
+}
+
+}  // namespace
+
+TablePage::TablePage(Session& session, const PageInfo& info)
+    : session_(session),
+      info_(info),
+      view_(new SlidingView(model_)),
+      painter_(new CellPainter(session, model_, options_, this)),
+      notice_(makeLabel({}, Tone::Dim)),
+      loading_(session.background()),
+      saving_(session.background()),
+      exporting_(session.background()) {
+  setObjectName(info.title);
+  view_->setAccessibleName(info.title);
+  view_->setItemDelegate(painter_);
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(view_);
+  layout->addWidget(view_->bar());
+  (new QHBoxLayout(view_->viewport()))->addWidget(notice_, 0, Qt::AlignCenter);
+
+  QHeaderView* header = view_->horizontalHeader();
+  for (QWidget* widget : std::initializer_list<QWidget*>{view_, header}) {
+    widget->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(widget, &QWidget::customContextMenuRequested, this,
+            [this, widget](QPoint point) { showMenu(widget->mapToGlobal(point)); });
+  }
+  connect(header, &QHeaderView::sectionClicked, this, &TablePage::sortBy);
+  connect(view_, &SlidingView::resized, this, &TablePage::fitNameColumn);
+  connect(view_, &SlidingView::picked, this, [this] { pick(false); });
+  connect(view_, &SlidingView::opened, this, [this] { pick(true); });
+  connect(view_, &SlidingView::expandWanted, this, [this](bool open) {
+    if (view_->current() && model_.table()->isTree()) return setExpanded(*view_->current(), open);
+    view_->horizontalScrollBar()->triggerAction(open ? QScrollBar::SliderSingleStepAdd
+                                                     : QScrollBar::SliderSingleStepSub);
+  });
+  connect(view_, &SlidingView::firstColumnPressed, this, [this](std::size_t position, int x, bool& isTaken) {
+    const std::size_t row = (*model_.arrangement())[position];
+    isTaken = model_.arrangement()->hasChildren(row) && x < painter_->indentOf(row);
+    if (isTaken) setExpanded(position, std::nullopt);
+  });
+  connect(&session, &Session::tracesChanged, this,
+          [this] { model_.show(nullptr, std::make_shared<const Arrangement>()); });
+  connect(&session, &Session::questionChanged, this, &TablePage::refresh);
+  connect(&session, &Session::selectionChanged, this, &TablePage::followSelection);
+  connect(&session, &Session::colorsChanged, view_->viewport(), qOverload<>(&QWidget::update));
+}
+
+void TablePage::showEvent(QShowEvent* /*event*/) {
+  if (isStale_) refresh();
+}
+
+void TablePage::refresh() {
+  isStale_ = !isVisible() || !session_.hasTraces();
+  isComplete_ = false;
+  options_.expanded.clear();
+  if (isStale_) return loading_.cancel();
+  notice_->setText("Working…");
+  notice_->setVisible(model_.rowCount({}) == 0);
+  const auto asking = [question = session_.question()](TablePtr (*tabulate)(const Question&, const Job&)) {
+    return [question, tabulate](const Job& job) { return tabulate(question, job); };
+  };
+  const auto loadWhole = [this, asking] { load(asking(info_.tabulate), [this] { isComplete_ = true; }); };
+  if (info_.preview == nullptr || !session_.question().scope.isWhole()) return loadWhole();
+  load(asking(info_.preview), loadWhole);
+}
+
+void TablePage::load(std::function<TablePtr(const Job&)> source, std::function<void()> next) {
+  loading_.start(
+      [source = std::move(source), wanted = options_, sortKey = isSortChosen_ ? "" : info_.sortKey](const Job& job) {
+        const TablePtr table = source(job);
+        ArrangeOptions options = wanted;
+        if (!sortKey.empty()) options = {table->findColumn(sortKey), true, wanted.filter, wanted.expanded};
+        return Arranged{table, std::make_shared<const Arrangement>(*table, options, job)};
+      },
+      [this, next = std::move(next)](const Arranged& result) {
+        if (!isSortChosen_)
+          options_ = {result.table->findColumn(info_.sortKey), true, options_.filter, options_.expanded};
+        present(result);
+        if (next) next();
+      });
+}
+
+void TablePage::rearrange() {
+  if (!isComplete_) return refresh();
+  load([table = model_.table()](const Job& /*job*/) { return table; });
+}
+
+void TablePage::present(const Arranged& result) {
+  constexpr std::size_t kMostSearched = 100'000;
+  const bool isSameTable = result.table == model_.table();
+  const bool hasCurrent = isSameTable && view_->current();
+  const std::size_t currentRow = hasCurrent ? (*model_.arrangement())[*view_->current()] : 0;
+  model_.show(result.table, result.arrangement);
+  view_->doItemsLayout();
+  view_->horizontalHeader()->setSortIndicator(options_.sortColumn ? static_cast<int>(*options_.sortColumn) : -1,
+                                              options_.descending ? Qt::DescendingOrder : Qt::AscendingOrder);
+  if (!isSameTable) layOutColumns();
+  notice_->setText(result.table->rowCount() > 0          ? "No row has this in its name."
+                   : session_.question().scope.isWhole() ? info_.whenEmpty
+                                                         : "Nothing of this kind is in the scope.");
+  notice_->setVisible(result.arrangement->size() == 0);
+  // Opening a row of a tree keeps the place; anything else starts at the top.
+  const bool keepsPlace = hasCurrent && keepsPlace_;
+  view_->scrollToPosition(keepsPlace ? view_->bar()->value() : 0);
+  for (std::size_t i = 0; keepsPlace && i < std::min(result.arrangement->size(), kMostSearched); ++i) {
+    if ((*result.arrangement)[i] == currentRow) view_->setCurrent(i);
+  }
+  keepsPlace_ = false;
+  if (!isSameTable) followSelection();
+}
+
+void TablePage::layOutColumns() {
+  const QFontMetrics metrics(uiFont());
+  for (int column = 0; column < model_.columnCount({}); ++column) {
+    const ColumnInfo& info = model_.column(column);
+    const bool isShown = columnChoices_.value(toQt(info.key), info.shown != Shown::OnRequest).toBool();
+    view_->setColumnHidden(column, !isShown);
+    if (!isShown) continue;
+    int width = 0;
+    const int rows = model_.rowCount({});
+    for (int row = 0; row < rows; row += std::max(rows / kRowsMeasured, 1))
+      width = std::max(width, metrics.horizontalAdvance(model_.index(row, column).data().toString()));
+    if (info.type == ColumnType::Share) width += CellPainter::kShareBar + 4;
+    // Rows further down may hold longer numbers.
+    if (isNumeric(info.type) && model_.arrangement()->size() > kRowsMeasured) width += 8;
+    width = std::max(width, metrics.horizontalAdvance(toQt(info.title)) + (info.type == ColumnType::Name ? 0 : 10));
+    view_->setColumnWidth(
+        column, std::min(width + 2 * CellPainter::kPadding + 2, info.key == "limited_by" ? 170 : kWidestText));
+  }
+  fitNameColumn();
+}
+
+/// Names get the room that the figures leave, so that they never push the figures off the screen.
+void TablePage::fitNameColumn() {
+  if (model_.columnCount({}) == 0 || model_.column(0).type != ColumnType::Name) return;
+  const int others = view_->horizontalHeader()->length() - view_->columnWidth(0);
+  const int width = view_->viewport()->width();
+  view_->setColumnWidth(0, std::clamp(width - others, std::clamp(width / 4, kNarrowestName, kWidestName), kWidestName));
+}
+
+void TablePage::sortBy(int column) {
+  const auto number = static_cast<std::size_t>(column);
+  const ColumnType type = model_.column(column).type;
+  const bool largestFirst = isNumeric(type) && type != ColumnType::Time && type != ColumnType::Id;
+  options_.descending = options_.sortColumn == number ? !options_.descending : largestFirst;
+  options_.sortColumn = number;
+  isSortChosen_ = true;
+  rearrange();
+}
+
+void TablePage::setFilter(const QString& filter) {
+  if (std::exchange(options_.filter, filter.toStdString()) != filter.toStdString()) rearrange();
+}
+
+void TablePage::setExpanded(std::size_t position, std::optional<bool> open) {
+  const std::size_t row = (*model_.arrangement())[position];
+  if (!model_.arrangement()->hasChildren(row) || !isComplete_) return;
+  if (open.value_or(!options_.expanded.contains(row))) {
+    options_.expanded.insert(row);
+  } else {
+    options_.expanded.erase(row);
+  }
+  view_->setCurrent(position);
+  keepsPlace_ = true;
+  rearrange();
+}
+
+/// Marks the row of the selected kernel's name.
+void TablePage::followSelection() {
+  constexpr std::size_t kMostSearched = 5000;
+  if (!session_.selection() || !model_.table() || isStale_) return;
+  const SharedName name = session_.traces().nameOf(session_.selection()->event);
+  const auto isItsRow = [&](std::size_t position) {
+    const RowTarget target = model_.table()->target((*model_.arrangement())[position]);
+    return target.isGroup && session_.traces().nameOf(*target.event) == name;
+  };
+  if (view_->current() && isItsRow(*view_->current())) return;
+  for (std::size_t i = 0; i < std::min(model_.arrangement()->size(), kMostSearched); ++i) {
+    if (isItsRow(i)) return view_->setCurrent(i);
+  }
+}
+
+void TablePage::pick(bool zooms) {
+  if (!view_->current()) return;
+  const RowTarget target = model_.table()->target((*model_.arrangement())[*view_->current()]);
+  if (!target.event) return;
+  EventRef event = *target.event;
+  if (target.isGroup) session_.highlighter().highlight(session_.question(), {event, target.isConfiguration});
+  if (zooms || !target.isGroup) return goToEvent(session_, event, zooms ? Zoom::Fit : Zoom::Keep);
+  // The panel is more telling for a typical launch than for the longest.
+  const KernelRecord* kernel = session_.traces()[event.trace].findKernel(session_.traces().event(event).name);
+  if (kernel != nullptr && !target.isConfiguration && session_.question().scope.isWhole())
+    event.event = kernel->medianEvent;
+  session_.select(Selection{event, session_.traces().spanOf(event)});
+}
+
+void TablePage::fillColumnMenu(QMenu& menu) {
+  QMenu* sorting = menu.addMenu("Sort by");
+  QMenu* columns = menu.addMenu("Columns");
+  for (int column = 0; column < model_.columnCount({}); ++column) {
+    const QString title = toQt(model_.column(column).title);
+    if (!view_->isColumnHidden(column))
+      connect(sorting->addAction(title), &QAction::triggered, this, [this, column] { sortBy(column); });
+    if (column == 0) continue;
+    QAction* action = columns->addAction(title);
+    action->setCheckable(true);
+    action->setChecked(!view_->isColumnHidden(column));
+    connect(action, &QAction::toggled, this, [this, key = toQt(model_.column(column).key)](bool isShown) {
+      columnChoices_[key] = isShown;
+      layOutColumns();
+    });
+  }
+}
+
+void TablePage::showMenu(QPoint point) {
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  connect(menu->addAction("Copy rows\tCtrl+C"), &QAction::triggered, this, &TablePage::copySelectedRows);
+  connect(menu->addAction("Save as CSV…"), &QAction::triggered, this, &TablePage::saveAsCsv);
+  menu->addSeparator();
+  fillColumnMenu(*menu);
+  menu->popup(point);
+}
+
+TablePart TablePage::partToExport(IndexRange positions) const {
+  TablePart part{positions.size(), [arrangement = model_.arrangement(), positions](std::size_t i) {
+                   return (*arrangement)[positions.first + i];
+                 }};
+  for (int column = 0; column < model_.columnCount({}); ++column) {
+    if (!view_->isColumnHidden(column)) part.columns.push_back(static_cast<std::size_t>(column));
+  }
+  return part;
+}
+
+void TablePage::copySelectedRows() {
+  constexpr std::uint32_t kMostCopied = 1'000'000;
+  const IndexRange rows = view_->selected();
+  if (rows.empty()) return Q_EMIT session_.remarked("Select some rows first.");
+  if (rows.size() > kMostCopied)
+    return Q_EMIT session_.remarked("That is too many rows for the clipboard. Save them as CSV.");
+  exporting_.start(
+      [table = model_.table(), part = partToExport(rows)](const Job& job) {
+        std::string text;
+        writeTable(
+            *table, part, TableFormat::Tsv, [&](std::string_view piece) { text += piece; }, job);
+        return toQt(text);
+      },
+      [this, rows](const QString& text) {
+        QApplication::clipboard()->setText(text);
+        Q_EMIT session_.remarked(toQt("Copied " + formatCount(rows.size(), "row") + "."));
+      });
+}
+
+void TablePage::saveAsCsv() {
+  if (!model_.table()) return;
+  if (saving_.job() != nullptr) return Q_EMIT session_.remarked("The last table is still being saved.");
+  auto* dialog = new QFileDialog(this, "Save as CSV", QString(info_.title).toLower() + ".csv", "CSV files (*.csv)");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix("csv");
+  const TablePart part = partToExport({0, static_cast<std::uint32_t>(model_.arrangement()->size())});
+  connect(dialog, &QFileDialog::fileSelected, this, [this, table = model_.table(), part](const QString& name) {
+    Q_EMIT session_.remarked("Saving " + name + "…");
+    saving_.start(
+        [table, part, traces = session_.question().traces,
+         path = Path(QFile::encodeName(name).toStdString())](const Job& job) {
+          std::error_code ignored;
+          for (const TraceId id : traces->ids()) {
+            if (std::filesystem::equivalent(path, traces->path(id), ignored))
+              throw InputError("That file is the open trace.", "Choose another name.");
+          }
+          writeCsvFile(*table, part, path, job);
+          return static_cast<std::int64_t>(part.rowCount);
+        },
+        [this, name](std::int64_t rows) {
+          Q_EMIT session_.remarked(toQt("Saved " + formatCount(rows, "row") + " in ") + name);
+        });
+  });
+  dialog->open();
+}
+
+}  // namespace warpline

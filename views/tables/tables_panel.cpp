@@ -1,0 +1,139 @@
+#include "views/tables/tables_panel.h"
+
+#include <QVBoxLayout>
+
+#include <array>
+
+#include "timeline/analysis/call_stats.h"
+#include "timeline/analysis/kernel_stats.h"
+#include "timeline/analysis/launch_table.h"
+#include "timeline/analysis/memory_stats.h"
+#include "timeline/analysis/range_stats.h"
+#include "timeline/analysis/trace_info.h"
+#include "timeline/model/text.h"
+#include "timeline/model/units.h"
+#include "views/qt_text.h"
+#include "views/tables/bookmark_list.h"
+
+namespace warpline {
+namespace {
+
+TablePtr diagnostics(const Question& question, const Job& /*job*/) { return diagnosticTable(*question.traces); }
+
+constexpr auto kPages = std::to_array<PageInfo>({
+    {"Kernels", kernelTree, kernelTable, "total_ns",
+     "The trace has no kernels. The Diagnostics tab says why that may be."},
+    {"Launches", launchTable, nullptr, "", "The trace has no kernels."},
+    {"API", apiTable, nullptr, "total_ns", "No CUDA calls were recorded."},
+    {"Memory", memoryTable, nullptr, "total_ns", "The trace has no copies or fills."},
+    {"Ranges", rangeTree, nullptr, "total_ns",
+     "The trace has no ranges. Mark them with NVTX, or with PyTorch's record_function."},
+    {"Diagnostics", diagnostics, nullptr, "", "Nothing was repaired, left out or not understood."},
+});
+
+std::string describeScope(const Session& session) {
+  const Scope& scope = session.question().scope;
+  const TraceSet& traces = session.traces();
+  switch (session.scopeMode()) {
+    case ScopeMode::WholeTrace:
+      return "whole trace";
+    case ScopeMode::Visible:
+      return "visible " + formatDuration(scope.time.length());
+    case ScopeMode::Selection:
+      return scope.time.empty() ? "drag over the timeline" : "selected " + formatDuration(scope.time.length());
+    case ScopeMode::Range:
+      if (!scope.range) return "every " + oneLine(scope.rangeName.value_or(""), 24);
+      return oneLine(traces.shortName(traces.nameOf(*scope.range)), 24) + " at " +
+             formatDuration(static_cast<double>(traces.spanOf(*scope.range).start.ns));
+    case ScopeMode::Rows:
+      break;
+  }
+  return scope.rows.size() == 1 ? oneLine(traces[scope.rows[0].trace].title(scope.rows[0].row), 28)
+                                : formatCount(std::ssize(scope.rows), "row");
+}
+
+}  // namespace
+
+TablesPanel::TablesPanel(Session& session)
+    : session_(session),
+      tabs_(new QTabBar),
+      filter_(new QLineEdit),
+      scope_(new QToolButton),
+      pages_(new QStackedWidget) {
+  for (const PageInfo& info : kPages) pages_->addWidget(new TablePage(session, info));
+  pages_->addWidget(new BookmarkList(session));
+  for (int i = 0; i < pages_->count(); ++i) tabs_->addTab(pages_->widget(i)->objectName());
+  tabs_->setDrawBase(false);
+  tabs_->setExpanding(false);
+  tabs_->setAccessibleName("Tables");
+  filter_->setObjectName("table-filter");
+  filter_->setAccessibleName("Filter the table");
+  filter_->setPlaceholderText("Filter by name");
+  filter_->setClearButtonEnabled(true);
+  filter_->setMaximumWidth(170);
+  scope_->setObjectName("scope");
+  scope_->setMenu(new QMenu(this));
+  scope_->setPopupMode(QToolButton::InstantPopup);
+
+  auto* top = new QHBoxLayout;
+  top->setContentsMargins(4, 0, 6, 0);
+  top->addWidget(tabs_);
+  top->addStretch();
+  top->addWidget(filter_);
+  top->addWidget(scope_);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(2);
+  layout->addLayout(top);
+  layout->addWidget(pages_);
+
+  const auto applyFilter = [this] {
+    if (TablePage* page = currentPage()) page->setFilter(filter_->text());
+  };
+  connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
+    filter_->clear();
+    pages_->setCurrentIndex(index);
+    const QString title = tabs_->tabText(index);
+    filter_->setEnabled(title != "Diagnostics" && title != "Bookmarks");
+  });
+  connect(filter_, &QLineEdit::textChanged, this, applyFilter);
+  connect(&session, &Session::tracesChanged, filter_, &QLineEdit::clear);
+  connect(&session, &Session::questionChanged, this, &TablesPanel::showScope);
+  connect(&session, &Session::colorsChanged, this, &TablesPanel::showScope);
+  showScope();
+}
+
+void TablesPanel::showScope() {
+  scope_->setText(plainMenuText(toQt("Scope: " + describeScope(session_) + " ▾")));
+  const Theme& theme = currentTheme();
+  scope_->setStyleSheet("color: " +
+                        QColor(session_.scopeMode() == ScopeMode::WholeTrace ? theme.dimText : theme.accent).name());
+}
+
+void TablesPanel::showTab(const QString& title) {
+  for (int i = 0; i < tabs_->count(); ++i) {
+    if (tabs_->tabText(i) == title) tabs_->setCurrentIndex(i);
+  }
+  (currentPage() != nullptr ? &currentPage()->view() : pages_->currentWidget())->setFocus();
+}
+
+void TablesPanel::saveColumns(QSettings& settings) const {
+  for (const TablePage* page : findChildren<TablePage*>()) {
+    const QVariantMap choices = page->columnChoices();
+    for (auto choice = choices.begin(); choice != choices.end(); ++choice)
+      settings.setValue("columns/" + page->objectName() + "/" + choice.key(), choice.value());
+  }
+}
+
+void TablesPanel::restoreColumns(const QSettings& settings) {
+  for (TablePage* page : findChildren<TablePage*>()) {
+    const QString prefix = "columns/" + page->objectName() + "/";
+    QVariantMap choices;
+    for (const QString& key : settings.allKeys()) {
+      if (key.startsWith(prefix)) choices[key.mid(prefix.size())] = settings.value(key).toBool();
+    }
+    page->setColumnChoices(choices);
+  }
+}
+
+}  // namespace warpline

@@ -1,0 +1,165 @@
+#include "views/timeline/frame_painter.h"
+
+#include "timeline/model/units.h"
+#include "views/qt_text.h"
+#include "views/session/line_text.h"
+#include "views/theme/small_parts.h"
+
+namespace warpline {
+namespace {
+
+constexpr int kTitleHeight = 24;
+
+bool isHeading(std::optional<RowKind> kind) { return kind == RowKind::Gpu || kind == RowKind::Process; }
+
+}  // namespace
+
+ValueSpan scaleOf(const Counter& counter) {
+  ValueSpan scale = counter.spanOf({0, counter.size()});
+  scale.include(0);
+  if (counter.unit() == CounterUnit::Percent) scale.include(100);
+  if (scale.lowest == scale.highest) scale.include(1);
+  return scale;
+}
+
+std::optional<RowKind> FramePainter::kindOf(const Line& line) const {
+  if (line.key.role != LineRole::Row) return std::nullopt;
+  return session_.traces()[line.key.row.trace].row(line.key.row.row).kind;
+}
+
+void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
+  const std::vector<const Line*> lines = geometry.visibleLines();
+  QPainter painter(&image);
+  paintBackground(painter, geometry, rulerFor(session_.viewport()));
+  for (const Line* line : lines) {
+    if (kindOf(*line) == RowKind::Counter) paintCounter(image, geometry, *line);
+    const IndexRange lanes = geometry.visibleLanes(*line);
+    for (std::uint32_t lane = lanes.first; lane < lanes.last; ++lane) {
+      lanes_.paint(image, session_.viewport(), line->key.row.trace, line->lanes[lane], geometry.laneBox(*line, lane),
+                   geometry.clipOf(*line));
+    }
+  }
+  lanes_.paintLabels(painter);
+  for (const Line* line : lines) paintHeader(painter, geometry, *line);
+
+  const Theme& theme = currentTheme();
+  painter.setClipping(false);
+  painter.fillRect(geometry.headerWidth() - 1, 0, 1, geometry.size().height(), QColor(theme.border));
+  if (geometry.scrolledTop() > TimelineGeometry::kRulerHeight)
+    painter.fillRect(0, geometry.scrolledTop() - 1, geometry.size().width(), 1, QColor(theme.neutral));
+  if (!lines.empty()) return;
+  painter.setPen(QColor(theme.dimText));
+  painter.setFont(uiFont());
+  painter.drawText(QRect(QPoint(geometry.headerWidth(), 0), QPoint(geometry.size().width(), geometry.size().height())),
+                   Qt::AlignCenter,
+                   session_.rows().filter().isEmpty()
+                       ? "The trace holds no events. The Diagnostics tab says why that may be."
+                       : "No row has this name or id.");
+}
+
+void FramePainter::paintBackground(QPainter& painter, const TimelineGeometry& geometry, const Ruler& ruler) const {
+  const Theme& theme = currentTheme();
+  const int left = geometry.headerWidth();
+  const auto [width, height] = std::pair(geometry.size().width(), geometry.size().height());
+  constexpr int kRuler = TimelineGeometry::kRulerHeight;
+  painter.fillRect(0, 0, width, height, QColor(theme.canvas));
+  painter.setFont(uiFont(-1));
+  painter.setPen(QColor(theme.dimText));
+  painter.drawText(QRect(0, 0, left - 10, kRuler), Qt::AlignRight | Qt::AlignVCenter, toQt(ruler.base));
+  painter.setClipRect(left, 0, width - left, height);
+  // Time outside the recording is no idle time.
+  const TimeRange extent = session_.traces().extent();
+  const auto edge = [&](Time time) { return static_cast<int>(std::clamp(geometry.xOf(time), 0.0, 1.0 * width)); };
+  const QColor outside(mix(theme.canvas, theme.panel, 0.7));
+  painter.fillRect(0, kRuler, edge(extent.start), height, outside);
+  painter.fillRect(edge(extent.end) + 1, kRuler, width, height, outside);
+  for (const Ruler::Tick& tick : ruler.ticks) {
+    const auto x = static_cast<int>(std::round(geometry.xOf(tick.time)));
+    painter.fillRect(x, kRuler, 1, height, QColor(theme.grid));
+    painter.fillRect(x, 5, 1, kRuler - 5, QColor(theme.border));
+    if (x >= left - 4) painter.drawText(QRect(x + 5, 0, 200, kRuler), Qt::AlignVCenter, toQt(tick.label));
+  }
+  painter.setClipping(false);
+  painter.fillRect(0, kRuler - 1, width, 1, QColor(theme.border));
+  for (const Line* line : geometry.visibleLines()) {
+    if (isHeading(kindOf(*line))) painter.fillRect(geometry.clipOf(*line), QColor(theme.panel));
+  }
+}
+
+void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geometry, const Line& line) const {
+  const Theme& theme = currentTheme();
+  const std::optional<RowKind> kind = kindOf(line);
+  const bool isPrimary = isHeading(kind) || kind == RowKind::Context || kind == RowKind::Thread || line.isPinned;
+  const int top = geometry.topOf(line);
+  const int height = line.height <= 34 ? line.height : kTitleHeight;
+  painter.setClipRect(geometry.clipOf(line));
+  int left = TimelineGeometry::titleLeft(line);
+  if (line.expander != Expander::None)
+    drawExpander(painter, {left - 9.0, top + height / 2.0}, line.expander == Expander::Open,
+                 isPrimary ? theme.text : theme.dimText);
+  if (line.key.role == LineRole::Kernel) {
+    drawRounded(painter, {left - 14.0, top + height / 2.0 - 4.5, 9, 9},
+                session_.colors().ofName(line.key.row.trace, line.key.kernel));
+  }
+  if (line.key.role >= LineRole::Fold) left -= 12;
+  if (line.key.role == LineRole::Row && std::ranges::count(session_.question().scope.rows, line.key.row) > 0) {
+    painter.fillRect(0, top + 1, 3, line.height - 2, QColor(theme.accent));
+  }
+
+  QRect box(left, top, geometry.headerWidth() - left - 8, height);
+  painter.setFont(uiFont(-2));
+  painter.setPen(QColor(theme.dimText));
+  const QString note = toQt(noteOf(session_.traces(), session_.extraLanes(), line));
+  painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, note);
+  if (kind == RowKind::Counter) {
+    const Counter counter = session_.traces()[line.key.row.trace].counterOf(line.key.row.row);
+    painter.drawText(QRect(geometry.headerWidth() + 5, top + 1, 200, 14), Qt::AlignVCenter,
+                     toQt(formatCounterValue(scaleOf(counter).highest, counter.unit())));
+  }
+  if (!note.isEmpty()) box.setWidth(box.width() - painter.fontMetrics().horizontalAdvance(note) - 6);
+  painter.setFont(uiFont(isPrimary ? 0 : -1, isHeading(kind) ? QFont::DemiBold : QFont::Normal));
+  painter.setPen(QColor(isPrimary ? theme.text : theme.dimText));
+  // A heading has no events, so a long name may run on over the time area.
+  const QString title = toQt(titleOf(session_.traces(), session_.rows().choices(), line));
+  if (isHeading(kind) && note.isEmpty()) box.setRight(geometry.size().width());
+  painter.drawText(
+      box, Qt::AlignVCenter,
+      painter.fontMetrics().elidedText(title, kind == RowKind::Gpu ? Qt::ElideMiddle : Qt::ElideRight, box.width()));
+
+  painter.setFont(uiFont());
+  painter.setPen(QColor(theme.accent));
+  for (const TimelineGeometry::Link& link : geometry.linksOf(line))
+    painter.drawText(link.box, Qt::AlignCenter, link.text);
+}
+
+/// Each column is solid up to its lowest value and bright from there to its highest, so a spike survives any zoom.
+void FramePainter::paintCounter(QImage& image, const TimelineGeometry& geometry, const Line& line) {
+  const Theme& theme = currentTheme();
+  const Counter counter = session_.traces()[line.key.row.trace].counterOf(line.key.row.row);
+  const ClockMap& clock = session_.traces().clock(line.key.row.trace);
+  const Time end = clock.toShared(session_.traces()[line.key.row.trace].facts().extent.end);
+  const ValueSpan scale = scaleOf(counter);
+  const double ratio = image.devicePixelRatio();
+  const auto device = [ratio](double logical) { return static_cast<int>(std::lround(logical * ratio)); };
+  const Viewport& viewport = session_.viewport();
+  strip_.begin(device(viewport.width), device(line.height - 4));
+  const auto heightOf = [&](double value) {
+    return static_cast<int>(std::lround((value / 2 - scale.lowest / 2) / (scale.highest / 2 - scale.lowest / 2) *
+                                        (strip_.height() - ratio)));
+  };
+  const QRgb fill = mix(theme.canvas, theme.accent, 0.2);
+  const QRgb edge = mix(theme.canvas, theme.accent, session_.highlight() != nullptr ? 0.3 : 0.8);
+  for (int x = 0; x < viewport.width && viewport.timeAt(x) <= end; ++x) {
+    const Time from = viewport.timeAt(x);
+    const ValueSpan values =
+        counter.spanDuring(clock.toLocal({from, std::max(viewport.timeAt(x + 1), from + Duration{1})}));
+    if (values.empty()) continue;
+    const int top = std::min(heightOf(values.highest) + device(1), strip_.height());
+    strip_.setBar(device(x), device(x + 1), top, fill, top - heightOf(values.lowest), edge);
+  }
+  const QRect clip = geometry.clipOf(line);
+  strip_.blit(image, {device(geometry.headerWidth()), device(geometry.topOf(line) + 2)}, device(clip.top()),
+              device(clip.bottom() + 1));
+}
+
+}  // namespace warpline

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QImage>
+
+#include "views/timeline/lane_painter.h"
+#include "views/timeline/ruler.h"
+#include "views/timeline/timeline_geometry.h"
+
+namespace warpline {
+
+/// Paints all of the timeline that does not change with the pointer or the selection: ruler, headers and lanes.
+/// Only visible lines are asked.
+class FramePainter {
+ public:
+  explicit FramePainter(const Session& session) : session_(session), lanes_(session) {}
+
+  void paint(QImage& image, const TimelineGeometry& geometry);
+  [[nodiscard]] LanePainter& lanes() { return lanes_; }
+
+ private:
+  void paintBackground(QPainter& painter, const TimelineGeometry& geometry, const Ruler& ruler) const;
+  void paintHeader(QPainter& painter, const TimelineGeometry& geometry, const Line& line) const;
+  void paintCounter(QImage& image, const TimelineGeometry& geometry, const Line& line);
+  [[nodiscard]] std::optional<RowKind> kindOf(const Line& line) const;
+
+  const Session& session_;
+  LanePainter lanes_;
+  Strip strip_;
+};
+
+/// The values that a counter's row spans from bottom to top.
+[[nodiscard]] ValueSpan scaleOf(const Counter& counter);
+
+}  // namespace warpline

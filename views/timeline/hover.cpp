@@ -1,0 +1,134 @@
+#include "views/timeline/hover.h"
+
+#include <QFontMetrics>
+
+#include "timeline/analysis/event_facts.h"
+#include "timeline/analysis/launch_fields.h"
+#include "timeline/model/text.h"
+#include "timeline/model/units.h"
+#include "timeline/query/lane_picture.h"
+#include "views/qt_text.h"
+#include "views/session/line_text.h"
+
+namespace warpline {
+namespace {
+
+constexpr double kReachPixels = 3;
+constexpr std::size_t kMostLeaders = 4;
+constexpr std::size_t kLongestName = 64;
+
+void addFullName(std::vector<TipLine>& tip, std::string_view fullName) {
+  constexpr qsizetype kLineLength = 72;
+  constexpr qsizetype kMostLines = 3;
+  const QString text = toQt(oneLine(fullName, kLineLength * kMostLines));
+  for (qsizetype at = 0; at < text.size(); at += kLineLength)
+    tip.push_back({.text = text.mid(at, kLineLength), .isDim = true});
+}
+
+std::vector<TipLine> eventTip(const Session& session, const Hit& hit) {
+  const TraceId id = hit.line->key.row.trace;
+  const Trace& trace = session.traces()[id];
+  const Lane lane = hit.line->lanes[hit.position.lane];
+  const Event event = trace.event(lane.eventAt(hit.position.index));
+  const EventKind kind = trace.kindOf(event.name);
+  const std::string label = labelOf(trace, event);
+  const std::string amount = kind == EventKind::Mark ? formatTime(session.traces().clock(id).toShared(event.start))
+                                                     : formatDuration(lane.duration(hit.position.index));
+  std::vector<TipLine> tip{
+      {toQt(oneLine(label, kLongestName)), toQt(amount), session.colors().ofEvent({id, event.id})}};
+  const auto addDim = [&](const std::string& text) { tip.push_back({.text = toQt(text), .isDim = true}); };
+  if (hit.line->key.role == LineRole::Projection)
+    addDim("Its work on the GPU; on its thread it took " + formatDuration(event.duration));
+  if (kind == EventKind::Kernel) {
+    const Launch& launch = trace.launchOf(event);
+    const std::optional<LaunchFit> fit = fitOf(trace, launch, session.question().assumedGpu);
+    addDim(describeShape(launch) + (launch.registers >= 0 ? ", " + formatCount(launch.registers, "register") : "") +
+           (fit ? ", " + formatPercent(fit->occupancy.percent) + " theoretical occupancy" : ""));
+  }
+  if (isTransfer(kind) && trace.transferOf(event).bytes > 0 && event.duration.ns > 0) {
+    addDim(formatBandwidth(static_cast<double>(trace.transferOf(event).bytes) * 1e9 / event.duration.real()));
+  }
+  const bool isShortened = trace.fullName(event.name) != trace.shortName(event.name) && !isTransfer(kind);
+  if (isShortened || characterCount(label) > kLongestName) addFullName(tip, trace.fullName(event.name));
+  return tip;
+}
+
+std::vector<TipLine> crowdTip(const Session& session, TraceId id, const Crowd& crowd) {
+  std::vector<TipLine> tip{{toQt(formatCount(crowd.count, "event") + " in " + formatDuration(crowd.span.length())),
+                            toQt(formatPercent(percentOf(crowd.busy, crowd.span.length())) + " busy")}};
+  for (const NameTime& leader : std::span(crowd.leaders).first(std::min(crowd.leaders.size(), kMostLeaders))) {
+    tip.push_back({toQt(oneLine(session.traces()[id].shortName(leader.name), kLongestName)),
+                   crowd.hasTimes ? toQt(formatPercent(percentOf(leader.time, crowd.busy))) : QString(),
+                   session.colors().ofName(id, leader.name)});
+  }
+  if (crowd.leaders.size() > kMostLeaders) {
+    tip.push_back({.text = toQt("and " + formatCount(static_cast<std::int64_t>(crowd.leaders.size() - kMostLeaders),
+                                                     "other name")),
+                   .isDim = true});
+  }
+  return tip;
+}
+
+std::vector<TipLine> counterTip(const Session& session, RowRef row, TimeRange pixel) {
+  const Counter counter = session.traces()[row.trace].counterOf(row.row);
+  const ValueSpan values = counter.spanDuring(session.traces().clock(row.trace).toLocal(pixel));
+  if (values.empty()) return {};
+  std::string text = formatCounterValue(values.lowest, counter.unit());
+  if (values.highest != values.lowest) text += " – " + formatCounterValue(values.highest, counter.unit());
+  return {{toQt(oneLine(session.traces()[row.trace].title(row.row), kLongestName)), toQt(text)}};
+}
+
+std::vector<TipLine> headerTip(const Session& session, const Line& line) {
+  if (line.key.role >= LineRole::Fold) return {};
+  std::vector<TipLine> tip{{toQt(titleOf(session.traces(), session.rows().choices(), line))}};
+  const Row& row = session.traces()[line.key.row.trace].row(line.key.row.row);
+  if (line.key.role == LineRole::Projection)
+    tip.push_back({.text = "Each range, from the first to the last work that was launched in it", .isDim = true});
+  if (line.key.role != LineRole::Row) return tip;
+  std::string figures = formatCount(row.events, row.kind == RowKind::Counter ? "sample" : "event");
+  if (row.kernels > 0) {
+    figures += (row.gpu == GpuId::None ? "; launched " : "; ") + formatCount(row.kernels, "kernel") + ", " +
+               formatDuration(row.kernelTime) + ", " +
+               formatPercent(percentOf(row.kernelTime, session.traces().kernelTime())) + " of kernel time";
+  }
+  tip.push_back({.text = toQt(figures), .isDim = true});
+  return tip;
+}
+
+}  // namespace
+
+std::optional<Hit> hitAt(const Session& session, const TimelineGeometry& geometry, QPointF point) {
+  const Line* line = point.x() >= geometry.headerWidth() ? geometry.lineAt(static_cast<int>(point.y())) : nullptr;
+  const std::optional<std::uint32_t> lane = line != nullptr ? geometry.laneAt(*line, point.y()) : std::nullopt;
+  if (!lane) return std::nullopt;
+  const Time time = session.traces().clock(line->key.row.trace).toLocal(geometry.timeAt(point.x()));
+  const std::optional<std::uint32_t> index =
+      eventNear(line->lanes[*lane], time, {std::llround(kReachPixels * session.viewport().nsPerPixel)});
+  if (!index) return std::nullopt;
+  return Hit{line, {*lane, *index}};
+}
+
+std::vector<TipLine> tipAt(const Session& session, const TimelineGeometry& geometry, QPointF point, NameTally& tally) {
+  const Line* line = geometry.lineAt(static_cast<int>(point.y()));
+  if (line == nullptr) return {};
+  if (point.x() < geometry.headerWidth()) return headerTip(session, *line);
+  const RowRef row = line->key.row;
+  const Time time = geometry.timeAt(point.x());
+  if (line->key.role == LineRole::Row && session.traces()[row.trace].row(row.row).kind == RowKind::Counter) {
+    return counterTip(session, row, {time, std::max(geometry.timeAt(point.x() + 1), time + Duration{1})});
+  }
+  const std::optional<Hit> hit = hitAt(session, geometry, point);
+  if (!hit) return {};
+  const Lane lane = line->lanes[hit->position.lane];
+  const Resolution resolution(session.viewport().nsPerPixel);
+  if (lane.duration(hit->position.index) < resolution.wide) {
+    const TimeRange span = lane.span(hit->position.index);
+    const Time within = std::clamp(session.traces().clock(row.trace).toLocal(time), span.start,
+                                   std::max(span.start, span.end - Duration{1}));
+    if (const Crowd crowd = crowdAt(lane, within, resolution.level, tally); crowd.count > 1)
+      return crowdTip(session, row.trace, crowd);
+  }
+  return eventTip(session, *hit);
+}
+
+}  // namespace warpline

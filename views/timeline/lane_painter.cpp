@@ -1,0 +1,150 @@
+#include "views/timeline/lane_painter.h"
+
+#include <utility>
+
+namespace warpline {
+namespace {
+
+/// How far what does not match fades into the background.
+constexpr double kDimming = 0.76;
+constexpr double kNarrowestLabeled = 28;
+constexpr double kLowestLabeled = 13;
+
+int rounded(double value) { return static_cast<int>(value + 1024.5) - 1024; }
+
+}  // namespace
+
+void LanePainter::forget() {
+  tally_.reset();
+  labels_.clear();
+  pending_.clear();
+}
+
+NameTally& LanePainter::tally() {
+  if (tally_) return *tally_;
+  std::size_t names = 0;
+  for (const TraceId id : session_.traces().ids()) names = std::max(names, session_.traces()[id].nameCount());
+  return tally_.emplace(names);
+}
+
+void LanePainter::paint(QImage& image, const Viewport& viewport, TraceId trace, const Lane& lane, const QRectF& box,
+                        const QRect& clip) {
+  const double ratio = image.devicePixelRatio();
+  const Highlight* highlight = session_.highlight();
+  const Pass pass{trace,
+                  lane,
+                  session_.traces().clock(trace),
+                  {viewport.origin, viewport.fraction, viewport.nsPerPixel / ratio, rounded(viewport.width * ratio)},
+                  ratio,
+                  highlight == nullptr ? nullptr : highlight->bitsFor(session_.traces(), trace, lane.columns()),
+                  highlight != nullptr,
+                  themeOf(session_.colors().scheme().theme).canvas};
+  // Columns go by logical pixels, so a dense screen costs no more to query.
+  pictureOf(lane, pass.clock.toLocal(viewport.visible()), Resolution(viewport.nsPerPixel), tally(), picture_);
+  work_ += picture_.work;
+  if (picture_.columns.empty() && picture_.events.empty()) return;
+  const int top = rounded(box.top() * ratio);
+  strip_.begin(pass.viewport.width, std::max(rounded(box.bottom() * ratio) - top, 1));
+  for (const BusyColumn& column : picture_.columns) addColumn(pass, column);
+  for (const WideEvent& event : picture_.events) addEvent(pass, event, box, clip);
+  // A wide neighbor may have covered the one pixel of a match.
+  for (std::size_t i = 0; pass.matches != nullptr && !picture_.events.empty() && i < picture_.columns.size(); ++i) {
+    const IndexRange events = picture_.columns[i].events;
+    if (pass.matches->count({lane.offset() + events.first, lane.offset() + events.last}) > 0)
+      addColumn(pass, picture_.columns[i]);
+  }
+  strip_.blit(image, {rounded(box.left() * ratio), top}, rounded(clip.top() * ratio),
+              rounded((clip.bottom() + 1) * ratio));
+}
+
+QRgb LanePainter::colorOf(const Pass& pass, const BusyColumn& column, NameId name) const {
+  const EventColors& colors = session_.colors();
+  if (colors.scheme().by == ColorBy::Name) return colors.ofName(pass.trace, name);
+  // The index knows names only, so a launch of that kernel in the column stands for them all.
+  constexpr std::uint32_t kMostSearched = 512;
+  const KernelRecord* kernel = session_.traces()[pass.trace].findKernel(name);
+  if (kernel == nullptr) return colors.ofName(pass.trace, name);
+  const std::uint32_t first = column.events.first - std::min(column.events.first, 1U);
+  const std::span<const NameId> names =
+      pass.lane.columns().names.slice(pass.lane.offset() + first, std::min(column.events.last - first, kMostSearched));
+  const auto skipped = static_cast<std::uint32_t>(names.size() > 1 && first < column.events.first ? 1 : 0);
+  auto found = std::ranges::find(names.begin() + skipped, names.end(), name);
+  if (found == names.end() && names[0] == name) found = names.begin();
+  return colors.ofEvent({pass.trace, found == names.end() ? kernel->medianEvent
+                                                          : pass.lane.eventAt(first + static_cast<std::uint32_t>(
+                                                                                          found - names.begin()))});
+}
+
+/// A muted color would not stand out from what is dimmed.
+QRgb LanePainter::matchColor(const Pass& pass, std::uint32_t index) const {
+  const EventColors& colors = session_.colors();
+  if (session_.traces()[pass.trace].kindOf(pass.lane.name(index)) != EventKind::Kernel)
+    return themeOf(colors.scheme().theme).accent;
+  return colors.ofEvent({pass.trace, pass.lane.eventAt(index)});
+}
+
+void LanePainter::addColumn(const Pass& pass, const BusyColumn& column) {
+  const int thinnest = rounded(pass.ratio);
+  const int left = std::min(rounded(pass.xOf(column.covered.start)), pass.viewport.width - thinnest);
+  const int right = std::max(rounded(pass.xOf(column.covered.end)), left + thinnest);
+  const int height = strip_.height();
+  const double share = column.busy.real() / std::max(column.bucket.length().real(), pass.viewport.nsPerPixel);
+  // An instant has no time to show, so it gets a tick of its own.
+  const int least = column.busy.ns == 0 ? height * 2 / 3 : 2 * thinnest;
+  const int filled = std::min(std::max(rounded(share * height), least), height);
+  QRgb color = colorOf(pass, column, column.leader);
+  const bool hasBand = column.runnerUp != NameId::None && filled >= 6 * thinnest;
+  if (!pass.dims)
+    return strip_.setBar(left, right, filled, color, hasBand ? std::max(filled / 6, thinnest) : 0,
+                         hasBand ? colorOf(pass, column, column.runnerUp) : 0);
+
+  color = mix(color, pass.canvas, kDimming);
+  const std::uint32_t offset = pass.lane.offset();
+  const std::uint32_t before = pass.matches == nullptr ? 0 : pass.matches->countBefore(offset + column.events.first);
+  const std::uint32_t count =
+      pass.matches == nullptr ? 0 : pass.matches->countBefore(offset + column.events.last) - before;
+  if (count == 0) return strip_.setBar(left, right, filled, color);
+  const int matched = std::max(rounded(1.0 * filled * count / column.events.size()), (height + 1) * 3 / 5);
+  strip_.setBar(left, right, std::max(filled, matched), matchColor(pass, pass.matches->select(before) - offset),
+                std::max(filled - matched, 0), color);
+}
+
+void LanePainter::addEvent(const Pass& pass, const WideEvent& event, const QRectF& box, const QRect& clip) {
+  const EventColors& colors = session_.colors();
+  const bool isMatch = pass.matches != nullptr && pass.matches->contains(pass.lane.offset() + event.index);
+  QRgb color = colors.scheme().by == ColorBy::Name ? colors.ofName(pass.trace, event.name)
+                                                   : colors.ofEvent({pass.trace, pass.lane.eventAt(event.index)});
+  if (pass.dims) color = isMatch ? matchColor(pass, event.index) : mix(color, pass.canvas, kDimming);
+  const int left = rounded(pass.xOf(event.span.start));
+  int right = std::max(rounded(pass.xOf(event.span.end)), left + 1);
+  const double width = (right - left) / pass.ratio;
+  // A gap tells neighbors of one color apart.
+  const int pixel = rounded(pass.ratio);
+  if (width >= 3) right -= width >= 6 ? pixel : 1;
+  strip_.setBar(left, right, strip_.height(), color);
+  for (int i = 0; i < pixel && width >= 6 && strip_.height() >= 8; ++i) {
+    strip_.trim(left + i, pixel - i);
+    strip_.trim(right - 1 - i, pixel - i);
+  }
+  const double from = std::max(left, 0) / pass.ratio;
+  const double to = std::min(right, pass.viewport.width) / pass.ratio;
+  if (to - from < kNarrowestLabeled || box.height() < kLowestLabeled) return;
+  const LabelCache::Ink solid = takesDarkText(color) ? LabelCache::Ink::Dark : LabelCache::Ink::Light;
+  pending_.push_back({{box.left() + from + 4, box.top(), to - from - 6, box.height()},
+                      clip,
+                      {pass.trace, pass.lane.eventAt(event.index)},
+                      pass.dims && !isMatch ? LabelCache::Ink::Faint : solid});
+}
+
+void LanePainter::paintLabels(QPainter& painter) {
+  painter.save();
+  QRect clip;
+  for (const PendingLabel& label : std::exchange(pending_, {})) {
+    if (std::exchange(clip, label.clip) != label.clip) painter.setClipRect(clip);
+    labels_.draw(painter, label.box, label.event.trace, session_.traces()[label.event.trace],
+                 session_.traces().event(label.event), label.ink);
+  }
+  painter.restore();
+}
+
+}  // namespace warpline

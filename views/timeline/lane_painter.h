@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "timeline/query/lane_picture.h"
+#include "views/session/session.h"
+#include "views/timeline/label_cache.h"
+#include "views/timeline/strip.h"
+
+namespace warpline {
+
+/// Draws lanes into an image, in two steps: bars into its scanlines, and then all labels with one painter.
+class LanePainter {
+ public:
+  explicit LanePainter(const Session& session) : session_(session) {}
+
+  /// Call when the traces or the theme have changed.
+  void forget();
+
+  /// `box` and `clip` are in logical pixels; `viewport` spans `box`.
+  void paint(QImage& image, const Viewport& viewport, TraceId trace, const Lane& lane, const QRectF& box,
+             const QRect& clip);
+  /// Draws the labels of all lanes since the last call.
+  void paintLabels(QPainter& painter);
+
+  /// The index cells and events that were read since the last call.
+  [[nodiscard]] std::size_t takeWork() { return std::exchange(work_, 0); }
+  [[nodiscard]] NameTally& tally();
+
+ private:
+  struct PendingLabel {
+    QRectF box;
+    QRect clip;
+    EventRef event;
+    LabelCache::Ink ink;
+  };
+  /// What stays the same along one lane.
+  struct Pass {
+    TraceId trace;
+    const Lane& lane;
+    const ClockMap& clock;
+    /// In device pixels.
+    Viewport viewport;
+    double ratio;
+    const EventBits* matches;
+    bool dims;
+    QRgb canvas;
+
+    [[nodiscard]] double xOf(Time local) const {
+      return std::clamp(viewport.xOf(clock.toShared(local)), -8.0, viewport.width + 8.0);
+    }
+  };
+
+  void addColumn(const Pass& pass, const BusyColumn& column);
+  void addEvent(const Pass& pass, const WideEvent& event, const QRectF& box, const QRect& clip);
+  [[nodiscard]] QRgb colorOf(const Pass& pass, const BusyColumn& column, NameId name) const;
+  [[nodiscard]] QRgb matchColor(const Pass& pass, std::uint32_t index) const;
+
+  const Session& session_;
+  std::optional<NameTally> tally_;
+  LanePicture picture_;
+  Strip strip_;
+  LabelCache labels_;
+  std::vector<PendingLabel> pending_;
+  std::size_t work_ = 0;
+};
+
+}  // namespace warpline

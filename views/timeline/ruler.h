@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "views/session/viewport.h"
+
+namespace warpline {
+
+/// Round times to mark. Zoomed in, the leading digits that all share stand once, as the base.
+struct Ruler {
+  struct Tick {
+    Time time;
+    std::string label;
+  };
+
+  /// "1.060 s +", or empty where the labels are whole times.
+  std::string base;
+  std::vector<Tick> ticks;
+};
+
+[[nodiscard]] Ruler rulerFor(const Viewport& viewport);
+
+}  // namespace warpline

@@ -1,0 +1,44 @@
+#include "views/timeline/strip.h"
+
+#include <algorithm>
+
+namespace warpline {
+
+void Strip::begin(int width, int height) {
+  const auto size = static_cast<std::size_t>(std::max(width, 0));
+  height_ = highest_ = height;
+  bottoms_.assign(size, 0);
+  tops_.resize(size);
+  bandEnds_.resize(size);
+  colors_.resize(size);
+  bands_.resize(size);
+}
+
+void Strip::trim(int x, int inset) {
+  if (x < 0 || x >= width()) return;
+  tops_[static_cast<std::size_t>(x)] = static_cast<std::int16_t>(inset);
+  bottoms_[static_cast<std::size_t>(x)] = static_cast<std::int16_t>(height_ - inset);
+}
+
+void Strip::blit(QImage& image, QPoint corner, int clipTop, int clipBottom) const {
+  const auto count = static_cast<std::size_t>(std::clamp(image.width() - corner.x(), 0, width()));
+  const int first = std::max({highest_, clipTop - corner.y(), -corner.y()});
+  const int last = std::min({height_, clipBottom - corner.y(), image.height() - corner.y()});
+  for (int row = first; row < last; ++row) {
+    QRgb* __restrict pixels = reinterpret_cast<QRgb*>(image.scanLine(corner.y() + row)) + corner.x();
+    const auto y = static_cast<std::int16_t>(row);
+    // Every value is loaded before any is chosen, so that the compiler can do many columns at once.
+#pragma omp simd
+    for (std::size_t x = 0; x < count; ++x) {
+      const QRgb behind = pixels[x];
+      const QRgb band = bands_[x];
+      const QRgb color = colors_[x];
+      const bool isBelowTop = y >= tops_[x];
+      const bool isAboveBottom = y < bottoms_[x];
+      const QRgb own = y < bandEnds_[x] ? band : color;
+      pixels[x] = isBelowTop && isAboveBottom ? own : behind;
+    }
+  }
+}
+
+}  // namespace warpline

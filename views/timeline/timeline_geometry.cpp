@@ -1,0 +1,109 @@
+#include "views/timeline/timeline_geometry.h"
+
+#include <QFontMetrics>
+
+#include <algorithm>
+
+namespace warpline {
+namespace {
+
+double marginOf(const Line& line) { return line.height % 18 == 2 || line.height < 22 ? 1 : 2; }
+
+double laneStride(const Line& line) { return (line.height - 2 * marginOf(line)) / std::max(line.lanes.size(), 1U); }
+
+}  // namespace
+
+TimelineGeometry::TimelineGeometry(const Session& session, QSize size, int headerWidth, int scroll)
+    : viewport_(session.viewport()), size_(size), headerWidth_(headerWidth), scroll_(scroll) {
+  const std::span<const Line> lines = session.rows().lines();
+  pinned_ = {lines.begin(), std::ranges::partition_point(lines, &Line::isPinned)};
+  scrolled_ = lines.subspan(pinned_.size());
+  // Pinned lines never take all the room, or there would be no way to the others.
+  if (!pinned_.empty())
+    pinnedHeight_ = std::min(pinned_.back().bottom(), std::max(size.height() - kRulerHeight, 0) * 2 / 3);
+}
+
+int TimelineGeometry::scrollRange() const {
+  return scrolled_.empty()
+             ? 0
+             : std::max(scrolled_.back().bottom() - scrolled_.front().top - (size_.height() - scrolledTop()), 0);
+}
+
+int TimelineGeometry::topOf(const Line& line) const {
+  return line.isPinned ? kRulerHeight + line.top : scrolledTop() + line.top - scrolled_.front().top - scroll_;
+}
+
+int TimelineGeometry::scrollToShow(const Line& line) const {
+  if (line.isPinned) return scroll_;
+  const int above = topOf(line) - scrolledTop();
+  const int below = topOf(line) + line.height - size_.height();
+  if (above < 0 && below < 0) return scroll_ + std::max(above, below);
+  return above > 0 && below > 0 ? scroll_ + std::min(above, below) : scroll_;
+}
+
+QRect TimelineGeometry::clipOf(const Line& line) const {
+  const QRect area = line.isPinned ? QRect(0, kRulerHeight, size_.width(), pinnedHeight_)
+                                   : QRect(0, scrolledTop(), size_.width(), size_.height() - scrolledTop());
+  return area & QRect(0, topOf(line), size_.width(), line.height);
+}
+
+QRectF TimelineGeometry::laneBox(const Line& line, std::uint32_t lane) const {
+  const double stride = laneStride(line);
+  const double gap = std::min(std::floor(stride / 4), 1.0);
+  const double top = std::round(topOf(line) + marginOf(line) + lane * stride);
+  const double bottom = std::round(topOf(line) + marginOf(line) + (lane + 1) * stride);
+  return {1.0 * headerWidth_, top, 1.0 * (size_.width() - headerWidth_), std::max(bottom - top - gap, 1.0)};
+}
+
+IndexRange TimelineGeometry::visibleLanes(const Line& line) const {
+  const QRect clip = clipOf(line);
+  if (clip.isEmpty() || line.lanes.size() == 0) return {};
+  return {*laneAt(line, clip.top()), *laneAt(line, clip.bottom() + 1) + 1};
+}
+
+QRectF TimelineGeometry::eventBox(const Line& line, std::uint32_t lane, TimeRange span) const {
+  const auto cut = [this](Time time) { return std::clamp(xOf(time), headerWidth_ - 20.0, size_.width() + 20.0); };
+  const QRectF strip = laneBox(line, lane);
+  return {cut(span.start), strip.top(), std::max(cut(span.end) - cut(span.start), 1.0), strip.height()};
+}
+
+std::vector<const Line*> TimelineGeometry::visibleLines() const {
+  std::vector<const Line*> visible;
+  for (const Line& line : pinned_) {
+    if (line.top < pinnedHeight_) visible.push_back(&line);
+  }
+  auto line =
+      std::ranges::partition_point(scrolled_, [this](const Line& l) { return topOf(l) + l.height <= scrolledTop(); });
+  for (; line != scrolled_.end() && topOf(*line) < size_.height(); ++line) visible.push_back(&*line);
+  return visible;
+}
+
+const Line* TimelineGeometry::lineAt(int y) const {
+  for (const Line* line : visibleLines()) {
+    if (clipOf(*line).contains(0, y)) return line;
+  }
+  return nullptr;
+}
+
+std::optional<std::uint32_t> TimelineGeometry::laneAt(const Line& line, double y) const {
+  if (line.lanes.size() == 0) return std::nullopt;
+  return static_cast<std::uint32_t>(
+      std::clamp((y - topOf(line) - marginOf(line)) / laneStride(line), 0.0, line.lanes.size() - 1.0));
+}
+
+std::vector<TimelineGeometry::Link> TimelineGeometry::linksOf(const Line& line) const {
+  std::vector<Link> links;
+  const auto add = [&](const QString& text, std::optional<Unfolding> unfolding) {
+    const int left = links.empty() ? headerWidth_ + 4 : links.back().box.right() + 6;
+    links.push_back(
+        {text, {left, topOf(line), QFontMetrics(uiFont()).horizontalAdvance(text) + 12, line.height}, unfolding});
+  };
+  if (line.key.role == LineRole::HiddenRows) add("Show hidden rows", std::nullopt);
+  if (line.key.role != LineRole::Fold) return links;
+  if (line.folded > 0) add("Show more", Unfolding::More);
+  if (line.folded > 0) add("Show all", Unfolding::All);
+  if (line.unfolded > line.unfoldedAtFirst) add("Show less", Unfolding::Less);
+  return links;
+}
+
+}  // namespace warpline
