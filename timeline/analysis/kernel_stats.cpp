@@ -130,10 +130,10 @@ std::vector<Field<KernelRow>> kernelFields(const Question& question) {
        [](Kernel k) { return k.sharedBytes; }},
       {{"occupancy_percent", "Occupancy", Percent, Shown::ForPeople, "Theoretical occupancy of an SM"},
        [](Kernel k) { return k.occupancy; }},
-      {{"grid_occupancy_percent", "Grid allows", Percent, Shown::ForPeople, kGridOccupancyHelp},
-       [](Kernel k) { return k.isLimitedByGrid ? k.gridOccupancy : ValueSpan(); }},
       {{"limited_by", "Limited by", List, Shown::ForPeople, "What keeps the kernel from filling the GPU"},
        [](Kernel k) { return k.limitedBy; }},
+      {{"grid_occupancy_percent", "Grid allows", Percent, Shown::ForPeople, kGridOccupancyHelp},
+       [](Kernel k) { return k.isLimitedByGrid ? k.gridOccupancy : ValueSpan(); }},
   };
   std::vector<Field<KernelRow>> fields = groupFieldsFor<KernelRow>(question, "Kernel");
   // What sets this table apart comes before the finer statistics, so that a narrow window still shows it.

@@ -1,5 +1,7 @@
 #include "timeline/analysis/table.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "timeline/model/text.h"
@@ -16,8 +18,9 @@ std::string numberText(double value, ColumnType type) {
       return value == 0 ? "0" : formatBytes(value);
     case ColumnType::Bandwidth:
       return formatBandwidth(value);
-    case ColumnType::Percent:
     case ColumnType::Share:
+      return value >= 0.05 ? fmt::format("{:.1f}%", value) : formatPercent(value);
+    case ColumnType::Percent:
       return formatPercent(value);
     default:
       return formatNumber(value);

@@ -4,7 +4,7 @@ namespace warpline {
 namespace {
 
 /// Jumps from slot to slot, so a lane costs no more than the slots that it marks.
-std::vector<bool> markOverview(const TraceSet& traces, const Matches& matches, const Job& job) {
+std::vector<Time> markOverview(const TraceSet& traces, const Matches& matches, const Job& job) {
   std::vector<bool> marks(Highlight::kOverviewSlots);
   const TimeRange extent = traces.extent();
   const double slotLength = (extent.length().real() + 1) / Highlight::kOverviewSlots;
@@ -22,7 +22,11 @@ std::vector<bool> markOverview(const TraceSet& traces, const Matches& matches, c
       }
     }
   }
-  return marks;
+  std::vector<Time> times;
+  for (std::size_t slot = 0; slot < marks.size(); ++slot) {
+    if (marks[slot]) times.push_back(extent.start + Duration{std::llround(static_cast<double>(slot) * slotLength)});
+  }
+  return times;
 }
 
 }  // namespace

@@ -12,12 +12,12 @@ namespace warpline {
 
 /// What a search or a highlight has found, in the forms that drawing needs. Immutable.
 struct Highlight {
-  static constexpr std::size_t kOverviewSlots = 2048;
+  static constexpr std::size_t kOverviewSlots = 1 << 16;
 
   std::shared_ptr<const Matches> matches;
   std::vector<std::pair<ExtraLanes::Built, EventBits>> extra;
-  /// Whether a match starts in each equal part of the traces' extent.
-  std::vector<bool> overview;
+  /// The starts of those equal parts of the traces' extent in which a match starts.
+  std::vector<Time> overview;
 
   /// The matches as positions in `columns`; nothing for lanes that are newer than this.
   [[nodiscard]] const EventBits* bitsFor(const TraceSet& traces, TraceId trace, const LaneColumns& columns) const;

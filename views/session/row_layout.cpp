@@ -11,9 +11,19 @@ namespace {
 constexpr int kHeading = 24;
 constexpr int kSlim = 20;
 constexpr int kCounter = 34;
-/// A deep row of nested events shows this many lanes while it is closed, and starts closed if it has more than kDeep.
-constexpr std::uint32_t kLanesWhenClosed = 3;
-constexpr std::uint32_t kDeep = 8;
+
+/// A row of nested events shows only its top lanes while it is closed, and starts open if it has few enough.
+struct Nesting {
+  std::uint32_t lanesWhenClosed;
+  std::uint32_t opensUpTo;
+};
+
+constexpr Nesting kProjection{2, 0};
+
+Nesting nestingOf(RowKind kind) {
+  if (kind == RowKind::Overhead || kind == RowKind::MirroredRanges || kind == RowKind::OsCalls) return {1, 0};
+  return {3, kind == RowKind::Python ? 0U : 8U};
+}
 
 int workHeight(std::uint32_t lanes, int single) {
   const auto count = static_cast<int>(std::min<std::uint32_t>(lanes, kTallestLine));
@@ -56,11 +66,11 @@ class Layout {
     return chosen == choices_.open.end() ? byDefault : chosen->second;
   }
 
-  [[nodiscard]] Line nestedLine(const LineKey& key, LaneList lanes, std::uint32_t deep) const {
+  [[nodiscard]] Line nestedLine(const LineKey& key, LaneList lanes, Nesting nesting) const {
     Line line{.key = key, .lanes = lanes};
-    if (lanes.size() > kLanesWhenClosed)
-      line.expander = isOpen(key, lanes.size() <= deep) ? Expander::Open : Expander::Closed;
-    if (line.expander == Expander::Closed) line.lanes.numbers.last = lanes.numbers.first + kLanesWhenClosed;
+    if (lanes.size() > nesting.lanesWhenClosed)
+      line.expander = isOpen(key, lanes.size() <= nesting.opensUpTo) ? Expander::Open : Expander::Closed;
+    if (line.expander == Expander::Closed) line.lanes.numbers.last = lanes.numbers.first + nesting.lanesWhenClosed;
     line.height = 2 + static_cast<int>(std::min<std::uint32_t>(line.lanes.size(), 100'000)) * (kSlim - 2);
     return line;
   }
@@ -89,7 +99,7 @@ class Layout {
         line.height = kHeading;
         break;
       case RowKind::Context:
-        line.height = workHeight(line.lanes.size(), row.work == 0 ? kHeading : 30);
+        line.height = workHeight(line.lanes.size(), row.work == 0 ? kHeading : 36);
         break;
       case RowKind::Stream:
         line.height = workHeight(line.lanes.size(), kHeading);
@@ -106,8 +116,7 @@ class Layout {
       case RowKind::Group:
         break;
       default:
-        if (infoOf(row.kind).packing == Packing::Nested)
-          return nestedLine(line.key, line.lanes, row.kind == RowKind::Python ? 0 : kDeep);
+        if (infoOf(row.kind).packing == Packing::Nested) return nestedLine(line.key, line.lanes, nestingOf(row.kind));
         line.height = workHeight(line.lanes.size(), kSlim);
     }
     return line;
@@ -123,7 +132,7 @@ class Layout {
     std::optional<Line> line;
     if (key.role == LineRole::Row) line = rowLine(key.row, false);
     if (key.role == LineRole::Row && rowOf(key.row).kind == RowKind::Thread) line->lanes = previewOf(key.row);
-    if (key.role == LineRole::Projection) line = nestedLine(key, extra_.projectedOn(key.row), kLanesWhenClosed);
+    if (key.role == LineRole::Projection) line = nestedLine(key, extra_.projectedOn(key.row), kProjection);
     for (const ExtraLanes::NamedLanes& kernel : extra_.kernelsOf(key.row)) {
       if (key.role == LineRole::Kernel && kernel.name == key.kernel) line = kernelLine(key.row, kernel);
     }
@@ -171,7 +180,7 @@ class Layout {
   void addProjection(RowRef context, int depth, Standing standing) {
     const LaneList lanes = extra_.projectedOn(context);
     if (lanes.size() > 0)
-      addExtraLine(nestedLine({context, LineRole::Projection}, lanes, kLanesWhenClosed), depth, standing, "Ranges");
+      addExtraLine(nestedLine({context, LineRole::Projection}, lanes, kProjection), depth, standing, "Ranges");
   }
 
   /// Decides how many of `count` children are unfolded, of which the first `active` are active.

@@ -91,7 +91,7 @@ void Session::selectHeaviestKernel(bool opensItsContext) {
   // A few streams say more than their context's row alone; many would push the threads out of sight.
   constexpr std::ptrdiff_t kFewStreams = 4;
   const auto streams =
-      std::ranges::count(trace.children(context.row), RowKind::Stream, [&](RowId id) { return trace.row(id).kind; });
+      std::ranges::count_if(trace.children(context.row), [&](RowId id) { return trace.row(id).kernels > 0; });
   if (opensItsContext && streams > 1 && streams <= kFewStreams) rows_.activate();
 }
 

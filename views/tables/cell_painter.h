@@ -11,7 +11,7 @@ namespace warpline {
 class CellPainter final : public QStyledItemDelegate {
  public:
   static constexpr int kPadding = 8;
-  static constexpr int kShareBar = 64;
+  static constexpr int kShareBar = 52;
 
   CellPainter(const Session& session, const TableModel& model, const ArrangeOptions& options, QObject* parent)
       : QStyledItemDelegate(parent), session_(session), model_(model), options_(options) {}

@@ -99,6 +99,8 @@ void applyTheme(ThemeId id) {
     QFont font = QApplication::font();
     if (QFontDatabase::hasFamily("Inter")) font.setFamily("Inter");
     font.setPixelSize(kFontPixels);
+    // Ligatures would show a kernel's 128x64 as 128×64, and -> as an arrow.
+    font.setStyleStrategy(QFont::PreferNoShaping);
     QApplication::setFont(font);
   }
   QApplication::setPalette(paletteOf(theme));

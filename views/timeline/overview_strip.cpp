@@ -24,8 +24,26 @@ OverviewStrip::OverviewStrip(Session& session) : session_(session) {
     update();
   });
   connect(&session, &Session::bookmarksChanged, this, repaint);
-  connect(&session.camera(), &Camera::changed, this, repaint);
+  connect(&session.camera(), &Camera::changed, this, &OverviewStrip::chooseStretch);
   connect(&session.highlighter(), &Highlighter::changed, this, repaint);
+}
+
+void OverviewStrip::chooseStretch() {
+  const TraceSet& traces = session_.traces();
+  TimeRange kernels{kAllTime.end, kAllTime.start};
+  for (const TraceId id : traces.ids()) {
+    const Column<EventId>& all = traces[id].kernelsByStart();
+    if (all.size() > 0)
+      kernels = kernels.joinedWith(traces.spanOf({id, all[0]})).joinedWith(traces.spanOf({id, all[all.size() - 1]}));
+  }
+  TimeRange stretch = traces.extent();
+  if (!kernels.empty() && kernels.length() < stretch.length() / 4) {
+    kernels = {kernels.start - kernels.length() / 25, kernels.end + kernels.length() / 25};
+    const TimeRange visible = session_.viewport().visible();
+    if (!visible.clippedTo(kernels).empty() && visible.length() <= kernels.length()) stretch = kernels;
+  }
+  if (std::exchange(shown_, stretch) != stretch) work_ = {};
+  update();
 }
 
 void OverviewStrip::setTimeArea(int left, int width) {
@@ -67,7 +85,7 @@ void OverviewStrip::drawWork() {
   const double ratio = devicePixelRatioF();
   work_ = QImage(qRound(width_ * ratio), qRound((kHeight - 2 * kMargin) * ratio), QImage::Format_RGB32);
   work_.fill(currentTheme().canvas);
-  const Viewport viewport = Viewport::showing(session_.traces().extent(), work_.width());
+  const Viewport viewport = Viewport::showing(shown_, work_.width());
   Strip strip;
   strip.begin(work_.width(), work_.height());
   // Where contexts work at once, the busiest shows.
@@ -106,14 +124,17 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(0, kHeight - 1, width(), 1, QColor(theme.border));
   painter.fillRect(left_ - 1, 0, 1, kHeight, QColor(theme.border));
   painter.setPen(QColor(theme.dimText));
-  painter.drawText(QRect(12, 0, left_, kHeight), Qt::AlignVCenter, "Overview");
+  painter.drawText(QRect(12, 0, left_, kHeight), Qt::AlignVCenter,
+                   shown_ == session_.traces().extent() ? "Overview" : "Overview, first to last kernel");
   const Highlight* highlight = session_.highlight();
   painter.setOpacity(highlight != nullptr ? 0.4 : 1);
   painter.drawImage(left_, kMargin, work_);
   painter.setOpacity(1);
-  for (std::size_t slot = 0; highlight != nullptr && slot < highlight->overview.size(); ++slot) {
-    const int x = static_cast<int>(slot) * (width_ - 1) / static_cast<int>(Highlight::kOverviewSlots);
-    if (highlight->overview[slot]) painter.fillRect(left_ + x, kMargin - 2, 2, 8, QColor(theme.text));
+  const Viewport viewport = whole();
+  int lastMark = -1;
+  for (const Time time : highlight != nullptr ? std::span<const Time>(highlight->overview) : std::span<const Time>()) {
+    const auto x = static_cast<int>(std::max(std::min(viewport.xOf(time), width_ - 2.0), 0.0));
+    if (std::exchange(lastMark, x) != x) painter.fillRect(left_ + x, kMargin - 2, 2, 8, QColor(theme.text));
   }
   for (const Bookmark& bookmark : session_.bookmarks()) {
     painter.fillRect(

@@ -7,7 +7,8 @@
 
 namespace warpline {
 
-/// The GPUs' work over the whole trace, with the visible part as a window that can be dragged and resized.
+/// The GPUs' work over the whole trace, with the visible part as a window that can be dragged and resized. Where all
+/// kernels lie in a small part of the trace, it spans just that part for as long as the view does.
 class OverviewStrip final : public QWidget {
   Q_OBJECT
 
@@ -27,12 +28,14 @@ class OverviewStrip final : public QWidget {
  private:
   enum class Grip : std::uint8_t { Middle, Start, End };
 
-  [[nodiscard]] Viewport whole() const { return Viewport::showing(session_.traces().extent(), width_); }
+  [[nodiscard]] Viewport whole() const { return Viewport::showing(shown_, width_); }
   [[nodiscard]] Grip gripAt(double x) const;
   [[nodiscard]] std::vector<std::pair<TraceId, Lane>> chooseLanes() const;
+  void chooseStretch();
   void drawWork();
 
   Session& session_;
+  TimeRange shown_;
   QImage work_;
   int left_ = 0;
   int width_ = 1;
