@@ -1,0 +1,27 @@
+find_package(Catch2 REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test-support STATIC ${support})
+target_link_libraries(test-support PUBLIC cli Catch2::Catch2 fmt::fmt PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
+set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_SOURCE="${PROJECT_SOURCE_DIR}")
+
+# A test program, and one CTest entry for each of its files.
+function(warpline_tests name main)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  add_executable(${name} ${main} ${sources})
+  target_link_libraries(${name} PRIVATE test-support nlohmann_json::nlohmann_json)
+  foreach(source ${sources})
+    get_filename_component(file ${source} NAME_WE)
+    add_test(NAME ${file} COMMAND ${name} --filenames-as-tags --warn NoAssertions "[#${file}]")
+    set_tests_properties(${file} PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "No test cases matched;No tests ran")
+  endforeach()
+endfunction()
+
+warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp importers/*_test.cpp app/cli/*_test.cpp)
+
+if(WARPLINE_GUI)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+  warpline_tests(window-tests views/main.cpp views/*_test.cpp app/gui/*_test.cpp)
+  target_sources(window-tests PRIVATE views/test_window.cpp)
+  target_link_libraries(window-tests PRIVATE gui Qt6::Test)
+endif()

@@ -1,0 +1,117 @@
+#include <nlohmann/json.hpp>
+
+#include "app/cli/command.h"
+#include "tests/support/catch.h"
+#include "tests/support/files.h"
+#include "timeline/platform/folders.h"
+#include "timeline/store/cache.h"
+
+using namespace warpline;
+using namespace warpline::test;
+using Json = nlohmann::json;
+
+namespace {
+
+struct Outcome {
+  ExitStatus status{};
+  std::string out;
+  std::string err;
+};
+
+Outcome run(std::vector<std::string> arguments) {
+  Outcome outcome;
+  outcome.status = runCommandLine(std::move(arguments), {[&](std::string_view text) { outcome.out += text; },
+                                                         [&](std::string_view text) { outcome.err += text; }});
+  return outcome;
+}
+
+Json report(std::vector<std::string> arguments) {
+  arguments.insert(arguments.end(), {"--format", "json"});
+  const Outcome outcome = run(std::move(arguments));
+  INFO(outcome.err);
+  REQUIRE(outcome.status == ExitStatus::Done);
+  return Json::parse(outcome.out);
+}
+
+void checkFields(const Json& got, const char* expected) {
+  const Json fields = Json::parse(expected);
+  for (const auto& field : fields.items())
+    CHECK(std::pair(field.key(), got.at(field.key()).dump()) == std::pair(field.key(), field.value().dump()));
+}
+
+std::string sample() { return dataFile("contexts.sqlite"); }
+
+}  // namespace
+
+TEST_CASE("reports have the fields that programs rely on") {
+  checkFields(
+      report({"info", sample()}),
+      R"({"format":"nsys","kernels":272,"kernel_time_ns":15726954,"kernel_busy_ns":15100238,"linked_kernels":272,
+    "contexts_with_kernels":3,"streams_with_kernels":5,"copies":42,"copy_bytes":176160768,"diagnostics":[]})");
+  checkFields(
+      report({"stats", sample()})[2],
+      R"({"short_name":"sph::forces","count":40,"total_ns":1206323,"min_ns":29984,"median_ns":30143.5,"max_ns":30528})");
+  checkFields(report({"launches", sample()})[0],
+              R"({"short_name":"warm_up","duration_ns":704,"rank":null,"process":782,"gpu":0,"context":1,"stream":7,
+    "grid_x":1,"block_z":1,"registers":16,"shared_bytes":0,"blocks_per_sm":32,"occupancy_percent":50,"limiters":["blocks"]})");
+  checkFields(report({"occupancy", "--cc", "sm_90", "--threads", "256", "--registers", "32", "--shared", "64K"}),
+              R"({"blocks_per_sm":3,"occupancy_percent":37.5,"limiters":["shared_memory"]})");
+  CHECK(report({"launches", sample(), "--from", "1.06s", "--to", "1100000000"}).size() == 117);
+}
+
+TEST_CASE("an undescribed GPU has no occupancy until one is assumed") {
+  const std::string jax = dataFile("jax.trace.json.gz");
+  CHECK(report({"launches", jax})[0]["blocks_per_sm"].is_null());
+  CHECK(report({"launches", jax, "--assume-cc", "9.0"})[0]["blocks_per_sm"].is_number());
+}
+
+TEST_CASE("wrong usage and bad input end with status 2 and the cause") {
+  using Words = std::vector<std::string>;
+  const auto [arguments, words] = GENERATE(table<Words, std::string>(
+      {{{"stat", sample()}, "neither a command nor a file"},
+       {{"stats"}, "FILE"},
+       {{"stats", "/no/such"}, "no such file"},
+       {{"stats", sample(), "--by", "color"}, "--by"},
+       {{"stats", sample(), "--range", "stpe"}, "step"},
+       {{"info", sample(), "--from", "soon"}, "not a time"},
+       {{"occupancy", "--cc", "4.2", "--threads", "1", "--registers", "1"}, "12.1"},
+       {{"occupancy", "--cc", "9.0", "--threads", "0", "--registers", "1"}, "Threads per block"}}));
+  const Outcome outcome = run(arguments);
+  CHECK(outcome.status == ExitStatus::BadInput);
+  CHECK(outcome.out.empty());
+  CHECK_THAT(outcome.err, mentions(words));
+}
+
+TEST_CASE("a batch may come as a spreadsheet saves it") {
+  const std::string text =
+      GENERATE(as<std::string>(),
+               "compute_capability,block_threads,registers,dynamic_shared\n# a note\n9.00E+00,256,32,6.5536E+04",
+               "\xEF\xBB\xBFsep=;\r\nMy launches;;\r\n\r\nRegisters;Compute Capability;Block Threads;Dynamic "
+               "Shared;Note\r\n32;9,0;256,00;65.536;\"a;\nb\"\r\n;;;\r\n",
+               "compute_capability\tblock_threads\tregisters\tshared_bytes\r9\t 256 \t\"32\"\t\"65,536\"\r");
+  const Json answers = report({"occupancy", "--batch", writeFile(text)});
+  REQUIRE(answers.size() == 1);
+  checkFields(answers[0], R"({"blocks_per_sm":3,"shared_bytes":65536})");
+  CHECK_THAT(
+      run({"occupancy", "--batch", writeFile("compute_capability,block_threads,registers\n\n9.0,25.5,32\n")}).err,
+      mentions("line 3: block_threads is '25.5'"));
+}
+
+TEST_CASE("a spreadsheet's error in a batch is not taken for a comment") {
+  CHECK_THAT(run({"occupancy", "--batch", writeFile("compute_capability,block_threads,registers\n#REF!,256,32\n")}).err,
+             mentions("line 2: '#REF!'"));
+}
+
+TEST_CASE("a damaged cache is rebuilt without a wrong or repeated line") {
+  const std::vector<std::string> arguments{"launches", writeFile(readFile(dataFile("train_b16.sqlite"))), "--format",
+                                           "csv"};
+  const std::string expected = run(arguments).out;
+  const Path store = listCache(cacheFolder())[0].path;
+  const std::string sound = readFile(store);
+  for (std::size_t at = 100; at < sound.size(); at += 65536) {
+    std::string damaged = sound;
+    damaged[at] ^= 1;
+    writeFile(damaged, store);
+    REQUIRE((run(arguments).out == expected));
+  }
+}

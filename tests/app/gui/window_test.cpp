@@ -1,0 +1,146 @@
+#include <QApplication>
+#include <QClipboard>
+#include <QDockWidget>
+#include <QMimeData>
+#include <QTextBrowser>
+
+#include "tests/views/test_window.h"
+#include "timeline/platform/folders.h"
+#include "timeline/store/cache.h"
+
+using namespace warpline;
+using namespace warpline::test;
+
+namespace {
+
+Path sampleCopy() { return writeFile(readFile(dataFile("contexts.sqlite"))); }
+
+void drop(TestWindow& w, const Path& file) {
+  QMimeData data;
+  data.setUrls({QUrl::fromLocalFile(QString::fromStdString(file))});
+  QDragEnterEvent enter({50, 50}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QDropEvent release({50, 50}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QApplication::sendEvent(&w.window, &enter);
+  QApplication::sendEvent(&w.window, &release);
+}
+
+std::int64_t kernels(const TestWindow& w) { return totals(w.session.question().traces).kernels; }
+
+}  // namespace
+
+TEST_CASE(
+    "a dropped file opens; one that is cancelled or unreadable leaves the open trace, and the message can be copied") {
+  TestWindow w{Path()};
+  drop(w, dataFile("stalls.sqlite"));
+  w.settle();
+  CHECK(kernels(w) == 2576);
+  drop(w, sampleCopy());
+  w.click({5, 5}, Qt::LeftButton, &w.find<QPushButton>("Cancel"));
+  CHECK((kernels(w) == 2576 && w.window.isShowingTraces()));
+  drop(w, writeFile(readFile(dataFile("stalls.sqlite")).substr(0, 5000)));
+  w.settle();
+  w.click({5, 5}, Qt::LeftButton, &w.find<QPushButton>("copy"));
+  CHECK_THAT(QApplication::clipboard()->text().toStdString(),
+             mentions("truncated") && mentions("Copy or export it again"));
+  CHECK((kernels(w) == 2576 && w.window.isShowingTraces()));
+}
+
+TEST_CASE("bookmarks, the view, rows, docks, the theme and recent files come back, even without the cache") {
+  const Path file = sampleCopy();
+  std::vector<std::string> titles;
+  TimeRange view;
+  {
+    TestWindow w(file, Memory::Kept);
+    w.press("F B");
+    w.type("slow here");
+    w.press("Return P");
+    w.chooseFromMenu(w.header("fluid"), "Hide the row");
+    w.command("view event panel");
+    w.command("theme light");
+    CHECK(w.pixel({5, 5}) == themeOf(ThemeId::Light).canvas);
+    titles = w.titles();
+    view = w.session.viewport().visible();
+  }
+  std::filesystem::remove_all(cacheFolder());
+  TestWindow w(file, Memory::Kept);
+  CHECK(w.titles() == titles);
+  CHECK(w.session.viewport().visible() == view);
+  CHECK(w.window.eventDock().isHidden());
+  CHECK(w.window.preferences().colorScheme().theme == ThemeId::Light);
+  CHECK(w.window.preferences().recentFiles().value(0).toStdString() == file.string());
+  CHECK(w.session.bookmarks().at(0).note == "slow here");
+  w.press("Shift+F J");
+  CHECK(w.session.timeSelection() == w.session.bookmarks()[0].span);
+  w.press("Ctrl+7 Down Delete");
+  CHECK(w.session.bookmarks().empty());
+  std::filesystem::remove_all(configFolder());
+}
+
+TEST_CASE("reloading keeps the layout by row names when the file has changed") {
+  const Path file = sampleCopy();
+  TestWindow w(file, Memory::Kept);
+  w.chooseFromMenu(w.header("fluid"), "Hide the row");
+  w.chooseFromMenu(w.header("Context 3 · foam"), "Pin");
+  writeFile(readFile(dataFile("graph_level.sqlite")), file);
+  w.press("F5");
+  CHECK(kernels(w) == 50);
+  CHECK(w.titles().front() == "Context 3 · foam");
+  CHECK(std::ranges::count(w.titles(), "fluid") == 0);
+}
+
+TEST_CASE("version 1 of the saved state opens whole") {
+  const Path file = sampleCopy();
+  const Path saved = StateKeeper::fileFor(*open(file));
+  std::filesystem::create_directories(saved.parent_path());
+  writeFile(readFile(dataFile("view_state_1.json")), saved);
+  const TestWindow w(file, Memory::Kept);
+  CHECK(w.session.bookmarks() == std::vector<Bookmark>{{{{1061000000}, {1062000000}}, "größe"}});
+  CHECK(w.session.viewport().visible() == TimeRange{{1060000000}, {1063000000}});
+  const std::vector<std::string> titles = w.titles();
+  CHECK(std::vector(titles.begin(), titles.begin() + 5) ==
+        std::vector<std::string>{"Context 2 · fluid", "GPU 0 · NVIDIA H200", "Context 3 · foam", "Ranges on the GPU",
+                                 "sph::density<96, float>"});
+  CHECK(w.session.rows().lines()[0].height == 80);
+  CHECK(titles.back() == "1 hidden row");
+}
+
+TEST_CASE("saved state that is damaged or from a newer version is never overwritten") {
+  const auto [content, keptAs] =
+      GENERATE(table<std::string, std::string>({{R"({"version": 1, "bookm)", ".damaged"}, {R"({"version": 99})", ""}}));
+  const Path file = sampleCopy();
+  const Path saved = StateKeeper::fileFor(*open(file));
+  std::filesystem::create_directories(saved.parent_path());
+  writeFile(content, saved);
+  {
+    TestWindow w(file, Memory::Kept);
+    CHECK_THAT(w.label({}, &w.find<QDialog>("message")), mentions("saved bookmarks"));
+    w.session.setBookmarks({{{}, "new"}});
+  }
+  CHECK(readFile(saved.string() + keptAs) == content);
+}
+
+TEST_CASE("a cache that proves damaged while it is shown is rebuilt") {
+  const Path file = writeFile(readFile(dataFile("train_b16.sqlite")));
+  CHECK(totals(open(file)).kernels == 4070);
+  const Path store = listCache(cacheFolder())[0].path;
+  std::string bytes = readFile(store);
+  bytes[bytes.size() * GENERATE(0UL, 2UL, 4UL, 7UL, 9UL) / 10] ^= 1;
+  writeFile(bytes, store);
+  TestWindow w(file);
+  w.settle();
+  w.press("Ctrl+1");
+  CHECK(w.cell(0, "count") == "152");
+}
+
+TEST_CASE("the shortcut sheet lists every key, and no key does two things") {
+  TestWindow w;
+  w.press("?");
+  const QString sheet = w.find<QTextBrowser>().toPlainText();
+  std::set<QKeySequence> keys;
+  for (const Actions::Entry& entry : w.window.actions().entries()) {
+    CAPTURE(entry.info->id);
+    CHECK(entry.action->shortcuts().isEmpty() == entry.info->keys.empty());
+    for (const QKeySequence& key : entry.action->shortcuts())
+      CHECK((keys.insert(key).second && sheet.contains(entry.action->text()) && !key.toString().isEmpty()));
+  }
+}

@@ -1,0 +1,184 @@
+#include <fmt/core.h>
+
+#include "importers/chrome/chrome_importer.h"
+#include "importers/chrome/json_repair.h"
+#include "tests/support/catch.h"
+#include "tests/support/traces.h"
+#include "timeline/analysis/launch_table.h"
+#include "timeline/analysis/range_stats.h"
+#include "timeline/model/text.h"
+
+using namespace warpline;
+using namespace warpline::test;
+
+namespace {
+
+std::string kernel(int start, int duration) {
+  return fmt::format(
+      R"({{"ph":"X","cat":"kernel","name":"scale","pid":0,"tid":7,"ts":{},"dur":{},"args":{{"context":1,"grid":[9,1,1],)"
+      R"("block":[256,1,1],"registers per thread":32,"shared memory":65536,"est. achieved occupancy %":0}}}})",
+      start, duration);
+}
+
+std::string document(const std::vector<std::string>& events,
+                     const std::string& gpu = R"("computeMajor":9,"computeMinor":0)") {
+  return R"({"traceEvents":[)" + joined(events, ",\n") + R"(],"deviceProperties":[{"id":0,"name":"G",)" + gpu + "}]}";
+}
+
+/// Imports in pieces of several sizes, which must all give the same.
+Traces read(const std::string& text) {
+  const Path path = writeFile(text);
+  Traces whole = open(path);
+  for (const std::size_t pieceBytes : {7UL, 200UL}) {
+    const Traces pieces = build([&](TraceBuilder& builder) {
+      Job job;
+      importChrome(path, builder, job, pieceBytes);
+    });
+    REQUIRE(only(pieces).eventCount() == only(whole).eventCount());
+    REQUIRE(diagnostics(pieces) == diagnostics(whole));
+  }
+  return whole;
+}
+
+std::string widened(std::string_view ascii, std::size_t width, bool isBigEndian) {
+  std::string text;
+  for (const char c : ascii) text += isBigEndian ? std::string(width - 1, '\0') + c : c + std::string(width - 1, '\0');
+  return text;
+}
+
+Value blocksPerSm(const Traces& traces) {
+  const TablePtr table = launchTable({traces}, Job());
+  return table->cell(0, table->findColumn("blocks_per_sm").value());
+}
+
+constexpr const char* kTwoKernels = "GPU 0 · G\n Context 1\n  Stream 7 | scale 0+10000 scale 100000+5000\n";
+
+}  // namespace
+
+TEST_CASE("a PyTorch trace gives GPU rows, operators with shapes, frames, ranges and the allocator") {
+  const Traces traces = open(dataFile("torch_stacks.json.gz"));
+  CHECK(std::vector{totals(traces).kernels, totals(traces).kernelTime.ns, totals(traces).linkedKernels,
+                    totals(traces).copyBytes} == std::vector<std::int64_t>{980, 25529340, 980, 453115912});
+  for (const char* row :
+       {"GPU 0 · NVIDIA H200\n Context 1\n  Stream 7 |", "  Python |", "  Operators |", " PyTorch allocated "})
+    CHECK(contains(outline(traces), row));
+  CHECK(std::ranges::count(only(traces).arguments(eventNamed(traces, "aten::addmm").event), "Input Dims",
+                           &Argument::key) == 1);
+  CHECK(sumOf(rangeTable({traces}, Job()), "kernels", "train_step") == 980);
+  CHECK(diagnostics(traces).empty());
+}
+
+TEST_CASE("a JAX trace links a graph's kernels to their launch") {
+  const Traces traces = open(dataFile("jax.trace.json.gz"));
+  CHECK(std::vector{totals(traces).kernels, totals(traces).kernelTime.ns, totals(traces).linkedKernels} ==
+        std::vector<std::int64_t>{100, 2092505, 100});
+  CHECK(outline(traces).starts_with("GPU 0\n Context 1\n  Stream 14 |"));
+}
+
+TEST_CASE("a kernel is known by its launch even under another category") {
+  std::string renamed = kernel(1, 1);
+  CHECK(totals(read(document({renamed.replace(renamed.find("kernel"), 6, "GPU op")}))).kernels == 1);
+}
+
+TEST_CASE("occupancy is computed above 48 KiB of shared memory, but not for an AMD GPU") {
+  CHECK(std::get<std::int64_t>(blocksPerSm(read(document({kernel(1, 1)})))) == 3);
+  CHECK(blocksPerSm(read(document({kernel(1, 1)}, R"("computeMajor":9,"computeMinor":0,"warpSize":64)"))).index() == 0);
+}
+
+TEST_CASE("encoding, compression, key order and the spelling of numbers change nothing") {
+  const std::string plain = document({kernel(100, 10), kernel(200, 5)});
+  const std::vector<std::string> forms{
+      plain,
+      "\xEF\xBB\xBF\r\n " + plain + "\r\n",
+      "\xFF\xFE" + widened(plain, 2, false),
+      widened(plain, 2, true),
+      widened(plain, 4, false),
+      gzipped(plain.substr(0, 90)) + gzipped(plain.substr(90)) + std::string(9, '\0'),
+      document({kernel(100, 10), kernel(200, 5), "{}"}),
+      document(
+          {kernel(100, 10),
+           R"({ "args" : { "context" : "1", "x" : inf, "y": [{"name":"a"},{"name":"b"}] } , "dur":"5.0" ,"ts":2E+2,"tid":"7","pid":"0",)"
+           "\r\t"
+           R"("name":"sc\u0061le","cat":"kernel","ph":"X" })"})};
+  const Traces traces = read(forms[GENERATE_COPY(range<std::size_t>(0, forms.size()))]);
+  CHECK(outline(traces) == kTwoKernels);
+  CHECK(diagnostics(traces).empty());
+}
+
+TEST_CASE("a broken string costs at most its own event, wherever it is") {
+  const std::string damage = GENERATE(as<std::string>(), R"(lib\site\x.py)", R"(f("a)", R"(f("a"))", "a\nb",
+                                      "a\x01\xFF", R"(C:\dir\)", R"(x"}, y)", R"(x"}])", R"({"k":"v"})", R"(","ph)");
+  const std::string frame = R"({"ph":"X","cat":"python_function","pid":1,"tid":1,"ts":100,"dur":1,)";
+  const std::string broken = GENERATE_COPY(frame + R"("name":")" + damage + R"(","args":{}})",
+                                           frame + R"("name":"f","args":{"a":[")" + damage + R"("]}})",
+                                           frame + R"("name":")" + damage + R"("})",
+                                           frame + R"("name":")" + damage + "}", frame + "\"" + damage + R"(":1})");
+  const std::size_t position = GENERATE(0UL, 1UL, 2UL);
+  std::vector events{kernel(100, 10), kernel(200, 5)};
+  events.insert(events.begin() + static_cast<std::ptrdiff_t>(position), broken);
+  CAPTURE(broken, position);
+  const Traces traces = read(document(events));
+  CHECK(totals(traces).kernelTime.ns == 15000);
+  if (measureJson(broken).state != JsonState::Whole) CHECK_FALSE(diagnostics(traces).empty());
+}
+
+TEST_CASE("a mended name keeps its text, and a broken member beside the events costs none of them") {
+  const auto nameOf = [](const std::string& raw) {
+    return outline(read(R"([{"ph":"X","name":")" + raw + R"(","pid":1,"tid":1,"ts":1,"dur":1}])"));
+  };
+  CHECK_THAT(nameOf(R"(lib\site\new.py)"), mentions(R"(| lib\site\new.py 0+1000)"));
+  CHECK_THAT(nameOf(R"(f("a"))"), mentions(R"(| f("a") 0+1000)"));
+  CHECK(outline(read(R"({"traceName":"say "hi" C:\x\",)" + document({kernel(100, 10), kernel(200, 5)}).substr(1))) ==
+        kTwoKernels);
+}
+
+TEST_CASE("JSON or gzip that is cut anywhere gives every whole event before the cut, and a warning") {
+  const std::string text = document({kernel(100, 10), kernel(200, 5), kernel(300, 1)});
+  for (std::size_t size = text.find('[') + 1; size < text.size(); size += 3) {
+    CAPTURE(size);
+    std::int64_t whole = 0;
+    for (std::size_t end = text.find("0}}"); end != std::string::npos && end + 3 <= size;
+         end = text.find("0}}", end + 1))
+      ++whole;
+    const Traces traces = read(text.substr(0, size));
+    REQUIRE(totals(traces).kernels == whole);
+    REQUIRE(diagnostics(traces).contains("cut_short"));
+  }
+  const std::string packed = readFile(dataFile("torch_stacks.json.gz"));
+  const Traces half = open(writeFile(packed.substr(0, packed.size() / 2)));
+  CHECK(only(half).eventCount() > 5000);
+  CHECK(diagnostics(half).contains("cut_short"));
+  CHECK(diagnostics(read("[" + kernel(1, 1) + ",\n")).empty());
+}
+
+TEST_CASE("a generic trace gives pairs, async spans, instants and counters, in any order") {
+  const Traces traces = read(
+      R"([{"ph":"E","pid":1,"tid":2,"ts":9,"args":{"a":2}},{"ph":"B","name":"outer","pid":1,"tid":"2","ts":0,"args":{"a":1,"b":1}},
+    {"ph":"B","name":"inner","pid":1,"tid":2,"ts":1},{"ph":"E","pid":1,"tid":2,"ts":3},{"ph":"E","pid":1,"tid":2,"ts":10},
+    {"ph":"e","cat":"net","name":"get","id":"0x1","pid":1,"tid":3,"ts":7},{"ph":"b","cat":"net","name":"get","id":"0x1","pid":1,"tid":2,"ts":2},
+    {"ph":"i","name":"go","pid":1,"tid":2,"ts":0},{"ph":"C","name":"queue","pid":1,"ts":4,"args":{"jobs":3}},{"ph":"C","name":"queue","pid":1,"ts":5,"args":{"jobs":NaN}},
+    {"ph":"M","name":"thread_name","pid":1,"tid":2,"args":{"name":"main"}}])");
+  CHECK(outline(traces) ==
+        "Process 1\n main\n  Ranges | outer 0+9000 | inner 1000+2000\n  Marks | go 0+0\n net | get 2000+5000\n queue · "
+        "jobs 4000=3\n");
+  CHECK(diagnostics(traces) == Counts{{"not_finite", 1}, {"unopened_range", 1}});
+  CHECK(only(traces).arguments(eventNamed(traces, "outer").event).back().value == "2");
+}
+
+TEST_CASE("what TensorFlow repeats of a GPU's time is not counted as work") {
+  const Traces traces = read(
+      R"([{"ph":"X","name":"MatMul","pid":3,"tid":0,"ts":1,"dur":2},{"ph":"X","name":"MatMul","pid":5,"tid":0,"ts":1,"dur":2},
+    {"ph":"M","name":"process_name","pid":3,"args":{"name":"/device:GPU:1/stream:all Compute"}},
+    {"ph":"M","name":"process_name","pid":5,"args":{"name":"/device:GPU:1/stream:14 Compute"}}])");
+  CHECK(outline(traces) == "GPU 1\n Context\n  Stream 14 | MatMul 0+2000\n stream:all Compute | MatMul 0+2000\n");
+  CHECK(totals(traces).kernels == 1);
+}
+
+TEST_CASE("passing a limit of nesting or length is refused by name") {
+  const auto withArgument = [](const std::string& value) {
+    return writeFile(document({kernel(1, 1), R"({"ph":"i","args":{"a":)" + value + "}}", kernel(2, 1)}));
+  };
+  CHECK_THROWS_WITH(open(withArgument(std::string(100000, '[') + std::string(100000, ']'))), mentions("512 levels"));
+  CHECK_THROWS_WITH(open(withArgument('"' + std::string(kLongestJsonString + 1, 'x') + '"')),
+                    mentions("longer than 64 MiB"));
+}

@@ -1,0 +1,162 @@
+#include "tests/support/catch.h"
+#include "tests/support/traces.h"
+#include "timeline/analysis/arrangement.h"
+#include "timeline/analysis/call_stats.h"
+#include "timeline/analysis/kernel_profile.h"
+#include "timeline/analysis/kernel_stats.h"
+#include "timeline/analysis/launch_table.h"
+#include "timeline/analysis/memory_stats.h"
+#include "timeline/analysis/range_stats.h"
+#include "timeline/analysis/search.h"
+#include "timeline/analysis/table_writer.h"
+#include "timeline/analysis/trace_info.h"
+
+using namespace warpline;
+using namespace warpline::test;
+
+namespace {
+
+using Pair = std::pair<std::int64_t, std::int64_t>;
+
+Pair countAndTime(const TablePtr& table, std::string_view name = {}) {
+  return {sumOf(table, "count", name), sumOf(table, "total_ns", name)};
+}
+Pair credited(const TablePtr& table, std::string_view name) {
+  return {sumOf(table, "kernels", name), sumOf(table, "kernel_time_ns", name)};
+}
+
+void addRange(TraceBuilder& b, RowId thread, const char* name, std::int64_t start, std::int64_t end) {
+  b.add(b.rows().track(thread, RowKind::Ranges), {{start}, {end}, b.name(EventKind::Range, name)});
+}
+
+}  // namespace
+
+TEST_CASE("API, memory and range totals are those of nsys stats 2026.1") {
+  const auto [file, api, ranges, toDevice, bytes] = GENERATE(table<const char*, Pair, Pair, Pair, std::int64_t>(
+      {{"contexts.sqlite", {1100, 559906737}, {164, 232167703}, {2, 1663188}, 343932928},
+       {"train_b16.sqlite", {12485, 812429769}, {64, 7474093522}, {83, 51858966}, 2033263496},
+       {"stalls.sqlite", {5744, 374463887}, {7, 188803919}, {15, 88517328}, 1006632960}}));
+  const Question question{open(dataFile(file))};
+  CHECK(countAndTime(apiTable(question, Job())) == api);
+  CHECK(countAndTime(rangeTable(question, Job())) == ranges);
+  CHECK(countAndTime(rangeTree(question, Job())) == ranges);
+  CHECK(countAndTime(memoryTable(question, Job()), "HtoD") == toDevice);
+  CHECK(sumOf(memoryTable(question, Job()), "bytes") == bytes);
+}
+
+TEST_CASE("backward is credited with the kernels that the autograd thread launches") {
+  const Traces traces = open(dataFile("train_b16.sqlite"));
+  const Pair backward{2368, 58136866};
+  CHECK(credited(rangeTable({traces}, Job()), "backward") == backward);
+  CHECK(credited(rangeTree({traces}, Job()), "backward") == backward);
+  CHECK(countAndTime(kernelTable({traces, {.rangeName = "backward"}}, Job())) == backward);
+  CHECK(launchTable({traces, {.rangeName = "backward"}}, Job())->rowCount() == 2368);
+}
+
+TEST_CASE("a helper's launch belongs to the one thread with a range open, and to none where there are two") {
+  const Traces traces = build([](TraceBuilder& b) {
+    const auto thread = [&](int id) { return b.rows().thread(b.rows().process(1, 1), id); };
+    addRange(b, thread(1), "first", 1000, 3000);
+    addRange(b, thread(1), "first", 1200, 1800);
+    addRange(b, thread(2), "second", 2000, 4000);
+    for (const int start : {500, 1500, 2500, 3500}) addLaunch(b, thread(3), start, start / 100);
+    addLaunch(b, thread(2), 2600, 1000);
+  });
+  const TablePtr table = rangeTable({traces}, Job());
+  CHECK(credited(table, "first") == Pair{1, 15});
+  CHECK(credited(table, "second") == Pair{2, 1035});
+  CHECK(sumOf(table, "self_ns", "first") == 2000);
+  const std::vector<ProjectedRange> projected = projectRanges(only(traces), Job()).begin()->second;
+  REQUIRE(projected.size() == 3);
+  CHECK(projected.back().span == TimeRange{{2700}, {3700}});
+}
+
+TEST_CASE("scopes take events by start or row, and clip busy time") {
+  const Traces traces = open(dataFile("contexts.sqlite"));
+  CHECK(countAndTime(kernelTable({traces, {.time = {{1060000000}, {1100000000}}}}, Job())) == Pair{117, 7730792});
+  CHECK(countAndTime(configurationTable({traces, {.context = 3}}, Job())) == Pair{151, 7909380});
+  CHECK(sumOf(apiTable({traces, {.context = 1}}, Job()), "count", "cudaLaunchKernel") == 1);
+  const Time start = traces->spanOf(eventNamed(traces, "warm_up")).start;
+  const Totals inside = totalsOf({traces, {.time = {start + Duration{100}, start + Duration{300}}}}, Job());
+  CHECK(Pair(inside.kernels, inside.kernelBusy.ns) == Pair{0, 200});
+  CHECK_THROWS_WITH(checkScope(*traces, {.stream = 99}), mentions("no stream 99"));
+}
+
+TEST_CASE("several traces share names and a clock, but never ids") {
+  const Traces first = open(dataFile("contexts.sqlite"));
+  const Traces second = open(dataFile("graph_level.sqlite"));
+  const auto held = [](const Traces& traces) { return std::shared_ptr<const Trace>(traces, &only(traces)); };
+  const ClockMap later{kSecond * 10, 1e-6, {}};
+  const auto both =
+      std::make_shared<const TraceSet>(std::vector<OpenTrace>{{held(first), "a", {}}, {held(second), "b", later}});
+  CHECK(countAndTime(kernelTable({both}, Job()), "sph::density<96, float>") == Pair{48, 11141998 + 2199983});
+  CHECK(totalsOf({both}, Job()).contextsWithKernels == 6);
+  CHECK(launchTable({both, {.time = {Time{} + kSecond * 5, kAllTime.end}}}, Job())->rowCount() == 50);
+  CHECK(later.toShared(Time{} + kSecond) == Time{11'000'001'000});
+  CHECK(later.toLocal(Time{11'000'001'000}) == Time{} + kSecond);
+}
+
+TEST_CASE("search combines words, expressions and terms") {
+  const auto [text, count] = GENERATE(table<const char*, std::int64_t>({{"DENSITY kind=kernel", 80},
+                                                                        {"density<96", 40},
+                                                                        {"regs>=128", 40},
+                                                                        {"occupancy<50", 80},
+                                                                        {"kind=kernel dur > 0.2 ms", 40},
+                                                                        {"/^(hash_cells|reduce_energy)$/", 80},
+                                                                        {"shared>48K", 40},
+                                                                        {"grid<2 regs!=16", 40},
+                                                                        {"bytes>=4M DtoH", 40},
+                                                                        {"context=3 kind=kernel", 151},
+                                                                        {"\"write checkpoint\"", 2},
+                                                                        {"stream=99", 0}}));
+  CAPTURE(text);
+  CHECK(search({open(dataFile("contexts.sqlite"))}, SearchTerms(text), Job()).count() == count);
+}
+
+TEST_CASE("a bad search term is explained") {
+  CHECK_THROWS_WITH(SearchTerms("/a(/"), mentions("missing )"));
+  CHECK_THROWS_WITH(SearchTerms("dur>fast"), mentions("dur>1ms"));
+  CHECK_THROWS_WITH(SearchTerms("reg>5"), mentions("no term 'reg'"));
+  CHECK_THROWS_WITH(SearchTerms("regs=>5"), mentions("no comparison"));
+}
+
+TEST_CASE("a cost for each block is fitted only where the line is good") {
+  const auto fit = [](auto durationOf) {
+    const Traces traces = build([&](TraceBuilder& b) {
+      for (int i = 1; i <= 30; ++i)
+        addLaunch(b, b.rows().thread(b.rows().process(1, 1), 1), 100000 * i, durationOf(i), 10 * i);
+    });
+    return profileKernel({traces}, traces->nameOf(eventNamed(traces, "work")), Job()).cost;
+  };
+  const CostFit line = fit([](int i) { return 2000 + 70 * i; }).value();
+  CHECK(line.fixed == Approx(2000));
+  CHECK(line.perBlock == Approx(7));
+  CHECK_FALSE(fit([](int i) { return 2000 + i % 2 * 1000 + i; }));
+}
+
+TEST_CASE("a tree sorts among siblings, and a filter opens the way to what it finds") {
+  const TablePtr table = rangeTree({open(dataFile("train_b16.sqlite"))}, Job());
+  const auto names = [&](const ArrangeOptions& options) {
+    const Arrangement arrangement(*table, options, Job());
+    std::string text;
+    for (std::size_t i = 0; i < arrangement.size(); ++i)
+      text += std::get<std::string>(table->cell(arrangement[i], 0)) + " ";
+    return text;
+  };
+  CHECK(names({.filter = "BACK"}) == "train_step backward ");
+  const std::size_t step = Arrangement(*table, {.filter = "train"}, Job())[0];
+  CHECK(names({table->findColumn("kernel_time_ns"), true, "train", {step}}) ==
+        "train_step backward forward optimizer load ");
+}
+
+TEST_CASE("CSV keeps names that look like formulas as text, and numbers exact") {
+  using Entry = std::pair<std::string, std::int64_t>;
+  const TablePtr table = makeTable<Entry>({{{"name", "Name"}, [](const Entry& e) { return e.first; }},
+                                           {{"ns", "Time", ColumnType::Time}, [](const Entry& e) { return e.second; }}},
+                                          {{"=1+1", -5}, {"@a,\"b\"", 1790857026000000123}, {"+x", 0}, {"-y", 0}});
+  std::string text;
+  writeTable(
+      *table, wholeTable(*table, TableFormat::Csv), TableFormat::Csv, [&](std::string_view piece) { text += piece; },
+      Job());
+  CHECK(text == "name,ns\n'=1+1,-5\n\"'@a,\"\"b\"\"\",1790857026000000123\n'+x,0\n'-y,0\n");
+}
