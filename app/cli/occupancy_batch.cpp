@@ -56,6 +56,16 @@ std::optional<std::int64_t> spreadsheetNumber(std::string text) {
   return parseWholeNumber(text);
 }
 
+/// A spreadsheet may take 9.0 for a number, and save it as 9.00E+00.
+std::string capabilityText(std::string_view text) {
+  std::string number(text);
+  std::ranges::replace(number, ',', '.');
+  const std::optional<std::int64_t> thousandths =
+      containsIgnoringCase(text, "e") ? parseScaled(number, 3) : std::nullopt;
+  return thousandths && *thousandths % 100 == 0 ? fmt::format("{}.{}", *thousandths / 1000, *thousandths % 1000 / 100)
+                                                : std::string(text);
+}
+
 class BatchRow {
  public:
   BatchRow(const std::map<std::string, std::size_t>& columns, const CsvRecord& record)
@@ -67,7 +77,7 @@ class BatchRow {
     }
     const int staticBytes = inRange("static_shared", number("static_shared", 0), 0, kMaxStaticShared);
     const int dynamicBytes = inRange("dynamic_shared", number("dynamic_shared", 0), 0, 1 << 30);
-    return {requireKnownGpu(text("compute_capability")),
+    return {requireKnownGpu(capabilityText(text("compute_capability"))),
             checkedNeeds({number("block_threads", 0), number("registers", 0),
                           number("shared_bytes", std::int64_t{staticBytes} + dynamicBytes), number("barriers", 1),
                           number("carveout_percent", -1)})};
@@ -116,7 +126,10 @@ std::vector<OccupancyCase> readCases(std::string_view text) {
     const std::map<std::string, std::size_t> columns = columnsOf(*header);
     std::vector<OccupancyCase> cases;
     for (auto record = header + 1; record != records.end(); ++record) {
-      if (record->fields == header->fields || record->fields[0].starts_with('#')) continue;
+      // A spreadsheet's errors, such as #REF!, are no comments.
+      const bool isComment =
+          record->fields[0].starts_with("# ") || (record->fields[0].starts_with('#') && record->fields.size() == 1);
+      if (isComment || record->fields == header->fields) continue;
       try {
         if (record->fields.size() > header->fields.size()) {
           throw InputError(

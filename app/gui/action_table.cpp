@@ -48,6 +48,11 @@ auto resizeRow(int change) {
   return [=](W w) { w.session().rows().setHeight(w.session().rows().current()->height + change); };
 }
 
+void hideRow(W w) {
+  w.session().rows().hide();
+  Q_EMIT w.session().remarked("The row is hidden. U shows hidden rows again.");
+}
+
 bool hasSelection(W w) { return w.session().selection().has_value(); }
 bool hasKernel(W w) {
   return hasSelection(w) && w.session().traces().kindOf(w.session().selection()->event) == EventKind::Kernel;
@@ -194,7 +199,7 @@ ActionList rowActions() {
       unfolding("-Rows", "show-more", "Show more", "", Unfolding::More),
       unfolding("Rows", "show-all", "Show all", "", Unfolding::All),
       unfolding("Rows", "show-less", "Show less", "", Unfolding::Less),
-      {"-Rows", "hide", "Hide the row", "H", Trace, onRows(&TimelineRows::hide), hasRow},
+      {"-Rows", "hide", "Hide the row", "H", Trace, hideRow, hasRow},
       {"Rows", "hide-others", "Hide all others", "Shift+H", Trace, onRows(&TimelineRows::hideOthers), hasRow},
       {"Rows", "show-hidden", "Show hidden rows", "U", Trace, onRows(&TimelineRows::showHidden), hasHidden},
       {"-Rows", "pin", "Pin to the top", "P", Trace, onRows(&TimelineRows::togglePin), hasRow,

@@ -14,7 +14,7 @@ Actions::Actions(MainWindow& window) : window_(window) {
     if (startsGroup) menu(menus_.contains(path) ? path : path.section('/', 0, 0))->addSeparator();
     auto* action = new QAction(toQt(info.title), this);
     action->setObjectName(toQt(info.id));
-    action->setShortcuts(QKeySequence::listFromString(toQt(info.keys)));
+    if (!info.keys.empty()) action->setShortcuts(QKeySequence::listFromString(toQt(info.keys)));
     action->setShortcutVisibleInContextMenu(true);
     action->setCheckable(info.isChecked != nullptr);
     if (info.needs == Needs::Timeline) action->setShortcutContext(Qt::WidgetShortcut);

@@ -76,7 +76,10 @@ class CommandPalette final : public QDialog {
     const QStringList words = input_->text().split(' ', Qt::SkipEmptyParts);
     for (const Actions::Entry& entry : actions_.entries()) {
       const QString text = entry.place + " › " + entry.action->text();
-      const auto isIn = [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); };
+      // Only at the start of a word, or "light" would find "highlight" first.
+      const auto isIn = [&](const QString& word) {
+        return (" " + text).contains(" " + word, Qt::CaseInsensitive) || text.contains("-" + word, Qt::CaseInsensitive);
+      };
       if (!entry.action->isEnabled() || entry.info->id == "palette" || !std::all_of(words.begin(), words.end(), isIn))
         continue;
       auto* item = new QTreeWidgetItem(list_, {text, keysOf(*entry.action)});

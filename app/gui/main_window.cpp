@@ -78,7 +78,11 @@ MainWindow::MainWindow(Memory memory)
   connect(start_, &StartPage::fileWanted, this, [this](const QString& path) { openFiles({path}); });
   connect(start_, &StartPage::cancelWanted, this, &MainWindow::escape);
 
-  resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
+  // On a small screen, a window as large as the screen would have its frame and status bar outside it.
+  constexpr QSize kFrame(40, 60);
+  constexpr QSize kWanted(1600, 960);
+  resize(kWanted.boundedTo(screen()->availableSize() - kFrame));
+  if (memory == Memory::Kept && size() != kWanted) setWindowState(Qt::WindowMaximized);
   restoreGeometry(preferences_.value("window/geometry").toByteArray());
   dockState_ = preferences_.value("window/docks").toByteArray();
   timeline_->setHeaderWidth(preferences_.value("window/header_width", timeline_->headerWidth()).toInt());

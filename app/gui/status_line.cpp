@@ -41,11 +41,21 @@ QStatusBar* makeStatusLine(MainWindow& window) {
   summary->setFocusPolicy(Qt::NoFocus);
   setTone(summary, Tone::Dim);
   bar->addWidget(summary);
-  bar->addPermanentWidget(
-      makeLabel("Ctrl+wheel zooms at the pointer · drag selects · F fits · ? shows all keys", Tone::Dim));
+
   Session& session = window.session();
   QObject::connect(&session, &Session::colorsChanged, summary,
                    [&session, summary] { summary->setText(summaryOf(session)); });
+  QLabel* hidden = makeLinkLabel(linkMarkup("show", "Some rows are hidden"));
+  hidden->setToolTip("Click, or press U, to show them");
+  hidden->setFocusPolicy(Qt::NoFocus);
+  bar->addPermanentWidget(hidden);
+  bar->addPermanentWidget(
+      makeLabel("Ctrl+wheel zooms at the pointer · drag selects · F fits · ? shows all keys", Tone::Dim));
+  hidden->hide();
+  TimelineRows& rows = session.rows();
+  QObject::connect(&rows, &TimelineRows::changed, hidden,
+                   [&rows, hidden] { hidden->setVisible(!rows.choices().hidden.empty() || rows.choices().only); });
+  QObject::connect(hidden, &QLabel::linkActivated, &rows, &TimelineRows::showHidden);
   QObject::connect(&session, &Session::remarked, bar,
                    [bar](const QString& text) { bar->showMessage(text, kRemarkMilliseconds); });
   QObject::connect(summary, &QLabel::linkActivated, &window, [&window] { window.showTable("Diagnostics"); });

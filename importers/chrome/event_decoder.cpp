@@ -43,6 +43,11 @@ Time timeOf(std::string_view microseconds) {
   return value ? Time{std::clamp(*value, kAllTime.start.ns, kAllTime.end.ns)} : kMissingTime;
 }
 
+char phaseOf(const JsonEvent& json) {
+  const std::string_view phase = trimmed(json.phase);
+  return phase.size() == 1 ? phase[0] : '\0';
+}
+
 Meaning classifySpan(const JsonEvent& json) {
   for (const auto& [category, meaning] : kCategories) {
     if (json.category != category) continue;
@@ -56,7 +61,8 @@ Meaning classifySpan(const JsonEvent& json) {
   }
   Meaning meaning = Meaning::Span;
   for (const JsonArgument& argument : json.arguments) {
-    if (argument.key == "kernel_details") return Meaning::Kernel;
+    // Only a kernel has these, whatever its category is called.
+    if (argument.key == "kernel_details" || argument.key == "registers per thread") return Meaning::Kernel;
     if (argument.key == "memcpy_details") return Meaning::Copy;
     if (argument.key == "memset_details" || argument.key == "Memset_details") return Meaning::Fill;
     if (argument.key == "correlation_id") meaning = Meaning::Call;
@@ -87,7 +93,7 @@ void EventDecoder::complain(Problem problem, std::string_view what, std::string_
 }
 
 std::optional<Meaning> EventDecoder::classify(const JsonEvent& json) {
-  const char phase = json.phase.size() == 1 ? json.phase[0] : '\0';
+  const char phase = phaseOf(json);
   const bool isBookkeeping = (json.category == "Trace" && json.pid == "Spans") || json.pid == "Traces" ||
                              (json.pid.empty() && json.name == "Record Window End");
   if (isBookkeeping && phase != 'M') {
@@ -137,7 +143,7 @@ void EventDecoder::visit(const JsonEvent& json) {
   if (!meaning) return;
   DecodedEvent event{*meaning, 0, timeOf(json.timestamp), {}, json.name, json.category, json.pid, json.tid, json.id};
   event.end = event.start;
-  if (json.phase[0] == 'X' && event.start != kMissingTime) {
+  if (phaseOf(json) == 'X' && event.start != kMissingTime) {
     const Time duration = timeOf(json.duration);
     // Chrome writes a span that had not ended without its duration.
     const Time otherwise = *meaning == Meaning::Span && json.duration.empty() ? kNeverEnded : kMissingTime;

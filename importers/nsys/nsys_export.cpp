@@ -29,9 +29,11 @@ void NsysExport::readSession() {
     });
   }
   Time sessionStart{shift.ns};
-  database.scan("TARGET_INFO_SESSION_START_TIME", "utcEpochNs", [&](const SqlRow& row) {
+  database.scan("TARGET_INFO_SESSION_START_TIME", "utcEpochNs systemClockNs", [&](const SqlRow& row) {
     if (!kAllTime.contains({row[0]})) return;
     if (isNormalized) sessionStart = Time{row[0]} + shift;
+    if (kAllTime.contains({row[1]}) && kAllTime.contains(sessionStart))
+      systemClockOffset_ = sessionStart - Time{row[1]};
     builder.setWallClock((isNormalized ? 0 : row[0]) - shift.ns);
   });
   database.scan("ANALYSIS_DETAILS", "duration", [&](const SqlRow& row) {

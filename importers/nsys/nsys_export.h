@@ -41,6 +41,11 @@ class NsysExport {
   /// No time of the session is later than this, if the file says how long the session was.
   [[nodiscard]] std::optional<Time> latestTime() const { return latestTime_; }
 
+  /// A raw reading of the system's clock as a time of the session, if the file says when that began.
+  [[nodiscard]] std::optional<Time> fromSystemClock(Time raw) const {
+    return systemClockOffset_ && kAllTime.contains(raw) ? std::optional(raw + *systemClockOffset_) : std::nullopt;
+  }
+
   Database& database;
   TraceBuilder& builder;
   StringTable strings;
@@ -55,6 +60,7 @@ class NsysExport {
   [[nodiscard]] static std::int64_t processKeyOf(const SqlRow& row);
 
   std::optional<Time> latestTime_;
+  std::optional<Duration> systemClockOffset_;
   /// (pid, ordinal) to GPU id, and for files without that table, ordinal to GPU id.
   std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> gpuOfProcess_;
   std::map<std::int64_t, std::int64_t> gpuOfOrdinal_;

@@ -38,7 +38,7 @@ enum EventType : std::uint8_t {
 class NvtxReader {
  public:
   NvtxReader(NsysExport& file, Time lastEvent) : file_(file), builder_(file.builder) {
-    // One build of Nsight Systems ends unclosed ranges at a raw reading of the system's clock.
+    // Some builds of Nsight Systems write an unclosed range with raw readings of the system's clock.
     constexpr Duration kSlack = kSecond * 60;
     if (const std::optional<Time> latest = file.latestTime()) latest_ = std::max(*latest, lastEvent) + kSlack;
   }
@@ -80,9 +80,13 @@ class NvtxReader {
     const std::string text = row.has(kTextId) && !(row.has(kText) && file_.strings.find(row[kTextId]).empty())
                                  ? file_.strings.text(row[kTextId])
                                  : std::string(row.text(kText));
-    if (Time{row[kStart]} > latest_) return builder_.report(Problem::AbsurdTime, text);
+    Time start{row[kStart]};
+    if (start > latest_) {
+      start = file_.fromSystemClock(start).value_or(start);
+      if (start > latest_ || start < Time{}) return builder_.report(Problem::AbsurdTime, text);
+    }
     const std::string_view domain = domainOf(row);
-    RawEvent event{.start = {row[kStart]}, .end = {row[kStart]}, .arguments = argumentsOf(row)};
+    RawEvent event{.start = start, .end = start, .arguments = argumentsOf(row)};
     if (kind == RowKind::Marks) {
       event.name = builder_.name(EventKind::Mark, domain.empty() ? text : fmt::format("{}:{}", domain, text));
     } else {

@@ -282,7 +282,7 @@ std::string apiName(CudaApi api, std::int64_t id) {
   std::string_view rest = isRuntime ? kRuntime : kDriver;
   if (id < 1) rest = {};
   for (std::int64_t skipped = 1; skipped < id && !rest.empty(); ++skipped) rest.remove_prefix(rest.find(' ') + 1);
-  const std::string name(rest.substr(0, rest.find(' ')));
+  std::string name(rest.substr(0, rest.find(' ')));
   if (name.empty() || name == "-") return (isRuntime ? "runtime call " : "driver call ") + std::to_string(id);
   if (name[0] == '_' || name[0] == 'c') return name;
   return (isRuntime ? "cuda" : "cu") + name;

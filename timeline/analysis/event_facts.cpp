@@ -40,8 +40,6 @@ class FactList {
     return formatInUnit(duration, duration < kSecond ? small : kSecond, {1});
   }
 
-  static std::string sizeOf(Dim3 size) { return size.volume() > 0 ? formatDim3(size) : "?"; }
-
   void add(std::string label, std::string value, EventId link = EventId::None) {
     facts_.push_back({std::move(label), std::move(value),
                       link == EventId::None ? std::nullopt : std::optional(EventRef{ref_.trace, link})});
@@ -52,8 +50,8 @@ class FactList {
   }
 
   void addLaunch(const Launch& launch) {
-    if (launch.grid.volume() > 0 || launch.block.volume() > 0)
-      add("Grid, block", sizeOf(launch.grid) + ",  " + sizeOf(launch.block));
+    if (launch.grid.volume() > 0) add("Grid", formatDim3(launch.grid));
+    if (launch.block.volume() > 0) add("Block", formatDim3(launch.block));
     if (launch.cluster.volume() > 0) add("Cluster", formatDim3(launch.cluster));
     addNumber("Registers per thread", launch.registers);
     if (launch.sharedBytes >= 0 && launch.dynamicSharedBytes >= 0) {

@@ -13,13 +13,13 @@ std::pair<Time, Time> launchOrder(const Trace& trace, EventId kernel) {
   return {trace.event(call == EventId::None ? kernel : call).start, trace.event(kernel).start};
 }
 
-/// The launches before this one, in its process, of any kernel with the same function name.
+/// The launches before this one, in its process, of the kernels with this function name; or of all, if it is empty.
 std::int64_t earlierLaunches(const Trace& trace, EventId kernel, const std::string& function, const Job& job) {
   const auto order = launchOrder(trace, kernel);
   const RowId process = processOf(trace, kernel);
   std::int64_t count = 0;
   for (const KernelRecord& record : trace.kernels()) {
-    if (kernelFunctionName(trace.fullName(record.name)) != function) continue;
+    if (!function.empty() && kernelFunctionName(trace.fullName(record.name)) != function) continue;
     for (const EventId other : trace.launchesOf(record.name).all()) {
       job.throwIfCancelled();
       if (launchOrder(trace, other) < order && processOf(trace, other) == process) ++count;
@@ -65,13 +65,13 @@ std::vector<std::string> toolCommand(const Trace& trace, EventId kernel, Tool to
   if (tool == Tool::CudaGdb) {
     words = debuggerCommand(trace, kernel, function);
   } else {
-    // The sanitizer matches mangled names, in which an identifier follows its length.
-    const std::string mangled =
-        function == fullName ? "kne=" + function : "kns=" + std::to_string(function.size()) + function;
-    words = tool == Tool::NsightCompute ? std::vector<std::string>{"ncu", "--set", "full", "--kernel-name", function}
-                                        : std::vector<std::string>{"compute-sanitizer", "--kernel-name", mangled};
-    words.insert(words.end(), {"--launch-skip", std::to_string(earlierLaunches(trace, kernel, function, job)),
-                               "--launch-count", "1"});
+    // The sanitizer's help says that it counts only launches that pass its filter, but version 2025.3 counts all.
+    // Without a filter, the count is right either way.
+    const bool filters = tool == Tool::NsightCompute;
+    words = filters ? std::vector<std::string>{"ncu", "--set", "full", "--kernel-name", function}
+                    : std::vector<std::string>{"compute-sanitizer"};
+    const std::int64_t skipped = earlierLaunches(trace, kernel, filters ? function : "", job);
+    words.insert(words.end(), {"--launch-skip", std::to_string(skipped), "--launch-count", "1"});
   }
   const RowId process = processOf(trace, kernel);
   const std::string_view program = process == RowId::None ? "" : trace.fullName(trace.row(process).label);

@@ -33,6 +33,9 @@ constexpr auto kCatalog = std::to_array<ProblemInfo>({
     {Problem::NoKernels, "no_kernels", Severity::Info, "The trace has no kernels."},
     {Problem::UnlinkedKernels, "unlinked_kernels", Severity::Info,
      "Kernels have no launch call: it was made before recording began, or calls were not recorded."},
+    {Problem::ClockOffset, "clock_offset", Severity::Info,
+     "All GPU work lies over a second from its launch calls. The recorder's two clocks probably disagree, so queue "
+     "times are off by as much."},
     {Problem::OpaqueGraphs, "opaque_graphs", Severity::Info,
      "Graphs were recorded whole, without their kernels. Record with --cuda-graph-trace=node to see those."},
     {Problem::UnknownGpu, "unknown_gpu", Severity::Info,

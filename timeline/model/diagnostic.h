@@ -28,6 +28,7 @@ enum class Problem : std::uint32_t {
   RecorderMessage,
   NoKernels,
   UnlinkedKernels,
+  ClockOffset,
   OpaqueGraphs,
   UnknownGpu,
   NotShown,

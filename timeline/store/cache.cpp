@@ -26,6 +26,8 @@ std::string storeName(const Path& source, std::string_view options) {
 std::shared_ptr<const Trace> openIfSound(const Path& store) {
   try {
     std::shared_ptr<const Trace> trace = openStore(store);
+    // Reading them checks their block, which every caller needs first.
+    static_cast<void>(trace->facts());
     std::error_code ignored;
     fs::last_write_time(store, fs::file_time_type::clock::now(), ignored);
     return trace;

@@ -9,8 +9,8 @@ namespace warpline {
 
 KernelLists::KernelLists(const Trace& draft, const Job& job) : launchCounts_(draft.launches().size()) {
   listByStart(draft, job);
-  listByName(draft, job);
   findBusiest(draft, job);
+  listByName(draft, job);
 }
 
 void KernelLists::listByStart(const Trace& draft, const Job& job) {
@@ -67,11 +67,12 @@ void KernelLists::listByName(const Trace& draft, const Job& job) {
   forEachKernel([&](std::uint32_t kernel, const Event& event) {
     KernelRecord& record = kernels_[kernel];
     byName_[record.events.last++] = event.id;
-    // Of the launches that took the median time, one near the middle is the most typical.
-    const bool isEarly = record.events.size() <= record.durations.count / 2;
-    if (event.duration == record.durations.lowMedian && (isEarly || record.medianEvent == EventId::None)) {
+    if (event.duration != record.durations.lowMedian) return;
+    // Of the launches that took the median time, the nearest to the middle of the opening view is the best to show.
+    const Time middle = busiest_.start + busiest_.length() / 2;
+    const auto distance = [&](EventId id) { return std::abs((draft.event(id).start - middle).ns); };
+    if (record.medianEvent == EventId::None || distance(event.id) < distance(record.medianEvent))
       record.medianEvent = event.id;
-    }
   });
 }
 

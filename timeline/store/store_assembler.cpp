@@ -192,6 +192,7 @@ void StoreAssembler::layOutCounters() {
 void StoreAssembler::creditWork(const Trace& draft) {
   RowTree& rows = builder_.rows_;
   std::optional<Lane> callLane;
+  std::optional<Duration> nearestCall;
   for (const Lane lane : draft.storedLanes()) {
     Row& stream = rows[lane.row()];
     if (stream.kind != RowKind::Stream) continue;
@@ -208,11 +209,16 @@ void StoreAssembler::creditWork(const Trace& draft) {
       const EventId call = draft.callOf(event.id);
       if (call == EventId::None) continue;
       if (!callLane || indexOf(call) - callLane->offset() >= callLane->size()) callLane = draft.laneOf(call);
+      const Duration apart{std::abs((event.start - draft.event(call).start).ns)};
+      nearestCall = std::min(nearestCall.value_or(apart), apart);
       Row& calls = rows[callLane->row()];
       credit(calls);
       if (Row& context = rows[stream.parent]; context.process == RowId::None) context.process = calls.process;
     }
   }
+  // A few launches may wait that long for a module to load.
+  constexpr std::size_t kFewLaunches = 20;
+  if (nearestCall > kSecond && draft.launchedCount() > kFewLaunches) builder_.report(Problem::ClockOffset);
 }
 
 void StoreAssembler::deriveContextLanes(const Trace& draft) {

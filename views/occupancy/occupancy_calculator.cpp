@@ -15,7 +15,7 @@ constexpr int kRegisterStep = 8;
 
 /// Where the calculator starts without a trace: a common launch on an H100.
 OccupancyInputs exampleLaunch() {
-  return {limitsOf({9, 0}), {.threads = 256, .registers = 64}, {.blocks = 1024, .smCount = 132}};
+  return {limitsOf({9, 0}), {.threads = 256, .registers = 64}, {.blocks = 4096, .smCount = 132}};
 }
 
 int roundUp(double value, int step) { return std::max(static_cast<int>(std::ceil(value / step)), 1) * step; }
@@ -238,7 +238,7 @@ void OccupancyCalculator::showCarveOuts(const GpuLimits& gpu) {
   const BlockNeeds& needs = model_.inputs().needs;
   const QString size = toQt(formatBytes(computeOccupancy(gpu, needs).carveOutBytes));
   carveOut_->clear();
-  carveOut_->setEnabled(!gpu.carveOutSteps.empty());
+
   if (gpu.carveOutSteps.empty()) return carveOut_->addItem("Fixed at " + size);
   carveOut_->addItem(needs.carveOutBytes ? "As the driver set it: " + size : "No preference: the largest");
   for (const int kibibytes : gpu.carveOutSteps) {

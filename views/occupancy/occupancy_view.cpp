@@ -79,7 +79,8 @@ OccupancyView::OccupancyView(OccupancyModel& model)
 }
 
 OccupancyView::KnobRow OccupancyView::makeKnobRow(Knob knob, const QString& title) {
-  const int highest = knob == Knob::SharedBytes ? kKibi * kKibi : rangeOf(knownGpus().back(), knob).highest;
+  // Beyond what any GPU takes, so that a value that is too large is explained instead of refused.
+  const int highest = knob == Knob::SharedBytes ? kKibi * kKibi : 9999;
   const KnobRow row{knob, makeNumberBox(title, knob == Knob::Threads ? 1 : 0, highest),
                     new Chart("Occupancy against " + title.toLower(), 74)};
   row.box->setSingleStep(knob == Knob::SharedBytes ? kKibi : rangeOf(knownGpus().back(), knob).step);

@@ -2,6 +2,8 @@
 
 #include <QVBoxLayout>
 
+#include <utility>
+
 #include "timeline/analysis/launch_fit.h"
 #include "timeline/model/text.h"
 #include "views/panel/duration_section.h"
@@ -25,6 +27,23 @@ QString breakable(std::string_view text, std::size_t limit) {
     run = 0;
   }
   return result;
+}
+
+/// Which links of a long chain wait behind "N more": all Python frames but the innermost, and then the middle.
+std::vector<bool> foldChain(const TraceSet& traces, const std::vector<EventRef>& chain) {
+  constexpr std::size_t kShort = 6;
+  constexpr std::size_t kOutermost = 2;
+  constexpr std::size_t kInnermost = 3;
+  std::vector<bool> isFolded(chain.size());
+  if (chain.size() <= kShort) return isFolded;
+  std::vector<std::size_t> kept;
+  bool hasFrame = false;
+  for (std::size_t i = chain.size(); i-- > 0;) {
+    isFolded[i] = traces.kindOf(chain[i]) == EventKind::PythonFrame && std::exchange(hasFrame, true);
+    if (!isFolded[i]) kept.push_back(i);
+  }
+  for (std::size_t i = kInnermost; kept.size() > kShort && i + kOutermost < kept.size(); ++i) isFolded[kept[i]] = true;
+  return isFolded;
 }
 
 QPixmap swatchOf(QRgb color, double ratio) {
@@ -167,23 +186,19 @@ void EventPanel::showTitle(EventRef event) {
 }
 
 void EventPanel::showChain(EventRef event) {
-  constexpr std::ptrdiff_t kInnermostFrames = 2;
   constexpr std::size_t kLongestLink = 70;
   const TraceSet& traces = session_.traces();
   chainEvents_ = chainOf(session_, event);
   chain_->setVisible(!chainEvents_.empty());
-  const auto isFrame = [&](EventRef link) { return traces.kindOf(link) == EventKind::PythonFrame; };
-  const std::ptrdiff_t frames = std::ranges::count_if(chainEvents_, isFrame);
-  std::ptrdiff_t toFold = showsWholeChain_ || frames <= kInnermostFrames + 1 ? 0 : frames - kInnermostFrames;
-  const QString folded = linkMarkup("all", QString("%1\u00A0Python\u00A0frames").arg(toFold));
+  const std::vector<bool> isFolded =
+      showsWholeChain_ ? std::vector<bool>(chainEvents_.size()) : foldChain(traces, chainEvents_);
   QStringList links;
-  for (std::size_t i = 0; i < chainEvents_.size(); ++i) {
-    if (isFrame(chainEvents_[i]) && toFold-- > 0) {
-      if (!links.contains(folded)) links << folded;
-    } else {
-      links << linkMarkup(QString::number(i),
-                          breakable(traces.shortName(traces.nameOf(chainEvents_[i])), kLongestLink));
-    }
+  for (std::size_t i = 0, run = 0; i < chainEvents_.size(); ++i) {
+    run = isFolded[i] ? run + 1 : 0;
+    if (run > 1) links.removeLast();
+    links << (run > 0 ? linkMarkup("all", QString("%1\u00A0more").arg(run))
+                      : linkMarkup(QString::number(i),
+                                   breakable(traces.shortName(traces.nameOf(chainEvents_[i])), kLongestLink)));
   }
   const QString lead = traces[event.trace].callOf(event.event) != EventId::None ? "Launched in" : "Within";
   chain_->setText(

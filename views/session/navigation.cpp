@@ -173,7 +173,7 @@ void scopeToSelectedRange(Session& session) {
 
 bool canScopeToRow(const Session& session) {
   const Line* line = session.rows().current();
-  if (line == nullptr || line->key.role != LineRole::Row) return false;
+  if (line == nullptr || line->key.role >= LineRole::Fold) return false;
   const RowKind kind = session.traces()[line->key.row.trace].row(line->key.row.row).kind;
   return kind == RowKind::Gpu || kind == RowKind::Context || kind == RowKind::Stream;
 }

@@ -44,8 +44,8 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     highlighter_.clear();
     setBookmarks(std::move(state.bookmarks));
     setColorScheme(colors_->scheme());
-    extraLanes_.reset(question_.traces);
     rows_.setFilter({});
+    extraLanes_.reset(question_.traces);
     rows_.reset(question_.traces, std::move(state.rows));
     const TimeRange extent = question_.traces->extent();
     const TimeRange busiest = question_.traces->busiest();

@@ -57,9 +57,15 @@ void StateKeeper::open(std::shared_ptr<const TraceSet> traces) {
   }
   file_ = traces->size() > 0 ? fileFor(*traces) : Path();
   hasComplained_ = false;
-  ViewState state = load(*traces);
-  knownBookmarks_ = state.bookmarks;
-  session_.open(std::move(traces), std::move(state));
+  try {
+    ViewState state = load(*traces);
+    knownBookmarks_ = state.bookmarks;
+    session_.open(std::move(traces), std::move(state));
+  } catch (const DamagedCache&) {
+    // The session does not hold this file's state, so it must not be saved there.
+    file_.clear();
+    throw;
+  }
 }
 
 ViewState StateKeeper::load(const TraceSet& traces) {

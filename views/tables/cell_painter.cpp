@@ -30,7 +30,7 @@ void CellPainter::paintCell(QPainter& painter, QRect box, const QModelIndex& ind
     box.setLeft(box.left() - kPadding + indentOf(row));
     if (model_.arrangement()->hasChildren(row))
       drawExpander(painter, {box.left() - 9.0, middle}, options_.expanded.contains(row), theme.dimText);
-    drawRounded(painter, {1.0 * box.left(), middle - 5.5, 11, 11}, session_.colors().ofName(*event));
+    drawRounded(painter, {1.0 * box.left(), middle - 5.5, 11, 11}, session_.colors().ofEvent(*event));
     box.setLeft(box.left() + 18);
   }
   const Value share =
@@ -39,7 +39,7 @@ void CellPainter::paintCell(QPainter& painter, QRect box, const QModelIndex& ind
     const bool isKernel = session_.traces().kindOf(*event) == EventKind::Kernel;
     drawRounded(painter,
                 {1.0 * box.left(), middle - 4, std::clamp(*percent / 100 * kShareBar, 1.5, 1.0 * kShareBar), 8},
-                isKernel ? session_.colors().ofName(*event) : theme.neutral, 2);
+                isKernel ? session_.colors().ofEvent(*event) : theme.neutral, 2);
   }
   const QString text = index.data().toString();
   const bool isCaution = info.key == "limited_by" || info.key == "grid_occupancy_percent" ||
@@ -48,7 +48,8 @@ void CellPainter::paintCell(QPainter& painter, QRect box, const QModelIndex& ind
   painter.setFont(uiFont());
   painter.setPen(QColor(isCaution ? theme.caution : theme.text));
   painter.drawText(box, index.data(Qt::TextAlignmentRole).toInt(),
-                   painter.fontMetrics().elidedText(text, Qt::ElideRight, box.width()));
+                   painter.fontMetrics().elidedText(
+                       text, info.type == ColumnType::Name ? Qt::ElideMiddle : Qt::ElideRight, box.width()));
 }
 
 }  // namespace warpline

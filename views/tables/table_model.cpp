@@ -22,6 +22,12 @@ void TableModel::show(TablePtr table, std::shared_ptr<const Arrangement> arrange
   endResetModel();
 }
 
+void TableModel::markSorted(std::optional<std::size_t> column, bool descending) {
+  sortedColumn_ = column;
+  isDescending_ = descending;
+  if (columnCount({}) > 0) Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount({}) - 1);
+}
+
 void TableModel::slideTo(std::size_t first) {
   const int rows = rowCount({});
   first = std::min(first, arrangement_->size() - static_cast<std::size_t>(rows));
@@ -54,7 +60,9 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
   if (orientation != Qt::Horizontal || section < 0 || section >= columnCount({})) return {};
   if (role == Qt::TextAlignmentRole) return alignmentOf(column(section).type);
   if (role == Qt::ToolTipRole) return plainTip(toQt(column(section).help));
-  return role == Qt::DisplayRole ? toQt(column(section).title) : QVariant();
+  if (role != Qt::DisplayRole) return {};
+  const QString arrow = isDescending_ ? " ↓" : " ↑";
+  return toQt(column(section).title) + (sortedColumn_ == static_cast<std::size_t>(section) ? arrow : QString());
 }
 
 }  // namespace warpline

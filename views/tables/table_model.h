@@ -17,6 +17,8 @@ class TableModel final : public QAbstractTableModel {
   static constexpr int kWindowRows = 600;
 
   void show(TablePtr table, std::shared_ptr<const Arrangement> arrangement);
+  /// Marks a column's title with the direction of the sort.
+  void markSorted(std::optional<std::size_t> column, bool descending);
   /// Moves the window, as near as it goes, to start at this position of the arrangement.
   void slideTo(std::size_t first);
 
@@ -39,6 +41,8 @@ class TableModel final : public QAbstractTableModel {
   TablePtr table_;
   std::shared_ptr<const Arrangement> arrangement_ = std::make_shared<const Arrangement>();
   std::size_t first_ = 0;
+  std::optional<std::size_t> sortedColumn_;
+  bool isDescending_ = false;
 };
 
 }  // namespace warpline

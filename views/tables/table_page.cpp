@@ -135,9 +135,8 @@ void TablePage::present(const Arranged& result) {
   const std::size_t currentRow = hasCurrent ? (*model_.arrangement())[*view_->current()] : 0;
   model_.show(result.table, result.arrangement);
   view_->doItemsLayout();
-  view_->horizontalHeader()->setSortIndicator(options_.sortColumn ? static_cast<int>(*options_.sortColumn) : -1,
-                                              options_.descending ? Qt::DescendingOrder : Qt::AscendingOrder);
-  if (!isSameTable) layOutColumns();
+  model_.markSorted(options_.sortColumn, options_.descending);
+  layOutColumns();
   notice_->setText(result.table->rowCount() > 0          ? "No row has this in its name."
                    : session_.question().scope.isWhole() ? info_.whenEmpty
                                                          : "Nothing of this kind is in the scope.");
@@ -165,10 +164,11 @@ void TablePage::layOutColumns() {
       width = std::max(width, metrics.horizontalAdvance(model_.index(row, column).data().toString()));
     if (info.type == ColumnType::Share) width += CellPainter::kShareBar + 4;
     // Rows further down may hold longer numbers.
-    if (isNumeric(info.type) && model_.arrangement()->size() > kRowsMeasured) width += 8;
-    width = std::max(width, metrics.horizontalAdvance(toQt(info.title)) + (info.type == ColumnType::Name ? 0 : 10));
+    if (isNumeric(info.type) && rows > kRowsMeasured) width += 8;
+    width = std::max(width,
+                     metrics.horizontalAdvance(model_.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()));
     view_->setColumnWidth(
-        column, std::min(width + 2 * CellPainter::kPadding + 2, info.key == "limited_by" ? 170 : kWidestText));
+        column, std::min(width + 2 * CellPainter::kPadding + 2, info.key == "limited_by" ? 184 : kWidestText));
   }
   fitNameColumn();
 }
@@ -235,6 +235,8 @@ void TablePage::pick(bool zooms) {
   if (kernel != nullptr && !target.isConfiguration && session_.question().scope.isWhole())
     event.event = kernel->medianEvent;
   session_.select(Selection{event, session_.traces().spanOf(event)});
+  // Panning would change a scope that follows the view, and with it this very table.
+  if (session_.scopeMode() != ScopeMode::Visible) session_.camera().reveal(session_.selection()->span);
 }
 
 void TablePage::fillColumnMenu(QMenu& menu) {

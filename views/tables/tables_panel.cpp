@@ -93,11 +93,16 @@ TablesPanel::TablesPanel(Session& session)
   connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
     filter_->clear();
     pages_->setCurrentIndex(index);
-    const QString title = tabs_->tabText(index);
+    const QString title = pages_->currentWidget()->objectName();
     filter_->setEnabled(title != "Diagnostics" && title != "Bookmarks");
   });
   connect(filter_, &QLineEdit::textChanged, this, applyFilter);
-  connect(&session, &Session::tracesChanged, filter_, &QLineEdit::clear);
+  connect(&session, &Session::tracesChanged, this, [this] {
+    filter_->clear();
+    const std::size_t count = diagnosticTable(session_.traces())->rowCount();
+    tabs_->setTabText(static_cast<int>(kPages.size()) - 1,
+                      count == 0 ? "Diagnostics" : QString("Diagnostics (%1)").arg(count));
+  });
   connect(&session, &Session::questionChanged, this, &TablesPanel::showScope);
   connect(&session, &Session::colorsChanged, this, &TablesPanel::showScope);
   showScope();
@@ -112,7 +117,7 @@ void TablesPanel::showScope() {
 
 void TablesPanel::showTab(const QString& title) {
   for (int i = 0; i < tabs_->count(); ++i) {
-    if (tabs_->tabText(i) == title) tabs_->setCurrentIndex(i);
+    if (pages_->widget(i)->objectName() == title) tabs_->setCurrentIndex(i);
   }
   (currentPage() != nullptr ? &currentPage()->view() : pages_->currentWidget())->setFocus();
 }

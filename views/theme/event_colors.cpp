@@ -155,6 +155,11 @@ QRgb EventColors::ofEvent(EventRef event) const {
   return color = fit ? ofOccupancy(fit->occupancy.percent) : themeOf(scheme_.theme).dimText;
 }
 
+QRgb EventColors::ofTypical(TraceId trace, NameId name) const {
+  const KernelRecord* kernel = scheme_.by == ColorBy::Name ? nullptr : (*question_.traces)[trace].findKernel(name);
+  return kernel == nullptr ? ofName(trace, name) : ofEvent({trace, kernel->medianEvent});
+}
+
 QRgb EventColors::ofOccupancy(double percent) {
   // Lightness rises all the way, so the scale reads without telling hues apart.
   const double share = std::clamp(percent / 100, 0.0, 1.0);

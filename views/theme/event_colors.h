@@ -38,6 +38,8 @@ class EventColors {
   [[nodiscard]] QRgb ofName(EventRef event) const { return ofName(event.trace, question_.traces->event(event).name); }
   /// Follows ColorBy.
   [[nodiscard]] QRgb ofEvent(EventRef event) const;
+  /// The same for a name: a kernel's median launch stands for it.
+  [[nodiscard]] QRgb ofTypical(TraceId trace, NameId name) const;
   /// From dark at 0 to bright at 100.
   [[nodiscard]] static QRgb ofOccupancy(double percent);
   [[nodiscard]] std::vector<LegendEntry> legend() const;

@@ -44,7 +44,7 @@ void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
 
   const Theme& theme = currentTheme();
   painter.setClipping(false);
-  painter.fillRect(geometry.headerWidth() - 1, 0, 1, geometry.size().height(), QColor(theme.border));
+
   if (geometry.scrolledTop() > TimelineGeometry::kRulerHeight)
     painter.fillRect(0, geometry.scrolledTop() - 1, geometry.size().width(), 1, QColor(theme.neutral));
   if (!lines.empty()) return;
@@ -81,6 +81,7 @@ void FramePainter::paintBackground(QPainter& painter, const TimelineGeometry& ge
   }
   painter.setClipping(false);
   painter.fillRect(0, kRuler - 1, width, 1, QColor(theme.border));
+  painter.fillRect(left - 1, 0, 1, height, QColor(theme.border));
   for (const Line* line : geometry.visibleLines()) {
     if (isHeading(kindOf(*line))) painter.fillRect(geometry.clipOf(*line), QColor(theme.panel));
   }
@@ -99,7 +100,7 @@ void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geomet
                  isPrimary ? theme.text : theme.dimText);
   if (line.key.role == LineRole::Kernel) {
     drawRounded(painter, {left - 14.0, top + height / 2.0 - 4.5, 9, 9},
-                session_.colors().ofName(line.key.row.trace, line.key.kernel));
+                session_.colors().ofTypical(line.key.row.trace, line.key.kernel));
   }
   if (line.key.role >= LineRole::Fold) left -= 12;
   if (line.key.role == LineRole::Row && std::ranges::count(session_.question().scope.rows, line.key.row) > 0) {
@@ -110,21 +111,25 @@ void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geomet
   painter.setFont(uiFont(-2));
   painter.setPen(QColor(theme.dimText));
   const QString note = toQt(noteOf(session_.traces(), session_.extraLanes(), line));
-  painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, note);
+  // A heading has no events, so its name and note may run on over the time area.
+  if (isHeading(kind)) box.setRight(geometry.size().width() - 10);
+  painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter,
+                   isHeading(kind) && note.endsWith('%') ? note + " of kernel time" : note);
   if (kind == RowKind::Counter) {
     const Counter counter = session_.traces()[line.key.row.trace].counterOf(line.key.row.row);
-    painter.drawText(QRect(geometry.headerWidth() + 5, top + 1, 200, 14), Qt::AlignVCenter,
-                     toQt(formatCounterValue(scaleOf(counter).highest, counter.unit())));
+    const QString scale = toQt(formatCounterValue(scaleOf(counter).highest, counter.unit()));
+    const QRect tag(geometry.headerWidth(), top + 1, painter.fontMetrics().horizontalAdvance(scale) + 10, 14);
+    painter.fillRect(tag, QColor(theme.canvas));
+    painter.drawText(tag, Qt::AlignCenter, scale);
   }
   if (!note.isEmpty()) box.setWidth(box.width() - painter.fontMetrics().horizontalAdvance(note) - 6);
   painter.setFont(uiFont(isPrimary ? 0 : -1, isHeading(kind) ? QFont::DemiBold : QFont::Normal));
   painter.setPen(QColor(isPrimary ? theme.text : theme.dimText));
-  // A heading has no events, so a long name may run on over the time area.
   const QString title = toQt(titleOf(session_.traces(), session_.rows().choices(), line));
-  if (isHeading(kind) && note.isEmpty()) box.setRight(geometry.size().width());
-  painter.drawText(
-      box, Qt::AlignVCenter,
-      painter.fontMetrics().elidedText(title, kind == RowKind::Gpu ? Qt::ElideMiddle : Qt::ElideRight, box.width()));
+
+  painter.drawText(box, Qt::AlignVCenter,
+                   painter.fontMetrics().elidedText(
+                       title, line.key.role == LineRole::Kernel ? Qt::ElideMiddle : Qt::ElideRight, box.width()));
 
   painter.setFont(uiFont());
   painter.setPen(QColor(theme.accent));

@@ -84,6 +84,8 @@ std::vector<TipLine> headerTip(const Session& session, const Line& line) {
   const Row& row = session.traces()[line.key.row.trace].row(line.key.row.row);
   if (line.key.role == LineRole::Projection)
     tip.push_back({.text = "Each range, from the first to the last work that was launched in it", .isDim = true});
+  if (line.key.role == LineRole::Kernel)
+    addFullName(tip, session.traces()[line.key.row.trace].fullName(line.key.kernel));
   if (line.key.role != LineRole::Row) return tip;
   std::string figures = formatCount(row.events, row.kind == RowKind::Counter ? "sample" : "event");
   if (row.kernels > 0) {

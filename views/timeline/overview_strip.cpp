@@ -3,6 +3,8 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include <utility>
+
 namespace warpline {
 namespace {
 
@@ -99,7 +101,7 @@ void OverviewStrip::drawWork() {
       for (int x = left; x < std::clamp(qRound(viewport.xOf(clock.toShared(span.end))), left + 1, work_.width()); ++x) {
         if (height <= heights[static_cast<std::size_t>(x)]) continue;
         heights[static_cast<std::size_t>(x)] = height;
-        strip.setBar(x, x + 1, height, session_.colors().ofName(entry.first, name));
+        strip.setBar(x, x + 1, height, session_.colors().ofTypical(entry.first, name));
       }
     };
     NameTally tally(session_.traces()[entry.first].nameCount());

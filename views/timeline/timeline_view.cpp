@@ -18,7 +18,7 @@ namespace {
 constexpr double kTimeBarSteps = 1e9;
 constexpr double kWheelNotch = 120;
 constexpr int kPixelsPerNotch = 60;
-constexpr int kGrip = 3;
+constexpr int kGrip = 4;
 constexpr int kNarrowestHeader = 120;
 constexpr int kWidestHeader = 700;
 
@@ -281,7 +281,10 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
 void TimelineView::click(QPointF point) {
   const TimelineGeometry geometry = layout();
   const Line* line = geometry.lineAt(static_cast<int>(point.y()));
-  if (line != nullptr && point.x() < headerWidth_) return session_.rows().activate();
+  if (line != nullptr && point.x() < headerWidth_) {
+    if (point.x() < TimelineGeometry::titleLeft(*line) || line->key.role >= LineRole::Fold) session_.rows().activate();
+    return;
+  }
   for (const TimelineGeometry::Link& link :
        line != nullptr ? geometry.linksOf(*line) : std::vector<TimelineGeometry::Link>()) {
     if (link.box.contains(point.toPoint()))
@@ -298,6 +301,10 @@ void TimelineView::click(QPointF point) {
 void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
   const std::optional<Hit> hit =
       event->button() == Qt::LeftButton ? hitAt(session_, layout(), event->position()) : std::nullopt;
+  const Line* line = layout().lineAt(event->pos().y());
+  const bool isOnTitle = line != nullptr && line->key.role < LineRole::Fold &&
+                         event->pos().x() >= TimelineGeometry::titleLeft(*line) && event->pos().x() < headerWidth_;
+  if (isOnTitle && event->button() == Qt::LeftButton) return session_.rows().activate();
   if (!hit) return mousePressEvent(event);
   selectOnLine(session_, *hit->line, hit->position);
   session_.selectTime(std::nullopt);
