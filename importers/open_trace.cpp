@@ -16,12 +16,12 @@ namespace {
 /// The share of an import that reading the file takes; the rest is the builder's.
 constexpr double kReadingShare = 0.75;
 
-void importDatabase(const Path& path, const Path& store, Job& job) {
+void importDatabase(const Path& path, const LoadOptions& load, const Path& store, Job& job) {
   job.beginStage("Reading", kReadingShare);
   std::optional<Database> database(std::in_place, path, job);
   const bool isNvprof = isNvprofDatabase(*database);
   if (!isNvprof && !isNsysExport(*database)) refuseDatabase(database->tables());
-  TraceBuilder builder(isNvprof ? TraceFormat::Nvprof : TraceFormat::Nsys);
+  TraceBuilder builder(isNvprof ? TraceFormat::Nvprof : TraceFormat::Nsys, load);
   (isNvprof ? importNvprof : importNsys)(*database, builder);
   database.reset();
   builder.finish(store, job);
@@ -30,13 +30,13 @@ void importDatabase(const Path& path, const Path& store, Job& job) {
 void import(const Path& path, const ImportOptions& options, const Path& store, Job& job) {
   const FileKind kind = detectFileKind(path);
   if (kind == FileKind::Database) {
-    importDatabase(path, store, job);
+    importDatabase(path, options.load, store, job);
   } else if (kind == FileKind::NsysReport) {
     const TemporaryFolder folder;
-    importDatabase(exportNsysReport(path, options.nsys, folder.path(), job), store, job);
+    importDatabase(exportNsysReport(path, options.nsys, folder.path(), job), options.load, store, job);
   } else {
     job.beginStage("Reading", kReadingShare);
-    TraceBuilder builder(TraceFormat::Chrome);
+    TraceBuilder builder(TraceFormat::Chrome, options.load);
     importChrome(path, builder, job);
     builder.finish(store, job);
   }
@@ -66,7 +66,7 @@ std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& op
   const std::string heading = "Cannot open " + path.string() + ": ";
   try {
     requireRegularFile(path);
-    return openCached(path, {}, [&](const Path& store) { import(path, options, store, job); });
+    return openCached(path, options.load.describe(), [&](const Path& store) { import(path, options, store, job); });
   } catch (const InputError& error) {
     throw InputError(heading + error.what());
   } catch (const std::system_error& error) {

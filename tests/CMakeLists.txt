@@ -17,11 +17,22 @@ function(warpline_tests name main)
   endforeach()
 endfunction()
 
-warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp importers/*_test.cpp app/cli/*_test.cpp)
+warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp importers/*_test.cpp app/cli/*_test.cpp
+  bench/*_test.cpp)
+
+add_library(generator STATIC bench/generator.cpp)
+target_link_libraries(generator PUBLIC platform PRIVATE fmt::fmt SQLite::SQLite3)
+target_link_libraries(core-tests PRIVATE generator)
 
 if(WARPLINE_GUI)
   find_package(Qt6 REQUIRED COMPONENTS Test)
   warpline_tests(window-tests views/main.cpp views/*_test.cpp app/gui/*_test.cpp)
   target_sources(window-tests PRIVATE views/test_window.cpp)
   target_link_libraries(window-tests PRIVATE gui Qt6::Test)
+
+  find_package(benchmark QUIET)
+  if(benchmark_FOUND)
+    add_executable(warpline-bench EXCLUDE_FROM_ALL bench/harness.cpp bench/import_bench.cpp bench/window_bench.cpp)
+    target_link_libraries(warpline-bench PRIVATE generator gui benchmark::benchmark fmt::fmt Qt6::Test)
+  endif()
 endif()

@@ -56,6 +56,8 @@ Action declareStats(Options& options);
 Action declareLaunches(Options& options);
 Action declareOccupancy(Options& options);
 Action declareScreenshot(Options& options);
+Action declareIndex(Options& options);
+Action declareCache(Options& options);
 
 /// Hands this process over to warpline-gui.
 [[noreturn]] void runWindowProgram(const std::vector<std::string>& arguments);

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "app/cli/command.h"
+#include "app/cli/load_flags.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
 #include "timeline/platform/folders.h"
@@ -18,9 +19,11 @@ constexpr auto kCommands = std::to_array<Command>({
     {"launches", "Every kernel launch, with its resources and occupancy", declareLaunches},
     {"occupancy", "Theoretical occupancy of a launch on any GPU", declareOccupancy},
     {"screenshot", "A picture of the window, with no display needed", declareScreenshot},
+    {"index", "Import traces into the cache ahead of time", declareIndex},
+    {"cache", "Show or clear the cache of imported traces", declareCache},
 });
 
-[[noreturn]] void openWindow(std::vector<std::string> files) {
+[[noreturn]] void openWindow(const std::vector<std::string>& files, const LoadFlags& load) {
   for (const std::string& file : files) {
     std::error_code ignored;
     if (std::filesystem::exists(file, ignored)) continue;
@@ -30,8 +33,7 @@ constexpr auto kCommands = std::to_array<Command>({
     throw InputError("There is no display to open a window on.",
                      "Without one, use: warpline stats FILE, or: warpline screenshot FILE -o OUT.png");
   }
-  files.insert(files.begin(), "--");
-  runWindowProgram(files);
+  runWindowProgram(load.forWindow(files));
 }
 
 ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& console) {
@@ -41,6 +43,8 @@ ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& consol
   app.footer("Exit status: 0 done, 2 wrong usage or unreadable input.");
   std::vector<std::string> files;
   app.add_option("FILE", files, "Traces to open in the window")->type_name("");
+  Options windowOptions(app);
+  LoadFlags load(windowOptions);
   std::vector<std::pair<CLI::App*, Action>> actions;
   for (const Command& command : kCommands) {
     CLI::App* subcommand = app.add_subcommand(std::string(command.name), std::string(command.summary));
@@ -63,9 +67,10 @@ ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& consol
     if (!files.empty())
       throw InputError("'" + files[0] + "' was not expected here.",
                        "See: warpline " + subcommand->get_name() + " --help");
+    if (!load.value().isWhole()) throw InputError("Options for loading go after the command.");
     return action(console);
   }
-  openWindow(std::move(files));
+  openWindow(files, load);
 }
 
 }  // namespace

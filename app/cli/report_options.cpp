@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "app/cli/load_flags.h"
 #include "importers/open_trace.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
@@ -12,7 +13,7 @@ namespace warpline {
 namespace {
 
 struct ReportOptions {
-  explicit ReportOptions(Options& options) : format(options) {
+  explicit ReportOptions(Options& options) : format(options), load(options) {
     options.files(files);
     options.text("--from", "NS", from,
                  "Only events that start at or after this time; units such as 1.5s or 20ms work too");
@@ -25,6 +26,7 @@ struct ReportOptions {
   }
 
   FormatOption format;
+  LoadFlags load;
   std::vector<std::string> files;
   std::optional<std::string> from;
   std::optional<std::string> to;
@@ -41,9 +43,11 @@ Time timeOf(std::string_view option, const std::optional<std::string>& text, Tim
   return {parsed->ns};
 }
 
-std::shared_ptr<const TraceSet> openWithProgress(const std::vector<std::string>& files, const Console& console) {
+std::shared_ptr<const TraceSet> openWithProgress(const ReportOptions& given, const Console& console) {
   Job job;
-  const auto open = [&] { return openTraces({files.begin(), files.end()}, {}, job); };
+  const auto open = [&] {
+    return openTraces({given.files.begin(), given.files.end()}, {.load = given.load.value()}, job);
+  };
   if (!console.showsProgress) return open();
   std::future<std::shared_ptr<const TraceSet>> opening = std::async(std::launch::async, open);
   constexpr std::string_view kClearLine = "\r\x1B[K";
@@ -99,7 +103,7 @@ Action declareReport(Options& options, Reporter reporter, Warnings warnings) {
     // Output cannot be taken back, so where the cache proves damaged halfway, the second run skips what was written.
     std::size_t written = 0;
     const auto run = [&] {
-      question.traces = openWithProgress(given->files, console);
+      question.traces = openWithProgress(*given, console);
       checkScope(*question.traces, question.scope);
       std::size_t made = 0;
       reporter(question, given->format.value(), [&](std::string_view text) {

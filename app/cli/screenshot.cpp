@@ -1,18 +1,21 @@
 #include <memory>
 
-#include "app/cli/command.h"
+#include "app/cli/load_flags.h"
 
 namespace warpline {
 
 Action declareScreenshot(Options& options) {
   struct Given {
+    explicit Given(Options& declared) : load(declared) {}
+
+    LoadFlags load;
     std::vector<std::string> files;
     std::optional<std::string> output;
     std::optional<std::string> size;
     std::optional<std::string> select;
     std::string theme = "dark";
   };
-  const auto given = std::make_shared<Given>();
+  const auto given = std::make_shared<Given>(options);
   options.files(given->files);
   options.text("-o,--output", "OUT.png", given->output, "The picture to write");
   options.text("--size", "WxH", given->size, "The window's size in pixels (default: 1600x960)");
@@ -23,8 +26,7 @@ Action declareScreenshot(Options& options) {
     std::vector<std::string> arguments{"--screenshot=" + *given->output, "--theme=" + given->theme};
     if (given->size) arguments.push_back("--size=" + *given->size);
     if (given->select) arguments.push_back("--select=" + *given->select);
-    arguments.emplace_back("--");
-    arguments.insert(arguments.end(), given->files.begin(), given->files.end());
+    for (std::string& argument : given->load.forWindow(given->files)) arguments.push_back(std::move(argument));
     runWindowProgram(arguments);
   };
 }

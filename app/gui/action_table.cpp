@@ -97,6 +97,7 @@ ActionInfo dockToggle(std::string_view menu, std::string_view id, std::string_vi
 ActionList fileActions() {
   return {
       {"File", "open", "Open…", "Ctrl+O", Nothing, askForTraces},
+      {"File", "open-part", "Open with options…", "", Nothing, askForPart},
       {"File", "open-sample", "Open the sample", "", Nothing, &MainWindow::openSample},
       {"File", "reload", "Reload", "F5", Trace, &MainWindow::reload},
       {"File", "close", "Close", "Ctrl+W", Trace, &MainWindow::closeTraces},

@@ -1,9 +1,11 @@
 #include "app/gui/dialogs.h"
 
 #include <QApplication>
+#include <QCheckBox>
 #include <QClipboard>
 #include <QDialogButtonBox>
 #include <QFileDialog>
+#include <QFormLayout>
 #include <QPushButton>
 #include <QRegularExpression>
 #include <QVBoxLayout>
@@ -68,16 +70,65 @@ void addRangeScopes(Session& session, QMenu& menu) {
   }
 }
 
-}  // namespace
-
-void askForTraces(MainWindow& window) {
+QFileDialog* makeTraceChooser(MainWindow& window) {
   const QStringList recent = window.preferences().recentFiles();
   auto* dialog =
       new QFileDialog(&window, "Open a trace", recent.isEmpty() ? QString() : QFileInfo(recent.front()).path(),
                       "Traces (*.sqlite *.nsys-rep *.qdrep *.json *.gz *.nvvp *.nvprof *.prof *.db);;All files (*)");
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::ExistingFiles);
+  return dialog;
+}
+
+/// Takes the limits for files that have been chosen.
+void askForLimits(MainWindow& window, const QStringList& files) {
+  auto* fields = new QWidget;
+  auto* form = new QFormLayout(fields);
+  form->setContentsMargins({});
+  const auto addInput = [form](const QString& title, const QString& hint) {
+    auto* input = new QLineEdit;
+    input->setPlaceholderText(hint);
+    form->addRow(title, input);
+    return input;
+  };
+  const std::array inputs{addInput("From", "the start, or such as 12.5 s"), addInput("To", "the end"),
+                          addInput("Process id", "all")};
+  auto* gpuThreads = new QCheckBox("Only threads that launch GPU work");
+  QLabel* note = makeParagraph(
+      "Times keep the whole trace's origin. The launch calls and ranges of the kernels that are kept are kept too.",
+      Tone::Dim);
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel);
+  QDialog* dialog = makeDialog(window, "load-options", "Open a part of " + QFileInfo(files.value(0)).fileName(),
+                               {fields, gpuThreads, note, buttons});
+  dialog->setMinimumWidth(460);
+  QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+  QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, [&window, dialog, files, inputs, gpuThreads, note] {
+    const auto text = [&inputs](std::size_t i) { return inputs.at(i)->text().toStdString(); };
+    try {
+      window.openPart(files, LoadOptions::parse(text(0), text(1), text(2), gpuThreads->isChecked()));
+      dialog->accept();
+    } catch (const InputError& error) {
+      setTone(note, Tone::Caution);
+      note->setText(toQt(error.what()));
+    }
+  });
+  inputs[0]->setFocus();
+  dialog->open();
+}
+
+}  // namespace
+
+void askForTraces(MainWindow& window) {
+  QFileDialog* dialog = makeTraceChooser(window);
   QObject::connect(dialog, &QFileDialog::filesSelected, &window, &MainWindow::openFiles);
+  dialog->open();
+}
+
+void askForPart(MainWindow& window) {
+  QFileDialog* dialog = makeTraceChooser(window);
+  QObject::connect(
+      dialog, &QFileDialog::filesSelected, &window,
+      [&window](const QStringList& files) { askForLimits(window, files); }, Qt::QueuedConnection);
   dialog->open();
 }
 

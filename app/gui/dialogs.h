@@ -12,6 +12,7 @@ namespace warpline {
 class MainWindow;
 
 void askForTraces(MainWindow& window);
+void askForPart(MainWindow& window);
 void askForNsys(MainWindow& window);
 void askForTime(MainWindow& window);
 void showCalculator(MainWindow& window);

@@ -44,20 +44,27 @@ int run(int argc, char** argv) {
   parser.addOptions({{"screenshot", "Write a picture of the window, and end.", "OUT.png"},
                      {"size", "The picture's size.", "WxH", "1600x960"},
                      {"select", "The kernel to select in the picture.", "NAME"},
-                     {"theme", "The picture's colors: light or dark.", "THEME", "dark"}});
+                     {"theme", "The picture's colors: light or dark.", "THEME", "dark"},
+                     {"load-from", "Load from this time on.", "NS"},
+                     {"load-to", "Load up to this time.", "NS"},
+                     {"load-process", "Load only this process.", "PID"},
+                     {"load-gpu-threads-only", "Load only the threads that launch GPU work."}});
   if (!parser.parse(Application::arguments())) return complain(parser.errorText().toStdString());
   if (parser.isSet(help)) parser.showHelp();
   if (parser.isSet(version)) parser.showVersion();
 
+  const auto text = [&parser](const char* name) { return parser.value(name).toStdString(); };
+  const LoadOptions load = LoadOptions::parse(text("load-from"), text("load-to"), text("load-process"),
+                                              parser.isSet("load-gpu-threads-only"));
   if (parser.isSet("screenshot")) {
     applyTheme(parser.value("theme") == "light" ? ThemeId::Light : ThemeId::Dark);
     takeScreenshot(
-        {parser.positionalArguments(), parser.value("screenshot"), parser.value("size"), parser.value("select")});
+        {parser.positionalArguments(), parser.value("screenshot"), parser.value("size"), parser.value("select"), load});
     return 0;
   }
   applyTheme(Preferences(Memory::Kept).colorScheme().theme);
   MainWindow window(Memory::Kept);
-  window.openFiles(parser.positionalArguments());
+  window.openPart(parser.positionalArguments(), load);
   window.show();
   return Application::exec();
 }

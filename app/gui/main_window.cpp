@@ -109,6 +109,7 @@ QWidget* MainWindow::makeTimelinePage() {
   auto* layout = new QVBoxLayout(page);
   layout->setContentsMargins({});
   layout->setSpacing(0);
+  layout->addWidget(makePartBanner(*this));
   layout->addWidget(overview);
   layout->addWidget(timeline_);
   return page;
@@ -171,13 +172,16 @@ void MainWindow::makeRecentMenu() {
   });
 }
 
-void MainWindow::openFiles(const QStringList& paths) {
+void MainWindow::openPart(const QStringList& paths, const LoadOptions& load) {
   if (paths.isEmpty()) return;
   std::vector<Path> files;
   for (const QString& path : paths) files.push_back(toPath(QFileInfo(path).absoluteFilePath()));
-  loading_.start([files, options = ImportOptions{toPath(preferences_.nsys())}](
+  loading_.start([files, options = ImportOptions{toPath(preferences_.nsys()), load}](
                      Job& job) { return openTraces(files, options, job); },
-                 [this](std::shared_ptr<const TraceSet> traces) { showTraces(std::move(traces)); });
+                 [this, load](std::shared_ptr<const TraceSet> traces) {
+                   load_ = load;
+                   showTraces(std::move(traces));
+                 });
   start_->showProgress("Opening " + nameOf(paths));
   showPage();
 }
@@ -206,7 +210,7 @@ void MainWindow::rebuildDamagedCache() {
   if (loading_.job() != nullptr) return;
   const QStringList paths = paths_;
   closeTraces();
-  if (++rebuilds_ <= kMostRebuilds && !paths.isEmpty()) return openFiles(paths);
+  if (++rebuilds_ <= kMostRebuilds && !paths.isEmpty()) return openPart(paths, load_);
   showMessage(*this,
               "The cached copy of the trace was damaged, and has been removed.\nOpen the trace again. If this repeats, "
               "check the disk that holds " +

@@ -7,6 +7,7 @@
 #include "app/gui/actions.h"
 #include "app/gui/preferences.h"
 #include "app/gui/start_page.h"
+#include "timeline/store/load_options.h"
 #include "views/panel/event_panel.h"
 #include "views/search/search_box.h"
 #include "views/session/state_keeper.h"
@@ -24,9 +25,11 @@ class MainWindow final : public QMainWindow {
   ~MainWindow() override;
 
   /// Returns at once. The open traces stay until the new ones are ready, and if those fail or are cancelled.
-  void openFiles(const QStringList& paths);
+  void openFiles(const QStringList& paths) { openPart(paths, {}); }
+  void openPart(const QStringList& paths, const LoadOptions& load);
+  [[nodiscard]] const QStringList& paths() const { return paths_; }
   void openSample();
-  void reload() { openFiles(paths_); }
+  void reload() { openPart(paths_, load_); }
   void closeTraces();
   void showTraces(std::shared_ptr<const TraceSet> traces);
   [[nodiscard]] bool isShowingTraces() const { return pages_->currentWidget() != start_; }
@@ -69,6 +72,7 @@ class MainWindow final : public QMainWindow {
   LatestTask loading_;
   LatestTask errand_;
   QStringList paths_;
+  LoadOptions load_;
   /// The docks' places, kept while the start page hides them.
   QByteArray dockState_;
   int rebuilds_ = 0;

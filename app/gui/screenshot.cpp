@@ -44,9 +44,10 @@ EventRef findKernel(const TraceSet& traces, const std::string& name) {
   return *best;
 }
 
-QImage render(const std::vector<Path>& files, QSize size, const QString& select) {
+QImage render(const std::vector<Path>& files, QSize size, const ScreenshotRequest& request) {
+  const QString& select = request.select;
   Job job;
-  const std::shared_ptr<const TraceSet> traces = openTraces(files, {}, job);
+  const std::shared_ptr<const TraceSet> traces = openTraces(files, {.load = request.load}, job);
   MainWindow window(Memory::Forgotten);
   bool isDamaged = false;
   QObject::connect(&window.session().background(), &Background::cacheDamaged, [&isDamaged] { isDamaged = true; });
@@ -88,9 +89,9 @@ void takeScreenshot(const ScreenshotRequest& request) {
   }
   QImage image;
   try {
-    image = render(files, size, request.select);
+    image = render(files, size, request);
   } catch (const DamagedCache&) {
-    image = render(files, size, request.select);
+    image = render(files, size, request);
   }
   QBuffer png;
   image.save(&png, "PNG");

@@ -3,6 +3,8 @@
 #include <QString>
 #include <QStringList>
 
+#include "timeline/store/load_options.h"
+
 namespace warpline {
 
 class Background;
@@ -14,6 +16,7 @@ struct ScreenshotRequest {
   QString size;
   /// If not empty, the heaviest kernel with this in its name is selected and zoomed to.
   QString select;
+  LoadOptions load;
 };
 
 /// Writes a PNG of the whole window, in the current theme, once it has nothing left to do. Throws an InputError.

@@ -6,6 +6,7 @@ namespace warpline {
 namespace {
 
 constexpr auto kCatalog = std::to_array<ProblemInfo>({
+    {Problem::PartialLoad, "partial_load", Severity::Warning, "Only a part of the trace was loaded, as asked."},
     {Problem::CutShort, "cut_short", Severity::Warning,
      "The file ends early. Everything up to the last whole event was read."},
     {Problem::DamagedData, "damaged_data", Severity::Warning,

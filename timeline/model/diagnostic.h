@@ -10,6 +10,7 @@ namespace warpline {
 
 /// What can be amiss in a file that still opens. The order is that of the catalog in diagnostic.cpp.
 enum class Problem : std::uint32_t {
+  PartialLoad,
   CutShort,
   DamagedData,
   UnreadableEvent,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "timeline/model/units.h"
 #include "timeline/platform/folders.h"
 #include "timeline/store/store_file.h"
 #include "timeline/store/trace_builder.h"
@@ -40,13 +41,22 @@ std::shared_ptr<const Trace> openIfSound(const Path& store) {
 
 }  // namespace
 
+std::uint64_t cacheLimitBytes() {
+  const std::string text = environmentVariable("WARPLINE_CACHE_LIMIT").value_or("20G");
+  const std::int64_t bytes = parseBytes(text).value_or(-1);
+  if (bytes < 0)
+    throw InputError("WARPLINE_CACHE_LIMIT is '" + text + "', which is not a size.", "Set it to a size such as 500G.");
+  return static_cast<std::uint64_t>(bytes);
+}
+
 std::shared_ptr<const Trace> openCached(const Path& source, std::string_view options,
                                         const std::function<void(const Path&)>& build) {
   const Path store = writableCacheFolder() / storeName(source, options);
   if (std::shared_ptr<const Trace> trace = openIfSound(store)) return trace;
+  const std::uint64_t limit = cacheLimitBytes();
   build(store);
   std::shared_ptr<const Trace> trace = openStore(store);
-  trimCache(store.parent_path(), kCacheLimitBytes, store);
+  trimCache(store.parent_path(), limit, store);
   return trace;
 }
 

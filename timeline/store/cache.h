@@ -14,8 +14,8 @@
 
 namespace warpline {
 
-/// The least recently used stores are removed once the cache is larger than this.
-inline constexpr std::uint64_t kCacheLimitBytes = std::uint64_t{20} << 30;
+/// The least recently used stores are removed once the cache is larger than this: $WARPLINE_CACHE_LIMIT, or 20 GiB.
+[[nodiscard]] std::uint64_t cacheLimitBytes();
 
 /// Opens the store for `source` and `options`; if it is missing or damaged, has `build` write it to the given path.
 [[nodiscard]] std::shared_ptr<const Trace> openCached(const Path& source, std::string_view options,

@@ -45,10 +45,12 @@ RowId RowTree::track(RowId parent, RowKind kind, NameId label) {
 /// A row is shown if it holds something. So is every context, and every thread of a process that is shown.
 std::vector<bool> RowTree::findShownRows() const {
   std::vector<bool> shown(size());
+  std::vector<bool> mayBeEmpty(size(), true);
+  for (const RowId id : hiddenIfEmpty_) mayBeEmpty[indexOf(id)] = false;
   for (std::size_t i = size() - 1; i > 0; --i) {
     const Row& row = rows_[i];
     const bool isKeptThread = row.kind == RowKind::Thread && (*this)[row.parent].events > 0;
-    if (row.events > 0 || row.kind == RowKind::Context || isKeptThread) shown[i] = true;
+    if (row.events > 0 || (mayBeEmpty[i] && (row.kind == RowKind::Context || isKeptThread))) shown[i] = true;
     if (shown[i]) shown[indexOf(row.parent)] = true;
   }
   return shown;

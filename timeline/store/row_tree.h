@@ -27,6 +27,8 @@ class RowTree {
   [[nodiscard]] const Row& operator[](RowId id) const { return rows_[indexOf(id)]; }
   [[nodiscard]] Gpu& describe(RowId gpu) { return gpus_[indexOf((*this)[gpu].gpu)]; }
 
+  /// For a context or thread, which is otherwise shown however little it did.
+  void hideIfEmpty(RowId id) { hiddenIfEmpty_.push_back(id); }
   /// Adds the figures of each row to those above it, leaves out rows with nothing to show, and sorts the rest.
   void arrange();
   void expose(TraceColumns& columns) const;
@@ -47,6 +49,7 @@ class RowTree {
   std::vector<Row> rows_;
   std::vector<Gpu> gpus_;
   std::vector<RowId> children_;
+  std::vector<RowId> hiddenIfEmpty_;
 };
 
 }  // namespace warpline

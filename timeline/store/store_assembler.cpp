@@ -3,6 +3,7 @@
 #include <future>
 
 #include "timeline/model/cancellable_sort.h"
+#include "timeline/model/units.h"
 #include "timeline/store/call_links.h"
 #include "timeline/store/derived_lanes.h"
 #include "timeline/store/kernel_lists.h"
@@ -42,6 +43,7 @@ StoreAssembler::StoreAssembler(TraceBuilder& builder, Job& job)
 void StoreAssembler::write(const Path& store) {
   job_.beginStage("Sorting events", 0.3);
   findExtent();
+  if (!builder_.load_.isWhole()) limitToPart();
   layOutEvents();
   layOutCounters();
   exposeTables();
@@ -64,7 +66,7 @@ void StoreAssembler::write(const Path& store) {
 
   TraceFacts& facts = builder_.facts_;
   facts.totals = kernels.totals();
-  facts.busiest = kernels.busiest().empty() ? facts.extent : kernels.busiest();
+  facts.busiest = kernels.busiest().empty() ? facts.extent.clippedTo(builder_.load_.time) : kernels.busiest();
   builder_.rows_.arrange();
   diagnose(Trace(columns_, nullptr));
   exposeTables();
@@ -101,6 +103,19 @@ void StoreAssembler::findExtent() {
   facts.extent = {extent.start - shift_, extent.end - shift_};
 }
 
+void StoreAssembler::limitToPart() {
+  LoadOptions options = builder_.load_;
+  const TimeRange extent = builder_.facts_.extent;
+  const TimeRange time = options.time.clippedTo({extent.start, extent.end + Duration{1}});
+  if (time.empty()) {
+    throw InputError("Nothing lies in the time to load.",
+                     "The trace runs from " + formatTime(extent.start) + " to " + formatTime(extent.end) + ".");
+  }
+  builder_.report(Problem::PartialLoad, options.describe());
+  options.time = {time.start + shift_, time.end + shift_};
+  filter_.emplace(builder_.rows_, builder_.events_, options, builder_.facts_.format != TraceFormat::Nsys, job_);
+}
+
 void StoreAssembler::layOutEvents() {
   std::vector<RowId> order;
   std::size_t launchedCount = 0;
@@ -131,6 +146,7 @@ void StoreAssembler::layOutRow(RowId id, ScratchArray<RawEvent>& events) {
   builder_.events_.read(id, [&](std::span<const RawEvent> raw) {
     job_.throwIfCancelled();
     for (RawEvent event : raw) {
+      if (filter_ && !filter_->keeps(id, event)) continue;
       if (const std::optional<Problem> problem = judge(event)) {
         report(*problem, event);
         continue;
@@ -172,6 +188,7 @@ void StoreAssembler::layOutCounters() {
     Row& row = builder_.rows_[id];
     samples.resize(0);
     builder_.samples_.read(id, [&](std::span<const Sample> raw) {
+      if (filter_ && !filter_->keepsRow(id)) return;
       for (const Sample& sample : raw) {
         if (const std::optional<Problem> problem = screen_.judgeInstant(sample.time)) {
           builder_.report(*problem, builder_.text(row.label));
@@ -183,8 +200,15 @@ void StoreAssembler::layOutCounters() {
     builder_.samples_.release(id);
     stableSort(
         samples.span(), [](const Sample& a, const Sample& b) { return a.time < b.time; }, job_);
-    row.counter = counters_.add(samples.span(), unit);
-    row.events = static_cast<std::uint32_t>(samples.size());
+    std::span<const Sample> kept = samples.span();
+    if (filter_) {
+      // The last sample before the part gives the value that it starts with.
+      const auto from = [&](Time time) { return std::ranges::lower_bound(kept, time - shift_, {}, &Sample::time); };
+      kept = {from(filter_->time().start) - (from(filter_->time().start) == kept.begin() ? 0 : 1),
+              from(filter_->time().end)};
+    }
+    row.counter = counters_.add(kept, unit);
+    row.events = static_cast<std::uint32_t>(kept.size());
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "timeline/model/trace.h"
 #include "timeline/store/lane_store.h"
+#include "timeline/store/load_filter.h"
 #include "timeline/store/time_screen.h"
 #include "timeline/store/trace_builder.h"
 
@@ -20,6 +21,7 @@ class StoreAssembler {
  private:
   [[nodiscard]] std::optional<Problem> judge(const RawEvent& event) const;
   void findExtent();
+  void limitToPart();
   void layOutEvents();
   void layOutRow(RowId id, ScratchArray<RawEvent>& events);
   void keepArguments(std::span<const RawEvent> events);
@@ -35,6 +37,7 @@ class StoreAssembler {
   /// Taken from every time in the file.
   Duration shift_;
   Time lastTime_;
+  std::optional<LoadFilter> filter_;
   TraceColumns columns_;
   LaneStore stored_;
   std::optional<LaneStore> derived_;

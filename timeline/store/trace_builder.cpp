@@ -8,7 +8,7 @@
 
 namespace warpline {
 
-TraceBuilder::TraceBuilder(TraceFormat format) {
+TraceBuilder::TraceBuilder(TraceFormat format, const LoadOptions& load) : load_(load) {
   facts_.format = format;
   // Position 0 stands for no arguments.
   argumentText_.append(std::array<std::byte, ArgumentRecord::kUnit>{});

@@ -7,6 +7,7 @@
 #include "timeline/model/job.h"
 #include "timeline/model/trace.h"
 #include "timeline/store/counter_store.h"
+#include "timeline/store/load_options.h"
 #include "timeline/store/name_table.h"
 #include "timeline/store/raw_event.h"
 #include "timeline/store/row_spool.h"
@@ -24,7 +25,7 @@ class TraceBuilder {
   /// Longer names and argument values are cut, with a diagnostic.
   static constexpr std::size_t kLongestText = std::size_t{1} << 20;
 
-  explicit TraceBuilder(TraceFormat format);
+  explicit TraceBuilder(TraceFormat format, const LoadOptions& load = {});
 
   [[nodiscard]] RowTree& rows() { return rows_; }
   /// Any bytes will do: bad UTF-8 is replaced and counted.
@@ -69,6 +70,7 @@ class TraceBuilder {
   }
   void sampleStart(Time start);
 
+  LoadOptions load_;
   TraceFacts facts_;
   RowTree rows_;
   NameTable names_;

@@ -60,7 +60,8 @@ void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
 void FramePainter::paintBackground(QPainter& painter, const TimelineGeometry& geometry, const Ruler& ruler) const {
   const Theme& theme = currentTheme();
   const int left = geometry.headerWidth();
-  const auto [width, height] = std::pair(geometry.size().width(), geometry.size().height());
+  const int width = geometry.size().width();
+  const int height = geometry.size().height();
   constexpr int kRuler = TimelineGeometry::kRulerHeight;
   painter.fillRect(0, 0, width, height, QColor(theme.canvas));
   painter.setFont(uiFont(-1));

@@ -102,6 +102,18 @@ TEST_CASE("a spreadsheet's error in a batch is not taken for a comment") {
              mentions("line 2: '#REF!'"));
 }
 
+TEST_CASE("index fills a cache folder past a bad file, and cache shows and clears it") {
+  const std::string usual = cacheFolder();
+  const std::string folder = newPath("ranks");
+  const Outcome indexed =
+      run({"index", sample(), "/no/such", dataFile("stalls.sqlite"), "--cache-dir", folder, "--jobs", "2"});
+  setEnvironmentVariable("WARPLINE_CACHE_DIR", usual);
+  CHECK(indexed.status == ExitStatus::BadInput);
+  CHECK_THAT(indexed.err, mentions("/no/such"));
+  CHECK(report({"cache", "--cache-dir", folder})["traces"] == 2);
+  CHECK(report({"cache", "--cache-dir", folder, "--clear"})["bytes"] == 0);
+}
+
 TEST_CASE("a damaged cache is rebuilt without a wrong or repeated line") {
   const std::vector<std::string> arguments{"launches", writeFile(readFile(dataFile("train_b16.sqlite"))), "--format",
                                            "csv"};

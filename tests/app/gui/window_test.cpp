@@ -76,6 +76,21 @@ TEST_CASE("bookmarks, the view, rows, docks, the theme and recent files come bac
   std::filesystem::remove_all(configFolder());
 }
 
+TEST_CASE("Open with options loads a part, says so, and keeps to it on reloading") {
+  TestWindow w{Path()};
+  w.command("open options");
+  w.find<QLineEdit>("fileNameEdit").setText(QString::fromStdString(dataFile("contexts.sqlite")));
+  QTest::keyClick(&w.find<QLineEdit>("fileNameEdit"), Qt::Key_Return);
+  w.settle();
+  auto& from = w.find<QLineEdit>({}, &w.find<QDialog>("load-options"));
+  QTest::keyClicks(&from, "1.08 s");
+  QTest::keyClick(&from, Qt::Key_Return);
+  w.settle();
+  w.press("F5");
+  CHECK(kernels(w) == 139);
+  CHECK_THAT(w.label("part-banner"), mentions("only a part of the trace: from 1.080 000 000 s"));
+}
+
 TEST_CASE("reloading keeps the layout by row names when the file has changed") {
   const Path file = sampleCopy();
   TestWindow w(file, Memory::Kept);

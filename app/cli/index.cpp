@@ -1,0 +1,65 @@
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "app/cli/load_flags.h"
+#include "importers/open_trace.h"
+#include "timeline/platform/folders.h"
+
+namespace warpline {
+namespace {
+
+struct IndexOptions {
+  explicit IndexOptions(Options& options) : load(options) {
+    options.files(files);
+    options.text("--cache-dir", "DIR", folder, "Build here; open the traces later with WARPLINE_CACHE_DIR set to it");
+    options.integer("--jobs", jobs, "Files to import at once, each on two to four cores (default: 1)");
+  }
+
+  LoadFlags load;
+  std::vector<std::string> files;
+  std::optional<std::string> folder;
+  std::optional<std::int64_t> jobs;
+};
+
+/// A file that fails does not stop the others.
+ExitStatus indexAll(const IndexOptions& given, const Console& console) {
+  const ImportOptions options{.load = given.load.value()};
+  std::atomic<std::size_t> next = 0;
+  std::mutex reporting;
+  ExitStatus status = ExitStatus::Done;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < given.files.size(); i = next++) {
+      try {
+        Job job;
+        static_cast<void>(openTrace(given.files[i], options, job));
+      } catch (const std::runtime_error& error) {
+        const std::scoped_lock lock(reporting);
+        console.err(std::string("warpline: ") + error.what() + "\n");
+        status = ExitStatus::BadInput;
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> workers;
+    for (std::int64_t i = 0; i < std::min(given.jobs.value_or(1), std::ssize(given.files)); ++i)
+      workers.emplace_back(work);
+  }
+  return status;
+}
+
+}  // namespace
+
+Action declareIndex(Options& options) {
+  const auto given = std::make_shared<IndexOptions>(options);
+  return [given](const Console& console) {
+    if (given->jobs.value_or(1) < 1) throw InputError("--jobs must be 1 or more.");
+    if (given->folder) setEnvironmentVariable("WARPLINE_CACHE_DIR", *given->folder);
+    // A temporary folder on this machine would be of no use to whoever opens the traces later.
+    if (writableCacheFolder() != cacheFolder())
+      throw InputError("Cannot write to " + cacheFolder().string() + ".", "Choose another folder with --cache-dir.");
+    return indexAll(*given, console);
+  };
+}
+
+}  // namespace warpline

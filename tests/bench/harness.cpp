@@ -1,0 +1,61 @@
+#include "tests/bench/harness.h"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "app/gui/application.h"
+#include "importers/open_trace.h"
+#include "timeline/platform/folders.h"
+#include "views/theme/theme.h"
+
+namespace warpline::bench {
+
+Path traceFile(const Recipe& recipe) {
+  Path path =
+      homeFolder() / fmt::format("generated-{}-{}-{}", recipe.events, indexOf(recipe.shape), indexOf(recipe.form));
+  if (std::filesystem::exists(path)) return path;
+  const Path unfinished = unfinishedName(path);
+  generate(recipe, unfinished);
+  // Otherwise the system would still be writing it out during the import.
+  File::openToRead(unfinished).flushToDisk();
+  std::filesystem::rename(unfinished, path);
+  return path;
+}
+
+std::shared_ptr<const TraceSet> openGenerated(const Recipe& recipe) {
+  Job job;
+  return openTraces({traceFile(recipe)}, {}, job);
+}
+
+MemoryWatch::MemoryWatch()
+    : thread_([this](const std::stop_token& stop) {
+        while (!stop.stop_requested()) {
+          std::ifstream status("/proc/self/status");
+          for (std::string line; std::getline(status, line);) {
+            if (line.starts_with("RssAnon:"))
+              peakKibibytes_ = std::max<std::int64_t>(peakKibibytes_, std::stoll(line.substr(line.find(':') + 1)));
+          }
+          std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        }
+      }) {}
+
+void add(const std::string& name, std::function<double(benchmark::State&)> body) {
+  const auto run = [body = std::move(body)](benchmark::State& state) {
+    while (state.KeepRunning()) state.SetIterationTime(body(state));
+  };
+  benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
+}
+
+}  // namespace warpline::bench
+
+int main(int argc, char** argv) {
+  using namespace warpline;
+  benchmark::Initialize(&argc, argv);
+  setEnvironmentVariable("QT_QPA_PLATFORM", "offscreen");
+  const Application application(argc, argv);
+  qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
+  bench::addImportBenchmarks();
+  bench::addWindowBenchmarks();
+  benchmark::RunSpecifiedBenchmarks();
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+#include "tests/bench/generator.h"
+#include "timeline/model/trace_set.h"
+
+namespace warpline::bench {
+
+inline constexpr std::int64_t kMillion = 1'000'000;
+
+/// The generated trace, made on first use in the user's home folder, which `./dev bench` points at a temporary one.
+[[nodiscard]] Path traceFile(const Recipe& recipe);
+[[nodiscard]] std::shared_ptr<const TraceSet> openGenerated(const Recipe& recipe);
+
+template <typename Action>
+[[nodiscard]] double secondsOf(Action action) {
+  const auto start = std::chrono::steady_clock::now();
+  action();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Watches this process's anonymous memory, every 5 ms.
+class MemoryWatch {
+ public:
+  MemoryWatch();
+  [[nodiscard]] double peakMebibytes() const { return static_cast<double>(peakKibibytes_) / 1024; }
+
+ private:
+  std::atomic<std::int64_t> peakKibibytes_ = 0;
+  std::jthread thread_;
+};
+
+/// One run of `body`, which returns the seconds to report.
+void add(const std::string& name, std::function<double(benchmark::State&)> body);
+
+void addImportBenchmarks();
+void addWindowBenchmarks();
+
+}  // namespace warpline::bench

@@ -1,0 +1,102 @@
+#include <future>
+
+#include "importers/open_trace.h"
+#include "tests/bench/harness.h"
+#include "timeline/analysis/arrangement.h"
+#include "timeline/analysis/call_stats.h"
+#include "timeline/analysis/kernel_stats.h"
+#include "timeline/analysis/launch_table.h"
+#include "timeline/analysis/range_stats.h"
+#include "timeline/analysis/search.h"
+#include "timeline/platform/folders.h"
+#include "timeline/store/cache.h"
+
+namespace warpline::bench {
+namespace {
+
+/// Makes the next open an import, without disturbing the caches of other traces.
+Path stale(const Recipe& recipe) {
+  Path path = traceFile(recipe);
+  std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now());
+  return path;
+}
+
+double importOnce(benchmark::State& state, const Recipe& recipe) {
+  const Path path = stale(recipe);
+  const MemoryWatch memory;
+  Job job;
+  std::shared_ptr<const Trace> trace;
+  const double seconds = secondsOf([&] { trace = openTrace(path, {}, job); });
+  const auto events = static_cast<double>(trace->eventCount());
+  const CacheEntry store = listCache(cacheFolder()).at(0);
+  state.counters = {{"ns_per_event", 1e9 * seconds / events},
+                    {"peak_MiB", memory.peakMebibytes()},
+                    {"cache_B_per_event", static_cast<double>(store.bytes) / events}};
+  File::openToRead(store.path).flushToDisk();
+  return seconds;
+}
+
+/// The longest wait for an import to stop, over points in each of its stages.
+double slowestCancel(benchmark::State& /*state*/) {
+  double slowest = 0;
+  for (const double progress : {0.3, 0.76, 0.8, 0.84, 0.9, 0.96}) {
+    Job job;
+    std::future<void> import = std::async(std::launch::async, [&, path = stale({10 * kMillion, Shape::OneStream})] {
+      static_cast<void>(openTrace(path, {}, job));
+    });
+    while (job.progress() < progress && import.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
+    }
+    job.cancel();
+    slowest = std::max(slowest, secondsOf([&] { import.wait(); }));
+  }
+  return slowest;
+}
+
+void addAnalysis(const std::string& name, std::function<void(Question, const Job&)> analyze) {
+  add("analyze/100M/" + name, [analyze = std::move(analyze)](benchmark::State& state) {
+    const Question question{openGenerated({100 * kMillion})};
+    const MemoryWatch memory;
+    const double seconds = secondsOf([&] { analyze(question, Job()); });
+    state.counters["peak_MiB"] = memory.peakMebibytes();
+    return seconds;
+  });
+}
+
+}  // namespace
+
+void addImportBenchmarks() {
+  for (const auto& [name, recipe] : std::initializer_list<std::pair<const char*, Recipe>>{
+           {"1M", {kMillion}},
+           {"10M", {10 * kMillion}},
+           {"100M", {100 * kMillion}},
+           {"10M_one_stream", {10 * kMillion, Shape::OneStream}},
+           {"10M_1000_streams", {10 * kMillion, Shape::ThousandStreams}},
+           {"10M_10000_threads", {10 * kMillion, Shape::TenThousandThreads}},
+           {"json_2M", {2 * kMillion, Shape::Training, Form::PyTorchJson}},
+           {"json_20M", {20 * kMillion, Shape::Training, Form::PyTorchJson}}}) {
+    add(std::string("import/") + name, [made = recipe](benchmark::State& state) { return importOnce(state, made); });
+  }
+  add("import/cancel", slowestCancel);
+
+  addAnalysis("search", [](const Question& q, const Job& job) {
+    benchmark::DoNotOptimize(search(q, SearchTerms("layer dur>5us regs>=64"), job));
+  });
+  for (const char* key : {"duration_ns", "short_name"}) {
+    addAnalysis(std::string("sort_launches_") + key, [key](const Question& q, const Job& job) {
+      const TablePtr table = launchTable(q, job);
+      benchmark::DoNotOptimize(Arrangement(*table, {table->findColumn(key), true}, job));
+    });
+  }
+  addAnalysis("kernels_of_nearly_all_time", [](Question q, const Job& job) {
+    q.scope.time.start = q.traces->extent().start + kSecond;
+    benchmark::DoNotOptimize(kernelTree(q, job));
+  });
+  addAnalysis("kernels_of_a_range", [](Question q, const Job& job) {
+    q.scope.rangeName = "backward";
+    benchmark::DoNotOptimize(kernelTree(q, job));
+  });
+  addAnalysis("api", [](const Question& q, const Job& job) { benchmark::DoNotOptimize(apiTable(q, job)); });
+  addAnalysis("ranges", [](const Question& q, const Job& job) { benchmark::DoNotOptimize(rangeTree(q, job)); });
+}
+
+}  // namespace warpline::bench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "timeline/model/time.h"
+
+namespace warpline {
+
+/// Which part of a trace to keep. Times keep the whole trace's origin, and the launch calls and enclosing ranges of
+/// the GPU work that is kept are kept with it.
+struct LoadOptions {
+  /// Keeps the events that reach into it.
+  TimeRange time = kAllTime;
+  /// A pid.
+  std::optional<std::int64_t> process;
+  bool gpuThreadsOnly = false;
+
+  [[nodiscard]] bool isWhole() const { return *this == LoadOptions(); }
+  /// "from 1.000 000 000 s, process 782". Different options have different texts.
+  [[nodiscard]] std::string describe() const;
+
+  /// From what the user typed, where empty text sets no limit. Throws an InputError.
+  [[nodiscard]] static LoadOptions parse(std::string_view from, std::string_view to, std::string_view process,
+                                         bool gpuThreadsOnly);
+
+  friend bool operator==(const LoadOptions&, const LoadOptions&) = default;
+};
+
+}  // namespace warpline
