@@ -50,7 +50,7 @@ warpline_library(model timeline/model PRIVATE fmt::fmt)
 warpline_library(store timeline/store PUBLIC model platform PRIVATE fmt::fmt Threads::Threads)
 target_include_directories(store SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 warpline_library(query timeline/query PUBLIC model PRIVATE fmt::fmt PkgConfig::RE2)
-warpline_library(analysis timeline/analysis PUBLIC model query occupancy PRIVATE fmt::fmt Eigen3::Eigen)
+warpline_library(analysis timeline/analysis PUBLIC model query occupancy PRIVATE fmt::fmt Eigen3::Eigen Threads::Threads)
 warpline_library(importers importers PUBLIC store platform
   PRIVATE fmt::fmt SQLite::SQLite3 simdjson::simdjson nlohmann_json::nlohmann_json ZLIB::ZLIB Threads::Threads)
 warpline_library(cli app/cli PUBLIC importers analysis PRIVATE fmt::fmt CLI11::CLI11)

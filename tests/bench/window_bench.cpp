@@ -14,7 +14,12 @@
 namespace warpline::bench {
 namespace {
 
-void dropFromPageCache(const Path& path) {
+/// Has all of a file in the page cache, or none of it, whatever ran before.
+void setPageCache(const Path& path, bool isCold) {
+  std::vector<char> buffer(1 << 20);
+  for (File file = File::openToRead(path); !isCold && file.read(buffer) > 0;) {
+  }
+  if (!isCold) return;
   const int descriptor = ::open(path.c_str(), O_RDONLY);
   ::fsync(descriptor);
   ::posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
@@ -39,7 +44,7 @@ RowChoices denseRows(const Trace& trace) {
 double sweep(benchmark::State& state, std::int64_t events, bool isCold) {
   const Recipe recipe{events};
   static_cast<void>(openGenerated(recipe));
-  if (isCold) dropFromPageCache(listCache(cacheFolder()).at(0).path);
+  setPageCache(listCache(cacheFolder()).at(0).path, isCold);
   applyTheme(ThemeId::Dark);
   const MemoryWatch memory;
   Session session;
@@ -76,6 +81,7 @@ double sweep(benchmark::State& state, std::int64_t events, bool isCold) {
 /// From nothing but a QApplication to the first frame with the trace, less the same for an empty window.
 double firstFrame(benchmark::State& state, const Recipe& recipe) {
   static_cast<void>(openGenerated(recipe));
+  setPageCache(listCache(cacheFolder()).at(0).path, false);
   const auto showEmpty = [] {
     QMainWindow empty;
     empty.resize(1600, 960);

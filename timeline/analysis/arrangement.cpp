@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <numeric>
 
 #include "timeline/model/cancellable_sort.h"
 #include "timeline/model/text.h"
@@ -12,30 +13,59 @@ namespace {
 
 constexpr std::int64_t kUnknownKey = std::numeric_limits<std::int64_t>::min();
 
-/// Works out something about each cell of a column, but only once for a group of equal cells.
-template <typename Result, typename Compute>
-auto perCell(const Table& table, std::size_t column, Compute compute) {
-  return [&table, column, compute, known = std::vector<std::optional<Result>>()](std::size_t row) mutable -> Result {
-    const std::optional<std::size_t> group = table.valueGroup(row, column);
-    if (!group) return compute(table.cell(row, column));
-    if (*group >= known.size()) known.resize(*group + 1);
-    if (!known[*group]) known[*group] = compute(table.cell(row, column));
-    return *known[*group];
-  };
-}
+/// Turns the cells of a column into keys, a run of rows at a time, and only once for a group of equal cells.
+class KeyReader {
+ public:
+  KeyReader(const Table& table, std::size_t column, std::function<std::int64_t(const Value&)> keyOf)
+      : table_(table), column_(column), keyOf_(std::move(keyOf)) {}
+
+  /// `keyOf` must leave whole numbers as they are.
+  std::span<const std::int64_t> read(std::size_t first, std::size_t count) {
+    keys_.resize(count);
+    const Table::Digest digest = table_.digest(column_, first, keys_);
+    for (std::size_t i = 0; i < count && digest != Table::Digest::Numbers; ++i) {
+      if (digest == Table::Digest::None) {
+        keys_[i] = keyOf_(table_.cell(first + i, column_));
+        continue;
+      }
+      const auto group = static_cast<std::size_t>(keys_[i]);
+      if (group >= known_.size()) known_.resize(group + 1);
+      if (!known_[group]) known_[group] = keyOf_(table_.cell(first + i, column_));
+      keys_[i] = *known_[group];
+    }
+    return keys_;
+  }
+
+  /// Calls `visit(row, key)` for every row.
+  template <typename Visit>
+  void forEach(const Job& job, Visit visit) {
+    constexpr std::size_t kRun = 4096;
+    for (std::size_t first = 0; first < table_.rowCount(); first += kRun) {
+      job.throwIfCancelled();
+      auto row = static_cast<std::uint32_t>(first);
+      for (const std::int64_t key : read(first, std::min(kRun, table_.rowCount() - first))) visit(row++, key);
+    }
+  }
+
+ private:
+  const Table& table_;
+  std::size_t column_;
+  std::function<std::int64_t(const Value&)> keyOf_;
+  std::vector<std::optional<std::int64_t>> known_;
+  std::vector<std::int64_t> keys_;
+};
 
 std::vector<bool> findRows(const Table& table, const std::string& filter, const Job& job) {
   const std::string wanted = lowerCase(trimmed(filter));
   std::vector<bool> found(table.rowCount(), wanted.empty());
+  const auto matches = [&](const Value& value) {
+    return containsIgnoringCase(displayText(value, ColumnType::Name), wanted) ? 1 : 0;
+  };
   for (std::size_t column = 0; column < table.columns().size() && !wanted.empty(); ++column) {
     if (table.columns()[column].type != ColumnType::Name) continue;
-    auto matches = perCell<bool>(table, column, [&](const Value& value) {
-      return containsIgnoringCase(displayText(value, ColumnType::Name), wanted);
+    KeyReader(table, column, matches).forEach(job, [&](std::uint32_t row, std::int64_t isMatch) {
+      if (isMatch != 0) found[row] = true;
     });
-    for (std::size_t row = 0; row < found.size(); ++row) {
-      job.poll(row);
-      if (!found[row] && matches(row)) found[row] = true;
-    }
   }
   return found;
 }
@@ -65,39 +95,81 @@ std::string collationKey(std::string_view text) {
   return lowerCase(key);
 }
 
-void sortRows(const Table& table, std::size_t column, bool descending, std::vector<std::uint32_t>& rows,
-              const Job& job) {
+/// Sorts keys into buckets that widen with their distance from the lowest, so that most hold a single key.
+class Buckets {
+ public:
+  Buckets(std::int64_t lowest, std::int64_t highest, std::size_t rowCount, bool descending)
+      : lowest_(lowest),
+        bits_(std::clamp(static_cast<int>(std::bit_width(rowCount)) - 6, 1, 17)),
+        last_(rising(std::max(highest, lowest))),
+        descending_(descending) {}
+
+  [[nodiscard]] std::size_t count() const { return last_ + 2; }
+  /// Unknown values come last, whichever way the rest goes.
+  [[nodiscard]] std::size_t of(std::int64_t key) const {
+    if (key == kUnknownKey) return last_ + 1;
+    return descending_ ? last_ - rising(key) : rising(key);
+  }
+  [[nodiscard]] bool holdsOneKey(std::size_t bucket) const {
+    return bucket > last_ || (descending_ ? last_ - bucket : bucket) >> (bits_ + 1) == 0;
+  }
+
+ private:
+  [[nodiscard]] std::size_t rising(std::int64_t key) const {
+    const std::uint64_t offset = static_cast<std::uint64_t>(key) - static_cast<std::uint64_t>(lowest_);
+    const int shift = std::max(static_cast<int>(std::bit_width(offset)) - bits_ - 1, 0);
+    return (static_cast<std::size_t>(shift) << bits_) + (offset >> shift);
+  }
+
+  std::int64_t lowest_;
+  int bits_;
+  std::size_t last_;
+  bool descending_;
+};
+
+/// A stable counting sort, which needs no memory but the result; only buckets of several keys are then compared.
+template <typename IsKept>
+std::vector<std::uint32_t> sortedRows(const Table& table, std::size_t column, bool descending, IsKept isKept,
+                                      const Job& job) {
   const ColumnType type = table.columns()[column].type;
   std::map<std::string, std::int64_t> texts;
-  auto keyOf = perCell<std::int64_t>(table, column, [&](const Value& value) {
+  const auto keyOf = [&](const Value& value) {
     if (isNumeric(type)) return numericKey(value);
     const std::string text = displayText(value, type);
-    return text.empty() ? kUnknownKey : texts.emplace(collationKey(text), std::ssize(texts)).first->second;
-  });
-  struct Entry {
-    std::int64_t key;
-    std::uint32_t row;
+    return text.empty() ? kUnknownKey : texts[collationKey(text)];
   };
+  std::int64_t lowest = isNumeric(type) ? std::numeric_limits<std::int64_t>::max() : 0;
+  std::int64_t highest = kUnknownKey;
+  KeyReader(table, column, keyOf).forEach(job, [&](std::uint32_t /*row*/, std::int64_t key) {
+    if (key != kUnknownKey) lowest = std::min(lowest, key);
+    highest = std::max(highest, key);
+  });
+  // That has met every text, so they can now be given their ranks.
+  for (auto& [text, rank] : texts) rank = highest++;
+
+  KeyReader keys(table, column, keyOf);
+  const Buckets buckets(lowest, highest, table.rowCount(), descending);
+  std::vector<std::uint32_t> next(buckets.count() + 1);
+  keys.forEach(job, [&](std::uint32_t row, std::int64_t key) { next[buckets.of(key) + 1] += isKept(row) ? 1 : 0; });
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<std::uint32_t> rows(next.back());
+  keys.forEach(job, [&](std::uint32_t row, std::int64_t key) {
+    if (isKept(row)) rows[next[buckets.of(key)]++] = row;
+  });
+
+  using Entry = std::pair<std::int64_t, std::uint32_t>;
   std::vector<Entry> entries;
-  entries.reserve(rows.size());
-  for (const std::uint32_t row : rows) {
-    job.poll(entries.size());
-    entries.push_back({keyOf(row), row});
+  for (std::size_t bucket = 0, first = 0; bucket < buckets.count(); first = next[bucket++]) {
+    const std::span<std::uint32_t> members = std::span(rows).subspan(first, next[bucket] - first);
+    if (members.size() < 2 || buckets.holdsOneKey(bucket)) continue;
+    entries.clear();
+    for (const std::uint32_t row : members)
+      entries.emplace_back(descending ? ~keys.read(row, 1)[0] : keys.read(row, 1)[0], row);
+    stableSort(std::span(entries), std::less<>(), job);
+    std::ranges::transform(entries, members.begin(), &Entry::second);
+    job.throwIfCancelled();
   }
-  std::vector<std::int64_t> rankOfText(texts.size());
-  std::int64_t rank = 0;
-  for (const auto& [text, number] : texts) rankOfText[static_cast<std::size_t>(number)] = rank++;
-  for (Entry& entry : entries) {
-    if (entry.key == kUnknownKey) {
-      entry.key = std::numeric_limits<std::int64_t>::max();  // Last, whichever way the rest goes.
-      continue;
-    }
-    if (!isNumeric(type)) entry.key = rankOfText[static_cast<std::size_t>(entry.key)];
-    if (descending) entry.key = -entry.key;
-  }
-  stableSort(
-      std::span(entries), [](const Entry& a, const Entry& b) { return a.key < b.key; }, job);
-  std::ranges::transform(entries, rows.begin(), &Entry::row);
+  return rows;
 }
 
 }  // namespace
@@ -105,10 +177,13 @@ void sortRows(const Table& table, std::size_t column, bool descending, std::vect
 Arrangement::Arrangement(const Table& table, const ArrangeOptions& options, const Job& job) : size_(table.rowCount()) {
   if (!options.sortColumn && options.filter.empty() && !table.isTree()) return;
   const std::vector<bool> found = findRows(table, options.filter, job);
-  for (std::uint32_t row = 0; row < size_; ++row) {
-    if (found[row] || table.isTree()) rows_.push_back(row);
+  const auto isKept = [&found, keepsAll = table.isTree() || options.filter.empty()](std::uint32_t row) {
+    return keepsAll || found[row];
+  };
+  if (options.sortColumn) rows_ = sortedRows(table, *options.sortColumn, options.descending, isKept, job);
+  for (std::uint32_t row = 0; row < size_ && !options.sortColumn; ++row) {
+    if (isKept(row)) rows_.push_back(row);
   }
-  if (options.sortColumn) sortRows(table, *options.sortColumn, options.descending, rows_, job);
   if (table.isTree()) nest(table, options, found);
   size_ = rows_.size();
 }

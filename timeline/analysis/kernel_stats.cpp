@@ -1,5 +1,6 @@
 #include "timeline/analysis/kernel_stats.h"
 
+#include <future>
 #include <map>
 #include <tuple>
 
@@ -181,10 +182,12 @@ TablePtr configurationTable(const Question& question, const Job& job) {
 }
 
 TablePtr kernelTree(const Question& question, const Job& job) {
+  auto configurations =
+      std::async(std::launch::async, [&] { return kernelRows(question, Grouping::Configuration, job); });
   std::vector<KernelRow> rows = kernelRows(question, Grouping::Name, job);
   std::map<SharedName, std::size_t> rowOf;
   for (std::size_t i = 0; i < rows.size(); ++i) rowOf[rows[i].name] = i;
-  for (KernelRow& configuration : kernelRows(question, Grouping::Configuration, job)) {
+  for (KernelRow& configuration : configurations.get()) {
     configuration.parent = rowOf.at(configuration.name);
     rows.push_back(std::move(configuration));
   }

@@ -122,10 +122,33 @@ class LaunchTable final : public Table {
                                   fits_[firstFit_[indexOf(ref.trace)] + event.detail]});
   }
 
-  [[nodiscard]] std::optional<std::size_t> valueGroup(std::size_t row, std::size_t column) const override {
-    if (fields_[column].varies == Varies::ByEvent) return std::nullopt;
-    const EventRef ref = eventAt(row);
-    return firstFit_[indexOf(ref.trace)] + traces_->event(ref).detail;
+  Digest digest(std::size_t column, std::size_t first, std::span<std::int64_t> digests) const override {
+    const auto fill = [&](Digest kind, auto digestOf) {
+      const std::span<const EventId> stored =
+          (*traces_)[TraceId{}].kernelsByStart().slice(listed_ ? 0 : first, listed_ ? 0 : digests.size());
+      for (std::size_t i = 0; i < digests.size(); ++i) {
+        const EventRef ref = listed_ ? (*listed_)[first + i] : EventRef{TraceId{}, stored[i]};
+        digests[i] = static_cast<std::int64_t>(digestOf((*traces_)[ref.trace], ref));
+      }
+      return kind;
+    };
+    const std::string_view key = columns_[column].key;
+    if (fields_[column].varies == Varies::ByLaunch) {
+      return fill(Digest::Groups, [this](const Trace& trace, EventRef ref) {
+        return firstFit_[indexOf(ref.trace)] + trace.detailOf(ref.event);
+      });
+    }
+    if (key == "gpu" || key == "context" || key == "stream") {
+      return fill(Digest::Groups, [this](const Trace& trace, EventRef ref) {
+        return indexOf(trace.rowOf(ref.event)) * traces_->size() + indexOf(ref.trace);
+      });
+    }
+    if (key == "duration_ns")
+      return fill(Digest::Numbers, [](const Trace& trace, EventRef ref) { return trace.durationOf(ref.event).ns; });
+    if (key == "start_ns")
+      return fill(Digest::Numbers,
+                  [this](const Trace& /*trace*/, EventRef ref) { return traces_->spanOf(ref).start.ns; });
+    return Digest::None;
   }
 
  private:

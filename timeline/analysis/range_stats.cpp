@@ -87,7 +87,7 @@ class RangeGroups {
           if (trace.kindOf(id) != EventKind::Kernel || !events.admits(id)) continue;
           if (std::exchange(lastGroupPlusOne[indexOf(id)], instance.group + 1) == instance.group + 1) continue;
           ++row.kernels;
-          row.kernelTime += trace.event(id).duration;
+          row.kernelTime += trace.durationOf(id);
         }
       });
     }
@@ -108,7 +108,7 @@ TablePtr tabulate(const Question& question, Grouping grouping, const Job& job) {
   const std::vector<DurationSummary> summaries = summarizeGroups([&](auto add) {
     for (const TraceId id : traces.ids()) {
       for (const Instance& range : instances[indexOf(id)])
-        add(range.group, traces[id].event(range.event).duration, EventRef{id, range.event});
+        add(range.group, traces[id].durationOf(range.event), EventRef{id, range.event});
     }
   });
   std::vector<RangeRow> rows = std::move(groups.rows());

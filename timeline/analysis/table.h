@@ -89,10 +89,17 @@ class Table {
   /// In a tree, the row above this one; it comes earlier in the table.
   [[nodiscard]] virtual std::optional<std::size_t> parent(std::size_t /*row*/) const { return std::nullopt; }
 
-  /// Rows with the same small number have the same value in `column`, which spares sorting and filtering from making
-  /// the cells of them all.
-  [[nodiscard]] virtual std::optional<std::size_t> valueGroup(std::size_t /*row*/, std::size_t /*column*/) const {
-    return std::nullopt;
+  /// What a huge table can say of many cells at once, which spares sorting and filtering from making them all.
+  enum class Digest : std::uint8_t {
+    None,
+    /// The cells' own whole numbers.
+    Numbers,
+    /// Small numbers; cells with the same one are equal.
+    Groups,
+  };
+  /// Fills `digests` for the rows from `first` on, unless the answer is Digest::None.
+  virtual Digest digest(std::size_t /*column*/, std::size_t /*first*/, std::span<std::int64_t> /*digests*/) const {
+    return Digest::None;
   }
 
   [[nodiscard]] std::optional<std::size_t> findColumn(std::string_view key) const;

@@ -25,14 +25,22 @@ class BlockGuard {
 
   void admit(const void* address, std::size_t size) const {
     const auto offset = static_cast<std::size_t>(static_cast<const std::byte*>(address) - base_);
-    for (std::size_t block = offset >> kBlockBits; block <= (offset + size - 1) >> kBlockBits; ++block) {
+    const std::size_t first = offset >> kBlockBits;
+    const std::size_t last = (offset + size - 1) >> kBlockBits;
+    if (first != last || !checked_[first].load(std::memory_order_relaxed)) [[unlikely]]
+      admitBlocks(first, last);
+  }
+
+ private:
+  /// Out of line, so that the test above is small enough to be inlined everywhere.
+  [[gnu::noinline]] void admitBlocks(std::size_t first, std::size_t last) const {
+    for (std::size_t block = first; block <= last; ++block) {
       if (checked_[block].load(std::memory_order_relaxed)) continue;
       check_(block);
       checked_[block].store(true, std::memory_order_relaxed);
     }
   }
 
- private:
   const std::byte* base_;
   mutable std::vector<std::atomic<bool>> checked_;
   std::function<void(std::size_t)> check_;

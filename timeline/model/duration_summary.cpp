@@ -29,7 +29,8 @@ struct Search {
   int bits = 0;
   Histogram bins;
 
-  [[nodiscard]] int binBits() const { return std::max(bits - kBinBits, 0); }
+  /// Each bin spans 2^binBits values.
+  int binBits = 0;
 
   std::size_t takeBinOfRank(const Histogram& counts) {
     std::size_t bin = 0;
@@ -100,15 +101,19 @@ struct DurationSummarizer::Group {
 
   void narrowSearches() {
     for (Search& search : searches) {
-      search.lowest += search.takeBinOfRank(search.bins) << search.binBits();
-      search.bits = search.binBits();
+      search.lowest += search.takeBinOfRank(search.bins) << search.binBits;
+      search.bits = search.binBits;
     }
   }
 
   void prepareNextPass() {
     for (Search& search : searches) {
       summary.*search.result = {static_cast<std::int64_t>(search.lowest)};
-      if (search.bits > 0) search.bins.assign(kBins, 0);
+      // A large group can afford more bins, which often spares a whole pass.
+      const int affordable =
+          std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(summary.count) / 64)), kBinBits);
+      search.binBits = std::max(search.bits - affordable, 0);
+      if (search.bits > 0) search.bins.assign(std::size_t{1} << (search.bits - search.binBits), 0);
     }
     std::erase_if(searches, [](const Search& search) { return search.bits == 0; });
     searches.shrink_to_fit();
@@ -126,7 +131,7 @@ void DurationSummarizer::add(std::size_t group, Duration duration, EventRef even
   }
   for (Search& search : groups_[group].searches) {
     const std::uint64_t offset = static_cast<std::uint64_t>(duration.ns) - search.lowest;
-    if (offset >> search.bits == 0) ++search.bins[offset >> search.binBits()];
+    if (offset >> search.bits == 0) ++search.bins[offset >> search.binBits];
   }
 }
 

@@ -56,10 +56,15 @@ class Trace {
   [[nodiscard]] Event event(EventId id) const {
     const std::uint32_t i = indexOf(id);
     const LaneColumns& stored = columns_.stored;
-    const std::span<const std::uint64_t> sums = stored.sums.slice(i, 2);
-    return {id, stored.starts[i], {static_cast<std::int64_t>(sums[1] - sums[0])}, stored.names[i], stored.details[i]};
+    return {id, stored.starts[i], durationOf(id), stored.names[i], stored.details[i]};
   }
   [[nodiscard]] EventKind kindOf(EventId id) const { return kindOf(columns_.stored.names[indexOf(id)]); }
+  /// For loops that need no more of an event than this.
+  [[nodiscard]] Duration durationOf(EventId id) const {
+    const std::span<const std::uint64_t> sums = columns_.stored.sums.slice(indexOf(id), 2);
+    return {static_cast<std::int64_t>(sums[1] - sums[0])};
+  }
+  [[nodiscard]] std::uint32_t detailOf(EventId id) const { return columns_.stored.details[indexOf(id)]; }
   /// O(log lanes).
   [[nodiscard]] Lane laneOf(EventId id) const;
   [[nodiscard]] RowId rowOf(EventId id) const { return laneOf(id).row(); }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,6 +82,12 @@ std::optional<int> ChildProcess::poll(std::chrono::milliseconds patience, std::s
 void replaceProcess(const Path& program, const std::vector<std::string>& arguments) {
   ::execv(program.c_str(), argumentVector(program, arguments).data());
   failToRun(errno, program);
+}
+
+void lowerThreadPriority() {
+  // On Linux this is a property of the thread, not of the process.
+  constexpr int kNiceness = 8;
+  ::setpriority(PRIO_PROCESS, 0, std::max(::getpriority(PRIO_PROCESS, 0), kNiceness));
 }
 
 bool isExecutable(const Path& path) {

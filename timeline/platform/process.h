@@ -29,6 +29,9 @@ class ChildProcess {
 /// Becomes `program`, or throws std::system_error.
 [[noreturn]] void replaceProcess(const Path& program, const std::vector<std::string>& arguments);
 
+/// Lets the program's other threads go before the calling one, and before those that it starts.
+void lowerThreadPriority();
+
 [[nodiscard]] bool isExecutable(const Path& path);
 [[nodiscard]] bool standardErrorIsTerminal();
 [[nodiscard]] bool hasDisplay();

@@ -45,6 +45,8 @@ void StoreAssembler::write(const Path& store) {
   findExtent();
   if (!builder_.load_.isWhole()) limitToPart();
   layOutEvents();
+  // Closing the spool now spares the disk from writing out what is still waiting of it.
+  builder_.events_ = RowSpool<RawEvent>();
   layOutCounters();
   exposeTables();
 

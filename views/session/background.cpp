@@ -3,6 +3,8 @@
 #include <exception>
 #include <utility>
 
+#include "timeline/platform/process.h"
+
 namespace warpline {
 
 void Background::ended() {
@@ -39,6 +41,7 @@ void LatestTask::run(std::function<std::function<void()>(Job&)> work) {
   cancel();
   job_ = std::make_shared<Job>();
   pool_.start([this, job = job_, work = std::move(work)] {
+    lowerThreadPriority();
     std::function<void()> deliver;
     try {
       job->throwIfCancelled();

@@ -31,14 +31,15 @@ void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
   const std::vector<const Line*> lines = geometry.visibleLines();
   QPainter painter(&image);
   paintBackground(painter, geometry, rulerFor(session_.viewport()));
+  std::vector<LanePainter::Placed> placed;
   for (const Line* line : lines) {
     if (kindOf(*line) == RowKind::Counter) paintCounter(image, geometry, *line);
     const IndexRange lanes = geometry.visibleLanes(*line);
     for (std::uint32_t lane = lanes.first; lane < lanes.last; ++lane) {
-      lanes_.paint(image, session_.viewport(), line->key.row.trace, line->lanes[lane], geometry.laneBox(*line, lane),
-                   geometry.clipOf(*line));
+      placed.push_back({line->key.row.trace, line->lanes[lane], geometry.laneBox(*line, lane), geometry.clipOf(*line)});
     }
   }
+  lanes_.paint(image, placed);
   lanes_.paintLabels(painter);
   for (const Line* line : lines) paintHeader(painter, geometry, *line);
 

@@ -1,5 +1,6 @@
 #include "views/timeline/lane_painter.h"
 
+#include <future>
 #include <utility>
 
 namespace warpline {
@@ -16,6 +17,7 @@ int rounded(double value) { return static_cast<int>(value + 1024.5) - 1024; }
 
 void LanePainter::forget() {
   tally_.reset();
+  helpersTally_.reset();
   labels_.clear();
   pending_.clear();
 }
@@ -27,8 +29,34 @@ NameTally& LanePainter::tally() {
   return tally_.emplace(names);
 }
 
-void LanePainter::paint(QImage& image, const Viewport& viewport, TraceId trace, const Lane& lane, const QRectF& box,
-                        const QRect& clip) {
+void LanePainter::paint(QImage& image, const std::vector<Placed>& lanes) {
+  query(lanes);
+  for (std::size_t i = 0; i < lanes.size(); ++i) paintLane(image, lanes[i], pictures_[i]);
+}
+
+/// At the worst zoom, reading the lanes is most of a frame, so a second thread takes its share of many.
+void LanePainter::query(const std::vector<Placed>& lanes) {
+  constexpr std::size_t kFewLanes = 16;
+  const Viewport& viewport = session_.viewport();
+  pictures_.resize(std::max(pictures_.size(), lanes.size()));
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&](NameTally& names) {
+    // Columns go by logical pixels, so a dense screen costs no more to query.
+    for (std::size_t i = next++; i < lanes.size(); i = next++) {
+      pictureOf(lanes[i].lane, session_.traces().clock(lanes[i].trace).toLocal(viewport.visible()),
+                Resolution(viewport.nsPerPixel), names, pictures_[i]);
+    }
+  };
+  if (lanes.size() <= kFewLanes) return work(tally());
+  if (!helpersTally_) helpersTally_ = tally();
+  std::future<void> helper = std::async(std::launch::async, work, std::ref(*helpersTally_));
+  work(tally());
+  helper.get();
+}
+
+void LanePainter::paintLane(QImage& image, const Placed& placed, const LanePicture& picture) {
+  const auto& [trace, lane, box, clip] = placed;
+  const Viewport& viewport = session_.viewport();
   const double ratio = image.devicePixelRatio();
   const Highlight* highlight = session_.highlight();
   const Pass pass{trace,
@@ -39,19 +67,18 @@ void LanePainter::paint(QImage& image, const Viewport& viewport, TraceId trace, 
                   highlight == nullptr ? nullptr : highlight->bitsFor(session_.traces(), trace, lane.columns()),
                   highlight != nullptr,
                   themeOf(session_.colors().scheme().theme).canvas};
-  // Columns go by logical pixels, so a dense screen costs no more to query.
-  pictureOf(lane, pass.clock.toLocal(viewport.visible()), Resolution(viewport.nsPerPixel), tally(), picture_);
-  work_ += picture_.work;
-  if (picture_.columns.empty() && picture_.events.empty()) return;
+
+  work_ += picture.work;
+  if (picture.columns.empty() && picture.events.empty()) return;
   const int top = rounded(box.top() * ratio);
   strip_.begin(pass.viewport.width, std::max(rounded(box.bottom() * ratio) - top, 1));
-  for (const BusyColumn& column : picture_.columns) addColumn(pass, column);
-  for (const WideEvent& event : picture_.events) addEvent(pass, event, box, clip);
+  for (const BusyColumn& column : picture.columns) addColumn(pass, column);
+  for (const WideEvent& event : picture.events) addEvent(pass, event, box, clip);
   // A wide neighbor may have covered the one pixel of a match.
-  for (std::size_t i = 0; pass.matches != nullptr && !picture_.events.empty() && i < picture_.columns.size(); ++i) {
-    const IndexRange events = picture_.columns[i].events;
+  for (std::size_t i = 0; pass.matches != nullptr && !picture.events.empty() && i < picture.columns.size(); ++i) {
+    const IndexRange events = picture.columns[i].events;
     if (pass.matches->count({lane.offset() + events.first, lane.offset() + events.last}) > 0)
-      addColumn(pass, picture_.columns[i]);
+      addColumn(pass, picture.columns[i]);
   }
   strip_.blit(image, {rounded(box.left() * ratio), top}, rounded(clip.top() * ratio),
               rounded((clip.bottom() + 1) * ratio));

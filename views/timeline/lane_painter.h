@@ -18,9 +18,14 @@ class LanePainter {
   /// Call when the traces or the theme have changed.
   void forget();
 
-  /// `box` and `clip` are in logical pixels; `viewport` spans `box`.
-  void paint(QImage& image, const Viewport& viewport, TraceId trace, const Lane& lane, const QRectF& box,
-             const QRect& clip);
+  /// A lane, and where it goes in logical pixels. The session's viewport spans `box`.
+  struct Placed {
+    TraceId trace;
+    Lane lane;
+    QRectF box;
+    QRect clip;
+  };
+  void paint(QImage& image, const std::vector<Placed>& lanes);
   /// Draws the labels of all lanes since the last call.
   void paintLabels(QPainter& painter);
 
@@ -52,6 +57,8 @@ class LanePainter {
     }
   };
 
+  void query(const std::vector<Placed>& lanes);
+  void paintLane(QImage& image, const Placed& placed, const LanePicture& picture);
   void addColumn(const Pass& pass, const BusyColumn& column);
   void addEvent(const Pass& pass, const WideEvent& event, const QRectF& box, const QRect& clip);
   [[nodiscard]] QRgb colorOf(const Pass& pass, const BusyColumn& column, NameId name) const;
@@ -59,7 +66,8 @@ class LanePainter {
 
   const Session& session_;
   std::optional<NameTally> tally_;
-  LanePicture picture_;
+  std::optional<NameTally> helpersTally_;
+  std::vector<LanePicture> pictures_;
   Strip strip_;
   LabelCache labels_;
   std::vector<PendingLabel> pending_;

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
 #include "timeline/analysis/arrangement.h"
@@ -147,6 +149,32 @@ TEST_CASE("a tree sorts among siblings, and a filter opens the way to what it fi
   const std::size_t step = Arrangement(*table, {.filter = "train"}, Job())[0];
   CHECK(names({table->findColumn("kernel_time_ns"), true, "train", {step}}) ==
         "train_step backward forward optimizer load ");
+}
+
+TEST_CASE("launches sort by any column as a plain stable sort of their cells does") {
+  const TablePtr table = launchTable({open(dataFile("train_b16.sqlite"))}, Job());
+  const std::size_t column = table
+                                 ->findColumn(GENERATE("duration_ns", "start_ns", "queued_ns", "stream", "registers",
+                                                       "waves", "grid_occupancy_percent", "limited_by"))
+                                 .value();
+  const bool descending = GENERATE(false, true);
+  const auto keyOf = [&](std::size_t row) {
+    const Value value = table->cell(row, column);
+    const std::string text = isNumeric(table->columns()[column].type) ? "" : displayText(value, ColumnType::Text);
+    const auto* whole = std::get_if<std::int64_t>(&value);
+    const auto* real = std::get_if<double>(&value);
+    const bool isKnown = whole != nullptr || real != nullptr || !text.empty();
+    return std::tuple(isKnown == descending,
+                      (whole != nullptr ? static_cast<double>(*whole) : 0) + (real != nullptr ? *real : 0), text);
+  };
+  std::vector<std::size_t> expected(table->rowCount());
+  std::iota(expected.begin(), expected.end(), 0);
+  std::ranges::stable_sort(
+      expected, [&](std::size_t a, std::size_t b) { return descending ? keyOf(b) < keyOf(a) : keyOf(a) < keyOf(b); });
+  const Arrangement arrangement(*table, {column, descending}, Job());
+  std::vector<std::size_t> got(arrangement.size());
+  for (std::size_t i = 0; i < got.size(); ++i) got[i] = arrangement[i];
+  CHECK((got == expected));
 }
 
 TEST_CASE("CSV keeps names that look like formulas as text, and numbers exact") {

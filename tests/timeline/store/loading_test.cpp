@@ -68,7 +68,7 @@ TEST_CASE("one process, or only the threads that launch, can be loaded") {
   const std::int64_t pid = only(both).row(only(both).children(kRootRow).back()).number;
   const Traces one = openPart("two_processes.sqlite", {.process = pid});
   CHECK(std::pair(totals(one).linkedKernels, only(one).children(only(one).children(kRootRow)[0]).size()) ==
-        std::pair<std::int64_t, std::size_t>(104, 3));
+        std::pair<std::int64_t, std::size_t>(116, 3));
   CHECK_THROWS_WITH(openPart("two_processes.sqlite", {.process = 1}), mentions(std::to_string(pid)));
 
   const Traces threads = openPart("train_b16.sqlite", {.gpuThreadsOnly = true});
