@@ -18,7 +18,7 @@ class LoadFilter {
   /// `options.time` is on the file's clock. Throws an InputError if the process is not there.
   LoadFilter(RowTree& rows, RowSpool<RawEvent>& events, const LoadOptions& options, bool oneProcess, const Job& job);
 
-  [[nodiscard]] bool keeps(RowId row, const RawEvent& event) const;
+  [[nodiscard]] bool keeps(RowId id, const RawEvent& event) const;
   [[nodiscard]] bool keepsRow(RowId row) const { return isChosen_[indexOf(row)]; }
   [[nodiscard]] TimeRange time() const { return options_.time; }
 

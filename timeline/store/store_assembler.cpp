@@ -186,7 +186,8 @@ void StoreAssembler::keepArguments(std::span<const RawEvent> events) {
 
 void StoreAssembler::layOutCounters() {
   ScratchArray<Sample> samples(builder_.samples_.largestCount());
-  for (const auto& [id, unit] : builder_.counterUnits_) {
+  for (const auto& counter : builder_.counterUnits_) {
+    const RowId id = counter.first;
     Row& row = builder_.rows_[id];
     samples.resize(0);
     builder_.samples_.read(id, [&](std::span<const Sample> raw) {
@@ -209,7 +210,7 @@ void StoreAssembler::layOutCounters() {
       kept = {from(filter_->time().start) - (from(filter_->time().start) == kept.begin() ? 0 : 1),
               from(filter_->time().end)};
     }
-    row.counter = counters_.add(kept, unit);
+    row.counter = counters_.add(kept, counter.second);
     row.events = static_cast<std::uint32_t>(kept.size());
   }
 }
