@@ -47,7 +47,9 @@ TestWindow::TestWindow(Traces traces) : window(inDarkTheme(Memory::Forgotten)) {
 
 TestWindow::~TestWindow() {
   window.close();
-  CHECK(std::exchange(qtWarnings(), {}) == std::vector<std::string>());
+  const std::vector<std::string> warnings = std::exchange(qtWarnings(), {});
+  CAPTURE(warnings);
+  CHECK(warnings.empty());
 }
 
 void TestWindow::show() {
