@@ -6,7 +6,7 @@ namespace warpline {
 namespace {
 
 // The functions of ids 1, 2, 3 and so on up to CUDA 13.0, less "cuda" or "cu" in front and any version or per-thread
-// stream suffix. A "-" is an id that is not in use.
+// stream suffix. Those that start with an underscore are whole.
 constexpr std::string_view kRuntime =
     "DriverGetVersion RuntimeGetVersion GetDeviceCount GetDeviceProperties ChooseDevice GetChannelDesc "
     "CreateChannelDesc ConfigureCall SetupArgument GetLastError PeekAtLastError GetErrorString Launch "
@@ -283,8 +283,8 @@ std::string apiName(CudaApi api, std::int64_t id) {
   if (id < 1) rest = {};
   for (std::int64_t skipped = 1; skipped < id && !rest.empty(); ++skipped) rest.remove_prefix(rest.find(' ') + 1);
   std::string name(rest.substr(0, rest.find(' ')));
-  if (name.empty() || name == "-") return (isRuntime ? "runtime call " : "driver call ") + std::to_string(id);
-  if (name[0] == '_' || name[0] == 'c') return name;
+  if (name.empty()) return (isRuntime ? "runtime call " : "driver call ") + std::to_string(id);
+  if (name[0] == '_') return name;
   return (isRuntime ? "cuda" : "cu") + name;
 }
 

@@ -180,12 +180,12 @@ class NvprofReader {
           {"CPU page fault", "GPU page fault", "Thrashing", "Throttling", "Remote map"});
       RawEvent event =
           eventOf(row, builder_.name(EventKind::Fault, kTitles.at(static_cast<std::size_t>(row[2] - kCpuFault))));
-      if (row[2] != kGpuFault && row[2] != kThrottling) event.end = event.start;
+      const bool isOnGpu = row[2] == kGpuFault || row[2] == kThrottling;
+      if (!isOnGpu) event.end = event.start;
       std::string packed;
       appendArgument(packed, "Address", fmt::format("{:#x}", static_cast<std::uint64_t>(row.get(7, 0))));
       if (row[2] == kGpuFault) appendArgument(packed, "Fault groups", std::to_string(row.get(3, 0)));
       event.arguments = builder_.arguments(packed);
-      const bool isOnGpu = row[2] == kGpuFault || row[2] == kThrottling;
       builder_.add(rows_.track(isOnGpu ? rows_.gpu(row.small(4)) : process(row.get(6, kUnknown)), RowKind::Faults),
                    event);
     });

@@ -221,6 +221,7 @@ void Database::scan(std::string_view table, std::string_view columns, const std:
     }
   }
 
+  const std::string selected = joined(expressions, ", ");
   const std::string source = sqlQuoted(table, '"');
   const auto ids = connections_[0]->rowIds(source);
   const std::size_t workers = ids && ids->second - ids->first > kRowsPerBatch ? workerCount() : 1;
@@ -228,32 +229,30 @@ void Database::scan(std::string_view table, std::string_view columns, const std:
     connections_.push_back(std::make_unique<Connection>(uri_, SQLITE_OPEN_READONLY, job_));
   std::optional<std::int64_t> next = ids ? ids->first : 0;
   std::vector<std::string> parts(workers, source);
-  runOrdered(workers, {.take =
-                           [&](std::size_t worker) {
-                             if (!next) return false;
-                             const std::int64_t first = *std::exchange(next, std::nullopt);
-                             if (!ids) return true;
-                             const std::int64_t end = first + kRowsPerBatch;
-                             parts[worker] = fmt::format("{} WHERE _rowid_ >= {} AND _rowid_ < {}", source, first, end);
-                             // A damaged tree could lead back to rows that were read already.
-                             const auto found = connections_[worker]->number(
-                                 fmt::format("SELECT min(_rowid_) FROM {} WHERE _rowid_ >= {}", source, end));
-                             if (found && *found >= end && *found <= ids->second) next = found;
-                             return true;
-                           },
-                       .work =
-                           [&](std::size_t worker) {
-                             connections_[worker]->collect(types, joined(expressions, ", "), parts[worker]);
-                           },
-                       .commit =
-                           [&](std::size_t worker) {
-                             const Batch& batch = connections_[worker]->batch();
-                             for (std::size_t at = 0; at < batch.cells.size(); at += types.size())
-                               visit(SqlRow(&batch.cells[at], batch.bytes));
-                             if (expectedRows_ == 0) return job_.throwIfCancelled();
-                             scannedRows_ += static_cast<std::int64_t>(batch.cells.size() / types.size());
-                             job_.report(static_cast<double>(scannedRows_) / static_cast<double>(expectedRows_));
-                           }});
+  runOrdered(workers,
+             {.take =
+                  [&](std::size_t worker) {
+                    if (!next) return false;
+                    const std::int64_t first = *std::exchange(next, std::nullopt);
+                    if (!ids) return true;
+                    const std::int64_t end = first + kRowsPerBatch;
+                    parts[worker] = fmt::format("{} WHERE _rowid_ >= {} AND _rowid_ < {}", source, first, end);
+                    // A damaged tree could lead back to rows that were read already.
+                    const auto found = connections_[worker]->number(
+                        fmt::format("SELECT min(_rowid_) FROM {} WHERE _rowid_ >= {}", source, end));
+                    if (found && *found >= end && *found <= ids->second) next = found;
+                    return true;
+                  },
+              .work = [&](std::size_t worker) { connections_[worker]->collect(types, selected, parts[worker]); },
+              .commit =
+                  [&](std::size_t worker) {
+                    const Batch& batch = connections_[worker]->batch();
+                    for (std::size_t at = 0; at < batch.cells.size(); at += types.size())
+                      visit(SqlRow(&batch.cells[at], batch.bytes));
+                    if (expectedRows_ == 0) return job_.throwIfCancelled();
+                    scannedRows_ += static_cast<std::int64_t>(batch.cells.size() / types.size());
+                    job_.report(static_cast<double>(scannedRows_) / static_cast<double>(expectedRows_));
+                  }});
 }
 
 }  // namespace warpline

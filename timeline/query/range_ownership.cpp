@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "timeline/model/lane_merge.h"
+#include "timeline/model/text.h"
 
 namespace warpline {
 namespace {
@@ -26,7 +27,7 @@ bool runsAutogradOutsideRanges(const Trace& trace, RowId operators, const std::v
 }
 
 bool isHelperThread(const Trace& trace, RowId thread, const std::vector<Lane>& ranges) {
-  if (trace.fullName(trace.row(thread).label).find("pt_autograd_") != std::string_view::npos) return true;
+  if (contains(trace.fullName(trace.row(thread).label), "pt_autograd_")) return true;
   bool opensUserRanges = false;
   for (const RowId id : trace.children(thread)) {
     const Row& row = trace.row(id);

@@ -34,6 +34,12 @@ std::vector<BarList::Bar> limitBars(const GpuLimits& gpu, const Occupancy& occup
   return bars;
 }
 
+/// The value that a point of a knob's chart stands for.
+int valueAt(Knob knob, KnobRange range, double x) {
+  const int step = knob == Knob::SharedBytes ? kKibi : range.step;
+  return std::clamp(qRound(x / step) * step, range.lowest == 0 ? 0 : step, range.highest);
+}
+
 Axis axisOf(Knob knob, KnobRange range) {
   Axis axis{0, 1.0 * range.highest, {}};
   const int unit = knob == Knob::SharedBytes ? kKibi : 1;
@@ -94,9 +100,8 @@ OccupancyView::KnobRow OccupancyView::makeKnobRow(Knob knob, const QString& titl
   column->addWidget(row.chart);
   connect(row.box, &QSpinBox::valueChanged, this, [this, knob](int value) { model_.setKnob(knob, value); });
   connect(row.chart, &Chart::dragged, this, [this, row](QPointF /*from*/, QPointF to) {
-    const int step = row.box->singleStep();
     const KnobRange range = rangeOf(model_.inputs().gpu.value_or(knownGpus().back()), row.knob);
-    model_.setKnob(row.knob, std::clamp(qRound(to.x() / step) * step, range.lowest == 0 ? 0 : step, range.highest));
+    model_.setKnob(row.knob, valueAt(row.knob, range, to.x()));
   });
   return row;
 }
@@ -121,8 +126,7 @@ ChartData OccupancyView::curveOf(const GpuLimits& gpu, Knob knob) const {
     chart.line.back().setX(value);
   }
   chart.describe = [at, range, knob](QPointF point) {
-    const int step = knob == Knob::SharedBytes ? kKibi : range.step;
-    const int value = std::clamp(qRound(point.x() / step) * step, range.lowest == 0 ? 0 : step, range.highest);
+    const int value = valueAt(knob, range, point.x());
     return toQt((knob == Knob::SharedBytes ? formatBytes(value) : std::to_string(value)) + ": " +
                 formatPercent(at(value).percent) + ", " + formatCount(at(value).blocksPerSm, "block") + " per SM");
   };

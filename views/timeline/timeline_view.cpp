@@ -236,8 +236,9 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event) {
   Qt::CursorShape shape = line != nullptr && std::ranges::any_of(layout().linksOf(*line), isUnder)
                               ? Qt::PointingHandCursor
                               : Qt::ArrowCursor;
-  if (dragAt(point) == Drag::ResizeRow) shape = Qt::SplitVCursor;
-  if (dragAt(point) == Drag::ResizeHeader) shape = Qt::SplitHCursor;
+  const Drag possible = dragAt(point);
+  if (possible == Drag::ResizeRow) shape = Qt::SplitVCursor;
+  if (possible == Drag::ResizeHeader) shape = Qt::SplitHCursor;
   if (viewport()->cursor().shape() != shape) viewport()->setCursor(shape);
 }
 
