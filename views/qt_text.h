@@ -2,12 +2,18 @@
 
 #include <QString>
 
+#include <filesystem>
 #include <string_view>
 
 namespace warpline {
 
 [[nodiscard]] inline QString toQt(std::string_view text) {
   return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+[[nodiscard]] inline std::filesystem::path toPath(const QString& name) { return name.toLocal8Bit().toStdString(); }
+[[nodiscard]] inline QString fromPath(const std::filesystem::path& path) {
+  return QString::fromLocal8Bit(path.c_str());
 }
 
 /// Qt guesses whether a tooltip is markup, so text from a trace must be wrapped in this to be shown as it is.

@@ -189,9 +189,7 @@ ActionList rowActions() {
     const std::optional<RowRef> context = w.session().rows().currentContext();
     return context && w.session().rows().choices().byKernel.contains(*context);
   };
-  const auto hasHidden = [](W w) {
-    return !w.session().rows().choices().hidden.empty() || w.session().rows().choices().only;
-  };
+  const auto hasHidden = [](W w) { return w.session().rows().choices().hidesRows(); };
   return {
       {"Rows", "filter-rows", "Filter rows", "Ctrl+L", Trace, focus([](W w) -> QLineEdit& { return w.rowFilter(); })},
       {"Rows", "toggle-row", "Open or close", "Space; Return", Timeline, onRows(&TimelineRows::activate)},

@@ -22,8 +22,6 @@
 namespace warpline {
 namespace {
 
-Path toPath(const QString& name) { return QFile::encodeName(name).toStdString(); }
-
 QString nameOf(const QStringList& paths) {
   return QFileInfo(paths.value(0)).fileName() +
          (paths.size() > 1 ? QString(" and %1 more").arg(paths.size() - 1) : QString());
@@ -186,13 +184,13 @@ void MainWindow::openPart(const QStringList& paths, const LoadOptions& load) {
   showPage();
 }
 
-void MainWindow::openSample() { openFiles({QFile::decodeName((samplesFolder() / "contexts.sqlite").c_str())}); }
+void MainWindow::openSample() { openFiles({fromPath(samplesFolder() / "contexts.sqlite")}); }
 
 void MainWindow::closeTraces() { showTraces(std::make_shared<const TraceSet>()); }
 
 void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces) {
   paths_.clear();
-  for (const TraceId id : traces->ids()) paths_ << QFile::decodeName(traces->path(id).c_str());
+  for (const TraceId id : traces->ids()) paths_ << fromPath(traces->path(id));
   for (const QString& path : paths_) preferences_.addRecentFile(path);
   errand_.cancel();
   // These hold events of the traces that are going.

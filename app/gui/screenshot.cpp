@@ -9,6 +9,7 @@
 #include "app/gui/main_window.h"
 #include "importers/open_trace.h"
 #include "timeline/model/text.h"
+#include "views/qt_text.h"
 #include "views/session/navigation.h"
 
 namespace warpline {
@@ -79,11 +80,11 @@ void waitUntilIdle(Background& background) {
 
 void takeScreenshot(const ScreenshotRequest& request) {
   const QSize size = parseSize(request.size);
-  const Path output = QFile::encodeName(request.output).toStdString();
+  const Path output = toPath(request.output);
   std::vector<Path> files;
   for (const QString& file : request.files) {
     std::error_code ignored;
-    if (std::filesystem::equivalent(files.emplace_back(QFile::encodeName(file).toStdString()), output, ignored)) {
+    if (std::filesystem::equivalent(files.emplace_back(toPath(file)), output, ignored)) {
       throw InputError("The picture would replace the trace itself.", "Give -o another name.");
     }
   }

@@ -77,7 +77,7 @@ QStatusBar* makeStatusLine(MainWindow& window) {
   hidden->hide();
   TimelineRows& rows = session.rows();
   QObject::connect(&rows, &TimelineRows::changed, hidden,
-                   [&rows, hidden] { hidden->setVisible(!rows.choices().hidden.empty() || rows.choices().only); });
+                   [&rows, hidden] { hidden->setVisible(rows.choices().hidesRows()); });
   QObject::connect(hidden, &QLabel::linkActivated, &rows, &TimelineRows::showHidden);
   QObject::connect(&session, &Session::remarked, bar,
                    [bar](const QString& text) { bar->showMessage(text, kRemarkMilliseconds); });

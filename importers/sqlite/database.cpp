@@ -65,12 +65,6 @@ void collectRow(sqlite3_context* context, int count, sqlite3_value** values) {
   }
 }
 
-std::string sqlQuoted(std::string_view text, char quote) {
-  std::string result(1, quote);
-  for (const char c : text) result.append(c == quote ? 2 : 1, c);
-  return result + quote;
-}
-
 }  // namespace
 
 std::string_view SqlRow::text(std::size_t column) const {
@@ -166,7 +160,7 @@ Database::Database(const Path& path, Job& job) : job_(job) {
   for (std::string& name : connection.texts("name", "sqlite_master WHERE type = 'table' AND rootpage > 0")) {
     TableInfo& table = tables_[lowerCase(name)];
     for (const std::string& column :
-         connection.texts("name", fmt::format("pragma_table_info({})", sqlQuoted(name, '\'')))) {
+         connection.texts("name", fmt::format("pragma_table_info({})", enclosed(name, '\'')))) {
       table.columns.insert(lowerCase(column));
     }
     table.name = std::move(name);
@@ -193,14 +187,14 @@ std::vector<std::string> Database::tables() const {
 }
 
 std::int64_t Database::countRows(std::string_view table) const {
-  return has(table) ? connections_[0]->number("SELECT count(*) FROM " + sqlQuoted(table, '"')).value_or(0) : 0;
+  return has(table) ? connections_[0]->number("SELECT count(*) FROM " + enclosed(table, '"')).value_or(0) : 0;
 }
 
 bool Database::wasScanned(std::string_view table) const { return has(table) && find(table)->wasScanned; }
 
 void Database::expect(const std::vector<std::string>& tables) {
   for (const std::string& table : tables) {
-    const auto ids = has(table) ? connections_[0]->rowIds(sqlQuoted(table, '"')) : std::nullopt;
+    const auto ids = has(table) ? connections_[0]->rowIds(enclosed(table, '"')) : std::nullopt;
     if (ids)
       expectedRows_ += std::min<std::int64_t>(ids->second - ids->first, std::numeric_limits<std::uint32_t>::max()) + 1;
   }
@@ -217,12 +211,12 @@ void Database::scan(std::string_view table, std::string_view columns, const std:
     std::istringstream choices(column.substr(column.find_first_not_of("$%")));
     std::string& expression = expressions.emplace_back("NULL");
     for (std::string choice; expression == "NULL" && std::getline(choices, choice, '|');) {
-      if (has(table, choice)) expression = sqlQuoted(choice, '"');
+      if (has(table, choice)) expression = enclosed(choice, '"');
     }
   }
 
   const std::string selected = joined(expressions, ", ");
-  const std::string source = sqlQuoted(table, '"');
+  const std::string source = enclosed(table, '"');
   const auto ids = connections_[0]->rowIds(source);
   const std::size_t workers = ids && ids->second - ids->first > kRowsPerBatch ? workerCount() : 1;
   while (connections_.size() < workers)

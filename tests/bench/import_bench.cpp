@@ -37,13 +37,12 @@ double importOnce(benchmark::State& state, const Recipe& recipe) {
 }
 
 /// The longest wait for an import to stop, over points in each of its stages.
-double slowestCancel(benchmark::State& /*state*/) {
+double slowestCancel(const Recipe& recipe) {
   double slowest = 0;
   for (const double progress : {0.3, 0.76, 0.8, 0.84, 0.9, 0.96}) {
     Job job;
-    std::future<void> import = std::async(std::launch::async, [&, path = stale({10 * kMillion, Shape::OneStream})] {
-      static_cast<void>(openTrace(path, {}, job));
-    });
+    std::future<void> import =
+        std::async(std::launch::async, [&, path = stale(recipe)] { static_cast<void>(openTrace(path, {}, job)); });
     while (job.progress() < progress && import.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
     }
     job.cancel();
@@ -54,6 +53,8 @@ double slowestCancel(benchmark::State& /*state*/) {
 
 void addAnalysis(const std::string& name, std::function<void(Question, const Job&)> analyze) {
   add("analyze/100M/" + name, [analyze = std::move(analyze)](benchmark::State& state) {
+    // A first run brings the store into the page cache. Opening it again leaves every block unmapped and unchecked.
+    analyze({openGenerated({100 * kMillion})}, Job());
     const Question question{openGenerated({100 * kMillion})};
     const MemoryWatch memory;
     const double seconds = secondsOf([&] { analyze(question, Job()); });
@@ -76,7 +77,8 @@ void addImportBenchmarks() {
            {"json_20M", {20 * kMillion, Shape::Training, Form::PyTorchJson}}}) {
     add(std::string("import/") + name, [made = recipe](benchmark::State& state) { return importOnce(state, made); });
   }
-  add("import/cancel", slowestCancel);
+  add("import/cancel_10M", [](benchmark::State&) { return slowestCancel({10 * kMillion, Shape::OneStream}); });
+  add("import/cancel_100M", [](benchmark::State&) { return slowestCancel({100 * kMillion}); });
 
   addAnalysis("search", [](const Question& q, const Job& job) {
     benchmark::DoNotOptimize(search(q, SearchTerms("layer dur>5us regs>=64"), job));

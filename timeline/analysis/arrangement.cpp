@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <numeric>
+#include <mutex>
+#include <utility>
 
 #include "timeline/model/cancellable_sort.h"
+#include "timeline/model/shares.h"
 #include "timeline/model/text.h"
 
 namespace warpline {
@@ -36,14 +38,15 @@ class KeyReader {
     return keys_;
   }
 
-  /// Calls `visit(row, key)` for every row.
+  /// Calls `visit(row, key)` for every row of a share.
   template <typename Visit>
-  void forEach(const Job& job, Visit visit) {
+  void forEach(Share share, const Job& job, Visit visit) {
     constexpr std::size_t kRun = 4096;
-    for (std::size_t first = 0; first < table_.rowCount(); first += kRun) {
+    const IndexRange rows = share.of(table_.rowCount());
+    for (std::size_t first = rows.first; first < rows.last; first += kRun) {
       job.throwIfCancelled();
       auto row = static_cast<std::uint32_t>(first);
-      for (const std::int64_t key : read(first, std::min(kRun, table_.rowCount() - first))) visit(row++, key);
+      for (const std::int64_t key : read(first, std::min(kRun, rows.last - first))) visit(row++, key);
     }
   }
 
@@ -63,7 +66,7 @@ std::vector<bool> findRows(const Table& table, const std::string& filter, const 
   };
   for (std::size_t column = 0; column < table.columns().size() && !wanted.empty(); ++column) {
     if (table.columns()[column].type != ColumnType::Name) continue;
-    KeyReader(table, column, matches).forEach(job, [&](std::uint32_t row, std::int64_t isMatch) {
+    KeyReader(table, column, matches).forEach({}, job, [&](std::uint32_t row, std::int64_t isMatch) {
       if (isMatch != 0) found[row] = true;
     });
   }
@@ -127,48 +130,90 @@ class Buckets {
   bool descending_;
 };
 
+/// The keys that one column sorts by. Construction reads the column once, to learn their span.
+class SortKeys {
+ public:
+  SortKeys(const Table& table, std::size_t column, const Job& job)
+      : table_(table), column_(column), type_(table.columns()[column].type) {
+    std::mutex merging;
+    forEachShare(shareCountFor(table.rowCount()), [&](Share share) {
+      std::map<std::string, std::int64_t> texts;
+      std::int64_t lowest = std::numeric_limits<std::int64_t>::max();
+      std::int64_t highest = kUnknownKey;
+      const auto meet = [&](const Value& value) {
+        return isNumeric(type_) ? numericKey(value) : texts[textKey(value)];
+      };
+      KeyReader(table, column, meet).forEach(share, job, [&](std::uint32_t /*row*/, std::int64_t key) {
+        if (key != kUnknownKey) lowest = std::min(lowest, key);
+        highest = std::max(highest, key);
+      });
+      const std::scoped_lock lock(merging);
+      ranks_.merge(texts);
+      lowest_ = std::min(lowest_, lowest);
+      highest_ = std::max(highest_, highest);
+    });
+    for (auto& [text, rank] : ranks_) rank = text.empty() ? kUnknownKey : highest_++;
+  }
+
+  [[nodiscard]] Buckets buckets(bool descending) const { return {lowest_, highest_, table_.rowCount(), descending}; }
+  [[nodiscard]] KeyReader reader() const {
+    return {table_, column_,
+            [this](const Value& value) { return isNumeric(type_) ? numericKey(value) : ranks_.at(textKey(value)); }};
+  }
+
+ private:
+  [[nodiscard]] std::string textKey(const Value& value) const { return collationKey(displayText(value, type_)); }
+
+  const Table& table_;
+  std::size_t column_;
+  ColumnType type_;
+  std::map<std::string, std::int64_t> ranks_;
+  std::int64_t lowest_ = std::numeric_limits<std::int64_t>::max();
+  std::int64_t highest_ = kUnknownKey;
+};
+
 /// A stable counting sort, which needs no memory but the result; only buckets of several keys are then compared.
 template <typename IsKept>
 std::vector<std::uint32_t> sortedRows(const Table& table, std::size_t column, bool descending, IsKept isKept,
                                       const Job& job) {
-  const ColumnType type = table.columns()[column].type;
-  std::map<std::string, std::int64_t> texts;
-  const auto keyOf = [&](const Value& value) {
-    if (isNumeric(type)) return numericKey(value);
-    const std::string text = displayText(value, type);
-    return text.empty() ? kUnknownKey : texts[collationKey(text)];
+  const SortKeys keys(table, column, job);
+  const Buckets buckets = keys.buckets(descending);
+  // For each share and bucket: how many rows it has, and then where the next of them goes.
+  std::vector<std::vector<std::uint32_t>> next(shareCountFor(table.rowCount()),
+                                               std::vector<std::uint32_t>(buckets.count()));
+  const auto forEachKept = [&](auto visit) {
+    forEachShare(next.size(), [&](Share share) {
+      const std::span<std::uint32_t> mine = next[share.index];
+      keys.reader().forEach(share, job, [&](std::uint32_t row, std::int64_t key) {
+        if (isKept(row)) visit(row, mine[buckets.of(key)]);
+      });
+    });
   };
-  std::int64_t lowest = isNumeric(type) ? std::numeric_limits<std::int64_t>::max() : 0;
-  std::int64_t highest = kUnknownKey;
-  KeyReader(table, column, keyOf).forEach(job, [&](std::uint32_t /*row*/, std::int64_t key) {
-    if (key != kUnknownKey) lowest = std::min(lowest, key);
-    highest = std::max(highest, key);
-  });
-  // That has met every text, so they can now be given their ranks.
-  for (auto& [text, rank] : texts) rank = highest++;
-
-  KeyReader keys(table, column, keyOf);
-  const Buckets buckets(lowest, highest, table.rowCount(), descending);
-  std::vector<std::uint32_t> next(buckets.count() + 1);
-  keys.forEach(job, [&](std::uint32_t row, std::int64_t key) { next[buckets.of(key) + 1] += isKept(row) ? 1 : 0; });
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<std::uint32_t> rows(next.back());
-  keys.forEach(job, [&](std::uint32_t row, std::int64_t key) {
-    if (isKept(row)) rows[next[buckets.of(key)]++] = row;
-  });
-
-  using Entry = std::pair<std::int64_t, std::uint32_t>;
-  std::vector<Entry> entries;
-  for (std::size_t bucket = 0, first = 0; bucket < buckets.count(); first = next[bucket++]) {
-    const std::span<std::uint32_t> members = std::span(rows).subspan(first, next[bucket] - first);
-    if (members.size() < 2 || buckets.holdsOneKey(bucket)) continue;
-    entries.clear();
-    for (const std::uint32_t row : members)
-      entries.emplace_back(descending ? ~keys.read(row, 1)[0] : keys.read(row, 1)[0], row);
-    stableSort(std::span(entries), std::less<>(), job);
-    std::ranges::transform(entries, members.begin(), &Entry::second);
-    job.throwIfCancelled();
+  forEachKept([](std::uint32_t /*row*/, std::uint32_t& count) { ++count; });
+  std::uint32_t total = 0;
+  for (std::size_t bucket = 0; bucket < buckets.count(); ++bucket) {
+    for (std::vector<std::uint32_t>& share : next) total += std::exchange(share[bucket], total);
   }
+  std::vector<std::uint32_t> rows(total);
+  forEachKept([&](std::uint32_t row, std::uint32_t& place) { rows[place++] = row; });
+
+  const std::vector<std::uint32_t>& ends = next.back();
+  forEachShare(next.size(), [&](Share share) {
+    using Entry = std::pair<std::int64_t, std::uint32_t>;
+    std::vector<Entry> entries;
+    KeyReader reader = keys.reader();
+    for (std::size_t bucket = share.index; bucket < buckets.count(); bucket += share.count) {
+      const std::uint32_t first = bucket == 0 ? 0 : ends[bucket - 1];
+      const std::span<std::uint32_t> members = std::span(rows).subspan(first, ends[bucket] - first);
+      if (members.size() < 2 || buckets.holdsOneKey(bucket)) continue;
+      entries.clear();
+      for (const std::uint32_t row : members)
+        entries.emplace_back(descending ? ~reader.read(row, 1)[0] : reader.read(row, 1)[0], row);
+      stableSort(std::span(entries), std::less<>(), job);
+      std::ranges::transform(entries, members.begin(), &Entry::second);
+      job.throwIfCancelled();
+    }
+  });
   return rows;
 }
 

@@ -16,34 +16,6 @@ struct GroupRecord {
   std::optional<std::size_t> parent;
 };
 
-/// Runs `visitAll(add)` until the quantiles are exact; it must call `add(group, Duration, EventRef)` for each event.
-template <typename VisitAll>
-[[nodiscard]] std::vector<DurationSummary> summarizeGroups(VisitAll visitAll) {
-  DurationSummarizer summarizer;
-  do {
-    visitAll([&](std::size_t group, Duration duration, EventRef event) { summarizer.add(group, duration, event); });
-  } while (summarizer.needsAnotherPass());
-  std::vector<DurationSummary> summaries;
-  summaries.reserve(summarizer.groupCount());
-  for (std::size_t i = 0; i < summarizer.groupCount(); ++i) summaries.push_back(summarizer.summary(i));
-  return summaries;
-}
-
-/// Numbers keys densely, in the order first seen. The keys themselves are small numbers.
-class GroupNumbers {
- public:
-  explicit GroupNumbers(std::size_t keyCount) : numbersPlusOne_(keyCount) {}
-
-  std::size_t operator()(std::size_t key) {
-    if (numbersPlusOne_[key] == 0) numbersPlusOne_[key] = ++count_;
-    return numbersPlusOne_[key] - 1;
-  }
-
- private:
-  std::vector<std::uint32_t> numbersPlusOne_;
-  std::uint32_t count_ = 0;
-};
-
 [[nodiscard]] GroupRecord groupRecord(const TraceSet& traces, const DurationSummary& durations);
 
 /// Sorts flat records by their total, heaviest first, and sets each one's share of all.

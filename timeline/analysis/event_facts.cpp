@@ -110,9 +110,7 @@ class FactList {
     if (event_.detail != 0) add("Correlation id", std::to_string(event_.detail));
     constexpr std::size_t kMostListed = 12;
     const std::span<const EventId> launched = trace_.launchedBy(event_.id);
-    std::vector<EventId> first(std::min(launched.size(), kMostListed));
-    std::ranges::partial_sort_copy(
-        launched, first, [this](EventId a, EventId b) { return trace_.event(a).start < trace_.event(b).start; });
+    const std::vector<EventId> first = trace_.firstLaunchedBy(event_.id, kMostListed);
     for (const EventId id : first) add(id == first.front() ? "On the GPU" : "", labelOf(trace_, trace_.event(id)), id);
     if (launched.size() > first.size())
       add("", "and " + formatCount(std::ssize(launched) - std::ssize(first)) + " more");

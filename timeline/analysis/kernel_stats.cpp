@@ -1,6 +1,6 @@
 #include "timeline/analysis/kernel_stats.h"
 
-#include <future>
+#include <atomic>
 #include <map>
 #include <tuple>
 
@@ -48,73 +48,97 @@ struct KernelRow : GroupRecord {
 
 enum class Grouping : std::uint8_t { Name, Configuration };
 
-/// Which group each launch of each trace belongs to, and which of them the scope has.
-struct LaunchGroups {
-  std::vector<std::vector<std::uint32_t>> groupOf;
-  std::vector<std::vector<bool>> isUsed;
+/// The statistics of a scope's kernels by name, by configuration, or both from one scan.
+class KernelGroups {
+ public:
+  KernelGroups(const Question& question, std::initializer_list<Grouping> wanted, const Job& job)
+      : question_(question), traces_(*question.traces) {
+    numberGroups();
+    const auto wants = [&](Grouping grouping) { return std::ranges::count(wanted, grouping) > 0; };
+    const bool isStored = traces_.size() == 1 && question.scope.isWhole();
+    const bool scansNames = wants(Grouping::Name) && !isStored;
+    if (scansNames || wants(Grouping::Configuration)) scan(scansNames, wants(Grouping::Configuration), job);
+    summaries_.resize(groupCount_);
+    if (isStored) takeStored(traces_[TraceId{}]);
+  }
 
-  LaunchGroups(const TraceSet& traces, Grouping grouping) {
-    std::map<std::pair<SharedName, decltype(configurationOf({}))>, std::uint32_t> groups;
-    for (const TraceId id : traces.ids()) {
-      std::vector<std::uint32_t>& numbers = groupOf.emplace_back();
-      for (const Launch& launch : traces[id].launches()) {
-        const auto key =
-            std::pair(traces.shared(id, launch.name), configurationOf(grouping == Grouping::Name ? Launch() : launch));
-        numbers.push_back(groups.emplace(key, groups.size()).first->second);
+  [[nodiscard]] std::vector<KernelRow> rows(Grouping grouping) const {
+    std::vector<KernelRow> rows(summaries_.size());
+    for (const TraceId id : traces_.ids()) {
+      for (std::size_t i = 0; i < traces_[id].launches().size(); ++i) {
+        const Member& member = members_[indexOf(id)][i];
+        if (!member.isUsed) continue;
+        const Launch& launch = traces_[id].launches()[i];
+        const std::uint32_t group = grouping == Grouping::Name ? member.name : member.configuration;
+        KernelRow& row = rows[group];
+        static_cast<GroupRecord&>(row) = groupRecord(traces_, summaries_[group]);
+        row.target.isConfiguration = grouping == Grouping::Configuration;
+        if (grouping == Grouping::Configuration) row.launch = &launch;
+        row.include(traces_[id], launch, question_.assumedGpu);
       }
-      isUsed.emplace_back(numbers.size());
+    }
+    std::erase_if(rows, [](const KernelRow& row) { return row.durations.count == 0; });
+    rankByTotal(traces_, rows);
+    return rows;
+  }
+
+ private:
+  /// The two groups of one Launch, and whether the scope has it.
+  struct Member {
+    std::uint32_t name = 0;
+    std::uint32_t configuration = 0;
+    std::atomic<bool> isUsed = false;
+  };
+
+  void numberGroups() {
+    std::map<std::pair<SharedName, std::optional<decltype(configurationOf({}))>>, std::uint32_t> groups;
+    for (const TraceId id : traces_.ids()) {
+      const std::span<const Launch> launches = traces_[id].launches();
+      std::vector<Member>& members = members_.emplace_back(launches.size());
+      for (std::size_t i = 0; i < launches.size(); ++i) {
+        const SharedName name = traces_.shared(id, launches[i].name);
+        members[i].name = groups.try_emplace({name, std::nullopt}, groups.size()).first->second;
+        members[i].configuration =
+            groups.try_emplace({name, configurationOf(launches[i])}, groups.size()).first->second;
+      }
+    }
+    groupCount_ = groups.size();
+  }
+
+  void takeStored(const Trace& trace) {
+    for (std::size_t i = 0; i < trace.launches().size(); ++i) {
+      if (trace.launchCounts()[i] == 0) continue;
+      members_[0][i].isUsed = true;
+      summaries_[members_[0][i].name] = trace.findKernel(trace.launches()[i].name)->durations;
     }
   }
+
+  void scan(bool byName, bool byConfiguration, const Job& job) {
+    const std::vector<ScopedEvents> scope = resolveScope(traces_, question_.scope, job);
+    summaries_ = summarizeGroups(shareCountFor(scope), [&](Share share, DurationSummarizer& summarizer) {
+      for (const ScopedEvents& events : scope) {
+        const std::span<const EventKind> kinds = events.trace().nameKinds();
+        const std::span<Member> members = members_[indexOf(events.id())];
+        events.forEachDuration(RowKind::Stream, share, job, [&](const Event& event) {
+          if (kinds[indexOf(event.name)] != EventKind::Kernel) return;
+          Member& member = members[event.detail];
+          if (!member.isUsed) member.isUsed = true;
+          if (byName) summarizer.add(member.name, event.duration, {events.id(), event.id});
+          if (byConfiguration) summarizer.add(member.configuration, event.duration, {events.id(), event.id});
+        });
+      }
+    });
+  }
+
+  const Question& question_;
+  const TraceSet& traces_;
+  std::vector<std::vector<Member>> members_;
+  std::size_t groupCount_ = 0;
+  std::vector<DurationSummary> summaries_;
 };
 
-std::vector<DurationSummary> storedSummaries(const Trace& trace, LaunchGroups& groups) {
-  std::vector<DurationSummary> summaries(trace.launches().size());
-  for (std::size_t i = 0; i < summaries.size(); ++i) {
-    if (trace.launchCounts()[i] == 0) continue;
-    groups.isUsed[0][i] = true;
-    summaries[groups.groupOf[0][i]] = trace.findKernel(trace.launches()[i].name)->durations;
-  }
-  return summaries;
-}
-
-std::vector<DurationSummary> scannedSummaries(const Question& question, LaunchGroups& groups, const Job& job) {
-  const std::vector<ScopedEvents> scope = resolveScope(*question.traces, question.scope, job);
-  return summarizeGroups([&](auto add) {
-    for (const ScopedEvents& events : scope) {
-      const std::span<const EventKind> kinds = events.trace().nameKinds();
-      const std::vector<std::uint32_t>& groupOf = groups.groupOf[indexOf(events.id())];
-      std::vector<bool>& isUsed = groups.isUsed[indexOf(events.id())];
-      events.forEach(RowKind::Stream, job, [&](RowId /*row*/, const Event& event) {
-        if (kinds[indexOf(event.name)] != EventKind::Kernel) return;
-        if (!isUsed[event.detail]) isUsed[event.detail] = true;
-        add(groupOf[event.detail], event.duration, EventRef{events.id(), event.id});
-      });
-    }
-  });
-}
-
 std::vector<KernelRow> kernelRows(const Question& question, Grouping grouping, const Job& job) {
-  const TraceSet& traces = *question.traces;
-  LaunchGroups groups(traces, grouping);
-  const bool isStored = grouping == Grouping::Name && traces.size() == 1 && question.scope.isWhole();
-  const std::vector<DurationSummary> summaries =
-      isStored ? storedSummaries(traces[TraceId{}], groups) : scannedSummaries(question, groups, job);
-  std::vector<KernelRow> rows(summaries.size());
-  for (const TraceId id : traces.ids()) {
-    for (std::size_t i = 0; i < traces[id].launches().size(); ++i) {
-      if (!groups.isUsed[indexOf(id)][i]) continue;
-      const Launch& launch = traces[id].launches()[i];
-      const std::uint32_t group = groups.groupOf[indexOf(id)][i];
-      KernelRow& row = rows[group];
-      static_cast<GroupRecord&>(row) = groupRecord(traces, summaries[group]);
-      row.target.isConfiguration = grouping == Grouping::Configuration;
-      if (grouping == Grouping::Configuration) row.launch = &launch;
-      row.include(traces[id], launch, question.assumedGpu);
-    }
-  }
-  std::erase_if(rows, [](const KernelRow& row) { return row.durations.count == 0; });
-  rankByTotal(traces, rows);
-  return rows;
+  return KernelGroups(question, {grouping}, job).rows(grouping);
 }
 
 std::vector<Field<KernelRow>> kernelFields(const Question& question) {
@@ -182,12 +206,11 @@ TablePtr configurationTable(const Question& question, const Job& job) {
 }
 
 TablePtr kernelTree(const Question& question, const Job& job) {
-  auto configurations =
-      std::async(std::launch::async, [&] { return kernelRows(question, Grouping::Configuration, job); });
-  std::vector<KernelRow> rows = kernelRows(question, Grouping::Name, job);
+  const KernelGroups groups(question, {Grouping::Name, Grouping::Configuration}, job);
+  std::vector<KernelRow> rows = groups.rows(Grouping::Name);
   std::map<SharedName, std::size_t> rowOf;
   for (std::size_t i = 0; i < rows.size(); ++i) rowOf[rows[i].name] = i;
-  for (KernelRow& configuration : configurations.get()) {
+  for (KernelRow& configuration : groups.rows(Grouping::Configuration)) {
     configuration.parent = rowOf.at(configuration.name);
     rows.push_back(std::move(configuration));
   }

@@ -27,16 +27,16 @@ TablePtr memoryTable(const Question& question, const Job& job) {
   const std::vector<ScopedEvents> scope = resolveScope(traces, question.scope, job);
   std::map<std::tuple<SharedName, MemoryKind, MemoryKind>, std::size_t> groups;
   std::vector<MemoryRow> rows;
-  const std::vector<DurationSummary> summaries = summarizeGroups([&](auto add) {
+  const std::vector<DurationSummary> summaries = summarizeGroups(1, [&](Share share, DurationSummarizer& summarizer) {
     rows.assign(rows.size(), {});
     for (const ScopedEvents& events : scope) {
       const std::span<const EventKind> kinds = events.trace().nameKinds();
-      events.forEach(RowKind::Stream, job, [&](RowId /*row*/, const Event& event) {
+      events.forEachDuration(RowKind::Stream, share, job, [&](const Event& event) {
         if (!isTransfer(kinds[indexOf(event.name)])) return;
         const Transfer& transfer = events.trace().transferOf(event);
         const std::tuple key(traces.shared(events.id(), event.name), transfer.source, transfer.target);
         const std::size_t group = groups.try_emplace(key, groups.size()).first->second;
-        add(group, event.duration, EventRef{events.id(), event.id});
+        summarizer.add(group, event.duration, EventRef{events.id(), event.id});
         rows.resize(groups.size());
         MemoryRow& row = rows[group];
         row.from = transfer.source;

@@ -4,15 +4,30 @@
 #include <utility>
 
 #include "timeline/analysis/duration_fields.h"
+#include "timeline/model/cancellable_sort.h"
 #include "timeline/query/range_ownership.h"
 
 namespace warpline {
 namespace {
 
+struct Credit {
+  std::int64_t kernels = 0;
+  Duration time;
+
+  void operator+=(const Credit& more) {
+    kernels += more.kernels;
+    time += more.time;
+  }
+};
+
 struct RangeRow : GroupRecord {
   Duration self;
-  std::int64_t kernels = 0;
-  Duration kernelTime;
+  Credit credit;
+};
+
+struct Calls {
+  std::uint32_t group;
+  IndexRange ids;
 };
 
 enum class Grouping : std::uint8_t { Name, Path };
@@ -28,7 +43,7 @@ class RangeGroups {
  public:
   RangeGroups(const TraceSet& traces, Grouping grouping) : traces_(traces), grouping_(grouping) {}
 
-  /// Returns the trace's ranges, by group.
+  /// Returns the trace's ranges.
   std::vector<Instance> add(const ScopedEvents& events, const Job& job) {
     std::vector<Instance> instances;
     IndexRange above;
@@ -38,7 +53,6 @@ class RangeGroups {
       addLane(events, part, above, instances, job);
       if (instances.size() > first) above = {first, static_cast<std::uint32_t>(instances.size())};
     }
-    std::ranges::stable_sort(instances, {}, &Instance::group);
     creditKernels(events, instances, job);
     return instances;
   }
@@ -74,22 +88,54 @@ class RangeGroups {
     return entry->second;
   }
 
+  /// The calls of each group's ranges, each call once.
+  static std::vector<Calls> callsOf(const Trace& trace, const std::vector<Instance>& instances, std::size_t groups,
+                                    const Job& job) {
+    const RangeOwnership ownership(trace);
+    std::vector<std::vector<Calls>> found(shareCountFor(instances.size()));
+    forEachShare(found.size(), [&](Share share) {
+      Seeker seeker(trace);
+      for (std::uint32_t i = share.of(instances.size()).first; i < share.of(instances.size()).last; ++i) {
+        job.poll(i);
+        ownership.forEachCalls(trace.event(instances[i].event), instances[i].row, seeker, [&](IndexRange ids) {
+          found[share.index].push_back({instances[i].group, ids});
+        });
+      }
+    });
+    std::vector<Calls> all = std::move(found[0]);
+    for (std::size_t i = 1; i < found.size(); ++i)
+      std::ranges::copy(std::exchange(found[i], {}), std::back_inserter(all));
+    stableSort(
+        std::span(all), [](const Calls& a, const Calls& b) { return a.ids.first < b.ids.first; }, job);
+    std::vector<std::uint32_t> takenUntil(groups);
+    for (Calls& calls : all) {
+      calls.ids.first = std::max(calls.ids.first, takenUntil[calls.group]);
+      takenUntil[calls.group] = std::max(calls.ids.first, calls.ids.last);
+    }
+    return all;
+  }
+
   void creditKernels(const ScopedEvents& events, const std::vector<Instance>& instances, const Job& job) {
     if (instances.empty()) return;
     const Trace& trace = events.trace();
-    const RangeOwnership ownership(trace);
-    std::vector<std::uint32_t> lastGroupPlusOne(trace.launchedCount());
-    for (const Instance& instance : instances) {
-      job.throwIfCancelled();
-      RangeRow& row = rows_[instance.group];
-      ownership.forEachLaunched(trace.event(instance.event), instance.row, [&](std::span<const EventId> launched) {
-        for (const EventId id : launched) {
-          if (trace.kindOf(id) != EventKind::Kernel || !events.admits(id)) continue;
-          if (std::exchange(lastGroupPlusOne[indexOf(id)], instance.group + 1) == instance.group + 1) continue;
-          ++row.kernels;
-          row.kernelTime += trace.durationOf(id);
+    const std::vector<Calls> all = callsOf(trace, instances, rows_.size(), job);
+    const std::span<const EventKind> kinds = trace.nameKinds();
+    const Column<NameId>& names = trace.storedLanes().columns->names;
+    std::vector<std::vector<Credit>> credits(shareCountFor(all.size()), std::vector<Credit>(rows_.size()));
+    forEachShare(credits.size(), [&](Share share) {
+      Seeker seeker(trace);
+      for (std::uint32_t i = share.of(all.size()).first; i < share.of(all.size()).last; ++i) {
+        job.throwIfCancelled();
+        Credit credit;
+        for (const EventId id : seeker.launchedBy(all[i].ids)) {
+          if (kinds[indexOf(names[indexOf(id)])] == EventKind::Kernel && events.admits(id))
+            credit += {1, trace.durationOf(id)};
         }
-      });
+        credits[share.index][all[i].group] += credit;
+      }
+    });
+    for (const std::vector<Credit>& share : credits) {
+      for (std::size_t group = 0; group < share.size(); ++group) rows_[group].credit += share[group];
     }
   }
 
@@ -105,10 +151,10 @@ TablePtr tabulate(const Question& question, Grouping grouping, const Job& job) {
   std::vector<std::vector<Instance>> instances;
   for (const ScopedEvents& events : resolveScope(traces, question.scope, job))
     instances.push_back(groups.add(events, job));
-  const std::vector<DurationSummary> summaries = summarizeGroups([&](auto add) {
+  const std::vector<DurationSummary> summaries = summarizeGroups(1, [&](Share /*all*/, DurationSummarizer& summarizer) {
     for (const TraceId id : traces.ids()) {
       for (const Instance& range : instances[indexOf(id)])
-        add(range.group, traces[id].durationOf(range.event), EventRef{id, range.event});
+        summarizer.add(range.group, traces[id].durationOf(range.event), EventRef{id, range.event});
     }
   });
   std::vector<RangeRow> rows = std::move(groups.rows());
@@ -131,8 +177,8 @@ TablePtr tabulate(const Question& question, Grouping grouping, const Job& job) {
                      [](Range r) { return r.self.ns; }},
                     {{"kernel_time_ns", "GPU time", Duration, Shown::Everywhere,
                       "Of the kernels that were launched in it, whenever they ran"},
-                     [](Range r) { return r.kernelTime.ns; }},
-                    {{"kernels", "Kernels", Count}, [](Range r) { return r.kernels; }},
+                     [](Range r) { return r.credit.time.ns; }},
+                    {{"kernels", "Kernels", Count}, [](Range r) { return r.credit.kernels; }},
                 });
   return makeTable(std::move(fields), std::move(rows));
 }
@@ -146,6 +192,7 @@ TablePtr rangeTree(const Question& question, const Job& job) { return tabulate(q
 std::map<RowId, std::vector<ProjectedRange>> projectRanges(const Trace& trace, const Job& job) {
   std::map<RowId, std::vector<ProjectedRange>> contexts;
   const RangeOwnership ownership(trace);
+  Seeker seeker(trace);
   std::optional<Lane> workLane;
   std::vector<ProjectedRange>* projected = nullptr;
   const auto extend = [&](EventId range, EventId id) {
@@ -164,8 +211,8 @@ std::map<RowId, std::vector<ProjectedRange>> projectRanges(const Trace& trace, c
     for (std::uint32_t i = 0; i < lane.size(); ++i) {
       job.throwIfCancelled();
       const Event range = trace.event(lane.eventAt(i));
-      ownership.forEachLaunched(range, lane.row(), [&](std::span<const EventId> launched) {
-        for (const EventId id : launched) extend(range.id, id);
+      ownership.forEachCalls(range, lane.row(), seeker, [&](IndexRange calls) {
+        for (const EventId id : seeker.launchedBy(calls)) extend(range.id, id);
       });
     }
   }

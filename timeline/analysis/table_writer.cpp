@@ -76,9 +76,7 @@ std::string separatedField(const Value& value, ColumnType type, char separator) 
   if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
   if (separator == '\t') text = oneLine(text);
   if (text.find_first_of(std::string{separator, '"', '\n', '\r'}) == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return enclosed(text, '"');
 }
 
 void writeSeparated(const Table& table, const TablePart& part, char separator, const TextSink& sink, const Job& job) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cassert>
 #include <cstddef>
@@ -83,6 +84,23 @@ class Column {
       }
     }
     return static_cast<std::uint32_t>(low);
+  }
+
+  /// The same in O(log distance), for an answer that is expected near `hint`.
+  template <typename Predicate>
+  [[nodiscard]] std::uint32_t partitionPointNear(std::uint32_t hint, Predicate isBefore) const {
+    std::size_t low = hint;
+    std::size_t high = hint;
+    for (std::size_t step = 1; high < size() && isBefore((*this)[high]); step *= 4) {
+      low = high + 1;
+      high = std::min(high + step, size());
+    }
+    for (std::size_t step = 1; low > 0 && low <= hint && !isBefore((*this)[low - 1]); step *= 4) {
+      high = low - 1;
+      low -= std::min(step, low);
+    }
+    const IndexRange bounds{static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(high)};
+    return bounds.first + part(bounds).partitionPoint(isBefore);
   }
 
  private:

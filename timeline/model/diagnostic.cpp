@@ -28,6 +28,8 @@ constexpr auto kCatalog = std::to_array<ProblemInfo>({
      "Records refer to names that the file does not hold; they are named by their ids."},
     {Problem::IncompleteTable, "incomplete_table", Severity::Warning,
      "Tables that lack a column for their times were left out."},
+    {Problem::IncompleteRecording, "incomplete_recording", Severity::Warning,
+     "The recording is incomplete: a process ended abruptly, or its recording did."},
     {Problem::RecorderLostData, "recorder_lost_data", Severity::Warning,
      "The recorder reported an error, or that it may have lost events."},
     {Problem::RecorderMessage, "recorder_message", Severity::Info, "The recorder left warnings."},

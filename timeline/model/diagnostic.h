@@ -25,6 +25,7 @@ enum class Problem : std::uint32_t {
   UnopenedRange,
   DanglingId,
   IncompleteTable,
+  IncompleteRecording,
   RecorderLostData,
   RecorderMessage,
   NoKernels,

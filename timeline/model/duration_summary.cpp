@@ -20,6 +20,8 @@ std::size_t logarithmicBin(std::uint64_t value) {
   return (static_cast<std::size_t>(shift) << kMantissaBits) + (value >> shift);
 }
 
+void addTo(Histogram& sum, const Histogram& part) { std::ranges::transform(sum, part, sum.begin(), std::plus<>()); }
+
 /// The search for the value of one rank, which lies among the 2^bits values from `lowest`.
 struct Search {
   Duration DurationSummary::*result = nullptr;
@@ -27,8 +29,8 @@ struct Search {
   std::uint64_t rank = 0;
   std::uint64_t lowest = 0;
   int bits = 0;
+  /// The last one takes all values outside the window, which spares a branch that cannot be predicted.
   Histogram bins;
-
   /// Each bin spans 2^binBits values.
   int binBits = 0;
 
@@ -65,26 +67,58 @@ struct DurationSummarizer::Group {
     const double offset = (duration - first).real();
     sum += offset;
     squares += offset * offset;
+    count(duration);
+  }
+
+  void count(Duration duration) {
     if (!bins.empty()) {
       ++bins[logarithmicBin(static_cast<std::uint64_t>(duration.ns))];
       return;
     }
     values.push_back(duration);
-    if (values.size() < kLargestSorted) return;
+    if (values.size() >= kLargestSorted) turnToBins();
+  }
+
+  void turnToBins() {
     bins.resize(kBins);
     for (const Duration value : values) ++bins[logarithmicBin(static_cast<std::uint64_t>(value.ns))];
     values = std::vector<Duration>();
   }
 
+  void absorbFirstPass(const Group& other) {
+    if (other.summary.count == 0) return;
+    if (summary.count == 0) {
+      *this = other;
+      return;
+    }
+    const auto n = static_cast<double>(other.summary.count);
+    const double shift = (other.first - first).real();
+    sum += other.sum + n * shift;
+    squares += other.squares + 2 * shift * other.sum + n * shift * shift;
+    summary.count += other.summary.count;
+    summary.total = addSaturating(summary.total, other.summary.total);
+    summary.shortest = std::min(summary.shortest, other.summary.shortest);
+    if (std::pair(other.summary.longest, summary.longestEvent) >
+        std::pair(summary.longest, other.summary.longestEvent)) {
+      summary.longest = other.summary.longest;
+      summary.longestEvent = other.summary.longestEvent;
+    }
+    if (!other.bins.empty()) {
+      turnToBins();
+      addTo(bins, other.bins);
+    }
+    for (const Duration value : other.values) count(value);
+  }
+
   void endFirstPass() {
     if (summary.count == 0) return;
-    const auto count = static_cast<std::uint64_t>(summary.count);
-    const auto n = static_cast<double>(count);
-    if (count > 1) summary.deviation = std::sqrt(std::max(squares - sum * sum / n, 0.0) / (n - 1));
-    searches = {{&DurationSummary::lowMedian, (count - 1) / 2},
-                {&DurationSummary::highMedian, count / 2},
-                {&DurationSummary::p95, (count * 95 + 99) / 100 - 1},
-                {&DurationSummary::p99, (count * 99 + 99) / 100 - 1}};
+    const auto size = static_cast<std::uint64_t>(summary.count);
+    const auto n = static_cast<double>(size);
+    if (size > 1) summary.deviation = std::sqrt(std::max(squares - sum * sum / n, 0.0) / (n - 1));
+    searches = {{&DurationSummary::lowMedian, (size - 1) / 2},
+                {&DurationSummary::highMedian, size / 2},
+                {&DurationSummary::p95, (size * 95 + 99) / 100 - 1},
+                {&DurationSummary::p99, (size * 99 + 99) / 100 - 1}};
     std::ranges::sort(values);
     for (Search& search : searches) {
       if (bins.empty()) {
@@ -113,7 +147,7 @@ struct DurationSummarizer::Group {
       const int affordable =
           std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(summary.count) / 64)), kBinBits);
       search.binBits = std::max(search.bits - affordable, 0);
-      if (search.bits > 0) search.bins.assign(std::size_t{1} << (search.bits - search.binBits), 0);
+      if (search.bits > 0) search.bins.assign((std::size_t{1} << (search.bits - search.binBits)) + 1, 0);
     }
     std::erase_if(searches, [](const Search& search) { return search.bits == 0; });
     searches.shrink_to_fit();
@@ -121,6 +155,7 @@ struct DurationSummarizer::Group {
 };
 
 DurationSummarizer::DurationSummarizer() = default;
+DurationSummarizer::DurationSummarizer(const DurationSummarizer& other) = default;
 DurationSummarizer::~DurationSummarizer() = default;
 
 void DurationSummarizer::add(std::size_t group, Duration duration, EventRef event) {
@@ -131,7 +166,16 @@ void DurationSummarizer::add(std::size_t group, Duration duration, EventRef even
   }
   for (Search& search : groups_[group].searches) {
     const std::uint64_t offset = static_cast<std::uint64_t>(duration.ns) - search.lowest;
-    if (offset >> search.bits == 0) ++search.bins[offset >> search.binBits];
+    ++search.bins[std::min<std::uint64_t>(offset >> search.binBits, search.bins.size() - 1)];
+  }
+}
+
+void DurationSummarizer::absorb(const DurationSummarizer& copy) {
+  groups_.resize(std::max(groups_.size(), copy.groups_.size()));
+  for (std::size_t i = 0; i < copy.groups_.size(); ++i) {
+    if (isFirstPass_) groups_[i].absorbFirstPass(copy.groups_[i]);
+    for (std::size_t s = 0; s < groups_[i].searches.size(); ++s)
+      addTo(groups_[i].searches[s].bins, copy.groups_[i].searches[s].bins);
   }
 }
 
@@ -153,5 +197,18 @@ bool DurationSummarizer::needsAnotherPass() {
 std::size_t DurationSummarizer::groupCount() const { return groups_.size(); }
 
 const DurationSummary& DurationSummarizer::summary(std::size_t group) const { return groups_.at(group).summary; }
+
+std::vector<DurationSummary> summarizeGroups(std::size_t shareCount,
+                                             const std::function<void(Share, DurationSummarizer&)>& visit) {
+  DurationSummarizer whole;
+  do {
+    std::vector<DurationSummarizer> copies(shareCount - 1, whole);
+    forEachShare(shareCount, [&](Share share) { visit(share, share.index == 0 ? whole : copies[share.index - 1]); });
+    for (const DurationSummarizer& copy : copies) whole.absorb(copy);
+  } while (whole.needsAnotherPass());
+  std::vector<DurationSummary> summaries(whole.groupCount());
+  for (std::size_t i = 0; i < summaries.size(); ++i) summaries[i] = whole.summary(i);
+  return summaries;
+}
 
 }  // namespace warpline

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "timeline/model/ids.h"
+#include "timeline/model/shares.h"
 #include "timeline/model/time.h"
 
 namespace warpline {
@@ -39,10 +40,13 @@ struct DurationSummary {
 class DurationSummarizer {
  public:
   DurationSummarizer();
+  DurationSummarizer(const DurationSummarizer& other);
   ~DurationSummarizer();
 
   /// Groups are numbered from 0, and should be numbered densely.
   void add(std::size_t group, Duration duration, EventRef event);
+  /// Takes over what was added to a copy that was made at the start of this pass.
+  void absorb(const DurationSummarizer& copy);
   /// Ends a pass.
   [[nodiscard]] bool needsAnotherPass();
   [[nodiscard]] std::size_t groupCount() const;
@@ -54,5 +58,9 @@ class DurationSummarizer {
   std::vector<Group> groups_;
   bool isFirstPass_ = true;
 };
+
+/// Runs `visit(share, summarizer)` for all shares side by side, and again until the quantiles are exact.
+[[nodiscard]] std::vector<DurationSummary> summarizeGroups(
+    std::size_t shareCount, const std::function<void(Share, DurationSummarizer&)>& visit);
 
 }  // namespace warpline

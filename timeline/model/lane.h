@@ -55,7 +55,7 @@ struct LaneSlice {
   std::span<const std::uint64_t> sums;
   std::span<const NameId> names;
 
-  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(starts.size()); }
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(names.size()); }
   [[nodiscard]] Duration duration(std::uint32_t i) const { return {static_cast<std::int64_t>(sums[i + 1] - sums[i])}; }
   [[nodiscard]] Time end(std::uint32_t i) const { return starts[i] + duration(i); }
 };
@@ -82,6 +82,13 @@ class Lane {
     return idAt<EventId>(columns_->isDerived ? columns_->details[offset() + i] : offset() + i);
   }
   [[nodiscard]] LaneSlice slice(IndexRange range) const;
+  [[nodiscard]] std::span<const NameId> names(IndexRange range) const {
+    return columns_->names.slice(offset() + range.first, range.size());
+  }
+  /// A slice without its starts, which are then neither checked nor read from disk.
+  [[nodiscard]] LaneSlice durations(IndexRange range) const {
+    return {{}, columns_->sums.slice(offset() + range.first, range.size() + 1), names(range)};
+  }
   [[nodiscard]] std::span<const std::uint32_t> details(IndexRange range) const {
     return columns_->details.slice(offset() + range.first, range.size());
   }

@@ -68,6 +68,12 @@ std::string oneLine(std::string_view text, std::size_t limit) {
   return line;
 }
 
+std::string enclosed(std::string_view text, char quote) {
+  std::string result(1, quote);
+  for (const char c : text) result.append(c == quote ? 2 : 1, c);
+  return result + quote;
+}
+
 std::string_view trimmed(std::string_view text) {
   const auto isSpace = [](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; };
   while (!text.empty() && isSpace(text.front())) text.remove_prefix(1);

@@ -18,6 +18,9 @@ void appendUtf8(std::string& text, char32_t codePoint);
 /// result is one line and cannot steer a terminal.
 [[nodiscard]] std::string oneLine(std::string_view text, std::size_t limit = std::string_view::npos);
 
+/// `text` between two of `quote`, with any inside it doubled, as SQL and CSV both have it.
+[[nodiscard]] std::string enclosed(std::string_view text, char quote);
+
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 /// Changes ASCII letters only.
 [[nodiscard]] std::string lowerCase(std::string_view text);

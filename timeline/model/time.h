@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstdint>
 #include <limits>
+#include <vector>
 
 namespace warpline {
 
@@ -65,6 +66,12 @@ inline constexpr TimeRange kAllTime{{-(std::int64_t{1} << 62) + 1}, {(std::int64
 
 [[nodiscard]] constexpr double percentOf(Duration part, Duration whole) {
   return whole.ns == 0 ? 0 : 100 * part.real() / whole.real();
+}
+
+/// Adds `span` to spans that are sorted and apart, of which none starts later than it.
+inline void extendUnion(std::vector<TimeRange>& spans, TimeRange span) {
+  if (spans.empty() || span.start > spans.back().end) spans.push_back(span);
+  spans.back().end = std::max(spans.back().end, span.end);
 }
 
 /// Places one trace on the clock that all open traces share.

@@ -78,6 +78,14 @@ std::span<const EventId> Trace::launchedBy(IndexRange calls) const {
                        : columns_.launched.slice({firstOf(calls.first), firstOf(calls.last)});
 }
 
+std::vector<EventId> Trace::firstLaunchedBy(EventId call, std::size_t most) const {
+  const std::span<const EventId> launched = launchedBy(call);
+  std::vector<EventId> first(std::min(launched.size(), most));
+  std::ranges::partial_sort_copy(launched, first,
+                                 [this](EventId a, EventId b) { return event(a).start < event(b).start; });
+  return first;
+}
+
 const KernelRecord* Trace::findKernel(NameId name) const {
   const std::uint32_t at = columns_.kernels.partitionPoint([name](const KernelRecord& k) { return k.name < name; });
   return at < columns_.kernels.size() && columns_.kernels[at].name == name ? &columns_.kernels[at] : nullptr;

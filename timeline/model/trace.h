@@ -88,6 +88,11 @@ class Trace {
     return launchedBy({indexOf(call), indexOf(call) + 1});
   }
 
+  /// The events that have a launch call, sorted by that call.
+  [[nodiscard]] const Column<EventId>& launchedByCall() const { return columns_.launched; }
+  /// What a call launched, by start, up to `most` events.
+  [[nodiscard]] std::vector<EventId> firstLaunchedBy(EventId call, std::size_t most) const;
+
   [[nodiscard]] std::span<const KernelRecord> kernels() const { return columns_.kernels.all(); }
   [[nodiscard]] const KernelRecord* findKernel(NameId name) const;
   [[nodiscard]] const Column<EventId>& kernelsByStart() const { return columns_.kernelsByStart; }

@@ -7,9 +7,26 @@
 
 #include <random>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 namespace warpline {
+
+namespace {
+
+/// Giving back gigabytes of a deleted file takes the system seconds, which neither an import nor its cancelling
+/// should wait for.
+template <typename Action>
+void release(std::uint64_t bytes, Action action) {
+  constexpr std::uint64_t kSlowToFree = std::uint64_t{64} << 20;
+  try {
+    if (bytes > kSlowToFree) return std::thread(action).detach();
+  } catch (const std::system_error&) {  // No thread is to be had, so this one does it.
+  }
+  action();
+}
+
+}  // namespace
 
 Mapping::Mapping(std::size_t size, int protection, int flags, int descriptor) {
   if (size == 0) return;
@@ -26,7 +43,7 @@ Mapping& Mapping::operator=(Mapping&& other) noexcept {
 }
 
 Mapping::~Mapping() {
-  if (!bytes_.empty()) ::munmap(bytes_.data(), bytes_.size());
+  if (!bytes_.empty()) release(bytes_.size(), [bytes = bytes_] { ::munmap(bytes.data(), bytes.size()); });
 }
 
 Mapping Mapping::anonymous(std::size_t size) {
@@ -51,7 +68,11 @@ File& File::operator=(File&& other) noexcept {
 }
 
 File::~File() {
-  if (descriptor_ >= 0) ::close(descriptor_);
+  struct stat status {};
+  if (descriptor_ < 0) return;
+  const bool isLastHold = ::fstat(descriptor_, &status) == 0 && status.st_nlink == 0;
+  release(isLastHold ? static_cast<std::uint64_t>(status.st_size) : 0,
+          [descriptor = descriptor_] { ::close(descriptor); });
 }
 
 void File::fail(const char* action) const {

@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 namespace warpline {
+
+void EventBits::insertAll(const EventBits& other) {
+  std::ranges::transform(words_, other.words_, words_.begin(), std::bit_or<>());
+}
 
 void EventBits::seal() {
   before_.assign(words_.size() + 1, 0);

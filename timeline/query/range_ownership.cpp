@@ -42,13 +42,7 @@ std::vector<TimeRange> unionOf(const std::vector<Lane>& lanes) {
   parts.reserve(lanes.size());
   for (const Lane& lane : lanes) parts.push_back({lane, {0, lane.size()}});
   std::vector<TimeRange> covered;
-  mergeByStart(parts, [&](std::uint32_t /*part*/, const Event& event) {
-    if (!covered.empty() && event.start <= covered.back().end) {
-      covered.back().end = std::max(covered.back().end, event.end());
-    } else {
-      covered.push_back(event.span());
-    }
-  });
+  mergeByStart(parts, [&](std::uint32_t /*part*/, const Event& event) { extendUnion(covered, event.span()); });
   return covered;
 }
 
@@ -68,7 +62,7 @@ RangeOwnership::RangeOwnership(const Trace& trace) : trace_(&trace) {
         for (const Lane lane : trace.lanesOf(track)) {
           if (trace.row(track).kind == RowKind::Ranges) thread.ranges.push_back(lane);
           if (trace.row(track).kind != RowKind::Calls) continue;
-          thread.calls.push_back(lane);
+          thread.calls = trace.row(track).lanes;
           launching = launching.joinedWith({lane.start(0), lane.start(lane.size() - 1) + Duration{1}});
         }
       }
@@ -120,12 +114,12 @@ void RangeOwnership::forEachStretch(const Event& range, RowId row,
   }
 }
 
-void RangeOwnership::forEachLaunched(const Event& range, RowId row,
-                                     const std::function<void(std::span<const EventId>)>& visit) const {
+void RangeOwnership::forEachCalls(const Event& range, RowId row, Seeker& seeker,
+                                  const std::function<void(IndexRange)>& visit) const {
   forEachStretch(range, row, [&](RowId thread, TimeRange stretch) {
-    for (const Lane& lane : threads_.at(thread).calls) {
-      const IndexRange calls = lane.startingIn(stretch);
-      visit(trace_->launchedBy({lane.offset() + calls.first, lane.offset() + calls.last}));
+    const IndexRange lanes = threads_.at(thread).calls;
+    for (std::uint32_t lane = lanes.first; lane < lanes.last; ++lane) {
+      if (const IndexRange calls = seeker.startingIn(lane, stretch); !calls.empty()) visit(calls);
     }
   });
 }

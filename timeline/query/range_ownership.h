@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "timeline/model/trace.h"
+#include "timeline/query/seeker.h"
 
 namespace warpline {
 
@@ -22,8 +22,8 @@ class RangeOwnership {
 
   /// Visits the stretches of threads' time that belong to a range, operator or frame in the row `row`.
   void forEachStretch(const Event& range, RowId row, const std::function<void(RowId thread, TimeRange)>& visit) const;
-  /// Visits the GPU events, waits included, that were launched in those stretches.
-  void forEachLaunched(const Event& range, RowId row, const std::function<void(std::span<const EventId>)>& visit) const;
+  /// Visits the ids of the calls that start in those stretches.
+  void forEachCalls(const Event& range, RowId row, Seeker& seeker, const std::function<void(IndexRange)>& visit) const;
 
   /// The ranges, Python frames and operators that enclose a thread's event, outermost first.
   [[nodiscard]] std::vector<EventId> chainOf(EventId event) const;
@@ -31,7 +31,8 @@ class RangeOwnership {
  private:
   struct Thread {
     std::vector<Lane> ranges;
-    std::vector<Lane> calls;
+    /// Numbers of stored lanes.
+    IndexRange calls;
     bool isHelper = false;
     /// When it alone, of the threads that are no helpers, has a range open. Sorted.
     std::vector<TimeRange> leads;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "timeline/model/cancellable_sort.h"
 #include "timeline/model/text.h"
 #include "timeline/query/range_ownership.h"
 
@@ -30,13 +31,30 @@ std::vector<EventId> rangesOf(const Trace& trace, TraceId id, const Scope& scope
   for (const Lane lane : trace.storedLanes()) {
     const RowKind kind = trace.row(lane.row()).kind;
     if (kind != RowKind::Ranges && kind != RowKind::Operators) continue;
-    const LaneSlice slice = lane.slice({0, lane.size()});
-    for (std::uint32_t i = 0; i < slice.size(); ++i) {
+    const std::span<const NameId> all = lane.names({0, lane.size()});
+    for (std::uint32_t i = 0; i < all.size(); ++i) {
       job.poll(i);
-      if (names.contains(slice.names[i])) found.push_back(lane.eventAt(i));
+      if (names.contains(all[i])) found.push_back(lane.eventAt(i));
     }
   }
   return found;
+}
+
+/// Adds what a thread did and launched in a stretch of a range that lasts until `end`.
+void maskStretch(const Trace& trace, RowId thread, TimeRange stretch, Time end, Seeker& seeker, EventBits& mask) {
+  for (const RowId id : trace.children(thread)) {
+    const Row& track = trace.row(id);
+    for (std::uint32_t lane = track.lanes.first; lane < track.lanes.last; ++lane) {
+      IndexRange ids = seeker.startingIn(lane, stretch);
+      if (track.kind == RowKind::Calls) {
+        for (const EventId launched : seeker.launchedBy(ids)) mask.insert(indexOf(launched));
+      } else if (!ids.empty() && trace.event(idAt<EventId>(ids.last - 1)).end() > end) {
+        // A range that starts with this one but outlasts it is around it, not in it.
+        --ids.last;
+      }
+      for (std::uint32_t i = ids.first; i < ids.last; ++i) mask.insert(i);
+    }
+  }
 }
 
 bool streamIsIn(const Trace& trace, TraceId id, RowId stream, const Scope& scope) {
@@ -105,35 +123,29 @@ ScopedEvents::ScopedEvents(const TraceSet& traces, TraceId id, const Scope& scop
 }
 
 void ScopedEvents::maskRanges(const Scope& scope, const Job& job) {
-  EventBits& mask = mask_.emplace(trace_->eventCount());
   const RangeOwnership ownership(*trace_);
-  std::vector<TimeRange> spans;
-  for (const EventId id : rangesOf(*trace_, id_, scope, job)) {
-    job.throwIfCancelled();
-    const Event range = trace_->event(id);
-    spans.push_back(range.span().clippedTo(time_));
-    mask.insert(indexOf(id));
-    ownership.forEachStretch(range, trace_->rowOf(id), [&](RowId thread, TimeRange stretch) {
-      for (const RowId track : trace_->children(thread)) {
-        const bool isCalls = trace_->row(track).kind == RowKind::Calls;
-        for (const Lane lane : trace_->lanesOf(track)) {
-          IndexRange events = lane.startingIn(stretch);
-          // A range that starts with this one but outlasts it is around it, not in it.
-          if (!isCalls && !events.empty() && lane.end(events.last - 1) > range.end()) --events.last;
-          const IndexRange ids{lane.offset() + events.first, lane.offset() + events.last};
-          for (std::uint32_t i = ids.first; i < ids.last; ++i) mask.insert(i);
-          if (!isCalls) continue;
-          for (const EventId launched : trace_->launchedBy(ids)) mask.insert(indexOf(launched));
-        }
-      }
-    });
-  }
-  std::ranges::sort(spans, {}, &TimeRange::start);
+  const std::vector<EventId> ranges = rangesOf(*trace_, id_, scope, job);
+  std::vector<TimeRange> spans(ranges.size());
+  std::vector<EventBits> masks(shareCountFor(ranges.size()), EventBits(trace_->eventCount()));
+  forEachShare(masks.size(), [&](Share share) {
+    Seeker seeker(*trace_);
+    for (std::uint32_t i = share.of(ranges.size()).first; i < share.of(ranges.size()).last; ++i) {
+      job.throwIfCancelled();
+      const Event range = trace_->event(ranges[i]);
+      spans[i] = range.span().clippedTo(time_);
+      masks[share.index].insert(indexOf(range.id));
+      ownership.forEachStretch(range, trace_->rowOf(range.id), [&](RowId thread, TimeRange stretch) {
+        maskStretch(*trace_, thread, stretch, range.end(), seeker, masks[share.index]);
+      });
+    }
+  });
+  mask_ = std::move(masks[0]);
+  for (std::size_t i = 1; i < masks.size(); ++i) mask_->insertAll(masks[i]);
+
+  stableSort(
+      std::span(spans), [](TimeRange a, TimeRange b) { return a.start < b.start; }, job);
   windows_.clear();
-  for (const TimeRange span : spans) {
-    if (windows_.empty() || span.start > windows_.back().end) windows_.push_back(span);
-    windows_.back().end = std::max(windows_.back().end, span.end);
-  }
+  for (const TimeRange span : spans) extendUnion(windows_, span);
 }
 
 void ScopedEvents::maskCallsOfRows(const Job& job) {
@@ -164,6 +176,12 @@ std::vector<LanePart> ScopedEvents::parts(RowKind kind) const {
 
 bool ScopedEvents::admitsWork(EventId event) const {
   return admits(event) && (time_ == kAllTime || time_.contains(trace_->event(event).start));
+}
+
+std::size_t shareCountFor(const std::vector<ScopedEvents>& scope) {
+  std::size_t events = 0;
+  for (const ScopedEvents& part : scope) events += part.trace().eventCount();
+  return shareCountFor(events);
 }
 
 std::vector<ScopedEvents> resolveScope(const TraceSet& traces, const Scope& scope, const Job& job) {

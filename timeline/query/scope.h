@@ -64,6 +64,26 @@ class ScopedEvents {
     }
   }
 
+  /// Calls `visit(Event)` for one share of each lane, without the events' starts; a call has no detail either.
+  template <typename Visit>
+  void forEachDuration(RowKind kind, Share share, const Job& job, Visit visit) const {
+    // Short runs are still in the processor's cache after their checksum has been taken.
+    constexpr std::uint32_t kRun = 8192;
+    for (const LanePart& part : parts(kind)) {
+      const IndexRange mine = share.of(part.events);
+      for (IndexRange run{mine.first, mine.first}; run.last < mine.last;) {
+        job.throwIfCancelled();
+        run = {run.last, run.last + std::min(kRun, mine.last - run.last)};
+        const LaneSlice slice = part.lane.durations(run);
+        const std::span<const std::uint32_t> details = part.lane.details(kind == RowKind::Calls ? IndexRange() : run);
+        for (std::uint32_t i = 0; i < slice.size(); ++i) {
+          const auto id = idAt<EventId>(part.lane.offset() + run.first + i);
+          if (admits(id)) visit(Event{id, {}, slice.duration(i), slice.names[i], details.empty() ? 0 : details[i]});
+        }
+      }
+    }
+  }
+
  private:
   void maskRanges(const Scope& scope, const Job& job);
   void maskCallsOfRows(const Job& job);
@@ -76,6 +96,8 @@ class ScopedEvents {
   bool limitsRows_;
   std::optional<EventBits> mask_;
 };
+
+[[nodiscard]] std::size_t shareCountFor(const std::vector<ScopedEvents>& scope);
 
 [[nodiscard]] std::vector<ScopedEvents> resolveScope(const TraceSet& traces, const Scope& scope, const Job& job);
 

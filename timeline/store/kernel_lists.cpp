@@ -47,24 +47,25 @@ void KernelLists::listByName(const Trace& draft, const Job& job) {
     kernels_.push_back({.events = {first, first}, .name = name});
     first += count;
   }
-  const auto forEachKernel = [&](auto visit) {
-    for (const EventId id : byStart_) {
+  const auto forEachKernel = [&](Share share, auto visit) {
+    const IndexRange part = share.of(byStart_.size());
+    for (const EventId id : byStart_.span().subspan(part.first, part.size())) {
       job.poll(indexOf(id));
       const Event event = draft.event(id);
       visit(kernelOf[indexOf(event.name)], event);
     }
   };
 
-  DurationSummarizer summarizer;
-  do {
-    forEachKernel([&](std::uint32_t kernel, const Event& event) {
-      summarizer.add(kernel, event.duration, {{}, event.id});
-    });
-  } while (summarizer.needsAnotherPass());
-  for (std::size_t i = 0; i < kernels_.size(); ++i) kernels_[i].durations = summarizer.summary(i);
+  const std::vector<DurationSummary> summaries =
+      summarizeGroups(shareCountFor(byStart_.size()), [&](Share share, DurationSummarizer& summarizer) {
+        forEachKernel(share, [&](std::uint32_t kernel, const Event& event) {
+          summarizer.add(kernel, event.duration, {{}, event.id});
+        });
+      });
+  for (std::size_t i = 0; i < kernels_.size(); ++i) kernels_[i].durations = summaries[i];
 
   byName_ = ScratchArray<EventId>::zeroed(byStart_.size());
-  forEachKernel([&](std::uint32_t kernel, const Event& event) {
+  forEachKernel({}, [&](std::uint32_t kernel, const Event& event) {
     KernelRecord& record = kernels_[kernel];
     byName_[record.events.last++] = event.id;
     if (event.duration != record.durations.lowMedian) return;

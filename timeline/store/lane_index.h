@@ -9,7 +9,7 @@
 namespace warpline {
 
 /// A bucket in which at most this many events start is scanned when drawn.
-inline constexpr std::uint32_t kScanLimit = 16;
+inline constexpr std::uint32_t kScanLimit = 20;
 
 /// Appends the index of one lane to `cells`, in the order that LaneRecord promises. O(n) for a bounded set of names.
 ///

@@ -16,13 +16,13 @@
 namespace warpline {
 
 /// Raise this whenever an importer, the builder or the file's layout gives other bytes, so that caches are rebuilt.
-inline constexpr std::uint32_t kStoreVersion = 1;
+inline constexpr std::uint32_t kStoreVersion = 2;
 
 /// Takes a trace from an importer, in any order, and writes its store. Sorting, lanes, links, bad times and the index
 /// are done here, once for all formats. Memory is bounded but for names, rows and distinct launches. Not thread-safe.
 class TraceBuilder {
  public:
-  /// Longer names and argument values are cut, with a diagnostic.
+  /// Longer names are cut, with a diagnostic.
   static constexpr std::size_t kLongestText = std::size_t{1} << 20;
 
   explicit TraceBuilder(TraceFormat format, const LoadOptions& load = {});

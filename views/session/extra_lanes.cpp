@@ -27,40 +27,40 @@ Built project(const Trace& trace, TraceId id, const Job& job) {
 }
 
 Built splitByKernel(const Trace& trace, RowRef context, const Job& job) {
-  struct Share {
+  struct Portion {
     std::size_t first = 0;
     std::size_t count = 0;
     Duration time;
   };
   std::vector<LanePart> parts;
   for (const Lane lane : trace.lanesOf(context.row)) parts.push_back({lane, {0, lane.size()}});
-  std::vector<Share> shares(trace.nameCount());
+  std::vector<Portion> portions(trace.nameCount());
   std::size_t count = 0;
   for (const LanePart& part : parts) {
-    for (const NameId name : part.lane.slice(part.events).names) ++shares[indexOf(name)].count;
+    for (const NameId name : part.lane.slice(part.events).names) ++portions[indexOf(name)].count;
   }
-  for (Share& share : shares) {
-    share.first = count;
-    count += std::exchange(share.count, 0);
+  for (Portion& portion : portions) {
+    portion.first = count;
+    count += std::exchange(portion.count, 0);
   }
   const auto references = ScratchArray<RawEvent>::zeroed(count);
   mergeByStart(parts, [&](std::uint32_t part, Event event) {
     job.poll(indexOf(event.id));
     if (parts[part].lane.columns().isDerived) event.id = idAt<EventId>(event.detail);
-    Share& share = shares[indexOf(event.name)];
-    references[share.first + share.count++] = referenceTo(event, event.span());
-    share.time += event.duration;
+    Portion& portion = portions[indexOf(event.name)];
+    references[portion.first + portion.count++] = referenceTo(event, event.span());
+    portion.time += event.duration;
   });
 
   const auto store = std::make_shared<LaneStore>(LaneStore::Kind::Derived, count);
   Built built{context.trace, store, &store->columns(), {}};
   std::vector<ExtraLanes::NamedLanes>& kernels = built.contexts[context.row];
-  for (std::size_t name = 0; name < shares.size(); ++name) {
-    const Share& share = shares[name];
-    if (share.count == 0) continue;
+  for (std::size_t name = 0; name < portions.size(); ++name) {
+    const Portion& portion = portions[name];
+    if (portion.count == 0) continue;
     const IndexRange lanes =
-        store->addRow(context.row, references.span().subspan(share.first, share.count), Packing::FirstFree, job);
-    kernels.push_back({idAt<NameId>(name), share.time, {built.columns, lanes}});
+        store->addRow(context.row, references.span().subspan(portion.first, portion.count), Packing::FirstFree, job);
+    kernels.push_back({idAt<NameId>(name), portion.time, {built.columns, lanes}});
   }
   std::ranges::stable_sort(kernels, std::greater<>(), [&](const ExtraLanes::NamedLanes& kernel) {
     return std::pair(trace.kindOf(kernel.name) == EventKind::Kernel, kernel.time);

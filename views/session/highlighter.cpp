@@ -43,7 +43,12 @@ const EventBits* Highlight::bitsFor(const TraceSet& traces, TraceId trace, const
 Highlighter::Highlighter(Background& background, const ExtraLanes& extraLanes)
     : extraLanes_(extraLanes), task_(background) {
   connect(&extraLanes, &ExtraLanes::changed, this, [this] {
-    if (find_) start();
+    // Only the new lanes need work, unless the search itself is still under way.
+    if (current_ && !isWorking()) {
+      start(current_->matches);
+    } else if (find_) {
+      start();
+    }
   });
 }
 
@@ -71,10 +76,10 @@ void Highlighter::clear() {
   Q_EMIT changed();
 }
 
-void Highlighter::start() {
+void Highlighter::start(std::shared_ptr<const Matches> known) {
   task_.start(
-      [traces = traces_, find = find_, extra = extraLanes_.all()](const Job& job) {
-        Highlight found{.matches = std::make_shared<const Matches>(find(job))};
+      [traces = traces_, find = find_, known = std::move(known), extra = extraLanes_.all()](const Job& job) {
+        Highlight found{.matches = known ? known : std::make_shared<const Matches>(find(job))};
         for (const ExtraLanes::Built& built : extra)
           found.extra.emplace_back(built, found.matches->stored(built.trace).projectedOn(*built.columns));
         found.overview = markOverview(*traces, *found.matches, job);

@@ -44,7 +44,7 @@ class Highlighter final : public QObject {
   void changed();
 
  private:
-  void start();
+  void start(std::shared_ptr<const Matches> known = nullptr);
 
   const ExtraLanes& extraLanes_;
   std::shared_ptr<const TraceSet> traces_;

@@ -125,11 +125,7 @@ void goToSlowestLaunch(Session& session) {
 std::vector<EventId> partnersOf(const Trace& trace, EventId event, std::size_t most) {
   if (trace.callOf(event) != EventId::None) return {trace.callOf(event)};
   if (trace.kindOf(event) != EventKind::Call) return {};
-  const std::span<const EventId> launched = trace.launchedBy(event);
-  std::vector<EventId> first(std::min(launched.size(), most));
-  std::ranges::partial_sort_copy(launched, first,
-                                 [&](EventId a, EventId b) { return trace.event(a).start < trace.event(b).start; });
-  return first;
+  return trace.firstLaunchedBy(event, most);
 }
 
 void goToPartner(Session& session) {

@@ -40,7 +40,7 @@ class Layout {
     for (const LineKey& key : choices_.pinned) addPinned(key);
     for (const TraceId id : traces_.ids())
       addChildren({id, kRootRow}, 0, {.matches = filter_.empty(), .isChosen = !choices_.only});
-    if (!choices_.hidden.empty() || choices_.only) add({.key = {.role = LineRole::HiddenRows}, .height = kHeading});
+    if (choices_.hidesRows()) add({.key = {.role = LineRole::HiddenRows}, .height = kHeading});
     int top = 0;
     for (Line& line : lines_) line.top = std::exchange(top, top + line.height);
     return std::move(lines_);

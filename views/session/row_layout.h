@@ -42,6 +42,8 @@ struct RowChoices {
   std::map<RowRef, std::size_t> unfolded;
   std::map<RowRef, std::vector<RowId>> order;
   std::set<RowRef> byKernel;
+
+  [[nodiscard]] bool hidesRows() const { return !hidden.empty() || only; }
 };
 
 enum class Expander : std::uint8_t { None, Closed, Open };

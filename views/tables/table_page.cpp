@@ -307,8 +307,7 @@ void TablePage::saveAsCsv() {
   connect(dialog, &QFileDialog::fileSelected, this, [this, table = model_.table(), part](const QString& name) {
     Q_EMIT session_.remarked("Saving " + name + "…");
     saving_.start(
-        [table, part, traces = session_.question().traces,
-         path = Path(QFile::encodeName(name).toStdString())](const Job& job) {
+        [table, part, traces = session_.question().traces, path = toPath(name)](const Job& job) {
           std::error_code ignored;
           for (const TraceId id : traces->ids()) {
             if (std::filesystem::equivalent(path, traces->path(id), ignored))

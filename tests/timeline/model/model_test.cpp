@@ -1,6 +1,7 @@
 #include <random>
 
 #include "tests/support/catch.h"
+#include "timeline/model/column.h"
 #include "timeline/model/duration_summary.h"
 #include "timeline/model/kernel_name.h"
 #include "timeline/model/text.h"
@@ -48,24 +49,39 @@ TEST_CASE("a short name is what tells a kernel from others, in either spelling")
   CHECK(shortKernelName(full) == wanted);
 }
 
+TEST_CASE("a search from any hint finds what a plain search does") {
+  const std::vector<int> values{1, 1, 2, 4, 4, 4, 5, 7, 7, 8, 9, 9, 9, 9, 12, 13, 15, 15, 16, 20, 21, 21, 22, 30};
+  const Column<int> column(values);
+  for (std::uint32_t hint = 0; hint <= values.size(); ++hint) {
+    for (int wanted = 0; wanted < 32; ++wanted) {
+      REQUIRE(column.partitionPointNear(hint, [&](int value) { return value < wanted; }) ==
+              std::ranges::lower_bound(values, wanted) - values.begin());
+    }
+  }
+}
+
 TEST_CASE("quantiles found by histograms equal those of a sorted copy") {
   std::mt19937_64 random(GENERATE(range(1U, 13U)));
   std::vector<std::vector<std::int64_t>> groups;
-  for (const std::size_t size : {1UL, 2UL, 511UL, 512UL, 513UL, 20000UL}) {
+  for (const std::size_t size : {1UL, 2UL, 511UL, 512UL, 513UL, 2046UL, 20000UL}) {
     const std::uint64_t spread = std::uint64_t{1} << (random() % 46);
     std::generate_n(std::back_inserter(groups.emplace_back()), size,
                     [&] { return static_cast<std::int64_t>(random() % spread >> (random() % 8)); });
   }
-  DurationSummarizer summarizer;
-  do {
+  const auto summaries = summarizeGroups(GENERATE(1, 4), [&](Share share, DurationSummarizer& summarizer) {
     for (std::size_t g = 0; g < groups.size(); ++g) {
-      for (const std::int64_t value : groups[g]) summarizer.add(g, {value}, {});
+      const IndexRange mine = share.of(groups[g].size());
+      for (std::uint32_t i = mine.first; i < mine.last; ++i) summarizer.add(g, {groups[g][i]}, {{}, idAt<EventId>(i)});
     }
-  } while (summarizer.needsAnotherPass());
+  });
   for (std::size_t g = 0; g < groups.size(); ++g) {
     std::vector<std::int64_t>& sorted = groups[g];
+    const DurationSummary& got = summaries[g];
+    CHECK(indexOf(got.longestEvent.event) == std::ranges::max_element(sorted) - sorted.begin());
+    double squares = 0;
+    for (const std::int64_t value : sorted) squares += std::pow(static_cast<double>(value) - got.mean(), 2);
+    CHECK(got.deviation * got.deviation * static_cast<double>(got.count - 1) == Approx(squares));
     std::ranges::sort(sorted);
-    const DurationSummary& got = summarizer.summary(g);
     const std::size_t n = sorted.size();
     CHECK(std::vector{got.shortest.ns, got.lowMedian.ns, got.highMedian.ns, got.p95.ns, got.p99.ns, got.longest.ns} ==
           std::vector{sorted[0], sorted[(n - 1) / 2], sorted[n / 2], sorted[n - 1 - n / 20], sorted[n - 1 - n / 100],

@@ -1,0 +1,29 @@
+#include "timeline/query/seeker.h"
+
+namespace warpline {
+
+IndexRange Seeker::startingIn(std::uint32_t lane, TimeRange range) {
+  const LaneColumns& columns = *trace_->storedLanes().columns;
+  const IndexRange events = columns.lanes[lane].events;
+  const Column<Time> starts = columns.starts.part(events);
+  std::uint32_t& hint = laneHints_[lane];
+  const auto seek = [&](Time time) {
+    hint = starts.partitionPointNear(hint, [time](Time start) { return start < time; });
+    return events.first + hint;
+  };
+  const std::uint32_t first = seek(range.start);
+  return {first, range.empty() ? first : seek(range.end)};
+}
+
+std::span<const EventId> Seeker::launchedBy(IndexRange calls) {
+  if (calls.empty()) return {};
+  const Column<EventId>& launched = trace_->launchedByCall();
+  const auto seek = [&](std::uint32_t call) {
+    const auto isBefore = [&](EventId event) { return indexOf(trace_->callOf(event)) < call; };
+    return launchedHint_ = launched.partitionPointNear(launchedHint_, isBefore);
+  };
+  const std::uint32_t first = seek(calls.first);
+  return launched.slice({first, seek(calls.last)});
+}
+
+}  // namespace warpline
