@@ -39,7 +39,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 # A library of every source file in and below a folder. It can link only against what it names.
 function(warpline_library name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/cupti/injected/")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} ${ARGN})
 endfunction()
@@ -52,13 +52,15 @@ target_include_directories(store SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 warpline_library(query timeline/query PUBLIC model PRIVATE fmt::fmt PkgConfig::RE2)
 warpline_library(analysis timeline/analysis PUBLIC model query occupancy PRIVATE fmt::fmt Eigen3::Eigen Threads::Threads)
 warpline_library(importers importers PUBLIC store platform
-  PRIVATE fmt::fmt SQLite::SQLite3 simdjson::simdjson nlohmann_json::nlohmann_json ZLIB::ZLIB Threads::Threads)
+  PRIVATE fmt::fmt SQLite::SQLite3 simdjson::simdjson nlohmann_json::nlohmann_json ZLIB::ZLIB Threads::Threads
+  ${CMAKE_DL_LIBS})
 warpline_library(cli app/cli PUBLIC importers analysis PRIVATE fmt::fmt CLI11::CLI11)
 set_source_files_properties(app/cli/command_line.cpp app/gui/main.cpp
   PROPERTIES COMPILE_DEFINITIONS WARPLINE_VERSION="${PROJECT_VERSION}")
 
 add_executable(warpline app/cli/main.cpp)
 target_link_libraries(warpline PRIVATE cli)
+add_subdirectory(importers/cupti/injected)
 file(COPY resources/samples DESTINATION ${PROJECT_BINARY_DIR} NO_SOURCE_PERMISSIONS)
 
 if(WARPLINE_GUI)

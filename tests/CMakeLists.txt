@@ -20,6 +20,15 @@ endfunction()
 warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp importers/*_test.cpp app/cli/*_test.cpp
   bench/*_test.cpp)
 
+add_dependencies(core-tests warpline)
+if(TARGET warpline-recorder)
+  add_executable(nvtx-program app/cli/nvtx_program.cpp)
+  target_include_directories(nvtx-program SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
+  target_link_libraries(nvtx-program PRIVATE ${CMAKE_DL_LIBS})
+  set_source_files_properties(app/cli/record_test.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_NVTX_PROGRAM="nvtx-program")
+  add_dependencies(core-tests nvtx-program)
+endif()
+
 add_library(generator STATIC bench/generator.cpp)
 target_link_libraries(generator PUBLIC platform PRIVATE fmt::fmt SQLite::SQLite3)
 target_link_libraries(core-tests PRIVATE generator)
@@ -29,6 +38,7 @@ if(WARPLINE_GUI)
   warpline_tests(window-tests views/main.cpp views/*_test.cpp app/gui/*_test.cpp)
   target_sources(window-tests PRIVATE views/test_window.cpp)
   target_link_libraries(window-tests PRIVATE gui Qt6::Test)
+  add_dependencies(window-tests warpline)
 
   find_package(benchmark QUIET)
   if(benchmark_FOUND)

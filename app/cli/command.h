@@ -15,7 +15,8 @@ class App;
 
 namespace warpline {
 
-enum class ExitStatus : std::uint8_t { Done = 0, BadInput = 2 };
+/// `record` gives that of the program that it ran.
+enum class ExitStatus : std::uint8_t { Done = 0, ThresholdExceeded = 1, BadInput = 2 };
 
 /// Where a command writes: results to `out`, warnings and progress to `err`.
 struct Console {
@@ -30,6 +31,10 @@ class Options {
   explicit Options(CLI::App& app) : app_(app) {}
 
   void files(std::vector<std::string>& paths);
+  /// Any number of arguments that are no options, and all after `--`.
+  void words(const std::string& name, std::vector<std::string>& values, const std::string& help);
+  /// One argument that is no option, and must be there.
+  void word(const std::string& name, std::string& value, const std::string& help);
   void text(const std::string& name, const std::string& valueName, std::optional<std::string>& value,
             const std::string& help);
   void integer(const std::string& name, std::optional<std::int64_t>& value, const std::string& help);
@@ -38,8 +43,12 @@ class Options {
               const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
 
+  /// Where words() wants its values, or null.
+  [[nodiscard]] std::vector<std::string>* wantedWords() const { return words_; }
+
  private:
   CLI::App& app_;
+  std::vector<std::string>* words_ = nullptr;
 };
 
 using Action = std::function<ExitStatus(const Console&)>;
@@ -56,6 +65,7 @@ Action declareStats(Options& options);
 Action declareLaunches(Options& options);
 Action declareOccupancy(Options& options);
 Action declareScreenshot(Options& options);
+Action declareRecord(Options& options);
 Action declareIndex(Options& options);
 Action declareCache(Options& options);
 

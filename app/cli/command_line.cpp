@@ -19,6 +19,7 @@ constexpr auto kCommands = std::to_array<Command>({
     {"launches", "Every kernel launch, with its resources and occupancy", declareLaunches},
     {"occupancy", "Theoretical occupancy of a launch on any GPU", declareOccupancy},
     {"screenshot", "A picture of the window, with no display needed", declareScreenshot},
+    {"record", "Run a CUDA program and record a trace of it", declareRecord},
     {"index", "Import traces into the cache ahead of time", declareIndex},
     {"cache", "Show or clear the cache of imported traces", declareCache},
 });
@@ -46,10 +47,16 @@ ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& consol
   Options windowOptions(app);
   LoadFlags load(windowOptions);
   std::vector<std::pair<CLI::App*, Action>> actions;
+  std::pair<std::vector<std::string>*, std::vector<std::string>> passedOn;
   for (const Command& command : kCommands) {
     CLI::App* subcommand = app.add_subcommand(std::string(command.name), std::string(command.summary));
     Options options(*subcommand);
     actions.emplace_back(subcommand, command.declare(options));
+    if (options.wantedWords() == nullptr || arguments.empty() || arguments[0] != command.name) continue;
+    // The parser would split a word such as [a,b], so another program's arguments never pass through it.
+    const auto dashes = std::ranges::find(arguments, "--");
+    if (dashes != arguments.end()) passedOn = {options.wantedWords(), {dashes + 1, arguments.end()}};
+    arguments.erase(dashes, arguments.end());
   }
   try {
     std::ranges::reverse(arguments);
@@ -62,6 +69,7 @@ ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& consol
     console.err(err.str());
     return code == 0 ? ExitStatus::Done : ExitStatus::BadInput;
   }
+  if (passedOn.first != nullptr) std::ranges::copy(passedOn.second, std::back_inserter(*passedOn.first));
   for (const auto& [subcommand, action] : actions) {
     if (!subcommand->parsed()) continue;
     if (!files.empty())
@@ -77,6 +85,15 @@ ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& consol
 
 void Options::files(std::vector<std::string>& paths) {
   app_.add_option("FILE", paths, "A trace; several are taken together")->required()->type_name("");
+}
+
+void Options::words(const std::string& name, std::vector<std::string>& values, const std::string& help) {
+  app_.add_option(name, values, help)->type_name("");
+  words_ = &values;
+}
+
+void Options::word(const std::string& name, std::string& value, const std::string& help) {
+  app_.add_option(name, value, help)->required()->type_name("");
 }
 
 void Options::text(const std::string& name, const std::string& valueName, std::optional<std::string>& value,

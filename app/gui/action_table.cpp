@@ -99,6 +99,7 @@ ActionList fileActions() {
       {"File", "open", "Open…", "Ctrl+O", Nothing, askForTraces},
       {"File", "open-part", "Open with options…", "", Nothing, askForPart},
       {"File", "open-sample", "Open the sample", "", Nothing, &MainWindow::openSample},
+      {"File", "record", "Record…", "Ctrl+R", Nothing, askToRecord},
       {"File", "reload", "Reload", "F5", Trace, &MainWindow::reload},
       {"File", "close", "Close", "Ctrl+W", Trace, &MainWindow::closeTraces},
       {"-File", "save-csv", "Save the table as CSV…", "Ctrl+S", Trace,

@@ -11,6 +11,7 @@
 #include <QVBoxLayout>
 
 #include "app/gui/main_window.h"
+#include "app/gui/record_dialog.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
 #include "timeline/platform/process.h"
@@ -130,6 +131,17 @@ void askForPart(MainWindow& window) {
       dialog, &QFileDialog::filesSelected, &window,
       [&window](const QStringList& files) { askForLimits(window, files); }, Qt::QueuedConnection);
   dialog->open();
+}
+
+void askToRecord(MainWindow& window) {
+  auto* dialog = window.findChild<RecordDialog*>();
+  if (dialog == nullptr) {
+    dialog = new RecordDialog(window.preferences(), &window);
+    QObject::connect(dialog, &RecordDialog::recorded, &window,
+                     [&window](const QString& trace) { window.openFiles({trace}); });
+  }
+  dialog->show();
+  dialog->activateWindow();
 }
 
 void askForNsys(MainWindow& window) {

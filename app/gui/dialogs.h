@@ -13,6 +13,7 @@ class MainWindow;
 
 void askForTraces(MainWindow& window);
 void askForPart(MainWindow& window);
+void askToRecord(MainWindow& window);
 void askForNsys(MainWindow& window);
 void askForTime(MainWindow& window);
 void showCalculator(MainWindow& window);

@@ -72,6 +72,7 @@ MainWindow::MainWindow(Memory memory)
   connect(timeline_, &TimelineView::menuWanted, this,
           [this](QPoint position, bool isOnEvent) { showTimelineMenu(*this, position, isOnEvent); });
   connect(start_, &StartPage::openWanted, this, [this] { askForTraces(*this); });
+  connect(start_, &StartPage::recordWanted, this, [this] { askToRecord(*this); });
   connect(start_, &StartPage::sampleWanted, this, &MainWindow::openSample);
   connect(start_, &StartPage::fileWanted, this, [this](const QString& path) { openFiles({path}); });
   connect(start_, &StartPage::cancelWanted, this, &MainWindow::escape);

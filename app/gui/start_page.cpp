@@ -13,6 +13,7 @@ constexpr int kColumnWidth = 600;
 constexpr int kBarSteps = 1000;
 
 constexpr const char* kRecipes =
+    "Warpline\t\twarpline record -o run.sqlite -- ./your_program\n"
     "Nsight Systems\tnsys profile -o run ./your_program\n"
     "PyTorch\t\twith torch.profiler.profile() as p: …; p.export_chrome_trace(\"run.json\")\n"
     "JAX\t\twith jax.profiler.trace(\"run\", create_perfetto_trace=True): …";
@@ -52,6 +53,7 @@ StartPage::StartPage(const LatestTask& loading)
   QLabel* title = makeLabel("Warpline");
   title->setFont(uiFont(15, QFont::DemiBold));
   auto* open = new QPushButton("Open a trace…");
+  auto* record = new QPushButton("Record a program…");
   auto* sample = new QPushButton("Open the sample");
   auto* cancel = new QPushButton("Cancel");
   QLabel* recipes = makeParagraph(kRecipes, Tone::Dim);
@@ -59,7 +61,7 @@ StartPage::StartPage(const LatestTask& loading)
   recent_->setObjectName("recent");
   addWidget(centered(
       {title, makeParagraph("Open, or drop here, a trace from Nsight Systems, nvprof, PyTorch or JAX.", Tone::Dim),
-       buttonRow({open, sample}), recent_, makeDivider(), makeHeading("To record one"), recipes}));
+       buttonRow({open, record, sample}), recent_, makeDivider(), makeHeading("To record one"), recipes}));
   bar_->setRange(0, kBarSteps);
   bar_->setTextVisible(false);
   addWidget(centered({name_, bar_, stage_, buttonRow({cancel})}));
@@ -67,6 +69,7 @@ StartPage::StartPage(const LatestTask& loading)
   polling_.setInterval(40);
   connect(&polling_, &QTimer::timeout, this, &StartPage::poll);
   connect(open, &QPushButton::clicked, this, &StartPage::openWanted);
+  connect(record, &QPushButton::clicked, this, &StartPage::recordWanted);
   connect(sample, &QPushButton::clicked, this, &StartPage::sampleWanted);
   connect(cancel, &QPushButton::clicked, this, &StartPage::cancelWanted);
   connect(

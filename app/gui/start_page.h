@@ -22,6 +22,7 @@ class StartPage final : public QStackedWidget {
 
  Q_SIGNALS:
   void openWanted();
+  void recordWanted();
   void sampleWanted();
   void fileWanted(const QString& path);
   void cancelWanted();

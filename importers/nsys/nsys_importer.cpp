@@ -24,6 +24,14 @@ void readRecorderMessages(NsysExport& file) {
   });
 }
 
+/// What `warpline record` adds to the schema.
+void readRecording(NsysExport& file) {
+  file.database.scan("WARPLINE_RECORDING", "$name $value value", [&](const SqlRow& row) {
+    if (row.text(0) == "incomplete_because") file.builder.report(Problem::IncompleteRecording, row.text(1));
+    if (row.text(0) == "rank") file.builder.setRank(row.small(2, kUnknown));
+  });
+}
+
 }  // namespace
 
 bool isNsysExport(const Database& database) {
@@ -44,6 +52,7 @@ void importNsys(Database& database, TraceBuilder& builder) {
   readNvtx(file, builder.latestStart());
   readCounters(file);
   readRecorderMessages(file);
+  readRecording(file);
   reportUnreadTables(database, builder, kBookkeeping);
 }
 

@@ -30,6 +30,7 @@ struct Search {
   std::uint64_t lowest = 0;
   int bits = 0;
   /// The last one takes all values outside the window, which spares a branch that cannot be predicted.
+  /// Empty where the search before this one has the same window.
   Histogram bins;
   /// Each bin spans 2^binBits values.
   int binBits = 0;
@@ -134,20 +135,25 @@ struct DurationSummarizer::Group {
   }
 
   void narrowSearches() {
+    const Histogram* counts = nullptr;
     for (Search& search : searches) {
-      search.lowest += search.takeBinOfRank(search.bins) << search.binBits;
+      if (counts == nullptr || !search.bins.empty()) counts = &search.bins;
+      search.lowest += search.takeBinOfRank(*counts) << search.binBits;
       search.bits = search.binBits;
     }
   }
 
   void prepareNextPass() {
+    const Search* before = nullptr;
     for (Search& search : searches) {
       summary.*search.result = {static_cast<std::int64_t>(search.lowest)};
       // A large group can afford more bins, which often spares a whole pass.
       const int affordable =
           std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(summary.count) / 64)), kBinBits);
       search.binBits = std::max(search.bits - affordable, 0);
-      if (search.bits > 0) search.bins.assign((std::size_t{1} << (search.bits - search.binBits)) + 1, 0);
+      const bool isTwin = before != nullptr && before->lowest == search.lowest && before->bits == search.bits;
+      search.bins.assign(search.bits == 0 || isTwin ? 0 : (std::size_t{1} << (search.bits - search.binBits)) + 1, 0);
+      before = &search;
     }
     std::erase_if(searches, [](const Search& search) { return search.bits == 0; });
     searches.shrink_to_fit();
@@ -165,6 +171,7 @@ void DurationSummarizer::add(std::size_t group, Duration duration, EventRef even
     return;
   }
   for (Search& search : groups_[group].searches) {
+    if (search.bins.empty()) continue;
     const std::uint64_t offset = static_cast<std::uint64_t>(duration.ns) - search.lowest;
     ++search.bins[std::min<std::uint64_t>(offset >> search.binBits, search.bins.size() - 1)];
   }

@@ -82,6 +82,7 @@ void File::fail(const char* action) const {
 
 File File::openToRead(const Path& path) { return {path, O_RDONLY}; }
 
+File File::openToChange(const Path& path) { return {path, O_RDWR}; }
 File File::create(const Path& path) { return {path, O_RDWR | O_CREAT | O_EXCL}; }
 
 File File::createUnnamed(const Path& folder) {
@@ -117,6 +118,16 @@ void File::write(ByteSpan bytes) {
 
 void File::flushToDisk() {
   if (::fsync(descriptor_) != 0) fail("cannot write ");
+}
+
+bool File::tryLock() {
+  // A file system without locks is no reason to refuse.
+  return (::lseek(descriptor_, 0, SEEK_SET) == 0 && ::lockf(descriptor_, F_TLOCK, 0) == 0) ||
+         (errno != EACCES && errno != EAGAIN);
+}
+
+bool File::isLockedElsewhere() const {
+  return ::lockf(descriptor_, F_TEST, 0) != 0 && (errno == EACCES || errno == EAGAIN);
 }
 
 void File::close() {

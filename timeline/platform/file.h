@@ -39,6 +39,7 @@ class File {
   ~File();
 
   [[nodiscard]] static File openToRead(const Path& path);
+  [[nodiscard]] static File openToChange(const Path& path);
   /// Fails if `path` exists.
   [[nodiscard]] static File create(const Path& path);
   /// A file without a name, so it is gone when closed, even after a crash.
@@ -49,6 +50,9 @@ class File {
   std::size_t read(std::span<char> buffer);
   void write(ByteSpan bytes);
   void flushToDisk();
+  /// False if another process has the file locked. The lock lasts until the file is closed or the process ends.
+  [[nodiscard]] bool tryLock();
+  [[nodiscard]] bool isLockedElsewhere() const;
   /// Closes at once, to learn of a failure that a network file system reports only then.
   void close();
 

@@ -32,6 +32,8 @@ class ChildProcess {
 /// Lets the program's other threads go before the calling one, and before those that it starts.
 void lowerThreadPriority();
 
+[[nodiscard]] int processId();
+[[nodiscard]] std::string hostName();
 [[nodiscard]] bool isExecutable(const Path& path);
 [[nodiscard]] bool standardErrorIsTerminal();
 [[nodiscard]] bool hasDisplay();

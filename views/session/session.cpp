@@ -6,6 +6,21 @@
 
 namespace warpline {
 
+namespace {
+
+/// Has the index read and checked now, which would otherwise hold up the first frame at each zoom.
+void prepareIndex(const Trace& trace, const Job& job) {
+  constexpr std::size_t kRun = 1 << 16;
+  for (const Column<IndexCell>& cells : {trace.storedLanes().columns->cells, trace.derivedColumns().cells}) {
+    for (std::size_t first = 0; first < cells.size(); first += kRun) {
+      job.throwIfCancelled();
+      static_cast<void>(cells.slice(first, std::min(kRun, cells.size() - first)));
+    }
+  }
+}
+
+}  // namespace
+
 Session::Session()
     : question_{.traces = std::make_shared<const TraceSet>()},
       extraLanes_(background_),
@@ -55,9 +70,10 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     selectHeaviestKernel(!state.view);
   }
   findingOwnership_.start(
-      [traces = question_.traces](const Job& /*job*/) {
+      [traces = question_.traces](const Job& job) {
         std::vector<RangeOwnership> ownerships;
         for (const TraceId id : traces->ids()) ownerships.emplace_back((*traces)[id]);
+        for (const TraceId id : traces->ids()) prepareIndex((*traces)[id], job);
         return ownerships;
       },
       [this](std::vector<RangeOwnership> ownerships) {

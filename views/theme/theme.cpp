@@ -35,6 +35,8 @@ constexpr const char* kStyleSheet = R"(
   QToolButton::menu-indicator { image: none; }
   QLineEdit, QSpinBox, QPlainTextEdit { background: @field; border: 1px solid @border; border-radius: 4px; padding: 3px 6px; }
   QLineEdit:focus, QSpinBox:focus, QPlainTextEdit:focus { border-color: @accent; }
+  QCheckBox::indicator { width: 12px; height: 12px; background: @field; border: 1px solid @dimText; border-radius: 3px; }
+  QCheckBox::indicator:checked { background: @accent; border-color: @accent; }
   QMainWindow::separator { background: @border; width: 1px; height: 1px; }
   QStatusBar { border-top: 1px solid @border; }
   QStatusBar::item { border: none; }

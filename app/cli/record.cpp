@@ -1,0 +1,191 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "app/cli/command.h"
+#include "importers/cupti/output_name.h"
+#include "importers/cupti/record_program.h"
+#include "timeline/model/text.h"
+#include "timeline/model/units.h"
+#include "timeline/platform/process.h"
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint32_t kDefaultKinds =
+    spool::kKernels | spool::kTransfers | spool::kCalls | spool::kWaits | spool::kAllocations | spool::kNvtx;
+constexpr auto kKinds = std::to_array<std::pair<std::string_view, std::uint32_t>>({
+    {"kernels", spool::kKernels},
+    {"copies", spool::kTransfers},
+    {"calls", spool::kCalls},
+    {"waits", spool::kWaits},
+    {"allocations", spool::kAllocations},
+    {"nvtx", spool::kNvtx},
+    {"polling", spool::kCalls | spool::kPolling},
+    {"all", kDefaultKinds | spool::kPolling},
+});
+constexpr const char* kKindList = "kernels, copies, calls, waits, allocations, nvtx, polling or all";
+
+struct RecordOptions {
+  explicit RecordOptions(Options& options) {
+    options.words("COMMAND", command, "The program and its arguments, after --");
+    options.text("-o,--output", "OUT.sqlite", output,
+                 "The trace to write. %p, %h and %q{VAR} give each process, host or rank its own");
+    options.flag("--force", overwrites, "Replace a file that is there");
+    options.text("--delay", "SECONDS", delay, "Start recording this long after the program; 500ms works too");
+    options.text("--duration", "SECONDS", duration, "Record for this long after the delay, and then end the program");
+    options.text("--capture-range", "NAME", captureRange,
+                 "Record only within NVTX ranges of this name; cudaProfilerApi goes by cudaProfilerStart and Stop");
+    options.text("--trace", "KINDS", kinds,
+                 std::string("With commas, any of ") + kKindList + " (default: all but polling)");
+    options.flag("--check", checks, "Say whether this GPU, driver and CUPTI can record");
+    options.flag("--recover", recovers,
+                 "Finish recordings whose `record` was killed: those named, or all in this folder");
+  }
+
+  std::vector<std::string> command;
+  std::optional<std::string> output;
+  std::optional<std::string> delay;
+  std::optional<std::string> duration;
+  std::optional<std::string> captureRange;
+  std::optional<std::string> kinds;
+  bool overwrites = false;
+  bool checks = false;
+  bool recovers = false;
+};
+
+Duration secondsOf(std::string_view option, const std::optional<std::string>& text) {
+  if (!text) return {};
+  const std::optional<Duration> parsed = parseDuration(parseScaled(*text, 0) ? *text + "s" : *text);
+  if (!parsed || parsed->ns < 0 || *parsed > kSecond * 100'000'000)
+    throw InputError(fmt::format("{}: '{}' is not a length of time.", option, *text),
+                     "Give seconds, or a number with ms or s.");
+  return *parsed;
+}
+
+std::uint32_t kindsOf(const std::optional<std::string>& text) {
+  if (!text) return kDefaultKinds;
+  std::uint32_t kinds = 0;
+  std::istringstream list(*text + ",");
+  for (std::string word; std::getline(list, word, ',');) {
+    const auto* kind = std::ranges::find(kKinds, trimmed(word), [](const auto& entry) { return entry.first; });
+    if (kind == kKinds.end())
+      throw InputError("--trace: there is no kind '" + word + "'.", std::string("Use ") + kKindList + ".");
+    kinds |= kind->second;
+  }
+  return kinds;
+}
+
+/// The program may change its folder, so the pattern is made absolute.
+std::string absolutePattern(const std::string& output) {
+  std::string folder;
+  for (const char c : fs::current_path().string()) folder.append(c == '%' ? 2 : 1, c);
+  return (Path(folder) / output).lexically_normal();
+}
+
+spool::Plan planOf(const RecordOptions& given) {
+  if (given.command.empty() || !given.output || given.output->empty())
+    throw InputError("record needs a file to write and a program to run.",
+                     "For example: warpline record -o run.sqlite -- ./app");
+  spool::Plan plan{{.delay = secondsOf("--delay", given.delay).ns, .traced = kindsOf(given.kinds)},
+                   absolutePattern(*given.output),
+                   hostName(),
+                   given.captureRange.value_or("")};
+  if (given.captureRange)
+    plan.settings.capture =
+        plan.captureRange == "cudaProfilerApi" ? spool::Capture::ProfilerCalls : spool::Capture::NvtxRange;
+  const std::optional<std::string> name = expandOutputName(plan.pattern, plan.host, processId());
+  if (!name)
+    throw InputError("-o: '" + *given.output + "' has a % that means nothing.",
+                     "Use %p, %h, %q{VAR}, or %% for a percent sign.");
+  if (!Path(*name).has_filename() || (fs::exists(*name) && !fs::is_regular_file(*name)))
+    throw InputError(*name + " is not a file.", "Give -o a name such as run.sqlite.");
+  if (fs::exists(*name) && !given.overwrites)
+    throw InputError(*name + " exists.", "Choose another name, or add --force to replace it.");
+  plan.settings.origin = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  return plan;
+}
+
+void finish(const SpoolFolder& folder, const std::string& interruption, bool overwrites, const Tell& tell) {
+  std::vector<Conversion> written;
+  try {
+    written = folder.finish(interruption, overwrites);
+  } catch (const std::runtime_error& error) {
+    throw InputError(error.what(), "The events are kept. When that is mended, run: warpline record --recover " +
+                                       shellQuoted(folder.path()));
+  }
+  for (const Conversion& trace : written) {
+    for (const std::string& reason : trace.breaks) tell("The trace is incomplete. " + reason);
+    for (const std::string& warning : trace.warnings) tell(warning);
+    if (trace.cudaProcesses == 0 && trace.breaks.empty()) {
+      tell("No process started CUDA. If the program should have used a GPU, see: warpline record --check");
+    } else if (trace.kernels == 0 && trace.breaks.empty()) {
+      tell("No kernel was recorded. Check --delay, --capture-range and --trace, and see: warpline record --check");
+    }
+    tell(fmt::format("Wrote {}, with {}.", trace.trace.string(), formatCount(trace.kernels, "kernel")));
+  }
+}
+
+ExitStatus record(const RecordOptions& given, const Tell& tell) {
+  const Duration duration = secondsOf("--duration", given.duration);
+  if (given.duration && duration.ns == 0) throw InputError("--duration must be more than 0.");
+  const spool::Plan plan = planOf(given);
+  const SpoolFolder folder = SpoolFolder::create(plan);
+  ProgramEnd end;
+  try {
+    end = recordProgram(given.command, folder,
+                        given.duration ? std::optional(duration + Duration{plan.settings.delay}) : std::nullopt, tell);
+  } catch (const std::runtime_error&) {
+    folder.removeIfEmpty();
+    throw;
+  }
+  finish(folder, end.interruption, given.overwrites, tell);
+  return static_cast<ExitStatus>(end.status);
+}
+
+ExitStatus recover(const RecordOptions& given, const Tell& tell) {
+  std::vector<Path> folders(given.command.begin(), given.command.end());
+  if (given.output) folders.emplace_back(*given.output);
+  for (Path& folder : folders) {
+    if (!fs::is_directory(folder)) folder += SpoolFolder::kEnding;
+  }
+  if (folders.empty())
+    std::ranges::copy_if(fs::directory_iterator("."), std::back_inserter(folders),
+                         [](const Path& path) { return path.extension() == SpoolFolder::kEnding; });
+  if (folders.empty())
+    throw InputError("This folder has no unfinished recording.",
+                     "Name one: warpline record --recover run.sqlite.spool");
+  ExitStatus status = ExitStatus::Done;
+  for (const Path& path : folders) {
+    try {
+      const SpoolFolder folder = SpoolFolder::open(path);
+      const bool isCutOff = folder.isBeingWritten();
+      folder.stopRecording();
+      finish(folder, isCutOff ? "The recording was recovered while the program still ran." : "", given.overwrites,
+             tell);
+    } catch (const std::runtime_error& error) {
+      tell(error.what());
+      status = ExitStatus::BadInput;
+    }
+  }
+  return status;
+}
+
+}  // namespace
+
+Action declareRecord(Options& options) {
+  const auto given = std::make_shared<RecordOptions>(options);
+  return [given](const Console& console) {
+    const Tell tell = [&](const std::string& line) { console.err("warpline: " + line + "\n"); };
+    if (given->recovers) return recover(*given, tell);
+    if (!given->checks) return record(*given, tell);
+    const bool works = checkRecording([&](const std::string& line) { console.out(line + "\n"); });
+    console.out(works ? "Recording works.\n" : "Recording does not work here.\n");
+    return works ? ExitStatus::Done : ExitStatus::BadInput;
+  };
+}
+
+}  // namespace warpline

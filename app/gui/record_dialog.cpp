@@ -1,0 +1,176 @@
+#include "app/gui/record_dialog.h"
+
+#include <QDateTime>
+#include <QDialogButtonBox>
+#include <QDir>
+#include <QFileDialog>
+#include <QFontDatabase>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QRegularExpression>
+#include <QScrollBar>
+
+#include "timeline/platform/folders.h"
+#include "views/qt_text.h"
+#include "views/theme/small_parts.h"
+
+namespace warpline {
+namespace {
+
+constexpr int kMostLogLines = 5000;
+constexpr int kLongestStopMilliseconds = 60'000;
+
+QLineEdit* makeInput(const QString& name, const QString& text, const QString& hint) {
+  auto* input = new QLineEdit(text);
+  input->setObjectName(name);
+  input->setAccessibleName(name);
+  input->setPlaceholderText(hint);
+  return input;
+}
+
+}  // namespace
+
+RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
+    : QDialog(parent),
+      preferences_(preferences),
+      form_(new QWidget),
+      command_(makeInput("command", preferences.value("record/command").toString(), "python train.py --steps 20")),
+      folder_(makeInput("folder", preferences.value("record/folder", QDir::currentPath()).toString(), {})),
+      environment_(new QPlainTextEdit),
+      output_(makeInput("output", {}, "a name with the date and time, in that folder")),
+      log_(new QPlainTextEdit),
+      note_(makeParagraph("The command runs in a shell. Its child processes land in the same trace.", Tone::Dim)) {
+  setObjectName("record");
+  setWindowTitle("Record a program");
+  setAttribute(Qt::WA_DeleteOnClose);
+  environment_->setObjectName("environment");
+  environment_->setPlaceholderText("NAME=value, one on each line. These are not saved.");
+  environment_->setTabChangesFocus(true);
+  environment_->setFixedHeight(62);
+  log_->setObjectName("log");
+  log_->setAccessibleName("The program's output");
+  log_->setPlaceholderText("The program's output appears here.");
+  log_->setReadOnly(true);
+  log_->setMaximumBlockCount(kMostLogLines);
+  log_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  note_->setObjectName("note");
+
+  auto* browse = new QPushButton("Choose…");
+  browse->setAutoDefault(false);
+  auto* place = new QHBoxLayout;
+  place->addWidget(folder_);
+  place->addWidget(browse);
+  auto* fields = new QFormLayout(form_);
+  fields->setContentsMargins({});
+  fields->addRow("Command", command_);
+  fields->addRow("Folder", place);
+  fields->addRow("Environment", environment_);
+  fields->addRow("Save as", output_);
+  auto* buttons = new QDialogButtonBox;
+  record_ = buttons->addButton("Record", QDialogButtonBox::ActionRole);
+  record_->setObjectName("start");
+  close_ = buttons->addButton("Close", QDialogButtonBox::RejectRole);
+  close_->setObjectName("stop");
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(18, 16, 18, 14);
+  layout->setSpacing(12);
+  for (QWidget* widget : std::initializer_list<QWidget*>{form_, log_, note_, buttons}) layout->addWidget(widget);
+  record_->setDefault(true);
+  command_->setFocus();
+  resize(760, 520);
+
+  process_.setProcessChannelMode(QProcess::MergedChannels);
+  process_.setStandardInputFile(QProcess::nullDevice());
+  connect(browse, &QPushButton::clicked, this, [this] {
+    auto* chooser = new QFileDialog(this, "The folder to run in", folder_->text());
+    chooser->setAttribute(Qt::WA_DeleteOnClose);
+    chooser->setFileMode(QFileDialog::Directory);
+    connect(chooser, &QFileDialog::fileSelected, folder_, &QLineEdit::setText);
+    chooser->open();
+  });
+  connect(record_, &QPushButton::clicked, this, &RecordDialog::start);
+  connect(buttons, &QDialogButtonBox::rejected, this, &RecordDialog::reject);
+  connect(&process_, &QProcess::readyRead, this, &RecordDialog::showOutput);
+  connect(&process_, &QProcess::finished, this, &RecordDialog::finish);
+  connect(&process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
+    if (error != QProcess::FailedToStart) return;
+    setRunning(false);
+    complain("Cannot run " + process_.program() + ": " + process_.errorString());
+  });
+}
+
+RecordDialog::~RecordDialog() {
+  process_.disconnect(this);
+  process_.terminate();
+  process_.waitForFinished(kLongestStopMilliseconds);
+}
+
+void RecordDialog::reject() {
+  if (process_.state() == QProcess::NotRunning) return QDialog::reject();
+  wasStopped_ = true;
+  note_->setText("Stopping… A second Stop kills the program.");
+  process_.terminate();
+}
+
+void RecordDialog::start() {
+  const QDir folder(folder_->text().trimmed().replace(QRegularExpression("^~(?=/|$)"), QDir::homePath()));
+  if (command_->text().trimmed().isEmpty()) return complain("Give the command that runs your program.");
+  if (!folder.exists()) return complain("There is no folder " + folder.path() + ".");
+  QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
+  // Python would hold its output back, since it goes to no terminal.
+  variables.insert("PYTHONUNBUFFERED", "1");
+  for (const QString& line : environment_->toPlainText().split('\n')) {
+    if (line.trimmed().isEmpty()) continue;
+    if (line.trimmed().indexOf('=') < 1) return complain("“" + line + "” is not of the form NAME=value.");
+    variables.insert(line.section('=', 0, 0).trimmed(), line.section('=', 1));
+  }
+  const QString dated = QDateTime::currentDateTime().toString("'run-'yyyyMMdd-HHmmss'.sqlite'");
+  trace_ = folder.absoluteFilePath(output_->text().trimmed().isEmpty() ? dated : output_->text().trimmed());
+  if (QFileInfo::exists(trace_)) return complain(trace_ + " exists. Choose another name.");
+  preferences_.setValue("record/command", command_->text());
+  preferences_.setValue("record/folder", folder_->text());
+
+  log_->clear();
+  wasStopped_ = false;
+  setRunning(true);
+  setTone(note_, Tone::Dim);
+  note_->setText("Recording to " + trace_);
+  process_.setWorkingDirectory(folder.path());
+  process_.setProcessEnvironment(variables);
+  process_.start(fromPath(programFolder() / "warpline"),
+                 {"record", "-o", QString(trace_).replace("%", "%%"), "--", "/bin/sh", "-c", command_->text()});
+}
+
+void RecordDialog::showOutput() {
+  static const QRegularExpression kTerminalCodes("\x1B\\[[0-9;?]*[A-Za-z]");
+  const bool follows = log_->verticalScrollBar()->value() == log_->verticalScrollBar()->maximum();
+  QTextCursor end(log_->document());
+  end.movePosition(QTextCursor::End);
+  end.insertText(QString(decoder_(process_.readAll())).remove(kTerminalCodes));
+  if (follows) log_->verticalScrollBar()->setValue(log_->verticalScrollBar()->maximum());
+}
+
+void RecordDialog::finish(int status) {
+  showOutput();
+  setRunning(false);
+  if (!QFileInfo::exists(trace_)) return complain("No trace was written. The output above says why.");
+  Q_EMIT recorded(trace_);
+  // The output of a program that failed is what the user needs next.
+  if (status == 0 || wasStopped_) return accept();
+  complain(QString("The program ended with status %1. Its trace is open behind this window.").arg(status));
+}
+
+void RecordDialog::complain(const QString& text) {
+  setTone(note_, Tone::Caution);
+  note_->setText(text);
+}
+
+void RecordDialog::setRunning(bool isRunning) {
+  form_->setEnabled(!isRunning);
+  record_->setEnabled(!isRunning);
+  close_->setText(isRunning ? "Stop" : "Close");
+}
+
+}  // namespace warpline

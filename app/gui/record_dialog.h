@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QDialog>
+#include <QProcess>
+#include <QStringDecoder>
+
+#include "app/gui/preferences.h"
+
+class QLabel;
+class QLineEdit;
+class QPlainTextEdit;
+class QPushButton;
+
+namespace warpline {
+
+/// Runs `warpline record` on a command, shows its output as it comes, and hands over the trace.
+class RecordDialog final : public QDialog {
+  Q_OBJECT
+
+ public:
+  RecordDialog(Preferences& preferences, QWidget* parent);
+  /// Ends a program that still runs, and waits for its trace to be written.
+  ~RecordDialog() override;
+
+  /// While a program runs, this stops it instead of closing.
+  void reject() override;
+
+ Q_SIGNALS:
+  void recorded(const QString& trace);
+
+ private:
+  void start();
+  void showOutput();
+  void finish(int status);
+  void complain(const QString& text);
+  void setRunning(bool isRunning);
+
+  Preferences& preferences_;
+  QWidget* form_;
+  QLineEdit* command_;
+  QLineEdit* folder_;
+  QPlainTextEdit* environment_;
+  QLineEdit* output_;
+  QPlainTextEdit* log_;
+  QLabel* note_;
+  QPushButton* record_;
+  QPushButton* close_;
+  QProcess process_;
+  QStringDecoder decoder_{QStringDecoder::Utf8};
+  QString trace_;
+  bool wasStopped_ = false;
+};
+
+}  // namespace warpline

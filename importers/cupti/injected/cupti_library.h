@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cupti.h>
+#include <dlfcn.h>
+
+#include <string>
+
+namespace warpline::injected {
+
+/// A function of a loaded library, or null.
+template <typename Function>
+[[nodiscard]] Function* findFunction(void* library, const char* name) {
+  return reinterpret_cast<Function*>(::dlsym(library, name));
+}
+
+/// CUPTI, loaded at run time: the program's own copy if it has one, since two in a process may not get on.
+/// It is never unloaded.
+class CuptiLibrary {
+ public:
+  /// Throws a std::runtime_error whose text is for the user.
+  CuptiLibrary();
+
+  [[nodiscard]] std::uint32_t version() const { return version_; }
+  [[nodiscard]] std::string path() const;
+  /// What a failure means, and what to do about it.
+  [[nodiscard]] std::string explain(CUptiResult result) const;
+  void require(CUptiResult result) const;
+
+  /// Calls a function by name; one that this version lacks is not supported.
+  template <typename... Parameters>
+  CUptiResult call(const char* name, Parameters... arguments) const {
+    const auto function = findFunction<CUptiResult(Parameters...)>(handle_, name);
+    return function == nullptr ? CUPTI_ERROR_NOT_SUPPORTED : function(arguments...);
+  }
+  /// Moves to the first record if `record` is null, else to the next. False at the end, and at one that is incomplete.
+  [[nodiscard]] bool nextRecord(std::uint8_t* buffer, std::size_t bytes, CUpti_Activity*& record) const {
+    return nextRecord_(buffer, bytes, &record) == CUPTI_SUCCESS;
+  }
+  /// Null for an id that is no function.
+  [[nodiscard]] const char* callName(CUpti_CallbackDomain domain, std::uint32_t id) const;
+
+ private:
+  void* handle_ = nullptr;
+  std::uint32_t version_ = 0;
+  decltype(&cuptiActivityGetNextRecord) nextRecord_ = nullptr;
+};
+
+}  // namespace warpline::injected

@@ -1,0 +1,230 @@
+"""Tries `warpline record` on a real GPU. Needs nvcc on the PATH; takes about three minutes with everything."""
+
+import argparse
+import csv
+import json
+import os
+import re
+import signal
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, Callable
+
+HERE = Path(__file__).resolve().parent
+SAMPLE = HERE.parents[1] / "resources/samples/contexts.sqlite"
+Word = str | int | Path
+
+
+def run(*command: Word) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([str(word) for word in command], capture_output=True, text=True, timeout=300)
+
+
+def same(got: object, wanted: object) -> None:
+    assert got == wanted, f"got {got}, wanted {wanted}"
+
+
+def figure(name: str, output: str) -> float:
+    found = re.search(name + r" ([\d.]+)", output)
+    assert found, output
+    return float(found[1])
+
+
+def query(sql: str, trace: Word = "run.sqlite") -> list[Any]:
+    return sqlite3.connect(f"file:{trace}?immutable=1", uri=True).execute(sql).fetchall()
+
+
+class Checks:
+    def __init__(self, warpline: Path, workloads: Path | None, nsys: Path | None) -> None:
+        self.warpline, self.workloads, self.nsys = warpline, workloads, nsys
+
+    def command(self, *words: Word) -> list[str]:
+        return [str(word) for word in (self.warpline, "record", "--force", "-o", "run.sqlite", *words)]
+
+    def record(self, *words: Word, status: int = 0) -> str:
+        done = run(*self.command(*words))
+        assert done.returncode == status, f"status {done.returncode}: {done.stderr}"
+        return done.stdout + done.stderr
+
+    def report(self, name: str, *words: Word, trace: Word = "run.sqlite") -> Any:
+        return json.loads(run(self.warpline, name, trace, *words, "--format", "json").stdout)
+
+    def expect(self, kernels: int, contexts: int = 1, warnings: tuple[str, ...] = ()) -> None:
+        info = self.report("info")
+        same([info[key] for key in ("kernels", "linked_kernels", "contexts_with_kernels")], [kernels, kernels, contexts])
+        same(tuple(d["code"] for d in info["diagnostics"] if d["severity"] == "warning"), warnings)
+
+    def check_self(self) -> str:
+        done = run(self.warpline, "record", "--check")
+        same(done.returncode, 0)
+        hidden = run("env", "CUDA_VISIBLE_DEVICES=", self.warpline, "record", "--check")
+        assert hidden.returncode == 2 and "sees no GPU" in hidden.stdout, hidden.stdout
+        return done.stdout
+
+    def check_everything(self) -> None:
+        self.record("--", "./scenarios", "everything")
+        self.expect(4)
+        same(sorted(r["name"] for r in self.report("stats", "--by", "range")), ["before CUDA", "library:work"])
+        same(query("SELECT name FROM TARGET_INFO_NVTX_CUDA_STREAM"), [("producer",)])
+        self.record("--trace", "kernels", "--", "./scenarios", "everything")
+        same([self.report("info")[key] for key in ("kernels", "events")], [4, 4])
+
+    def check_driver(self) -> str:
+        self.record("--", "./scenarios", "driver", 10)
+        self.expect(30, contexts=3)
+        copies = query("SELECT copyKind, bytes FROM CUPTI_ACTIVITY_KIND_MEMCPY")
+        assert copies
+        return f"the copy between contexts: {copies}"
+
+    def check_threads(self) -> None:
+        self.record("--", "./scenarios", "threads", 3000)
+        self.expect(3000)
+        same(query("SELECT count(DISTINCT value) FROM ThreadNames JOIN StringIds ON id = nameId WHERE value LIKE 'worker-%'"), [(3000,)])
+
+    def check_duration(self) -> None:
+        start = time.monotonic()
+        said = self.record("--duration", 3, "--", "./scenarios", "hang", 50)
+        assert "linger" in said and time.monotonic() - start < 7.5, said
+        self.expect(50, warnings=("recorder_lost_data",))
+
+    def check_signals(self) -> None:
+        for target, sent in (("program", signal.SIGKILL), ("record", signal.SIGINT), ("record", signal.SIGKILL)):
+            recording = subprocess.Popen(self.command("--", "./scenarios", "hang", 50), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+            assert recording.stdout
+            program = int(figure("hanging", recording.stdout.readline()))
+            time.sleep(1)
+            os.kill(program if target == "program" else recording.pid, sent)
+            if recording.wait() == -signal.SIGKILL:
+                same(run(self.warpline, "record", "--recover", "--force").returncode, 0)
+                os.kill(program, signal.SIGKILL)
+            info = self.report("info")
+            same((info["kernels"], info["diagnostics"][0]["code"]), (50, "incomplete_recording"))
+
+    def check_crashes(self) -> str:
+        for name, status in (("abort", 134), ("_exit", 7)):
+            self.record("--", "./scenarios", name, 20, status=status)
+            self.expect(20, warnings=("incomplete_recording",))
+        self.record("--", "./scenarios", "killed", 300, status=137)
+        lost = 300 - self.report("info")["kernels"]
+        assert lost <= 100, f"{lost} kernels of 10 ms were lost"
+        return f"kill -9 lost the last {10 * lost} ms"
+
+    def check_forks_and_reset(self) -> None:
+        self.record("--", "./scenarios", "forks", 10)
+        self.expect(20)
+        self.record("--", "./scenarios", "reset", 10)
+        same(self.report("info")["kernels"], 20)
+
+    def check_windows(self) -> None:
+        for flags, kernels in ((("--capture-range", "cudaProfilerApi"), 20), (("--capture-range", "wanted"), 40), (("--delay", "2"), 30)):
+            self.record(*flags, "--", "./scenarios", "captured", 10)
+            self.expect(kernels)
+
+    def check_ranks(self) -> None:
+        both = "RANK=0 ./scenarios storm 5 & RANK=1 ./scenarios storm 7 & wait"
+        self.record("--", "sh", "-c", both)
+        self.expect(12, contexts=2)
+        same(run(self.warpline, "record", "-o", "rank%q{RANK}.sqlite", "--", "sh", "-c", both).returncode, 0)
+        same([[self.report("info", trace=f"rank{r}.sqlite")[key] for key in ("rank", "kernels")] for r in (0, 1)], [[0, 5], [1, 7]])
+
+    def check_other_profilers(self) -> None:
+        for name in ("subscribed", "intruded"):
+            said = self.record("--", "./scenarios", name)
+            assert "Another profiler" in said and "incomplete" in said, said
+
+    def check_full_disk(self) -> None:
+        said = self.record("--", "sh", "-c", "ulimit -f 200; ./scenarios storm 100000")
+        assert "runs on unrecorded" in said and "peak_kib" in said and "incomplete" in said, said
+
+    def check_memory(self) -> str:
+        few, many = (figure("peak_kib", self.record("--", "./scenarios", "storm", n)) / 1024 for n in (1_000_000, 10_000_000))
+        same(query("SELECT count(*) FROM CUPTI_ACTIVITY_KIND_KERNEL"), [(10_000_000,)])
+        assert many < few + 32, f"{few} MiB, then {many}"
+        return f"{few:.0f} MiB after 1 million launches, {many:.0f} MiB after 10 million"
+
+    def nsys_agrees(self) -> None:
+        self.record("--", "./scenarios", "everything")
+        self.same_as_nsys()
+
+    def same_as_nsys(self) -> None:
+        assert self.nsys
+        lines = run(self.nsys, "stats", "-q", "-r", "cuda_gpu_kern_sum", "-f", "csv", "run.sqlite").stdout.splitlines()
+        theirs = {r["Name"]: (int(r["Instances"]), int(r["Total Time (ns)"])) for r in csv.DictReader(line for line in lines if "," in line)}
+        same(theirs, {r["name"]: (r["count"], r["total_ns"]) for r in self.report("stats")})
+
+    def workload_contexts(self) -> None:
+        def resources(trace: Word) -> object:
+            kernels = {(k["name"], k["registers"], k["shared_bytes"], k["occupancy_percent"]) for k in self.report("launches", trace=trace)}
+            return kernels, {(r["name"], r["count"], r["kernels"]) for r in self.report("stats", "--by", "range", trace=trace)}
+
+        self.record("--", "./contexts")
+        self.expect(272, contexts=3)
+        same(resources("run.sqlite"), resources(SAMPLE))
+        if self.nsys:
+            self.same_as_nsys()
+        self.record("--", "sh", "-c", "./contexts & ./contexts 20 3000 & wait")
+        self.expect(544, contexts=6)
+
+    def workload_storm(self) -> None:
+        self.record("--", "./launch_storm")
+        self.expect(1_000_001)
+
+    def workload_train(self) -> str:
+        assert self.workloads
+        self.record("--", sys.executable, self.workloads / "train.py", 5, "--nvtx")
+        self.expect(self.report("info")["kernels"])
+        backward = next(r for r in self.report("stats", "--by", "range") if r["name"] == "backward")
+        assert backward["count"] == 8 and backward["kernels"] > 1000, backward
+        cupti = query("SELECT value FROM WARPLINE_RECORDING WHERE name = 'cupti'")
+        said = self.record("--", sys.executable, self.workloads / "train.py", 60, "--kineto", "kineto.json")
+        # Newer versions of PyTorch's profiler stand back, and older ones take CUPTI over.
+        assert "ms_per_step" in said and ("Another profiler" in said or self.report("info")["kernels"] > 60 * 400), said
+        return f"CUPTI {cupti}"
+
+    def overhead(self, rounds: int) -> None:
+        assert self.nsys and self.workloads
+        ways: dict[str, list[Word]] = {"plain": [], "warpline": [*self.command("--")], "nsys": [self.nsys, "profile", "-t", "cuda", "-f", "true", "-o", "theirs"]}
+        programs: dict[str, list[Word]] = {"ns_per_launch": ["./launch_storm"], "ms_per_step": [sys.executable, self.workloads / "train.py", 100]}
+        for name, program in programs.items():
+            runs = [[figure(name, run(*way, *program).stdout) for way in ways.values()] for _ in range(rounds)]
+            for way, figures in zip(ways, zip(*runs)):
+                print(f"{name} {way}: median {statistics.median(figures)} of {figures}", flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("warpline", type=Path)
+    parser.add_argument("only", nargs="?", default="", help="a regular expression for the checks to run")
+    parser.add_argument("--nsys", type=Path, help="compare with this nsys")
+    parser.add_argument("--workloads", type=Path, help="a folder with contexts.cu, launch_storm.cu and train.py")
+    parser.add_argument("--overhead", type=int, default=0, metavar="ROUNDS", help="also time those against nsys")
+    args = parser.parse_args()
+    checks = Checks(args.warpline.resolve(), args.workloads and args.workloads.resolve(), args.nsys and args.nsys.resolve())
+    sources = [HERE / "scenarios.cu"] + ([checks.workloads / "contexts.cu", checks.workloads / "launch_storm.cu"] if checks.workloads else [])
+    groups = ("check_",) + (("workload_",) if checks.workloads else ()) + (("nsys_",) if checks.nsys else ())
+    failures = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        os.environ["WARPLINE_CACHE_DIR"] = scratch
+        builds = [subprocess.Popen(["nvcc", "-O2", "-std=c++17", "-arch=native", source, "-lcuda", "-ldl", "-o", source.stem]) for source in sources]
+        same([build.wait() for build in builds], [0] * len(builds))
+        for name in vars(Checks):
+            if not name.startswith(groups) or not re.search(args.only, name):
+                continue
+            check: Callable[[], str | None] = getattr(checks, name)
+            try:
+                print(f"ok    {name} {check() or ''}", flush=True)
+            except (AssertionError, OSError, ValueError, subprocess.TimeoutExpired) as error:
+                failures += 1
+                print(f"FAIL  {name}: {error}", flush=True)
+        if args.overhead:
+            checks.overhead(args.overhead)
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
