@@ -63,6 +63,13 @@ struct Command {
 Action declareInfo(Options& options);
 Action declareStats(Options& options);
 Action declareLaunches(Options& options);
+Action declareIdle(Options& options);
+Action declareFindings(Options& options);
+Action declareSteps(Options& options);
+Action declareDiff(Options& options);
+Action declareRanks(Options& options);
+Action declareSql(Options& options);
+Action declareExport(Options& options);
 Action declareOccupancy(Options& options);
 Action declareScreenshot(Options& options);
 Action declareRecord(Options& options);

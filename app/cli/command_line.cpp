@@ -14,9 +14,12 @@ namespace warpline {
 namespace {
 
 constexpr auto kCommands = std::to_array<Command>({
-    {"info", "Totals, GPUs and diagnostics of a trace", declareInfo},
+    {"info", "A summary: totals, GPUs, top kernels and findings, diagnostics", declareInfo},
     {"stats", "Statistics by kernel, launch configuration, API call, memory operation or range", declareStats},
     {"launches", "Every kernel launch, with its resources and occupancy", declareLaunches},
+    {"idle", "Why the GPU was idle", declareIdle},
+    {"findings", "What to mend first", declareFindings},
+    {"steps", "The repeating step, its warm-up and its outliers", declareSteps},
     {"occupancy", "Theoretical occupancy of a launch on any GPU", declareOccupancy},
     {"screenshot", "A picture of the window, with no display needed", declareScreenshot},
     {"record", "Run a CUDA program and record a trace of it", declareRecord},

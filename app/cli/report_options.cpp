@@ -6,6 +6,7 @@
 
 #include "app/cli/load_flags.h"
 #include "importers/open_trace.h"
+#include "timeline/analysis/steps/steps.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
 
@@ -19,6 +20,7 @@ struct ReportOptions {
                  "Only events that start at or after this time; units such as 1.5s or 20ms work too");
     options.text("--to", "NS", to, "Only events that start before this time");
     options.text("--range", "NAME", scope.rangeName, "Only what was launched or called in the ranges of this name");
+    options.flag("--without-warm-up", skipsWarmUp, "Only from the first step after the warm-up on");
     options.integer("--gpu", scope.gpu, "Only work on this GPU");
     options.integer("--context", scope.context, "Only work in this context");
     options.integer("--stream", scope.stream, "Only work on this stream");
@@ -32,6 +34,7 @@ struct ReportOptions {
   std::optional<std::string> to;
   std::optional<std::string> assumedGpu;
   Scope scope;
+  bool skipsWarmUp = false;
 };
 
 Time timeOf(std::string_view option, const std::optional<std::string>& text, Time fallback) {
@@ -105,6 +108,7 @@ Action declareReport(Options& options, Reporter reporter, Warnings warnings) {
     const auto run = [&] {
       question.traces = openWithProgress(*given, console);
       checkScope(*question.traces, question.scope);
+      if (given->skipsWarmUp) question.scope.time = withoutWarmUp(question, Job());
       std::size_t made = 0;
       reporter(question, given->format.value(), [&](std::string_view text) {
         made += text.size();
@@ -122,6 +126,17 @@ Action declareReport(Options& options, Reporter reporter, Warnings warnings) {
       }
     }
   };
+}
+
+Action declareTables(Options& options, std::vector<Grouping> groupings) {
+  const auto by = std::make_shared<std::string>(groupings[0].name);
+  std::vector<std::string> names(groupings.size());
+  std::ranges::transform(groupings, names.begin(), &Grouping::name);
+  options.choice("--by", *by, names, "What to group by");
+  return declareReport(options, [by, groupings = std::move(groupings)](const Question& question, TableFormat format,
+                                                                       const TextSink& sink) {
+    printTable(*std::ranges::find(groupings, *by, &Grouping::name)->tabulate(question, Job()), format, sink);
+  });
 }
 
 void printTable(const Table& table, TableFormat format, const TextSink& sink) {

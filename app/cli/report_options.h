@@ -29,6 +29,15 @@ enum class Warnings : std::uint8_t { Printed, InReport };
 /// Declares what all reports on traces share: the files, the format and the scope.
 [[nodiscard]] Action declareReport(Options& options, Reporter reporter, Warnings warnings = Warnings::Printed);
 
+/// One of the tables that a command can print.
+struct Grouping {
+  std::string_view name;
+  TablePtr (*tabulate)(const Question&, const Job&);
+};
+
+/// A report with the option `--by`, whose default is the first of these.
+[[nodiscard]] Action declareTables(Options& options, std::vector<Grouping> groupings);
+
 void printTable(const Table& table, TableFormat format, const TextSink& sink);
 
 }  // namespace warpline

@@ -228,7 +228,7 @@ void showTimelineMenu(MainWindow& window, QPoint position, bool isOnEvent) {
   actions.refresh();
   if (session.timeSelection()) actions.fill(*menu, "scope-selection");
   if (isOnEvent) addRangeScopes(session, *menu);
-  if (!session.question().scope.isWhole()) actions.fill(*menu, "scope-whole");
+  if (session.scopeMode() != ScopeMode::WholeTrace) actions.fill(*menu, "scope-whole");
   if (isOnEvent || session.timeSelection()) actions.fill(*menu, "- fit bookmark");
   if (isOnEvent) {
     const EventRef event = session.selection()->event;

@@ -58,7 +58,7 @@ MainWindow::MainWindow(Memory memory)
   setCentralWidget(pages_);
   actions_.emplace(*this);
   actions_->fill(panel_->menu(), "copy-name copy-details - copy-ncu copy-sanitizer copy-gdb");
-  actions_->fill(tables_->scopeMenu(), "scope-whole scope-visible scope-selection scope-range scope-row");
+  actions_->fill(tables_->scopeMenu(), "scope-whole scope-steady scope-visible scope-selection scope-range scope-row");
   makeRecentMenu();
   makeToolBar();
   setStatusBar(makeStatusLine(*this));

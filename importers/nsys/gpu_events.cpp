@@ -72,15 +72,41 @@ void readTransfers(NsysExport& file) {
   });
 }
 
+/// An event was put into a stream. A wait for that event means the last of these before it.
+struct EventRecord {
+  std::int64_t process = 0;
+  std::int64_t event = 0;
+  std::int64_t correlation = 0;
+  std::int64_t stream = 0;
+
+  auto operator<=>(const EventRecord&) const = default;
+};
+
+std::vector<EventRecord> readEventRecords(NsysExport& file) {
+  std::vector<EventRecord> records;
+  file.database.scan("CUPTI_ACTIVITY_KIND_CUDA_EVENT", "globalPid eventId correlationId streamId",
+                     [&](const SqlRow& row) {
+                       records.push_back({row[0], row[1], row[2], cuptiId(row[3])});
+                     });
+  std::ranges::sort(records);
+  return records;
+}
+
 void readGraphsAndWaits(NsysExport& file) {
   scanGpuTable(file, "GRAPH_TRACE", "graphId", [&](const SqlRow& row) {
     const NameId name = file.builder.name(EventKind::Graph, fmt::format("Graph {}", row.small(kOwn)));
     add(file, file.stream(row), row, name, static_cast<std::uint32_t>(row.small(kOwn)));
   });
+  const std::vector<EventRecord> records = readEventRecords(file);
   scanGpuTable(file, "SYNCHRONIZATION", "syncType eventId", [&](const SqlRow& row) {
     const RowId context = file.context(NsysExport::processKey(row[NsysExport::kGlobalPid]),
                                        row.get(NsysExport::kDevice, 0), row.get(NsysExport::kContext, kUnknown));
-    const Wait wait{.stream = cuptiId(row[NsysExport::kStream]), .event = cuptiId(row[kOwn + 1])};
+    Wait wait{.stream = cuptiId(row[NsysExport::kStream]), .event = cuptiId(row[kOwn + 1])};
+    const EventRecord now{row[NsysExport::kGlobalPid], wait.event, row.get(NsysExport::kCorrelation, 0)};
+    if (const auto later = std::ranges::lower_bound(records, now); later != records.begin() && wait.event != kUnknown) {
+      const EventRecord& last = *(later - 1);
+      if (last.process == now.process && last.event == now.event) wait.awaitedStream = last.stream;
+    }
     add(file, file.builder.rows().track(context, RowKind::Waits), row, file.names.wait(row[kOwn]),
         file.builder.detail(wait));
   });

@@ -11,7 +11,7 @@ namespace {
 /// Tables that describe the session or other tables, and hold nothing that a timeline would show.
 constexpr auto kBookkeeping = std::to_array<std::string_view>(
     {"ENUM_", "TARGET_INFO_", "META_DATA_", "ANALYSIS_", "ProcessStreams", "UnwindMethodType", "GENERIC_EVENT_TYPE",
-     "GENERIC_EVENT_SOURCES", "NVTX_PAYLOAD_", "CUDA_GRAPH_", "CUPTI_ACTIVITY_KIND_CUDA_EVENT", "WARPLINE_"});
+     "GENERIC_EVENT_SOURCES", "NVTX_PAYLOAD_", "CUDA_GRAPH_", "WARPLINE_"});
 
 void readRecorderMessages(NsysExport& file) {
   constexpr std::int64_t kWarning = 2;

@@ -120,7 +120,6 @@ class RangeGroups {
     const Trace& trace = events.trace();
     const std::vector<Calls> all = callsOf(trace, instances, rows_.size(), job);
     const std::span<const EventKind> kinds = trace.nameKinds();
-    const Column<NameId>& names = trace.storedLanes().columns->names;
     std::vector<std::vector<Credit>> credits(shareCountFor(all.size()), std::vector<Credit>(rows_.size()));
     forEachShare(credits.size(), [&](Share share) {
       Seeker seeker(trace);
@@ -128,7 +127,7 @@ class RangeGroups {
         job.throwIfCancelled();
         Credit credit;
         for (const EventId id : seeker.launchedBy(all[i].ids)) {
-          if (kinds[indexOf(names[indexOf(id)])] == EventKind::Kernel && events.admits(id))
+          if (kinds[indexOf(trace.nameOf(id))] == EventKind::Kernel && events.admits(id))
             credit += {1, trace.durationOf(id)};
         }
         credits[share.index][all[i].group] += credit;

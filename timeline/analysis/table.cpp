@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
@@ -22,6 +23,11 @@ std::string numberText(double value, ColumnType type) {
       return value >= 0.05 ? fmt::format("{:.1f}%", value) : formatPercent(value);
     case ColumnType::Percent:
       return formatPercent(value);
+    case ColumnType::DurationChange:
+      return value == 0 ? "0" : (value < 0 ? "−" : "+") + formatDuration(std::abs(value));
+    case ColumnType::PercentChange:
+      if (value >= 100) return fmt::format("× {:.{}f}", 1 + value / 100, value < 900 ? 1 : 0);
+      return std::abs(value) < 0.05 ? "0%" : fmt::format("{}{:.1f}%", value < 0 ? "−" : "+", std::abs(value));
     default:
       return formatNumber(value);
   }
@@ -33,6 +39,23 @@ std::optional<std::size_t> Table::findColumn(std::string_view key) const {
   const auto found = std::ranges::find(columns(), key, &ColumnInfo::key);
   if (found == columns().end()) return std::nullopt;
   return static_cast<std::size_t>(found - columns().begin());
+}
+
+TablePtr excerptOf(const TablePtr& table, std::size_t mostRows, std::initializer_list<std::string_view> keys) {
+  struct Excerpted {
+    std::size_t row;
+    RowTarget target;
+  };
+  std::vector<Excerpted> rows;
+  for (std::size_t row = 0; row < std::min(mostRows, table->rowCount()); ++row)
+    rows.push_back({row, table->target(row)});
+  std::vector<Field<Excerpted>> fields;
+  for (const std::string_view key : keys) {
+    const std::size_t column = table->findColumn(key).value();
+    fields.push_back(
+        {table->columns()[column], [table, column](const Excerpted& one) { return table->cell(one.row, column); }});
+  }
+  return makeTable(std::move(fields), std::move(rows));
 }
 
 std::string displayText(const Value& value, ColumnType type) {

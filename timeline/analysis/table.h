@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "timeline/analysis/idle/idle_cause.h"
 #include "timeline/model/counter.h"
 #include "timeline/model/ids.h"
 
@@ -18,6 +19,8 @@ namespace warpline {
 /// How a column's values read. Durations and times are nanoseconds; Percent and Share run to 100.
 enum class ColumnType : std::uint8_t {
   Text,
+  /// Sentences, which plain text puts on lines of their own.
+  Paragraph,
   Name,
   List,
   Id,
@@ -28,7 +31,10 @@ enum class ColumnType : std::uint8_t {
   Bytes,
   Bandwidth,
   Percent,
-  Share
+  Share,
+  /// These have a sign.
+  DurationChange,
+  PercentChange
 };
 
 enum class Shown : std::uint8_t {
@@ -72,6 +78,10 @@ struct RowTarget {
   bool isGroup = false;
   /// It sums up only those that are configured like `event`.
   bool isConfiguration = false;
+  /// In place of an event: a stretch of the shared clock, and if it is idle time, whose and why.
+  std::optional<TimeRange> span;
+  std::optional<RowRef> gpu;
+  std::optional<IdleCause> cause;
 };
 
 /// The result of an analysis, which the window and the command line show alike. Cells are made on demand, so a table
@@ -106,6 +116,10 @@ class Table {
 };
 
 using TablePtr = std::shared_ptr<const Table>;
+
+/// The first rows of a flat table, with the columns of these keys.
+[[nodiscard]] TablePtr excerptOf(const TablePtr& table, std::size_t mostRows,
+                                 std::initializer_list<std::string_view> keys);
 
 /// A value as people read it: "282.0 µs", "16 – 32". Unknown is empty.
 [[nodiscard]] std::string displayText(const Value& value, ColumnType type);

@@ -97,7 +97,11 @@ std::string padded(const std::string& text, std::size_t width, bool toTheRight) 
   return toTheRight ? padding + text : text + padding;
 }
 
-void writeText(const Table& table, const TablePart& part, const TextSink& sink, const Job& job) {
+void writeText(const Table& table, TablePart part, const TextSink& sink, const Job& job) {
+  const auto isParagraph = [&](std::size_t column) { return table.columns()[column].type == ColumnType::Paragraph; };
+  std::vector<std::size_t> paragraphs;
+  std::ranges::copy_if(part.columns, std::back_inserter(paragraphs), isParagraph);
+  std::erase_if(part.columns, isParagraph);
   const auto cellText = [&](std::size_t position, std::size_t column) {
     const ColumnType type = table.columns()[column].type;
     return oneLine(displayText(table.cell(part.rowAt(position), column), type),
@@ -121,6 +125,7 @@ void writeText(const Table& table, const TablePart& part, const TextSink& sink, 
   for (std::size_t i = 0; i < part.rowCount; ++i) {
     job.throwIfCancelled();
     writeLine([&](std::size_t column) { return cellText(i, column); });
+    for (const std::size_t column : paragraphs) sink("    " + cellText(i, column) + "\n");
   }
 }
 

@@ -1,6 +1,8 @@
 #include "timeline/analysis/trace_info.h"
 
+#include "timeline/analysis/kernel_stats.h"
 #include "timeline/analysis/launch_fit.h"
+#include "timeline/analysis/summary.h"
 #include "timeline/model/totals_counter.h"
 
 namespace warpline {
@@ -116,6 +118,12 @@ Report infoReport(const Question& question, const Job& job) {
     for (const TraceId id : traces->ids()) sum += static_cast<std::int64_t>((*traces)[id].eventCount());
     return sum;
   };
+  constexpr std::size_t kTop = 5;
+  Summary summary = summarize(question, job);
+  summary.findings.resize(std::min(summary.findings.size(), kTop));
+  const auto wall = [whole = summary.wall](Duration WallSplit::*part) {
+    return [=](const Totals&) { return (whole.*part).ns; };
+  };
   using enum ColumnType;
   using T = const Totals&;
   const TablePtr fields = makeTable<Totals>(
@@ -136,9 +144,21 @@ Report infoReport(const Question& question, const Job& job) {
           {{"streams_with_kernels", "Streams with kernels", Count}, count(&Totals::streamsWithKernels)},
           {{"copies", "Copies", Count}, count(&Totals::copies)},
           {{"copy_bytes", "Bytes copied", Bytes}, count(&Totals::copyBytes)},
+          {{"gpu_wall_ns", "From first to last kernel", Duration},
+           [total = summary.wall.total()](T) { return total.ns; }},
+          {{"compute_ns", "  Compute", Duration}, wall(&WallSplit::compute)},
+          {{"exposed_communication_ns", "  Only communication", Duration}, wall(&WallSplit::communication)},
+          {{"exposed_copy_ns", "  Only copies", Duration}, wall(&WallSplit::copies)},
+          {{"idle_ns", "  Nothing", Duration}, wall(&WallSplit::idle)},
       },
       {totalsOf(question, job)});
-  return {fields, {{"gpus", "GPUs", gpuTable(question)}, {"diagnostics", "Diagnostics", diagnosticTable(*traces)}}};
+  return {fields,
+          {{"gpus", "GPUs", gpuTable(question)},
+           {"top_kernels", "Top kernels",
+            excerptOf(kernelTable(question, job), kTop,
+                      {"short_name", "name", "share_percent", "total_ns", "count", "median_ns"})},
+           {"findings", "Top findings", findingTable(std::move(summary.findings))},
+           {"diagnostics", "Diagnostics", diagnosticTable(*traces)}}};
 }
 
 }  // namespace warpline

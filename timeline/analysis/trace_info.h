@@ -11,7 +11,7 @@ namespace warpline {
 /// What was repaired, left out or not understood; warnings first.
 [[nodiscard]] TablePtr diagnosticTable(const TraceSet& traces);
 
-/// The totals, the GPUs and the diagnostics.
+/// The totals and the summary, with the GPUs, the top kernels and findings, and the diagnostics.
 [[nodiscard]] Report infoReport(const Question& question, const Job& job);
 
 }  // namespace warpline

@@ -58,7 +58,8 @@ class Trace {
     const LaneColumns& stored = columns_.stored;
     return {id, stored.starts[i], durationOf(id), stored.names[i], stored.details[i]};
   }
-  [[nodiscard]] EventKind kindOf(EventId id) const { return kindOf(columns_.stored.names[indexOf(id)]); }
+  [[nodiscard]] NameId nameOf(EventId id) const { return columns_.stored.names[indexOf(id)]; }
+  [[nodiscard]] EventKind kindOf(EventId id) const { return kindOf(nameOf(id)); }
   /// For loops that need no more of an event than this.
   [[nodiscard]] Duration durationOf(EventId id) const {
     const std::span<const std::uint64_t> sums = columns_.stored.sums.slice(indexOf(id), 2);

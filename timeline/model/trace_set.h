@@ -8,11 +8,21 @@
 
 namespace warpline {
 
+/// Which run of a comparison a trace belongs to. Where nothing is compared, all are Side::Before.
+enum class Side : std::uint8_t { Before, After };
+
+/// How a trace was placed on the shared clock.
+enum class Placement : std::uint8_t { OwnClock, WallClock, Collectives, ByHand };
+
 struct OpenTrace {
   std::shared_ptr<const Trace> trace;
   /// The file that it was imported from.
   std::string path;
   ClockMap clock;
+  Side side = Side::Before;
+  Placement placement = Placement::OwnClock;
+  /// For Placement::Collectives: how far their ends still lie from the first rank's, as a median.
+  Duration clockError;
 };
 
 /// The traces that are open together, on one clock and with one table of names. Immutable.
@@ -27,6 +37,10 @@ class TraceSet {
   [[nodiscard]] const Trace& operator[](TraceId id) const { return *traces_[indexOf(id)].trace; }
   [[nodiscard]] const ClockMap& clock(TraceId id) const { return traces_[indexOf(id)].clock; }
   [[nodiscard]] const std::string& path(TraceId id) const { return traces_[indexOf(id)].path; }
+
+  [[nodiscard]] const std::vector<OpenTrace>& members() const { return traces_; }
+  [[nodiscard]] Side side(TraceId id) const { return traces_[indexOf(id)].side; }
+  [[nodiscard]] bool isComparison() const { return !traces_.empty() && traces_.back().side == Side::After; }
 
   [[nodiscard]] Event event(EventRef ref) const { return (*this)[ref.trace].event(ref.event); }
   [[nodiscard]] EventKind kindOf(EventRef ref) const { return (*this)[ref.trace].kindOf(ref.event); }

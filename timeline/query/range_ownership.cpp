@@ -94,8 +94,18 @@ void RangeOwnership::findLeads(RowId process) {
     openThreads += edges[i].change;
     onlyThread ^= indexOf(edges[i].thread);
     const TimeRange stretch{edges[i].time, edges[i + 1].time};
-    if (openThreads == 1 && !stretch.empty()) threads_[idAt<RowId>(onlyThread)].leads.push_back(stretch);
+    if (openThreads != 1 || stretch.empty()) continue;
+    threads_[idAt<RowId>(onlyThread)].leads.push_back(stretch);
+    leads_[process].emplace_back(stretch, idAt<RowId>(onlyThread));
   }
+}
+
+RowId RangeOwnership::leadOf(RowId thread, TimeRange during) const {
+  const auto leads = leads_.find(trace_->row(thread).process);
+  if (leads == leads_.end() || !threads_.contains(thread) || !isHelper(thread)) return RowId::None;
+  const auto lead =
+      std::ranges::upper_bound(leads->second, during.start, {}, [](const auto& entry) { return entry.first.end; });
+  return lead != leads->second.end() && lead->first.start < during.end ? lead->second : RowId::None;
 }
 
 void RangeOwnership::forEachStretch(const Event& range, RowId row,
@@ -143,12 +153,8 @@ std::vector<EventId> RangeOwnership::chainOf(EventId event) const {
     if (kind != RowKind::Ranges && kind != RowKind::Python && kind != RowKind::Operators) continue;
     for (const Lane lane : trace_->lanesOf(track)) addFrom(lane);
   }
-  for (const auto& [other, thread] : threads_) {
-    const std::span<const TimeRange> leads = endingAfter(thread.leads, inner.start);
-    const bool isSibling = trace_->row(other).process == trace_->row(id).process;
-    if (leads.empty() || !leads[0].contains(inner.start) || !isSibling || !isHelper(id)) continue;
-    std::ranges::for_each(thread.ranges, addFrom);
-  }
+  if (const RowId lead = leadOf(id, {inner.start, inner.start + Duration{1}}); lead != RowId::None)
+    std::ranges::for_each(threads_.at(lead).ranges, addFrom);
   std::ranges::stable_sort(chain, {}, [this](EventId link) {
     const Event outer = trace_->event(link);
     return std::pair(outer.start, -outer.duration.ns);

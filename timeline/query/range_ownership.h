@@ -20,6 +20,9 @@ class RangeOwnership {
 
   [[nodiscard]] bool isHelper(RowId thread) const { return threads_.at(thread).isHelper; }
 
+  /// For a helper: the first thread whose ranges own its launches at some time in `during`. Else RowId::None.
+  [[nodiscard]] RowId leadOf(RowId thread, TimeRange during) const;
+
   /// Visits the stretches of threads' time that belong to a range, operator or frame in the row `row`.
   void forEachStretch(const Event& range, RowId row, const std::function<void(RowId thread, TimeRange)>& visit) const;
   /// Visits the ids of the calls that start in those stretches.
@@ -48,6 +51,8 @@ class RangeOwnership {
   std::map<RowId, Thread> threads_;
   /// For each process, its helpers that launch work.
   std::map<RowId, std::vector<Helper>> helpers_;
+  /// For each of those processes, the leads of all its threads. Sorted.
+  std::map<RowId, std::vector<std::pair<TimeRange, RowId>>> leads_;
 };
 
 }  // namespace warpline

@@ -57,6 +57,10 @@ void maskStretch(const Trace& trace, RowId thread, TimeRange stretch, Time end, 
   }
 }
 
+bool isOnSide(const TraceSet& traces, TraceId id, const Scope& scope) {
+  return !scope.side || traces.side(id) == scope.side;
+}
+
 bool streamIsIn(const Trace& trace, TraceId id, RowId stream, const Scope& scope) {
   bool isChosen = scope.rows.empty();
   RowId row = stream;
@@ -111,12 +115,13 @@ void checkScope(const TraceSet& traces, const Scope& scope) {
 ScopedEvents::ScopedEvents(const TraceSet& traces, TraceId id, const Scope& scope, const Job& job)
     : id_(id),
       trace_(&traces[id]),
-      time_(traces.clock(id).toLocal(scope.time)),
+      time_(isOnSide(traces, id, scope) ? traces.clock(id).toLocal(scope.time) : TimeRange()),
       windows_{time_},
       streams_(trace_->rows().size()),
       limitsRows_(scope.gpu || scope.context || scope.stream || !scope.rows.empty()) {
   for (std::size_t i = 0; i < streams_.size(); ++i) {
-    streams_[i] = trace_->rows()[i].kind == RowKind::Stream && streamIsIn(*trace_, id, idAt<RowId>(i), scope);
+    streams_[i] = trace_->rows()[i].kind == RowKind::Stream && isOnSide(traces, id, scope) &&
+                  streamIsIn(*trace_, id, idAt<RowId>(i), scope);
   }
   if (scope.range || scope.rangeName) maskRanges(scope, job);
   if (limitsRows_) maskCallsOfRows(job);

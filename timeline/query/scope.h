@@ -24,6 +24,8 @@ struct Scope {
   std::optional<std::int64_t> context;
   std::optional<std::int64_t> stream;
   std::vector<RowRef> rows;
+  /// Takes one run of a comparison.
+  std::optional<Side> side;
 
   [[nodiscard]] bool isWhole() const { return *this == Scope(); }
   friend bool operator==(const Scope&, const Scope&) = default;
@@ -46,6 +48,8 @@ class ScopedEvents {
   /// The stretches of lanes, on rows of that kind, that may hold events of the scope; admits() has the last word.
   [[nodiscard]] std::vector<LanePart> parts(RowKind kind) const;
   [[nodiscard]] bool admits(EventId event) const { return !mask_ || mask_->contains(indexOf(event)); }
+  [[nodiscard]] bool hasMask() const { return mask_.has_value(); }
+  [[nodiscard]] bool admitsWork(const Event& work) const { return admits(work.id) && time_.contains(work.start); }
   /// The whole test for one event of GPU work.
   [[nodiscard]] bool admitsWork(EventId event) const;
 

@@ -15,6 +15,18 @@ IndexRange Seeker::startingIn(std::uint32_t lane, TimeRange range) {
   return {first, range.empty() ? first : seek(range.end)};
 }
 
+IndexRange Seeker::touching(std::uint32_t lane, TimeRange range) {
+  IndexRange ids = startingIn(lane, range);
+  const bool hasEarlier = ids.first > trace_->storedLanes().columns->lanes[lane].events.first;
+  if (hasEarlier && trace_->event(idAt<EventId>(ids.first - 1)).end() > range.start) --ids.first;
+  return ids;
+}
+
+bool Seeker::covers(std::uint32_t lane, TimeRange range) {
+  const IndexRange ids = touching(lane, {range.start, range.start + Duration{1}});
+  return !ids.empty() && trace_->event(idAt<EventId>(ids.last - 1)).end() >= range.end;
+}
+
 std::span<const EventId> Seeker::launchedBy(IndexRange calls) {
   if (calls.empty()) return {};
   const Column<EventId>& launched = trace_->launchedByCall();

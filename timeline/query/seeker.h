@@ -14,6 +14,10 @@ class Seeker {
 
   /// The ids of the events of a stored lane that start in `range`.
   [[nodiscard]] IndexRange startingIn(std::uint32_t lane, TimeRange range);
+  /// Those, and the one that reaches into it.
+  [[nodiscard]] IndexRange touching(std::uint32_t lane, TimeRange range);
+  /// Whether one event of the lane spans all of `range`.
+  [[nodiscard]] bool covers(std::uint32_t lane, TimeRange range);
   /// The same as Trace::launchedBy().
   [[nodiscard]] std::span<const EventId> launchedBy(IndexRange calls);
 

@@ -7,6 +7,7 @@
 #include "timeline/analysis/launch_fit.h"
 #include "timeline/model/text.h"
 #include "views/panel/duration_section.h"
+#include "views/panel/gap_section.h"
 #include "views/qt_text.h"
 #include "views/session/line_text.h"
 #include "views/session/navigation.h"
@@ -71,7 +72,7 @@ QString explainMissingOccupancy(const Gpu& gpu, bool hasNeeds, bool hasLimits) {
 EventPanel::EventPanel(Session& session)
     : session_(session),
       content_(new QWidget),
-      hint_(makeParagraph("Click an event to see its details.", Tone::Dim)),
+      hint_(makeParagraph("Click an event, or a gap on a GPU's idle row, to see its details.", Tone::Dim)),
       swatch_(new QLabel),
       title_(new ElidedLabel),
       menuButton_(new QToolButton),
@@ -125,6 +126,7 @@ EventPanel::EventPanel(Session& session)
   auto* outer = new QVBoxLayout(page);
   outer->setContentsMargins(16, 2, 4, 12);
   outer->addWidget(hint_);
+  outer->addWidget(new GapSection(session));
   outer->addWidget(content_);
   outer->addStretch();
   setWidget(page);
@@ -148,7 +150,7 @@ EventPanel::EventPanel(Session& session)
 
 void EventPanel::refresh() {
   const std::optional<Selection>& selection = session_.selection();
-  hint_->setVisible(!selection);
+  hint_->setVisible(!selection && !session_.gap());
   content_->setVisible(selection.has_value());
   if (!selection) return;
   const EventRef event = selection->event;

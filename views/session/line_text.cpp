@@ -57,6 +57,8 @@ std::string titleOf(const TraceSet& traces, const RowChoices& choices, const Lin
       return oneLine(traces[row.trace].shortName(line.key.kernel), kLongestTitle);
     case LineRole::Projection:
       return line.isPinned ? rowTitle(traces, row) + " › Ranges" : "Ranges on the GPU";
+    case LineRole::Idle:
+      return line.isPinned ? rowTitle(traces, row) + " › Idle" : "Idle, by cause";
     case LineRole::Row:
       break;
   }

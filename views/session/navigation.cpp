@@ -1,5 +1,6 @@
 #include "views/session/navigation.h"
 
+#include "timeline/analysis/steps/steps.h"
 #include "timeline/model/units.h"
 #include "views/qt_text.h"
 
@@ -8,6 +9,18 @@ namespace {
 
 void remarkEnd(Session& session, Direction direction, const QString& what) {
   Q_EMIT session.remarked(QString("There is no %1 %2.").arg(direction == Direction::Next ? "later" : "earlier", what));
+}
+
+void bringIntoView(Session& session, TimeRange span, Zoom zoom) {
+  constexpr double kFewestPixels = 4;
+  if (zoom == Zoom::Fit) {
+    session.camera().fit(span, 0.25);
+  } else if (zoom == Zoom::IfTiny && !span.empty() &&
+             span.length().real() < kFewestPixels * session.viewport().nsPerPixel) {
+    session.camera().fit(span, 8);
+  } else {
+    session.camera().reveal(span);
+  }
 }
 
 const Selection* selectedKernel(Session& session) {
@@ -20,19 +33,45 @@ const Selection* selectedKernel(Session& session) {
 }  // namespace
 
 void goToEvent(Session& session, EventRef event, Zoom zoom) {
-  constexpr double kFewestPixels = 4;
   const TimeRange span = session.traces().spanOf(event);
   session.selectTime(std::nullopt);
   session.select(Selection{event, span});
   session.rows().reveal(event);
-  if (zoom == Zoom::Fit) {
-    session.camera().fit(span, 0.25);
-  } else if (zoom == Zoom::IfTiny && !span.empty() &&
-             span.length().real() < kFewestPixels * session.viewport().nsPerPixel) {
-    session.camera().fit(span, 8);
-  } else {
-    session.camera().reveal(span);
-  }
+  bringIntoView(session, span, zoom);
+}
+
+void goToGap(Session& session, RowRef gpu, TimeRange window, Zoom zoom) {
+  session.errand().start(
+      [traces = session.question().traces, ownerships = session.ownerships(), gpu, window](const Job& job) {
+        if (ownerships) return explainGap(*traces, gpu, window, (*ownerships)[indexOf(gpu.trace)], job);
+        return explainGap(*traces, gpu, window, RangeOwnership((*traces)[gpu.trace]), job);
+      },
+      [&session, gpu, zoom](std::optional<GapStory> gap) {
+        if (!gap) return Q_EMIT session.remarked("That is no gap between two kernels.");
+        const TimeRange span = gap->span;
+        session.selectGap(std::move(*gap));
+        if (zoom == Zoom::Keep && !span.clippedTo(session.viewport().visible()).empty()) return;
+        if (const Line* line = session.rows().find({gpu, LineRole::Idle})) session.rows().setCurrent(line);
+        bringIntoView(session, span, zoom);
+      });
+}
+
+void goToTarget(Session& session, const RowTarget& target, Zoom zoom) {
+  if (target.event) return goToEvent(session, *target.event, zoom);
+  if (!target.span) return;
+  if (target.gpu) return goToGap(session, *target.gpu, *target.span, zoom == Zoom::Keep ? Zoom::IfTiny : zoom);
+  // Selecting would change a scope that follows the selection, and with it the table that was clicked.
+  if (session.scopeMode() != ScopeMode::Selection) session.selectTime(target.span);
+  bringIntoView(session, *target.span, zoom);
+}
+
+void scopeWithoutWarmUp(Session& session) {
+  session.errand().start(
+      [question = session.question()](const Job& job) { return warmUpEnd(question, job); },
+      [&session](std::optional<Time> end) {
+        if (!end) return Q_EMIT session.remarked("No step repeats in this trace, so it has no warm-up to leave out.");
+        session.setScope(ScopeMode::WithoutWarmUp, {.time = {*end, kAllTime.end}});
+      });
 }
 
 void selectOnLine(Session& session, const Line& line, LanePosition position) {
@@ -44,10 +83,11 @@ void selectOnLine(Session& session, const Line& line, LanePosition position) {
 
 void fitSelection(Session& session) {
   const double margin = session.selection() && !session.timeSelection() ? 0.25 : 0.02;
-  session.camera().fit(session.selectedSpan().value_or(session.traces().extent()), margin);
+  session.camera().fit(session.selectedSpan().value_or(session.traces().extent()), session.gap() ? 0.25 : margin);
 }
 
 void clearSomething(Session& session) {
+  if (session.gap()) session.select(std::nullopt);
   if (session.timeSelection()) return session.selectTime(std::nullopt);
   if (session.highlight() != nullptr || session.highlighter().isWorking()) return session.highlighter().clear();
   session.select(std::nullopt);

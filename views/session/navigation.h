@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "timeline/analysis/table.h"
 #include "timeline/query/hit_test.h"
 #include "views/session/session.h"
 
@@ -19,6 +20,10 @@ enum class Zoom : std::uint8_t {
 
 /// Selects an event and brings it, and its row, into view.
 void goToEvent(Session& session, EventRef event, Zoom zoom);
+/// Selects the longest gap of a GPU that reaches into `window`, a moment later.
+void goToGap(Session& session, RowRef gpu, TimeRange window, Zoom zoom);
+/// Goes to what a row of a table or a finding stands for.
+void goToTarget(Session& session, const RowTarget& target, Zoom zoom);
 /// Selects an event as a line shows it.
 void selectOnLine(Session& session, const Line& line, LanePosition position);
 void fitSelection(Session& session);
@@ -41,6 +46,7 @@ void goToEnclosing(Session& session);
 
 /// Makes the tables be about the selected range, or else the outermost range that led to the selection.
 void scopeToSelectedRange(Session& session);
+void scopeWithoutWarmUp(Session& session);
 /// Adds the current row to the chosen rows, or takes it out.
 void toggleRowInScope(Session& session);
 [[nodiscard]] bool canScopeToRow(const Session& session);

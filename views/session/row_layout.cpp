@@ -128,10 +128,13 @@ class Layout {
             .lanes = kernel.lanes};
   }
 
+  [[nodiscard]] static Line idleLine(RowRef gpu) { return {.key = {gpu, LineRole::Idle}, .height = kSlim}; }
+
   void addPinned(const LineKey& key) {
     std::optional<Line> line;
     if (key.role == LineRole::Row) line = rowLine(key.row, false);
     if (key.role == LineRole::Row && rowOf(key.row).kind == RowKind::Thread) line->lanes = previewOf(key.row);
+    if (key.role == LineRole::Idle) line = idleLine(key.row);
     if (key.role == LineRole::Projection) line = nestedLine(key, extra_.projectedOn(key.row), kProjection);
     for (const ExtraLanes::NamedLanes& kernel : extra_.kernelsOf(key.row)) {
       if (key.role == LineRole::Kernel && kernel.name == key.kernel) line = kernelLine(key.row, kernel);
@@ -167,6 +170,8 @@ class Layout {
     line.depth = depth;
     add(line);
     if (rowOf(ref).kind == RowKind::Context) addProjection(ref, depth + 1, standing);
+    if (rowOf(ref).kind == RowKind::Gpu && rowOf(ref).work > 1 && (line.expander == Expander::Open || isOnTheWay))
+      addExtraLine(idleLine(ref), depth + 1, standing, "Idle");
     if (line.expander == Expander::Open || isOnTheWay) addChildren(ref, depth + 1, standing);
     if (isOnTheWay && lines_.size() == before + 1) lines_.pop_back();
   }

@@ -16,6 +16,8 @@ enum class LineRole : std::uint8_t {
   Projection,
   /// One kernel of a context that is expanded by kernel.
   Kernel,
+  /// A GPU's gaps, by cause.
+  Idle,
   /// Stands for a row's folded children.
   Fold,
   /// Stands for all hidden rows.

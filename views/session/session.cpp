@@ -27,6 +27,7 @@ Session::Session()
       rows_(extraLanes_),
       highlighter_(background_, extraLanes_),
       colors_(std::in_place, question_, ColorScheme{.theme = currentTheme().id}),
+      errand_(background_),
       findingOwnership_(background_) {
   scopeDelay_.setSingleShot(true);
   scopeDelay_.setInterval(120);
@@ -55,7 +56,10 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     scopeMode_ = ScopeMode::WholeTrace;
     selection_.reset();
     timeSelection_.reset();
-    ownerships_.clear();
+    gap_.reset();
+    errand_.cancel();
+    ownerships_.reset();
+    if (question_.traces->isComparison()) question_.scope.side = Side::After;
     highlighter_.clear();
     setBookmarks(std::move(state.bookmarks));
     setColorScheme(colors_->scheme());
@@ -77,7 +81,8 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
         return ownerships;
       },
       [this](std::vector<RangeOwnership> ownerships) {
-        ownerships_ = std::move(ownerships);
+        ownerships_ = std::make_shared<const std::vector<RangeOwnership>>(std::move(ownerships));
+        Q_EMIT ownershipFound();
         Q_EMIT selectionChanged();
       });
   Q_EMIT tracesChanged();
@@ -116,11 +121,24 @@ ViewState Session::viewState() const {
 }
 
 const RangeOwnership* Session::ownership(TraceId trace) const {
-  return ownerships_.empty() ? nullptr : &ownerships_[indexOf(trace)];
+  return ownerships_ ? &(*ownerships_)[indexOf(trace)] : nullptr;
 }
 
 void Session::select(std::optional<Selection> selection) {
-  if (std::exchange(selection_, selection) != selection) Q_EMIT selectionChanged();
+  const bool hadGap = std::exchange(gap_, std::nullopt).has_value();
+  if (std::exchange(selection_, selection) != selection || hadGap) Q_EMIT selectionChanged();
+}
+
+void Session::selectGap(GapStory gap) {
+  selection_.reset();
+  gap_ = std::move(gap);
+  selectTime(gap_->span);
+  Q_EMIT selectionChanged();
+}
+
+void Session::setSide(Side side) {
+  question_.scope.side = side;
+  Q_EMIT questionChanged();
 }
 
 void Session::selectTime(std::optional<TimeRange> range) {
@@ -134,6 +152,7 @@ std::optional<TimeRange> Session::selectedSpan() const {
 
 void Session::setScope(ScopeMode mode, Scope fixed) {
   scopeMode_ = mode;
+  fixed.side = question_.scope.side;
   question_.scope = std::move(fixed);
   if (mode == ScopeMode::Visible) question_.scope.time = viewport().visible();
   if (mode == ScopeMode::Selection) question_.scope.time = selectedSpan().value_or(TimeRange{});

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "timeline/query/range_ownership.h"
+#include "timeline/analysis/idle/gap_story.h"
 #include "views/session/camera.h"
 #include "views/session/highlighter.h"
 #include "views/session/timeline_rows.h"
@@ -22,7 +22,7 @@ struct Selection {
   friend bool operator==(const Selection&, const Selection&) = default;
 };
 
-enum class ScopeMode : std::uint8_t { WholeTrace, Visible, Selection, Range, Rows };
+enum class ScopeMode : std::uint8_t { WholeTrace, Visible, Selection, Range, Rows, WithoutWarmUp };
 
 /// All that the views share. They talk to it, and never to each other.
 class Session final : public QObject {
@@ -41,6 +41,9 @@ class Session final : public QObject {
   /// Nothing until a worker has built it, a moment after opening.
   [[nodiscard]] const RangeOwnership* ownership(TraceId trace) const;
 
+  [[nodiscard]] const std::shared_ptr<const std::vector<RangeOwnership>>& ownerships() const { return ownerships_; }
+  /// For short work whose result changes the selection or the scope.
+  [[nodiscard]] LatestTask& errand() { return errand_; }
   /// Even a view that only reads may meet a damaged cache, and must say so.
   [[nodiscard]] Background& background() const { return background_; }
   [[nodiscard]] Camera& camera() { return camera_; }
@@ -53,14 +56,19 @@ class Session final : public QObject {
 
   [[nodiscard]] const std::optional<Selection>& selection() const { return selection_; }
   void select(std::optional<Selection> selection);
+  /// A gap is selected in place of an event, and with it its time.
+  [[nodiscard]] const std::optional<GapStory>& gap() const { return gap_; }
+  void selectGap(GapStory gap);
   [[nodiscard]] const std::optional<TimeRange>& timeSelection() const { return timeSelection_; }
   void selectTime(std::optional<TimeRange> range);
   /// The selected stretch of time, or else that of the selected event.
   [[nodiscard]] std::optional<TimeRange> selectedSpan() const;
 
   [[nodiscard]] ScopeMode scopeMode() const { return scopeMode_; }
-  /// `fixed` is the scope for ScopeMode::Range and ScopeMode::Rows; the others follow the view or the selection.
+  /// `fixed` is the scope, unless the mode follows the view or the selection.
   void setScope(ScopeMode mode, Scope fixed = {});
+  /// Which run of a comparison the tables are about.
+  void setSide(Side side);
   void assumeGpu(std::optional<ComputeCapability> capability);
 
   [[nodiscard]] const EventColors& colors() const { return *colors_; }
@@ -73,6 +81,7 @@ class Session final : public QObject {
  Q_SIGNALS:
   /// Whatever was taken from the traces must be let go of, or have its own hold on them.
   void tracesChanged();
+  void ownershipFound();
   void selectionChanged();
   void timeSelectionChanged();
   void questionChanged();
@@ -92,13 +101,15 @@ class Session final : public QObject {
   TimelineRows rows_;
   Highlighter highlighter_;
   std::optional<Selection> selection_;
+  std::optional<GapStory> gap_;
   std::optional<TimeRange> timeSelection_;
   ScopeMode scopeMode_ = ScopeMode::WholeTrace;
   /// Lets a pan or a drag come to rest before the tables follow.
   QTimer scopeDelay_;
   std::optional<EventColors> colors_;
   std::vector<Bookmark> bookmarks_;
-  std::vector<RangeOwnership> ownerships_;
+  std::shared_ptr<const std::vector<RangeOwnership>> ownerships_;
+  LatestTask errand_;
   LatestTask findingOwnership_;
 };
 

@@ -30,6 +30,7 @@ Json toJson(const TraceSet& traces, const LineKey& key) {
   for (RowId id = key.row.row; id != kRootRow; id = trace.row(id).parent) path.insert(path.begin(), stepOf(trace, id));
   Json line{{"file", indexOf(key.row.trace)}, {"path", path}};
   if (key.role == LineRole::Projection) line["projected_ranges"] = true;
+  if (key.role == LineRole::Idle) line["idle"] = true;
   if (key.role == LineRole::Kernel) line["kernel"] = trace.fullName(key.kernel);
   return line;
 }
@@ -70,6 +71,7 @@ std::optional<LineKey> findLine(const TraceSet& traces, const Json& line) {
     if (key.row.row == RowId::None) return std::nullopt;
   }
   if (line.value("projected_ranges", false)) key.role = LineRole::Projection;
+  if (line.value("idle", false) && trace.row(key.row.row).kind == RowKind::Gpu) key.role = LineRole::Idle;
   if (!line.contains("kernel")) return key;
   const auto kernel = line.at("kernel").get<std::string>();
   for (std::size_t i = 0; i < trace.nameCount(); ++i) {

@@ -1,5 +1,6 @@
 #include "views/tables/cell_painter.h"
 
+#include "views/theme/cause_colors.h"
 #include "views/theme/small_parts.h"
 
 namespace warpline {
@@ -24,29 +25,33 @@ void CellPainter::paintCell(QPainter& painter, QRect box, const QModelIndex& ind
   const Table& table = *model_.table();
   const ColumnInfo& info = model_.column(index.column());
   const std::size_t row = model_.tableRow(index);
-  const std::optional<EventRef> event = table.target(row).event;
+  const RowTarget target = table.target(row);
+  const std::optional<EventRef>& event = target.event;
+  QRgb color = target.cause ? colorOf(*target.cause) : 0;
+  if (event) color = session_.colors().ofEvent(*event);
   const double middle = box.top() + box.height() / 2.0;
-  if (index.column() == 0 && event) {
+  if (index.column() == 0 && (color != 0 || table.isTree())) {
     box.setLeft(box.left() - kPadding + indentOf(row));
     if (model_.arrangement()->hasChildren(row))
       drawExpander(painter, {box.left() - 9.0, middle}, options_.expanded.contains(row), theme.dimText);
-    drawRounded(painter, {1.0 * box.left(), middle - 5.5, 11, 11}, session_.colors().ofEvent(*event));
+    if (color != 0) drawRounded(painter, {1.0 * box.left(), middle - 5.5, 11, 11}, color);
     box.setLeft(box.left() + 18);
   }
   const Value share =
       info.type == ColumnType::Share ? table.cell(row, static_cast<std::size_t>(index.column())) : Value();
-  if (const auto* percent = std::get_if<double>(&share); percent != nullptr && event) {
-    const bool isKernel = session_.traces().kindOf(*event) == EventKind::Kernel;
+  if (const auto* percent = std::get_if<double>(&share); percent != nullptr) {
+    const bool isColored = target.cause || (event && session_.traces().kindOf(*event) == EventKind::Kernel);
     drawRounded(painter,
                 {1.0 * box.left(), middle - 4, std::clamp(*percent / 100 * kShareBar, 1.5, 1.0 * kShareBar), 8},
-                isKernel ? session_.colors().ofEvent(*event) : theme.neutral, 2);
+                isColored ? color : theme.neutral, 2);
   }
   const QString text = index.data().toString();
-  const bool isCaution = info.key == "limited_by" || info.key == "grid_occupancy_percent" ||
-                         (info.key == "severity" && text == "warning") ||
+  const bool isCaution = info.key == "limited_by" || info.key == "grid_occupancy_percent" || text == "warning" ||
+                         text == "outlier" || text == "straggler" || text == "slower" ||
                          (info.key.ends_with("_memory") && text == "pageable");
   painter.setFont(uiFont());
-  painter.setPen(QColor(isCaution ? theme.caution : theme.text));
+  const QRgb plain = info.key == "meaning" || text == "noise" ? theme.dimText : theme.text;
+  painter.setPen(QColor(isCaution && info.type != ColumnType::Name ? theme.caution : plain));
   painter.drawText(box, index.data(Qt::TextAlignmentRole).toInt(),
                    painter.fontMetrics().elidedText(
                        text, info.type == ColumnType::Name ? Qt::ElideMiddle : Qt::ElideRight, box.width()));

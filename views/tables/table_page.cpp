@@ -42,23 +42,27 @@ void writeCsvFile(const Table& table, const TablePart& part, const Path& path, c
 
 }  // namespace
 
-TablePage::TablePage(Session& session, const PageInfo& info)
+TablePage::TablePage(Session& session, PageInfo info)
     : session_(session),
-      info_(info),
+      info_(std::move(info)),
       view_(new SlidingView(model_)),
       painter_(new CellPainter(session, model_, options_, this)),
       notice_(makeLabel({}, Tone::Dim)),
+      column_(new QVBoxLayout),
       loading_(session.background()),
       saving_(session.background()),
       exporting_(session.background()) {
-  setObjectName(info.title);
-  view_->setAccessibleName(info.title);
+  setObjectName(info_.title);
+  view_->setAccessibleName(info_.title);
   view_->setItemDelegate(painter_);
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
-  layout->addWidget(view_);
-  layout->addWidget(view_->bar());
+  auto* scrolled = new QHBoxLayout;
+  layout->addLayout(column_, 1);
+  column_->addLayout(scrolled, 1);
+  scrolled->addWidget(view_);
+  scrolled->addWidget(view_->bar());
   (new QHBoxLayout(view_->viewport()))->addWidget(notice_, 0, Qt::AlignCenter);
 
   QHeaderView* header = view_->horizontalHeader();
@@ -81,11 +85,36 @@ TablePage::TablePage(Session& session, const PageInfo& info)
     isTaken = model_.arrangement()->hasChildren(row) && x < painter_->indentOf(row);
     if (isTaken) setExpanded(position, std::nullopt);
   });
-  connect(&session, &Session::tracesChanged, this,
-          [this] { model_.show(nullptr, std::make_shared<const Arrangement>()); });
+  connect(&session, &Session::tracesChanged, this, [this] {
+    model_.show(nullptr, std::make_shared<const Arrangement>());
+    Q_EMIT tableShown(nullptr);
+  });
   connect(&session, &Session::questionChanged, this, &TablePage::refresh);
   connect(&session, &Session::selectionChanged, this, &TablePage::followSelection);
   connect(&session, &Session::colorsChanged, view_->viewport(), qOverload<>(&QWidget::update));
+}
+
+void TablePage::addCompanion(QWidget* widget, Qt::Edge edge) {
+  (edge == Qt::TopEdge ? column_ : static_cast<QBoxLayout*>(layout()))->insertWidget(0, widget);
+}
+
+void TablePage::markRow(std::size_t row) {
+  constexpr std::size_t kMostSearched = 1'000'000;
+  for (std::size_t i = 0; i < std::min(model_.arrangement()->size(), kMostSearched); ++i) {
+    if ((*model_.arrangement())[i] == row) return view_->setCurrent(i);
+  }
+}
+
+void TablePage::setSource(std::function<TablePtr(const Question&, const Job&)> tabulate) {
+  info_.tabulate = std::move(tabulate);
+  options_ = {.filter = options_.filter};
+  isSortChosen_ = false;
+  refresh();
+}
+
+void TablePage::stop() {
+  loading_.cancel();
+  notice_->setText("Stopped.");
 }
 
 void TablePage::showEvent(QShowEvent* /*event*/) {
@@ -99,7 +128,7 @@ void TablePage::refresh() {
   if (isStale_) return loading_.cancel();
   notice_->setText("Working…");
   notice_->setVisible(model_.rowCount({}) == 0);
-  const auto asking = [question = session_.question()](TablePtr (*tabulate)(const Question&, const Job&)) {
+  const auto asking = [question = session_.question()](const auto& tabulate) {
     return [question, tabulate](const Job& job) { return tabulate(question, job); };
   };
   const auto loadWhole = [this, asking] { load(asking(info_.tabulate), [this] { isComplete_ = true; }); };
@@ -129,7 +158,6 @@ void TablePage::rearrange() {
 }
 
 void TablePage::present(const Arranged& result) {
-  constexpr std::size_t kMostSearched = 100'000;
   const bool isSameTable = result.table == model_.table();
   const bool hasCurrent = isSameTable && view_->current();
   const std::size_t currentRow = hasCurrent ? (*model_.arrangement())[*view_->current()] : 0;
@@ -137,18 +165,18 @@ void TablePage::present(const Arranged& result) {
   view_->doItemsLayout();
   model_.markSorted(options_.sortColumn, options_.descending);
   layOutColumns();
-  notice_->setText(result.table->rowCount() > 0          ? "No row has this in its name."
-                   : session_.question().scope.isWhole() ? info_.whenEmpty
-                                                         : "Nothing of this kind is in the scope.");
+  notice_->setText(result.table->rowCount() > 0                    ? "No row has this in its name."
+                   : session_.scopeMode() == ScopeMode::WholeTrace ? info_.whenEmpty
+                                                                   : "Nothing of this kind is in the scope.");
   notice_->setVisible(result.arrangement->size() == 0);
   // Opening a row of a tree keeps the place; anything else starts at the top.
   const bool keepsPlace = hasCurrent && keepsPlace_;
   view_->scrollToPosition(keepsPlace ? view_->bar()->value() : 0);
-  for (std::size_t i = 0; keepsPlace && i < std::min(result.arrangement->size(), kMostSearched); ++i) {
-    if ((*result.arrangement)[i] == currentRow) view_->setCurrent(i);
-  }
+  if (keepsPlace) markRow(currentRow);
   keepsPlace_ = false;
-  if (!isSameTable) followSelection();
+  if (isSameTable) return;
+  Q_EMIT tableShown(result.table);
+  followSelection();
 }
 
 void TablePage::layOutColumns() {
@@ -225,8 +253,10 @@ void TablePage::followSelection() {
 
 void TablePage::pick(bool zooms) {
   if (!view_->current()) return;
-  const RowTarget target = model_.table()->target((*model_.arrangement())[*view_->current()]);
-  if (!target.event) return;
+  const std::size_t row = (*model_.arrangement())[*view_->current()];
+  const RowTarget target = model_.table()->target(row);
+  Q_EMIT rowPicked(model_.table(), row);
+  if (!target.event) return goToTarget(session_, target, zooms ? Zoom::Fit : Zoom::Keep);
   EventRef event = *target.event;
   if (target.isGroup) session_.highlighter().highlight(session_.question(), {event, target.isConfiguration});
   if (zooms || !target.isGroup) return goToEvent(session_, event, zooms ? Zoom::Fit : Zoom::Keep);

@@ -2,6 +2,7 @@
 
 #include <QLabel>
 #include <QMenu>
+#include <QVBoxLayout>
 #include <QWidget>
 
 #include "timeline/analysis/table_writer.h"
@@ -13,7 +14,7 @@ namespace warpline {
 /// One tab of the tables: which analysis it shows.
 struct PageInfo {
   const char* title;
-  TablePtr (*tabulate)(const Question&, const Job&);
+  std::function<TablePtr(const Question&, const Job&)> tabulate;
   /// If not null, gives the same leading rows at once, to show while `tabulate` works.
   TablePtr (*preview)(const Question&, const Job&);
   /// The key of the column to sort by at first, from the largest down; or empty.
@@ -26,9 +27,17 @@ class TablePage final : public QWidget {
   Q_OBJECT
 
  public:
-  TablePage(Session& session, const PageInfo& info);
+  TablePage(Session& session, PageInfo info);
 
   [[nodiscard]] SlidingView& view() const { return *view_; }
+  /// Puts a widget to the left of the table, or above it.
+  void addCompanion(QWidget* widget, Qt::Edge edge);
+  /// Makes a row of the table the current one, if it is shown.
+  void markRow(std::size_t row);
+  /// Shows this in place of the page's analysis, from now on.
+  void setSource(std::function<TablePtr(const Question&, const Job&)> tabulate);
+  [[nodiscard]] bool isWorking() const { return loading_.job() != nullptr; }
+  void stop();
   void setFilter(const QString& filter);
   void copySelectedRows();
   /// Asks for a file, and writes all rows that pass the filter, as they are sorted.
@@ -38,6 +47,11 @@ class TablePage final : public QWidget {
   /// The columns that the user has shown or hidden, by key.
   [[nodiscard]] QVariantMap columnChoices() const { return columnChoices_; }
   void setColumnChoices(const QVariantMap& choices) { columnChoices_ = choices; }
+
+ Q_SIGNALS:
+  /// Null when the traces have changed.
+  void tableShown(const warpline::TablePtr& table);
+  void rowPicked(const warpline::TablePtr& table, std::size_t row);
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -69,6 +83,7 @@ class TablePage final : public QWidget {
   SlidingView* view_;
   CellPainter* painter_;
   QLabel* notice_;
+  QVBoxLayout* column_;
   QVariantMap columnChoices_;
   bool isStale_ = true;
   bool isComplete_ = false;

@@ -5,31 +5,45 @@
 #include <array>
 
 #include "timeline/analysis/call_stats.h"
+#include "timeline/analysis/idle/idle_table.h"
 #include "timeline/analysis/kernel_stats.h"
 #include "timeline/analysis/launch_table.h"
 #include "timeline/analysis/memory_stats.h"
 #include "timeline/analysis/range_stats.h"
+#include "timeline/analysis/steps/step_table.h"
 #include "timeline/analysis/trace_info.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
 #include "views/qt_text.h"
 #include "views/tables/bookmark_list.h"
+#include "views/tables/step_chart.h"
+#include "views/tables/summary_page.h"
 
 namespace warpline {
 namespace {
 
 TablePtr diagnostics(const Question& question, const Job& /*job*/) { return diagnosticTable(*question.traces); }
 
-constexpr auto kPages = std::to_array<PageInfo>({
-    {"Kernels", kernelTree, kernelTable, "total_ns",
-     "The trace has no kernels. The Diagnostics tab says why that may be."},
-    {"Launches", launchTable, nullptr, "", "The trace has no kernels."},
-    {"API", apiTable, nullptr, "total_ns", "No CUDA calls were recorded."},
-    {"Memory", memoryTable, nullptr, "total_ns", "The trace has no copies or fills."},
-    {"Ranges", rangeTree, nullptr, "total_ns",
-     "The trace has no ranges. Mark them with NVTX, or with PyTorch's record_function."},
-    {"Diagnostics", diagnostics, nullptr, "", "Nothing was repaired, left out or not understood."},
-});
+std::vector<QWidget*> makePages(Session& session) {
+  const auto page = [&session](PageInfo info) { return new TablePage(session, std::move(info)); };
+  TablePage* steps = page({"Steps", stepTable, nullptr, "",
+                           "No step repeats here. Mark each with an NVTX range, or with PyTorch's record_function."});
+  steps->addCompanion(new StepChart(session, *steps), Qt::LeftEdge);
+  return {
+      new SummaryPage(session),
+      page({"Kernels", kernelTree, kernelTable, "total_ns",
+            "The trace has no kernels. The Diagnostics tab says why that may be."}),
+      page({"Launches", launchTable, nullptr, "", "The trace has no kernels."}),
+      page({"API", apiTable, nullptr, "total_ns", "No CUDA calls were recorded."}),
+      page({"Memory", memoryTable, nullptr, "total_ns", "The trace has no copies or fills."}),
+      page({"Ranges", rangeTree, nullptr, "total_ns",
+            "The trace has no ranges. Mark them with NVTX, or with PyTorch's record_function."}),
+      page({"Idle", idleTree, nullptr, "", "No GPU was idle between two kernels."}),
+      steps,
+      page({"Diagnostics", diagnostics, nullptr, "", "Nothing was repaired, left out or not understood."}),
+      new BookmarkList(session),
+  };
+}
 
 std::string describeScope(const Session& session) {
   const Scope& scope = session.question().scope;
@@ -45,6 +59,8 @@ std::string describeScope(const Session& session) {
       if (!scope.range) return "every " + oneLine(scope.rangeName.value_or(""), 24);
       return oneLine(traces.shortName(traces.nameOf(*scope.range)), 24) + " at " +
              formatDuration(static_cast<double>(traces.spanOf(*scope.range).start.ns));
+    case ScopeMode::WithoutWarmUp:
+      return "without warm-up";
     case ScopeMode::Rows:
       break;
   }
@@ -60,8 +76,7 @@ TablesPanel::TablesPanel(Session& session)
       filter_(new QLineEdit),
       scope_(new QToolButton),
       pages_(new QStackedWidget) {
-  for (const PageInfo& info : kPages) pages_->addWidget(new TablePage(session, info));
-  pages_->addWidget(new BookmarkList(session));
+  for (QWidget* page : makePages(session)) pages_->addWidget(page);
   for (int i = 0; i < pages_->count(); ++i) tabs_->addTab(pages_->widget(i)->objectName());
   tabs_->setDrawBase(false);
   tabs_->setExpanding(false);
@@ -93,19 +108,23 @@ TablesPanel::TablesPanel(Session& session)
   connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
     filter_->clear();
     pages_->setCurrentIndex(index);
-    const QString title = pages_->currentWidget()->objectName();
-    filter_->setEnabled(title != "Diagnostics" && title != "Bookmarks");
+    filter_->setEnabled(!QStringList{"Summary", "Steps", "Ranks", "SQL", "Diagnostics", "Bookmarks"}.contains(
+        pages_->currentWidget()->objectName()));
   });
   connect(filter_, &QLineEdit::textChanged, this, applyFilter);
   connect(&session, &Session::tracesChanged, this, [this] {
     filter_->clear();
     const std::size_t count = diagnosticTable(session_.traces())->rowCount();
-    tabs_->setTabText(static_cast<int>(kPages.size()) - 1,
-                      count == 0 ? "Diagnostics" : QString("Diagnostics (%1)").arg(count));
+    tabs_->setTabText(tabOf("Diagnostics"), count == 0 ? "Diagnostics" : QString("Diagnostics (%1)").arg(count));
   });
   connect(&session, &Session::questionChanged, this, &TablesPanel::showScope);
   connect(&session, &Session::colorsChanged, this, &TablesPanel::showScope);
+  tabs_->setCurrentIndex(tabOf("Kernels"));
   showScope();
+}
+
+int TablesPanel::tabOf(const QString& title) const {
+  return pages_->indexOf(pages_->findChild<QWidget*>(title, Qt::FindDirectChildrenOnly));
 }
 
 void TablesPanel::showScope() {
@@ -116,9 +135,7 @@ void TablesPanel::showScope() {
 }
 
 void TablesPanel::showTab(const QString& title) {
-  for (int i = 0; i < tabs_->count(); ++i) {
-    if (pages_->widget(i)->objectName() == title) tabs_->setCurrentIndex(i);
-  }
+  if (!title.isEmpty()) tabs_->setCurrentIndex(tabOf(title));
   (currentPage() != nullptr ? &currentPage()->view() : pages_->currentWidget())->setFocus();
 }
 

@@ -19,7 +19,7 @@ class TablesPanel final : public QWidget {
 
   /// Shows the tab of this title, and gives it the keyboard.
   void showTab(const QString& title);
-  /// Nothing on the tab of bookmarks.
+  /// Nothing on a tab that is no table.
   [[nodiscard]] TablePage* currentPage() const { return qobject_cast<TablePage*>(pages_->currentWidget()); }
   [[nodiscard]] QLineEdit& filter() const { return *filter_; }
   [[nodiscard]] QMenu& scopeMenu() const { return *scope_->menu(); }
@@ -28,6 +28,7 @@ class TablesPanel final : public QWidget {
   void restoreColumns(const QSettings& settings);
 
  private:
+  [[nodiscard]] int tabOf(const QString& title) const;
   void showScope();
 
   Session& session_;

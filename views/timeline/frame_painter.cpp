@@ -3,6 +3,7 @@
 #include "timeline/model/units.h"
 #include "views/qt_text.h"
 #include "views/session/line_text.h"
+#include "views/theme/cause_colors.h"
 #include "views/theme/small_parts.h"
 
 namespace warpline {
@@ -32,13 +33,19 @@ void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
   QPainter painter(&image);
   paintBackground(painter, geometry, rulerFor(session_.viewport()));
   std::vector<LanePainter::Placed> placed;
+  std::vector<RowRef> gpus;
   for (const Line* line : lines) {
     if (kindOf(*line) == RowKind::Counter) paintCounter(image, geometry, *line);
+    if (line->key.role == LineRole::Idle) {
+      gpus.push_back(line->key.row);
+      paintIdle(image, painter, geometry, *line);
+    }
     const IndexRange lanes = geometry.visibleLanes(*line);
     for (std::uint32_t lane = lanes.first; lane < lanes.last; ++lane) {
       placed.push_back({line->key.row.trace, line->lanes[lane], geometry.laneBox(*line, lane), geometry.clipOf(*line)});
     }
   }
+  idle_.prepare(gpus);
   lanes_.paint(image, placed);
   lanes_.paintLabels(painter);
   for (const Line* line : lines) paintHeader(painter, geometry, *line);
@@ -137,6 +144,54 @@ void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geomet
   painter.setPen(QColor(theme.accent));
   for (const TimelineGeometry::Link& link : geometry.linksOf(line))
     painter.drawText(link.box, Qt::AlignCenter, link.text);
+}
+
+/// As on a lane, a column's height is its share of idle time, its color the leading cause and its band the next.
+void FramePainter::paintIdle(QImage& image, QPainter& painter, const TimelineGeometry& geometry, const Line& line) {
+  const double ratio = image.devicePixelRatio();
+  const auto device = [ratio](double logical) { return static_cast<int>(std::lround(logical * ratio)); };
+  const Viewport& viewport = session_.viewport();
+  std::array<QRgb, kIdleCauses.size()> colors{};
+  for (const IdleCauseInfo& info : kIdleCauses)
+    colors.at(indexOf(info.cause)) =
+        mix(colorOf(info.cause), currentTheme().canvas, session_.highlight() != nullptr ? 0.76 : 0);
+  // Stretches that one cause has wholly, which get its name.
+  std::vector<std::pair<std::size_t, QRect>> runs;
+  const int top = geometry.topOf(line) + 2;
+  strip_.begin(device(viewport.width), device(line.height - 4));
+  for (int x = 0; x < viewport.width; ++x) {
+    const Time from = viewport.timeAt(x);
+    IdlePicture::Shares shares =
+        idle_.sharesOf(line.key.row, {from, std::max(viewport.timeAt(x + 1), from + Duration{1})});
+    const float total = std::accumulate(shares.begin(), shares.end(), 0.0F);
+    if (total < 1e-6F) continue;
+    const auto largest = [&shares] {
+      return static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());
+    };
+    const std::size_t leader = largest();
+    const float lead = std::exchange(shares.at(leader), 0);
+    const int filled =
+        std::clamp(static_cast<int>(std::lround(total * static_cast<float>(strip_.height()))), 1, strip_.height());
+    strip_.setBar(device(x), device(x + 1), filled, colors.at(leader),
+                  static_cast<int>(shares.at(largest()) * static_cast<float>(strip_.height())), colors.at(largest()));
+    if (lead < 0.98F) continue;
+    const QRect column(geometry.headerWidth() + x, top, 1, line.height - 4);
+    if (runs.empty() || runs.back().first != leader || runs.back().second.right() + 1 != column.left())
+      runs.emplace_back(leader, column);
+    runs.back().second |= column;
+  }
+  const QRect clip = geometry.clipOf(line);
+  strip_.blit(image, {device(geometry.headerWidth()), device(top)}, device(clip.top()), device(clip.bottom() + 1));
+  painter.setClipRect(clip);
+  painter.setFont(uiFont(-2));
+  for (const auto& [cause, box] : runs) {
+    const QString title = toQt(kIdleCauses.at(cause).key);
+    if (box.width() < 30 || box.width() < painter.fontMetrics().horizontalAdvance(title) + 8 || box.height() < 12)
+      continue;
+    painter.setPen(takesDarkText(colors.at(cause)) ? Qt::black : Qt::white);
+    painter.drawText(box.adjusted(4, 0, 0, 0), Qt::AlignVCenter, title);
+  }
+  painter.setClipping(false);
 }
 
 /// Each column is solid up to its lowest value and bright from there to its highest, so a spike survives any zoom.

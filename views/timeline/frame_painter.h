@@ -2,6 +2,7 @@
 
 #include <QImage>
 
+#include "views/timeline/idle_pictures.h"
 #include "views/timeline/lane_painter.h"
 #include "views/timeline/ruler.h"
 #include "views/timeline/timeline_geometry.h"
@@ -12,19 +13,22 @@ namespace warpline {
 /// Only visible lines are asked.
 class FramePainter {
  public:
-  explicit FramePainter(const Session& session) : session_(session), lanes_(session) {}
+  explicit FramePainter(const Session& session) : session_(session), lanes_(session), idle_(session) {}
 
   void paint(QImage& image, const TimelineGeometry& geometry);
   [[nodiscard]] LanePainter& lanes() { return lanes_; }
+  [[nodiscard]] const IdlePictures& idle() const { return idle_; }
 
  private:
   void paintBackground(QPainter& painter, const TimelineGeometry& geometry, const Ruler& ruler) const;
   void paintHeader(QPainter& painter, const TimelineGeometry& geometry, const Line& line) const;
+  void paintIdle(QImage& image, QPainter& painter, const TimelineGeometry& geometry, const Line& line);
   void paintCounter(QImage& image, const TimelineGeometry& geometry, const Line& line);
   [[nodiscard]] std::optional<RowKind> kindOf(const Line& line) const;
 
   const Session& session_;
   LanePainter lanes_;
+  IdlePictures idle_;
   Strip strip_;
 };
 

@@ -9,6 +9,7 @@
 #include "timeline/query/lane_picture.h"
 #include "views/qt_text.h"
 #include "views/session/line_text.h"
+#include "views/theme/cause_colors.h"
 
 namespace warpline {
 namespace {
@@ -78,12 +79,27 @@ std::vector<TipLine> counterTip(const Session& session, RowRef row, TimeRange pi
   return {{toQt(oneLine(session.traces()[row.trace].title(row.row), kLongestName)), toQt(text)}};
 }
 
+std::vector<TipLine> idleTip(const IdlePicture::Shares& shares) {
+  std::vector<IdleCauseInfo> causes(kIdleCauses.begin(), kIdleCauses.end());
+  const auto percentOfCause = [&](const IdleCauseInfo& info) { return 100.0 * shares.at(indexOf(info.cause)); };
+  std::erase_if(causes, [&](const IdleCauseInfo& info) { return percentOfCause(info) < 1e-4; });
+  std::ranges::stable_sort(causes, std::greater<>(), percentOfCause);
+  std::vector<TipLine> tip;
+  tip.reserve(causes.size() + 1);
+  for (const IdleCauseInfo& info : causes)
+    tip.push_back({toQt(info.title), toQt(formatPercent(percentOfCause(info))), colorOf(info.cause)});
+  if (!causes.empty()) tip.push_back({.text = toQt(causes[0].meaning) + ". Click for more.", .isDim = true});
+  return tip;
+}
+
 std::vector<TipLine> headerTip(const Session& session, const Line& line) {
   if (line.key.role >= LineRole::Fold) return {};
   std::vector<TipLine> tip{{toQt(titleOf(session.traces(), session.rows().choices(), line))}};
   const Row& row = session.traces()[line.key.row.trace].row(line.key.row.row);
   if (line.key.role == LineRole::Projection)
     tip.push_back({.text = "Each range, from the first to the last work that was launched in it", .isDim = true});
+  if (line.key.role == LineRole::Idle)
+    tip.push_back({.text = "When no kernel ran, colored by why. A click explains a gap", .isDim = true});
   if (line.key.role == LineRole::Kernel)
     addFullName(tip, session.traces()[line.key.row.trace].fullName(line.key.kernel));
   if (line.key.role != LineRole::Row) return tip;
@@ -110,15 +126,17 @@ std::optional<Hit> hitAt(const Session& session, const TimelineGeometry& geometr
   return Hit{line, {*lane, *index}};
 }
 
-std::vector<TipLine> tipAt(const Session& session, const TimelineGeometry& geometry, QPointF point, NameTally& tally) {
+std::vector<TipLine> tipAt(const Session& session, const TimelineGeometry& geometry, QPointF point, NameTally& tally,
+                           const IdlePictures& idle) {
   const Line* line = geometry.lineAt(static_cast<int>(point.y()));
   if (line == nullptr) return {};
   if (point.x() < geometry.headerWidth()) return headerTip(session, *line);
   const RowRef row = line->key.row;
   const Time time = geometry.timeAt(point.x());
-  if (line->key.role == LineRole::Row && session.traces()[row.trace].row(row.row).kind == RowKind::Counter) {
-    return counterTip(session, row, {time, std::max(geometry.timeAt(point.x() + 1), time + Duration{1})});
-  }
+  const TimeRange pixel{time, std::max(geometry.timeAt(point.x() + 1), time + Duration{1})};
+  if (line->key.role == LineRole::Idle) return idleTip(idle.sharesOf(row, pixel));
+  if (line->key.role == LineRole::Row && session.traces()[row.trace].row(row.row).kind == RowKind::Counter)
+    return counterTip(session, row, pixel);
   const std::optional<Hit> hit = hitAt(session, geometry, point);
   if (!hit) return {};
   const Lane lane = line->lanes[hit->position.lane];

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "timeline/query/hit_test.h"
+#include "views/timeline/idle_pictures.h"
 #include "views/timeline/timeline_geometry.h"
 
 namespace warpline {
@@ -30,6 +31,6 @@ struct TipLine {
 
 /// What to say about a point: an event, a crowded pixel, a counter's value, a header's whole title. May be empty.
 [[nodiscard]] std::vector<TipLine> tipAt(const Session& session, const TimelineGeometry& geometry, QPointF point,
-                                         NameTally& tally);
+                                         NameTally& tally, const IdlePictures& idle);
 
 }  // namespace warpline

@@ -22,6 +22,11 @@ constexpr int kGrip = 4;
 constexpr int kNarrowestHeader = 120;
 constexpr int kWidestHeader = 700;
 
+/// With a pixel to spare on each side, so that a narrow gap can be hit.
+TimeRange timeAround(const TimelineGeometry& geometry, QPointF point) {
+  return {geometry.timeAt(point.x() - 1), geometry.timeAt(point.x() + 2) + Duration{1}};
+}
+
 }  // namespace
 
 TimelineView::TimelineView(Session& session) : session_(session), painter_(session) {
@@ -51,6 +56,7 @@ TimelineView::TimelineView(Session& session) : session_(session), painter_(sessi
   connect(&session.camera(), &Camera::changed, this, &TimelineView::redraw);
   connect(&session.rows(), &TimelineRows::changed, this, &TimelineView::redraw);
   connect(&session.highlighter(), &Highlighter::changed, this, &TimelineView::redraw);
+  connect(&painter_.idle(), &IdlePictures::changed, this, &TimelineView::redraw);
   connect(&session, &Session::selectionChanged, this, repaintOverlays);
   connect(&session, &Session::timeSelectionChanged, this, repaintOverlays);
   connect(&session, &Session::bookmarksChanged, this, repaintOverlays);
@@ -155,7 +161,8 @@ void TimelineView::paintOverlays(QPainter& painter, const TimelineGeometry& geom
   if (pointer_ && !isDragging) paintHover(painter, session_, geometry, *pointer_);
   paintSelection(painter, session_, geometry);
   if (pointer_ && !isDragging)
-    paintTip(painter, tipAt(session_, geometry, *pointer_, painter_.lanes().tally()), *pointer_, geometry.size());
+    paintTip(painter, tipAt(session_, geometry, *pointer_, painter_.lanes().tally(), painter_.idle()), *pointer_,
+             geometry.size());
 }
 
 bool TimelineView::viewportEvent(QEvent* event) {
@@ -291,7 +298,10 @@ void TimelineView::click(QPointF point) {
     if (link.box.contains(point.toPoint()))
       return link.unfolding ? session_.rows().unfold(*link.unfolding) : session_.rows().showHidden();
   }
+  if (line != nullptr && line->key.role == LineRole::Idle)
+    return goToGap(session_, line->key.row, timeAround(geometry, point), Zoom::Keep);
   session_.selectTime(std::nullopt);
+  if (session_.gap()) session_.select(std::nullopt);
   if (const std::optional<Hit> hit = hitAt(session_, geometry, point)) {
     selectOnLine(session_, *hit->line, hit->position);
   } else if (!session_.highlighter().isSearch()) {
@@ -306,6 +316,9 @@ void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
   const bool isOnTitle = line != nullptr && line->key.role < LineRole::Fold &&
                          event->pos().x() >= TimelineGeometry::titleLeft(*line) && event->pos().x() < headerWidth_;
   if (isOnTitle && event->button() == Qt::LeftButton) return session_.rows().activate();
+  if (line != nullptr && line->key.role == LineRole::Idle && event->button() == Qt::LeftButton &&
+      event->pos().x() >= headerWidth_)
+    return goToGap(session_, line->key.row, timeAround(layout(), event->position()), Zoom::Fit);
   if (!hit) return mousePressEvent(event);
   selectOnLine(session_, *hit->line, hit->position);
   session_.selectTime(std::nullopt);

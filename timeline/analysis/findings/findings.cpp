@@ -1,0 +1,82 @@
+#include "timeline/analysis/findings/findings.h"
+
+#include <fmt/core.h>
+
+#include "timeline/analysis/findings/rules.h"
+
+namespace warpline {
+namespace {
+
+constexpr double kLeastPercent = 1;
+constexpr std::size_t kMostOfOneRule = 3;
+
+Duration kernelSpanOf(const TraceSet& traces, const std::vector<GpuProfile>& profiles) {
+  TimeRange span{kAllTime.end, kAllTime.start};
+  for (const GpuProfile& profile : profiles) {
+    if (!profile.kernelSpan.empty())
+      span = span.joinedWith(traces.clock(profile.gpu.trace).toShared(profile.kernelSpan));
+  }
+  return span.empty() ? Duration() : span.length();
+}
+
+std::string placeOf(const Trace& trace, RowId gpu) {
+  const std::string rank = trace.facts().rank >= 0 ? fmt::format(" of rank {}", trace.facts().rank) : "";
+  return fmt::format("On GPU {}{}: ", trace.row(gpu).number, rank);
+}
+
+RowTarget targetOf(const TraceSet& traces, RowRef gpu, const Burden& evidence) {
+  if (evidence.example != EventId::None) return {EventRef{gpu.trace, evidence.example}};
+  return {.span = traces.clock(gpu.trace).toShared(evidence.longest), .gpu = gpu};
+}
+
+}  // namespace
+
+std::vector<Finding> findingsOf(const Question& question, const std::vector<GpuProfile>& profiles) {
+  const TraceSet& traces = *question.traces;
+  const Duration span = kernelSpanOf(traces, profiles);
+  std::vector<Finding> findings;
+  const auto sortFrom = [&](std::size_t first) {
+    std::ranges::stable_sort(std::span(findings).subspan(first), std::greater<>(), &Finding::cost);
+  };
+  for (const Rule& rule : findingRules()) {
+    std::map<std::string, Finding> bySubject;
+    for (const GpuProfile& profile : profiles) {
+      const Trace& trace = traces[profile.gpu.trace];
+      for (const Observation& seen : rule.observe({trace, profile, question.assumedGpu})) {
+        const double percent = percentOf(seen.cost, span);
+        const auto known = bySubject.find(seen.subject);
+        if ((!rule.isNotice && percent < kLeastPercent) ||
+            (known != bySubject.end() && known->second.cost >= seen.cost))
+          continue;
+        bySubject[seen.subject] = {
+            rule.code,   (profiles.size() > 1 ? placeOf(trace, profile.gpu.row) : "") + seen.message,
+            rule.advice, seen.cost,
+            percent,     targetOf(traces, profile.gpu, seen.evidence)};
+      }
+    }
+    const std::size_t first = findings.size();
+    for (auto& entry : bySubject) findings.push_back(std::move(entry.second));
+    sortFrom(first);
+    findings.resize(std::min(findings.size(), first + kMostOfOneRule));
+  }
+  sortFrom(0);
+  return findings;
+}
+
+TablePtr findingTable(std::vector<Finding> findings) {
+  using enum ColumnType;
+  using F = const Finding&;
+  return makeTable<Finding>(
+      {
+          {{"code", "Finding", Text}, [](F f) { return std::string(f.code); }},
+          {{"cost_ns", "Saves up to", Duration}, [](F f) { return f.cost.ns; }},
+          {{"cost_percent", "Share", Share}, [](F f) { return f.costPercent; }},
+          {{"message", "What", Paragraph}, [](F f) { return f.message; }},
+          {{"advice", "Advice", Paragraph}, [](F f) { return std::string(f.advice); }},
+          {{"event_id", "Event", Id, Shown::OnRequest},
+           [](F f) { return f.target.event ? known(indexOf(f.target.event->event)) : Value(); }},
+      },
+      std::move(findings));
+}
+
+}  // namespace warpline

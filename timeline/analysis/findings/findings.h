@@ -1,0 +1,25 @@
+#pragma once
+
+#include "timeline/analysis/idle/gpu_profile.h"
+#include "timeline/analysis/table.h"
+
+namespace warpline {
+
+/// Something that may be worth mending.
+struct Finding {
+  std::string_view code;
+  std::string message;
+  std::string_view advice;
+  /// The most that mending it could save; 0 for a notice.
+  Duration cost;
+  /// That as a share of the time from the scope's first kernel to its last.
+  double costPercent = 0;
+  RowTarget target;
+};
+
+/// Costliest first. With several GPUs, each finding is that of the GPU where it costs the most.
+[[nodiscard]] std::vector<Finding> findingsOf(const Question& question, const std::vector<GpuProfile>& profiles);
+
+[[nodiscard]] TablePtr findingTable(std::vector<Finding> findings);
+
+}  // namespace warpline

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "timeline/analysis/idle/gpu_profile.h"
+
+namespace warpline {
+
+/// What a rule looks at.
+struct RuleInput {
+  const Trace& trace;
+  const GpuProfile& profile;
+  std::optional<ComputeCapability> assumedGpu;
+};
+
+struct Observation {
+  std::string message;
+  Duration cost;
+  Burden evidence;
+  /// Tells apart the observations of one rule: a kernel's name, say.
+  std::string subject;
+};
+
+struct Rule {
+  std::string_view code;
+  std::vector<Observation> (*observe)(const RuleInput&);
+  std::string_view advice;
+  /// It costs nothing, and is given all the same.
+  bool isNotice = false;
+};
+
+/// docs/idle.md gives their thresholds.
+[[nodiscard]] std::span<const Rule> findingRules();
+
+}  // namespace warpline

@@ -1,0 +1,262 @@
+#include "timeline/analysis/idle/gpu_profile.h"
+
+#include <mutex>
+#include <utility>
+
+#include "timeline/model/text.h"
+
+namespace warpline {
+namespace {
+
+/// Pinning a smaller copy saves nothing; what it costs is the wait.
+constexpr std::int64_t kLargeCopyBytes = 64 << 10;
+/// A call that takes this long is setting up a library or loading code, and is not the price of a habit.
+constexpr Duration kOneOff = kMillisecond * 20;
+constexpr Duration kBriefGap = kMicrosecond * 100;
+constexpr Duration kShortKernel = kMicrosecond * 20;
+
+/// The union of spans that come by start, as far as it lies in some windows.
+class Coverage {
+ public:
+  explicit Coverage(std::span<const TimeRange> windows) : windows_(windows) {}
+
+  void add(TimeRange span) {
+    span.start = std::max(span.start, until_);
+    if (span.empty()) return;
+    until_ = span.end;
+    forEachPart(span, [this](TimeRange part) { total_ += part.length(); });
+  }
+  /// For spans in order.
+  template <typename Visit>
+  void forEachPart(TimeRange span, Visit visit) {
+    while (!windows_.empty() && windows_.front().end <= span.start) windows_ = windows_.subspan(1);
+    for (const TimeRange window : windows_) {
+      if (window.start >= span.end) break;
+      if (!window.empty()) visit(span.clippedTo(window));
+    }
+  }
+  [[nodiscard]] Duration total() const { return total_; }
+
+ private:
+  std::span<const TimeRange> windows_;
+  Time until_ = kAllTime.start;
+  Duration total_;
+};
+
+class Profiler {
+ public:
+  Profiler(const ScopedEvents& events, const RangeOwnership& ownership, RowId gpu, Time warmUpEnd)
+      : events_(events),
+        trace_(events.trace()),
+        kinds_(trace_.nameKinds()),
+        work_(trace_, gpu, &events),
+        explainer_(trace_, ownership),
+        warmUpEnd_(warmUpEnd),
+        profile_{.gpu = {events.id(), gpu},
+                 .kernelSpan = {kAllTime.end, kAllTime.start},
+                 .alone = std::vector<Burden>(trace_.launches().size())},
+        communicates_(trace_.nameCount()) {
+    for (const TimeRange window : events.windows()) windows_.push_back(window.clippedTo(work_.extent()));
+    gaps_ = busy_ = compute_ = Coverage(windows_);
+    for (const KernelRecord& kernel : trace_.kernels())
+      communicates_[indexOf(kernel.name)] = isCommunication(trace_.fullName(kernel.name));
+  }
+
+  std::optional<GpuProfile> run(const Job& job) {
+    if (work_.extent().empty()) return std::nullopt;
+    work_.sweep(
+        reach(job), job,
+        [this](const Gap& gap) { gaps_.forEachPart(gap.span, [&](TimeRange part) { addGap(gap, part); }); },
+        [this](const Event& work) { addWork(work); });
+    creditAloneUntil(kAllTime.end);
+    WallSplit& wall = profile_.wall;
+    wall.compute = compute_.total();
+    wall.communication = busy_.total() - wall.compute;
+    wall.idle = profile_.idle.total() - wall.copies;
+    std::ranges::sort_heap(profile_.longestGaps, isLonger);
+    return std::move(profile_);
+  }
+
+ private:
+  static bool isLonger(const GpuProfile::LongGap& a, const GpuProfile::LongGap& b) {
+    return std::pair(a.span.length(), b.span.start) > std::pair(b.span.length(), a.span.start);
+  }
+
+  /// The scope's times, and those of the work that it takes, which for a range may run later.
+  [[nodiscard]] TimeRange reach(const Job& job) const {
+    if (windows_.empty()) return {};
+    TimeRange hull{windows_.front().start, windows_.back().end};
+    if (hull == work_.extent() || !events_.hasMask()) return hull;
+    events_.forEach(RowKind::Stream, job,
+                    [&](RowId /*row*/, const Event& work) { hull = hull.joinedWith(work.span()); });
+    return hull;
+  }
+
+  void addWork(const Event& work) {
+    busy_.add(work.span());
+    if (!communicates_[indexOf(work.name)]) compute_.add(work.span());
+    creditAloneUntil(work.start);
+    othersUntil_ = std::max(othersUntil_, std::min(work.end(), latest_.end()));
+    if (work.end() > latest_.end()) latest_ = work;
+    if (!events_.admitsWork(work)) return;
+    profile_.kernelSpan = profile_.kernelSpan.joinedWith(work.span());
+    if (kinds_[indexOf(work.name)] == EventKind::Graph) return profile_.graphs.add(work.span(), work.id);
+    ++profile_.alone[work.detail].count;
+  }
+
+  void creditAloneUntil(Time time) {
+    const TimeRange alone = latest_.span().clippedTo({std::max(othersUntil_, creditedUntil_), time});
+    creditedUntil_ = time;
+    if (alone.empty() || kinds_[indexOf(latest_.name)] != EventKind::Kernel || !events_.admitsWork(latest_)) return;
+    profile_.alone[latest_.detail].add({alone.length(), 0, alone, latest_.id});
+    if (communicates_[indexOf(latest_.name)]) profile_.communication.add(alone, latest_.id);
+  }
+
+  void addGap(const Gap& gap, TimeRange part) {
+    const std::span<const IdlePiece> pieces = explainer_.explain(gap, part);
+    GpuProfile::LongGap summary{part};
+    Burden waits;
+    Burden allocations;
+    for (const IdlePiece& piece : pieces) {
+      summary.split[piece.cause] += piece.span.length();
+      const bool isHabit = piece.span.length() < kOneOff;
+      if (piece.cause == IdleCause::Synchronization && isHabit) waits.add(piece.span, piece.evidence);
+      if (piece.cause == IdleCause::Allocation && isHabit && part.start >= warmUpEnd_)
+        allocations.add(piece.span, piece.evidence);
+      if (piece.cause == IdleCause::Copy) addCopy(piece, waits);
+      addSubject(piece);
+    }
+    profile_.idle += summary.split;
+    waits.count = std::min<std::int64_t>(waits.count, 1);
+    allocations.count = std::min<std::int64_t>(allocations.count, 1);
+    profile_.waits.add(waits);
+    profile_.allocations.add(allocations);
+    if (waits.count == 0 && isLaunchBound(gap)) {
+      Duration time;
+      for (const IdleCause cause : {IdleCause::Host, IdleCause::Launch, IdleCause::Dependency, IdleCause::Unknown})
+        time += summary.split[cause];
+      profile_.launchBound.add({time, 1, part, gap.next.id});
+    } else {
+      addHost(pieces);
+    }
+    keepIfLong(summary, pieces);
+  }
+
+  [[nodiscard]] bool isLaunchBound(const Gap& gap) const {
+    if (gap.span.length() > kBriefGap || gap.next.duration > kShortKernel ||
+        kinds_[indexOf(gap.next.name)] != EventKind::Kernel)
+      return false;
+    // A graph's nodes share one call, and are not launched one by one.
+    const EventId call = trace_.callOf(gap.next.id);
+    return call == EventId::None || !contains(trace_.fullName(trace_.nameOf(call)), "GraphLaunch");
+  }
+
+  void addCopy(const IdlePiece& piece, Burden& waits) {
+    EventId id = piece.evidence;
+    if (isTransfer(trace_.kindOf(id))) {
+      profile_.wall.copies += piece.span.length();
+    } else {
+      const std::span<const EventId> launched = seeker_.launchedBy({indexOf(id), indexOf(id) + 1});
+      if (launched.empty() || !isTransfer(trace_.kindOf(launched[0]))) return;
+      id = launched[0];
+    }
+    const Transfer& transfer = trace_.transferOf(trace_.event(id));
+    if (transfer.source != MemoryKind::Pageable && transfer.target != MemoryKind::Pageable) return;
+    if (transfer.bytes >= kLargeCopyBytes) {
+      profile_.pageableCopies.add(
+          {piece.span.length(), std::exchange(lastPageable_, id) == id ? 0 : 1, piece.span, id});
+    } else if (transfer.target == MemoryKind::Pageable) {
+      waits.add(piece.span, piece.evidence);
+    }
+  }
+
+  void addSubject(const IdlePiece& piece) {
+    std::uint64_t key =
+        piece.evidence == EventId::None ? indexOf(NameId::None) : indexOf(trace_.nameOf(piece.evidence));
+    if (piece.cause == IdleCause::Dependency && piece.evidence != EventId::None)
+      key = static_cast<std::uint32_t>(trace_.waitOf(trace_.event(piece.evidence)).awaitedStream + 1);
+    GpuProfile::Subject& subject = profile_.subjects[key << 8 | indexOf(piece.cause)];
+    subject.cause = piece.cause;
+    subject.burden.add(piece.span, piece.evidence);
+  }
+
+  void addHost(std::span<const IdlePiece> pieces) {
+    for (const IdlePiece& piece : pieces) {
+      if (piece.cause != IdleCause::Host) continue;
+      profile_.host[piece.evidence == EventId::None ? NameId::None : trace_.nameOf(piece.evidence)].add(piece.span,
+                                                                                                        piece.evidence);
+      profile_.hostInWarmUp += piece.span.clippedTo({kAllTime.start, warmUpEnd_}).length();
+    }
+  }
+
+  void keepIfLong(GpuProfile::LongGap gap, std::span<const IdlePiece> pieces) {
+    std::vector<GpuProfile::LongGap>& heap = profile_.longestGaps;
+    if (heap.size() == kLongestGapsKept) {
+      if (!isLonger(gap, heap.front())) return;
+      std::ranges::pop_heap(heap, isLonger);
+      heap.pop_back();
+    }
+    const IdleCause leader = gap.split.leader();
+    gap.longestPiece = *std::ranges::max_element(
+        pieces, {}, [leader](const IdlePiece& piece) { return std::pair(piece.cause == leader, piece.span.length()); });
+    heap.push_back(gap);
+    std::ranges::push_heap(heap, isLonger);
+  }
+
+  const ScopedEvents& events_;
+  const Trace& trace_;
+  std::span<const EventKind> kinds_;
+  GpuWork work_;
+  GapExplainer explainer_;
+  Seeker seeker_{trace_};
+  Time warmUpEnd_;
+  GpuProfile profile_;
+  std::vector<bool> communicates_;
+  std::vector<TimeRange> windows_;
+  Coverage gaps_{{}};
+  Coverage busy_{{}};
+  Coverage compute_{{}};
+  /// The work that ends last of all so far, and the latest end of any other.
+  Event latest_{.start = kAllTime.start};
+  Time othersUntil_ = kAllTime.start;
+  Time creditedUntil_ = kAllTime.start;
+  EventId lastPageable_ = EventId::None;
+};
+
+}  // namespace
+
+bool isCommunication(std::string_view kernelName) {
+  constexpr std::array kMarks{"nccl",       "rccl",      "msccl",      "nvshmem",   "cross_device_reduce",
+                              "all_reduce", "allreduce", "all_gather", "allgather", "reduce_scatter",
+                              "all_to_all"};
+  // Only the function counts, not the types that it takes.
+  const std::string name = lowerCase(kernelName.substr(0, kernelName.find_first_of("<(", 6)));
+  return std::ranges::any_of(kMarks, [&](const char* mark) { return contains(name, mark); });
+}
+
+std::vector<GpuProfile> profileGpus(const Question& question, const Job& job, Time warmUpEnd) {
+  const TraceSet& traces = *question.traces;
+  const std::vector<ScopedEvents> scope = resolveScope(traces, question.scope, job);
+  std::vector<RowRef> gpus;
+  for (const TraceId id : traces.ids()) {
+    for (const RowId row : traces[id].children(kRootRow)) {
+      if (traces[id].row(row).kind == RowKind::Gpu && traces[id].row(row).work > 0) gpus.push_back({id, row});
+    }
+  }
+  std::vector<std::optional<RangeOwnership>> ownerships(traces.size());
+  std::vector<std::once_flag> built(traces.size());
+  std::vector<std::optional<GpuProfile>> found(gpus.size());
+  forEachSideBySide(gpus.size(), [&](std::size_t i) {
+    const auto [id, row] = gpus[i];
+    std::optional<RangeOwnership>& ownership = ownerships[indexOf(id)];
+    std::call_once(built[indexOf(id)], [&] { ownership.emplace(traces[gpus[i].trace]); });
+    found[i] = Profiler(scope[indexOf(id)], *ownership, row, traces.clock(id).toLocal(warmUpEnd)).run(job);
+  });
+  std::vector<GpuProfile> profiles;
+  for (std::optional<GpuProfile>& profile : found) {
+    if (profile) profiles.push_back(std::move(*profile));
+  }
+  return profiles;
+}
+
+}  // namespace warpline

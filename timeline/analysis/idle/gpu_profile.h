@@ -1,0 +1,90 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "timeline/analysis/idle/gap_explainer.h"
+#include "timeline/analysis/question.h"
+
+namespace warpline {
+
+/// Time of one kind, with the best example of it.
+struct Burden {
+  Duration total;
+  std::int64_t count = 0;
+  /// On the trace's clock.
+  TimeRange longest;
+  EventId example = EventId::None;
+
+  void add(TimeRange span, EventId event) { add({span.length(), 1, span, event}); }
+  void add(const Burden& more) {
+    total += more.total;
+    count += more.count;
+    if (more.longest.length() <= longest.length()) return;
+    longest = more.longest;
+    example = more.example;
+  }
+};
+
+/// Where a GPU's time went, from its first kernel to its last. The four add up to that.
+struct WallSplit {
+  /// Any kernel but one of communication ran.
+  Duration compute;
+  /// Only kernels of communication ran.
+  Duration communication;
+  /// Only copies and fills ran.
+  Duration copies;
+  Duration idle;
+
+  [[nodiscard]] Duration total() const { return compute + communication + copies + idle; }
+};
+
+/// All that one pass over a GPU's work in a scope yields. The idle table, the summary and the findings read this.
+struct GpuProfile {
+  struct Subject {
+    IdleCause cause = IdleCause::Unknown;
+    Burden burden;
+  };
+  struct LongGap {
+    TimeRange span;
+    IdleSplit split;
+    IdlePiece longestPiece;
+  };
+
+  RowRef gpu;
+  /// From the first of the scope's kernels to the last, on the trace's clock.
+  TimeRange kernelSpan;
+  WallSplit wall;
+  IdleSplit idle;
+  /// By cause and by the name of the evidence.
+  std::unordered_map<std::uint64_t, Subject> subjects;
+  /// Longest first.
+  std::vector<LongGap> longestGaps;
+
+  /// For each Launch: the time in which one such kernel ran and no other did, and how many ran.
+  std::vector<Burden> alone;
+  Burden communication;
+  Burden graphs;
+  /// Idle time in large copies to or from pageable memory, and in their calls.
+  Burden pageableCopies;
+  /// Idle time after the launching thread has waited for the GPU, or for a small copy that makes it wait; for each gap.
+  Burden waits;
+  /// Brief gaps before short kernels.
+  Burden launchBound;
+  /// For each gap after the warm-up.
+  Burden allocations;
+  /// Host time outside the brief gaps, by the name of the range or operator; and the part of it in the warm-up.
+  std::unordered_map<NameId, Burden> host;
+  Duration hostInWarmUp;
+};
+
+inline constexpr std::size_t kLongestGapsKept = 50;
+
+/// One for each GPU that has kernels or graphs on the scope's rows. O(events), the GPUs side by side.
+/// `warmUpEnd` is on the shared clock.
+[[nodiscard]] std::vector<GpuProfile> profileGpus(const Question& question, const Job& job,
+                                                  Time warmUpEnd = kAllTime.start);
+
+/// By name: the kernels of NCCL, RCCL, NVSHMEM and their like.
+[[nodiscard]] bool isCommunication(std::string_view kernelName);
+
+}  // namespace warpline

@@ -1,0 +1,129 @@
+#include "timeline/analysis/steps/step_table.h"
+
+#include <set>
+
+#include "timeline/analysis/idle/gap_explainer.h"
+#include "timeline/analysis/steps/step_work.h"
+#include "timeline/model/text.h"
+#include "timeline/model/units.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::size_t kMostExplained = 200;
+
+struct StepRow {
+  std::int64_t number = 0;
+  Step step;
+  std::int64_t kernels = 0;
+  Duration kernelTime;
+  std::vector<std::string> differences;
+  RowTarget target;
+};
+
+/// The time of each kernel and each idle cause in a step, on the GPUs that it uses.
+std::map<std::string, Duration> partsOf(const Trace& trace, StepWork& work, const Step& step, const Job& job) {
+  std::map<NameId, Duration> kernels;
+  std::set<GpuId> gpus;
+  work.forEachKernel(step, [&](const Event& kernel) {
+    kernels[kernel.name] += kernel.duration;
+    gpus.insert(trace.launchOf(kernel).gpu);
+  });
+  IdleSplit idle;
+  GapExplainer explainer(trace, work.ownership());
+  const auto addGap = [&](const Gap& gap) {
+    for (const IdlePiece& piece : explainer.explain(gap, gap.span.clippedTo(step.span)))
+      idle[piece.cause] += piece.span.length();
+  };
+  std::map<std::string, Duration> parts;
+  for (const GpuId gpu : gpus) {
+    const GpuWork onGpu(trace, trace.gpus()[indexOf(gpu)].row);
+    onGpu.sweep(step.span, job, addGap, [](const Event& /*work*/) {});
+    parts["before the first kernel"] += step.span.clippedTo({kAllTime.start, onGpu.extent().start}).length();
+  }
+  for (const auto& [name, time] : kernels) parts[oneLine(trace.shortName(name), 48)] += time;
+  for (const IdleCauseInfo& info : kIdleCauses) parts["idle (" + std::string(info.key) + ")"] = idle[info.cause];
+  return parts;
+}
+
+/// The few parts that make up a tenth or more of what the step takes longer.
+std::vector<std::string> differencesOf(const std::map<std::string, Duration>& slow,
+                                       std::map<std::string, Duration> typical, Duration excess) {
+  constexpr std::size_t kMostNamed = 3;
+  std::vector<std::pair<Duration, std::string>> changes;
+  changes.reserve(slow.size());
+  for (const auto& [name, time] : slow) changes.emplace_back(time - typical[name], name);
+  std::ranges::sort(changes, std::greater<>());
+  std::vector<std::string> texts;
+  for (const auto& [change, name] : changes) {
+    if (texts.size() < kMostNamed && change.ns > 0 && (texts.empty() || change * 10 >= excess))
+      texts.push_back(name + " +" + formatDuration(change));
+  }
+  return texts;
+}
+
+void explainSlowest(const Trace& trace, StepWork& work, const Step& typical, std::vector<StepRow>& rows,
+                    const Job& job) {
+  std::vector<StepRow*> slow;
+  for (StepRow& row : rows) slow.push_back(&row);
+  std::ranges::stable_sort(slow, std::greater<>(), [](const StepRow* row) { return row->step.span.length(); });
+  const std::map<std::string, Duration> usual = partsOf(trace, work, typical, job);
+  for (StepRow* row : std::span(slow).first(std::min(slow.size(), kMostExplained))) {
+    const Duration excess = row->step.span.length() - typical.span.length();
+    if (excess * 20 <= typical.span.length()) break;
+    row->differences = differencesOf(partsOf(trace, work, row->step, job), usual, excess);
+  }
+}
+
+}  // namespace
+
+TablePtr stepTable(const Question& question, const Job& job) {
+  const TraceSet& traces = *question.traces;
+  const Steps steps = findSteps(question, job);
+  std::vector<StepRow> rows;
+  double usual = 0;
+  if (!steps.all.empty()) {
+    const Trace& trace = traces[steps.trace];
+    const ScopedEvents scope(traces, steps.trace, question.scope, job);
+    StepWork work(trace);
+    for (std::size_t i = 0; i < steps.all.size(); ++i) {
+      job.throwIfCancelled();
+      const Step& step = steps.all[i];
+      const auto window = std::ranges::upper_bound(scope.windows(), step.span.start, {}, &TimeRange::end);
+      if (window == scope.windows().end() || !window->contains(step.span.start)) continue;
+      StepRow& row = rows.emplace_back(StepRow{static_cast<std::int64_t>(i) + 1, step});
+      row.target.span = traces.clock(steps.trace).toShared(step.span);
+      work.forEachKernel(step, [&](const Event& kernel) {
+        row.kernels += scope.admits(kernel.id) ? 1 : 0;
+        if (scope.admits(kernel.id)) row.kernelTime += kernel.duration;
+      });
+    }
+    usual = steps.typical().span.length().real();
+    explainSlowest(trace, work, steps.typical(), rows, job);
+  }
+
+  using enum ColumnType;
+  using S = const StepRow&;
+  static constexpr std::array kMarks{"", "typical", "warm-up", "outlier"};
+  return makeTable<StepRow>(
+      {
+          {{"step", "Step", Id}, [](S s) { return s.number; }},
+          {{"name", "Range", Text, Shown::OnRequest},
+           [name = steps.name](S) { return name.empty() ? Value() : Value(name); }},
+          {{"kind", "Kind, as programs have it", Text, Shown::OnRequest},
+           [](S s) { return std::string(kStepKindKeys.at(indexOf(s.step.kind))); }},
+          {{"mark", "Kind", Text, Shown::ForPeople}, [](S s) { return std::string(kMarks.at(indexOf(s.step.kind))); }},
+          {{"start_ns", "Start", Time}, [](S s) { return s.target.span->start.ns; }},
+          {{"duration_ns", "Duration", Duration}, [](S s) { return s.step.span.length().ns; }},
+          {{"change_percent", "Change", PercentChange, Shown::Everywhere, "Against the typical step"},
+           [usual](S s) { return usual == 0 ? Value() : Value(100 * (s.step.span.length().real() / usual - 1)); }},
+          {{"kernels", "Kernels", Count}, [](S s) { return s.kernels; }},
+          {{"kernel_time_ns", "GPU time", Duration}, [](S s) { return s.kernelTime.ns; }},
+          {{"differences", "Slower through", List, Shown::Everywhere,
+            "The kernels and idle causes that took longer than in the typical step"},
+           [](S s) { return s.differences; }},
+      },
+      std::move(rows));
+}
+
+}  // namespace warpline

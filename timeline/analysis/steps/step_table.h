@@ -1,0 +1,12 @@
+#pragma once
+
+#include "timeline/analysis/question.h"
+#include "timeline/analysis/table.h"
+
+namespace warpline {
+
+/// One row for each step that starts in the scope's time. The slowest of the slow ones say how they differ from the
+/// typical one.
+[[nodiscard]] TablePtr stepTable(const Question& question, const Job& job);
+
+}  // namespace warpline

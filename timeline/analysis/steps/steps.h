@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+
+#include "timeline/analysis/question.h"
+
+namespace warpline {
+
+enum class StepKind : std::uint8_t { Ordinary, Typical, WarmUp, Outlier };
+
+inline constexpr auto kStepKindKeys = std::to_array<std::string_view>({"ordinary", "typical", "warm_up", "outlier"});
+
+struct Step {
+  /// On the trace's clock.
+  TimeRange span;
+  /// EventId::None for a step that was found in the sequence of kernels.
+  EventId range = EventId::None;
+  /// For such a step, whose kernels they were.
+  GpuId gpu = GpuId::None;
+  StepKind kind = StepKind::Ordinary;
+};
+
+/// The repeating step of a run. docs/idle.md says how it is found.
+struct Steps {
+  TraceId trace{};
+  /// The row of the ranges, or the stream whose kernels repeat.
+  RowId row = RowId::None;
+  /// The family of the ranges' names, or empty.
+  std::string name;
+  /// By time. Empty where nothing repeats; otherwise exactly one is typical.
+  std::vector<Step> all;
+
+  [[nodiscard]] const Step& typical() const { return *std::ranges::find(all, StepKind::Typical, &Step::kind); }
+  /// Those after the warm-up.
+  [[nodiscard]] std::span<const Step> steady() const {
+    return {std::ranges::partition_point(all, [](const Step& step) { return step.kind == StepKind::WarmUp; }),
+            all.end()};
+  }
+};
+
+/// Of the first trace that has any, among those of the scope's side. The rest of the scope has no say. O(events).
+[[nodiscard]] Steps findSteps(const Question& question, const Job& job);
+
+/// When the first step after the warm-up starts, on the shared clock. Nothing where there are no steps.
+[[nodiscard]] std::optional<Time> warmUpEnd(const Question& question, const Job& job);
+/// The scope's time from then on. Throws an InputError where there are no steps.
+[[nodiscard]] TimeRange withoutWarmUp(const Question& question, const Job& job);
+
+}  // namespace warpline

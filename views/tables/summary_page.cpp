@@ -1,0 +1,176 @@
+#include "views/tables/summary_page.h"
+
+#include <QGridLayout>
+
+#include "timeline/analysis/kernel_stats.h"
+#include "timeline/model/text.h"
+#include "timeline/model/units.h"
+#include "views/qt_text.h"
+#include "views/session/line_text.h"
+#include "views/session/navigation.h"
+#include "views/theme/cause_colors.h"
+#include "views/theme/small_parts.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::size_t kMostGpus = 16;
+constexpr std::size_t kTopKernels = 5;
+
+struct WallPart {
+  Duration WallSplit::*time;
+  const char* title;
+  QRgb color;
+};
+
+std::array<WallPart, 4> wallParts() {
+  return {{{&WallSplit::compute, "compute", currentTheme().accent},
+           {&WallSplit::communication, "only communication", colorOf(IdleCause::Allocation)},
+           {&WallSplit::copies, "only copies", colorOf(IdleCause::Copy)},
+           {&WallSplit::idle, "idle", currentTheme().neutral}}};
+}
+
+QString tinted(const QString& markup, QRgb color) {
+  return "<span style='color:" + QColor(color).name() + "'>" + markup + "</span>";
+}
+
+QVBoxLayout* column(std::initializer_list<QWidget*> widgets) {
+  auto* layout = new QVBoxLayout;
+  layout->setSpacing(4);
+  for (QWidget* widget : widgets) layout->addWidget(widget);
+  layout->addStretch();
+  return layout;
+}
+
+}  // namespace
+
+SummaryPage::SummaryPage(Session& session)
+    : session_(session),
+      gpus_(new BarList("Time of each GPU")),
+      legend_(makeLinkLabel()),
+      kernels_(new BarList("Top kernels")),
+      findings_(makeLinkLabel()),
+      task_(session.background()) {
+  setObjectName("Summary");
+  setAccessibleName("Summary");
+  setFrameShape(QFrame::NoFrame);
+  setWidgetResizable(true);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  legend_->setObjectName("wall-split");
+  legend_->setFont(uiFont(-1));
+  findings_->setObjectName("findings");
+  for (QLabel* label : {legend_, findings_}) {
+    label->setWordWrap(true);
+    label->setMinimumWidth(1);
+  }
+  auto* page = new QWidget;
+  auto* layout = new QHBoxLayout(page);
+  layout->setContentsMargins(14, 8, 14, 8);
+  layout->setSpacing(28);
+  layout->addLayout(column({makeHeading("From the first kernel to the last"), gpus_, legend_, makeDivider(),
+                            makeHeading("Top kernels"), kernels_}),
+                    2);
+  layout->addLayout(column({makeHeading("What to mend first"), findings_}), 3);
+  setWidget(page);
+
+  connect(&session, &Session::tracesChanged, this, [this] { content_.reset(); });
+  connect(&session, &Session::questionChanged, this, &SummaryPage::refresh);
+  connect(&session, &Session::colorsChanged, this, &SummaryPage::present);
+  connect(
+      findings_, &QLabel::linkActivated, this,
+      [this](const QString& target) {
+        if (target == "steady") return scopeWithoutWarmUp(session_);
+        if (content_ && target.toUInt() < content_->summary.findings.size())
+          goToTarget(session_, content_->summary.findings[target.toUInt()].target, Zoom::IfTiny);
+      },
+      Qt::QueuedConnection);
+}
+
+void SummaryPage::showEvent(QShowEvent* event) {
+  QScrollArea::showEvent(event);
+  if (isStale_) refresh();
+}
+
+void SummaryPage::refresh() {
+  isStale_ = !isVisible() || !session_.hasTraces();
+  if (isStale_) return task_.cancel();
+  task_.start(
+      [question = session_.question()](const Job& job) {
+        return Content{summarize(question, job), kernelTable(question, job)};
+      },
+      [this](Content content) {
+        content_ = std::move(content);
+        present();
+      });
+}
+
+void SummaryPage::present() {
+  if (!content_) {
+    gpus_->setBars({});
+    kernels_->setBars({});
+    legend_->clear();
+    return findings_->setText(tinted("Working…", currentTheme().dimText));
+  }
+  showGpus();
+  showKernels();
+  showFindings();
+}
+
+void SummaryPage::showGpus() {
+  const Summary& summary = content_->summary;
+  std::vector<BarList::Bar> bars;
+  for (const GpuProfile& gpu : std::span(summary.gpus).first(std::min(summary.gpus.size(), kMostGpus))) {
+    BarList::Bar& bar = bars.emplace_back(BarList::Bar{
+        toQt(oneLine(pathOf(session_.traces(), gpu.gpu), 30)), {}, toQt(formatDuration(gpu.wall.total()))});
+    for (const WallPart& part : wallParts())
+      bar.parts.push_back({percentOf(gpu.wall.*part.time, gpu.wall.total()) / 100, part.color});
+  }
+  gpus_->setBars(std::move(bars));
+  QStringList parts;
+  for (const WallPart& part : wallParts()) {
+    const QString text =
+        toQt(formatPercent(percentOf(summary.wall.*part.time, summary.wall.total())) + " " + part.title);
+    if ((summary.wall.*part.time).ns > 0)
+      parts << tinted("■", part.color) + "&nbsp;" + QString(text).replace(' ', "&nbsp;");
+  }
+  if (summary.gpus.size() > kMostGpus)
+    parts << tinted(QString("of all %1 GPUs").arg(summary.gpus.size()), currentTheme().dimText);
+  legend_->setText(parts.isEmpty() ? tinted("No kernel ran in the scope.", currentTheme().dimText)
+                                   : parts.join(" &nbsp; "));
+}
+
+void SummaryPage::showKernels() {
+  const TablePtr top = excerptOf(content_->kernels, kTopKernels, {"short_name", "share_percent"});
+  std::vector<BarList::Bar> bars;
+  for (std::size_t row = 0; row < top->rowCount(); ++row) {
+    const Value share = top->cell(row, 1);
+    bars.push_back({toQt(oneLine(displayText(top->cell(row, 0), ColumnType::Name), 30)),
+                    {{std::get<double>(share) / 100, session_.colors().ofEvent(*top->target(row).event)}},
+                    toQt(displayText(share, ColumnType::Share))});
+  }
+  kernels_->setBars(std::move(bars));
+}
+
+void SummaryPage::showFindings() {
+  const Theme& theme = currentTheme();
+  const Summary& summary = content_->summary;
+  QString rows;
+  for (std::size_t i = 0; i < summary.findings.size(); ++i) {
+    const Finding& finding = summary.findings[i];
+    const QString cost =
+        finding.cost.ns == 0 ? "note" : toQt("≤ " + formatDuration(finding.cost)).replace(' ', "&nbsp;");
+    rows += "<tr><td align=right style='padding:0 12px 7px 0'>" + tinted(cost, theme.caution) +
+            "</td><td style='padding-bottom:7px'>" + toQt(finding.message).toHtmlEscaped() + " " +
+            linkMarkup(QString::number(i), "Show") + "<br>" +
+            tinted(toQt(finding.advice).toHtmlEscaped(), theme.dimText) + "</td></tr>";
+  }
+  QString text = rows.isEmpty() ? tinted("Nothing was found that costs 1% of the time or more.", theme.dimText)
+                                : "<table>" + rows + "</table>";
+  const auto isMostlyWarmUp = [](const GpuProfile& gpu) { return gpu.hostInWarmUp * 4 > gpu.wall.total(); };
+  if (std::ranges::any_of(summary.gpus, isMostlyWarmUp))
+    text.prepend("<p style='margin-bottom:6px'>The warm-up skews these figures. " +
+                 linkMarkup("steady", "Leave it out") + "</p>");
+  findings_->setText(text);
+}
+
+}  // namespace warpline

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "timeline/analysis/idle/idle_cause.h"
+#include "views/theme/theme.h"
+
+namespace warpline {
+
+/// Duller than kernels, and of different lightness, so that neighbors differ without their hues.
+[[nodiscard]] QRgb colorOf(IdleCause cause, ThemeId theme = currentTheme().id);
+
+}  // namespace warpline

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+
+#include "timeline/analysis/idle/idle_picture.h"
+#include "views/session/session.h"
+
+namespace warpline {
+
+/// What the idle rows are drawn from. Workers make, for each GPU in sight, a coarse picture of the whole trace or a
+/// fine one of the time around the view; until that comes, a row shows the best picture that there is.
+class IdlePictures final : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit IdlePictures(const Session& session);
+
+  /// Orders what these GPUs lack for the session's view.
+  void prepare(const std::vector<RowRef>& gpus);
+  /// `range` is on the shared clock.
+  [[nodiscard]] IdlePicture::Shares sharesOf(RowRef gpu, TimeRange range) const;
+
+ Q_SIGNALS:
+  void changed();
+
+ private:
+  struct Order {
+    RowRef gpu;
+    TimeRange window;
+    int level = 0;
+
+    [[nodiscard]] bool serves(const Order& wanted) const {
+      return gpu == wanted.gpu && level <= wanted.level && wanted.window.clippedTo(window) == wanted.window;
+    }
+  };
+  /// The pictures of one grain.
+  struct Shelf {
+    explicit Shelf(Background& background) : task(background) {}
+
+    std::map<RowRef, IdlePicture> pictures;
+    std::vector<Order> ordered;
+    LatestTask task;
+  };
+
+  void order(Shelf& shelf, const std::vector<Order>& wanted, Duration margin);
+
+  const Session& session_;
+  Shelf coarse_;
+  Shelf fine_;
+};
+
+}  // namespace warpline
