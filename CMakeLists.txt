@@ -54,7 +54,9 @@ warpline_library(analysis timeline/analysis PUBLIC model query occupancy PRIVATE
 warpline_library(importers importers PUBLIC store platform
   PRIVATE fmt::fmt SQLite::SQLite3 simdjson::simdjson nlohmann_json::nlohmann_json ZLIB::ZLIB Threads::Threads
   ${CMAKE_DL_LIBS})
-warpline_library(cli app/cli PUBLIC importers analysis PRIVATE fmt::fmt CLI11::CLI11)
+warpline_library(sql timeline/sql PUBLIC analysis platform PRIVATE fmt::fmt SQLite::SQLite3)
+warpline_library(files app/files PUBLIC importers analysis sql PRIVATE fmt::fmt)
+warpline_library(cli app/cli PUBLIC files PRIVATE fmt::fmt CLI11::CLI11)
 set_source_files_properties(app/cli/command_line.cpp app/gui/main.cpp
   PROPERTIES COMPILE_DEFINITIONS WARPLINE_VERSION="${PROJECT_VERSION}")
 
@@ -66,10 +68,10 @@ file(COPY resources/samples DESTINATION ${PROJECT_BINARY_DIR} NO_SOURCE_PERMISSI
 if(WARPLINE_GUI)
   find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets)
   set(CMAKE_AUTOMOC ON)
-  warpline_library(views views PUBLIC analysis store Qt6::Widgets PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  warpline_library(views views PUBLIC analysis sql store Qt6::Widgets PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
   target_compile_definitions(views PUBLIC QT_NO_KEYWORDS QT_DISABLE_DEPRECATED_BEFORE=0x060200)
   target_compile_options(views PRIVATE -fopenmp-simd)
-  warpline_library(gui app/gui PUBLIC views importers PRIVATE fmt::fmt)
+  warpline_library(gui app/gui PUBLIC views files PRIVATE fmt::fmt)
   add_executable(warpline-gui app/gui/main.cpp)
   target_link_libraries(warpline-gui PRIVATE gui)
   set(CMAKE_AUTOMOC OFF)

@@ -1,6 +1,7 @@
 #include "importers/open_trace.h"
 
 #include <algorithm>
+#include <future>
 #include <system_error>
 
 #include "importers/chrome/chrome_importer.h"
@@ -60,6 +61,33 @@ void requireRegularFile(const Path& path) {
   if (type != fs::file_type::regular) throw InputError("It is a pipe or a device.", "Save the trace to a file first.");
 }
 
+/// Each file has a job of its own, which this thread sums up and cancels.
+std::vector<OpenTrace> openSideBySide(const std::vector<Path>& paths, const ImportOptions& options, Job& job) {
+  std::vector<OpenTrace> traces(paths.size());
+  std::vector<Job> jobs(paths.size());
+  job.beginStage("Reading the files", 1);
+  std::future<void> opening = std::async(std::launch::async, [&] {
+    forEachSideBySide(paths.size(), [&](std::size_t i) {
+      jobs[i].throwIfCancelled();
+      traces[i] = {openTrace(paths[i], options, jobs[i]), paths[i].string()};
+      jobs[i].beginStage("Done", 1);
+      jobs[i].report(1);
+    });
+  });
+  try {
+    while (opening.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+      double done = 0;
+      for (const Job& one : jobs) done += one.progress();
+      job.report(done / static_cast<double>(jobs.size()));
+    }
+  } catch (const Cancelled&) {
+    for (Job& one : jobs) one.cancel();
+    throw;
+  }
+  opening.get();
+  return traces;
+}
+
 }  // namespace
 
 std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& options, Job& job) {
@@ -78,14 +106,14 @@ std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& op
 }
 
 std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const ImportOptions& options, Job& job) {
-  std::vector<OpenTrace> traces;
-  for (const Path& path : paths) {
-    job.restart();
-    traces.push_back({openTrace(path, options, job), path.string(), {}});
-  }
+  job.restart();
+  std::vector<OpenTrace> traces = paths.size() == 1
+                                      ? std::vector<OpenTrace>{{openTrace(paths[0], options, job), paths[0].string()}}
+                                      : openSideBySide(paths, options, job);
   if (std::ranges::all_of(traces, [](const OpenTrace& open) { return open.trace->facts().hasWallClock != 0; })) {
     for (OpenTrace& open : traces) {
       open.clock.offset = {open.trace->facts().wallClockOrigin - traces[0].trace->facts().wallClockOrigin};
+      open.placement = Placement::WallClock;
     }
   }
   return std::make_shared<const TraceSet>(std::move(traces));

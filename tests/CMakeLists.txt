@@ -17,7 +17,7 @@ function(warpline_tests name main)
   endforeach()
 endfunction()
 
-warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp importers/*_test.cpp app/cli/*_test.cpp
+warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp importers/*_test.cpp app/cli/*_test.cpp app/files/*_test.cpp
   bench/*_test.cpp)
 
 add_dependencies(core-tests warpline)
@@ -37,7 +37,7 @@ if(WARPLINE_GUI)
   find_package(Qt6 REQUIRED COMPONENTS Test)
   warpline_tests(window-tests views/main.cpp views/*_test.cpp app/gui/*_test.cpp)
   target_sources(window-tests PRIVATE views/test_window.cpp)
-  target_link_libraries(window-tests PRIVATE gui Qt6::Test)
+  target_link_libraries(window-tests PRIVATE generator gui Qt6::Test)
   add_dependencies(window-tests warpline)
 
   find_package(benchmark QUIET)

@@ -30,11 +30,10 @@ class Options {
  public:
   explicit Options(CLI::App& app) : app_(app) {}
 
-  void files(std::vector<std::string>& paths);
+  void files(std::vector<std::string>& paths, const std::string& name = "FILE",
+             const std::string& help = "A trace, a folder of traces or a pattern; several are taken together");
   /// Any number of arguments that are no options, and all after `--`.
   void words(const std::string& name, std::vector<std::string>& values, const std::string& help);
-  /// One argument that is no option, and must be there.
-  void word(const std::string& name, std::string& value, const std::string& help);
   void text(const std::string& name, const std::string& valueName, std::optional<std::string>& value,
             const std::string& help);
   void integer(const std::string& name, std::optional<std::int64_t>& value, const std::string& help);

@@ -20,6 +20,10 @@ constexpr auto kCommands = std::to_array<Command>({
     {"idle", "Why the GPU was idle", declareIdle},
     {"findings", "What to mend first", declareFindings},
     {"steps", "The repeating step, its warm-up and its outliers", declareSteps},
+    {"diff", "What changed between two runs", declareDiff},
+    {"ranks", "Compute, communication, waiting and idle time of each rank", declareRanks},
+    {"sql", "Ask in SQL", declareSql},
+    {"export", "Write the events as SQLite, CSV or Chrome JSON", declareExport},
     {"occupancy", "Theoretical occupancy of a launch on any GPU", declareOccupancy},
     {"screenshot", "A picture of the window, with no display needed", declareScreenshot},
     {"record", "Run a CUDA program and record a trace of it", declareRecord},
@@ -30,7 +34,7 @@ constexpr auto kCommands = std::to_array<Command>({
 [[noreturn]] void openWindow(const std::vector<std::string>& files, const LoadFlags& load) {
   for (const std::string& file : files) {
     std::error_code ignored;
-    if (std::filesystem::exists(file, ignored)) continue;
+    if (std::filesystem::exists(file, ignored) || !matchingPaths(file).empty()) continue;
     throw InputError("'" + file + "' is neither a command nor a file.", "See: warpline --help");
   }
   if (!hasDisplay()) {
@@ -44,9 +48,9 @@ ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& consol
   CLI::App app("A timeline viewer for CUDA traces. Without a command, it opens the window.", "warpline");
   app.set_version_flag("--version", "warpline " WARPLINE_VERSION);
   app.require_subcommand(0, 1);
-  app.footer("Exit status: 0 done, 2 wrong usage or unreadable input.");
+  app.footer("Exit status: 0 done, 1 a threshold was exceeded, 2 wrong usage or unreadable input.");
   std::vector<std::string> files;
-  app.add_option("FILE", files, "Traces to open in the window")->type_name("");
+  app.add_option("FILE", files, "Traces, folders or patterns to open in the window")->type_name("");
   Options windowOptions(app);
   LoadFlags load(windowOptions);
   std::vector<std::pair<CLI::App*, Action>> actions;
@@ -86,17 +90,13 @@ ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& consol
 
 }  // namespace
 
-void Options::files(std::vector<std::string>& paths) {
-  app_.add_option("FILE", paths, "A trace; several are taken together")->required()->type_name("");
+void Options::files(std::vector<std::string>& paths, const std::string& name, const std::string& help) {
+  app_.add_option(name, paths, help)->required()->type_name("");
 }
 
 void Options::words(const std::string& name, std::vector<std::string>& values, const std::string& help) {
   app_.add_option(name, values, help)->type_name("");
   words_ = &values;
-}
-
-void Options::word(const std::string& name, std::string& value, const std::string& help) {
-  app_.add_option(name, value, help)->required()->type_name("");
 }
 
 void Options::text(const std::string& name, const std::string& valueName, std::optional<std::string>& value,

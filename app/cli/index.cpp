@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "app/cli/load_flags.h"
-#include "importers/open_trace.h"
+#include "app/files/open_run.h"
 #include "timeline/platform/folders.h"
 
 namespace warpline {
@@ -25,14 +25,15 @@ struct IndexOptions {
 /// A file that fails does not stop the others.
 ExitStatus indexAll(const IndexOptions& given, const Console& console) {
   const ImportOptions options{.load = given.load.value()};
+  const std::vector<Path> files = expandPaths({given.files.begin(), given.files.end()});
   std::atomic<std::size_t> next = 0;
   std::mutex reporting;
   ExitStatus status = ExitStatus::Done;
   const auto work = [&] {
-    for (std::size_t i = next++; i < given.files.size(); i = next++) {
+    for (std::size_t i = next++; i < files.size(); i = next++) {
       try {
         Job job;
-        static_cast<void>(openTrace(given.files[i], options, job));
+        static_cast<void>(openTrace(files[i], options, job));
       } catch (const std::runtime_error& error) {
         const std::scoped_lock lock(reporting);
         console.err(std::string("warpline: ") + error.what() + "\n");
@@ -42,8 +43,7 @@ ExitStatus indexAll(const IndexOptions& given, const Console& console) {
   };
   {
     std::vector<std::jthread> workers;
-    for (std::int64_t i = 0; i < std::min(given.jobs.value_or(1), std::ssize(given.files)); ++i)
-      workers.emplace_back(work);
+    for (std::int64_t i = 0; i < std::min(given.jobs.value_or(1), std::ssize(files)); ++i) workers.emplace_back(work);
   }
   return status;
 }

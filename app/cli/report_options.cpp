@@ -5,7 +5,7 @@
 #include <future>
 
 #include "app/cli/load_flags.h"
-#include "importers/open_trace.h"
+#include "app/files/open_run.h"
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
@@ -13,9 +13,13 @@
 namespace warpline {
 namespace {
 
-struct ReportOptions {
-  explicit ReportOptions(Options& options) : format(options), load(options) {
-    options.files(files);
+struct RequestOptions {
+  RequestOptions(Options& options, Inputs expected) : inputs(expected), load(options) {
+    if (inputs == Inputs::OneRun) options.files(files);
+    if (inputs == Inputs::TwoRuns)
+      options.files(files, "RUNS", "The run before and the run after, each a trace, a folder or a pattern");
+    if (inputs == Inputs::OneRunAndQuery)
+      options.files(files, "FILE", "Traces, folders or patterns; and last, in quotes, the query");
     options.text("--from", "NS", from,
                  "Only events that start at or after this time; units such as 1.5s or 20ms work too");
     options.text("--to", "NS", to, "Only events that start before this time");
@@ -27,7 +31,7 @@ struct ReportOptions {
     options.text("--assume-cc", "X.Y", assumedGpu, "The compute capability of GPUs that the file does not describe");
   }
 
-  FormatOption format;
+  Inputs inputs;
   LoadFlags load;
   std::vector<std::string> files;
   std::optional<std::string> from;
@@ -46,10 +50,30 @@ Time timeOf(std::string_view option, const std::optional<std::string>& text, Tim
   return {parsed->ns};
 }
 
-std::shared_ptr<const TraceSet> openWithProgress(const ReportOptions& given, const Console& console) {
+/// All but the traces.
+Request requestOf(const RequestOptions& given) {
+  if (given.inputs == Inputs::TwoRuns && given.files.size() != 2)
+    throw InputError("Give two runs: the one before and the one after.",
+                     "For a run of several files, give a folder, or a pattern in quotes.");
+  if (given.inputs == Inputs::OneRunAndQuery && given.files.size() < 2)
+    throw InputError("Give a trace and a query.",
+                     "For example: warpline sql run.sqlite 'SELECT name, duration_ns FROM kernels LIMIT 5'");
+  Request request{
+      {.scope = given.scope}, given.skipsWarmUp, given.inputs == Inputs::OneRunAndQuery ? given.files.back() : ""};
+  TimeRange& time = request.question.scope.time;
+  time = {timeOf("--from", given.from, kAllTime.start), timeOf("--to", given.to, kAllTime.end)};
+  if (time.end < time.start) throw InputError("--to is before --from.");
+  if (given.assumedGpu) request.question.assumedGpu = requireKnownGpu(*given.assumedGpu).capability;
+  return request;
+}
+
+std::shared_ptr<const TraceSet> openWithProgress(const RequestOptions& given, const Console& console) {
   Job job;
   const auto open = [&] {
-    return openTraces({given.files.begin(), given.files.end()}, {.load = given.load.value()}, job);
+    const ImportOptions options{.load = given.load.value()};
+    if (given.inputs == Inputs::TwoRuns) return openComparison({given.files[0]}, {given.files[1]}, options, job);
+    return openRun({given.files.begin(), given.files.end() - (given.inputs == Inputs::OneRunAndQuery ? 1 : 0)}, options,
+                   job);
   };
   if (!console.showsProgress) return open();
   std::future<std::shared_ptr<const TraceSet>> opening = std::async(std::launch::async, open);
@@ -95,37 +119,45 @@ GpuLimits requireKnownGpu(std::string_view capability) {
       "It knows " + joined(known, ", ") + ".");
 }
 
-Action declareReport(Options& options, Reporter reporter, Warnings warnings) {
-  const auto given = std::make_shared<ReportOptions>(options);
-  return [given, reporter = std::move(reporter), warnings](const Console& console) {
-    Question question{.scope = given->scope};
-    question.scope.time = {timeOf("--from", given->from, kAllTime.start), timeOf("--to", given->to, kAllTime.end)};
-    if (question.scope.time.end < question.scope.time.start) throw InputError("--to is before --from.");
-    if (given->assumedGpu) question.assumedGpu = requireKnownGpu(*given->assumedGpu).capability;
-
-    // Output cannot be taken back, so where the cache proves damaged halfway, the second run skips what was written.
+Action declareRequest(Options& options, Inputs inputs, std::function<ExitStatus(const Request&, const Console&)> serve,
+                      Warnings warnings) {
+  const auto given = std::make_shared<RequestOptions>(options, inputs);
+  return [given, serve = std::move(serve), warnings](const Console& console) {
+    const Request asked = requestOf(*given);
+    // Output cannot be taken back, so where a cache proves damaged halfway, the next run skips what was written.
     std::size_t written = 0;
-    const auto run = [&] {
-      question.traces = openWithProgress(*given, console);
-      checkScope(*question.traces, question.scope);
-      if (given->skipsWarmUp) question.scope.time = withoutWarmUp(question, Job());
+    for (std::size_t rebuilds = 0, files = given->files.size();; ++rebuilds) {
       std::size_t made = 0;
-      reporter(question, given->format.value(), [&](std::string_view text) {
+      const TextSink out = [&](std::string_view text) {
         made += text.size();
         if (made > written) console.out(text.substr(text.size() - std::min(text.size(), made - written)));
         written = std::max(written, made);
-      });
-      if (warnings == Warnings::Printed) printWarnings(*question.traces, console);
-    };
-    for (std::size_t rebuilds = 0;; ++rebuilds) {
+      };
       try {
-        run();
-        return ExitStatus::Done;
+        Request request = asked;
+        Question& question = request.question;
+        question.traces = openWithProgress(*given, console);
+        files = question.traces->size();
+        checkScope(*question.traces, question.scope);
+        if (request.skipsWarmUp && given->inputs != Inputs::TwoRuns)
+          question.scope.time = withoutWarmUp(question, Job());
+        const ExitStatus status = serve(request, {out, console.err});
+        if (warnings == Warnings::Printed) printWarnings(*question.traces, console);
+        return status;
       } catch (const DamagedCache&) {
-        if (rebuilds == given->files.size()) throw;
+        if (rebuilds >= files) throw;
       }
     }
   };
+}
+
+Action declareReport(Options& options, Reporter reporter, Warnings warnings) {
+  const auto format = std::make_shared<FormatOption>(options);
+  const auto serve = [format, reporter = std::move(reporter)](const Request& request, const Console& console) {
+    reporter(request.question, format->value(), console.out);
+    return ExitStatus::Done;
+  };
+  return declareRequest(options, Inputs::OneRun, serve, warnings);
 }
 
 Action declareTables(Options& options, std::vector<Grouping> groupings) {

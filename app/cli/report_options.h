@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-
 #include "app/cli/command.h"
 #include "timeline/analysis/question.h"
 
@@ -21,12 +18,28 @@ class FormatOption {
 /// Reads a compute capability that the table of GPUs has, or throws an InputError that lists them.
 [[nodiscard]] GpuLimits requireKnownGpu(std::string_view capability);
 
+/// What a command's arguments that are no options stand for.
+enum class Inputs : std::uint8_t { OneRun, TwoRuns, OneRunAndQuery };
+enum class Warnings : std::uint8_t { Printed, InReport };
+
+/// What the command line has asked.
+struct Request {
+  /// With Inputs::TwoRuns, its scope still holds the warm-up, since each run has its own.
+  Question question;
+  bool skipsWarmUp = false;
+  std::string query;
+};
+
+/// Declares what all commands on traces share: the files, the options for loading, and the scope.
+/// `serve` writes to the console that it is given, and runs again if a cache proves damaged.
+[[nodiscard]] Action declareRequest(Options& options, Inputs inputs,
+                                    std::function<ExitStatus(const Request&, const Console&)> serve,
+                                    Warnings warnings = Warnings::Printed);
+
 /// Works out a report and prints it.
 using Reporter = std::function<void(const Question&, TableFormat, const TextSink&)>;
 
-enum class Warnings : std::uint8_t { Printed, InReport };
-
-/// Declares what all reports on traces share: the files, the format and the scope.
+/// A request on one run, with `--format`.
 [[nodiscard]] Action declareReport(Options& options, Reporter reporter, Warnings warnings = Warnings::Printed);
 
 /// One of the tables that a command can print.

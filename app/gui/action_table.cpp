@@ -3,6 +3,7 @@
 #include "app/gui/actions.h"
 #include "app/gui/command_palette.h"
 #include "app/gui/dialogs.h"
+#include "app/gui/file_actions.h"
 #include "app/gui/main_window.h"
 #include "views/session/navigation.h"
 #include "views/tables/bookmark_list.h"
@@ -86,6 +87,24 @@ ActionInfo tableTab(std::string_view id, const char* title, std::string_view key
   return {"Analyze/Tables", id, title, keys, Trace, [=](W w) { w.showTable(title); }};
 }
 
+bool isComparing(W w) { return w.session().traces().isComparison(); }
+
+ActionInfo onlyIf(bool (*isEnabled)(W), ActionInfo action) {
+  action.isEnabled = isEnabled;
+  return action;
+}
+
+ActionInfo sideChoice(std::string_view menu, std::string_view id, std::string_view title, Side side) {
+  return {menu,        id,
+          title,       "",
+          Trace,       onSession(&Session::setSide, side),
+          isComparing, [=](W w) { return w.session().question().scope.side == side; }};
+}
+
+ActionInfo alignment(std::string_view id, std::string_view title, const char* where) {
+  return {"Analyze/Align the runs", id, title, "", Trace, [=](W w) { alignRuns(w, where); }, isComparing};
+}
+
 ActionInfo dockToggle(std::string_view menu, std::string_view id, std::string_view title,
                       QDockWidget& (MainWindow::*dock)() const) {
   return {menu,  id,
@@ -97,13 +116,18 @@ ActionInfo dockToggle(std::string_view menu, std::string_view id, std::string_vi
 ActionList fileActions() {
   return {
       {"File", "open", "Open…", "Ctrl+O", Nothing, askForTraces},
+      {"File", "open-folder", "Open a folder of ranks…", "", Nothing, askForFolder},
       {"File", "open-part", "Open with options…", "", Nothing, askForPart},
       {"File", "open-sample", "Open the sample", "", Nothing, &MainWindow::openSample},
       {"File", "record", "Record…", "Ctrl+R", Nothing, askToRecord},
+      {"File", "compare", "Compare with…", "Ctrl+D", Trace, askToCompare},
       {"File", "reload", "Reload", "F5", Trace, &MainWindow::reload},
       {"File", "close", "Close", "Ctrl+W", Trace, &MainWindow::closeTraces},
       {"-File", "save-csv", "Save the table as CSV…", "Ctrl+S", Trace,
        [](W w) { w.tables().currentPage()->saveAsCsv(); }, hasTable},
+      {"File", "export", "Export the scope as SQLite or JSON…", "Ctrl+E", Trace, askToExport},
+      {"File", "export-csv", "Export the scope as CSV files…", "", Trace, askToExportCsv},
+      {"File", "save-png", "Save the view as PNG…", "", Trace, askToSavePicture},
       {"-File", "locate-nsys", "Locate nsys…", "", Nothing, askForNsys},
       {"-File", "quit", "Quit", "Ctrl+Q", Nothing, &MainWindow::close},
   };
@@ -247,6 +271,10 @@ ActionList analyzeActions() {
       tableTab("tab-ranges", "Ranges", "Ctrl+5"),
       tableTab("tab-idle", "Idle", "Ctrl+8"),
       tableTab("tab-steps", "Steps", "Ctrl+9"),
+      tableTab("tab-sql", "SQL", "Ctrl+Shift+S"),
+      onlyIf(isComparing, tableTab("tab-compare", "Compare", "")),
+      onlyIf([](W w) { return w.session().traces().size() > 1 && !isComparing(w); },
+             tableTab("tab-ranks", "Ranks", "")),
       tableTab("tab-diagnostics", "Diagnostics", "Ctrl+6"),
       tableTab("tab-bookmarks", "Bookmarks", "Ctrl+7"),
       {"-Analyze/Tables", "filter-table", "Filter the table", "Ctrl+Shift+F", Trace,
@@ -272,6 +300,11 @@ ActionList analyzeActions() {
        [](W w) { return w.session().scopeMode() == ScopeMode::WithoutWarmUp; }},
       {"Analyze", "scope-row", "Statistics of this row", "C", Trace, onSession(toggleRowInScope),
        onSession(canScopeToRow), isRowInScope},
+      sideChoice("-Analyze", "scope-before", "Statistics of the run before", Side::Before),
+      sideChoice("Analyze", "scope-after", "Statistics of the run after", Side::After),
+      alignment("align-start", "At the start", "start"),
+      alignment("align-steps", "At the steps", "steps"),
+      alignment("align-range", "At the selected range", "range"),
       {"-Analyze", "calculator", "Occupancy calculator", "Ctrl+Shift+O", Nothing, showCalculator},
   };
 }

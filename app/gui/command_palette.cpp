@@ -82,10 +82,13 @@ class CommandPalette final : public QDialog {
       };
       if (!entry.action->isEnabled() || entry.info->id == "palette" || !std::all_of(words.begin(), words.end(), isIn))
         continue;
-      auto* item = new QTreeWidgetItem(list_, {text, keysOf(*entry.action)});
+      auto* item = new QTreeWidgetItem({text, keysOf(*entry.action)});
+      const bool isExact = entry.action->text().compare(input_->text().trimmed(), Qt::CaseInsensitive) == 0;
+      const int place = isExact ? 0 : list_->topLevelItemCount();
+      list_->insertTopLevelItem(place, item);
       item->setForeground(1, QColor(currentTheme().dimText));
       item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
-      shown_.push_back(entry.action);
+      shown_.insert(shown_.begin() + place, entry.action);
     }
     list_->setCurrentItem(list_->topLevelItem(0));
   }

@@ -71,16 +71,6 @@ void addRangeScopes(Session& session, QMenu& menu) {
   }
 }
 
-QFileDialog* makeTraceChooser(MainWindow& window) {
-  const QStringList recent = window.preferences().recentFiles();
-  auto* dialog =
-      new QFileDialog(&window, "Open a trace", recent.isEmpty() ? QString() : QFileInfo(recent.front()).path(),
-                      "Traces (*.sqlite *.nsys-rep *.qdrep *.json *.gz *.nvvp *.nvprof *.prof *.db);;All files (*)");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::ExistingFiles);
-  return dialog;
-}
-
 /// Takes the limits for files that have been chosen.
 void askForLimits(MainWindow& window, const QStringList& files) {
   auto* fields = new QWidget;
@@ -118,6 +108,24 @@ void askForLimits(MainWindow& window, const QStringList& files) {
 }
 
 }  // namespace
+
+QFileDialog* makeTraceChooser(MainWindow& window) {
+  const QStringList recent = window.preferences().recentFiles();
+  auto* dialog =
+      new QFileDialog(&window, "Open a trace", recent.isEmpty() ? QString() : QFileInfo(recent.front()).path(),
+                      "Traces (*.sqlite *.nsys-rep *.qdrep *.json *.gz *.nvvp *.nvprof *.prof *.db);;All files (*)");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(QFileDialog::ExistingFiles);
+  return dialog;
+}
+
+void askForFolder(MainWindow& window) {
+  QFileDialog* dialog = makeTraceChooser(window);
+  dialog->setWindowTitle("Open all traces in a folder");
+  dialog->setFileMode(QFileDialog::Directory);
+  QObject::connect(dialog, &QFileDialog::filesSelected, &window, &MainWindow::openFiles);
+  dialog->open();
+}
 
 void askForTraces(MainWindow& window) {
   QFileDialog* dialog = makeTraceChooser(window);

@@ -7,11 +7,16 @@
 
 // The actions that ask the user something, show a window or use the clipboard. None of them blocks.
 
+class QFileDialog;
+
 namespace warpline {
 
 class MainWindow;
 
+/// Deletes itself once it is closed.
+[[nodiscard]] QFileDialog* makeTraceChooser(MainWindow& window);
 void askForTraces(MainWindow& window);
+void askForFolder(MainWindow& window);
 void askForPart(MainWindow& window);
 void askToRecord(MainWindow& window);
 void askForNsys(MainWindow& window);

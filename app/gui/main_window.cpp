@@ -10,12 +10,15 @@
 #include <QToolBar>
 #include <QVBoxLayout>
 
+#include "app/files/open_run.h"
 #include "app/gui/dialogs.h"
+#include "app/gui/file_actions.h"
 #include "app/gui/status_line.h"
-#include "importers/open_trace.h"
+#include "timeline/analysis/compare/run_alignment.h"
 #include "timeline/platform/folders.h"
 #include "views/qt_text.h"
 #include "views/session/navigation.h"
+#include "views/tables/compare_page.h"
 #include "views/timeline/legend.h"
 #include "views/timeline/overview_strip.h"
 
@@ -25,6 +28,21 @@ namespace {
 QString nameOf(const QStringList& paths) {
   return QFileInfo(paths.value(0)).fileName() +
          (paths.size() > 1 ? QString(" and %1 more").arg(paths.size() - 1) : QString());
+}
+
+std::vector<Path> absolutePaths(const QStringList& paths) {
+  std::vector<Path> files;
+  for (const QString& path : paths) files.push_back(toPath(QFileInfo(path).absoluteFilePath()));
+  return files;
+}
+
+/// Warm-ups differ in length, so two runs that have steps meet there.
+std::shared_ptr<const TraceSet> alignedForReading(const std::shared_ptr<const TraceSet>& runs, const Job& job) {
+  try {
+    return alignedAfterWarmUp({runs}, job);
+  } catch (const InputError&) {
+    return alignedAtStart(*runs);
+  }
 }
 
 QStringList localFiles(const QMimeData& data) {
@@ -41,6 +59,7 @@ MainWindow::MainWindow(Memory memory)
     : preferences_(memory),
       loading_(session_.background()),
       errand_(session_.background()),
+      exporting_(session_.background()),
       pages_(new QStackedWidget),
       start_(new StartPage(loading_)),
       timeline_(new TimelineView(session_)),
@@ -58,7 +77,9 @@ MainWindow::MainWindow(Memory memory)
   setCentralWidget(pages_);
   actions_.emplace(*this);
   actions_->fill(panel_->menu(), "copy-name copy-details - copy-ncu copy-sanitizer copy-gdb");
-  actions_->fill(tables_->scopeMenu(), "scope-whole scope-steady scope-visible scope-selection scope-range scope-row");
+  actions_->fill(
+      tables_->scopeMenu(),
+      "scope-whole scope-steady scope-visible scope-selection scope-range scope-row - scope-before scope-after");
   makeRecentMenu();
   makeToolBar();
   setStatusBar(makeStatusLine(*this));
@@ -71,6 +92,8 @@ MainWindow::MainWindow(Memory memory)
           Qt::QueuedConnection);
   connect(timeline_, &TimelineView::menuWanted, this,
           [this](QPoint position, bool isOnEvent) { showTimelineMenu(*this, position, isOnEvent); });
+  connect(tables_->findChild<ComparePage*>(), &ComparePage::alignmentWanted, this,
+          [this](const QString& where) { alignRuns(*this, where); });
   connect(start_, &StartPage::openWanted, this, [this] { askForTraces(*this); });
   connect(start_, &StartPage::recordWanted, this, [this] { askToRecord(*this); });
   connect(start_, &StartPage::sampleWanted, this, &MainWindow::openSample);
@@ -171,17 +194,22 @@ void MainWindow::makeRecentMenu() {
   });
 }
 
-void MainWindow::openPart(const QStringList& paths, const LoadOptions& load) {
+void MainWindow::openPart(const QStringList& paths, const LoadOptions& load, const QStringList& after) {
   if (paths.isEmpty()) return;
-  std::vector<Path> files;
-  for (const QString& path : paths) files.push_back(toPath(QFileInfo(path).absoluteFilePath()));
-  loading_.start([files, options = ImportOptions{toPath(preferences_.nsys()), load}](
-                     Job& job) { return openTraces(files, options, job); },
-                 [this, load](std::shared_ptr<const TraceSet> traces) {
-                   load_ = load;
-                   showTraces(std::move(traces));
-                 });
-  start_->showProgress("Opening " + nameOf(paths));
+  loading_.start(
+      [files = absolutePaths(paths), later = absolutePaths(after),
+       options = ImportOptions{toPath(preferences_.nsys()), load}](Job& job) {
+        return later.empty() ? openRun(files, options, job)
+                             : alignedForReading(openComparison(files, later, options, job), job);
+      },
+      [this, load, given = paths + after](std::shared_ptr<const TraceSet> traces) {
+        constexpr qsizetype kMostRemembered = 3;
+        for (const Path& path : absolutePaths(given.mid(0, kMostRemembered)))
+          preferences_.addRecentFile(fromPath(path));
+        load_ = load;
+        showTraces(std::move(traces));
+      });
+  start_->showProgress("Opening " + nameOf(after.isEmpty() ? paths : after));
   showPage();
 }
 
@@ -191,8 +219,9 @@ void MainWindow::closeTraces() { showTraces(std::make_shared<const TraceSet>());
 
 void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces) {
   paths_.clear();
-  for (const TraceId id : traces->ids()) paths_ << fromPath(traces->path(id));
-  for (const QString& path : paths_) preferences_.addRecentFile(path);
+  afterPaths_.clear();
+  for (const TraceId id : traces->ids())
+    (traces->side(id) == Side::Before ? paths_ : afterPaths_) << fromPath(traces->path(id));
   errand_.cancel();
   // These hold events of the traces that are going.
   for (QMenu* menu : findChildren<QMenu*>()) menu->close();
@@ -208,8 +237,9 @@ void MainWindow::rebuildDamagedCache() {
   constexpr int kMostRebuilds = 3;
   if (loading_.job() != nullptr) return;
   const QStringList paths = paths_;
+  const QStringList after = afterPaths_;
   closeTraces();
-  if (++rebuilds_ <= kMostRebuilds && !paths.isEmpty()) return openPart(paths, load_);
+  if (++rebuilds_ <= kMostRebuilds && !paths.isEmpty()) return openPart(paths, load_, after);
   showMessage(*this,
               "The cached copy of the trace was damaged, and has been removed.\nOpen the trace again. If this repeats, "
               "check the disk that holds " +
@@ -227,7 +257,8 @@ void MainWindow::showPage() {
     toolBar_->setVisible(showsTraces);
     if (showsTraces) timeline_->setFocus();
   }
-  setWindowTitle(session_.hasTraces() ? nameOf(paths_).replace("[*]", "[*][*]") + " – Warpline" : "Warpline");
+  QString name = nameOf(paths_) + (afterPaths_.isEmpty() ? "" : " → " + nameOf(afterPaths_));
+  setWindowTitle(session_.hasTraces() ? name.replace("[*]", "[*][*]") + " – Warpline" : "Warpline");
   actions_->refresh();
 }
 

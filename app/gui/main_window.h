@@ -26,10 +26,15 @@ class MainWindow final : public QMainWindow {
 
   /// Returns at once. The open traces stay until the new ones are ready, and if those fail or are cancelled.
   void openFiles(const QStringList& paths) { openPart(paths, {}); }
-  void openPart(const QStringList& paths, const LoadOptions& load);
+  /// With files in `after`, the two are compared.
+  void openPart(const QStringList& paths, const LoadOptions& load, const QStringList& after = {});
+  /// The open run is the one before.
+  void compareWith(const QStringList& after) { openPart(paths_, load_, after); }
+  /// In a comparison, those of the run before.
   [[nodiscard]] const QStringList& paths() const { return paths_; }
   void openSample();
-  void reload() { openPart(paths_, load_); }
+  void reload() { openPart(paths_, load_, afterPaths_); }
+  void loadAll() { openPart(paths_, {}, afterPaths_); }
   void closeTraces();
   void showTraces(std::shared_ptr<const TraceSet> traces);
   [[nodiscard]] bool isShowingTraces() const { return pages_->currentWidget() != start_; }
@@ -46,6 +51,7 @@ class MainWindow final : public QMainWindow {
   [[nodiscard]] Actions& actions() { return *actions_; }
   /// For small jobs that an action starts.
   [[nodiscard]] LatestTask& errand() { return errand_; }
+  [[nodiscard]] LatestTask& exporting() { return exporting_; }
   [[nodiscard]] TimelineView& timeline() const { return *timeline_; }
   [[nodiscard]] TablesPanel& tables() const { return *tables_; }
   [[nodiscard]] SearchBox& search() const { return *search_; }
@@ -71,7 +77,9 @@ class MainWindow final : public QMainWindow {
   std::optional<StateKeeper> keeper_;
   LatestTask loading_;
   LatestTask errand_;
+  LatestTask exporting_;
   QStringList paths_;
+  QStringList afterPaths_;
   LoadOptions load_;
   /// The docks' places, kept while the start page hides them.
   QByteArray dockState_;

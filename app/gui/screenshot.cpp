@@ -6,8 +6,9 @@
 #include <QFile>
 #include <QRegularExpression>
 
+#include "app/files/export.h"
+#include "app/files/open_run.h"
 #include "app/gui/main_window.h"
-#include "importers/open_trace.h"
 #include "timeline/model/text.h"
 #include "views/qt_text.h"
 #include "views/session/navigation.h"
@@ -48,7 +49,7 @@ EventRef findKernel(const TraceSet& traces, const std::string& name) {
 QImage render(const std::vector<Path>& files, QSize size, const ScreenshotRequest& request) {
   const QString& select = request.select;
   Job job;
-  const std::shared_ptr<const TraceSet> traces = openTraces(files, {.load = request.load}, job);
+  const std::shared_ptr<const TraceSet> traces = openRun(files, {.load = request.load}, job);
   MainWindow window(Memory::Forgotten);
   bool isDamaged = false;
   QObject::connect(&window.session().background(), &Background::cacheDamaged, [&isDamaged] { isDamaged = true; });
@@ -82,23 +83,23 @@ void takeScreenshot(const ScreenshotRequest& request) {
   const QSize size = parseSize(request.size);
   const Path output = toPath(request.output);
   std::vector<Path> files;
-  for (const QString& file : request.files) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(files.emplace_back(toPath(file)), output, ignored)) {
-      throw InputError("The picture would replace the trace itself.", "Give -o another name.");
-    }
-  }
+  for (const QString& file : request.files) files.push_back(toPath(file));
+  checkTarget(output, expandPaths(files), Existing::Replace);
   QImage image;
   try {
     image = render(files, size, request);
   } catch (const DamagedCache&) {
     image = render(files, size, request);
   }
+  savePng(image, output);
+}
+
+void savePng(const QImage& image, const Path& target) {
   QBuffer png;
   image.save(&png, "PNG");
-  AtomicFile target(output);
-  target.file().write(std::as_bytes(std::span(png.data().constData(), static_cast<std::size_t>(png.data().size()))));
-  target.commit();
+  AtomicFile file(target);
+  file.file().write(std::as_bytes(std::span(png.data().constData(), static_cast<std::size_t>(png.data().size()))));
+  file.commit();
 }
 
 }  // namespace warpline

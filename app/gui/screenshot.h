@@ -1,8 +1,10 @@
 #pragma once
 
+#include <QImage>
 #include <QString>
 #include <QStringList>
 
+#include "timeline/platform/file.h"
 #include "timeline/store/load_options.h"
 
 namespace warpline {
@@ -21,6 +23,9 @@ struct ScreenshotRequest {
 
 /// Writes a PNG of the whole window, in the current theme, once it has nothing left to do. Throws an InputError.
 void takeScreenshot(const ScreenshotRequest& request);
+
+/// Atomically. Throws std::system_error.
+void savePng(const QImage& image, const Path& target);
 
 /// Handles events until no work is under way.
 void waitUntilIdle(Background& background);

@@ -51,7 +51,7 @@ QWidget* makePartBanner(MainWindow& window) {
     banner->setVisible(!part.isEmpty());
   });
   QObject::connect(
-      banner, &QLabel::linkActivated, &window, [&window] { window.openFiles(window.paths()); }, Qt::QueuedConnection);
+      banner, &QLabel::linkActivated, &window, [&window] { window.loadAll(); }, Qt::QueuedConnection);
   return banner;
 }
 

@@ -17,6 +17,17 @@ constexpr auto kDerivedKeys = std::to_array<std::string_view>(
      "theoretical_occupancy_pct", "occupancy_min_grid_size", "occupancy_suggested_block_size", "cuda_sync_kind",
      "kind"});
 
+struct ExportedField {
+  std::string_view key;
+  std::int32_t Launch::*value;
+};
+
+/// What Warpline's own exports add to PyTorch's arguments.
+constexpr auto kExportedFields = std::to_array<ExportedField>({{"dynamic shared memory", &Launch::dynamicSharedBytes},
+                                                               {"shared memory carve-out", &Launch::carveOutBytes},
+                                                               {"max active clusters", &Launch::maxActiveClusters},
+                                                               {"green context SMs", &Launch::partitionSms}});
+
 std::int32_t smallNumberIn(std::string_view text) {
   const std::int64_t number = numberIn(text);
   return number <= std::numeric_limits<std::int32_t>::max() ? static_cast<std::int32_t>(number) : kUnknown;
@@ -116,6 +127,9 @@ bool readGpuArgument(const JsonArgument& argument, GpuPart& part) {
     part.launch.sharedBytes = smallNumberIn(value);
   } else if (key == "grid" || key == "block" || key == "cluster") {
     (key == "cluster" ? part.launch.cluster : key == "grid" ? part.launch.grid : part.launch.block) = dim3In(value);
+  } else if (const auto* field = std::ranges::find(kExportedFields, key, &ExportedField::key);
+             field != kExportedFields.end()) {
+    part.launch.*field->value = smallNumberIn(value);
   } else if (key == "bytes") {
     part.transfer.bytes = numberIn(value);
   } else if (key == "fromDevice" || key == "toDevice") {

@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include <array>
+#include <cmath>
 #include <fstream>
 #include <random>
 #include <utility>
@@ -15,7 +16,9 @@ constexpr int kKernelsPerStep = 60;
 constexpr std::array kRangeNames{"step", "forward", "backward", "optimizer"};
 constexpr int kEventsPerStep = 2 * kKernelsPerStep + 4;
 constexpr int kFirstPid = 1000;
+constexpr int kCollective = kKernelsPerStep;
 constexpr int kCallName = 100;
+constexpr std::int64_t kWallClock = 1'800'000'000'000'000'000;
 
 struct Span {
   std::int64_t start;
@@ -35,13 +38,16 @@ struct Kernel {
   [[nodiscard]] int registers() const { return 24 + 8 * (name % 16); }
 };
 
+std::string hostOf(const Rank& rank) { return fmt::format("node{}", rank.number / 4); }
+
 std::string kernelName(int name) {
+  if (name == kCollective) return "ncclDevKernel_AllReduce_Sum_f32_RING_LL(ncclDevKernelArgsStorage<4096ul>)";
   return fmt::format("void model::layer_{}<float, {}>(float*, int)", name, 32 << name % 4);
 }
 
 class SqliteWriter {
  public:
-  SqliteWriter(const Path& path, int gpus) {
+  SqliteWriter(const Path& path, int gpus, const std::optional<Rank>& rank) {
     sqlite3_open_v2(path.c_str(), &database_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
                     nullptr);
     run("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; CREATE TABLE StringIds (id INTEGER PRIMARY KEY, "
@@ -56,7 +62,14 @@ class SqliteWriter {
     const auto name = [this](std::size_t id, const std::string& text) {
       run(fmt::format("INSERT INTO StringIds VALUES ({}, '{}')", id, text));
     };
-    for (int i = 0; i < kKernelsPerStep; ++i) name(i, kernelName(i));
+    if (rank) {
+      run(
+          fmt::format("CREATE TABLE WARPLINE_RECORDING AS SELECT 'rank' name, {} value;"
+                      "CREATE TABLE TARGET_INFO_SYSTEM_ENV AS SELECT 'Hostname' name, '{}' value;"
+                      "CREATE TABLE TARGET_INFO_SESSION_START_TIME AS SELECT {} utcEpochNs",
+                      rank->number, hostOf(*rank), kWallClock));
+    }
+    for (int i = 0; i <= kCollective; ++i) name(i, kernelName(i));
     name(kCallName, "cudaLaunchKernel_v7000");
     for (std::size_t i = 0; i < kRangeNames.size(); ++i) name(kCallName + 1 + i, kRangeNames.at(i));
     for (int gpu = 0; gpu < gpus; ++gpu)
@@ -112,10 +125,15 @@ class SqliteWriter {
 
 class JsonWriter {
  public:
-  JsonWriter(const Path& path, int gpus) : gpus_(gpus) {
+  JsonWriter(const Path& path, int gpus, const std::optional<Rank>& rank) : gpus_(gpus) {
     file_.exceptions(std::ios::failbit | std::ios::badbit);
     file_.open(path);
-    file_ << R"({"schemaVersion": 1, "deviceProperties": [)";
+    file_ << R"({"schemaVersion": 1, )";
+    if (rank) {
+      file_ << fmt::format(R"("distributedInfo": {{"rank": {}}}, "host_name": "{}", "baseTimeNanoseconds": {}, )",
+                           rank->number, hostOf(*rank), kWallClock);
+    }
+    file_ << R"("deviceProperties": [)";
     for (int gpu = 0; gpu < gpus; ++gpu) {
       file_ << fmt::format(
           R"({}{{"id": {}, "name": "Generated", "computeMajor": 9, "computeMinor": 0, "numSms": 132}})",
@@ -162,9 +180,50 @@ struct Sizes {
   int threads;
 };
 
+/// Writes true times as a rank's clock has them.
+template <typename Writer>
+class SkewedWriter {
+ public:
+  SkewedWriter(const Path& path, int gpus, const std::optional<Rank>& rank)
+      : writer_(path, gpus, rank), clock_(rank.value_or(Rank())) {}
+
+  void add(Kernel kernel) {
+    kernel.call = skewed(kernel.call);
+    kernel.work = skewed(kernel.work);
+    writer_.add(kernel);
+  }
+  void add(const Span& range, int name) { writer_.add(skewed(range), name); }
+  void finish() { writer_.finish(); }
+
+ private:
+  [[nodiscard]] Span skewed(Span span) const {
+    for (std::int64_t* time : {&span.start, &span.end})
+      *time += clock_.offsetNs + std::llround(clock_.drift * static_cast<double>(*time));
+    return span;
+  }
+
+  Writer writer_;
+  Rank clock_;
+};
+
+/// Adds the all-reduce after `last`, and returns its end, which is the same for all ranks.
+template <typename Writer>
+std::int64_t addCollective(Writer& writer, const Rank& rank, Kernel last) {
+  const std::int64_t lag = rank.straggler >= 0 ? 300'000 : 0;
+  const std::int64_t ready = last.work.end + 900;
+  last.name = kCollective;
+  last.correlation += std::int64_t{1} << 30;
+  last.work.start = ready + (rank.number == rank.straggler ? lag : 0);
+  last.work.end = ready + lag + 150'000;
+  last.call.start = last.work.start - 6000;
+  last.call.end = last.work.start - 2000;
+  writer.add(last);
+  return last.work.end;
+}
+
 template <typename Writer>
 void simulate(const Recipe& recipe, Sizes sizes, const Path& path) {
-  Writer writer(path, sizes.gpus);
+  SkewedWriter<Writer> writer(path, sizes.gpus, recipe.rank);
   std::mt19937_64 random(recipe.seed);
   const auto below = [&random](std::int64_t limit) {
     return static_cast<std::int64_t>(random() % static_cast<std::uint64_t>(limit));
@@ -182,6 +241,7 @@ void simulate(const Recipe& recipe, Sizes sizes, const Path& path) {
       const std::int64_t stepStart = host;
       std::int64_t phaseStart = host;
       std::int64_t lastEnd = 0;
+      Kernel last{};
       for (int name = 0; name < kKernelsPerStep; ++name) {
         const std::int64_t correlation = step * kKernelsPerStep + name + 1;
         const int stream = static_cast<int>(correlation % sizes.streams);
@@ -189,11 +249,13 @@ void simulate(const Recipe& recipe, Sizes sizes, const Path& path) {
         std::int64_t& free = streamTimes[static_cast<std::size_t>(gpu) * sizes.streams + stream];
         const std::int64_t start = std::max(free + 900, call.end + 1500);
         free = start + typical.at(name) + below(typical.at(name) / 10);
-        writer.add(Kernel{call, {start, free, gpu, thread}, 7 + stream, correlation, name});
+        last = {call, {start, free, gpu, thread}, 7 + stream, correlation, name};
+        writer.add(last);
         lastEnd = std::max(lastEnd, free);
         host = call.end + below(4000);
         if (name % 20 == 19) writer.add(Span{std::exchange(phaseStart, host), host, gpu, thread}, 1 + name / 20);
       }
+      if (recipe.rank) lastEnd = addCollective(writer, *recipe.rank, last);
       host = std::max(host, lastEnd) + 5000;
       writer.add(Span{stepStart, host, gpu, thread}, 0);
     }

@@ -13,7 +13,8 @@ namespace warpline::bench {
 
 Path traceFile(const Recipe& recipe) {
   Path path =
-      homeFolder() / fmt::format("generated-{}-{}-{}", recipe.events, indexOf(recipe.shape), indexOf(recipe.form));
+      homeFolder() / fmt::format("generated-{}-{}-{}{}", recipe.events, indexOf(recipe.shape), indexOf(recipe.form),
+                                 recipe.rank ? fmt::format("-rank{}", recipe.rank->number) : "");
   if (std::filesystem::exists(path)) return path;
   const Path unfinished = unfinishedName(path);
   generate(recipe, unfinished);

@@ -1,9 +1,10 @@
 #include <future>
 
-#include "importers/open_trace.h"
+#include "app/files/open_run.h"
 #include "tests/bench/harness.h"
 #include "timeline/analysis/arrangement.h"
 #include "timeline/analysis/call_stats.h"
+#include "timeline/analysis/idle/idle_table.h"
 #include "timeline/analysis/kernel_stats.h"
 #include "timeline/analysis/launch_table.h"
 #include "timeline/analysis/range_stats.h"
@@ -97,6 +98,7 @@ void addImportBenchmarks() {
     q.scope.rangeName = "backward";
     benchmark::DoNotOptimize(kernelTree(q, job));
   });
+  addAnalysis("idle", [](const Question& q, const Job& job) { benchmark::DoNotOptimize(idleTree(q, job)); });
   addAnalysis("api", [](const Question& q, const Job& job) { benchmark::DoNotOptimize(apiTable(q, job)); });
   addAnalysis("ranges", [](const Question& q, const Job& job) { benchmark::DoNotOptimize(rangeTree(q, job)); });
 }

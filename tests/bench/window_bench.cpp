@@ -79,9 +79,14 @@ double sweep(benchmark::State& state, std::int64_t events, bool isCold) {
 }
 
 /// From nothing but a QApplication to the first frame with the trace, less the same for an empty window.
-double firstFrame(benchmark::State& state, const Recipe& recipe) {
-  static_cast<void>(openGenerated(recipe));
-  setPageCache(listCache(cacheFolder()).at(0).path, false);
+double firstFrame(benchmark::State& state, const std::vector<Recipe>& recipes) {
+  QStringList files;
+  for (const Recipe& recipe : recipes) {
+    static_cast<void>(openGenerated(recipe));
+    files << QString::fromStdString(traceFile(recipe));
+  }
+  const std::vector<CacheEntry> stores = listCache(cacheFolder());
+  for (const CacheEntry& store : std::span(stores).first(recipes.size())) setPageCache(store.path, false);
   const auto showEmpty = [] {
     QMainWindow empty;
     empty.resize(1600, 960);
@@ -93,7 +98,7 @@ double firstFrame(benchmark::State& state, const Recipe& recipe) {
   const double seconds = secondsOf([&] {
     applyTheme(ThemeId::Dark);
     window.emplace(Memory::Forgotten).resize(1600, 960);
-    window->openFiles({QString::fromStdString(traceFile(recipe))});
+    window->openFiles(files);
     window->show();
     while (window->timeline().effort().frames == 0) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
   });
@@ -142,9 +147,14 @@ double interact(benchmark::State& state) {
 
 void addWindowBenchmarks() {
   add("start/10000_threads", [](benchmark::State& state) {
-    return firstFrame(state, {10 * kMillion, Shape::TenThousandThreads});
+    return firstFrame(state, {{10 * kMillion, Shape::TenThousandThreads}});
   });
-  add("start/100M", [](benchmark::State& state) { return firstFrame(state, {100 * kMillion}); });
+  add("start/100M", [](benchmark::State& state) { return firstFrame(state, {{100 * kMillion}}); });
+  add("start/256_ranks", [](benchmark::State& state) {
+    std::vector<Recipe> ranks(256, {400'000, Shape::OneStream});
+    for (int i = 0; i < std::ssize(ranks); ++i) ranks[i].rank = {i, 17, std::int64_t{50'000} * i, 1e-7 * i};
+    return firstFrame(state, ranks);
+  });
   add("frame/10M", [](benchmark::State& state) { return sweep(state, 10 * kMillion, false); });
   add("frame/100M", [](benchmark::State& state) { return sweep(state, 100 * kMillion, false); });
   add("frame/100M_cold", [](benchmark::State& state) { return sweep(state, 100 * kMillion, true); });

@@ -70,6 +70,13 @@ std::int64_t sumOf(const TablePtr& table, std::string_view key, std::string_view
   return sum;
 }
 
+Texts columnOf(const TablePtr& table, std::string_view key) {
+  Texts texts(table->rowCount());
+  for (std::size_t row = 0; row < texts.size(); ++row)
+    texts[row] = exactText(table->cell(row, table->findColumn(key).value()));
+  return texts;
+}
+
 void addLaunch(TraceBuilder& builder, RowId thread, std::int64_t start, std::int64_t duration, std::int32_t blocks) {
   RowTree& rows = builder.rows();
   const auto correlation = static_cast<std::uint32_t>(start);

@@ -30,6 +30,10 @@ using Counts = std::map<std::string, std::uint64_t>;
 /// A whole-number column, added up over the rows whose short name is `name`, or over all.
 [[nodiscard]] std::int64_t sumOf(const TablePtr& table, std::string_view key, std::string_view name = {});
 
+using Texts = std::vector<std::string>;
+/// A column's exact values, from the top.
+[[nodiscard]] Texts columnOf(const TablePtr& table, std::string_view key);
+
 /// A launch call at `start`, and its kernel 100 ns later on stream 7 of GPU 0.
 void addLaunch(TraceBuilder& builder, RowId thread, std::int64_t start, std::int64_t duration, std::int32_t blocks = 1);
 

@@ -135,6 +135,12 @@ void TestWindow::clickLink(const std::string& lineTitle, const QString& link) {
   click(found->box.center());
 }
 
+void TestWindow::followLink(const QString& label, int position) {
+  find<QLabel>(label).setFocus(Qt::TabFocusReason);
+  for (int i = 0; i <= position; ++i) press("Tab");
+  press("Return");
+}
+
 std::vector<std::string> TestWindow::titles() const {
   std::vector<std::string> all;
   for (const Line& each : session.rows().lines())

@@ -36,6 +36,9 @@ class TestWindow {
   void command(const QString& words);
   void clickLink(const std::string& lineTitle, const QString& link);
 
+  /// Tabs to that link of the label with this object name, and presses Enter.
+  void followLink(const QString& label, int position);
+
   [[nodiscard]] TimelineGeometry layout() const { return window.timeline().layout(); }
   [[nodiscard]] std::vector<std::string> titles() const;
   /// The first line with this title, scrolled into view.

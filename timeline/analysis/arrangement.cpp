@@ -86,18 +86,6 @@ std::int64_t numericKey(const Value& value) {
   return span == nullptr || span->empty() ? kUnknownKey : orderedBits(span->highest);
 }
 
-/// Puts "2 × 64" before "16 × 64", and ignores case.
-std::string collationKey(std::string_view text) {
-  std::string key;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t digits = std::min(text.find_first_not_of("0123456789", at), text.size()) - at;
-    if (digits > 0) key += {'0', static_cast<char>(std::min<std::size_t>(digits, 127))};
-    key += text.substr(at, std::max<std::size_t>(digits, 1));
-    at += std::max<std::size_t>(digits, 1);
-  }
-  return lowerCase(key);
-}
-
 /// Sorts keys into buckets that widen with their distance from the lowest, so that most hold a single key.
 class Buckets {
  public:

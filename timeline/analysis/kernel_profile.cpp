@@ -26,7 +26,7 @@ void layOutBins(KernelProfile& profile, ValueSpan durations) {
 
 }  // namespace
 
-KernelProfile profileKernel(const Question& question, SharedName kernel, const Job& job) {
+KernelProfile profileKernel(const Question& question, SharedName kernel, const Job& job, ValueSpan durations) {
   const TraceSet& traces = *question.traces;
   const std::vector<ScopedEvents> scope = resolveScope(traces, question.scope, job);
   const auto forEachLaunch = [&](auto visit) {
@@ -42,7 +42,6 @@ KernelProfile profileKernel(const Question& question, SharedName kernel, const J
   };
 
   KernelProfile profile{.span = {kAllTime.end, kAllTime.start}};
-  ValueSpan durations;
   CostSamples samples;
   forEachLaunch([&](const ScopedEvents& events, const Event& event, Time start) {
     ++profile.count;

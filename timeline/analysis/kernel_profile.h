@@ -33,6 +33,8 @@ struct KernelProfile {
   std::optional<CostFit> cost;
 };
 
-[[nodiscard]] KernelProfile profileKernel(const Question& question, SharedName kernel, const Job& job);
+/// The histogram spans `durations` as well as its own, so that two can have the same bins.
+[[nodiscard]] KernelProfile profileKernel(const Question& question, SharedName kernel, const Job& job,
+                                          ValueSpan durations = {});
 
 }  // namespace warpline

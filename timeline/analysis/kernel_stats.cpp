@@ -4,7 +4,6 @@
 #include <map>
 #include <tuple>
 
-#include "timeline/analysis/duration_fields.h"
 #include "timeline/analysis/launch_fields.h"
 #include "timeline/model/units.h"
 
@@ -20,31 +19,6 @@ void addNew(std::vector<std::string>& list, const std::vector<std::string>& word
     if (std::ranges::find(list, word) == list.end()) list.push_back(word);
   }
 }
-
-struct KernelRow : GroupRecord {
-  /// Set in the row of a configuration.
-  const Launch* launch = nullptr;
-  ValueSpan registers;
-  ValueSpan sharedBytes;
-  ValueSpan occupancy;
-  ValueSpan gridOccupancy;
-  bool isLimitedByGrid = false;
-  std::vector<std::string> limiters;
-  std::vector<std::string> limitedBy;
-
-  void include(const Trace& trace, const Launch& used, std::optional<ComputeCapability> assumedGpu) {
-    if (used.registers >= 0) registers.include(used.registers);
-    if (used.sharedBytes >= 0) sharedBytes.include(used.sharedBytes);
-    const std::optional<LaunchFit> fit = fitOf(trace, used, assumedGpu);
-    if (!fit) return;
-    const std::optional<double> byGrid = fit->waves ? fit->waves->gridPercent : std::nullopt;
-    occupancy.include(fit->occupancy.percent);
-    gridOccupancy.include(byGrid.value_or(fit->occupancy.percent));
-    isLimitedByGrid = isLimitedByGrid || byGrid;
-    addNew(limiters, limiterKeys(fit->occupancy));
-    addNew(limitedBy, limiterLabels(*fit));
-  }
-};
 
 enum class Grouping : std::uint8_t { Name, Configuration };
 
@@ -184,6 +158,20 @@ std::vector<Field<KernelRow>> kernelFields(const Question& question) {
 
 }  // namespace
 
+void KernelRow::include(const Trace& trace, const Launch& used, std::optional<ComputeCapability> assumedGpu) {
+  if (used.registers >= 0) registers.include(used.registers);
+  if (used.sharedBytes >= 0) sharedBytes.include(used.sharedBytes);
+  if (used.grid.volume() > 0) gridBlocks.include(static_cast<double>(used.grid.volume()));
+  const std::optional<LaunchFit> fit = fitOf(trace, used, assumedGpu);
+  if (!fit) return;
+  const std::optional<double> byGrid = fit->waves ? fit->waves->gridPercent : std::nullopt;
+  occupancy.include(fit->occupancy.percent);
+  gridOccupancy.include(byGrid.value_or(fit->occupancy.percent));
+  isLimitedByGrid = isLimitedByGrid || byGrid;
+  addNew(limiters, limiterKeys(fit->occupancy));
+  addNew(limitedBy, limiterLabels(*fit));
+}
+
 bool isSameConfiguration(const Launch& a, const Launch& b) { return configurationOf(a) == configurationOf(b); }
 
 TablePtr kernelTable(const Question& question, const Job& job) {
@@ -205,7 +193,7 @@ TablePtr configurationTable(const Question& question, const Job& job) {
   return makeTable(std::move(fields), kernelRows(question, Grouping::Configuration, job));
 }
 
-TablePtr kernelTree(const Question& question, const Job& job) {
+std::vector<KernelRow> kernelRowsWithConfigurations(const Question& question, const Job& job) {
   const KernelGroups groups(question, {Grouping::Name, Grouping::Configuration}, job);
   std::vector<KernelRow> rows = groups.rows(Grouping::Name);
   std::map<SharedName, std::size_t> rowOf;
@@ -214,11 +202,15 @@ TablePtr kernelTree(const Question& question, const Job& job) {
     configuration.parent = rowOf.at(configuration.name);
     rows.push_back(std::move(configuration));
   }
+  return rows;
+}
+
+TablePtr kernelTree(const Question& question, const Job& job) {
   std::vector<Field<KernelRow>> fields = kernelFields(question);
   fields[0].value = [name = fields[0].value](const KernelRow& row) {
     return row.launch == nullptr ? name(row) : Value(describeShape(*row.launch));
   };
-  return makeTable(std::move(fields), std::move(rows));
+  return makeTable(std::move(fields), kernelRowsWithConfigurations(question, job));
 }
 
 }  // namespace warpline

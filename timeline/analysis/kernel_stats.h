@@ -1,9 +1,26 @@
 #pragma once
 
-#include "timeline/analysis/question.h"
-#include "timeline/analysis/table.h"
+#include "timeline/analysis/duration_fields.h"
 
 namespace warpline {
+
+struct KernelRow : GroupRecord {
+  /// Set in the row of a configuration.
+  const Launch* launch = nullptr;
+  ValueSpan registers;
+  ValueSpan sharedBytes;
+  ValueSpan gridBlocks;
+  ValueSpan occupancy;
+  ValueSpan gridOccupancy;
+  bool isLimitedByGrid = false;
+  std::vector<std::string> limiters;
+  std::vector<std::string> limitedBy;
+
+  void include(const Trace& trace, const Launch& used, std::optional<ComputeCapability> assumedGpu);
+};
+
+/// The rows of kernelTree().
+[[nodiscard]] std::vector<KernelRow> kernelRowsWithConfigurations(const Question& question, const Job& job);
 
 /// One row for each full name, heaviest first. For the whole of one trace it reads no events.
 [[nodiscard]] TablePtr kernelTable(const Question& question, const Job& job);

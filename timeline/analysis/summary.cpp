@@ -6,11 +6,8 @@ namespace warpline {
 
 Summary summarize(const Question& question, const Job& job) {
   Summary summary{.warmUpEnd = warmUpEnd(question, job)};
-  summary.gpus = profileGpus(question, job, summary.warmUpEnd.value_or(kAllTime.start));
-  for (const GpuProfile& gpu : summary.gpus) {
-    for (const auto part : {&WallSplit::compute, &WallSplit::communication, &WallSplit::copies, &WallSplit::idle})
-      summary.wall.*part += gpu.wall.*part;
-  }
+  summary.gpus = profileGpus(question, job, {summary.warmUpEnd.value_or(kAllTime.start)});
+  for (const GpuProfile& gpu : summary.gpus) summary.wall += gpu.wall;
   summary.findings = findingsOf(question, summary.gpus);
   return summary;
 }

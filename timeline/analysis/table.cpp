@@ -1,6 +1,6 @@
 #include "timeline/analysis/table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -56,6 +56,17 @@ TablePtr excerptOf(const TablePtr& table, std::size_t mostRows, std::initializer
         {table->columns()[column], [table, column](const Excerpted& one) { return table->cell(one.row, column); }});
   }
   return makeTable(std::move(fields), std::move(rows));
+}
+
+std::string exactText(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return fmt::to_string(*whole);
+  if (const auto* real = std::get_if<double>(&value)) return std::isfinite(*real) ? fmt::to_string(*real) : "";
+  if (const auto* list = std::get_if<std::vector<std::string>>(&value)) return joined(*list, "; ");
+  if (const auto* span = std::get_if<ValueSpan>(&value); span != nullptr && !span->empty()) {
+    return span->lowest == span->highest ? fmt::to_string(span->lowest)
+                                         : fmt::format("{} to {}", span->lowest, span->highest);
+  }
+  return displayText(value, ColumnType::Text);
 }
 
 std::string displayText(const Value& value, ColumnType type) {

@@ -70,6 +70,8 @@ template <typename T>
 /// A number from a trace, where a negative one is unknown.
 [[nodiscard]] inline Value known(std::int64_t number) { return number < 0 ? Value() : Value(number); }
 
+[[nodiscard]] inline Value textOr(std::string_view text) { return text.empty() ? Value() : Value(std::string(text)); }
+
 /// What a row stands for on the timeline.
 struct RowTarget {
   /// The event that the row is, or the longest of those that it sums up.
@@ -120,6 +122,9 @@ using TablePtr = std::shared_ptr<const Table>;
 /// The first rows of a flat table, with the columns of these keys.
 [[nodiscard]] TablePtr excerptOf(const TablePtr& table, std::size_t mostRows,
                                  std::initializer_list<std::string_view> keys);
+
+/// A value as programs read it: all the digits, and no unit. Unknown is empty.
+[[nodiscard]] std::string exactText(const Value& value);
 
 /// A value as people read it: "282.0 µs", "16 – 32". Unknown is empty.
 [[nodiscard]] std::string displayText(const Value& value, ColumnType type);

@@ -14,30 +14,6 @@ constexpr std::size_t kWidestName = 56;
 /// Text columns are as wide as their first rows need.
 constexpr std::size_t kRowsMeasured = 2000;
 
-std::string exactText(const Value& value) {
-  if (const auto* whole = std::get_if<std::int64_t>(&value)) return fmt::to_string(*whole);
-  if (const auto* real = std::get_if<double>(&value)) return std::isfinite(*real) ? fmt::to_string(*real) : "";
-  if (const auto* list = std::get_if<std::vector<std::string>>(&value)) return joined(*list, "; ");
-  if (const auto* span = std::get_if<ValueSpan>(&value); span != nullptr && !span->empty()) {
-    return span->lowest == span->highest ? fmt::to_string(span->lowest)
-                                         : fmt::format("{} to {}", span->lowest, span->highest);
-  }
-  return displayText(value, ColumnType::Text);
-}
-
-std::string jsonString(std::string_view text) {
-  std::string json = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') json += '\\';
-    if (static_cast<unsigned char>(c) < ' ') {
-      json += fmt::format("\\u{:04x}", static_cast<int>(c));
-    } else {
-      json += c;
-    }
-  }
-  return json + '"';
-}
-
 std::string jsonValue(const Value& value) {
   if (const auto* text = std::get_if<std::string>(&value)) return jsonString(*text);
   if (const auto* list = std::get_if<std::vector<std::string>>(&value)) {
@@ -54,7 +30,7 @@ std::string jsonMembers(const Table& table, std::size_t row, const std::vector<s
   std::string members;
   for (const std::size_t column : columns) {
     if (!members.empty()) members += separator;
-    members.append("\"").append(table.columns()[column].key).append("\": ").append(jsonValue(table.cell(row, column)));
+    members.append(jsonString(table.columns()[column].key)).append(": ").append(jsonValue(table.cell(row, column)));
   }
   return members;
 }
@@ -70,18 +46,10 @@ void writeJson(const Table& table, const TablePart& part, std::string_view inden
   sink(part.rowCount == 0 ? "]" : fmt::format("\n{}]", indent));
 }
 
-std::string separatedField(const Value& value, ColumnType type, char separator) {
-  std::string text = exactText(value);
-  if (isNumeric(type)) return text;
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (separator == '\t') text = oneLine(text);
-  if (text.find_first_of(std::string{separator, '"', '\n', '\r'}) == std::string::npos) return text;
-  return enclosed(text, '"');
-}
-
 void writeSeparated(const Table& table, const TablePart& part, char separator, const TextSink& sink, const Job& job) {
   std::vector<std::string> fields;
-  for (const std::size_t column : part.columns) fields.emplace_back(table.columns()[column].key);
+  for (const std::size_t column : part.columns)
+    fields.push_back(separatedField(std::string(table.columns()[column].key), ColumnType::Text, separator));
   sink(joined(fields, {&separator, 1}) + "\n");
   for (std::size_t i = 0; i < part.rowCount; ++i) {
     job.throwIfCancelled();
@@ -121,7 +89,7 @@ void writeText(const Table& table, TablePart part, const TextSink& sink, const J
     }
     sink(line.erase(line.find_last_not_of(' ') + 1) + "\n");
   };
-  writeLine([&](std::size_t column) { return std::string(table.columns()[column].title); });
+  writeLine([&](std::size_t column) { return oneLine(table.columns()[column].title); });
   for (std::size_t i = 0; i < part.rowCount; ++i) {
     job.throwIfCancelled();
     writeLine([&](std::size_t column) { return cellText(i, column); });
@@ -141,6 +109,29 @@ void writeFieldList(const Table& fields, const TextSink& sink) {
 }
 
 }  // namespace
+
+std::string jsonString(std::string_view text) {
+  std::string json = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') json += '\\';
+    if (static_cast<unsigned char>(c) < ' ') {
+      json += fmt::format("\\u{:04x}", static_cast<int>(c));
+    } else {
+      json += c;
+    }
+  }
+  return json + '"';
+}
+
+std::string separatedField(const Value& value, ColumnType type, char separator) {
+  std::string text = exactText(value);
+  if (isNumeric(type) || std::holds_alternative<std::int64_t>(value) || std::holds_alternative<double>(value))
+    return text;
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (separator == '\t') text = oneLine(text);
+  if (text.find_first_of(std::string{separator, '"', '\n', '\r'}) == std::string::npos) return text;
+  return enclosed(text, '"');
+}
 
 TablePart wholeTable(const Table& table, TableFormat format) {
   TablePart part{table.rowCount(), [](std::size_t row) { return row; }};

@@ -27,6 +27,11 @@ struct TablePart {
 /// as a formula gets an apostrophe in front.
 void writeTable(const Table& table, const TablePart& part, TableFormat format, const TextSink& sink, const Job& job);
 
+/// In quotes.
+[[nodiscard]] std::string jsonString(std::string_view text);
+/// One field of CSV or TSV.
+[[nodiscard]] std::string separatedField(const Value& value, ColumnType type, char separator);
+
 /// A table of one row, with further tables that belong to it.
 struct Report {
   struct Section {

@@ -2,6 +2,7 @@
 
 #include "timeline/analysis/kernel_stats.h"
 #include "timeline/analysis/launch_fit.h"
+#include "timeline/analysis/row_tables.h"
 #include "timeline/analysis/summary.h"
 #include "timeline/model/totals_counter.h"
 
@@ -28,42 +29,6 @@ Totals scopedTotals(const ScopedEvents& events, const Job& job) {
     });
   }
   return counter.totals();
-}
-
-Value textOr(std::string_view text) { return text.empty() ? Value() : Value(std::string(text)); }
-
-Value positive(std::int64_t number) { return number > 0 ? Value(number) : Value(); }
-
-TablePtr gpuTable(const Question& question) {
-  struct Entry {
-    const Trace* trace;
-    const Gpu* gpu;
-    const Row* row;
-  };
-  std::vector<Entry> entries;
-  for (const TraceId id : question.traces->ids()) {
-    const Trace& trace = (*question.traces)[id];
-    for (const RowId child : trace.children(kRootRow)) {
-      const Row& row = trace.row(child);
-      if (row.kind == RowKind::Gpu) entries.push_back({&trace, &trace.gpus()[indexOf(row.gpu)], &row});
-    }
-  }
-  using enum ColumnType;
-  using E = const Entry&;
-  return makeTable<Entry>(
-      {
-          {{"gpu", "GPU", Id}, [](E e) { return known(e.row->number); }},
-          {{"name", "Name", Text}, [keep = question.traces](E e) { return textOr(e.trace->fullName(e.row->label)); }},
-          {{"compute_capability", "Capability", Text},
-           [](E e) {
-             return e.gpu->major > 0 && e.gpu->isForeign == 0 ? Value(toString({e.gpu->major, e.gpu->minor})) : Value();
-           }},
-          {{"sms", "SMs", Count}, [](E e) { return positive(e.gpu->smCount); }},
-          {{"memory_bytes", "Memory", Bytes}, [](E e) { return positive(e.gpu->memoryBytes); }},
-          {{"kernels", "Kernels", Count}, [](E e) { return known(e.row->kernels); }},
-          {{"kernel_time_ns", "Kernel time", Duration}, [](E e) { return e.row->kernelTime.ns; }},
-      },
-      std::move(entries));
 }
 
 }  // namespace

@@ -74,6 +74,17 @@ std::string enclosed(std::string_view text, char quote) {
   return result + quote;
 }
 
+std::string collationKey(std::string_view text) {
+  std::string key;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789", at), text.size()) - at;
+    if (digits > 0) key += {'0', static_cast<char>(std::min<std::size_t>(digits, 127))};
+    key += text.substr(at, std::max<std::size_t>(digits, 1));
+    at += std::max<std::size_t>(digits, 1);
+  }
+  return lowerCase(key);
+}
+
 std::string_view trimmed(std::string_view text) {
   const auto isSpace = [](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; };
   while (!text.empty() && isSpace(text.front())) text.remove_prefix(1);

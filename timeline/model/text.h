@@ -24,6 +24,8 @@ void appendUtf8(std::string& text, char32_t codePoint);
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 /// Changes ASCII letters only.
 [[nodiscard]] std::string lowerCase(std::string_view text);
+/// Sorts as people would: "rank2" before "rank16", in any case.
+[[nodiscard]] std::string collationKey(std::string_view text);
 [[nodiscard]] inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }

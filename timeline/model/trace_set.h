@@ -12,7 +12,7 @@ namespace warpline {
 enum class Side : std::uint8_t { Before, After };
 
 /// How a trace was placed on the shared clock.
-enum class Placement : std::uint8_t { OwnClock, WallClock, Collectives, ByHand };
+enum class Placement : std::uint8_t { OwnClock, WallClock, Collectives, Comparison };
 
 struct OpenTrace {
   std::shared_ptr<const Trace> trace;

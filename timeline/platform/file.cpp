@@ -155,6 +155,21 @@ void AtomicFile::commit() {
   temporary_.clear();
 }
 
+void TextFile::write(std::string_view text) {
+  constexpr std::size_t kLargestPending = std::size_t{1} << 20;
+  if ((pending_ += text).size() > kLargestPending) flush();
+}
+
+void TextFile::flush() {
+  target_.file().write(std::as_bytes(std::span(pending_)));
+  pending_.clear();
+}
+
+void TextFile::commit() {
+  flush();
+  target_.commit();
+}
+
 Path unfinishedName(const Path& path) {
   // The random part keeps apart machines that share a folder.
   return path.string() + "." + std::to_string(::getpid()) + "-" + std::to_string(std::random_device()()) +

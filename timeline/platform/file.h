@@ -85,6 +85,20 @@ class AtomicFile {
   File file_;
 };
 
+/// An AtomicFile for many small pieces of text.
+class TextFile {
+ public:
+  explicit TextFile(Path target) : target_(std::move(target)) {}
+
+  void write(std::string_view text);
+  void flush();
+  void commit();
+
+ private:
+  AtomicFile target_;
+  std::string pending_;
+};
+
 /// The ending of files and folders that are not finished.
 inline constexpr const char* kUnfinishedEnding = ".part";
 

@@ -1,5 +1,6 @@
 #include "timeline/platform/folders.h"
 
+#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -64,6 +65,13 @@ Path samplesFolder() {
   const Path program = programFolder();
   Path built = program / "samples";
   return std::filesystem::is_directory(built) ? built : program.parent_path() / "share/warpline/samples";
+}
+
+std::vector<Path> matchingPaths(const Path& pattern) {
+  glob_t found{};
+  const std::unique_ptr<glob_t, void (*)(glob_t*)> holder(&found, ::globfree);
+  if (::glob(pattern.c_str(), 0, nullptr, &found) != 0) return {};
+  return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
 }
 
 std::vector<Path> searchPath() {

@@ -21,6 +21,8 @@ namespace warpline {
 /// The bundled traces, beside the program in a build folder or under the prefix of an installation.
 [[nodiscard]] Path samplesFolder();
 
+/// What a shell's pattern matches.
+[[nodiscard]] std::vector<Path> matchingPaths(const Path& pattern);
 /// The folders of $PATH.
 [[nodiscard]] std::vector<Path> searchPath();
 /// Nothing if the variable is unset or empty.

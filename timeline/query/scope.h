@@ -41,6 +41,8 @@ class ScopedEvents {
 
   [[nodiscard]] TraceId id() const { return id_; }
   [[nodiscard]] const Trace& trace() const { return *trace_; }
+  /// The scope's time, on the trace's clock.
+  [[nodiscard]] TimeRange time() const { return time_; }
   /// The times that busy time is clipped to: sorted, apart, and on the trace's clock.
   [[nodiscard]] const std::vector<TimeRange>& windows() const { return windows_; }
 

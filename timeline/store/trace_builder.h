@@ -16,7 +16,7 @@
 namespace warpline {
 
 /// Raise this whenever an importer, the builder or the file's layout gives other bytes, so that caches are rebuilt.
-inline constexpr std::uint32_t kStoreVersion = 3;
+inline constexpr std::uint32_t kStoreVersion = 4;
 
 /// Takes a trace from an importer, in any order, and writes its store. Sorting, lanes, links, bad times and the index
 /// are done here, once for all formats. Memory is bounded but for names, rows and distinct launches. Not thread-safe.

@@ -14,6 +14,7 @@ std::string foldTitle(const Trace& trace, const RowChoices& choices, const Line&
   const RowKind parent = trace.row(line.key.row.row).kind;
   std::string noun = parent == RowKind::Process ? "thread" : "counter";
   if (parent == RowKind::Context) noun = choices.byKernel.contains(line.key.row) ? "kernel" : "stream";
+  if (parent == RowKind::Root) noun = trace.facts().rank >= 0 ? "rank" : "file";
   if (line.folded == 0) return "All " + formatCount(static_cast<std::int64_t>(line.unfolded), noun);
   const auto count = static_cast<std::int64_t>(line.folded);
   return line.foldedActive == 0 ? formatCount(count, noun) + " without GPU work" : formatCount(count, "more " + noun);
@@ -33,8 +34,12 @@ std::string rowTitle(const TraceSet& traces, RowRef ref) {
   }
   if (traces.size() > 1 && row.parent == kRootRow) {
     const std::string& path = traces.path(ref.trace);
-    title = (trace.facts().rank >= 0 ? fmt::format("Rank {}", trace.facts().rank) : path.substr(path.rfind('/') + 1)) +
-            " · " + title;
+    std::string run =
+        trace.facts().rank >= 0 ? fmt::format("Rank {}", trace.facts().rank) : path.substr(path.rfind('/') + 1);
+    if (trace.facts().rank >= 0 && trace.facts().host != NameId::None)
+      run += fmt::format(" on {}", trace.fullName(trace.facts().host));
+    if (traces.isComparison()) run = (traces.side(ref.trace) == Side::Before ? "Before: " : "After: ") + run;
+    title = run + " · " + title;
   }
   return oneLine(title, kLongestTitle);
 }

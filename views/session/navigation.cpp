@@ -47,7 +47,7 @@ void goToGap(Session& session, RowRef gpu, TimeRange window, Zoom zoom) {
         return explainGap(*traces, gpu, window, RangeOwnership((*traces)[gpu.trace]), job);
       },
       [&session, gpu, zoom](std::optional<GapStory> gap) {
-        if (!gap) return Q_EMIT session.remarked("That is no gap between two kernels.");
+        if (!gap) return Q_EMIT session.remarked("There is no gap between two kernels at that time.");
         const TimeRange span = gap->span;
         session.selectGap(std::move(*gap));
         if (zoom == Zoom::Keep && !span.clippedTo(session.viewport().visible()).empty()) return;

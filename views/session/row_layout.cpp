@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "timeline/analysis/ranks/rank_table.h"
 #include "timeline/model/text.h"
 
 namespace warpline {
@@ -38,8 +39,7 @@ class Layout {
 
   std::vector<Line> run() {
     for (const LineKey& key : choices_.pinned) addPinned(key);
-    for (const TraceId id : traces_.ids())
-      addChildren({id, kRootRow}, 0, {.matches = filter_.empty(), .isChosen = !choices_.only});
+    addTraces({.matches = filter_.empty(), .isChosen = !choices_.only});
     if (choices_.hidesRows()) add({.key = {.role = LineRole::HiddenRows}, .height = kHeading});
     int top = 0;
     for (Line& line : lines_) line.top = std::exchange(top, top + line.height);
@@ -169,7 +169,8 @@ class Layout {
     if (isOnTheWay) line = {.key = {ref}, .height = depth == 0 ? kHeading : kSlim};
     line.depth = depth;
     add(line);
-    if (rowOf(ref).kind == RowKind::Context) addProjection(ref, depth + 1, standing);
+    if (rowOf(ref).kind == RowKind::Context && (!isCrowded() || line.expander != Expander::Closed))
+      addProjection(ref, depth + 1, standing);
     if (rowOf(ref).kind == RowKind::Gpu && rowOf(ref).work > 1 && (line.expander == Expander::Open || isOnTheWay))
       addExtraLine(idleLine(ref), depth + 1, standing, "Idle");
     if (line.expander == Expander::Open || isOnTheWay) addChildren(ref, depth + 1, standing);
@@ -218,13 +219,31 @@ class Layout {
     addFold(fold);
   }
 
-  void addChildren(RowRef parent, int depth, Standing standing) {
+  /// Ranks come one after the other. Two runs have their GPUs together at the top, where they can be compared.
+  void addTraces(Standing standing) {
+    const std::vector<TraceId> order = ranksInOrder(traces_);
+    if (traces_.isComparison()) {
+      for (const RowKind kind : {RowKind::Gpu, RowKind::Process}) {
+        for (const TraceId id : order) addChildren({id, kRootRow}, 0, standing, kind);
+      }
+      return;
+    }
+    if (order.empty()) return;
+    const Line fold = foldLine(kAllTraces, 0, order.size(), order.size(), standing);
+    for (const TraceId id : std::span(order).first(fold.unfolded)) addChildren({id, kRootRow}, 0, standing);
+    addFold(fold);
+  }
+
+  /// With many ranks, each shows little more than its GPUs' work until it is opened.
+  [[nodiscard]] bool isCrowded() const { return traces_.size() > 2; }
+
+  void addChildren(RowRef parent, int depth, Standing standing, std::optional<RowKind> only = std::nullopt) {
     const Trace& trace = traces_[parent.trace];
     std::vector<RowId> children = orderedChildren(trace, parent, choices_);
     const bool isByKernel = choices_.byKernel.contains(parent);
     if (isByKernel) addKernels(parent, depth, standing);
     std::erase_if(children, [&](RowId child) {
-      return (isByKernel && trace.row(child).kind == RowKind::Stream) ||
+      return (only && trace.row(child).kind != only) || (isByKernel && trace.row(child).kind == RowKind::Stream) ||
              (!choices_.hidden.empty() && choices_.hidden.contains({{parent.trace, child}}));
     });
     std::size_t count = 0;
@@ -240,8 +259,9 @@ class Layout {
     for (const RowId child : children) {
       const Row& row = trace.row(child);
       const bool folds = canFold(trace, child);
-      const bool opens = row.kind == RowKind::Thread ? row.isActive && seen < kUnfoldedAtFirst && standing.matches
-                                                     : row.kind != RowKind::Context;
+      const bool opens = row.kind == RowKind::Thread
+                             ? row.isActive && seen < kUnfoldedAtFirst && standing.matches
+                             : row.kind != RowKind::Context && (row.kind != RowKind::Process || !isCrowded());
       if (!folds || seen < fold.unfolded) addRow({parent.trace, child}, depth, standing, opens);
       if (folds && ++seen == count) addFold(fold);
     }

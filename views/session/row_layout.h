@@ -68,6 +68,8 @@ struct Line {
   [[nodiscard]] int bottom() const { return top + height; }
 };
 
+/// The row whose fold stands for the traces beyond the first few.
+inline constexpr RowRef kAllTraces{TraceId{}, kRootRow};
 inline constexpr std::size_t kUnfoldedAtFirst = 8;
 inline constexpr int kShortestLine = 8;
 inline constexpr int kTallestLine = 1200;

@@ -99,6 +99,8 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
 void Session::selectHeaviestKernel(bool opensItsContext) {
   Duration heaviest{-1};
   for (const TraceId id : traces().ids()) {
+    // Of many ranks, one that is in sight.
+    if (traces().size() > 2 && !rows_.lines().empty() && id != rows_.lines().front().key.row.trace) continue;
     for (const KernelRecord& kernel : traces()[id].kernels()) {
       if (kernel.durations.total <= heaviest) continue;
       heaviest = kernel.durations.total;
@@ -113,7 +115,7 @@ void Session::selectHeaviestKernel(bool opensItsContext) {
   constexpr std::ptrdiff_t kFewStreams = 4;
   const auto streams =
       std::ranges::count_if(trace.children(context.row), [&](RowId id) { return trace.row(id).kernels > 0; });
-  if (opensItsContext && streams > 1 && streams <= kFewStreams) rows_.activate();
+  if (opensItsContext && traces().size() == 1 && streams > 1 && streams <= kFewStreams) rows_.activate();
 }
 
 ViewState Session::viewState() const {

@@ -46,6 +46,7 @@ Path StateKeeper::fileFor(const TraceSet& traces) {
   std::error_code ignored;
   for (const TraceId id : traces.ids())
     paths += std::filesystem::weakly_canonical(std::filesystem::absolute(traces.path(id)), ignored).string() + "\n";
+  if (traces.isComparison()) paths += "compared";
   return dataFolder() / "traces" / fmt::format("{:016x}.json", hashBytes(paths.data(), paths.size()));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "timeline/analysis/ranks/rank_table.h"
 #include "timeline/query/hit_test.h"
 
 namespace warpline {
@@ -100,7 +101,7 @@ const Line* TimelineRows::currentFold() const {
   for (RowRef row = current()->key.row; row.row != RowId::None; row.row = (*traces_)[row.trace].row(row.row).parent) {
     if (const Line* fold = find({row, LineRole::Fold})) return fold;
   }
-  return nullptr;
+  return find({kAllTraces, LineRole::Fold});
 }
 
 bool TimelineRows::canUnfold(Unfolding how) const {
@@ -229,6 +230,10 @@ void TimelineRows::reveal(EventRef event) {
       }
       row = parent;
     }
+    const std::vector<TraceId> order = ranksInOrder(*traces_);
+    if (const auto place = static_cast<std::size_t>(std::ranges::find(order, event.trace) - order.begin());
+        place >= kUnfoldedAtFirst)
+      choices_.unfolded[kAllTraces] = std::max(choices_.unfolded[kAllTraces], place + 1);
     layOut();
   }
   if (lineShowing(event) == nullptr) {

@@ -23,20 +23,9 @@ constexpr int kWidestName = 460;
 constexpr int kWidestText = 640;
 
 void writeCsvFile(const Table& table, const TablePart& part, const Path& path, const Job& job) {
-  constexpr std::size_t kChunk = std::size_t{1} << 20;
-  AtomicFile target(path);
-  std::string pending;
-  const auto flush = [&] {
-    target.file().write(std::as_bytes(std::span(pending)));
-    pending.clear();
-  };
+  TextFile target(path);
   writeTable(
-      table, part, TableFormat::Csv,
-      [&](std::string_view text) {
-        if ((pending += text).size() > kChunk) flush();
-      },
-      job);
-  flush();
+      table, part, TableFormat::Csv, [&](std::string_view text) { target.write(text); }, job);
   target.commit();
 }
 
@@ -55,6 +44,7 @@ TablePage::TablePage(Session& session, PageInfo info)
   setObjectName(info_.title);
   view_->setAccessibleName(info_.title);
   view_->setItemDelegate(painter_);
+  setFocusProxy(view_);
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
@@ -89,6 +79,7 @@ TablePage::TablePage(Session& session, PageInfo info)
     model_.show(nullptr, std::make_shared<const Arrangement>());
     Q_EMIT tableShown(nullptr);
   });
+  connect(&session.background(), &Background::failed, this, &TablePage::workingChanged);
   connect(&session, &Session::questionChanged, this, &TablePage::refresh);
   connect(&session, &Session::selectionChanged, this, &TablePage::followSelection);
   connect(&session, &Session::colorsChanged, view_->viewport(), qOverload<>(&QWidget::update));
@@ -109,12 +100,14 @@ void TablePage::setSource(std::function<TablePtr(const Question&, const Job&)> t
   info_.tabulate = std::move(tabulate);
   options_ = {.filter = options_.filter};
   isSortChosen_ = false;
+  model_.show(nullptr, std::make_shared<const Arrangement>());
   refresh();
 }
 
 void TablePage::stop() {
   loading_.cancel();
   notice_->setText("Stopped.");
+  Q_EMIT workingChanged();
 }
 
 void TablePage::showEvent(QShowEvent* /*event*/) {
@@ -149,7 +142,9 @@ void TablePage::load(std::function<TablePtr(const Job&)> source, std::function<v
           options_ = {result.table->findColumn(info_.sortKey), true, options_.filter, options_.expanded};
         present(result);
         if (next) next();
+        Q_EMIT workingChanged();
       });
+  Q_EMIT workingChanged();
 }
 
 void TablePage::rearrange() {
@@ -255,7 +250,7 @@ void TablePage::pick(bool zooms) {
   if (!view_->current()) return;
   const std::size_t row = (*model_.arrangement())[*view_->current()];
   const RowTarget target = model_.table()->target(row);
-  Q_EMIT rowPicked(model_.table(), row);
+  Q_EMIT rowPicked(row);
   if (!target.event) return goToTarget(session_, target, zooms ? Zoom::Fit : Zoom::Keep);
   EventRef event = *target.event;
   if (target.isGroup) session_.highlighter().highlight(session_.question(), {event, target.isConfiguration});

@@ -23,7 +23,7 @@ struct PageInfo {
 };
 
 /// Shows one analysis for the session's scope. It works only while visible, and always on a worker.
-class TablePage final : public QWidget {
+class TablePage : public QWidget {
   Q_OBJECT
 
  public:
@@ -51,7 +51,8 @@ class TablePage final : public QWidget {
  Q_SIGNALS:
   /// Null when the traces have changed.
   void tableShown(const warpline::TablePtr& table);
-  void rowPicked(const warpline::TablePtr& table, std::size_t row);
+  void rowPicked(std::size_t row);
+  void workingChanged();
 
  protected:
   void showEvent(QShowEvent* event) override;

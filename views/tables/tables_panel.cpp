@@ -2,22 +2,25 @@
 
 #include <QVBoxLayout>
 
-#include <array>
-
 #include "timeline/analysis/call_stats.h"
 #include "timeline/analysis/idle/idle_table.h"
 #include "timeline/analysis/kernel_stats.h"
 #include "timeline/analysis/launch_table.h"
 #include "timeline/analysis/memory_stats.h"
 #include "timeline/analysis/range_stats.h"
+#include "timeline/analysis/ranks/rank_table.h"
 #include "timeline/analysis/steps/step_table.h"
 #include "timeline/analysis/trace_info.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
+#include "timeline/sql/sql_query.h"
 #include "views/qt_text.h"
 #include "views/tables/bookmark_list.h"
+#include "views/tables/compare_page.h"
+#include "views/tables/sql_editor.h"
 #include "views/tables/step_chart.h"
 #include "views/tables/summary_page.h"
+#include "views/theme/small_parts.h"
 
 namespace warpline {
 namespace {
@@ -29,7 +32,20 @@ std::vector<QWidget*> makePages(Session& session) {
   TablePage* steps = page({"Steps", stepTable, nullptr, "",
                            "No step repeats here. Mark each with an NVTX range, or with PyTorch's record_function."});
   steps->addCompanion(new StepChart(session, *steps), Qt::LeftEdge);
+  TablePage* ranks = page({"Ranks", rankTable, nullptr, "", ""});
+  QLabel* verdict = makeParagraph();
+  verdict->setObjectName("rank-verdict");
+  verdict->setContentsMargins(8, 4, 8, 4);
+  ranks->addCompanion(verdict, Qt::TopEdge);
+  QObject::connect(ranks, &TablePage::tableShown, verdict, [verdict](const TablePtr& table) {
+    verdict->setText(table ? toQt(describeRanks(*table)) : QString());
+  });
+  TablePage* sql =
+      page({"SQL", querySource(std::string(exampleQueries()[0].query)), nullptr, "", "The query gave no rows."});
+  sql->addCompanion(new SqlEditor(*sql), Qt::TopEdge);
   return {
+      new ComparePage(session),
+      ranks,
       new SummaryPage(session),
       page({"Kernels", kernelTree, kernelTable, "total_ns",
             "The trace has no kernels. The Diagnostics tab says why that may be."}),
@@ -40,6 +56,7 @@ std::vector<QWidget*> makePages(Session& session) {
             "The trace has no ranges. Mark them with NVTX, or with PyTorch's record_function."}),
       page({"Idle", idleTree, nullptr, "", "No GPU was idle between two kernels."}),
       steps,
+      sql,
       page({"Diagnostics", diagnostics, nullptr, "", "Nothing was repaired, left out or not understood."}),
       new BookmarkList(session),
   };
@@ -108,12 +125,19 @@ TablesPanel::TablesPanel(Session& session)
   connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
     filter_->clear();
     pages_->setCurrentIndex(index);
-    filter_->setEnabled(!QStringList{"Summary", "Steps", "Ranks", "SQL", "Diagnostics", "Bookmarks"}.contains(
+    showScope();
+    filter_->setVisible(!QStringList{"Summary", "Steps", "Ranks", "SQL", "Diagnostics", "Bookmarks"}.contains(
         pages_->currentWidget()->objectName()));
   });
   connect(filter_, &QLineEdit::textChanged, this, applyFilter);
   connect(&session, &Session::tracesChanged, this, [this] {
     filter_->clear();
+    const TraceSet& traces = session_.traces();
+    const int before = tabs_->currentIndex();
+    tabs_->setTabVisible(tabOf("Compare"), traces.isComparison());
+    tabs_->setTabVisible(tabOf("Ranks"), traces.size() > 1 && !traces.isComparison());
+    tabs_->setCurrentIndex(tabs_->isTabVisible(before) ? before : tabOf("Kernels"));
+    if (traces.isComparison()) tabs_->setCurrentIndex(tabOf("Compare"));
     const std::size_t count = diagnosticTable(session_.traces())->rowCount();
     tabs_->setTabText(tabOf("Diagnostics"), count == 0 ? "Diagnostics" : QString("Diagnostics (%1)").arg(count));
   });
@@ -128,7 +152,10 @@ int TablesPanel::tabOf(const QString& title) const {
 }
 
 void TablesPanel::showScope() {
-  scope_->setText(plainMenuText(toQt("Scope: " + describeScope(session_) + " ▾")));
+  const std::optional<Side> side = session_.question().scope.side;
+  const bool namesSide = side && pages_->currentWidget()->objectName() != "Compare";
+  const std::string run = side == Side::Before ? "run before, " : "run after, ";
+  scope_->setText(plainMenuText(toQt("Scope: " + (namesSide ? run : "") + describeScope(session_) + " ▾")));
   const Theme& theme = currentTheme();
   scope_->setStyleSheet("color: " +
                         QColor(session_.scopeMode() == ScopeMode::WholeTrace ? theme.dimText : theme.accent).name());
@@ -136,7 +163,7 @@ void TablesPanel::showScope() {
 
 void TablesPanel::showTab(const QString& title) {
   if (!title.isEmpty()) tabs_->setCurrentIndex(tabOf(title));
-  (currentPage() != nullptr ? &currentPage()->view() : pages_->currentWidget())->setFocus();
+  pages_->currentWidget()->setFocus();
 }
 
 void TablesPanel::saveColumns(QSettings& settings) const {

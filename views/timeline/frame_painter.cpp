@@ -1,5 +1,7 @@
 #include "views/timeline/frame_painter.h"
 
+#include <numeric>
+
 #include "timeline/model/units.h"
 #include "views/qt_text.h"
 #include "views/session/line_text.h"

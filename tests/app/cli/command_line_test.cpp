@@ -127,3 +127,37 @@ TEST_CASE("a damaged cache is rebuilt without a wrong or repeated line") {
     REQUIRE((run(arguments).out == expected));
   }
 }
+
+TEST_CASE("idle, findings and steps have the fields that programs rely on") {
+  const std::string stalls = dataFile("stalls.sqlite");
+  const Json info = report({"info", stalls});
+  std::int64_t idle = 0;
+  for (const Json& cause : report({"idle", stalls})) idle += cause.at("total_ns").get<std::int64_t>();
+  CHECK(info.at("idle_ns").get<std::int64_t>() + info.at("exposed_copy_ns").get<std::int64_t>() == idle);
+  CHECK(info.at("gpu_wall_ns") == idle + info.at("kernel_busy_ns").get<std::int64_t>());
+  CHECK(info.at("findings").at(0).at("code") == report({"findings", stalls}).at(0).at("code"));
+  const std::string train = dataFile("train_b16.sqlite");
+  checkFields(report({"steps", train}).at(0), R"({"kind":"warm_up"})");
+  CHECK(report({"info", train, "--without-warm-up"}).at("gpu_wall_ns") < 1'000'000'000);
+}
+
+TEST_CASE("diff fails only above its limit") {
+  const std::string slower = database("UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET end = end + (end - start) / 10", sample());
+  checkFields(
+      report({"diff", sample(), slower}).at(0),
+      R"({"short_name":"sph::density<96, float>","verdict":"slower","registers_before":128,"registers_after":128})");
+  CHECK(run({"diff", sample(), slower, "--fail-above", "9"}).status == ExitStatus::ThresholdExceeded);
+  CHECK(run({"diff", sample(), slower, "--fail-above", "11%"}).status == ExitStatus::Done);
+  CHECK(run({"diff", slower, sample(), "--fail-above", "0"}).status == ExitStatus::Done);
+  const std::string empty = database("DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL", sample());
+  CHECK_THAT(run({"diff", sample(), empty, "--fail-above", "5"}).err, mentions("cannot judge"));
+}
+
+TEST_CASE("sql and export take a scope") {
+  CHECK(report({"sql", sample(), "SELECT count(*) AS n FROM kernels", "--context", "2"}).at(0).at("n") ==
+        report({"info", sample(), "--context", "2"}).at("kernels"));
+  const std::string target = newPath("part.json");
+  REQUIRE(run({"export", sample(), "-o", target, "--from", "1.06s", "--to", "1.1s"}).status == ExitStatus::Done);
+  CHECK(report({"info", target}).at("kernels") == 117);
+  CHECK_THAT(run({"export", sample(), "-o", target}).err, mentions("--force"));
+}

@@ -112,9 +112,9 @@ TEST_CASE("version 1 of the saved state opens whole") {
   CHECK(w.session.bookmarks() == std::vector<Bookmark>{{{{1061000000}, {1062000000}}, "größe"}});
   CHECK(w.session.viewport().visible() == TimeRange{{1060000000}, {1063000000}});
   const std::vector<std::string> titles = w.titles();
-  CHECK(std::vector(titles.begin(), titles.begin() + 5) ==
-        std::vector<std::string>{"Context 2 · fluid", "GPU 0 · NVIDIA H200", "Context 3 · foam", "Ranges on the GPU",
-                                 "sph::density<96, float>"});
+  CHECK(std::vector(titles.begin(), titles.begin() + 6) ==
+        std::vector<std::string>{"Context 2 · fluid", "GPU 0 · NVIDIA H200", "Idle, by cause", "Context 3 · foam",
+                                 "Ranges on the GPU", "sph::density<96, float>"});
   CHECK(w.session.rows().lines()[0].height == 80);
   CHECK(titles.back() == "1 hidden row");
 }

@@ -144,9 +144,11 @@ TEST_CASE("a column is as high as it is busy, its tooltip counts its events, and
   CHECK(w.pixel({x, lane.top() + lane.height() * 65 / 100}) == color);
   CHECK(w.pixel({x, lane.top() + lane.height() * 35 / 100}) != color);
   NameTally tally(w.session.traces().nameCount());
-  const std::vector<TipLine> tip = tipAt(w.session, w.layout(), QPointF(x, lane.center().y()), tally);
+  const std::vector<TipLine> tip =
+      tipAt(w.session, w.layout(), QPointF(x, lane.center().y()), tally, IdlePictures(w.session));
   CHECK_THAT(tip.at(0).text.toStdString(), mentions("events in 131.1 µs"));
   CHECK((tip.at(1).text == "work"));
+  w.settle();
   const int frames = w.window.timeline().effort().frames;
   QTest::mouseMove(w.window.windowHandle(),
                    w.window.timeline().viewport()->mapTo(&w.window, QPoint(x, lane.center().y())));

@@ -128,8 +128,8 @@ TEST_CASE("a screen reader is given the visible rows and the selection") {
   TestWindow w;
   const QAccessibleInterface* timeline = QAccessible::queryAccessibleInterface(&w.window.timeline());
   CHECK(timeline->childCount() == std::ssize(w.layout().visibleLines()));
-  w.press("Home Down");
+  w.press("Home Down Down");
   CHECK(timeline->focusChild()->text(QAccessible::Name).toStdString() == "Context 1");
-  CHECK(timeline->child(1)->state().collapsed == 1);
+  CHECK(timeline->child(2)->state().collapsed == 1);
   CHECK_THAT(timeline->text(QAccessible::Value).toStdString(), mentions("Kernel sph::density<96, float>, 278.8 µs"));
 }

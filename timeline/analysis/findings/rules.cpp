@@ -62,10 +62,10 @@ Observations hostBound(const RuleInput& in) {
   const auto& [name, most] =
       *std::ranges::max_element(families, {}, [](const auto& entry) { return entry.second.total; });
   std::string message =
-      fmt::format("The GPU waited {} while the launching thread was outside CUDA", formatDuration(total));
+      fmt::format("The GPU waited {} while the launching thread did other things", formatDuration(total));
   if (!name.empty())
     message +=
-        fmt::format(", {} of it in {}", formatPercent(std::round(percentOf(most.total, total))), oneLine(name, 60));
+        fmt::format(", {} of it in “{}”", formatPercent(std::round(percentOf(most.total, total))), oneLine(name, 60));
   if (in.profile.hostInWarmUp * 2 > total)
     message += ". Most of that is warm-up, which the scope “without warm-up” leaves out";
   return {{message + ".", total, most}};

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "timeline/model/call_kind.h"
 #include "timeline/model/text.h"
 
 namespace warpline {
@@ -45,13 +46,14 @@ class Coverage {
 
 class Profiler {
  public:
-  Profiler(const ScopedEvents& events, const RangeOwnership& ownership, RowId gpu, Time warmUpEnd)
+  Profiler(const ScopedEvents& events, const RangeOwnership& ownership, RowId gpu, ProfileOptions options)
       : events_(events),
         trace_(events.trace()),
         kinds_(trace_.nameKinds()),
         work_(trace_, gpu, &events),
         explainer_(trace_, ownership),
-        warmUpEnd_(warmUpEnd),
+        warmUpEnd_(options.warmUpEnd),
+        explainsGaps_(options.explainsGaps),
         profile_{.gpu = {events.id(), gpu},
                  .kernelSpan = {kAllTime.end, kAllTime.start},
                  .alone = std::vector<Burden>(trace_.launches().size())},
@@ -113,6 +115,10 @@ class Profiler {
   }
 
   void addGap(const Gap& gap, TimeRange part) {
+    if (!explainsGaps_) {
+      profile_.idle[IdleCause::Unknown] += part.length();
+      return;
+    }
     const std::span<const IdlePiece> pieces = explainer_.explain(gap, part);
     GpuProfile::LongGap summary{part};
     Burden waits;
@@ -182,7 +188,9 @@ class Profiler {
 
   void addHost(std::span<const IdlePiece> pieces) {
     for (const IdlePiece& piece : pieces) {
-      if (piece.cause != IdleCause::Host) continue;
+      const bool isOtherCall = piece.cause == IdleCause::Launch && piece.span.length() > kShortKernel &&
+                               callKindOf(trace_.fullName(trace_.nameOf(piece.evidence))) == CallKind::Other;
+      if (piece.cause != IdleCause::Host && !isOtherCall) continue;
       profile_.host[piece.evidence == EventId::None ? NameId::None : trace_.nameOf(piece.evidence)].add(piece.span,
                                                                                                         piece.evidence);
       profile_.hostInWarmUp += piece.span.clippedTo({kAllTime.start, warmUpEnd_}).length();
@@ -210,6 +218,7 @@ class Profiler {
   GapExplainer explainer_;
   Seeker seeker_{trace_};
   Time warmUpEnd_;
+  bool explainsGaps_;
   GpuProfile profile_;
   std::vector<bool> communicates_;
   std::vector<TimeRange> windows_;
@@ -234,7 +243,7 @@ bool isCommunication(std::string_view kernelName) {
   return std::ranges::any_of(kMarks, [&](const char* mark) { return contains(name, mark); });
 }
 
-std::vector<GpuProfile> profileGpus(const Question& question, const Job& job, Time warmUpEnd) {
+std::vector<GpuProfile> profileGpus(const Question& question, const Job& job, ProfileOptions options) {
   const TraceSet& traces = *question.traces;
   const std::vector<ScopedEvents> scope = resolveScope(traces, question.scope, job);
   std::vector<RowRef> gpus;
@@ -250,7 +259,9 @@ std::vector<GpuProfile> profileGpus(const Question& question, const Job& job, Ti
     const auto [id, row] = gpus[i];
     std::optional<RangeOwnership>& ownership = ownerships[indexOf(id)];
     std::call_once(built[indexOf(id)], [&] { ownership.emplace(traces[gpus[i].trace]); });
-    found[i] = Profiler(scope[indexOf(id)], *ownership, row, traces.clock(id).toLocal(warmUpEnd)).run(job);
+    found[i] = Profiler(scope[indexOf(id)], *ownership, row,
+                        {traces.clock(id).toLocal(options.warmUpEnd), options.explainsGaps})
+                   .run(job);
   });
   std::vector<GpuProfile> profiles;
   for (std::optional<GpuProfile>& profile : found) {

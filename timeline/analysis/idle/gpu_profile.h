@@ -35,6 +35,9 @@ struct WallSplit {
   Duration copies;
   Duration idle;
 
+  void operator+=(const WallSplit& more) {
+    *this = {compute + more.compute, communication + more.communication, copies + more.copies, idle + more.idle};
+  }
   [[nodiscard]] Duration total() const { return compute + communication + copies + idle; }
 };
 
@@ -72,17 +75,24 @@ struct GpuProfile {
   Burden launchBound;
   /// For each gap after the warm-up.
   Burden allocations;
-  /// Host time outside the brief gaps, by the name of the range or operator; and the part of it in the warm-up.
+  /// Host time outside the brief gaps, and long calls of no particular kind, by the name of the range, operator or
+  /// call; and the part of it in the warm-up.
   std::unordered_map<NameId, Burden> host;
   Duration hostInWarmUp;
 };
 
 inline constexpr std::size_t kLongestGapsKept = 50;
 
+struct ProfileOptions {
+  /// On the shared clock.
+  Time warmUpEnd = kAllTime.start;
+  /// Otherwise all of a gap counts as WallSplit::idle, and nothing else is said of it.
+  bool explainsGaps = true;
+};
+
 /// One for each GPU that has kernels or graphs on the scope's rows. O(events), the GPUs side by side.
-/// `warmUpEnd` is on the shared clock.
 [[nodiscard]] std::vector<GpuProfile> profileGpus(const Question& question, const Job& job,
-                                                  Time warmUpEnd = kAllTime.start);
+                                                  ProfileOptions options = {});
 
 /// By name: the kernels of NCCL, RCCL, NVSHMEM and their like.
 [[nodiscard]] bool isCommunication(std::string_view kernelName);

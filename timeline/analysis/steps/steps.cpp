@@ -121,15 +121,18 @@ void classify(std::vector<Step>& steps) {
 
 }  // namespace
 
+Steps findSteps(const Trace& trace, TraceId id, const Job& job) {
+  Steps steps = stepsOfRanges(trace, id, job);
+  if (steps.all.empty()) steps = stepsOfKernels(trace, id, job);
+  if (!steps.all.empty()) classify(steps.all);
+  return steps;
+}
+
 Steps findSteps(const Question& question, const Job& job) {
   const TraceSet& traces = *question.traces;
   for (const TraceId id : traces.ids()) {
     if (question.scope.side && traces.side(id) != question.scope.side) continue;
-    Steps steps = stepsOfRanges(traces[id], id, job);
-    if (steps.all.empty()) steps = stepsOfKernels(traces[id], id, job);
-    if (steps.all.empty()) continue;
-    classify(steps.all);
-    return steps;
+    if (Steps steps = findSteps(traces[id], id, job); !steps.all.empty()) return steps;
   }
   return {};
 }

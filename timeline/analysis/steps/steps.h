@@ -38,6 +38,7 @@ struct Steps {
   }
 };
 
+[[nodiscard]] Steps findSteps(const Trace& trace, TraceId id, const Job& job);
 /// Of the first trace that has any, among those of the scope's side. The rest of the scope has no say. O(events).
 [[nodiscard]] Steps findSteps(const Question& question, const Job& job);
 

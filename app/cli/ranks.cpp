@@ -1,0 +1,14 @@
+#include "app/cli/report_options.h"
+#include "timeline/analysis/ranks/rank_table.h"
+
+namespace warpline {
+
+Action declareRanks(Options& options) {
+  return declareReport(options, [](const Question& question, TableFormat format, const TextSink& sink) {
+    const TablePtr table = rankTable(question, Job());
+    if (format == TableFormat::Text) sink(describeRanks(*table) + "\n\n");
+    printTable(*table, format, sink);
+  });
+}
+
+}  // namespace warpline

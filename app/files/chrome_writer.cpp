@@ -1,0 +1,250 @@
+#include "app/files/chrome_writer.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+#include <utility>
+
+#include "timeline/model/text.h"
+
+namespace warpline {
+namespace {
+
+/// Added to all times, since an event at time 0 with no duration would read as one without a time.
+constexpr Duration kLead = kMillisecond;
+
+struct ThreadRow {
+  RowKind kind;
+  std::string_view category;
+};
+
+constexpr auto kThreadRows = std::to_array<ThreadRow>({{RowKind::Ranges, "user_annotation"},
+                                                       {RowKind::Operators, "cpu_op"},
+                                                       {RowKind::Python, "python_function"},
+                                                       {RowKind::Overhead, "overhead"},
+                                                       {RowKind::Marks, "mark"}});
+
+std::string microseconds(Duration time) {
+  return fmt::format("{}{}.{:03}", time.ns < 0 ? "-" : "", std::abs(time.ns / 1000), std::abs(time.ns % 1000));
+}
+
+std::string ifKnown(std::string_view key, std::int64_t value) {
+  return value < 0 ? "" : fmt::format(R"(, "{}": {})", key, value);
+}
+
+std::string ifKnown(std::string_view key, Dim3 size) {
+  return size.volume() == 0 ? "" : fmt::format(R"(, "{}": [{}, {}, {}])", key, size.x, size.y, size.z);
+}
+
+std::string titleOf(MemoryKind kind) {
+  std::string title(kind == MemoryKind::Unknown ? "unknown" : kMemoryKindNames.at(indexOf(kind)));
+  title[0] = static_cast<char>(title[0] - 'a' + 'A');
+  return title;
+}
+
+/// Lets each row keep its own number unless another has it.
+class Numbering {
+ public:
+  std::int64_t of(RowRef row, std::int64_t wanted, std::int64_t group = 0) {
+    const auto [entry, isNew] = numbers_.try_emplace(row, std::max<std::int64_t>(wanted, 0));
+    while (isNew && !taken_.emplace(group, entry->second).second) ++entry->second;
+    return entry->second;
+  }
+
+ private:
+  std::map<RowRef, std::int64_t> numbers_;
+  std::set<std::pair<std::int64_t, std::int64_t>> taken_;
+};
+
+class ChromeWriter {
+ public:
+  ChromeWriter(const Question& question, const TextSink& sink, const Job& job)
+      : question_(question), traces_(*question.traces), sink_(sink), job_(job) {}
+
+  void write() {
+    const TraceFacts& facts = traces_[TraceId{}].facts();
+    sink_(R"({"schemaVersion": 1, "displayTimeUnit": "ns", "deviceProperties": [)" + joined(describeGpus(), ", ") +
+          "]");
+    if (facts.hasWallClock != 0)
+      sink_(ifKnown("baseTimeNanoseconds", facts.wallClockOrigin - traces_.clock(TraceId{}).offset.ns - kLead.ns));
+    if (traces_.size() == 1 && facts.rank >= 0)
+      sink_(fmt::format(R"(, "distributedInfo": {{"rank": {}}})", facts.rank));
+    sink_(R"(, "traceEvents": [)");
+    for (const ScopedEvents& events : resolveScope(traces_, question_.scope, job_)) {
+      writeTrace(events);
+      firstCorrelation_ += events.trace().eventCount();
+    }
+    sink_("\n]}\n");
+  }
+
+ private:
+  struct Place {
+    std::int64_t pid = 0;
+    std::int64_t tid = 0;
+  };
+
+  std::vector<std::string> describeGpus() {
+    std::vector<std::string> texts;
+    for (const TraceId id : traces_.ids()) {
+      for (const Gpu& gpu : traces_[id].gpus()) {
+        const Row& row = traces_[id].row(gpu.row);
+        std::string text = fmt::format(R"({{"id": {}, "name": {})", pids_.of({id, gpu.row}, row.number),
+                                       jsonString(traces_[id].fullName(row.label)));
+        for (const auto& [key, value] : std::initializer_list<std::pair<const char*, std::int64_t>>{
+                 {"totalGlobalMem", gpu.memoryBytes},
+                 {"computeMajor", gpu.isForeign != 0 ? 0 : gpu.major},
+                 {"computeMinor", gpu.minor},
+                 {"numSms", gpu.smCount},
+                 {"warpSize", gpu.warpSize},
+                 {"maxThreadsPerMultiprocessor", std::int64_t{gpu.warpsPerSm} * 32},
+                 {"regsPerMultiprocessor", gpu.registersPerSm},
+                 {"regsPerBlock", gpu.registersPerBlock},
+                 {"sharedMemPerMultiprocessor", gpu.sharedPerSm},
+                 {"sharedMemPerBlockOptin", gpu.sharedPerBlockOptIn}}) {
+          if (value > 0 || key == std::string_view("computeMinor")) text += ifKnown(key, value);
+        }
+        texts.push_back(text + "}");
+      }
+    }
+    return texts;
+  }
+
+  void writeTrace(const ScopedEvents& events) {
+    const Trace& trace = events.trace();
+    EventBits calls(trace.eventCount());
+    events.forEach(RowKind::Calls, job_, [&](RowId /*row*/, const Event& call) { calls.insert(indexOf(call.id)); });
+    events.forEach(RowKind::Stream, job_, [&](RowId row, const Event& work) {
+      writeWork(events.id(), row, work);
+      if (trace.callOf(work.id) != EventId::None) calls.insert(indexOf(trace.callOf(work.id)));
+    });
+    calls.seal();
+    for (std::uint32_t rank = 0; rank < calls.size(); ++rank) {
+      job_.poll(rank);
+      const Event call = trace.event(idAt<EventId>(calls.select(rank)));
+      const Place place = placeOfThread(events.id(), trace.rowOf(call.id));
+      writeEvent(events.id(), call, place, "cuda_runtime", trace.fullName(call.name),
+                 ifKnown("correlation", correlationOf(call.id)));
+      if (!trace.launchedBy(call.id).empty()) writeFlow(events.id(), call, place, call.id, R"("s")");
+    }
+    for (const Lane lane : trace.storedLanes()) {
+      const auto* row = std::ranges::find(kThreadRows, trace.row(lane.row()).kind, &ThreadRow::kind);
+      if (row == kThreadRows.end() || trace.row(trace.row(lane.row()).parent).kind != RowKind::Thread) continue;
+      const IndexRange touching = lane.touching(events.time());
+      for (std::uint32_t i = touching.first; i < touching.last; ++i) {
+        job_.poll(i);
+        const Event range = trace.event(lane.eventAt(i));
+        if (events.admits(range.id))
+          writeEvent(events.id(), range, placeOfThread(events.id(), lane.row()), row->category,
+                     trace.fullName(range.name), {});
+      }
+    }
+  }
+
+  void writeWork(TraceId id, RowId stream, const Event& work) {
+    const Trace& trace = traces_[id];
+    const RowId context = trace.row(stream).parent;
+    const RowId gpu = trace.row(context).parent;
+    const Place place{pids_.of({id, gpu}, trace.row(gpu).number), std::max<std::int64_t>(trace.row(stream).number, 0)};
+    nameOnce({id, gpu}, place, "process_name", trace.title(gpu));
+    const EventId call = trace.callOf(work.id);
+    const std::string where = ifKnown("device", place.pid) +
+                              ifKnown("context", contexts_.of({id, context}, trace.row(context).number, place.pid)) +
+                              ifKnown("stream", place.tid) +
+                              (call == EventId::None ? "" : ifKnown("correlation", correlationOf(call)));
+    const EventKind kind = trace.kindOf(work.name);
+    const std::string_view name = trace.fullName(work.name);
+    if (kind == EventKind::Graph) return writeEvent(id, work, place, "gpu_user_annotation", name, {});
+    if (kind == EventKind::Kernel) {
+      writeEvent(id, work, place, "kernel", name, where + argumentsOf(trace.launchOf(work)));
+    } else {
+      const Transfer& transfer = trace.transferOf(work);
+      const std::string kinds = kind == EventKind::Fill ? titleOf(transfer.target)
+                                                        : titleOf(transfer.source) + " -> " + titleOf(transfer.target);
+      writeEvent(id, work, place, kind == EventKind::Fill ? "gpu_memset" : "gpu_memcpy",
+                 fmt::format("{} ({})", name, kinds), where + ifKnown("bytes", transfer.bytes));
+    }
+    if (call != EventId::None) writeFlow(id, work, place, call, R"("f", "bp": "e")");
+  }
+
+  static std::string argumentsOf(const Launch& launch) {
+    const auto ifPositive = [](std::string_view key, std::int32_t value) {
+      return ifKnown(key, value > 0 ? value : kUnknown);
+    };
+    return ifKnown("grid", launch.grid) + ifKnown("block", launch.block) + ifKnown("cluster", launch.cluster) +
+           ifKnown("registers per thread", launch.registers) + ifKnown("shared memory", launch.sharedBytes) +
+           ifKnown("dynamic shared memory", launch.dynamicSharedBytes) +
+           ifKnown("shared memory carve-out", launch.carveOutBytes) +
+           ifPositive("max active clusters", launch.maxActiveClusters) +
+           ifPositive("green context SMs", launch.partitionSms);
+  }
+
+  [[nodiscard]] std::int64_t correlationOf(EventId call) const {
+    return static_cast<std::int64_t>(firstCorrelation_ + indexOf(call)) + 1;
+  }
+
+  Place placeOfThread(TraceId id, RowId track) {
+    const Trace& trace = traces_[id];
+    const RowId thread = trace.row(track).parent;
+    const RowId process = trace.row(thread).parent;
+    const std::int64_t pid = pids_.of({id, process}, trace.row(process).number);
+    const Place place{pid, threads_.of({id, thread}, trace.row(thread).number, pid)};
+    nameOnce({id, process}, place, "process_name", trace.fullName(trace.row(process).label));
+    nameOnce({id, thread}, place, "thread_name", trace.fullName(trace.row(thread).label));
+    return place;
+  }
+
+  void nameOnce(RowRef row, Place place, std::string_view what, std::string_view name) {
+    if (named_.insert(row).second && !name.empty())
+      add(fmt::format(R"({{"ph": "M", "name": "{}", "pid": {}, "tid": {}, "args": {{"name": {}}}}})", what, place.pid,
+                      place.tid, jsonString(name)));
+  }
+
+  [[nodiscard]] std::string whenAndWhere(TraceId id, const Event& event, Place place) const {
+    return fmt::format(R"("pid": {}, "tid": {}, "ts": {})", place.pid, place.tid,
+                       microseconds(traces_.clock(id).toShared(event.start) + kLead - Time{}));
+  }
+
+  /// Each of `arguments` has a comma in front.
+  void writeEvent(TraceId id, const Event& event, Place place, std::string_view category, std::string_view name,
+                  std::string arguments) {
+    for (const Argument& argument : traces_[id].arguments(event.id))
+      arguments +=
+          fmt::format(", {}: {}", jsonString(toValidUtf8(argument.key)), jsonString(toValidUtf8(argument.value)));
+    const std::string phase =
+        category == "mark" ? R"("i", "s": "t")" : R"("X", "dur": )" + microseconds(event.duration);
+    add(fmt::format(R"({{"ph": {}, "cat": "{}", "name": {}, {}, "args": {{{}}}}})", phase, category, jsonString(name),
+                    whenAndWhere(id, event, place), arguments.erase(0, 2)));
+  }
+
+  /// Other viewers draw their arrows from these.
+  void writeFlow(TraceId id, const Event& event, Place place, EventId call, std::string_view phase) {
+    add(fmt::format(R"({{"ph": {}, "id": {}, "cat": "ac2g", "name": "ac2g", {}}})", phase, correlationOf(call),
+                    whenAndWhere(id, event, place)));
+  }
+
+  void add(const std::string& event) {
+    sink_(std::exchange(separator_, ",\n"));
+    sink_(event);
+  }
+
+  const Question& question_;
+  const TraceSet& traces_;
+  const TextSink& sink_;
+  const Job& job_;
+  std::string_view separator_ = "\n";
+  std::size_t firstCorrelation_ = 0;
+  /// Of GPUs and processes alike.
+  Numbering pids_;
+  Numbering contexts_;
+  Numbering threads_;
+  std::set<RowRef> named_;
+};
+
+}  // namespace
+
+void writeChromeJson(const Question& question, const TextSink& sink, const Job& job) {
+  ChromeWriter(question, sink, job).write();
+}
+
+}  // namespace warpline

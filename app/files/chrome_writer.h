@@ -1,0 +1,12 @@
+#pragma once
+
+#include "timeline/analysis/question.h"
+#include "timeline/analysis/table_writer.h"
+
+namespace warpline {
+
+/// Writes the scope's events as PyTorch's profiler would, with the launch calls of its GPU work and the ranges that
+/// reach into its time. The format has one process, so GPUs, contexts and pids that would collide get other numbers.
+void writeChromeJson(const Question& question, const TextSink& sink, const Job& job);
+
+}  // namespace warpline

@@ -1,0 +1,120 @@
+#include "app/files/export.h"
+
+#include <list>
+
+#include "app/files/chrome_writer.h"
+#include "importers/sqlite/database_writer.h"
+#include "timeline/analysis/schema.h"
+#include "timeline/analysis/table_writer.h"
+#include "timeline/model/text.h"
+#include "timeline/sql/virtual_tables.h"
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Calls `visit(values)` for each row.
+template <typename Visit>
+void forEachRow(const Relation& relation, const Job& job, Visit visit) {
+  std::vector<Value> values(relation.columns().size());
+  for (const std::unique_ptr<RowCursor> row = relation.open({}); row->next();) {
+    job.throwIfCancelled();
+    for (std::size_t column = 0; column < values.size(); ++column) values[column] = row->value(column);
+    visit(values);
+  }
+}
+
+SqlValue sqlValueOf(Value& value) {
+  if (std::holds_alternative<std::vector<std::string>>(value)) value = exactText(value);
+  if (const auto* text = std::get_if<std::string>(&value)) return std::string_view(*text);
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return *whole;
+  return std::holds_alternative<double>(value) ? std::get<double>(value) : SqlValue();
+}
+
+void writeDatabase(const Question& question, const Path& target, const Job& job) {
+  DatabaseWriter database(target);
+  for (const auto& relation : relationsOf(question, job)) {
+    std::string columns;
+    for (const ColumnInfo& column : relation->columns()) {
+      if (sqlTypeOf(column.type) != "INTEGER") columns += sqlTypeOf(column.type) == "TEXT" ? '$' : '%';
+      columns.append(column.key).append(" ");
+    }
+    const DatabaseWriter::TableId table = database.create(relation->name(), columns);
+    std::vector<SqlValue> row(relation->columns().size());
+    forEachRow(*relation, job, [&](std::vector<Value>& values) {
+      std::ranges::transform(values, row.begin(), sqlValueOf);
+      database.insert(table, row);
+    });
+  }
+  database.commit();
+}
+
+/// All files are written before the first appears. Others in the folder are left alone.
+void writeCsvFiles(const Question& question, const Path& folder, Existing existing, const Job& job) {
+  const std::vector<std::unique_ptr<const Relation>> relations = relationsOf(question, job);
+  const auto pathOf = [&](const Relation& relation) { return folder / (std::string(relation.name()) + ".csv"); };
+  for (const auto& relation : relations) checkTarget(pathOf(*relation), pathsOf(*question.traces), existing);
+  const bool isNew = fs::create_directory(folder);
+  try {
+    std::list<TextFile> files;
+    for (const auto& relation : relations) {
+      TextFile& file = files.emplace_back(pathOf(*relation));
+      const std::span<const ColumnInfo> columns = relation->columns();
+      std::vector<std::string> fields(columns.size());
+      std::ranges::transform(columns, fields.begin(), &ColumnInfo::key);
+      file.write(joined(fields, ",") + "\n");
+      forEachRow(*relation, job, [&](const std::vector<Value>& values) {
+        for (std::size_t i = 0; i < fields.size(); ++i) fields[i] = separatedField(values[i], columns[i].type, ',');
+        file.write(joined(fields, ",") + "\n");
+      });
+      file.flush();
+    }
+    for (TextFile& file : files) file.commit();
+  } catch (...) {
+    std::error_code ignored;
+    if (isNew) fs::remove(folder, ignored);
+    throw;
+  }
+}
+
+}  // namespace
+
+ExportFormat exportFormatOf(const Path& target) {
+  const std::string ending = lowerCase(target.extension().string());
+  if (ending.empty() || fs::is_directory(target)) return ExportFormat::Csv;
+  if (ending == ".sqlite" || ending == ".db") return ExportFormat::Sqlite;
+  if (ending == ".json" || ending == ".png") return ending == ".json" ? ExportFormat::ChromeJson : ExportFormat::Png;
+  throw InputError("Warpline does not export " + ending + " files" + (ending == ".csv" ? " singly." : "."),
+                   "Name a .sqlite, .json or .png file; or a folder, which gets a CSV file for each table.");
+}
+
+std::vector<Path> pathsOf(const TraceSet& traces) {
+  std::vector<Path> paths;
+  for (const TraceId id : traces.ids()) paths.emplace_back(traces.path(id));
+  return paths;
+}
+
+void checkTarget(const Path& target, const std::vector<Path>& sources, Existing existing) {
+  std::error_code ignored;
+  if (std::ranges::any_of(sources, [&](const Path& source) { return fs::equivalent(source, target, ignored); }))
+    throw InputError(target.string() + " is the trace itself, which is never replaced.", "Choose another name.");
+  if (fs::exists(target, ignored) && !fs::is_regular_file(target, ignored))
+    throw InputError(target.string() + " is not a plain file.", "Choose another name.");
+  if (existing == Existing::Refuse && fs::exists(fs::symlink_status(target, ignored)))
+    throw InputError(target.string() + " exists.", "Choose another name, or add --force to replace it.");
+}
+
+void exportScope(const Question& question, const Path& target, Existing existing, const Job& job) {
+  const ExportFormat format = exportFormatOf(target);
+  if (format == ExportFormat::Csv) return writeCsvFiles(question, target, existing, job);
+  checkTarget(target, pathsOf(*question.traces), existing);
+  if (format == ExportFormat::Sqlite) return writeDatabase(question, target, job);
+  if (format == ExportFormat::Png) throw InputError("A picture is made by the window.", "Use: warpline screenshot");
+  TextFile file(target);
+  writeChromeJson(
+      question, [&file](std::string_view text) { file.write(text); }, job);
+  file.commit();
+}
+
+}  // namespace warpline

@@ -1,0 +1,64 @@
+#include "app/files/open_run.h"
+
+#include "timeline/analysis/compare/run_alignment.h"
+#include "timeline/analysis/ranks/clock_fit.h"
+#include "timeline/model/text.h"
+#include "timeline/platform/folders.h"
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A folder also holds logs and checkpoints, so here, and only here, the ending counts.
+bool looksLikeTrace(const Path& path) {
+  constexpr std::array kEndings{".sqlite", ".nsys-rep", ".qdrep", ".json", ".json.gz", ".nvvp", ".nvprof", ".prof"};
+  const std::string name = lowerCase(path.filename().string());
+  std::error_code ignored;
+  const bool isExported = (name.ends_with(".nsys-rep") || name.ends_with(".qdrep")) &&
+                          fs::exists(Path(path).replace_extension(".sqlite"), ignored);
+  return !name.starts_with('.') && !isExported && fs::is_regular_file(path, ignored) &&
+         std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
+}
+
+std::vector<Path> tracesIn(const Path& folder) {
+  std::vector<Path> found;
+  std::error_code error;
+  std::ranges::copy_if(fs::directory_iterator(folder, error), std::back_inserter(found), looksLikeTrace);
+  if (error) throw InputError("Cannot read the folder " + folder.string() + ": " + error.message() + ".");
+  if (found.empty())
+    throw InputError(
+        "Cannot open " + folder.string() + ": It is a folder with no trace in it.",
+        "In a folder, traces are known by their endings, such as .sqlite and .json.gz. Name other files themselves.");
+  return found;
+}
+
+}  // namespace
+
+std::vector<Path> expandPaths(const std::vector<Path>& given) {
+  std::vector<Path> files;
+  for (const Path& path : given) {
+    std::error_code ignored;
+    std::vector<Path> found;
+    if (fs::is_directory(path, ignored)) found = tracesIn(path);
+    if (!fs::exists(path, ignored)) found = matchingPaths(path);
+    // What is not there is reported when it is opened.
+    if (found.empty()) found = {path};
+    std::ranges::sort(found, {}, [](const Path& file) { return std::pair(collationKey(file.string()), file); });
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+std::shared_ptr<const TraceSet> openRun(const std::vector<Path>& given, const ImportOptions& options, Job& job) {
+  std::shared_ptr<const TraceSet> traces = openTraces(expandPaths(given), options, job);
+  return traces->size() < 2 ? traces : std::make_shared<const TraceSet>(alignByCollectives(*traces));
+}
+
+std::shared_ptr<const TraceSet> openComparison(const std::vector<Path>& before, const std::vector<Path>& after,
+                                               const ImportOptions& options, Job& job) {
+  const std::shared_ptr<const TraceSet> first = openRun(before, options, job);
+  return sideBySide(*first, *openRun(after, options, job));
+}
+
+}  // namespace warpline

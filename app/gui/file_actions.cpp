@@ -1,0 +1,124 @@
+#include "app/gui/file_actions.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+
+#include "app/files/export.h"
+#include "app/gui/dialogs.h"
+#include "app/gui/main_window.h"
+#include "app/gui/screenshot.h"
+#include "timeline/analysis/compare/run_alignment.h"
+#include "views/qt_text.h"
+#include "views/session/navigation.h"
+
+namespace warpline {
+namespace {
+
+/// The dialog itself asks before a file is replaced.
+QFileDialog* makeSaver(MainWindow& window, const QString& title, const QString& filters, const QString& ending) {
+  const QFileInfo source(window.paths().value(0));
+  auto* dialog = new QFileDialog(&window, title, source.dir().filePath(source.baseName() + "-export"), filters);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix(ending);
+  return dialog;
+}
+
+void startExport(MainWindow& window, const QString& target) {
+  if (!window.session().hasTraces()) return;
+  if (window.exporting().job() != nullptr)
+    return Q_EMIT window.session().remarked("The last export is still being written.");
+  Q_EMIT window.session().remarked("Exporting to " + target + "…");
+  window.exporting().start(
+      [question = window.session().question(), target](const Job& job) {
+        exportScope(question, toPath(target), Existing::Replace, job);
+        return target;
+      },
+      [&window](const QString& written) { Q_EMIT window.session().remarked("Exported to " + written); });
+}
+
+/// The selected range, or else the outermost that led to the selection.
+std::optional<EventRef> chosenRange(const Session& session) {
+  if (!session.selection()) return std::nullopt;
+  std::vector<EventRef> candidates = chainOf(session, session.selection()->event);
+  candidates.insert(candidates.begin(), session.selection()->event);
+  const auto found = std::ranges::find_if(candidates, [&](EventRef event) {
+    return isRange(session.traces().kindOf(event)) || session.traces().kindOf(event) == EventKind::Operator;
+  });
+  return found == candidates.end() ? std::nullopt : std::optional(*found);
+}
+
+}  // namespace
+
+void askToCompare(MainWindow& window) {
+  QFileDialog* dialog = makeTraceChooser(window);
+  dialog->setWindowTitle("Compare with the run after");
+  QObject::connect(dialog, &QFileDialog::filesSelected, &window, &MainWindow::compareWith);
+  dialog->open();
+}
+
+void alignRuns(MainWindow& window, const QString& where) {
+  const std::optional<EventRef> range = chosenRange(window.session());
+  if (where == "range" && !range)
+    return Q_EMIT window.session().remarked("Select a range, or something that was launched in one.");
+  window.errand().start(
+      [question = window.session().question(), where, range](const Job& job) {
+        if (where == "steps") return alignedAfterWarmUp(question, job);
+        return where == "range" ? alignedAtRange(*question.traces, *range, job) : alignedAtStart(*question.traces);
+      },
+      [&window, where, range](std::shared_ptr<const TraceSet> traces) {
+        Session& session = window.session();
+        ViewState state = session.viewState();
+        state.view.reset();
+        session.open(std::move(traces), std::move(state));
+        if (where == "range") goToEvent(session, *range, Zoom::Fit);
+      });
+}
+
+void askToExport(MainWindow& window) {
+  QFileDialog* dialog =
+      makeSaver(window, "Export the scope", "SQLite database (*.sqlite);;Chrome JSON (*.json)", "sqlite");
+  QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
+    dialog->setDefaultSuffix(filter.contains("json") ? "json" : "sqlite");
+  });
+  QObject::connect(dialog, &QFileDialog::fileSelected, &window,
+                   [&window](const QString& file) { startExport(window, file); });
+  dialog->open();
+}
+
+void askToExportCsv(MainWindow& window) {
+  auto* dialog = new QFileDialog(&window, "Export the scope as CSV files into a folder",
+                                 QFileInfo(window.paths().value(0)).path());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(QFileDialog::Directory);
+  QObject::connect(dialog, &QFileDialog::fileSelected, &window, [&window](const QString& folder) {
+    if (QDir(folder).entryList({"*.csv"}).isEmpty()) return startExport(window, folder);
+    auto* question = new QMessageBox(QMessageBox::Question, "Warpline",
+                                     "The folder has CSV files. Replace those named like Warpline's tables?",
+                                     QMessageBox::Yes | QMessageBox::Cancel, &window);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    QObject::connect(question, &QDialog::finished, &window, [&window, folder](int answer) {
+      if (answer == QMessageBox::Yes) startExport(window, folder);
+    });
+    question->open();
+  });
+  dialog->open();
+}
+
+void askToSavePicture(MainWindow& window) {
+  // Taken now, before the dialog takes the focus and the pointer.
+  const QImage picture = window.centralWidget()->grab().toImage();
+  QFileDialog* dialog = makeSaver(window, "Save the view", "PNG picture (*.png)", "png");
+  QObject::connect(dialog, &QFileDialog::fileSelected, &window, [&window, picture](const QString& file) {
+    try {
+      checkTarget(toPath(file), pathsOf(window.session().traces()), Existing::Replace);
+      savePng(picture, toPath(file));
+      Q_EMIT window.session().remarked("Saved " + file);
+    } catch (const std::runtime_error& error) {
+      showMessage(window, toQt(error.what()));
+    }
+  });
+  dialog->open();
+}
+
+}  // namespace warpline

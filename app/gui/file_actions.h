@@ -1,0 +1,19 @@
+#pragma once
+
+#include <QString>
+
+namespace warpline {
+
+// The actions that compare with another run, and those that export. None of them blocks.
+
+class MainWindow;
+
+void askToCompare(MainWindow& window);
+/// `where` is "start", "steps" or "range".
+void alignRuns(MainWindow& window, const QString& where);
+
+void askToExport(MainWindow& window);
+void askToExportCsv(MainWindow& window);
+void askToSavePicture(MainWindow& window);
+
+}  // namespace warpline

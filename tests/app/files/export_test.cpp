@@ -1,0 +1,73 @@
+#include "app/files/export.h"
+
+#include "tests/support/catch.h"
+#include "tests/support/traces.h"
+#include "timeline/analysis/kernel_stats.h"
+#include "timeline/analysis/range_stats.h"
+
+using namespace warpline;
+using namespace warpline::test;
+
+TEST_CASE("exported JSON imports again with the same kernel figures") {
+  const std::string file = GENERATE("contexts.sqlite", "train_b16.sqlite", "two_processes.sqlite",
+                                    "torch_stacks.json.gz", "jax.trace.json.gz");
+  const Traces source = open(dataFile(file));
+  const TimeRange extent = source->extent();
+  for (const Scope& scope : {Scope(), Scope{.time = {extent.start + extent.length() / 2, extent.end}}}) {
+    const Path target = newPath("part.json");
+    exportScope({source, scope}, target, Existing::Refuse, Job());
+    const TablePtr before = kernelTable({source, scope}, Job());
+    const TablePtr after = kernelTable({open(target)}, Job());
+    for (const ColumnInfo& column : before->columns()) {
+      INFO(file << " " << column.key);
+      // Its last digit depends on the order of the streams.
+      if (column.key != "stddev_ns") CHECK(columnOf(after, column.key) == columnOf(before, column.key));
+    }
+    CHECK(diagnostics(open(target)).empty());
+    if (scope.isWhole()) CHECK(totals(open(target)).linkedKernels == totals(source).linkedKernels);
+  }
+}
+
+TEST_CASE("exported JSON keeps which range launched what") {
+  const Traces source = open(dataFile("train_b16.sqlite"));
+  const Path target = newPath("all.json");
+  exportScope({source}, target, Existing::Refuse, Job());
+  const std::int64_t kernels = sumOf(rangeTable({source}, Job()), "kernels", "backward");
+  CHECK(kernels > 0);
+  CHECK(sumOf(rangeTable({open(target)}, Job()), "kernels", "backward") == kernels);
+}
+
+TEST_CASE("the schema is exported as a database and as CSV files") {
+  const Question question{open(dataFile("contexts.sqlite")), {.time = {{1'060'000'000}, {1'100'000'000}}}};
+  const Path file = newPath("out.sqlite");
+  exportScope(question, file, Existing::Refuse, Job());
+  const std::string demand = "CREATE TABLE t (n CHECK (n)); INSERT INTO t SELECT count(*) = ";
+  CHECK_NOTHROW(database(demand + "117 FROM kernels", file));
+  CHECK_THROWS(database(demand + "272 FROM kernels", file));
+
+  const Path folder = newPath("tables");
+  exportScope(question, folder, Existing::Refuse, Job());
+  CHECK(std::ranges::count(readFile(folder / "kernels.csv"), '\n') == 118);
+  CHECK(std::distance(std::filesystem::directory_iterator(folder), {}) == 6);
+}
+
+TEST_CASE("an export replaces no file unasked, and never its source") {
+  const Path source = writeFile(readFile(dataFile("contexts.sqlite")), newPath("run.sqlite"));
+  const Question question{open(source)};
+  const Path link = source.parent_path() / "link.sqlite";
+  std::filesystem::create_symlink(source, link);
+  for (const Path& target : {source, link})
+    CHECK_THROWS_AS(exportScope(question, target, Existing::Replace, Job()), InputError);
+  CHECK(readFile(source) == readFile(dataFile("contexts.sqlite")));
+
+  const Path target = writeFile("mine", newPath(GENERATE("out.json", "out.sqlite", "calls.csv")));
+  const Path given = target.extension() == ".csv" ? target.parent_path() : target;
+  CHECK_THROWS_WITH(exportScope(question, given, Existing::Refuse, Job()), mentions("--force"));
+  Job cancelled;
+  cancelled.cancel();
+  CHECK_THROWS_AS(exportScope(question, given, Existing::Replace, cancelled), Cancelled);
+  CHECK(readFile(target) == "mine");
+  CHECK(std::distance(std::filesystem::directory_iterator(target.parent_path()), {}) == 1);
+  exportScope(question, given, Existing::Replace, Job());
+  CHECK(readFile(target) != "mine");
+}

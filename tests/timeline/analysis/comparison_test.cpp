@@ -1,0 +1,70 @@
+#include "tests/support/catch.h"
+#include "tests/support/scene.h"
+#include "timeline/analysis/compare/comparison_tables.h"
+#include "timeline/analysis/compare/run_alignment.h"
+
+using namespace warpline;
+using namespace warpline::test;
+
+namespace {
+
+struct Work {
+  std::string name;
+  std::int64_t length;
+  /// Added in every other step.
+  std::int64_t jitter = 0;
+  std::int32_t registers = 32;
+};
+
+Traces runOf(int steps, const std::vector<Work>& works, std::int64_t pause = 10) {
+  return stage([&](Scene& scene) {
+    std::int64_t at = 100;
+    for (int step = 0; step < steps; ++step) {
+      const std::int64_t start = at;
+      for (const Work& work : works) {
+        const std::int64_t end = at + pause + work.length + step % 2 * work.jitter;
+        scene.kernel({at + pause, end}, {.name = work.name, .shape = shapeOf(1056, work.registers)});
+        at = end;
+      }
+      scene.range({start, at}, "step");
+    }
+  });
+}
+
+Comparison compare(const Traces& before, const Traces& after) {
+  return compareRuns({sideBySide(*before, *after)}, WarmUp::Included, Job());
+}
+
+}  // namespace
+
+TEST_CASE("kernels match by name, then by short name; a change within their spread is noise") {
+  const TablePtr table = kernelChangeTable(compare(
+      runOf(6, {{"density", 100, 0, 128}, {"scan(int)", 400}, {"old", 50}, {"shaky", 100, 20}, {"steady", 10}}),
+      runOf(6, {{"density", 500, 0, 64}, {"scan(long)", 200}, {"fresh", 80}, {"shaky", 102, 20}, {"steady", 10}})));
+  CHECK(columnOf(table, "short_name") == Texts{"density", "scan", "fresh", "old", "shaky", "steady"});
+  CHECK(columnOf(table, "verdict") == Texts{"slower", "faster", "new", "gone", "noise", "same"});
+  CHECK(Texts{columnOf(table, "registers")[0], columnOf(table, "occupancy")[0], columnOf(table, "change_percent")[0]} ==
+        Texts{"128 → 64", "25% → 50%", "400"});
+}
+
+TEST_CASE("a single launch has changed only if by more than a hundredth") {
+  CHECK(compare(runOf(1, {{"a", 1000}}), runOf(1, {{"a", 1005}})).kernels.at(0).verdict == Verdict::Noise);
+  CHECK(compare(runOf(1, {{"a", 1000}}), runOf(1, {{"a", 1020}})).kernels.at(0).verdict == Verdict::Slower);
+}
+
+TEST_CASE("runs of different length compare by the step") {
+  const Comparison runs = compare(runOf(4, {{"a", 100}, {"b", 100}}), runOf(12, {{"a", 110}, {"b", 100}}, 30));
+  CHECK(runs.growthPercent() == Approx(5));
+  CHECK(runs.kernels.at(0).change == 10'000);
+  CHECK_THAT(describeComparison(runs), mentions("per step") && mentions("4 and 12 steps"));
+  CHECK(columnOf(idleChangeTable(compareIdle(runs, Job())), "cause").at(0) == "host");
+}
+
+TEST_CASE("two runs align at their first kernels, or at a range of the same name and number") {
+  const Traces runs = sideBySide(*runOf(5, {{"a", 100}}), *runOf(5, {{"a", 300}}, 50));
+  CHECK(alignedAtStart(*runs)->clock(idAt<TraceId>(1)).offset.ns == -40'000);
+  const EventRef third{TraceId{}, idAt<EventId>(indexOf(eventNamed(runs, "step").event) + 2)};
+  CHECK(alignedAtRange(*runs, third, Job())->clock(idAt<TraceId>(1)).offset.ns == 2 * (110'000 - 350'000));
+  const Traces shorter = sideBySide(*runOf(5, {{"a", 100}}), *runOf(2, {{"a", 100}}));
+  CHECK_THROWS_AS(alignedAtRange(*shorter, third, Job()), InputError);
+}

@@ -1,0 +1,98 @@
+#include "timeline/analysis/findings/findings.h"
+
+#include "tests/support/catch.h"
+#include "tests/support/scene.h"
+#include "timeline/analysis/findings/rules.h"
+
+using namespace warpline;
+using namespace warpline::test;
+
+namespace {
+
+using Play = std::function<void(Scene&)>;
+
+std::vector<Finding> findingsIn(const Play& play) {
+  const Question question{stage(play)};
+  return findingsOf(question, profileGpus(question, Job()));
+}
+
+/// Kernels of `length` µs with `pause` µs after each, in which `between` is given the pause's start.
+Play loop(int count, std::int64_t length, std::int64_t pause, void (*between)(Scene&, std::int64_t) = nullptr) {
+  return [=](Scene& scene) {
+    for (std::int64_t i = 0; i <= count; ++i) {
+      const std::int64_t start = 100 + i * (length + pause);
+      scene.kernel({start, start + length});
+      if (between != nullptr && i < count) between(scene, start + length);
+    }
+  };
+}
+
+/// One kernel of 1,003 µs, of which 1,000 can be saved; and perhaps another beside it.
+Play lone(const Scene::Kernel& kernel, bool hasCompany = false) {
+  return [=](Scene& scene) {
+    scene.kernel({100, 1103}, kernel);
+    if (hasCompany) scene.kernel({100, 1103}, {.name = "other", .calledAt = 50, .stream = 8});
+  };
+}
+
+void copyPageable(Scene& scene, std::int64_t at) { scene.copy({at, at + 50}, 1 << 20, MemoryKind::Pageable); }
+void copyPinned(Scene& scene, std::int64_t at) { scene.copy({at, at + 50}, 1 << 20, MemoryKind::Pinned); }
+void synchronize(Scene& scene, std::int64_t at) { scene.call({at - 20, at + 7}, "cudaStreamSynchronize"); }
+void allocate(Scene& scene, std::int64_t at) { scene.call({at, at + 40}, "cudaMalloc"); }
+
+struct Case {
+  std::string_view code;
+  Play fires;
+  std::int64_t costMicroseconds;
+  std::vector<Play> quiet;
+};
+
+std::vector<Case> cases() {
+  const Launch nearCliff = shapeOf(132 * 12, 66);
+  return {
+      {"pageable_copy", loop(2, 100, 60, copyPageable), 100, {loop(2, 100, 60, copyPinned)}},
+      {"frequent_sync", loop(10, 100, 30, synchronize), 100, {loop(9, 100, 30, synchronize)}},
+      {"short_kernels", loop(100, 5, 10), 1000, {loop(99, 5, 10), loop(100, 50, 10), loop(100, 5, 0)}},
+      {"allocation_in_loop", loop(5, 100, 60, allocate), 200, {loop(4, 100, 60, allocate)}},
+      {"host_bound", loop(1, 100, 503), 500, {loop(1, 50'000, 503)}},
+      {"small_grid",
+       lone({.shape = shapeOf(33)}),
+       750,
+       {lone({.shape = shapeOf(132)}), lone({.shape = shapeOf(33)}, true),
+        lone({.name = "sm90_gemm", .shape = shapeOf(128)})}},
+      {"wave_tail",
+       lone({.shape = shapeOf(132 * 10)}),
+       375,
+       {lone({.shape = shapeOf(132 * 16)}), lone({.shape = shapeOf(132 * 82)})}},
+      {"occupancy_cliff",
+       lone({.shape = nearCliff}),
+       250,
+       {lone({.shape = shapeOf(132 * 12, 128)}), lone({.name = "cutlass_gemm", .shape = nearCliff})}},
+      {"exposed_communication", lone({.name = "ncclAllReduce"}), 1003, {lone({.name = "ncclAllReduce"}, true)}},
+      {"opaque_graphs", lone({.kind = EventKind::Graph}), 0, {lone({})}},
+  };
+}
+
+}  // namespace
+
+TEST_CASE("each rule fires with its cost and evidence, and keeps quiet just short of that") {
+  const std::vector<Case> all = cases();
+  for (const Rule& rule : findingRules()) {
+    INFO(rule.code);
+    const auto test = std::ranges::find(all, rule.code, &Case::code);
+    REQUIRE(test != all.end());
+    const std::vector<Finding> findings = findingsIn(test->fires);
+    const auto found = std::ranges::find(findings, rule.code, &Finding::code);
+    REQUIRE(found != findings.end());
+    CHECK(found->cost.ns == test->costMicroseconds * 1000);
+    CHECK((found->target.event || found->target.span));
+    for (const Play& play : test->quiet) CHECK(std::ranges::count(findingsIn(play), rule.code, &Finding::code) == 0);
+  }
+}
+
+TEST_CASE("low occupancy alone is no finding") { CHECK(findingsIn(lone({.shape = shapeOf(132 * 4, 255)})).empty()); }
+
+TEST_CASE("findings are ranked by what they could save") {
+  CHECK(columnOf(findingTable(findingsIn(loop(6, 100, 200, allocate))), "code") ==
+        Texts{"host_bound", "allocation_in_loop"});
+}

@@ -1,0 +1,83 @@
+#include <QFileDialog>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+#include "tests/support/ranks.h"
+#include "tests/views/test_window.h"
+
+using namespace warpline;
+using namespace warpline::test;
+
+namespace {
+
+void answerFileDialog(TestWindow& w, const Path& path) {
+  auto& name = w.find<QLineEdit>("fileNameEdit", &w.find<QFileDialog>());
+  name.selectAll();
+  QTest::keyClicks(&name, QString::fromStdString(path));
+  QTest::keyClick(&name, Qt::Key_Return);
+  w.settle();
+}
+
+}  // namespace
+
+TEST_CASE("Compare with stacks two runs and says what changed") {
+  const Path after = database(
+      "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET registersPerThread = 64, end = end + (end - start) / 10 "
+      "WHERE registersPerThread = 128",
+      dataFile("contexts.sqlite"));
+  TestWindow w;
+  w.press("Ctrl+D");
+  answerFileDialog(w, after);
+  CHECK(Texts{w.cell(0, "registers"), w.cell(0, "occupancy"), w.cell(0, "verdict")} ==
+        Texts{"128 → 64", "25% → 50%", "slower"});
+  CHECK_THAT(w.label("headline"), mentions("Kernel time"));
+  CHECK(std::ranges::count(w.titles(), "Context 1") == 2);
+  w.followLink("align", 1);
+  CHECK(w.session.traces().isComparison());
+  w.click({150, w.table().rowViewportPosition(0) + 10}, Qt::LeftButton, w.table().viewport());
+  CHECK(w.selectedName() == "sph::density<96, float>");
+}
+
+TEST_CASE("a folder opens as ranks, the later ones folded, and the straggler is named") {
+  TestWindow w(generateRanks(12, 9));
+  CHECK(std::ranges::count(w.titles(), "Context 1") == 8);
+  w.clickLink("4 more ranks", "Show all");
+  CHECK(std::ranges::count(w.titles(), "Context 1") == 12);
+  w.command("ranks");
+  CHECK_THAT(w.label("rank-verdict"), mentions("Rank 9 is the straggler"));
+  w.doubleClick({40, w.table().rowViewportPosition(1) + 10}, w.table().viewport());
+  CHECK_THAT(w.selectedName(), mentions("nccl"));
+}
+
+TEST_CASE("the SQL tab runs a query, leads to its events, explains a mistake and can be stopped") {
+  TestWindow w;
+  const auto enter = [&](const char* query) {
+    w.press("Ctrl+Shift+S Ctrl+A");
+    w.type(query);
+  };
+  enter("SELECT short_name, id FROM kernels ORDER BY duration_ns");
+  w.press("Ctrl+Return");
+  w.doubleClick({40, w.table().rowViewportPosition(0) + 10}, w.table().viewport());
+  CHECK(w.selectedName() == w.cell(0, "short_name"));
+  enter("SELECT nonsense");
+  w.press("Ctrl+Return");
+  CHECK_THAT(w.cell(0, "error"), mentions("no such column: nonsense"));
+  enter("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n");
+  auto& button = w.find<QPushButton>("run-query");
+  QTest::mouseClick(&button, Qt::LeftButton);
+  CHECK((button.text() == "Stop"));
+  w.click(button.rect().center(), Qt::LeftButton, &button);
+  CHECK((button.text() == "Run"));
+}
+
+TEST_CASE("the window exports its scope and its view") {
+  TestWindow w;
+  const Path json = newPath("all.json");
+  w.press("Ctrl+E");
+  answerFileDialog(w, json);
+  CHECK(totals(open(json)).kernels == 272);
+  const Path png = newPath("view.png");
+  w.command("save the view as png");
+  answerFileDialog(w, png);
+  CHECK(QImage(QString::fromStdString(png)).size() == w.window.centralWidget()->size());
+}

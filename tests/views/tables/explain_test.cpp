@@ -1,0 +1,53 @@
+#include <QLabel>
+
+#include "tests/support/scene.h"
+#include "tests/views/test_window.h"
+#include "views/theme/cause_colors.h"
+
+using namespace warpline;
+using namespace warpline::test;
+
+TEST_CASE("the idle row colors a gap by its cause, and a click explains it") {
+  TestWindow w(stage([](Scene& scene) {
+    scene.kernel({100, 200});
+    scene.call({200, 500}, "cudaMalloc");
+    scene.range({500, 890}, "load batch");
+    scene.kernel({900, 1000}, {.name = "next"});
+  }));
+  w.press("Shift+F");
+  const int y = w.header("Idle, by cause").y();
+  const auto at = [&](std::int64_t micros) { return QPoint(qRound(w.layout().xOf(Time{micros * 1000})), y); };
+  CHECK(w.pixel(at(350)) == colorOf(IdleCause::Allocation));
+  CHECK(w.pixel(at(700)) == colorOf(IdleCause::Host));
+  w.click(at(700));
+  CHECK(w.session.gap().value().span == TimeRange{{200'000}, {900'000}});
+  CHECK_THAT(w.label("gap-sentence"), mentions("load batch") && mentions("next"));
+}
+
+TEST_CASE("the Idle tab leads from a cause to its longest gap") {
+  TestWindow w(dataFile("stalls.sqlite"));
+  w.press("Ctrl+8");
+  CHECK(w.cell(0, "name") == "Copy");
+  w.doubleClick({250, w.table().rowViewportPosition(0) + 10}, w.table().viewport());
+  CHECK_THAT(w.label("gap-sentence"), mentions("idle"));
+}
+
+TEST_CASE("the summary's findings select their evidence") {
+  TestWindow w(dataFile("stalls.sqlite"));
+  w.press("Ctrl+0");
+  CHECK_THAT(w.label("findings"), mentions("pageable memory"));
+  CHECK_THAT(w.label("wall-split"), mentions("18.5%&nbsp;compute"));
+  w.followLink("findings", 0);
+  CHECK(w.session.traces().kindOf(w.session.selection().value().event) == EventKind::Copy);
+}
+
+TEST_CASE("the Steps tab jumps to the typical step, and the warm-up can be left out") {
+  TestWindow w(dataFile("train_b16.sqlite"));
+  w.press("Ctrl+9");
+  CHECK(w.cell(0, "mark") == "warm-up");
+  w.followLink("step-links", 0);
+  CHECK(w.session.timeSelection().value().length().real() == Approx(40e6).epsilon(0.15));
+  w.press("Shift+W");
+  CHECK(w.session.scopeMode() == ScopeMode::WithoutWarmUp);
+  CHECK(w.cell(0, "mark") != "warm-up");
+}

@@ -1,0 +1,224 @@
+#include "timeline/analysis/ranks/rank_table.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "timeline/analysis/idle/gpu_profile.h"
+#include "timeline/model/units.h"
+
+namespace warpline {
+namespace {
+
+struct RankRow {
+  TraceId file{};
+  WallSplit wall;
+  /// Of all its kernels of communication, whether compute hides them or not.
+  Duration communication;
+  /// Both unknown where its collectives do not pair up.
+  std::optional<Duration> waiting;
+  std::int64_t timesLast = 0;
+  bool isStraggler = false;
+  RowTarget target;
+};
+
+/// One collective, across the ranks.
+struct Meeting {
+  Time end;
+  Time lastArrival = kAllTime.start;
+  TraceId last{};
+};
+
+class Ranks {
+ public:
+  Ranks(const Question& question, const Job& job)
+      : traces_(*question.traces),
+        scope_(resolveScope(traces_, question.scope, job)),
+        job_(job),
+        rows_(traces_.size()) {
+    for (const TraceId id : traces_.ids()) rows_[indexOf(id)].file = id;
+    for (const GpuProfile& gpu : profileGpus(question, job, {.explainsGaps = false}))
+      rows_[indexOf(gpu.gpu.trace)].wall += gpu.wall;
+    std::map<SharedName, std::vector<Meeting>> meetings;
+    forEachCollective([&](TraceId id, SharedName name, EventId /*kernel*/, TimeRange span) {
+      rows_[indexOf(id)].communication += span.length();
+      if (id == TraceId{} && isPaired(id)) meetings[name].push_back({span.end});
+    });
+    for (auto& [name, list] : meetings) std::ranges::sort(list, {}, &Meeting::end);
+    forEachCollective([&](TraceId id, SharedName name, EventId /*kernel*/, TimeRange span) {
+      Meeting* meeting = find(meetings[name], id, span);
+      if (meeting != nullptr && span.start > meeting->lastArrival) *meeting = {meeting->end, span.start, id};
+    });
+    std::vector<Duration> longestWait(rows_.size());
+    forEachCollective([&](TraceId id, SharedName name, EventId kernel, TimeRange span) {
+      const Meeting* meeting = find(meetings[name], id, span);
+      if (meeting == nullptr) return;
+      RankRow& row = rows_[indexOf(id)];
+      const Duration wait = std::min(meeting->lastArrival, span.end) - span.start;
+      row.waiting = row.waiting.value_or(Duration()) + wait;
+      row.timesLast += meeting->last == id ? 1 : 0;
+      if (wait >= longestWait[indexOf(id)]) row.target = {EventRef{id, kernel}};
+      longestWait[indexOf(id)] = std::max(longestWait[indexOf(id)], wait);
+    });
+    markStraggler();
+  }
+
+  [[nodiscard]] std::vector<RankRow> inOrder() const {
+    std::vector<RankRow> rows;
+    for (const TraceId id : ranksInOrder(traces_)) rows.push_back(rows_[indexOf(id)]);
+    return rows;
+  }
+
+ private:
+  [[nodiscard]] bool isPaired(TraceId id) const {
+    return traces_.members()[indexOf(id)].placement == Placement::Collectives;
+  }
+
+  template <typename Visit>
+  void forEachCollective(Visit visit) const {
+    for (const ScopedEvents& events : scope_) {
+      const Trace& trace = events.trace();
+      for (const KernelRecord& kernel : trace.kernels()) {
+        job_.throwIfCancelled();
+        if (!isCommunication(trace.fullName(kernel.name))) continue;
+        for (const EventId id : trace.launchesOf(kernel.name).all()) {
+          if (events.admitsWork(id))
+            visit(events.id(), traces_.shared(events.id(), kernel.name), id, traces_.spanOf({events.id(), id}));
+        }
+      }
+    }
+  }
+
+  /// The first rank's collective that ends when this one does.
+  Meeting* find(std::vector<Meeting>& meetings, TraceId id, TimeRange span) const {
+    if (meetings.empty() || !isPaired(id)) return nullptr;
+    auto nearest = std::ranges::lower_bound(meetings, span.end, {}, &Meeting::end);
+    if (nearest == meetings.end() ||
+        (nearest != meetings.begin() && span.end - (nearest - 1)->end < nearest->end - span.end))
+      --nearest;
+    const Duration tolerance = std::max(kMicrosecond * 100, traces_.members()[indexOf(id)].clockError * 10);
+    return std::abs((nearest->end - span.end).ns) <= tolerance.ns ? &*nearest : nullptr;
+  }
+
+  /// The rank that waits least, if it comes last more often than any other and the median rank waits 2% of its time
+  /// longer.
+  void markStraggler() {
+    std::vector<RankRow*> paired;
+    for (RankRow& row : rows_) {
+      if (row.waiting) paired.push_back(&row);
+    }
+    if (paired.size() < 2) return;
+    std::ranges::stable_sort(paired, {}, &RankRow::waiting);
+    const RankRow& median = *paired[paired.size() / 2];
+    const bool comesLastMost = paired[0] == *std::ranges::max_element(paired, {}, &RankRow::timesLast);
+    paired[0]->isStraggler = comesLastMost && (*median.waiting - *paired[0]->waiting) * 50 >= median.wall.total();
+  }
+
+  const TraceSet& traces_;
+  std::vector<ScopedEvents> scope_;
+  const Job& job_;
+  std::vector<RankRow> rows_;
+};
+
+constexpr auto kPlacementKeys =
+    std::to_array<std::string_view>({"own_clock", "wall_clock", "collectives", "comparison"});
+
+}  // namespace
+
+std::vector<TraceId> ranksInOrder(const TraceSet& traces) {
+  const auto hostOf = [&](TraceId id) { return traces[id].fullName(traces[id].facts().host); };
+  // A rank that is unknown comes last.
+  const auto rankOf = [&](TraceId id) { return static_cast<std::uint32_t>(traces[id].facts().rank); };
+  std::map<std::string_view, std::pair<std::uint32_t, TraceId>> firstOfHost;
+  for (const TraceId id : traces.ids()) {
+    auto& first = firstOfHost.try_emplace(hostOf(id), rankOf(id), id).first->second;
+    first = std::min(first, {rankOf(id), id});
+  }
+  std::vector<TraceId> order = traces.ids();
+  std::ranges::stable_sort(
+      order, {}, [&](TraceId id) { return std::tuple(traces.side(id), firstOfHost[hostOf(id)], rankOf(id)); });
+  return order;
+}
+
+TablePtr rankTable(const Question& question, const Job& job) {
+  using enum ColumnType;
+  using R = const RankRow&;
+  const auto open = [traces = question.traces](R r) -> const OpenTrace& { return traces->members()[indexOf(r.file)]; };
+  const auto ifFitted = [open](auto valueOf) {
+    return [open, valueOf](R r) {
+      return open(r).placement == Placement::Collectives ? Value(valueOf(open(r))) : Value();
+    };
+  };
+  const auto title = [open](R r) {
+    const std::int32_t rank = open(r).trace->facts().rank;
+    return rank >= 0 ? fmt::format("Rank {}", rank) : std::filesystem::path(open(r).path).filename().string();
+  };
+  return makeTable<RankRow>(
+      {
+          {{"title", "Rank", Text, Shown::ForPeople}, title},
+          {{"rank", "Rank's number", Id, Shown::OnRequest}, [open](R r) { return known(open(r).trace->facts().rank); }},
+          {{"host", "Host", Text},
+           [open](R r) { return textOr(open(r).trace->fullName(open(r).trace->facts().host)); }},
+          {{"mark", "Note", Text, Shown::ForPeople}, [](R r) { return std::string(r.isStraggler ? "straggler" : ""); }},
+          {{"compute_ns", "Compute", Duration}, [](R r) { return r.wall.compute.ns; }},
+          {{"communication_ns", "Communication", Duration, Shown::Everywhere,
+            "In kernels of communication, less the waiting"},
+           [](R r) { return (r.communication - r.waiting.value_or(warpline::Duration())).ns; }},
+          {{"waiting_ns", "Waiting", Duration, Shown::Everywhere, "In collectives, before the last rank had joined"},
+           [](R r) { return r.waiting ? Value(r.waiting->ns) : Value(); }},
+          {{"idle_ns", "Idle", Duration, Shown::Everywhere, "No kernel ran"},
+           [](R r) { return (r.wall.idle + r.wall.copies).ns; }},
+          {{"times_last", "Came last", Count, Shown::Everywhere, "To so many collectives"},
+           [](R r) { return r.waiting ? Value(r.timesLast) : Value(); }},
+          {{"is_straggler", "Is the straggler", Id, Shown::OnRequest},
+           [](R r) { return known(r.isStraggler ? 1 : 0); }},
+          {{"placed_by", "Placed by", Text},
+           [open](R r) { return std::string(kPlacementKeys.at(indexOf(open(r).placement))); }},
+          {{"offset_ns", "Offset", DurationChange, Shown::OnRequest, "Added to the file's own times"},
+           [open](R r) { return open(r).clock.offset.ns; }},
+          {{"drift_ppm", "Drift, ppm", Number},
+           ifFitted([](const OpenTrace& trace) { return std::round(1e9 * trace.clock.drift) / 1e3 + 0.0; })},
+          {{"clock_error_ns", "Clock error", Duration, Shown::Everywhere,
+            "How far its collectives' ends still lie from the first file's, as a median"},
+           ifFitted([](const OpenTrace& trace) { return trace.clockError.ns; })},
+          {{"file", "File", Id, Shown::OnRequest}, [](R r) { return known(indexOf(r.file)); }},
+          {{"path", "Path", Text, Shown::OnRequest}, [open](R r) { return open(r).path; }},
+      },
+      Ranks(question, job).inOrder());
+}
+
+std::string describeRanks(const Table& ranks) {
+  const auto cell = [&](std::size_t row, std::string_view key) {
+    return ranks.cell(row, ranks.findColumn(key).value());
+  };
+  const auto number = [&](std::size_t row, std::string_view key) {
+    const Value value = cell(row, key);
+    return std::holds_alternative<std::int64_t>(value) ? std::get<std::int64_t>(value) : -1;
+  };
+  if (ranks.rowCount() < 2) return "Give one file for each rank to compare them.";
+  std::string text = "No rank holds the others up.";
+  std::int64_t fitted = 0;
+  std::int64_t collectives = 0;
+  Duration error;
+  for (std::size_t row = 0; row < ranks.rowCount(); ++row)
+    collectives += std::max<std::int64_t>(number(row, "times_last"), 0);
+  for (std::size_t row = 0; row < ranks.rowCount(); ++row) {
+    fitted += number(row, "clock_error_ns") >= 0 ? 1 : 0;
+    error = std::max(error, Duration{number(row, "clock_error_ns")});
+    if (number(row, "is_straggler") == 1)
+      text = fmt::format("{} is the straggler: it came last to {} of {}.", std::get<std::string>(cell(row, "title")),
+                         formatCount(number(row, "times_last")), formatCount(collectives, "collective"));
+  }
+  if (fitted == 0) {
+    const bool hasWallClock =
+        std::get<std::string>(cell(0, "placed_by")) == kPlacementKeys[indexOf(Placement::WallClock)];
+    return std::string("These files have no collectives that pair up, so waiting and the straggler are unknown. ") +
+           (hasWallClock ? "They are placed by their wall clocks, which may differ between hosts."
+                         : "Not all have a wall clock, so each starts at its own time 0.");
+  }
+  text += fmt::format(" The clocks are fitted to the collectives' ends, to within {}.", formatDuration(error));
+  const std::int64_t others = static_cast<std::int64_t>(ranks.rowCount()) - fitted;
+  return others == 0 ? text : text + fmt::format(" The collectives of {} do not pair up.", formatCount(others, "file"));
+}
+
+}  // namespace warpline

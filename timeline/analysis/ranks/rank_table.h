@@ -1,0 +1,17 @@
+#pragma once
+
+#include "timeline/analysis/question.h"
+#include "timeline/analysis/table.h"
+
+namespace warpline {
+
+/// One row for each file, in the order of ranksInOrder(): where its time went, and how it was placed.
+[[nodiscard]] TablePtr rankTable(const Question& question, const Job& job);
+
+/// The straggler of such a table, if it has one, and how well the clocks agree.
+[[nodiscard]] std::string describeRanks(const Table& ranks);
+
+/// By side; the ranks of a host together; then by rank; then as they were opened.
+[[nodiscard]] std::vector<TraceId> ranksInOrder(const TraceSet& traces);
+
+}  // namespace warpline

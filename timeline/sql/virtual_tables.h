@@ -1,0 +1,25 @@
+#pragma once
+
+#include <exception>
+
+#include "timeline/analysis/schema.h"
+
+struct sqlite3;
+
+namespace warpline {
+
+/// What a database's virtual tables read, which must outlive it.
+struct VirtualTables {
+  std::vector<std::unique_ptr<const Relation>> relations;
+  /// No exception may pass through SQLite, so one that a relation threw waits here.
+  std::exception_ptr failure;
+};
+
+/// Creates a table for each relation, and returns SQLite's status. Conditions on `start_ns`, `end_ns` and `id` become
+/// binary searches.
+[[nodiscard]] int createVirtualTables(sqlite3* database, VirtualTables& tables);
+
+/// INTEGER, REAL or TEXT.
+[[nodiscard]] std::string_view sqlTypeOf(ColumnType type);
+
+}  // namespace warpline

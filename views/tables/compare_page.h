@@ -1,0 +1,48 @@
+#pragma once
+
+#include "timeline/analysis/compare/comparison.h"
+#include "timeline/analysis/kernel_profile.h"
+#include "views/charts/bar_list.h"
+#include "views/charts/chart.h"
+#include "views/tables/table_page.h"
+
+namespace warpline {
+
+/// The kernels of two runs; above them the verdict and the ways to align the runs; beside them one kernel's durations
+/// in both, and the change in each idle cause.
+class ComparePage final : public TablePage {
+  Q_OBJECT
+
+ public:
+  explicit ComparePage(Session& session);
+
+ Q_SIGNALS:
+  /// "start", "steps" or "range".
+  void alignmentWanted(const QString& where);
+
+ private:
+  struct Durations {
+    SharedName name = SharedName::None;
+    std::array<KernelProfile, 2> sides;
+  };
+
+  void read(const TablePtr& table);
+  void chooseKernel(std::size_t row);
+  void draw();
+  void drawDurations();
+  void drawIdle();
+
+  Session& session_;
+  std::shared_ptr<const Comparison> runs_;
+  std::optional<Durations> durations_;
+  std::optional<IdleChange> idle_;
+  QLabel* headline_;
+  QLabel* chartTitle_;
+  Chart* chart_;
+  QLabel* idleTitle_;
+  BarList* causes_;
+  LatestTask profiling_;
+  LatestTask explaining_;
+};
+
+}  // namespace warpline
