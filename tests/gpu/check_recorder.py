@@ -188,9 +188,12 @@ class Checks:
     def overhead(self, rounds: int) -> None:
         assert self.nsys and self.workloads
         ways: dict[str, list[Word]] = {"plain": [], "warpline": [*self.command("--")], "nsys": [self.nsys, "profile", "-t", "cuda", "-f", "true", "-o", "theirs"]}
-        programs: dict[str, list[Word]] = {"ns_per_launch": ["./launch_storm"], "ms_per_step": [sys.executable, self.workloads / "train.py", 100]}
+        programs: dict[str, list[Word]] = {"ns_per_launch": ["./launch_storm", 200_000], "ms_per_step": [sys.executable, self.workloads / "train.py", 60]}
         for name, program in programs.items():
-            runs = [[figure(name, run(*way, *program).stdout) for way in ways.values()] for _ in range(rounds)]
+            runs = []
+            for _ in range(rounds * (4 if name == "ns_per_launch" else 1)):
+                runs.append([figure(name, run(*way, *program).stdout) for way in ways.values()])
+                print(f"{name}: {dict(zip(ways, runs[-1]))}", flush=True)
             for way, figures in zip(ways, zip(*runs)):
                 print(f"{name} {way}: median {statistics.median(figures)} of {figures}", flush=True)
 

@@ -29,8 +29,11 @@ bool isPolling(std::string_view name) {
   constexpr auto kParts = std::to_array<std::string_view>(
       {"Get", "Query", "Peek", "IsCapturing", "SetDevice", "SetCurrent", "PushCurrent", "PopCurrent", "SetAttribute",
        "Occupancy", "CallConfiguration", "ExchangeStreamCaptureMode"});
-  // These two load code, which can take long.
-  if (name == "cuModuleGetFunction" || name == "cuLibraryGetKernel") return false;
+  // These can take long.
+  for (const std::string_view slow :
+       {"cuModuleGetFunction", "cuLibraryGetKernel", "cudaGetDeviceProperties", "cudaMemGetInfo"}) {
+    if (name.starts_with(slow)) return false;
+  }
   return std::ranges::any_of(kParts, [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
 }
 
@@ -116,6 +119,7 @@ void CuptiSession::setRecording(bool isOn) {
   }
 }
 
+/// Enabling only the wanted calls, in place of their kind, records none when it is done within cuProfilerStart.
 void CuptiSession::leaveOutPolling(CUpti_CallbackDomain domain, const char* function) const {
   for (CUpti_CallbackId id = 1; id < kMostCallIds && (settings_.traced & spool::kPolling) == 0; ++id) {
     if (const char* name = cupti_.callName(domain, id); name != nullptr && isPolling(name))

@@ -6,6 +6,7 @@
 #include <nvtx3/nvToolsExtCuda.h>
 #include <nvtx3/nvToolsExtCudaRt.h>
 
+#include <bit>
 #include <cstddef>
 
 #include "importers/cupti/injected/guarded.h"
@@ -30,7 +31,7 @@ std::string textOf(const char* text) { return text == nullptr ? "" : text; }
 std::string textOf(const wchar_t* text) {
   std::string utf8;
   for (; text != nullptr && *text != 0; ++text) {
-    const auto code = static_cast<std::uint32_t>(*text);
+    const auto code = std::bit_cast<std::uint32_t>(*text);
     const int more =
         static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) + static_cast<int>(code >= 0x10000);
     utf8 += static_cast<char>((more == 0 ? 0 : 0xFF80U >> more) | code >> (6 * more));
