@@ -33,7 +33,7 @@ RowChoices denseRows(const Trace& trace) {
     const Row& row = trace.rows()[i];
     const LineKey key{{TraceId{}, idAt<RowId>(i)}};
     if (row.kind == RowKind::Context) rows.open[key] = true;
-    if (!row.lanes.empty()) rows.heights[key] = 18 * static_cast<int>(row.lanes.size());
+    if (!row.lanes.empty()) rows.heights[key] = 16 * static_cast<int>(row.lanes.size());
     if (row.kind == RowKind::Context) rows.hidden.insert({key.row, LineRole::Projection});
   }
   return rows;
@@ -136,7 +136,8 @@ double interact(benchmark::State& state) {
   }
   for (const char key : std::string_view("thread 12"))
     measure("filter_key_ms", [&] { QTest::keyClick(&window.rowFilter(), key); });
-  for (const char* id : {"tab-launches", "tab-api", "tab-memory", "tab-ranges", "tab-diagnostics", "tab-kernels"}) {
+  for (const char* id : {"tab-summary", "tab-idle", "tab-steps", "tab-sql", "tab-launches", "tab-api", "tab-memory",
+                         "tab-ranges", "tab-diagnostics", "tab-kernels"}) {
     measure("open_tab_ms", [&] { window.actions()[id]->trigger(); });
   }
   measure("calculator_ms", [&] { window.actions()["calculator"]->trigger(); });

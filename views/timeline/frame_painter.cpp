@@ -161,10 +161,13 @@ void FramePainter::paintIdle(QImage& image, QPainter& painter, const TimelineGeo
   std::vector<std::pair<std::size_t, QRect>> runs;
   const int top = geometry.topOf(line) + 2;
   strip_.begin(device(viewport.width), device(line.height - 4));
-  for (int x = 0; x < viewport.width; ++x) {
-    const Time from = viewport.timeAt(x);
-    IdlePicture::Shares shares =
-        idle_.sharesOf(line.key.row, {from, std::max(viewport.timeAt(x + 1), from + Duration{1})});
+  const IdlePictures::Reader reader = idle_.readerOf(line.key.row);
+  const auto height = static_cast<float>(strip_.height());
+  Time next = viewport.timeAt(0);
+  for (int x = 0, right = 0; x < viewport.width; ++x) {
+    const Time from = std::exchange(next, viewport.timeAt(x + 1));
+    const int left = std::exchange(right, ratio == 1 ? x + 1 : device(x + 1));
+    IdlePicture::Shares shares = reader.sharesOf({from, std::max(next, from + Duration{1})});
     const float total = std::accumulate(shares.begin(), shares.end(), 0.0F);
     if (total < 1e-6F) continue;
     const auto largest = [&shares] {
@@ -172,10 +175,10 @@ void FramePainter::paintIdle(QImage& image, QPainter& painter, const TimelineGeo
     };
     const std::size_t leader = largest();
     const float lead = std::exchange(shares.at(leader), 0);
-    const int filled =
-        std::clamp(static_cast<int>(std::lround(total * static_cast<float>(strip_.height()))), 1, strip_.height());
-    strip_.setBar(device(x), device(x + 1), filled, colors.at(leader),
-                  static_cast<int>(shares.at(largest()) * static_cast<float>(strip_.height())), colors.at(largest()));
+    const int filled = std::clamp(static_cast<int>(2 * total * height + 1) / 2, 1, strip_.height());
+    const std::size_t second = lead < total ? largest() : leader;
+    strip_.setBar(left, right, filled, colors.at(leader), static_cast<int>(shares.at(second) * height),
+                  colors.at(second));
     if (lead < 0.98F) continue;
     const QRect column(geometry.headerWidth() + x, top, 1, line.height - 4);
     if (runs.empty() || runs.back().first != leader || runs.back().second.right() + 1 != column.left())

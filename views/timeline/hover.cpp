@@ -134,7 +134,7 @@ std::vector<TipLine> tipAt(const Session& session, const TimelineGeometry& geome
   const RowRef row = line->key.row;
   const Time time = geometry.timeAt(point.x());
   const TimeRange pixel{time, std::max(geometry.timeAt(point.x() + 1), time + Duration{1})};
-  if (line->key.role == LineRole::Idle) return idleTip(idle.sharesOf(row, pixel));
+  if (line->key.role == LineRole::Idle) return idleTip(idle.readerOf(row).sharesOf(pixel));
   if (line->key.role == LineRole::Row && session.traces()[row.trace].row(row.row).kind == RowKind::Counter)
     return counterTip(session, row, pixel);
   const std::optional<Hit> hit = hitAt(session, geometry, point);

@@ -1,6 +1,7 @@
 #include "views/timeline/idle_pictures.h"
 
 #include <bit>
+#include <thread>
 
 namespace warpline {
 namespace {
@@ -58,9 +59,13 @@ void IdlePictures::order(Shelf& shelf, const std::vector<Order>& wanted, Duratio
     orders.push_back({one.gpu, {one.window.start - margin, one.window.end + margin}, one.level});
   }
   if (isAllOrdered) return;
+  // While the view moves faster than pictures come, making them would only take a core from the frames.
+  const auto pause = std::chrono::milliseconds(shelf.ordered.empty() ? 0 : 30);
   shelf.ordered = orders;
   shelf.task.start(
-      [orders, traces = session_.question().traces, ownerships = session_.ownerships()](const Job& job) {
+      [orders, pause, traces = session_.question().traces, ownerships = session_.ownerships()](const Job& job) {
+        std::this_thread::sleep_for(pause);
+        job.throwIfCancelled();
         std::map<RowRef, IdlePicture> made;
         for (const Order& one : orders)
           made.try_emplace(one.gpu, (*traces)[one.gpu.trace], (*ownerships)[indexOf(one.gpu.trace)], one.gpu.row,
@@ -76,13 +81,12 @@ void IdlePictures::order(Shelf& shelf, const std::vector<Order>& wanted, Duratio
       });
 }
 
-IdlePicture::Shares IdlePictures::sharesOf(RowRef gpu, TimeRange range) const {
-  const TimeRange local = session_.traces().clock(gpu.trace).toLocal(range);
-  const auto fine = fine_.pictures.find(gpu);
-  if (fine != fine_.pictures.end() && local.clippedTo(fine->second.window()) == local)
-    return fine->second.sharesOf(local);
-  const auto coarse = coarse_.pictures.find(gpu);
-  return coarse == coarse_.pictures.end() ? IdlePicture::Shares() : coarse->second.sharesOf(local);
+IdlePictures::Reader IdlePictures::readerOf(RowRef gpu) const {
+  const auto from = [gpu](const Shelf& shelf) {
+    const auto found = shelf.pictures.find(gpu);
+    return found == shelf.pictures.end() ? nullptr : &found->second;
+  };
+  return {session_.traces().clock(gpu.trace), from(fine_), from(coarse_)};
 }
 
 }  // namespace warpline

@@ -17,8 +17,21 @@ class IdlePictures final : public QObject {
 
   /// Orders what these GPUs lack for the session's view.
   void prepare(const std::vector<RowRef>& gpus);
-  /// `range` is on the shared clock.
-  [[nodiscard]] IdlePicture::Shares sharesOf(RowRef gpu, TimeRange range) const;
+
+  /// The pictures of one GPU, until the event loop next runs.
+  struct Reader {
+    const ClockMap& clock;
+    const IdlePicture* fine;
+    const IdlePicture* coarse;
+
+    /// `range` is on the shared clock.
+    [[nodiscard]] IdlePicture::Shares sharesOf(TimeRange range) const {
+      const TimeRange local = clock.toLocal(range);
+      if (fine != nullptr && local.clippedTo(fine->window()) == local) return fine->sharesOf(local);
+      return coarse == nullptr ? IdlePicture::Shares() : coarse->sharesOf(local);
+    }
+  };
+  [[nodiscard]] Reader readerOf(RowRef gpu) const;
 
  Q_SIGNALS:
   void changed();

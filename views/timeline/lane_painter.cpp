@@ -29,29 +29,36 @@ NameTally& LanePainter::tally() {
   return tally_.emplace(names);
 }
 
+/// At the worst zoom, reading the lanes is most of a frame, so with many a second thread reads ahead of the painting.
 void LanePainter::paint(QImage& image, const std::vector<Placed>& lanes) {
-  query(lanes);
-  for (std::size_t i = 0; i < lanes.size(); ++i) paintLane(image, lanes[i], pictures_[i]);
-}
-
-/// At the worst zoom, reading the lanes is most of a frame, so a second thread takes its share of many.
-void LanePainter::query(const std::vector<Placed>& lanes) {
   constexpr std::size_t kFewLanes = 16;
   const Viewport& viewport = session_.viewport();
   pictures_.resize(std::max(pictures_.size(), lanes.size()));
   std::atomic<std::size_t> next = 0;
-  const auto work = [&](NameTally& names) {
+  std::vector<std::atomic<bool>> isRead(lanes.size());
+  const auto readNext = [&](NameTally& names) {
+    const std::size_t i = next++;
+    if (i >= lanes.size()) return false;
     // Columns go by logical pixels, so a dense screen costs no more to query.
-    for (std::size_t i = next++; i < lanes.size(); i = next++) {
-      pictureOf(lanes[i].lane, session_.traces().clock(lanes[i].trace).toLocal(viewport.visible()),
-                Resolution(viewport.nsPerPixel), names, pictures_[i]);
-    }
+    pictureOf(lanes[i].lane, session_.traces().clock(lanes[i].trace).toLocal(viewport.visible()),
+              Resolution(viewport.nsPerPixel), names, pictures_[i]);
+    isRead[i] = true;
+    return true;
   };
-  if (lanes.size() <= kFewLanes) return work(tally());
-  if (!helpersTally_) helpersTally_ = tally();
-  std::future<void> helper = std::async(std::launch::async, work, std::ref(*helpersTally_));
-  work(tally());
-  helper.get();
+  std::future<void> helper;
+  if (lanes.size() > kFewLanes) {
+    if (!helpersTally_) helpersTally_ = tally();
+    helper = std::async(std::launch::async, [&] {
+      while (readNext(*helpersTally_)) {
+      }
+    });
+  }
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    while (!isRead[i]) {
+      if (!readNext(tally())) helper.get();
+    }
+    paintLane(image, lanes[i], pictures_[i]);
+  }
 }
 
 void LanePainter::paintLane(QImage& image, const Placed& placed, const LanePicture& picture) {

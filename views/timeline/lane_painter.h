@@ -57,7 +57,6 @@ class LanePainter {
     }
   };
 
-  void query(const std::vector<Placed>& lanes);
   void paintLane(QImage& image, const Placed& placed, const LanePicture& picture);
   void addColumn(const Pass& pass, const BusyColumn& column);
   void addEvent(const Pass& pass, const WideEvent& event, const QRectF& box, const QRect& clip);
