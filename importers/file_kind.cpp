@@ -115,6 +115,9 @@ void refuseDatabase(const std::vector<std::string>& tables) {
     throw InputError("It is a rocpd database from AMD's rocprofiler, which Warpline does not read.",
                      "Record with PyTorch's profiler instead; its JSON traces of AMD GPUs open here.");
   }
+  if (std::ranges::count(tables, "kernels") > 0 && std::ranges::count(tables, "gpus") > 0)
+    throw InputError("It is a database that Warpline exported for other tools.",
+                     "Export to a .json file for a trace that opens here.");
   const std::string found =
       tables.empty() ? "It has no tables." : "Its tables: " + oneLine(toValidUtf8(joined(tables, ", ")), 160) + ".";
   throw InputError("It is a SQLite database, but neither an Nsight Systems export nor an nvprof profile. " + found,

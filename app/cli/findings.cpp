@@ -5,10 +5,11 @@ namespace warpline {
 
 Action declareFindings(Options& options) {
   return declareReport(options, [](const Question& question, TableFormat format, const TextSink& sink) {
-    const TablePtr table = findingTable(summarize(question, Job()).findings);
-    if (format == TableFormat::Text && table->rowCount() == 0)
-      return sink("Nothing was found that costs 1% of the time or more.\n");
-    printTable(*table, format, sink);
+    const Summary summary = summarize(question, Job());
+    if (format != TableFormat::Text || !summary.findings.empty())
+      return printTable(*findingTable(summary.findings), format, sink);
+    sink(summary.gpus.empty() ? "The scope has no kernels.\n"
+                              : "No rule finds anything that costs 1% of the time or more. See also: warpline idle\n");
   });
 }
 

@@ -71,7 +71,8 @@ void alignRuns(MainWindow& window, const QString& where) {
         ViewState state = session.viewState();
         state.view.reset();
         session.open(std::move(traces), std::move(state));
-        if (where == "range") goToEvent(session, *range, Zoom::Fit);
+        // Not to its row, which would scroll the GPUs out of sight.
+        if (where == "range") goToTarget(session, {.span = session.traces().spanOf(*range)}, Zoom::Fit);
       });
 }
 

@@ -12,6 +12,8 @@
 #include <QRegularExpression>
 #include <QScrollBar>
 
+#include "importers/cupti/record_program.h"
+#include "timeline/model/errors.h"
 #include "timeline/platform/folders.h"
 #include "views/qt_text.h"
 #include "views/theme/small_parts.h"
@@ -80,6 +82,11 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
   record_->setDefault(true);
   command_->setFocus();
   resize(760, 520);
+  try {
+    static_cast<void>(recorderLibrary());
+  } catch (const InputError& error) {
+    complain(toQt(error.what()));
+  }
 
   process_.setProcessChannelMode(QProcess::MergedChannels);
   process_.setStandardInputFile(QProcess::nullDevice());

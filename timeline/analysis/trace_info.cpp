@@ -31,6 +31,12 @@ Totals scopedTotals(const ScopedEvents& events, const Job& job) {
   return counter.totals();
 }
 
+Value ifAllAgree(const TraceSet& traces, Value (*valueOf)(const Trace&)) {
+  const Value first = valueOf(traces[TraceId{}]);
+  const auto agrees = [&](TraceId id) { return exactText(valueOf(traces[id])) == exactText(first); };
+  return std::ranges::all_of(traces.ids(), agrees) ? first : Value();
+}
+
 }  // namespace
 
 Totals totalsOf(const Question& question, const Job& job) {
@@ -94,8 +100,10 @@ Report infoReport(const Question& question, const Job& job) {
   const TablePtr fields = makeTable<Totals>(
       {
           {{"format", "Format", Text}, [=](T) { return std::string(keyOf(facts.format)); }},
-          {{"host", "Host", Text}, [=](T) { return textOr((*traces)[TraceId{}].fullName(facts.host)); }},
-          {{"rank", "Rank", Id}, [=](T) { return known(facts.rank); }},
+          {{"host", "Host", Text},
+           [=](T) { return ifAllAgree(*traces, [](const Trace& t) { return textOr(t.fullName(t.facts().host)); }); }},
+          {{"rank", "Rank", Id},
+           [=](T) { return ifAllAgree(*traces, [](const Trace& t) { return known(t.facts().rank); }); }},
           {{"wall_clock_origin_ns", "Time 0 since 1970", Id, Shown::OnRequest},
            [=](T) { return facts.hasWallClock != 0 ? Value(facts.wallClockOrigin) : Value(); }},
           {{"start_ns", "First event", Time}, [=](T) { return traces->extent().start.ns; }},
@@ -109,7 +117,8 @@ Report infoReport(const Question& question, const Job& job) {
           {{"streams_with_kernels", "Streams with kernels", Count}, count(&Totals::streamsWithKernels)},
           {{"copies", "Copies", Count}, count(&Totals::copies)},
           {{"copy_bytes", "Bytes copied", Bytes}, count(&Totals::copyBytes)},
-          {{"gpu_wall_ns", "From first to last kernel", Duration},
+          {{"gpu_wall_ns",
+            summary.gpus.size() > 1 ? "First to last kernel, all GPUs added" : "From first to last kernel", Duration},
            [total = summary.wall.total()](T) { return total.ns; }},
           {{"compute_ns", "  Compute", Duration}, wall(&WallSplit::compute)},
           {{"exposed_communication_ns", "  Only communication", Duration}, wall(&WallSplit::communication)},

@@ -66,7 +66,9 @@ int choosePlan(sqlite3_vtab* table, sqlite3_index_info* info) {
       const std::optional<Limit> limit = constraint.usable == 0 || constraint.iColumn < 0
                                              ? std::nullopt
                                              : limitOf(columns[constraint.iColumn].key, constraint.op);
-      if (limit) info->aConstraintUsage[i].argvIndex = static_cast<int>((plan += *limit).size());
+      if (!limit) continue;
+      plan.push_back(static_cast<char>(*limit));
+      info->aConstraintUsage[i].argvIndex = static_cast<int>(plan.size());
     }
     const auto has = [&](Limit limit) { return plan.find(limit) != std::string::npos; };
     double rows = std::ranges::count(columns, "id", &ColumnInfo::key) > 0 ? 1e6 : 100;

@@ -27,7 +27,7 @@ std::array<WallPart, 4> wallParts() {
   return {{{&WallSplit::compute, "compute", currentTheme().accent},
            {&WallSplit::communication, "only communication", colorOf(IdleCause::Allocation)},
            {&WallSplit::copies, "only copies", colorOf(IdleCause::Copy)},
-           {&WallSplit::idle, "idle", currentTheme().neutral}}};
+           {&WallSplit::idle, "nothing", currentTheme().neutral}}};
 }
 
 QString tinted(const QString& markup, QRgb color) {

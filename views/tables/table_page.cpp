@@ -76,6 +76,8 @@ TablePage::TablePage(Session& session, PageInfo info)
     if (isTaken) setExpanded(position, std::nullopt);
   });
   connect(&session, &Session::tracesChanged, this, [this] {
+    loading_.cancel();
+    isComplete_ = false;
     model_.show(nullptr, std::make_shared<const Arrangement>());
     Q_EMIT tableShown(nullptr);
   });
@@ -135,6 +137,8 @@ void TablePage::load(std::function<TablePtr(const Job&)> source, std::function<v
         const TablePtr table = source(job);
         ArrangeOptions options = wanted;
         if (!sortKey.empty()) options = {table->findColumn(sortKey), true, wanted.filter, wanted.expanded};
+        // A query may have other columns than when it was sorted.
+        if (options.sortColumn >= table->columns().size()) options.sortColumn.reset();
         return Arranged{table, std::make_shared<const Arrangement>(*table, options, job)};
       },
       [this, next = std::move(next)](const Arranged& result) {
@@ -186,6 +190,8 @@ void TablePage::layOutColumns() {
     for (int row = 0; row < rows; row += std::max(rows / kRowsMeasured, 1))
       width = std::max(width, metrics.horizontalAdvance(model_.index(row, column).data().toString()));
     if (info.type == ColumnType::Share) width += CellPainter::kShareBar + 4;
+    // The first cell may have an arrow and a swatch before its text.
+    if (column == 0 && !isNumeric(info.type)) width += 3 * metrics.height();
     // Rows further down may hold longer numbers.
     if (isNumeric(info.type) && rows > kRowsMeasured) width += 8;
     width = std::max(width,

@@ -97,12 +97,14 @@ TablesPanel::TablesPanel(Session& session)
   for (int i = 0; i < pages_->count(); ++i) tabs_->addTab(pages_->widget(i)->objectName());
   tabs_->setDrawBase(false);
   tabs_->setExpanding(false);
+  tabs_->setUsesScrollButtons(false);
+  tabs_->setElideMode(Qt::ElideRight);
   tabs_->setAccessibleName("Tables");
   filter_->setObjectName("table-filter");
   filter_->setAccessibleName("Filter the table");
   filter_->setPlaceholderText("Filter by name");
   filter_->setClearButtonEnabled(true);
-  filter_->setMaximumWidth(170);
+  filter_->setMaximumWidth(130);
   scope_->setObjectName("scope");
   scope_->setMenu(new QMenu(this));
   scope_->setPopupMode(QToolButton::InstantPopup);

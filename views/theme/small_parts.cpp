@@ -1,10 +1,27 @@
 #include "views/theme/small_parts.h"
 
+#include <QEvent>
+
 #include "views/qt_text.h"
 #include "views/theme/theme.h"
 
 namespace warpline {
 namespace {
+
+/// Qt gives links their color when the text is set, so a new theme needs it set again.
+class LinkLabel final : public QLabel {
+ public:
+  using QLabel::QLabel;
+
+ protected:
+  void changeEvent(QEvent* event) override {
+    QLabel::changeEvent(event);
+    if (event->type() != QEvent::PaletteChange && event->type() != QEvent::StyleChange) return;
+    const QString markup = text();
+    clear();
+    setText(markup);
+  }
+};
 
 class Divider final : public QWidget {
  protected:
@@ -44,7 +61,7 @@ QLabel* makeHeading(const QString& text) {
 }
 
 QLabel* makeLinkLabel(const QString& markup) {
-  auto* label = new QLabel(markup);
+  auto* label = new LinkLabel(markup);
   label->setTextFormat(Qt::RichText);
   label->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
   label->setFocusPolicy(Qt::TabFocus);

@@ -40,7 +40,7 @@ constexpr const char* kStyleSheet = R"(
   QMainWindow::separator { background: @border; width: 1px; height: 1px; }
   QStatusBar { border-top: 1px solid @border; }
   QStatusBar::item { border: none; }
-  QTabBar::tab { background: transparent; color: @dimText; padding: 6px 10px; border-bottom: 2px solid transparent; }
+  QTabBar::tab { background: transparent; color: @dimText; padding: 6px 7px; border-bottom: 2px solid transparent; }
   QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
   QTabBar::tab:hover, QTabBar::tab:focus { color: @text; }
   QTableView, QTreeView { background: @panel; border: none; outline: none; }

@@ -4,11 +4,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <initializer_list>
+
 int main() {
   nvtxMarkW(L"größe");
   if (nvtxRangePushA("outer") != 0 || nvtxRangePushA("inner") != 1) return 1;
   nvtxMarkA("inside");
-  if (nvtxRangePop() != 1 || nvtxRangePop() != 0 || nvtxRangePop() >= 0) return 1;
+  for (const int level : {1, 0}) {
+    if (nvtxRangePop() != level) return 1;
+  }
+  if (nvtxRangePop() >= 0) return 1;
 
   nvtxDomainHandle_t domain = nvtxDomainCreateA("library");
   nvtxEventAttributes_t range = {NVTX_VERSION, NVTX_EVENT_ATTRIB_STRUCT_SIZE};

@@ -56,7 +56,8 @@ TEST_CASE("runs of different length compare by the step") {
   const Comparison runs = compare(runOf(4, {{"a", 100}, {"b", 100}}), runOf(12, {{"a", 110}, {"b", 100}}, 30));
   CHECK(runs.growthPercent() == Approx(5));
   CHECK(runs.kernels.at(0).change == 10'000);
-  CHECK_THAT(describeComparison(runs), mentions("per step") && mentions("4 and 12 steps"));
+  CHECK_THAT(describeComparison(runs),
+             mentions("per step") && mentions("4 and 12 steps") && mentions("220.0 µs → 270.0 µs"));
   CHECK(columnOf(idleChangeTable(compareIdle(runs, Job())), "cause").at(0) == "host");
 }
 

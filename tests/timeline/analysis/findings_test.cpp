@@ -54,6 +54,13 @@ std::vector<Case> cases() {
       {"frequent_sync", loop(10, 100, 30, synchronize), 100, {loop(9, 100, 30, synchronize)}},
       {"short_kernels", loop(100, 5, 10), 1000, {loop(99, 5, 10), loop(100, 50, 10), loop(100, 5, 0)}},
       {"allocation_in_loop", loop(5, 100, 60, allocate), 200, {loop(4, 100, 60, allocate)}},
+      {"slow_set_up",
+       loop(1, 100, 30'100,
+            [](Scene& s, std::int64_t at) {
+              s.call({at, at + 30'000}, "cudaFree");
+            }),
+       30'000,
+       {loop(5, 100, 60, allocate)}},
       {"host_bound", loop(1, 100, 503), 500, {loop(1, 50'000, 503)}},
       {"small_grid",
        lone({.shape = shapeOf(33)}),
@@ -68,7 +75,13 @@ std::vector<Case> cases() {
        lone({.shape = nearCliff}),
        250,
        {lone({.shape = shapeOf(132 * 12, 128)}), lone({.name = "cutlass_gemm", .shape = nearCliff})}},
-      {"exposed_communication", lone({.name = "ncclAllReduce"}), 1003, {lone({.name = "ncclAllReduce"}, true)}},
+      {"exposed_communication",
+       [](Scene& scene) {
+         scene.kernel({100, 300});
+         scene.kernel({200, 800}, {.name = "ncclAllReduce", .stream = 8});
+       },
+       500,
+       {lone({.name = "ncclAllReduce"}, true), lone({.name = "ncclAllReduce"})}},
       {"opaque_graphs", lone({.kind = EventKind::Graph}), 0, {lone({})}},
   };
 }
@@ -91,6 +104,13 @@ TEST_CASE("each rule fires with its cost and evidence, and keeps quiet just shor
 }
 
 TEST_CASE("low occupancy alone is no finding") { CHECK(findingsIn(lone({.shape = shapeOf(132 * 4, 255)})).empty()); }
+
+TEST_CASE("no finding saves more than all of its scope") {
+  const Question question{open(dataFile("stalls.sqlite")), {.rangeName = "C"}};
+  const Finding first = findingsOf(question, profileGpus(question, Job())).at(0);
+  CHECK(first.costPercent == Approx(99).margin(1));
+  CHECK_THAT(first.message, mentions("5 transfers"));
+}
 
 TEST_CASE("findings are ranked by what they could save") {
   CHECK(columnOf(findingTable(findingsIn(loop(6, 100, 200, allocate))), "code") ==

@@ -126,6 +126,13 @@ TEST_CASE("each instant of a gap goes to what the launching thread was doing") {
   CHECK(splitOf({oneGap([](Scene&) {}, {.hasCall = false})}) == Split{{"unknown", 100}});
 }
 
+TEST_CASE("calls on another clock explain nothing") {
+  CHECK(splitOf({stage([](Scene& scene) {
+          for (std::int64_t i = 0; i <= 2000; ++i)
+            scene.kernel({9'000'000 + 20 * i, 9'000'010 + 20 * i}, {.calledAt = 100 + 20 * i});
+        })}) == Split{{"unknown", 20'000}});
+}
+
 TEST_CASE("a gap's sentence names the evidence and the kernel that was waited for") {
   const auto sentenceOf = [](const Traces& traces) {
     const Trace& trace = only(traces);

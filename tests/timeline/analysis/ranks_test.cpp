@@ -51,6 +51,10 @@ TEST_CASE("planted offsets, drift and a slow rank are found") {
     CHECK(figure("waiting_ns") == Approx(rank == 2 ? 0 : 200 * 300e3).margin(2000));
     CHECK(figure("communication_ns") == Approx(200 * 150e3).margin(2000));
   }
+  const Time amidCollective = question.traces->spanOf(ranks->target(0).event.value()).start + kMicrosecond * 100;
+  const Texts timesLast =
+      columnOf(rankTable({question.traces, {.time = {kAllTime.start, amidCollective}}}, Job()), "times_last");
+  for (const int rank : {0, 1, 3}) CHECK((timesLast.at(rank) == "0" || timesLast.at(rank).empty()));
   // Every file has the same pid, GPU, stream and correlation ids.
   CHECK(sumOf(kernelTable(question, Job()), "count") == std::int64_t{4} * 200 * 61);
 }

@@ -33,6 +33,7 @@ TEST_CASE("steps are found from ranges, or else from the sequence of kernels") {
   CHECK(columnOf(steps, "kind") ==
         Texts{"warm_up", "typical", "ordinary", "ordinary", "ordinary", "outlier", "ordinary", "ordinary"});
   CHECK(columnOf(steps, "kernels") == Texts(8, "3"));
+  CHECK(columnOf(steps, "pause_ns").at(1) == (hasRanges ? "50000" : "0"));
   CHECK_THAT(columnOf(steps, "differences").at(5), mentions("b +2"));
   CHECK(withoutWarmUp(question, Job()).start.ns == (hasRanges ? 2'600'000 : 2'610'000));
 }

@@ -101,3 +101,12 @@ TEST_CASE("rows copy as tab-separated text and save as CSV, with the chosen colu
   w.settle();
   CHECK_THAT(readFile(file), mentions("short_name,total_ns,count") && mentions("\ncudaLaunchKernel,3300943,245,"));
 }
+
+TEST_CASE("another trace opens while a table is filtered") {
+  TestWindow w;
+  w.press("Ctrl+Shift+F");
+  w.type("force");
+  w.window.openFiles({QString::fromStdString(dataFile("stalls.sqlite"))});
+  w.settle();
+  CHECK(w.cell(0, "short_name") == "spin");
+}

@@ -47,6 +47,7 @@ void creditSteps(Run& run, Kernels& kernels, const Job& job) {
         if (events.admits(kernel.id)) byName[indexOf(kernel.name)] += kernel.duration;
       });
       run.steps += hasKernels ? 1 : 0;
+      if (hasKernels) run.timeInSteps += step.span.length();
     }
     for (const KernelRecord& record : events.trace().kernels()) {
       run.kernelTimeInSteps += byName[indexOf(record.name)];
@@ -75,14 +76,14 @@ Kernels measure(Run& run, const Job& job) {
 }
 
 /// By full name, and what is left by short name, the heaviest with the heaviest.
-std::vector<KernelChange> match(const TraceSet& traces, Kernels before, Kernels after) {
+std::vector<KernelChange> match(const TraceSet& traces, const Kernels& before, Kernels after) {
   std::vector<KernelChange> changes;
   std::map<std::string_view, std::array<std::vector<KernelInRun>, 2>> unmatched;
-  for (auto& [name, kernel] : before) {
+  for (const auto& [name, kernel] : before) {
     if (auto same = after.extract(name)) {
-      changes.push_back({std::move(kernel), std::move(same.mapped())});
+      changes.push_back({kernel, std::move(same.mapped())});
     } else {
-      unmatched[traces.shortName(name)][0].push_back(std::move(kernel));
+      unmatched[traces.shortName(name)][0].push_back(kernel);
     }
   }
   for (auto& [name, kernel] : after) unmatched[traces.shortName(name)][1].push_back(std::move(kernel));
@@ -153,8 +154,8 @@ double Comparison::growthPercent() const {
 
 Comparison compareRuns(const Question& question, WarmUp warmUp, const Job& job) {
   Comparison runs{runOf(question, Side::Before, warmUp, job), runOf(question, Side::After, warmUp, job)};
-  Kernels before = measure(runs.before, job);
-  runs.kernels = match(*question.traces, std::move(before), measure(runs.after, job));
+  const Kernels before = measure(runs.before, job);
+  runs.kernels = match(*question.traces, before, measure(runs.after, job));
   // Steps that hold none of the scope's kernels, or few, say nothing about it.
   for (Run* run : {&runs.before, &runs.after}) {
     if (run->kernelTimeInSteps * 10 < run->kernelTime || run->kernelTimeInSteps.ns == 0) run->steps = 0;

@@ -13,6 +13,8 @@ struct Run {
   /// The steps after the warm-up, on all threads that have them; 0 where there are none.
   std::int64_t steps = 0;
   Duration kernelTimeInSteps;
+  /// How long those steps took.
+  Duration timeInSteps;
 };
 
 /// One kernel in one run.

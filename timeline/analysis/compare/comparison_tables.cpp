@@ -48,6 +48,10 @@ std::vector<Pair> pairsOf(bool haveSteps) {
        {"Occupancy before", "Occupancy after", "Occupancy"},
        Percent,
        [](S s, R) { return s.figures.occupancy; }},
+      {{"count_before", "count_after", "count"},
+       {"Count before", "Count after", "Count"},
+       Count,
+       [](S s, R) { return s.figures.durations.count; }},
       {{"total_ns_before", "total_ns_after", "total"},
        {"Total before", "Total after", "Total"},
        Duration,
@@ -62,10 +66,6 @@ std::vector<Pair> pairsOf(bool haveSteps) {
        {"Median before", "Median after", "Median"},
        Duration,
        [](S s, R) { return s.figures.durations.median(); }},
-      {{"count_before", "count_after", "count"},
-       {"Count before", "Count after", "Count"},
-       Count,
-       [](S s, R) { return s.figures.durations.count; }},
       {{"shared_bytes_before", "shared_bytes_after", "shared"},
        {"Shared before", "Shared after", "Shared"},
        Bytes,
@@ -93,7 +93,7 @@ TablePtr kernelChangeTable(const Comparison& runs) {
       {{"verdict", "Verdict", Text, Shown::Everywhere,
         "Noise is a change within the spread of the kernel's own launches"},
        [](K k) { return std::string(kVerdictKeys.at(indexOf(k.verdict))); }},
-      {{"change_ns", runs.differInLength() ? "Change per step" : "Change", DurationChange},
+      {{"change_ns", runs.differInLength() ? "Change per step" : "Change in total", DurationChange},
        [](K k) { return k.change; }},
       {{"change_percent", "Time", PercentChange}, [](K k) { return valueOr(k.changePercent); }},
   };
@@ -144,7 +144,9 @@ std::string describeComparison(const Comparison& runs) {
   const std::string times = fmt::format("{} → {}{}", formatDuration(runs.kernelTimeOf(runs.before)),
                                         formatDuration(runs.kernelTimeOf(runs.after)), change);
   if (!runs.haveSteps()) return "Kernel time: " + times + ".";
-  return fmt::format("Kernel time per step: {}, over {} after the warm-up.", times,
+  return fmt::format("Kernel time per step: {}. A step takes {} → {}. Means of {}, leaving out any warm-up.", times,
+                     formatDuration(runs.before.timeInSteps / runs.before.steps),
+                     formatDuration(runs.after.timeInSteps / runs.after.steps),
                      runs.differInLength()
                          ? formatCount(runs.before.steps) + " and " + formatCount(runs.after.steps, "step")
                          : formatCount(runs.after.steps, "step"));

@@ -43,15 +43,16 @@ std::vector<Finding> findingsOf(const Question& question, const std::vector<GpuP
     for (const GpuProfile& profile : profiles) {
       const Trace& trace = traces[profile.gpu.trace];
       for (const Observation& seen : rule.observe({trace, profile, question.assumedGpu})) {
-        const double percent = percentOf(seen.cost, span);
         const auto known = bySubject.find(seen.subject);
-        if ((!rule.isNotice && percent < kLeastPercent) ||
+        if ((!rule.isNotice && percentOf(seen.cost, span) < kLeastPercent) ||
             (known != bySubject.end() && known->second.cost >= seen.cost))
           continue;
-        bySubject[seen.subject] = {
-            rule.code,   (profiles.size() > 1 ? placeOf(trace, profile.gpu.row) : "") + seen.message,
-            rule.advice, seen.cost,
-            percent,     targetOf(traces, profile.gpu, seen.evidence)};
+        bySubject[seen.subject] = {rule.code,
+                                   (profiles.size() > 1 ? placeOf(trace, profile.gpu.row) : "") + seen.message,
+                                   rule.advice,
+                                   seen.cost,
+                                   percentOf(seen.cost, std::max(span, profile.wall.total())),
+                                   targetOf(traces, profile.gpu, seen.evidence)};
       }
     }
     const std::size_t first = findings.size();

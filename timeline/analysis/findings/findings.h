@@ -12,7 +12,7 @@ struct Finding {
   std::string_view advice;
   /// The most that mending it could save; 0 for a notice.
   Duration cost;
-  /// That as a share of the time from the scope's first kernel to its last.
+  /// That as a share of the time from the scope's first kernel to its last, or of its ranges if those are longer.
   double costPercent = 0;
   RowTarget target;
 };

@@ -51,6 +51,15 @@ Observations allocationInLoop(const RuleInput& in) {
            calls.total, calls}};
 }
 
+Observations slowSetUp(const RuleInput& in) {
+  const Burden& calls = in.profile.setUp;
+  if (calls.longest.length() < kMillisecond * 20) return {};
+  return {{fmt::format("The GPU waited {} on loading code and on single slow calls, the longest {} in {}.",
+                       formatDuration(calls.total), formatDuration(calls.longest.length()),
+                       nameOf(in.trace, calls.example)),
+           calls.total, calls}};
+}
+
 Observations hostBound(const RuleInput& in) {
   std::map<std::string_view, Burden> families;
   Duration total;
@@ -163,7 +172,8 @@ Observations occupancyCliff(const RuleInput& in) {
 
 Observations exposedCommunication(const RuleInput& in) {
   const Duration exposed = in.profile.wall.communication;
-  if (in.profile.communication.example == EventId::None) return {};
+  // Without any compute, as in a benchmark of the network, there is nothing to hide it behind.
+  if (in.profile.communication.example == EventId::None || in.profile.wall.compute.ns == 0) return {};
   return {{fmt::format("For {} only communication ran, such as {}.", formatDuration(exposed),
                        nameOf(in.trace, in.profile.communication.example)),
            exposed, in.profile.communication}};
@@ -188,8 +198,11 @@ constexpr auto kRules = std::to_array<Rule>({
      "Launching is the limit here: fuse kernels (torch.compile), or replay them as a CUDA graph."},
     {"allocation_in_loop", allocationInLoop,
      "Allocate once and reuse the memory, or take it from a pool (cudaMallocAsync)."},
+    {"slow_set_up", slowSetUp,
+     "This is usually paid once, as libraries start: warm up before measuring, or leave it out of the scope."},
     {"host_bound", hostBound,
-     "Make that host work faster, or move it to another thread while the GPU has work queued."},
+     "Make that host work faster, keep results that it asks for again, or move it to another thread while the GPU has "
+     "work queued."},
     {"small_grid", smallGrid,
      "Split the work into more blocks, batch several launches into one, or run other work on another stream."},
     {"wave_tail", waveTail, "Size the grid to whole waves, or use smaller blocks so that the last wave matters less."},

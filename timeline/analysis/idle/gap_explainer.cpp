@@ -26,7 +26,11 @@ IdleCause causeOfOverhead(std::string_view name) {
 }  // namespace
 
 GapExplainer::GapExplainer(const Trace& trace, const RangeOwnership& ownership)
-    : trace_(trace), ownership_(ownership), seeker_(trace), causes_(trace.nameCount(), IdleCause::Unknown) {}
+    : trace_(trace),
+      ownership_(ownership),
+      seeker_(trace),
+      clocksAgree_(std::ranges::count(trace.diagnostics(), Problem::ClockOffset, &Diagnostic::problem) == 0),
+      causes_(trace.nameCount(), IdleCause::Unknown) {}
 
 std::span<const IdlePiece> GapExplainer::explain(const Gap& gap, TimeRange part) {
   pieces_.clear();
@@ -45,7 +49,7 @@ std::span<const IdlePiece> GapExplainer::explain(const Gap& gap, TimeRange part)
 void GapExplainer::explainWithoutCopy(const Gap& gap, TimeRange part) {
   if (part.empty()) return;
   const EventId id = trace_.callOf(gap.next.id);
-  if (id == EventId::None) return add(part, IdleCause::Unknown, EventId::None);
+  if (id == EventId::None || !clocksAgree_) return add(part, IdleCause::Unknown, EventId::None);
   const Event call = trace_.event(id);
   if (call.start >= gap.span.start) {
     const Thread& thread = threadOf(id);

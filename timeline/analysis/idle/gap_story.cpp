@@ -29,7 +29,7 @@ std::string clauseFor(const Trace& trace, const IdlePiece& piece, const std::str
   const std::string thread = "the thread that launched " + kernel;
   switch (piece.cause) {
     case IdleCause::Unknown:
-      return "the trace lacks the call that launched " + kernel;
+      return "the trace does not say when, on the GPU's clock, " + kernel + " was launched";
     case IdleCause::Host:
       return thread + " was outside CUDA" + (hasEvidence ? ", in " + name : "");
     case IdleCause::Dependency:

@@ -1,6 +1,7 @@
 #include "timeline/analysis/idle/gpu_profile.h"
 
 #include <mutex>
+#include <unordered_set>
 #include <utility>
 
 #include "timeline/model/call_kind.h"
@@ -129,6 +130,8 @@ class Profiler {
       if (piece.cause == IdleCause::Synchronization && isHabit) waits.add(piece.span, piece.evidence);
       if (piece.cause == IdleCause::Allocation && isHabit && part.start >= warmUpEnd_)
         allocations.add(piece.span, piece.evidence);
+      const bool isStall = piece.cause == IdleCause::Synchronization || piece.cause == IdleCause::Allocation;
+      if (piece.cause == IdleCause::Loading || (isStall && !isHabit)) profile_.setUp.add(piece.span, piece.evidence);
       if (piece.cause == IdleCause::Copy) addCopy(piece, waits);
       addSubject(piece);
     }
@@ -169,8 +172,7 @@ class Profiler {
     const Transfer& transfer = trace_.transferOf(trace_.event(id));
     if (transfer.source != MemoryKind::Pageable && transfer.target != MemoryKind::Pageable) return;
     if (transfer.bytes >= kLargeCopyBytes) {
-      profile_.pageableCopies.add(
-          {piece.span.length(), std::exchange(lastPageable_, id) == id ? 0 : 1, piece.span, id});
+      profile_.pageableCopies.add({piece.span.length(), pageableSeen_.insert(id).second ? 1 : 0, piece.span, id});
     } else if (transfer.target == MemoryKind::Pageable) {
       waits.add(piece.span, piece.evidence);
     }
@@ -229,7 +231,7 @@ class Profiler {
   Event latest_{.start = kAllTime.start};
   Time othersUntil_ = kAllTime.start;
   Time creditedUntil_ = kAllTime.start;
-  EventId lastPageable_ = EventId::None;
+  std::unordered_set<EventId> pageableSeen_;
 };
 
 }  // namespace

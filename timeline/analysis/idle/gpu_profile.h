@@ -75,6 +75,8 @@ struct GpuProfile {
   Burden launchBound;
   /// For each gap after the warm-up.
   Burden allocations;
+  /// Loading, and single allocations and waits that are too long to be a habit.
+  Burden setUp;
   /// Host time outside the brief gaps, and long calls of no particular kind, by the name of the range, operator or
   /// call; and the part of it in the warm-up.
   std::unordered_map<NameId, Burden> host;

@@ -40,7 +40,8 @@ inline constexpr auto kIdleCauses = std::to_array<IdleCauseInfo>({
     {IdleCause::Loading, "loading", "Loading", "The launching thread loaded code or set up CUDA"},
     {IdleCause::Dependency, "dependency", "Dependency", "The next kernel was queued behind something else"},
     {IdleCause::Profiler, "profiler", "Profiler", "The launching thread was in the recorder's own overhead"},
-    {IdleCause::Unknown, "unknown", "Unknown", "The trace lacks the next kernel's launch call"},
+    {IdleCause::Unknown, "unknown", "Unknown",
+     "The trace lacks the next kernel's launch call, or has it on another clock"},
 });
 
 [[nodiscard]] constexpr const IdleCauseInfo& infoOf(IdleCause cause) { return kIdleCauses.at(indexOf(cause)); }

@@ -27,6 +27,8 @@ struct Meeting {
   Time end;
   Time lastArrival = kAllTime.start;
   TraceId last{};
+  /// The edge of the scope may leave some out.
+  int ranks = 0;
 };
 
 class Ranks {
@@ -45,14 +47,17 @@ class Ranks {
       if (id == TraceId{} && isPaired(id)) meetings[name].push_back({span.end});
     });
     for (auto& [name, list] : meetings) std::ranges::sort(list, {}, &Meeting::end);
+    std::map<SharedName, int> mostRanks;
     forEachCollective([&](TraceId id, SharedName name, EventId /*kernel*/, TimeRange span) {
       Meeting* meeting = find(meetings[name], id, span);
-      if (meeting != nullptr && span.start > meeting->lastArrival) *meeting = {meeting->end, span.start, id};
+      if (meeting == nullptr) return;
+      if (span.start > meeting->lastArrival) *meeting = {meeting->end, span.start, id, meeting->ranks};
+      mostRanks[name] = std::max(mostRanks[name], ++meeting->ranks);
     });
     std::vector<Duration> longestWait(rows_.size());
     forEachCollective([&](TraceId id, SharedName name, EventId kernel, TimeRange span) {
       const Meeting* meeting = find(meetings[name], id, span);
-      if (meeting == nullptr) return;
+      if (meeting == nullptr || meeting->ranks < mostRanks[name]) return;
       RankRow& row = rows_[indexOf(id)];
       const Duration wait = std::min(meeting->lastArrival, span.end) - span.start;
       row.waiting = row.waiting.value_or(Duration()) + wait;

@@ -15,6 +15,7 @@ constexpr std::size_t kMostExplained = 200;
 struct StepRow {
   std::int64_t number = 0;
   Step step;
+  Duration pause;
   std::int64_t kernels = 0;
   Duration kernelTime;
   std::vector<std::string> differences;
@@ -65,6 +66,7 @@ std::vector<std::string> differencesOf(const std::map<std::string, Duration>& sl
 void explainSlowest(const Trace& trace, StepWork& work, const Step& typical, std::vector<StepRow>& rows,
                     const Job& job) {
   std::vector<StepRow*> slow;
+  slow.reserve(rows.size());
   for (StepRow& row : rows) slow.push_back(&row);
   std::ranges::stable_sort(slow, std::greater<>(), [](const StepRow* row) { return row->step.span.length(); });
   const std::map<std::string, Duration> usual = partsOf(trace, work, typical, job);
@@ -92,6 +94,7 @@ TablePtr stepTable(const Question& question, const Job& job) {
       const auto window = std::ranges::upper_bound(scope.windows(), step.span.start, {}, &TimeRange::end);
       if (window == scope.windows().end() || !window->contains(step.span.start)) continue;
       StepRow& row = rows.emplace_back(StepRow{static_cast<std::int64_t>(i) + 1, step});
+      if (i > 0) row.pause = step.span.start - steps.all[i - 1].span.end;
       row.target.span = traces.clock(steps.trace).toShared(step.span);
       work.forEachKernel(step, [&](const Event& kernel) {
         row.kernels += scope.admits(kernel.id) ? 1 : 0;
@@ -117,6 +120,8 @@ TablePtr stepTable(const Question& question, const Job& job) {
           {{"duration_ns", "Duration", Duration}, [](S s) { return s.step.span.length().ns; }},
           {{"change_percent", "Change", PercentChange, Shown::Everywhere, "Against the typical step"},
            [usual](S s) { return usual == 0 ? Value() : Value(100 * (s.step.span.length().real() / usual - 1)); }},
+          {{"pause_ns", "Pause before", Duration, Shown::Everywhere, "Since the end of the step before"},
+           [](S s) { return s.number > 1 ? Value(s.pause.ns) : Value(); }},
           {{"kernels", "Kernels", Count}, [](S s) { return s.kernels; }},
           {{"kernel_time_ns", "GPU time", Duration}, [](S s) { return s.kernelTime.ns; }},
           {{"differences", "Slower through", List, Shown::Everywhere,
