@@ -4,6 +4,8 @@ project(Warpline VERSION 0.1.0 LANGUAGES CXX)
 option(WARPLINE_GUI "Build the window, which needs Qt 6" ON)
 option(WARPLINE_TESTS "Build the tests, which need Catch2" ON)
 
+set(WARPLINE_SANITIZE "" CACHE STRING "What to pass to -fsanitize=; with fuzzer-no-link, the fuzzer is built too")
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -23,6 +25,11 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
 include_directories(${PROJECT_SOURCE_DIR})
+if(WARPLINE_SANITIZE)
+  add_compile_options(-fsanitize=${WARPLINE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${WARPLINE_SANITIZE})
+endif()
 
 find_package(Threads REQUIRED)
 find_package(SQLite3 REQUIRED)
@@ -74,8 +81,11 @@ if(WARPLINE_GUI)
   warpline_library(gui app/gui PUBLIC views files PRIVATE fmt::fmt)
   add_executable(warpline-gui app/gui/main.cpp)
   target_link_libraries(warpline-gui PRIVATE gui)
+  qt_add_resources(warpline-gui icon PREFIX / BASE resources FILES resources/warpline.png)
   set(CMAKE_AUTOMOC OFF)
 endif()
+
+add_subdirectory(resources)
 
 if(WARPLINE_TESTS)
   enable_testing()

@@ -18,7 +18,7 @@ function(warpline_tests name main)
 endfunction()
 
 warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp importers/*_test.cpp app/cli/*_test.cpp app/files/*_test.cpp
-  bench/*_test.cpp)
+  bench/*_test.cpp fuzz/*_test.cpp)
 
 add_dependencies(core-tests warpline)
 if(TARGET warpline-recorder)
@@ -32,6 +32,18 @@ endif()
 add_library(generator STATIC bench/generator.cpp)
 target_link_libraries(generator PUBLIC platform PRIVATE fmt::fmt SQLite::SQLite3)
 target_link_libraries(core-tests PRIVATE generator)
+
+add_library(fuzz-targets STATIC fuzz/targets.cpp)
+target_link_libraries(fuzz-targets PUBLIC test-support)
+target_link_libraries(core-tests PRIVATE fuzz-targets)
+# It is compiled in every build, so that it is checked, but links only with libFuzzer.
+add_library(fuzz-entry OBJECT fuzz/fuzzer.cpp)
+target_link_libraries(fuzz-entry PUBLIC fuzz-targets)
+if(WARPLINE_SANITIZE MATCHES fuzzer)
+  add_executable(warpline-fuzzer $<TARGET_OBJECTS:fuzz-entry>)
+  target_link_libraries(warpline-fuzzer PRIVATE fuzz-targets)
+  target_link_options(warpline-fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
 
 if(WARPLINE_GUI)
   find_package(Qt6 REQUIRED COMPONENTS Test)

@@ -19,5 +19,10 @@ target_link_libraries(warpline-recorder PRIVATE Threads::Threads ${CMAKE_DL_LIBS
 # With its own C++ library it does not care which one the program has; and its thread outlives any dlclose.
 target_link_options(warpline-recorder PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:--no-undefined)
+if(WARPLINE_SANITIZE)
+  # It is loaded into programs that have no sanitizer's runtime.
+  target_compile_options(warpline-recorder PRIVATE -fno-sanitize=all)
+  target_link_options(warpline-recorder PRIVATE -fno-sanitize=all)
+endif()
 set_target_properties(warpline-recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(warpline warpline-recorder)

@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include <sstream>
+
 #include "app/cli/command.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
@@ -160,4 +162,14 @@ TEST_CASE("sql and export take a scope") {
   REQUIRE(run({"export", sample(), "-o", target, "--from", "1.06s", "--to", "1.1s"}).status == ExitStatus::Done);
   CHECK(report({"info", target}).at("kernels") == 117);
   CHECK_THAT(run({"export", sample(), "-o", target}).err, mentions("--force"));
+}
+
+TEST_CASE("the man page has every subcommand") {
+  const std::string page = readFile(dataFile("../../resources/warpline.1"));
+  const std::string help = run({"--help"}).out;
+  std::istringstream lines(help.substr(help.find("Subcommands:\n") + 13));
+  int count = 0;
+  for (std::string line; std::getline(lines, line) && !line.empty(); ++count)
+    CHECK_THAT(page, mentions(".TP\n.B " + line.substr(2, line.find(' ', 2) - 2) + "\n"));
+  CHECK(count > 10);
 }

@@ -1,0 +1,209 @@
+#include "tests/fuzz/targets.h"
+
+#include <cstring>
+
+#include "app/cli/report_options.h"
+#include "importers/chrome/chrome_importer.h"
+#include "importers/cupti/spool_converter.h"
+#include "importers/nsys/nsys_importer.h"
+#include "timeline/analysis/call_stats.h"
+#include "timeline/analysis/findings/findings.h"
+#include "timeline/analysis/idle/idle_table.h"
+#include "timeline/analysis/kernel_stats.h"
+#include "timeline/analysis/launch_table.h"
+#include "timeline/analysis/memory_stats.h"
+#include "timeline/analysis/range_stats.h"
+#include "timeline/analysis/search.h"
+#include "timeline/analysis/steps/step_table.h"
+#include "timeline/model/kernel_name.h"
+#include "timeline/model/range_family.h"
+#include "timeline/model/text.h"
+#include "timeline/platform/folders.h"
+#include "timeline/store/store_file.h"
+
+namespace warpline::fuzz {
+namespace {
+
+using namespace warpline::test;
+using Seeds = std::vector<std::string>;
+
+void require(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+Traces mapStore(const Path& store) {
+  return std::make_shared<const TraceSet>(std::vector<OpenTrace>{{openStore(store), "trace", {}}});
+}
+
+bool takeJson(std::string_view input) {
+  const TemporaryFolder folder;
+  const Path file = writeFile(input, folder.path() / "json");
+  const auto reportIn = [&](std::size_t pieceBytes) -> std::string {
+    try {
+      Job job;
+      TraceBuilder builder(TraceFormat::Chrome);
+      importChrome(file, builder, job, pieceBytes);
+      builder.finish(folder.path() / "store", job);
+    } catch (const InputError&) {
+      return "";
+    }
+    const Traces traces = mapStore(folder.path() / "store");
+    return outline(traces) + reportEverything(traces);
+  };
+  const std::string whole = reportIn(kChromePieceBytes);
+  require(reportIn(64) == whole, "the result depends on where the file is split");
+  return !whole.empty();
+}
+
+Seeds jsonSeeds() {
+  const std::string torch = readFile(dataFile("fuzz/torch.json"));
+  return {torch, gzipped(torch), readFile(dataFile("fuzz/generic.json"))};
+}
+
+/// What the input says to add to a trace.
+struct Order {
+  std::uint8_t kind;
+  std::uint8_t place;
+  std::uint8_t name;
+  std::uint8_t correlation;
+  std::int16_t start;
+  std::int8_t length;
+  std::uint8_t scale;
+};
+
+void obey(TraceBuilder& builder, const Order& order) {
+  constexpr std::array kKinds{EventKind::Kernel, EventKind::Copy,  EventKind::Graph,
+                              EventKind::Call,   EventKind::Range, EventKind::Operator};
+  constexpr std::array kNames{"step", "ncclAllReduce", "cudaMalloc", "cudaDeviceSynchronize", "cudaLaunchKernel"};
+  constexpr std::array kTracks{RowKind::Calls, RowKind::Ranges, RowKind::Operators};
+  const std::size_t which = order.kind % kKinds.size();
+  RowTree& rows = builder.rows();
+  const RowId process = rows.process(order.place / 128, 1);
+  const RowId row = which < 3 ? rows.stream(rows.context(rows.gpu(order.place % 2), process, 1), order.place % 3)
+                              : rows.track(rows.thread(process, order.place % 3), kTracks.at(which - 3));
+  const NameId name = builder.name(kKinds.at(which), kNames.at(order.name % kNames.size()));
+  std::uint32_t detail = 0;
+  if (which == 0) detail = builder.detail(Launch{.name = name, .gpu = rows[row].gpu, .grid = {order.name, 1, 1}});
+  if (which == 1) detail = builder.detail(Transfer{.bytes = order.start, .source = MemoryKind::Pageable});
+  const std::int64_t unit = std::int64_t{1} << order.scale % 48;
+  builder.add(row, {{order.start * unit}, {(order.start + order.length) * unit}, name, detail, order.correlation});
+}
+
+/// Builds a store of any events, and then damages it: that must be found out, or change nothing.
+bool takeStore(std::string_view input) {
+  const TemporaryFolder folder;
+  const Path store = folder.path() / "store";
+  TraceBuilder builder(TraceFormat::Nsys);
+  Order order{};
+  for (; input.size() >= sizeof order; input.remove_prefix(sizeof order)) {
+    std::memcpy(&order, input.data(), sizeof order);
+    obey(builder, order);
+  }
+  Job job;
+  builder.finish(store, job);
+  const std::string sound = reportEverything(mapStore(store));
+  std::string bytes = readFile(store);
+  bytes[bytes.size() - 1 - static_cast<std::uint16_t>(order.start) % bytes.size()] ^= order.length;
+  bytes.resize(bytes.size() - input.size());
+  try {
+    require(reportEverything(mapStore(writeFile(bytes, store))) == sound, "a damaged store gives other figures");
+  } catch (const DamagedCache&) {
+    return false;
+  }
+  return true;
+}
+
+Seeds storeSeeds() {
+  std::vector<Order> orders;
+  for (std::uint8_t step = 1; step < 8; ++step) {
+    const auto at = [step](int offset) { return static_cast<std::int16_t>(100 * step + offset); };
+    orders.insert(orders.end(), {{4, 0, 0, 0, at(0), 90, 10},
+                                 {3, 0, 4, step, at(5), 5, 10},
+                                 {0, 0, 1, step, at(20), 30, 10},
+                                 {1, 0, 2, 0, at(60), 0, 10}});
+  }
+  return {std::string(reinterpret_cast<const char*>(orders.data()), orders.size() * sizeof(Order))};
+}
+
+bool takeSpool(std::string_view input) {
+  const TemporaryFolder folder;
+  static_cast<void>(spool::Plan::parse(input));
+  const Path spool = writeFile(input, folder.path() / "spool");
+  static_cast<void>(traceNamedIn(spool));
+  // Whatever a spool holds, a trace comes of it.
+  const Conversion made = convertSpools({{.origin = 1798209804778546885}}, {spool}, folder.path() / "trace", "");
+  Job job;
+  TraceBuilder builder(TraceFormat::Nsys);
+  Database database(made.trace, job);
+  importNsys(database, builder);
+  builder.finish(folder.path() / "store", job);
+  reportEverything(mapStore(folder.path() / "store"));
+  return made.breaks.empty();
+}
+
+Seeds spoolSeeds() { return {readFile(dataFile("everything.events"))}; }
+
+bool takeName(std::string_view input) {
+  const std::string text = toValidUtf8(input);
+  require(toValidUtf8(text) == text, "mended text is not valid");
+  const std::optional<std::string> demangled = demangle(text);
+  for (const std::string& name : {text, demangled.value_or("")}) {
+    for (const std::string& part :
+         {shortKernelName(name), kernelFunctionName(name), oneLine(name, 20), std::string(familyOf(name))})
+      require(toValidUtf8(part) == part || toValidUtf8(name) != name, "a name was cut within a character");
+    require(name.empty() || !shortKernelName(name).empty(), "a name has no short name");
+  }
+  return text == input;
+}
+
+Seeds nameSeeds() {
+  return {"_ZN3sph7densityILi96EfEEvPT0_i", "void (anonymous namespace)::größe<(int)3, (bool)1>(T1 *, int)",
+          "void at::native::vectorized_elementwise_kernel<4, at::native::f(at::T&)::{lambda()#1}::operator()() "
+          "const::{lambda(float)#1}, std::array<char*, 2ul> >(int, std::array<char*, 2ul>)",
+          "void cutlass::Kernel2<cutlass_80_gemm>(cutlass_80_gemm::Params) [clone .kd]", "ProfilerStep#12"};
+}
+
+bool takeSearch(std::string_view input) {
+  static const Question kSample{open(dataFile("contexts.sqlite"))};
+  try {
+    static_cast<void>(search(kSample, SearchTerms(toValidUtf8(input)), Job()));
+  } catch (const InputError&) {
+    return false;
+  }
+  return true;
+}
+
+Seeds searchSeeds() {
+  return {"density dur>1.5us regs>=64 kind=kernel", R"("write check" /^sph::(forces|d.*)$/ stream=27)",
+          "shared>48K occupancy<50 bytes>=1M a|b thread=802 grid<1e3"};
+}
+
+constexpr auto kTargets = std::to_array<Target>({{"json", takeJson, jsonSeeds},
+                                                 {"store", takeStore, storeSeeds},
+                                                 {"spool", takeSpool, spoolSeeds},
+                                                 {"names", takeName, nameSeeds},
+                                                 {"search", takeSearch, searchSeeds}});
+
+}  // namespace
+
+std::span<const Target> targets() { return kTargets; }
+
+std::string reportEverything(const Traces& traces) {
+  const Question question{traces};
+  const Job job;
+  const std::vector<GpuProfile> gpus = profileGpus(question, job);
+  for (const GpuProfile& gpu : gpus) {
+    const TimeRange extent = GpuWork(only(traces), gpu.gpu.row).extent();
+    require(gpu.wall.total() == extent.length(), "a GPU's time does not add up");
+  }
+  std::string json;
+  for (const TablePtr& table : {kernelTree(question, job), launchTable(question, job), apiTable(question, job),
+                                memoryTable(question, job), rangeTree(question, job), idleTree(question, job),
+                                stepTable(question, job), findingTable(findingsOf(question, gpus))}) {
+    printTable(*table, TableFormat::Json, [&](std::string_view text) { json += text; });
+    printTable(*table, TableFormat::Text, [](std::string_view /*text*/) {});
+  }
+  return json;
+}
+
+}  // namespace warpline::fuzz
