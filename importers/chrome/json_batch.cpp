@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "importers/chrome/json_repair.h"
@@ -61,7 +62,10 @@ class JsonBatch::Parser {
     if (text[0] == '[') return readList<json::array>(value, ']', text);
     if (text[0] == '{') return readList<json::object>(value, '}', text);
     while (isJsonSpace(text.back())) text.remove_suffix(1);
-    if (text[0] != '"') return text[0] != ',' && text[0] != '}' && text[0] != ']' && text[0] != ':';
+    // simdjson lets a bare word run on through quotes, where it is a string that lost its first one.
+    if (text[0] != '"')
+      return text[0] != ',' && text[0] != '}' && text[0] != ']' && text[0] != ':' &&
+             std::ranges::none_of(text, [](char c) { return c == '"' || c == '\\'; });
     if (text.size() < 2 || text.back() != '"') return false;
     text = unescaped(text.substr(1, text.size() - 2));
     return true;

@@ -22,7 +22,7 @@ void add(NsysExport& file, RowId target, const SqlRow& row, NameId name, std::ui
 
 /// Nsight Systems numbers these from pageable, where CUPTI starts with unknown.
 MemoryKind memoryKindOf(std::int64_t number) {
-  return number >= 0 && number + 1 < std::ssize(kMemoryKindNames) ? static_cast<MemoryKind>(number + 1)
+  return number >= 0 && number < std::ssize(kMemoryKindNames) - 1 ? static_cast<MemoryKind>(number + 1)
                                                                   : MemoryKind::Unknown;
 }
 

@@ -206,7 +206,8 @@ std::string leadingIdentifier(std::string_view symbol) {
     for (; !symbol.empty() && symbol[0] >= '0' && symbol[0] <= '9' && length < symbol.size(); symbol.remove_prefix(1)) {
       length = length * 10 + static_cast<std::size_t>(symbol[0] - '0');
     }
-    if (length == 0 || length > symbol.size()) return std::string(last);
+    // A wrong length may have ended within a character.
+    if (length == 0 || length > symbol.size()) return toValidUtf8(last);
     last = symbol.substr(0, length);
     symbol.remove_prefix(length);
   }
