@@ -157,10 +157,10 @@ bool takeName(std::string_view input) {
 }
 
 Seeds nameSeeds() {
-  return {"_ZN3sph7densityILi96EfEEvPT0_i", "void (anonymous namespace)::größe<(int)3, (bool)1>(T1 *, int)",
-          "void at::native::vectorized_elementwise_kernel<4, at::native::f(at::T&)::{lambda()#1}::operator()() "
-          "const::{lambda(float)#1}, std::array<char*, 2ul> >(int, std::array<char*, 2ul>)",
-          "void cutlass::Kernel2<cutlass_80_gemm>(cutlass_80_gemm::Params) [clone .kd]", "ProfilerStep#12"};
+  return {
+      "_ZN3sph7densityILi96EfEEvPT0_i", "void (anonymous namespace)::größe<(int)3, (bool)1>(T1 *, int)",
+      "void at::elementwise_kernel<4, at::f(at::T&)::{lambda()#1}::operator()() const::{lambda(float)#1}, 2ul>(int)",
+      "void cutlass::Kernel2<cutlass_80_gemm>(cutlass_80_gemm::Params) [clone .kd]", "ProfilerStep#12"};
 }
 
 bool takeSearch(std::string_view input) {
