@@ -74,15 +74,21 @@ IndexRange LaneStore::addRow(RowId row, std::span<RawEvent> events, Packing pack
   return {firstLane, static_cast<std::uint32_t>(lanes_.size())};
 }
 
-void LaneStore::buildIndex(std::size_t nameCount, const Job& job) {
+std::vector<IndexRange> LaneStore::indexLanes(std::size_t nameCount, const Job& job) {
   positions_ = {};
+  std::vector<IndexRange> cells(lanes_.size());
   NameTally tally(nameCount);
   for (std::uint32_t number = 0; number < lanes_.size(); ++number) {
     const Lane lane(columns_, number);
-    lanes_[number].cells.first = static_cast<std::uint32_t>(cells_.size());
+    cells[number].first = static_cast<std::uint32_t>(cells_.size());
     indexLane(lane.slice({0, lane.size()}), tally, cells_, job);
-    lanes_[number].cells.last = static_cast<std::uint32_t>(cells_.size());
+    cells[number].last = static_cast<std::uint32_t>(cells_.size());
   }
+  return cells;
+}
+
+void LaneStore::adoptIndex(const std::vector<IndexRange>& cells) {
+  for (std::size_t number = 0; number < cells.size(); ++number) lanes_[number].cells = cells[number];
   refreshColumns();
 }
 

@@ -24,7 +24,10 @@ class LaneStore {
   /// Where each event of the last addRow(), as that sorted them, now stands in columns().
   [[nodiscard]] std::span<const std::uint32_t> positions() const { return positions_.span(); }
   /// Call once, after the last row.
-  void buildIndex(std::size_t nameCount, const Job& job);
+  void buildIndex(std::size_t nameCount, const Job& job) { adoptIndex(indexLanes(nameCount, job)); }
+  /// The same in two steps. Other threads may read the lanes during the first.
+  [[nodiscard]] std::vector<IndexRange> indexLanes(std::size_t nameCount, const Job& job);
+  void adoptIndex(const std::vector<IndexRange>& cells);
 
   [[nodiscard]] const LaneColumns& columns() const { return columns_; }
 

@@ -53,7 +53,7 @@ void StoreAssembler::write(const Path& store) {
   // The index needs only the lanes, so it is built beside everything else.
   job_.beginStage("Indexing", 0.65);
   const std::size_t nameCount = builder_.names_.size();
-  std::future<void> indexing = std::async(std::launch::async, [&] { stored_.buildIndex(nameCount, job_); });
+  auto indexing = std::async(std::launch::async, [&] { return stored_.indexLanes(nameCount, job_); });
   const CallLinks links(columns_, correlations_.span(), builder_.facts_.format != TraceFormat::Nsys, job_);
   correlations_ = {};
   links.expose(columns_);
@@ -64,7 +64,7 @@ void StoreAssembler::write(const Path& store) {
   kernels.expose(columns_);
   job_.report(0.6);
   deriveContextLanes(draft);
-  indexing.get();
+  stored_.adoptIndex(indexing.get());
 
   TraceFacts& facts = builder_.facts_;
   facts.totals = kernels.totals();
