@@ -5,6 +5,7 @@
 #include <set>
 
 #include "importers/cupti/recording_file.h"
+#include "importers/nsys/nvtx_type.h"
 #include "timeline/model/kernel_name.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
@@ -24,15 +25,6 @@ SqlValue unlessNegative(std::int32_t value) { return value < 0 ? SqlValue() : st
 
 /// Nsight Systems counts from pageable and puts unknown last, where CUPTI starts with it.
 std::int64_t memoryKindOf(std::uint32_t cupti) { return cupti == 0 ? 7 : cupti - std::int64_t{1}; }
-
-enum NvtxType : std::uint8_t {
-  kCategoryName = 33,
-  kMark = 34,
-  kThreadName = 39,
-  kPushPop = 59,
-  kStartEnd = 60,
-  kDomainCreated = 75
-};
 
 /// Converts the spool of one process.
 class ProcessConverter {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "importers/nsys/nsys_readers.h"
+#include "importers/nsys/nvtx_type.h"
 
 namespace warpline {
 namespace {
@@ -20,19 +21,6 @@ enum Field : std::uint8_t {
   kCategory,
   kFirstPayload,
   kFieldCount = kFirstPayload + 7
-};
-
-enum EventType : std::uint8_t {
-  kCategoryName = 33,
-  kMark = 34,
-  kThreadName = 39,
-  kPushPop = 59,
-  kStartEnd = 60,
-  kImportedMark = 65,
-  kImportedPushPop = 70,
-  kImportedStartEnd = 71,
-  kDomainCreated = 75,
-  kDomainDestroyed = 76,
 };
 
 class NvtxReader {
