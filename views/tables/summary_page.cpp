@@ -131,7 +131,7 @@ void SummaryPage::showGpus() {
     const QString text =
         toQt(formatPercent(percentOf(summary.wall.*part.time, summary.wall.total())) + " " + part.title);
     if ((summary.wall.*part.time).ns > 0)
-      parts << tinted("■", part.color) + "&nbsp;" + QString(text).replace(' ', "&nbsp;");
+      parts << tinted("■", part.color) + "&nbsp;" + text.toHtmlEscaped().replace(' ', "&nbsp;");
   }
   if (summary.gpus.size() > kMostGpus)
     parts << tinted(QString("of all %1 GPUs").arg(summary.gpus.size()), currentTheme().dimText);

@@ -51,3 +51,9 @@ TEST_CASE("the Steps tab jumps to the typical step, and the warm-up can be left 
   CHECK(w.session.scopeMode() == ScopeMode::WithoutWarmUp);
   CHECK(w.cell(0, "mark") != "warm-up");
 }
+
+TEST_CASE("the summary's legend keeps a share too small to print") {
+  TestWindow w(dataFile("train_b16.sqlite"));
+  w.press("Ctrl+0");
+  CHECK_THAT(w.label("wall-split"), mentions("&lt;0.1%&nbsp;only&nbsp;copies"));
+}
