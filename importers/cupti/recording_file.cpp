@@ -65,6 +65,7 @@ void RecordingFile::warn(const std::string& text, bool isLoss) {
 }
 
 void RecordingFile::markIncomplete(const std::string& reason) {
+  if (std::ranges::count(result.breaks, reason) > 0) return;
   result.breaks.push_back(reason);
   note("incomplete_because", reason);
 }

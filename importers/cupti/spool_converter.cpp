@@ -196,15 +196,21 @@ class ProcessConverter {
             {fill.value, whole(fill.bytes), unlessZero(fill.graphNode), memoryKindOf(fill.memoryKind)});
   }
 
+  /// A thread may use a stream of a context other than its current one.
+  spool::Work located(spool::Work work) {
+    if (const auto own = contextOfStream_.find(work.stream); own != contextOfStream_.end()) work.context = own->second;
+    work.device = deviceOfContext_[work.context];
+    return work;
+  }
+
   void add(spool::Wait wait, const RawRecord& /*raw*/) {
-    wait.work.device = deviceOfContext_[wait.work.context];
+    wait.work = located(wait.work);
     if (isTimed(wait.work.start, wait.work.end, "a wait")) addWork(tables_.waits, wait.work, {wait.type, wait.event});
   }
 
   void add(const spool::EventRecorded& event, const RawRecord& /*raw*/) {
-    const spool::Work& work = event.work;
-    insert(tables_.events, {deviceOfContext_[work.context], work.context, work.stream, work.correlation, globalPid_,
-                            whole(event.event)});
+    const spool::Work work = located(event.work);
+    insert(tables_.events, {work.device, work.context, work.stream, work.correlation, globalPid_, whole(event.event)});
   }
 
   void add(const spool::Allocation& a, const RawRecord& /*raw*/) {

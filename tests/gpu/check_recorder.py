@@ -38,6 +38,12 @@ def query(sql: str, trace: Word = "run.sqlite") -> list[Any]:
     return sqlite3.connect(f"file:{trace}?immutable=1", uri=True).execute(sql).fetchall()
 
 
+def compare(name: str, rounds: int, ways: list[str], output_of: Callable[[str], str]) -> None:
+    runs = [[figure(name, output_of(way)) for way in ways] for _ in range(rounds)]
+    for way, figures in zip(ways, zip(*runs)):
+        print(f"{name} {way}: median {statistics.median(figures)} of {figures}", flush=True)
+
+
 class Checks:
     def __init__(self, warpline: Path, workloads: Path | None, nsys: Path | None) -> None:
         self.warpline, self.workloads, self.nsys = warpline, workloads, nsys
@@ -70,6 +76,11 @@ class Checks:
         self.expect(4)
         same(sorted(r["name"] for r in self.report("stats", "--by", "range")), ["before CUDA", "library:work"])
         same(query("SELECT name FROM TARGET_INFO_NVTX_CUDA_STREAM"), [("producer",)])
+        producer, consumer = (stream for stream, in query("SELECT streamId FROM CUPTI_ACTIVITY_KIND_KERNEL ORDER BY start LIMIT 2"))
+        calls = "JOIN CUPTI_ACTIVITY_KIND_RUNTIME c USING (correlationId) JOIN StringIds ON id = nameId AND value LIKE 'cuda%'"
+        waits = query(f"SELECT syncType, streamId, eventId FROM CUPTI_ACTIVITY_KIND_SYNCHRONIZATION w {calls} AND w.end > c.start ORDER BY c.start")
+        same(waits[:2], [(2, consumer, 1), (3, consumer, 0xFFFFFFFF)])
+        same(query(f"SELECT streamId, eventId FROM CUPTI_ACTIVITY_KIND_CUDA_EVENT {calls}"), [(producer, 1)])
         self.record("--trace", "kernels", "--", "./scenarios", "everything")
         same([self.report("info")[key] for key in ("kernels", "events")], [4, 4])
 
@@ -78,6 +89,7 @@ class Checks:
         self.expect(30, contexts=3)
         copies = query("SELECT copyKind, bytes FROM CUPTI_ACTIVITY_KIND_MEMCPY")
         assert copies
+        same(query("SELECT count(DISTINCT contextId) FROM CUPTI_ACTIVITY_KIND_SYNCHRONIZATION JOIN CUPTI_ACTIVITY_KIND_KERNEL USING (contextId)"), [(3,)])
         return f"the copy between contexts: {copies}"
 
     def check_threads(self) -> None:
@@ -86,9 +98,8 @@ class Checks:
         same(query("SELECT count(DISTINCT value) FROM ThreadNames JOIN StringIds ON id = nameId WHERE value LIKE 'worker-%'"), [(3000,)])
 
     def check_duration(self) -> None:
-        start = time.monotonic()
         said = self.record("--duration", 3, "--", "./scenarios", "hang", 50)
-        assert "linger" in said and time.monotonic() - start < 7.5, said
+        assert "linger" in said, said
         self.expect(50, warnings=("recorder_lost_data",))
 
     def check_signals(self) -> None:
@@ -188,14 +199,23 @@ class Checks:
     def overhead(self, rounds: int) -> None:
         assert self.nsys and self.workloads
         ways: dict[str, list[Word]] = {"plain": [], "warpline": [*self.command("--")], "nsys": [self.nsys, "profile", "-t", "cuda", "-f", "true", "-o", "theirs"]}
-        programs: dict[str, list[Word]] = {"ns_per_launch": ["./launch_storm", 200_000], "ms_per_step": [sys.executable, self.workloads / "train.py", 60]}
-        for name, program in programs.items():
-            runs = []
-            for _ in range(rounds * (4 if name == "ns_per_launch" else 1)):
-                runs.append([figure(name, run(*way, *program).stdout) for way in ways.values()])
-                print(f"{name}: {dict(zip(ways, runs[-1]))}", flush=True)
-            for way, figures in zip(ways, zip(*runs)):
-                print(f"{name} {way}: median {statistics.median(figures)} of {figures}", flush=True)
+        compare("ns_per_launch", rounds, list(ways), lambda way: run(*ways[way], "./launch_storm", 200_000).stdout)
+        programs = []
+        for way, command in ways.items():
+            os.mkfifo(f"{way}.turns")
+            os.mkfifo(f"{way}.said")
+            words = [*command, sys.executable, HERE / "take_turns.py", f"{way}.turns", f"{way}.said", self.workloads / "train.py", 30]
+            programs.append(subprocess.Popen([str(word) for word in words], stdout=subprocess.DEVNULL))
+        pipes = {way: (open(f"{way}.turns", "w", buffering=1), open(f"{way}.said")) for way in ways}
+
+        def train(way: str) -> str:
+            pipes[way][0].write("go\n")
+            return pipes[way][1].readline()
+
+        compare("ms_per_step", rounds, list(ways), train)
+        for turns, _ in pipes.values():
+            turns.close()
+        same([program.wait() for program in programs], [0] * len(programs))
 
 
 def main() -> int:

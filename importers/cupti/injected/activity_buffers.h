@@ -18,8 +18,8 @@ class ActivityBuffers {
   [[nodiscard]] std::uint8_t* lend();
   /// Ignores a buffer that it did not lend.
   void takeBack(std::uint8_t* buffer, std::size_t validBytes);
-  /// Call after each flush. CUPTI keeps a buffer for as long as one kernel in it runs, which for a hung one is for
-  /// ever; so the finished records before that one are read from where they lie.
+  /// Call after each flush. CUPTI keeps a buffer for as long as one kernel in it runs, which for a hung one is
+  /// forever; so the finished records before that one are read from where they lie.
   void rescueOverdue();
   [[nodiscard]] std::uint64_t timesLent();
 

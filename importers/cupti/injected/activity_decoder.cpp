@@ -46,8 +46,6 @@ bool ActivityDecoder::isFinished(const CUpti_Activity& record) {
       return as<CUpti_ActivityMemcpyPtoP4>(record).end != 0;
     case CUPTI_ACTIVITY_KIND_MEMSET:
       return as<CUpti_ActivityMemset4>(record).end != 0;
-    case CUPTI_ACTIVITY_KIND_SYNCHRONIZATION:
-      return as<CUpti_ActivitySynchronization>(record).end != 0;
     case CUPTI_ACTIVITY_KIND_RUNTIME:
     case CUPTI_ACTIVITY_KIND_DRIVER:
       return as<CUpti_ActivityAPI>(record).end != 0;
@@ -75,15 +73,6 @@ void ActivityDecoder::decode(const CUpti_Activity& record) {
     case CUPTI_ACTIVITY_KIND_MEMSET: {
       const auto& r = as<CUpti_ActivityMemset4>(record);
       return writer_.add(spool::Fill{workOf(r), r.graphNodeId, r.bytes, r.value, r.memoryKind});
-    }
-    case CUPTI_ACTIVITY_KIND_SYNCHRONIZATION: {
-      const auto& r = as<CUpti_ActivitySynchronization>(record);
-      return writer_.add(spool::Wait{
-          {timeOf(r.start), timeOf(r.end), 0, r.contextId, r.streamId, r.correlationId}, r.type, r.cudaEventId});
-    }
-    case CUPTI_ACTIVITY_KIND_CUDA_EVENT: {
-      const auto& r = as<CUpti_ActivityCudaEvent>(record);
-      return writer_.add(spool::EventRecorded{{0, 0, 0, r.contextId, r.streamId, r.correlationId}, r.eventId});
     }
     case CUPTI_ACTIVITY_KIND_MEMORY2: {
       const auto& r = as<CUpti_ActivityMemory3>(record);

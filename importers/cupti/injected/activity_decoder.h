@@ -36,7 +36,4 @@ class ActivityDecoder {
   std::vector<std::uint32_t> devices_;
 };
 
-/// More than CUPTI has ids of runtime or driver functions.
-inline constexpr std::uint32_t kMostCallIds = 2048;
-
 }  // namespace warpline::injected

@@ -7,6 +7,11 @@
 
 namespace warpline::injected {
 
+/// More than CUPTI has ids of runtime or driver functions.
+inline constexpr std::uint32_t kMostCallIds = 2048;
+/// The version of CUDA 13.0's CUPTI. From there on, the ten thousands are CUDA's major version.
+inline constexpr std::uint32_t kCuda13 = 130000;
+
 /// A function of a loaded library, or null.
 template <typename Function>
 [[nodiscard]] Function* findFunction(void* library, const char* name) {
@@ -38,6 +43,13 @@ class CuptiLibrary {
   }
   /// Null for an id that is no function.
   [[nodiscard]] const char* callName(CUpti_CallbackDomain domain, std::uint32_t id) const;
+  /// Calls `visit(id, name)` for each function of the runtime or of the driver.
+  template <typename Visit>
+  void forEachCall(CUpti_CallbackDomain domain, Visit visit) const {
+    for (CUpti_CallbackId id = 1; id < kMostCallIds; ++id) {
+      if (const char* name = callName(domain, id)) visit(id, std::string_view(name));
+    }
+  }
 
  private:
   void* handle_ = nullptr;

@@ -9,18 +9,24 @@
 namespace warpline::injected {
 namespace {
 
-constexpr std::uint32_t kCuda13 = 130000;
+struct CallKind {
+  CUpti_ActivityKind kind;
+  CUpti_CallbackDomain domain;
+  /// The function that turns one call on or off.
+  const char* switchOne;
+};
+
+constexpr std::array kCallKinds{
+    CallKind{CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_CB_DOMAIN_RUNTIME_API, "cuptiActivityEnableRuntimeApi"},
+    CallKind{CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_CB_DOMAIN_DRIVER_API, "cuptiActivityEnableDriverApi"},
+};
 
 constexpr auto kKinds = std::to_array<std::pair<std::uint32_t, CUpti_ActivityKind>>({
-    {spool::kCalls, CUPTI_ACTIVITY_KIND_RUNTIME},
-    {spool::kCalls, CUPTI_ACTIVITY_KIND_DRIVER},
     {spool::kCalls, CUPTI_ACTIVITY_KIND_OVERHEAD},
     {spool::kKernels, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL},
     {spool::kTransfers, CUPTI_ACTIVITY_KIND_MEMCPY},
     {spool::kTransfers, CUPTI_ACTIVITY_KIND_MEMCPY2},
     {spool::kTransfers, CUPTI_ACTIVITY_KIND_MEMSET},
-    {spool::kWaits, CUPTI_ACTIVITY_KIND_SYNCHRONIZATION},
-    {spool::kWaits, CUPTI_ACTIVITY_KIND_CUDA_EVENT},
     {spool::kAllocations, CUPTI_ACTIVITY_KIND_MEMORY2},
 });
 
@@ -62,7 +68,7 @@ void onBufferDone(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t*
 void onCallback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   guarded([&] {
     Recorder* recorder = Recorder::existing();
-    if (recorder == nullptr) return;
+    if (currentSession() == nullptr) return;
 #if CUPTI_API_VERSION >= 20
     if (domain == CUPTI_CB_DOMAIN_STATE) {
       const char* message = static_cast<const CUpti_StateData*>(data)->notification.message;
@@ -70,7 +76,8 @@ void onCallback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id
                                     {std::string("CUPTI says: ") + (message == nullptr ? "" : message)});
     }
 #endif
-    if (static_cast<const CUpti_CallbackData*>(data)->callbackSite != CUPTI_API_ENTER) return;
+    const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+    if (recorder->session()->waits().onCall(domain, id, call) || call.callbackSite != CUPTI_API_ENTER) return;
     if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) return recorder->collect();
     recorder->setCapturing(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
   });
@@ -87,6 +94,7 @@ void CuptiSession::subscribe() {
 #if CUPTI_API_VERSION >= 20
   cupti_.call("cuptiEnableDomain", 1U, handle, CUPTI_CB_DOMAIN_STATE);
 #endif
+  if ((settings_.traced & spool::kWaits) != 0) waits_.listen(handle);
   // A reset takes the records that are still on the GPU with it.
   listenTo(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020);
   if (settings_.capture == spool::Capture::ProfilerCalls) {
@@ -104,26 +112,37 @@ void CuptiSession::subscribe() {
 }
 
 void CuptiSession::setRecording(bool isOn) {
+  if ((settings_.traced & spool::kCalls) != 0) setCalls(isOn);
   for (const auto& [traced, kind] : kKinds) {
-    // Before CUDA 13, recording events may time them on the GPU, which makes streams wait for each other.
-    if ((settings_.traced & traced) == 0 || (kind == CUPTI_ACTIVITY_KIND_CUDA_EVENT && cupti_.version() < kCuda13))
-      continue;
     // In 13.0 without its first update, this would deadlock.
     if (!isOn && kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && cupti_.version() == kCuda13) continue;
-    const CUptiResult result = cupti_.call(isOn ? "cuptiActivityEnable" : "cuptiActivityDisable", kind);
-    if (isOn && result != CUPTI_SUCCESS) writer_.add(spool::Message{1}, {cupti_.explain(result)});
-    if (isOn && kind == CUPTI_ACTIVITY_KIND_RUNTIME)
-      leaveOutPolling(CUPTI_CB_DOMAIN_RUNTIME_API, "cuptiActivityEnableRuntimeApi");
-    if (isOn && kind == CUPTI_ACTIVITY_KIND_DRIVER)
-      leaveOutPolling(CUPTI_CB_DOMAIN_DRIVER_API, "cuptiActivityEnableDriverApi");
+    if ((settings_.traced & traced) != 0) setKind(kind, isOn);
   }
+  waits_.setRecording(isOn);
 }
 
-/// Enabling only the wanted calls, in place of their kind, records none when it is done within cuProfilerStart.
-void CuptiSession::leaveOutPolling(CUpti_CallbackDomain domain, const char* function) const {
-  for (CUpti_CallbackId id = 1; id < kMostCallIds && (settings_.traced & spool::kPolling) == 0; ++id) {
-    if (const char* name = cupti_.callName(domain, id); name != nullptr && isPolling(name))
-      cupti_.call(function, id, std::uint8_t{0});
+void CuptiSession::setKind(CUpti_ActivityKind kind, bool isOn) {
+  const CUptiResult result = cupti_.call(isOn ? "cuptiActivityEnable" : "cuptiActivityDisable", kind);
+  if (isOn && result != CUPTI_SUCCESS) writer_.add(spool::Message{1}, {cupti_.explain(result)});
+}
+
+/// A whole kind of calls makes CUPTI step into each of them, even into those that are then left out. So where it can,
+/// this names the wanted calls one by one. That works only before CUDA has started.
+void CuptiSession::setCalls(bool isOn) {
+  const bool keepsPolling = (settings_.traced & spool::kPolling) != 0;
+  const bool startsWithCuda = settings_.capture == spool::Capture::Always && settings_.delay == 0;
+  for (const CallKind& calls : kCallKinds) {
+    const auto setEach = [&](bool polling, bool isEnabled) {
+      bool isDone = false;
+      cupti_.forEachCall(calls.domain, [&](CUpti_CallbackId id, std::string_view name) {
+        if (isPolling(name) == polling)
+          isDone |= cupti_.call(calls.switchOne, id, static_cast<std::uint8_t>(isEnabled)) == CUPTI_SUCCESS;
+      });
+      return isDone;
+    };
+    if (!keepsPolling && startsWithCuda && setEach(false, isOn)) continue;
+    setKind(calls.kind, isOn);
+    if (isOn && !keepsPolling) setEach(true, false);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "importers/cupti/injected/activity_buffers.h"
+#include "importers/cupti/injected/wait_tracer.h"
 
 namespace warpline::injected {
 
@@ -8,7 +9,7 @@ namespace warpline::injected {
 class CuptiSession {
  public:
   CuptiSession(const spool::Settings& settings, SpoolWriter& writer)
-      : settings_(settings), writer_(writer), buffers_(cupti_, writer) {}
+      : settings_(settings), writer_(writer), buffers_(cupti_, writer), waits_(cupti_, writer) {}
 
   /// Throws a std::runtime_error whose text is for the user.
   void subscribe();
@@ -21,9 +22,11 @@ class CuptiSession {
 
   [[nodiscard]] const CuptiLibrary& library() const { return cupti_; }
   [[nodiscard]] ActivityBuffers& buffers() { return buffers_; }
+  [[nodiscard]] WaitTracer& waits() { return waits_; }
 
  private:
-  void leaveOutPolling(CUpti_CallbackDomain domain, const char* function) const;
+  void setKind(CUpti_ActivityKind kind, bool isOn);
+  void setCalls(bool isOn);
   [[nodiscard]] bool isStillOurs();
   void countDropped();
 
@@ -31,6 +34,7 @@ class CuptiSession {
   SpoolWriter& writer_;
   CuptiLibrary cupti_;
   ActivityBuffers buffers_;
+  WaitTracer waits_;
   std::uint64_t timesLent_ = 0;
 };
 

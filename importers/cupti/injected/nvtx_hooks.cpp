@@ -40,7 +40,7 @@ std::string textOf(const wchar_t* text) {
   return utf8;
 }
 
-/// The handle of a domain or a registered string is its text, kept once and for ever.
+/// The handle of a domain or a registered string is its text, kept once and forever.
 template <typename Handle, typename Char>
 Handle handleFor(const Char* text) {
   struct Kept {

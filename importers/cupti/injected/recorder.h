@@ -7,6 +7,7 @@
 
 namespace warpline::injected {
 
+/// Nanoseconds since 1970, as all times in a spool are.
 [[nodiscard]] std::int64_t now();
 
 /// The recording of this process. CUPTI's and NVTX's callbacks carry no pointer, so there is one, and since they may
@@ -50,7 +51,7 @@ class Recorder {
   std::atomic<int> captureDepth_;
 
   std::mutex switching_;
-  bool isSubscribed_ = false;
+  std::atomic<bool> isSubscribed_ = false;
   bool isCuptiOn_ = false;
 
   std::mutex collecting_;

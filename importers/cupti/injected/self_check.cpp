@@ -72,7 +72,7 @@ template <typename Tell>
 void check(Tell tell) {
   static const CuptiLibrary kCupti;
   checked = &kCupti;
-  const int cuptiMajor = kCupti.version() >= 130000 ? static_cast<int>(kCupti.version() / 10000) : 12;
+  const int cuptiMajor = kCupti.version() >= kCuda13 ? static_cast<int>(kCupti.version() / 10000) : 12;
   tell("CUPTI: for CUDA " + std::to_string(cuptiMajor) + ", version " + std::to_string(kCupti.version()) + ", " +
        kCupti.path());
   const Driver driver;
