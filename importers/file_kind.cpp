@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "importers/chrome/text_source.h"
 #include "importers/sqlite/database_file.h"
+#include "importers/text_source.h"
 #include "timeline/model/errors.h"
 #include "timeline/model/text.h"
 

@@ -1,5 +1,6 @@
 #include "app/cli/report_options.h"
 #include "timeline/analysis/compare/comparison_tables.h"
+#include "timeline/model/number_parsing.h"
 #include "timeline/model/units.h"
 
 namespace warpline {

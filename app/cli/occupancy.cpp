@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
+#include "app/cli/gpu_options.h"
 #include "app/cli/occupancy_batch.h"
 #include "app/cli/report_options.h"
-#include "timeline/model/units.h"
+#include "timeline/model/number_parsing.h"
 
 namespace warpline {
 namespace {

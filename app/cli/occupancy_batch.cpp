@@ -7,8 +7,10 @@
 #include <map>
 
 #include "app/cli/csv_reader.h"
-#include "app/cli/report_options.h"
-#include "importers/chrome/text_source.h"
+#include "app/cli/gpu_options.h"
+#include "importers/text_source.h"
+#include "timeline/model/errors.h"
+#include "timeline/model/number_parsing.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
 
@@ -18,11 +20,6 @@ namespace {
 constexpr auto kRequired = std::to_array<std::string_view>({"compute_capability", "block_threads", "registers"});
 constexpr auto kOptional = std::to_array<std::string_view>(
     {"static_shared", "dynamic_shared", "shared_bytes", "barriers", "carveout_percent"});
-
-int inRange(std::string_view what, std::int64_t value, std::int64_t lowest, std::int64_t highest) {
-  if (value >= lowest && value <= highest) return static_cast<int>(value);
-  throw InputError(fmt::format("{} must be from {} to {}, not {}.", what, lowest, formatCount(highest), value));
-}
 
 /// "Block Threads" and "block-threads" are `block_threads`.
 std::string columnKey(std::string_view title) {
@@ -148,17 +145,6 @@ std::vector<OccupancyCase> readCases(std::string_view text) {
 }
 
 }  // namespace
-
-BlockNeeds checkedNeeds(const GivenNeeds& given) {
-  constexpr int kLargest = 1 << 30;
-  BlockNeeds needs{.threads = inRange("Threads per block", given.threads, 1, kLargest),
-                   .registers = inRange("Registers per thread", given.registers, 0, kLargest),
-                   .sharedBytes = inRange("Shared bytes", given.sharedBytes, 0, kLargest),
-                   .barriers = inRange("Barriers", given.barriers, 0, kMaxBarriersPerBlock)};
-  if (inRange("The carve-out in percent", given.carveOutPercent, -1, 100) >= 0)
-    needs.carveOutPercent = static_cast<int>(given.carveOutPercent);
-  return needs;
-}
 
 std::vector<OccupancyCase> readOccupancyBatch(const Path& path) {
   TextSource source(path);

@@ -6,6 +6,7 @@
 #include "app/cli/command.h"
 #include "importers/cupti/output_name.h"
 #include "importers/cupti/record_program.h"
+#include "timeline/model/number_parsing.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
 #include "timeline/platform/process.h"

@@ -4,11 +4,12 @@
 
 #include <future>
 
+#include "app/cli/gpu_options.h"
 #include "app/cli/load_flags.h"
 #include "app/files/open_run.h"
 #include "timeline/analysis/steps/steps.h"
+#include "timeline/model/number_parsing.h"
 #include "timeline/model/text.h"
-#include "timeline/model/units.h"
 
 namespace warpline {
 namespace {
@@ -107,16 +108,6 @@ FormatOption::FormatOption(Options& options) {
 TableFormat FormatOption::value() const {
   if (format_ == "json") return TableFormat::Json;
   return format_ == "csv" ? TableFormat::Csv : TableFormat::Text;
-}
-
-GpuLimits requireKnownGpu(std::string_view capability) {
-  const std::optional<ComputeCapability> parsed = parseCapability(lowerCase(trimmed(capability)));
-  if (const std::optional<GpuLimits> limits = parsed ? limitsOf(*parsed) : std::nullopt) return *limits;
-  std::vector<std::string> known;
-  for (const GpuLimits& gpu : knownGpus()) known.push_back(toString(gpu.capability));
-  throw InputError(
-      fmt::format("'{}' is not a compute capability that Warpline knows.", oneLine(toValidUtf8(capability), 40)),
-      "It knows " + joined(known, ", ") + ".");
 }
 
 Action declareRequest(Options& options, Inputs inputs, std::function<ExitStatus(const Request&, const Console&)> serve,

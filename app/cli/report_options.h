@@ -15,9 +15,6 @@ class FormatOption {
   std::string format_ = "table";
 };
 
-/// Reads a compute capability that the table of GPUs has, or throws an InputError that lists them.
-[[nodiscard]] GpuLimits requireKnownGpu(std::string_view capability);
-
 /// What a command's arguments that are no options stand for.
 enum class Inputs : std::uint8_t { OneRun, TwoRuns, OneRunAndQuery };
 enum class Warnings : std::uint8_t { Printed, InReport };

@@ -89,22 +89,6 @@ ExportFormat exportFormatOf(const Path& target) {
                    "Name a .sqlite, .json or .png file; or a folder, which gets a CSV file for each table.");
 }
 
-std::vector<Path> pathsOf(const TraceSet& traces) {
-  std::vector<Path> paths;
-  for (const TraceId id : traces.ids()) paths.emplace_back(traces.path(id));
-  return paths;
-}
-
-void checkTarget(const Path& target, const std::vector<Path>& sources, Existing existing) {
-  std::error_code ignored;
-  if (std::ranges::any_of(sources, [&](const Path& source) { return fs::equivalent(source, target, ignored); }))
-    throw InputError(target.string() + " is the trace itself, which is never replaced.", "Choose another name.");
-  if (fs::exists(target, ignored) && !fs::is_regular_file(target, ignored))
-    throw InputError(target.string() + " is not a plain file.", "Choose another name.");
-  if (existing == Existing::Refuse && fs::exists(fs::symlink_status(target, ignored)))
-    throw InputError(target.string() + " exists.", "Choose another name, or add --force to replace it.");
-}
-
 void exportScope(const Question& question, const Path& target, Existing existing, const Job& job) {
   const ExportFormat format = exportFormatOf(target);
   if (format == ExportFormat::Csv) return writeCsvFiles(question, target, existing, job);

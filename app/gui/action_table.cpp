@@ -1,11 +1,14 @@
 #include <QDockWidget>
 
 #include "app/gui/actions.h"
+#include "app/gui/clipboard_actions.h"
 #include "app/gui/command_palette.h"
 #include "app/gui/dialogs.h"
 #include "app/gui/file_actions.h"
 #include "app/gui/main_window.h"
+#include "app/gui/shortcut_sheet.h"
 #include "views/session/navigation.h"
+#include "views/session/scoping.h"
 #include "views/tables/bookmark_list.h"
 
 namespace warpline {

@@ -71,4 +71,10 @@ void Actions::refresh() {
   }
 }
 
+QString keysOf(const QAction& action) {
+  QStringList keys;
+  for (const QKeySequence& key : action.shortcuts()) keys << key.toString(QKeySequence::NativeText);
+  return keys.join("  or  ");
+}
+
 }  // namespace warpline

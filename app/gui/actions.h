@@ -58,4 +58,7 @@ class Actions final : public QObject {
   std::map<QString, QMenu*> menus_;
 };
 
+/// Its shortcuts, as people read them.
+[[nodiscard]] QString keysOf(const QAction& action);
+
 }  // namespace warpline

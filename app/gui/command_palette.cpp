@@ -4,7 +4,6 @@
 #include <QDialog>
 #include <QHeaderView>
 #include <QKeyEvent>
-#include <QTextBrowser>
 #include <QTreeWidget>
 #include <QVBoxLayout>
 
@@ -14,22 +13,6 @@
 
 namespace warpline {
 namespace {
-
-constexpr auto kMouseHelp = std::to_array<std::pair<const char*, const char*>>({
-    {"Zoom at the pointer", "Ctrl+wheel, pinch"},
-    {"Scroll the rows", "Wheel"},
-    {"Pan", "Shift+wheel, middle drag"},
-    {"Select a stretch of time", "Drag"},
-    {"Zoom to an event", "Double click"},
-    {"Reorder rows", "Drag a header"},
-    {"Resize a row", "Drag a header's edge"},
-});
-
-QString keysOf(const QAction& action) {
-  QStringList keys;
-  for (const QKeySequence& key : action.shortcuts()) keys << key.toString(QKeySequence::NativeText);
-  return keys.join("  or  ");
-}
 
 class CommandPalette final : public QDialog {
  public:
@@ -111,44 +94,6 @@ class CommandPalette final : public QDialog {
 void showCommandPalette(MainWindow& window) {
   window.actions().refresh();
   (new CommandPalette(window))->show();
-}
-
-void showShortcutSheet(MainWindow& window) {
-  const QString dim = QColor(currentTheme().dimText).name();
-  const auto heading = [](const QString& title) {
-    return "<tr><td colspan=2 style='padding-top:10px'><b>" + title + "</b></td></tr>";
-  };
-  const auto row = [&](const QString& what, const QString& how) {
-    return "<tr><td style='color:" + dim + "'>" + what.toHtmlEscaped() + "</td><td align=right>" + how.toHtmlEscaped() +
-           "</td></tr>";
-  };
-  constexpr int kRowsPerColumn = 22;
-  QStringList columns{heading("Mouse")};
-  for (const auto& [what, how] : kMouseHelp) columns.back() += row(what, how);
-  QString menu;
-  for (const Actions::Entry& entry : window.actions().entries()) {
-    if (entry.action->shortcuts().isEmpty()) continue;
-    if (const QString top = entry.place.section(' ', 0, 0); std::exchange(menu, top) != top) {
-      if (columns.back().count("<tr>") > kRowsPerColumn) columns << QString();
-      columns.back() += heading(top);
-    }
-    columns.back() += row(entry.action->text(), keysOf(*entry.action));
-  }
-  QString html = "<table width=100% cellpadding=12><tr>";
-  for (const QString& column : columns) html += "<td><table width=100% cellspacing=1>" + column + "</table></td>";
-  auto* text = new QTextBrowser;
-  text->setFrameShape(QFrame::NoFrame);
-  text->setFont(uiFont(-1));
-  text->setHtml(html + "</tr></table>");
-  auto* sheet = new QDialog(&window);
-  sheet->setObjectName("shortcut-sheet");
-  sheet->setAttribute(Qt::WA_DeleteOnClose);
-  sheet->setWindowTitle("Keyboard and mouse");
-  auto* layout = new QVBoxLayout(sheet);
-  layout->setContentsMargins({});
-  layout->addWidget(text);
-  sheet->resize(1180, 660);
-  sheet->show();
 }
 
 }  // namespace warpline

@@ -12,9 +12,8 @@
 
 #include "app/gui/main_window.h"
 #include "app/gui/record_dialog.h"
-#include "timeline/model/text.h"
+#include "timeline/model/number_parsing.h"
 #include "timeline/model/units.h"
-#include "timeline/platform/process.h"
 #include "views/occupancy/occupancy_calculator.h"
 #include "views/qt_text.h"
 #include "views/session/navigation.h"
@@ -42,33 +41,6 @@ std::optional<TimeRange> parseTimes(const QString& text) {
   const std::optional<Duration> end = parseDuration(parts.back().toStdString());
   if (parts.size() > 2 || !start || !end) return std::nullopt;
   return TimeRange{{std::min(*start, *end).ns}, {std::max(*start, *end).ns}};
-}
-
-void copy(MainWindow& window, const QString& text, const QString& remark) {
-  QApplication::clipboard()->setText(text);
-  Q_EMIT window.session().remarked(remark);
-}
-
-void addRangeScopes(Session& session, QMenu& menu) {
-  const EventRef picked = session.selection()->event;
-  std::vector<EventRef> ranges = chainOf(session, picked);
-  std::erase_if(ranges, [&](EventRef link) { return !isRange(session.traces().kindOf(link)); });
-  constexpr std::size_t kMostOffered = 4;
-  ranges.resize(std::min(ranges.size(), kMostOffered));
-  const EventKind kind = session.traces().kindOf(picked);
-  if (isRange(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame)
-    ranges.insert(ranges.begin(), picked);
-  for (const EventRef range : ranges) {
-    const SharedName name = session.traces().nameOf(range);
-    const QString title = plainMenuText(toQt(oneLine(session.traces().shortName(name), 40)));
-    const auto add = [&](const QString& text, const Scope& scope) {
-      QObject::connect(menu.addAction(text), &QAction::triggered, &session,
-                       [&session, scope] { session.setScope(ScopeMode::Range, scope); });
-    };
-    add("Statistics of this “" + title + "”", {.range = range});
-    if (range == picked && kind != EventKind::PythonFrame)
-      add("Statistics of every “" + title + "”", {.rangeName = std::string(session.traces().fullName(name))});
-  }
 }
 
 /// Takes the limits for files that have been chosen.
@@ -225,62 +197,6 @@ void showMessage(MainWindow& window, const QString& text) {
   buttons->button(QDialogButtonBox::Close)->setDefault(true);
   buttons->button(QDialogButtonBox::Close)->setFocus();
   dialog->open();
-}
-
-void showTimelineMenu(MainWindow& window, QPoint position, bool isOnEvent) {
-  auto* menu = new QMenu(&window);
-  menu->setObjectName("timeline-menu");
-  menu->setAttribute(Qt::WA_DeleteOnClose);
-  Session& session = window.session();
-  Actions& actions = window.actions();
-  actions.refresh();
-  if (session.timeSelection()) actions.fill(*menu, "scope-selection");
-  if (isOnEvent) addRangeScopes(session, *menu);
-  if (session.scopeMode() != ScopeMode::WholeTrace) actions.fill(*menu, "scope-whole");
-  if (isOnEvent || session.timeSelection()) actions.fill(*menu, "- fit bookmark");
-  if (isOnEvent) {
-    const EventRef event = session.selection()->event;
-    if (!partnersOf(session.traces()[event.trace], event.event, 1).empty()) actions.fill(*menu, "partner");
-    if (!chainOf(session, event).empty()) actions.fill(*menu, "enclosing");
-    actions.fill(*menu, "slowest-launch highlight - copy-name copy-ncu", true);
-  }
-  actions.fill(*menu, "- show-more show-all show-less - scope-row by-kernel pin hide hide-others show-hidden", true);
-  if (menu->isEmpty()) actions.fill(*menu, "fit-all");
-  menu->popup(position);
-}
-
-void copyWhatHasFocus(MainWindow& window) {
-  TablePage* page = window.tables().currentPage();
-  if (page != nullptr && page->view().hasFocus()) return page->copySelectedRows();
-  const auto* label = qobject_cast<QLabel*>(QApplication::focusWidget());
-  if (label != nullptr && label->hasSelectedText()) return copy(window, label->selectedText(), "Copied the text.");
-  if (window.session().selection()) copyFullName(window);
-}
-
-void copyFullName(MainWindow& window) {
-  const TraceSet& traces = window.session().traces();
-  copy(window, toQt(traces.fullName(traces.nameOf(window.session().selection()->event))), "Copied the full name.");
-}
-
-void copyDetails(MainWindow& window) {
-  const TraceSet& traces = window.session().traces();
-  const EventRef event = window.session().selection()->event;
-  std::string text = std::string(traces.fullName(traces.nameOf(event))) + "\n";
-  for (const Fact& fact : factsOf(traces, event)) text += fact.label + "\t" + fact.value + "\n";
-  copy(window, toQt(text), "Copied the details.");
-}
-
-void copyToolCommand(MainWindow& window, Tool tool) {
-  window.errand().start(
-      [traces = window.session().question().traces, kernel = window.session().selection()->event,
-       tool](const Job& job) {
-        std::vector<std::string> words = toolCommand((*traces)[kernel.trace], kernel.event, tool, job);
-        std::ranges::transform(words, words.begin(), shellQuoted);
-        return toQt(joined(words, " "));
-      },
-      [&window](const QString& command) {
-        copy(window, command, "Copied. Add your program's arguments to: " + command);
-      });
 }
 
 }  // namespace warpline

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <QPoint>
 #include <QString>
 
-#include "timeline/analysis/tool_command.h"
-
-// The actions that ask the user something, show a window or use the clipboard. None of them blocks.
+// The actions that ask the user something or show a window. None of them blocks.
 
 class QFileDialog;
 
@@ -25,11 +22,4 @@ void showCalculator(MainWindow& window);
 void showAbout(MainWindow& window);
 /// Its text can be selected, and a button copies it.
 void showMessage(MainWindow& window, const QString& text);
-void showTimelineMenu(MainWindow& window, QPoint position, bool isOnEvent);
-
-void copyWhatHasFocus(MainWindow& window);
-void copyFullName(MainWindow& window);
-void copyDetails(MainWindow& window);
-void copyToolCommand(MainWindow& window, Tool tool);
-
 }  // namespace warpline

@@ -32,29 +32,6 @@ QString summaryOf(const Session& session) {
 
 }  // namespace
 
-QWidget* makePartBanner(MainWindow& window) {
-  QLabel* banner = makeLinkLabel();
-  banner->setObjectName("part-banner");
-  banner->setContentsMargins(12, 5, 12, 5);
-  banner->setWordWrap(true);
-  setTone(banner, Tone::Caution);
-  QObject::connect(&window.session(), &Session::tracesChanged, banner, [&session = window.session(), banner] {
-    QString part;
-    for (const TraceId id : session.traces().ids()) {
-      for (const Diagnostic& diagnostic : session.traces()[id].diagnostics()) {
-        if (diagnostic.problem == Problem::PartialLoad)
-          part = toQt(session.traces()[id].fullName(diagnostic.examples[0]));
-      }
-    }
-    banner->setText("This is only a part of the trace: " + part.toHtmlEscaped() + ". &nbsp; " +
-                    linkMarkup("all", "Load all of it"));
-    banner->setVisible(!part.isEmpty());
-  });
-  QObject::connect(
-      banner, &QLabel::linkActivated, &window, [&window] { window.loadAll(); }, Qt::QueuedConnection);
-  return banner;
-}
-
 QStatusBar* makeStatusLine(MainWindow& window) {
   auto* bar = new QStatusBar;
   bar->setSizeGripEnabled(false);

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "importers/chrome/gpu_arguments.h"
+#include "timeline/model/number_parsing.h"
 #include "timeline/model/text.h"
-#include "timeline/model/units.h"
 
 namespace warpline {
 namespace {

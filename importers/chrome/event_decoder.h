@@ -5,6 +5,7 @@
 
 #include "importers/chrome/json_batch.h"
 #include "importers/cuda_names.h"
+#include "timeline/model/arguments.h"
 #include "timeline/model/diagnostic.h"
 
 namespace warpline {

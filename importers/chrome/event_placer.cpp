@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "importers/chrome/gpu_arguments.h"
+#include "timeline/model/arguments.h"
 #include "timeline/model/kernel_name.h"
 #include "timeline/model/text.h"
 

@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "importers/chrome/gpu_arguments.h"
+#include "timeline/model/arguments.h"
 #include "timeline/model/cancellable_sort.h"
 #include "timeline/model/text.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "timeline/model/number_parsing.h"
 #include "timeline/model/text.h"
-#include "timeline/model/units.h"
 
 namespace warpline {
 namespace {

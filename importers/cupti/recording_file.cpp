@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "importers/nsys/export_numbers.h"
 #include "timeline/model/text.h"
 
 namespace warpline {
@@ -57,11 +58,9 @@ void RecordingFile::note(std::string_view name, std::string_view value) {
 }
 
 void RecordingFile::warn(const std::string& text, bool isLoss) {
-  constexpr std::int64_t kWarning = 2;
-  constexpr std::int64_t kError = 3;
   if (std::ranges::count(result.warnings, text) > 0) return;
   result.warnings.push_back(text);
-  database.insert(tables.diagnostics, {0, 1, 1, isLoss ? kError : kWarning, text, {}});
+  database.insert(tables.diagnostics, {0, 1, 1, isLoss ? kErrorSeverity : kWarningSeverity, text, {}});
 }
 
 void RecordingFile::markIncomplete(const std::string& reason) {

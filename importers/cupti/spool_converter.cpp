@@ -5,7 +5,7 @@
 #include <set>
 
 #include "importers/cupti/recording_file.h"
-#include "importers/nsys/nvtx_type.h"
+#include "importers/nsys/export_numbers.h"
 #include "timeline/model/kernel_name.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
@@ -24,7 +24,7 @@ SqlValue unlessZero(std::uint64_t value) { return value == 0 ? SqlValue() : whol
 SqlValue unlessNegative(std::int32_t value) { return value < 0 ? SqlValue() : std::int64_t{value}; }
 
 /// Nsight Systems counts from pageable and puts unknown last, where CUPTI starts with it.
-std::int64_t memoryKindOf(std::uint32_t cupti) { return cupti == 0 ? 7 : cupti - std::int64_t{1}; }
+std::int64_t memoryNumberOf(std::uint32_t cupti) { return cupti == 0 ? 7 : cupti - std::int64_t{1}; }
 
 /// Converts the spool of one process.
 class ProcessConverter {
@@ -55,8 +55,6 @@ class ProcessConverter {
   }
 
  private:
-  static constexpr std::uint32_t kIdMask = 0xFFFFFF;
-
   struct Text {
     std::string_view text;
     /// Ids of strings, 0 until they are needed.
@@ -186,14 +184,14 @@ class ProcessConverter {
   void add(const spool::Copy& copy, const RawRecord& /*raw*/) {
     if (!isTimed(copy.work.start, copy.work.end, "a copy")) return;
     addWork(tables_.copies, copy.work,
-            {whole(copy.bytes), copy.kind, memoryKindOf(copy.sourceKind), memoryKindOf(copy.targetKind),
+            {whole(copy.bytes), copy.kind, memoryNumberOf(copy.sourceKind), memoryNumberOf(copy.targetKind),
              unlessNegative(copy.sourceDevice), unlessNegative(copy.targetDevice), unlessZero(copy.graphNode)});
   }
 
   void add(const spool::Fill& fill, const RawRecord& /*raw*/) {
     if (!isTimed(fill.work.start, fill.work.end, "a fill")) return;
     addWork(tables_.fills, fill.work,
-            {fill.value, whole(fill.bytes), unlessZero(fill.graphNode), memoryKindOf(fill.memoryKind)});
+            {fill.value, whole(fill.bytes), unlessZero(fill.graphNode), memoryNumberOf(fill.memoryKind)});
   }
 
   /// A thread may use a stream of a context other than its current one.
@@ -217,7 +215,7 @@ class ProcessConverter {
     if (!isTimed(a.work.start, a.work.end, "an allocation")) return;
     insert(tables_.allocations,
            {file_.timeOf(a.work.start), globalPid_, a.work.device, a.work.context, whole(a.address), whole(a.bytes),
-            memoryKindOf(a.memoryKind), a.isFree, a.work.correlation});
+            memoryNumberOf(a.memoryKind), a.isFree, a.work.correlation});
   }
 
   void add(const spool::Call& call, const RawRecord& /*raw*/) {

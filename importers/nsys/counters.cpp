@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
 
 namespace warpline {
@@ -18,8 +19,9 @@ void readMemoryInUse(NsysExport& file) {
   const std::string_view columns = "start globalPid deviceId address bytes memoryOperationType memKind";
   file.database.scan("CUDA_GPU_MEMORY_USAGE_EVENTS", columns, [&](const SqlRow& row) {
     const std::int64_t process = NsysExport::processKey(row[1]);
-    const bool isHost = row[6] == 0 || row[6] == 1;
-    const bool isManaged = row[6] == 4 || row[6] == 6;
+    const MemoryKind kind = memoryKindOf(row[6]);
+    const bool isHost = kind == MemoryKind::Pageable || kind == MemoryKind::Pinned;
+    const bool isManaged = kind == MemoryKind::Managed || kind == MemoryKind::ManagedStatic;
     const std::string_view onGpu = isManaged ? "Managed memory in use" : "Memory in use";
     curves[{isHost ? file.process(process) : file.gpu(process, row.get(2, 0)), isHost ? "Pinned memory in use" : onGpu}]
         .push_back({{row[0]}, process, row[3], std::max<std::int64_t>(row[4], 0), row[5] == 1});

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
+#include "importers/sqlite/name_cache.h"
+#include "timeline/model/arguments.h"
 #include "timeline/model/kernel_name.h"
 
 namespace warpline {
@@ -18,12 +21,6 @@ void add(NsysExport& file, RowId target, const SqlRow& row, NameId name, std::ui
   RawEvent event = eventOf(row, name, row.get(NsysExport::kCorrelation, 0));
   event.detail = detail;
   file.builder.add(target, event);
-}
-
-/// Nsight Systems numbers these from pageable, where CUPTI starts with unknown.
-MemoryKind memoryKindOf(std::int64_t number) {
-  return number >= 0 && number < std::ssize(kMemoryKindNames) - 1 ? static_cast<MemoryKind>(number + 1)
-                                                                  : MemoryKind::Unknown;
 }
 
 void readKernels(NsysExport& file) {

@@ -1,11 +1,10 @@
 #include "importers/nsys/nsys_export.h"
 
-#include "timeline/model/units.h"
+#include "importers/nsys/export_numbers.h"
+#include "timeline/model/number_parsing.h"
 
 namespace warpline {
 namespace {
-
-constexpr std::int64_t kIdMask = 0xFFFFFF;
 
 std::int64_t pidOf(std::int64_t processKey) { return processKey == kUnknown ? kUnknown : processKey & kIdMask; }
 

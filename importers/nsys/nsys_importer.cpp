@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
 #include "timeline/model/text.h"
 
@@ -14,12 +15,10 @@ constexpr auto kBookkeeping = std::to_array<std::string_view>(
      "GENERIC_EVENT_SOURCES", "NVTX_PAYLOAD_", "CUDA_GRAPH_", "WARPLINE_"});
 
 void readRecorderMessages(NsysExport& file) {
-  constexpr std::int64_t kWarning = 2;
-  constexpr std::int64_t kError = 3;
   file.database.scan("DIAGNOSTIC_EVENT", "severity $text", [&](const SqlRow& row) {
-    if (row[0] != kWarning && row[0] != kError) return;
+    if (row[0] != kWarningSeverity && row[0] != kErrorSeverity) return;
     const auto mentions = [&](std::string_view word) { return containsIgnoringCase(row.text(1), word); };
-    const bool isLoss = row[0] == kError || mentions(" lost") || mentions("dropped") || mentions("incomplete");
+    const bool isLoss = row[0] == kErrorSeverity || mentions(" lost") || mentions("dropped") || mentions("incomplete");
     file.builder.report(isLoss ? Problem::RecorderLostData : Problem::RecorderMessage, row.text(1));
   });
 }

@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
+#include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
-#include "importers/nsys/nvtx_type.h"
+#include "timeline/model/arguments.h"
 
 namespace warpline {
 namespace {

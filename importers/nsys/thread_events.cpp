@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "importers/nsys/nsys_readers.h"
+#include "importers/sqlite/name_cache.h"
 #include "timeline/model/call_kind.h"
 
 namespace warpline {

@@ -11,9 +11,9 @@
 
 #include "importers/ordered_workers.h"
 #include "importers/sqlite/database_file.h"
+#include "timeline/model/number_parsing.h"
 #include "timeline/model/text.h"
 #include "timeline/model/time.h"
-#include "timeline/model/units.h"
 
 namespace warpline {
 namespace {

@@ -30,8 +30,8 @@ std::string_view typeOf(char mark) {
 
 }  // namespace
 
-DatabaseWriter::DatabaseWriter(Path target)
-    : target_(std::move(target)), temporary_(unfinishedName(target_)), database_(nullptr, sqlite3_close_v2) {
+DatabaseWriter::DatabaseWriter(const Path& target)
+    : target_(replacedBy(target)), temporary_(unfinishedName(target_)), database_(nullptr, sqlite3_close_v2) {
   sqlite3* opened = nullptr;
   const int status =
       sqlite3_open_v2(databaseUri(temporary_).c_str(), &opened,
@@ -74,7 +74,7 @@ void DatabaseWriter::commit() {
   inserts_.clear();
   database_.reset();
   File::openToRead(temporary_).flushToDisk();
-  std::filesystem::rename(temporary_, target_);
+  moveIntoPlace(temporary_, target_);
   // The log of the database that was replaced would be played into this one.
   for (const char* ending : {"-wal", "-shm", "-journal"}) std::filesystem::remove(target_.string() + ending);
 }

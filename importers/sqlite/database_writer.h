@@ -21,7 +21,7 @@ class DatabaseWriter {
  public:
   enum class TableId : std::uint32_t {};
 
-  explicit DatabaseWriter(Path target);
+  explicit DatabaseWriter(const Path& target);
   DatabaseWriter(const DatabaseWriter&) = delete;
   DatabaseWriter& operator=(const DatabaseWriter&) = delete;
   ~DatabaseWriter();

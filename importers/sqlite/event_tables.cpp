@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "importers/cuda_names.h"
+#include "timeline/model/arguments.h"
 #include "timeline/model/units.h"
 
 namespace warpline {

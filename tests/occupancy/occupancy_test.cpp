@@ -2,6 +2,7 @@
 #include "occupancy/what_if.h"
 #include "tests/support/catch.h"
 #include "timeline/analysis/launch_fit.h"
+#include "timeline/analysis/occupancy_text.h"
 
 using namespace warpline;
 

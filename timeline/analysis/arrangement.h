@@ -22,7 +22,6 @@ struct ArrangeOptions {
 class Arrangement {
  public:
   Arrangement() = default;
-  explicit Arrangement(std::size_t rowCount) : size_(rowCount) {}
   Arrangement(const Table& table, const ArrangeOptions& options, const Job& job);
 
   [[nodiscard]] std::size_t size() const { return size_; }

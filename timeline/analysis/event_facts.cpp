@@ -68,10 +68,8 @@ class FactList {
   }
 
   void addTransfer(const Transfer& transfer) {
-    const auto bytes = static_cast<double>(transfer.bytes);
     if (transfer.bytes >= 0) add("Size", formatCount(transfer.bytes) + " B");
-    if (transfer.bytes >= 0 && event_.duration.ns > 0)
-      add("Bandwidth", formatBandwidth(bytes * 1e9 / event_.duration.real()));
+    if (const auto rate = bandwidthOf(transfer.bytes, event_.duration)) add("Bandwidth", formatBandwidth(*rate));
     const auto addEnd = [this](const char* label, MemoryKind kind, int gpu) {
       std::vector<std::string> parts;
       if (kind != MemoryKind::Unknown) parts.push_back(std::string(kMemoryKindNames.at(indexOf(kind))) + " memory");

@@ -23,10 +23,6 @@ Value processOf(E e) {
   return numberOf(e, e.trace.row(e.trace.rowOf(call == EventId::None ? e.event.id : call)).process);
 }
 
-Value memoryKind(MemoryKind kind) {
-  return kind == MemoryKind::Unknown ? Value() : Value(std::string(kMemoryKindNames.at(indexOf(kind))));
-}
-
 Fields nameFields(std::string_view title) {
   return {
       {{"short_name", title, Name}, [](E e) { return std::string(e.trace.shortName(e.event.name)); }},
@@ -137,8 +133,8 @@ std::vector<EventField> transferEventFields() {
       {{"kind", "Kind", Text},
        [](E e) { return std::string(e.trace.kindOf(e.event.name) == EventKind::Copy ? "copy" : "fill"); }},
       {{"bytes", "Bytes", Bytes}, [](E e) { return known(e.trace.transferOf(e.event).bytes); }},
-      {{"source_memory", "From", Text}, [](E e) { return memoryKind(e.trace.transferOf(e.event).source); }},
-      {{"target_memory", "To", Text}, [](E e) { return memoryKind(e.trace.transferOf(e.event).target); }}};
+      {{"source_memory", "From", Text}, [](E e) { return memoryKindValue(e.trace.transferOf(e.event).source); }},
+      {{"target_memory", "To", Text}, [](E e) { return memoryKindValue(e.trace.transferOf(e.event).target); }}};
   return joined(
       {nameFields("Operation"), timeFields(), queueFields(), ownerFields(), gpuFields(), own, closingFields()});
 }
@@ -166,6 +162,10 @@ std::vector<EventField> rangeEventFields() {
                    {{"kind", "Kind", Text}, kindOf},
                    {{"depth", "Depth", Count}, depthOf}};
   return joined({nameFields("Range"), timeFields(), ownerFields(), own, closingFields()});
+}
+
+Value memoryKindValue(MemoryKind kind) {
+  return kind == MemoryKind::Unknown ? Value() : Value(std::string(kMemoryKindNames.at(indexOf(kind))));
 }
 
 }  // namespace warpline

@@ -48,4 +48,7 @@ struct EventField : Field<ListedEvent> {
 [[nodiscard]] std::vector<EventField> callEventFields();
 [[nodiscard]] std::vector<EventField> rangeEventFields();
 
+/// Its name; empty where it is unknown.
+[[nodiscard]] Value memoryKindValue(MemoryKind kind);
+
 }  // namespace warpline

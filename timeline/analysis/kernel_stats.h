@@ -4,6 +4,7 @@
 
 namespace warpline {
 
+/// A kernel, or one of its configurations, with the spans of what its launches use.
 struct KernelRow : GroupRecord {
   /// Set in the row of a configuration.
   const Launch* launch = nullptr;

@@ -31,9 +31,4 @@ struct LaunchFit {
 /// What keeps the launch from filling the GPU, as people read it: "grid" first if it is under one wave.
 [[nodiscard]] std::vector<std::string> limiterLabels(const LaunchFit& fit);
 
-/// The limit and the nearest change: "Registers allow 2 blocks per SM. 80 registers would allow 3."
-[[nodiscard]] std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs);
-/// What the grid leaves unused, or empty if there is nothing to say.
-[[nodiscard]] std::string explainWaves(const Waves& waves, const GridNeeds& grid);
-
 }  // namespace warpline

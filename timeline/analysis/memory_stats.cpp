@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "timeline/analysis/duration_fields.h"
+#include "timeline/analysis/event_fields.h"
 
 namespace warpline {
 namespace {
@@ -15,10 +16,6 @@ struct MemoryRow : GroupRecord {
   /// Of the transfers whose size is known.
   Duration sizedTime;
 };
-
-Value nameOf(MemoryKind kind) {
-  return kind == MemoryKind::Unknown ? Value() : Value(std::string(kMemoryKindNames.at(indexOf(kind))));
-}
 
 }  // namespace
 
@@ -58,15 +55,11 @@ TablePtr memoryTable(const Question& question, const Job& job) {
   std::vector<Field<MemoryRow>> fields = groupFieldsFor<MemoryRow>(question, "Operation");
   fields.insert(fields.begin() + 2,
                 {
-                    {{"source_memory", "From", Text}, [](Memory m) { return nameOf(m.from); }},
-                    {{"target_memory", "To", Text}, [](Memory m) { return nameOf(m.to); }},
+                    {{"source_memory", "From", Text}, [](Memory m) { return memoryKindValue(m.from); }},
+                    {{"target_memory", "To", Text}, [](Memory m) { return memoryKindValue(m.to); }},
                     {{"bytes", "Bytes", Bytes}, [](Memory m) { return valueOr(m.bytes); }},
                     {{"bytes_per_second", "Bandwidth", Bandwidth, Shown::Everywhere, "All bytes over all their time"},
-                     [](Memory m) {
-                       return m.bytes && m.sizedTime.ns > 0
-                                  ? Value(static_cast<double>(*m.bytes) * 1e9 / m.sizedTime.real())
-                                  : Value();
-                     }},
+                     [](Memory m) { return valueOr(bandwidthOf(m.bytes.value_or(kUnknown), m.sizedTime)); }},
                 });
   return makeTable(std::move(fields), std::move(rows));
 }

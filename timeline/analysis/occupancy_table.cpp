@@ -2,6 +2,7 @@
 
 #include "occupancy/what_if.h"
 #include "timeline/analysis/launch_fit.h"
+#include "timeline/analysis/occupancy_text.h"
 
 namespace warpline {
 

@@ -51,8 +51,6 @@ class BlockGuard {
 template <typename T>
 class Column {
  public:
-  using Element = T;
-
   Column() = default;
   explicit Column(std::span<const T> values, const BlockGuard* guard = nullptr) : values_(values), guard_(guard) {}
 

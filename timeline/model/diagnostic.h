@@ -52,6 +52,7 @@ struct ProblemInfo {
 
 [[nodiscard]] const ProblemInfo& infoOf(Problem problem);
 
+/// How often a Problem occurred in one trace, with the first few distinct examples.
 struct Diagnostic {
   static constexpr std::size_t kExamples = 7;
 

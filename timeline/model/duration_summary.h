@@ -34,9 +34,7 @@ struct DurationSummary {
 
 /// Summarizes many groups of durations without copying or sorting the large ones: it narrows a histogram around each
 /// quantile, so it may ask to see the same durations up to six times. A group costs 20 KiB, or half a byte for each
-/// duration.
-///
-///     do { for (each event) summarizer.add(group, duration, event); } while (summarizer.needsAnotherPass());
+/// duration. summarizeGroups() drives it.
 class DurationSummarizer {
  public:
   DurationSummarizer();

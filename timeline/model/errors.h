@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace warpline {
 
@@ -12,7 +13,10 @@ class InputError : public std::runtime_error {
       : std::runtime_error(remedy.empty() ? cause : cause + "\n" + remedy) {}
 };
 
-/// A cache file does not hold what was written. It has been marked for rebuilding: open the trace again.
+/// Throws an InputError that says what the trace lacks, and lists the first of what it has.
+[[noreturn]] void refuseMissing(const std::string& wanted, const std::vector<std::string>& choices);
+
+/// A cache file does not hold what was written. It has been removed: open the trace again.
 class DamagedCache : public std::runtime_error {
  public:
   DamagedCache() : std::runtime_error("The cached copy of the trace is damaged.") {}

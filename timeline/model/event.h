@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "timeline/model/ids.h"
@@ -47,6 +48,7 @@ inline constexpr auto kKindTitles = std::to_array<std::string_view>(
   return kind == EventKind::Range || kind == EventKind::LibraryRange;
 }
 
+/// A copy of one stored event, on its trace's clock. Its kind is that of its name.
 struct Event {
   EventId id = EventId::None;
   Time start;
@@ -107,7 +109,14 @@ struct Transfer {
   MemoryKind source = MemoryKind::Unknown;
   MemoryKind target = MemoryKind::Unknown;
   std::uint16_t padding = 0;
+
+  [[nodiscard]] bool isPageable() const { return source == MemoryKind::Pageable || target == MemoryKind::Pageable; }
 };
+
+/// Bytes a second. Nothing where the size is unknown or no time passed.
+[[nodiscard]] inline std::optional<double> bandwidthOf(std::int64_t bytes, Duration time) {
+  return bytes >= 0 && time.ns > 0 ? std::optional(static_cast<double>(bytes) * 1e9 / time.real()) : std::nullopt;
+}
 
 /// A wait for the GPU, or of one stream for another.
 struct Wait {

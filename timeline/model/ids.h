@@ -12,7 +12,6 @@ enum class EventId : std::uint32_t { None = 0xFFFFFFFF };
 enum class NameId : std::uint32_t { None = 0xFFFFFFFF };
 enum class RowId : std::uint32_t { None = 0xFFFFFFFF };
 enum class GpuId : std::uint32_t { None = 0xFFFFFFFF };
-enum class LaunchId : std::uint32_t {};
 
 /// A position in the list of open traces.
 enum class TraceId : std::uint32_t {};

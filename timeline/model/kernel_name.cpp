@@ -240,4 +240,13 @@ std::string kernelFunctionName(std::string_view fullName) {
   return name ? name->parts.back().identifier : std::string(fullName);
 }
 
+bool isCommunication(std::string_view kernelName) {
+  constexpr std::array kMarks{"nccl",       "rccl",      "msccl",      "nvshmem",   "cross_device_reduce",
+                              "all_reduce", "allreduce", "all_gather", "allgather", "reduce_scatter",
+                              "all_to_all"};
+  // Only the function counts, not the types that it takes.
+  const std::string name = lowerCase(kernelName.substr(0, kernelName.find_first_of("<(", 6)));
+  return std::ranges::any_of(kMarks, [&](const char* mark) { return contains(name, mark); });
+}
+
 }  // namespace warpline

@@ -17,4 +17,7 @@ namespace warpline {
 /// The function's own identifier, with no namespace or template arguments, as NVIDIA's tools filter by it.
 [[nodiscard]] std::string kernelFunctionName(std::string_view fullName);
 
+/// By name: the kernels of NCCL, RCCL, NVSHMEM and their like.
+[[nodiscard]] bool isCommunication(std::string_view kernelName);
+
 }  // namespace warpline

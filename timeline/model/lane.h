@@ -29,6 +29,7 @@ struct IndexCell {
 [[nodiscard]] constexpr Duration bucketLength(int level) { return {std::int64_t{1} << level}; }
 [[nodiscard]] constexpr Time bucketStart(Time time, int level) { return {time.ns & -bucketLength(level).ns}; }
 
+/// Where one lane's events and index cells lie in its LaneColumns.
 struct LaneRecord {
   IndexRange events;
   /// Sorted by level, then by start.

@@ -25,7 +25,7 @@ struct Share {
 /// Runs each share on a thread, and waits for all. Throws what the first one that failed threw.
 void forEachShare(std::size_t count, const std::function<void(Share)>& work);
 
-/// Runs `work(i)` for each i below `count`, on as many threads as there are cores. After a failure none is begun.
+/// Runs `work(i)` for each i below `count`, on a thread for each core, up to eight. After a failure none is begun.
 void forEachSideBySide(std::size_t count, const std::function<void(std::size_t)>& work);
 
 }  // namespace warpline

@@ -103,4 +103,13 @@ bool containsIgnoringCase(std::string_view text, std::string_view lowerPart) {
                                           [](char a, char b) { return lowerAscii(a) == b; }) != text.end();
 }
 
+bool hasWordStarting(std::string_view name, std::string_view mark) {
+  const std::string lower = lowerCase(name);
+  const auto isUpper = [&](std::size_t i) { return name[i] != lower[i]; };
+  for (std::size_t at = lower.find(mark); at != std::string::npos; at = lower.find(mark, at + 1)) {
+    if (at == 0 || lower[at - 1] < 'a' || lower[at - 1] > 'z' || (isUpper(at) && !isUpper(at - 1))) return true;
+  }
+  return false;
+}
+
 }  // namespace warpline

@@ -43,4 +43,7 @@ template <typename Words>
   return text;
 }
 
+/// Whether a word of `name`, in snake or camel case, starts with `mark`, which is in lower case.
+[[nodiscard]] bool hasWordStarting(std::string_view name, std::string_view mark);
+
 }  // namespace warpline

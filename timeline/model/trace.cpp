@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "timeline/model/arguments.h"
+
 namespace warpline {
 
 Trace::Trace(const TraceColumns& columns, std::shared_ptr<const void> owner)
@@ -57,17 +59,6 @@ std::vector<Argument> Trace::arguments(EventId id) const {
   std::uint32_t length = 0;
   std::memcpy(&length, columns_.argumentText.slice(offset, sizeof length).data(), sizeof length);
   return unpackArguments({columns_.argumentText.slice(offset + sizeof length, length).data(), length});
-}
-
-std::vector<Argument> unpackArguments(std::string_view packed) {
-  const auto take = [&packed] {
-    const std::string_view word = packed.substr(0, packed.find('\0'));
-    packed.remove_prefix(std::min(word.size() + 1, packed.size()));
-    return word;
-  };
-  std::vector<Argument> result;
-  while (!packed.empty()) result.push_back({take(), take()});
-  return result;
 }
 
 std::span<const EventId> Trace::launchedBy(IndexRange calls) const {

@@ -6,17 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "timeline/model/arguments.h"
 #include "timeline/model/trace_columns.h"
 
 namespace warpline {
-
-struct Argument {
-  std::string_view key;
-  std::string_view value;
-};
-
-/// Splits keys and values that each end in 0.
-[[nodiscard]] std::vector<Argument> unpackArguments(std::string_view packed);
 
 /// One imported trace: immutable, and safe to read from any thread. It only looks at a mapped file, so opening costs
 /// nothing and any call may throw DamagedCache. Times are on the trace's own clock.

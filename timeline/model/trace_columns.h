@@ -25,6 +25,7 @@ struct Totals {
   std::int64_t copyBytes = 0;
 };
 
+/// What holds for a whole trace. It is stored as it is, so it must have no padding.
 struct TraceFacts {
   TimeRange extent;
   /// The shortest stretch that holds 80 % of the kernel time; the extent if there are no kernels.

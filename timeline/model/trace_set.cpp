@@ -1,6 +1,7 @@
 #include "timeline/model/trace_set.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 namespace warpline {
@@ -69,6 +70,26 @@ std::string_view TraceSet::shortName(SharedName name) const {
 EventKind TraceSet::kindOf(SharedName name) const {
   const NameHome home = homeOf(name);
   return (*this)[home.trace].kindOf(home.name);
+}
+
+std::string TraceSet::title(TraceId id) const {
+  const std::int32_t rank = (*this)[id].facts().rank;
+  return rank >= 0 ? "Rank " + std::to_string(rank) : path(id).substr(path(id).rfind('/') + 1);
+}
+
+std::vector<TraceId> ranksInOrder(const TraceSet& traces) {
+  const auto hostOf = [&](TraceId id) { return traces[id].fullName(traces[id].facts().host); };
+  // A rank that is unknown comes last.
+  const auto rankOf = [&](TraceId id) { return static_cast<std::uint32_t>(traces[id].facts().rank); };
+  std::map<std::string_view, std::pair<std::uint32_t, TraceId>> firstOfHost;
+  for (const TraceId id : traces.ids()) {
+    auto& first = firstOfHost.try_emplace(hostOf(id), rankOf(id), id).first->second;
+    first = std::min(first, {rankOf(id), id});
+  }
+  std::vector<TraceId> order = traces.ids();
+  std::ranges::stable_sort(
+      order, {}, [&](TraceId id) { return std::tuple(traces.side(id), firstOfHost[hostOf(id)], rankOf(id)); });
+  return order;
 }
 
 }  // namespace warpline

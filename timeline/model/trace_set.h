@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "timeline/model/clock_map.h"
 #include "timeline/model/trace.h"
 
 namespace warpline {
@@ -40,6 +41,8 @@ class TraceSet {
 
   [[nodiscard]] const std::vector<OpenTrace>& members() const { return traces_; }
   [[nodiscard]] Side side(TraceId id) const { return traces_[indexOf(id)].side; }
+  /// "Rank 3", or else the file's name.
+  [[nodiscard]] std::string title(TraceId id) const;
   [[nodiscard]] bool isComparison() const { return !traces_.empty() && traces_.back().side == Side::After; }
 
   [[nodiscard]] Event event(EventRef ref) const { return (*this)[ref.trace].event(ref.event); }
@@ -77,5 +80,8 @@ class TraceSet {
   std::vector<NameHome> laterNames_;
   std::vector<std::vector<SharedName>> sharedNames_;
 };
+
+/// By side; the ranks of a host together; then by rank; then as they were opened.
+[[nodiscard]] std::vector<TraceId> ranksInOrder(const TraceSet& traces);
 
 }  // namespace warpline

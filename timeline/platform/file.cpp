@@ -142,8 +142,8 @@ Mapping File::mapToWrite(std::size_t size) {
   return {size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_};
 }
 
-AtomicFile::AtomicFile(Path target)
-    : target_(std::move(target)), temporary_(unfinishedName(target_)), file_(File::create(temporary_)) {}
+AtomicFile::AtomicFile(const Path& target)
+    : target_(replacedBy(target)), temporary_(unfinishedName(target_)), file_(File::create(temporary_)) {}
 
 AtomicFile::~AtomicFile() {
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
@@ -151,7 +151,7 @@ AtomicFile::~AtomicFile() {
 
 void AtomicFile::commit() {
   file_.close();
-  std::filesystem::rename(temporary_, target_);
+  moveIntoPlace(temporary_, target_);
   temporary_.clear();
 }
 
@@ -188,6 +188,19 @@ std::string fileIdentity(const Path& path) {
     identity += ":" + std::to_string(part);
   }
   return identity;
+}
+
+Path replacedBy(const Path& path) {
+  std::error_code error;
+  const Path real = std::filesystem::is_symlink(path, error) ? std::filesystem::canonical(path, error) : path;
+  return error ? path : real;
+}
+
+void moveIntoPlace(const Path& finished, const Path& target) {
+  std::error_code ignored;
+  if (const auto old = std::filesystem::status(target, ignored); std::filesystem::exists(old))
+    std::filesystem::permissions(finished, old.permissions(), ignored);
+  std::filesystem::rename(finished, target);
 }
 
 }  // namespace warpline

@@ -71,7 +71,7 @@ class File {
 /// Writes under a temporary name beside the target, which appears whole on commit() or not at all.
 class AtomicFile {
  public:
-  explicit AtomicFile(Path target);
+  explicit AtomicFile(const Path& target);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
@@ -88,7 +88,7 @@ class AtomicFile {
 /// An AtomicFile for many small pieces of text.
 class TextFile {
  public:
-  explicit TextFile(Path target) : target_(std::move(target)) {}
+  explicit TextFile(const Path& target) : target_(target) {}
 
   void write(std::string_view text);
   void flush();
@@ -107,5 +107,10 @@ inline constexpr const char* kUnfinishedEnding = ".part";
 
 /// Text that differs between files, and changes whenever a file's content does.
 [[nodiscard]] std::string fileIdentity(const Path& path);
+
+/// The file that writing to `path` should replace: that which a symbolic link leads to.
+[[nodiscard]] Path replacedBy(const Path& path);
+/// Moves a finished file into place. It takes the permissions of the one that it replaces.
+void moveIntoPlace(const Path& finished, const Path& target);
 
 }  // namespace warpline

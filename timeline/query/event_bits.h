@@ -10,7 +10,6 @@ namespace warpline {
 /// A set of positions in a LaneColumns that counts the members of any range in O(1). 1.5 bits a position.
 class EventBits {
  public:
-  EventBits() = default;
   explicit EventBits(std::size_t size) : words_(size / kWordBits + 1) {}
 
   void insert(std::uint32_t position) { words_[position / kWordBits] |= std::uint64_t{1} << (position % kWordBits); }

@@ -29,7 +29,7 @@ class Matches {
   };
 
   [[nodiscard]] std::int64_t countBefore(const TraceSet& traces, Place place) const;
-  /// The first match at or after `place`, or the last before it; it wraps round at the ends. O(lanes × log n).
+  /// The first match at or after `place`, or the last before it; it wraps around at the ends. O(lanes × log n).
   [[nodiscard]] std::optional<EventRef> step(const TraceSet& traces, Place place, Direction direction) const;
 
  private:

@@ -72,14 +72,6 @@ bool streamIsIn(const Trace& trace, TraceId id, RowId stream, const Scope& scope
   return isChosen;
 }
 
-[[noreturn]] void refuse(const std::string& wanted, const std::vector<std::string>& choices) {
-  constexpr std::size_t kMostListed = 12;
-  const std::span<const std::string> listed(choices.data(), std::min(choices.size(), kMostListed));
-  throw InputError("The trace has no " + wanted + ".",
-                   choices.empty() ? "It has none at all."
-                                   : "It has: " + joined(listed, ", ") + (choices.size() > kMostListed ? ", …" : ""));
-}
-
 void checkNumber(const TraceSet& traces, RowKind kind, std::optional<std::int64_t> wanted) {
   if (!wanted) return;
   std::set<std::int64_t> numbers;
@@ -93,7 +85,8 @@ void checkNumber(const TraceSet& traces, RowKind kind, std::optional<std::int64_
   choices.reserve(numbers.size());
   for (const std::int64_t number : numbers) choices.push_back(std::to_string(number));
   const std::string_view title = infoOf(kind).title;
-  refuse((kind == RowKind::Gpu ? std::string(title) : lowerCase(title)) + " " + std::to_string(*wanted), choices);
+  refuseMissing((kind == RowKind::Gpu ? std::string(title) : lowerCase(title)) + " " + std::to_string(*wanted),
+                choices);
 }
 
 }  // namespace
@@ -109,7 +102,7 @@ void checkScope(const TraceSet& traces, const Scope& scope) {
     const auto name = idAt<SharedName>(i);
     if (isRange(traces.kindOf(name))) choices.push_back(oneLine(traces.fullName(name), 40));
   }
-  refuse("range named '" + *scope.rangeName + "'", choices);
+  refuseMissing("range named '" + *scope.rangeName + "'", choices);
 }
 
 ScopedEvents::ScopedEvents(const TraceSet& traces, TraceId id, const Scope& scope, const Job& job)
@@ -117,14 +110,13 @@ ScopedEvents::ScopedEvents(const TraceSet& traces, TraceId id, const Scope& scop
       trace_(&traces[id]),
       time_(isOnSide(traces, id, scope) ? traces.clock(id).toLocal(scope.time) : TimeRange()),
       windows_{time_},
-      streams_(trace_->rows().size()),
-      limitsRows_(scope.gpu || scope.context || scope.stream || !scope.rows.empty()) {
+      streams_(trace_->rows().size()) {
   for (std::size_t i = 0; i < streams_.size(); ++i) {
     streams_[i] = trace_->rows()[i].kind == RowKind::Stream && isOnSide(traces, id, scope) &&
                   streamIsIn(*trace_, id, idAt<RowId>(i), scope);
   }
   if (scope.range || scope.rangeName) maskRanges(scope, job);
-  if (limitsRows_) maskCallsOfRows(job);
+  if (scope.gpu || scope.context || scope.stream || !scope.rows.empty()) maskCallsOfRows(job);
 }
 
 void ScopedEvents::maskRanges(const Scope& scope, const Job& job) {

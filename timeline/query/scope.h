@@ -26,6 +26,8 @@ struct Scope {
   std::vector<RowRef> rows;
   /// Takes one run of a comparison.
   std::optional<Side> side;
+  /// `time` starts where the warm-up ends, which for the other run of a comparison is another time.
+  bool followsWarmUp = false;
 
   [[nodiscard]] bool isWhole() const { return *this == Scope(); }
   friend bool operator==(const Scope&, const Scope&) = default;
@@ -99,7 +101,7 @@ class ScopedEvents {
   TimeRange time_;
   std::vector<TimeRange> windows_;
   std::vector<bool> streams_;
-  bool limitsRows_;
+
   std::optional<EventBits> mask_;
 };
 

@@ -7,8 +7,8 @@
 #include <array>
 
 #include "timeline/model/errors.h"
+#include "timeline/model/number_parsing.h"
 #include "timeline/model/text.h"
-#include "timeline/model/units.h"
 
 namespace warpline {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "timeline/model/units.h"
+#include "timeline/model/number_parsing.h"
 #include "timeline/platform/folders.h"
+#include "timeline/store/interner.h"
 #include "timeline/store/store_file.h"
-#include "timeline/store/trace_builder.h"
 
 namespace warpline {
 namespace {

@@ -20,19 +20,21 @@ LoadFilter::LoadFilter(RowTree& rows, RowSpool<RawEvent>& events, const LoadOpti
 }
 
 void LoadFilter::chooseRows(const RowSpool<RawEvent>& events) {
-  std::set<std::string> pids;
+  std::set<std::int64_t> pids;
   bool makesCalls = false;
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     const Row& row = rows_[idAt<RowId>(i)];
     if (row.process == RowId::None) continue;
     isChosen_[i] = rows_[row.process].number == options_.process;
     if (events.count(idAt<RowId>(i)) == 0) continue;
-    pids.insert(std::to_string(rows_[row.process].number));
+    pids.insert(rows_[row.process].number);
     makesCalls = makesCalls || (isChosen_[i] && row.kind == RowKind::Calls);
   }
-  const std::string wanted = std::to_string(options_.process.value_or(0));
-  if (!pids.contains(wanted))
-    throw InputError("The trace has no process " + wanted + ".", "It has: " + oneLine(joined(pids, ", "), 200));
+  if (const std::int64_t wanted = options_.process.value_or(0); !pids.contains(wanted)) {
+    std::vector<std::string> choices(pids.size());
+    std::ranges::transform(pids, choices.begin(), [](std::int64_t pid) { return std::to_string(pid); });
+    refuseMissing("process " + std::to_string(wanted), choices);
+  }
   // Where GPU rows name no process, they belong to the one that makes the calls.
   for (std::size_t i = 1; oneProcess_ && !makesCalls && i < rows_.size(); ++i) {
     if (rows_[idAt<RowId>(i)].process == RowId::None) isChosen_[i] = false;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "timeline/model/errors.h"
+#include "timeline/model/number_parsing.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
 

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "timeline/store/interner.h"
-#include "timeline/store/trace_builder.h"
 
 namespace warpline {
 namespace {

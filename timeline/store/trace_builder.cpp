@@ -92,14 +92,4 @@ void TraceBuilder::sampleStart(Time start) {
 
 void TraceBuilder::finish(const Path& store, Job& job) { StoreAssembler(*this, job).write(store); }
 
-void appendArgument(std::string& packed, std::string_view key, std::string_view value) {
-  for (const std::string_view text : {key, value}) {
-    const std::size_t start = packed.size();
-    packed.append(text);
-    if (contains(text, std::string_view("\0", 1)))
-      std::replace(packed.begin() + static_cast<std::ptrdiff_t>(start), packed.end(), '\0', ' ');
-    packed.push_back('\0');
-  }
-}
-
 }  // namespace warpline

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "timeline/model/arguments.h"
 #include "timeline/model/job.h"
 #include "timeline/model/trace.h"
 #include "timeline/store/counter_store.h"
@@ -15,14 +16,11 @@
 
 namespace warpline {
 
-/// Raise this whenever an importer, the builder or the file's layout gives other bytes, so that caches are rebuilt.
-inline constexpr std::uint32_t kStoreVersion = 4;
-
 /// Takes a trace from an importer, in any order, and writes its store. Sorting, lanes, links, bad times and the index
 /// are done here, once for all formats. Memory is bounded but for names, rows and distinct launches. Not thread-safe.
 class TraceBuilder {
  public:
-  /// Longer names are cut, with a diagnostic.
+  /// Longer names are cut to a quarter of this, with a diagnostic.
   static constexpr std::size_t kLongestText = std::size_t{1} << 20;
 
   explicit TraceBuilder(TraceFormat format, const LoadOptions& load = {});
@@ -86,8 +84,5 @@ class TraceBuilder {
   std::uint64_t startsSeen_ = 0;
   std::uint64_t sampleStride_ = 1;
 };
-
-/// Adds to the text that TraceBuilder::arguments() takes. It needs no builder, so parsing threads may call it.
-void appendArgument(std::string& packed, std::string_view key, std::string_view value);
 
 }  // namespace warpline

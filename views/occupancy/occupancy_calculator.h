@@ -5,8 +5,8 @@
 
 #include "views/charts/bar_list.h"
 #include "views/charts/chart.h"
-#include "views/occupancy/occupancy_inputs.h"
 #include "views/occupancy/occupancy_model.h"
+#include "views/occupancy/occupancy_widgets.h"
 #include "views/theme/small_parts.h"
 
 class QGridLayout;

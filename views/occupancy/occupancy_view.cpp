@@ -4,8 +4,9 @@
 #include <QVBoxLayout>
 
 #include "timeline/analysis/launch_fit.h"
+#include "timeline/analysis/occupancy_text.h"
 #include "timeline/model/units.h"
-#include "views/occupancy/occupancy_inputs.h"
+#include "views/occupancy/occupancy_widgets.h"
 #include "views/qt_text.h"
 #include "views/theme/small_parts.h"
 #include "views/theme/theme.h"

@@ -4,8 +4,8 @@
 #include <QScrollArea>
 #include <QToolButton>
 
-#include "views/occupancy/occupancy_inputs.h"
 #include "views/occupancy/occupancy_view.h"
+#include "views/occupancy/occupancy_widgets.h"
 #include "views/panel/fact_grid.h"
 #include "views/session/session.h"
 

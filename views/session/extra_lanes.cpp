@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "timeline/analysis/range_stats.h"
+#include "timeline/query/range_projection.h"
 #include "timeline/store/derived_lanes.h"
 
 namespace warpline {

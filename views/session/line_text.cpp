@@ -33,9 +33,7 @@ std::string rowTitle(const TraceSet& traces, RowRef ref) {
       title += fmt::format(" · pid {}", trace.row(row.process).number);
   }
   if (traces.size() > 1 && row.parent == kRootRow) {
-    const std::string& path = traces.path(ref.trace);
-    std::string run =
-        trace.facts().rank >= 0 ? fmt::format("Rank {}", trace.facts().rank) : path.substr(path.rfind('/') + 1);
+    std::string run = traces.title(ref.trace);
     if (trace.facts().rank >= 0 && trace.facts().host != NameId::None)
       run += fmt::format(" on {}", trace.fullName(trace.facts().host));
     if (traces.isComparison()) run = (traces.side(ref.trace) == Side::Before ? "Before: " : "After: ") + run;

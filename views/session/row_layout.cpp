@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "timeline/analysis/ranks/rank_table.h"
 #include "timeline/model/text.h"
 
 namespace warpline {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "timeline/analysis/ranks/rank_table.h"
 #include "timeline/query/hit_test.h"
 
 namespace warpline {

@@ -9,6 +9,7 @@
 
 namespace warpline {
 
+/// A stretch of the shared clock, with the user's note.
 struct Bookmark {
   TimeRange span;
   std::string note;

@@ -5,6 +5,7 @@
 #include "timeline/model/units.h"
 #include "views/qt_text.h"
 #include "views/session/navigation.h"
+#include "views/session/scoping.h"
 #include "views/theme/small_parts.h"
 
 namespace warpline {

@@ -8,6 +8,7 @@
 #include "views/qt_text.h"
 #include "views/session/line_text.h"
 #include "views/session/navigation.h"
+#include "views/session/scoping.h"
 #include "views/theme/cause_colors.h"
 #include "views/theme/small_parts.h"
 

@@ -46,9 +46,8 @@ std::vector<TipLine> eventTip(const Session& session, const Hit& hit) {
     addDim(describeShape(launch) + (launch.registers >= 0 ? ", " + formatCount(launch.registers, "register") : "") +
            (fit ? ", " + formatPercent(fit->occupancy.percent) + " theoretical occupancy" : ""));
   }
-  if (isTransfer(kind) && trace.transferOf(event).bytes > 0 && event.duration.ns > 0) {
-    addDim(formatBandwidth(static_cast<double>(trace.transferOf(event).bytes) * 1e9 / event.duration.real()));
-  }
+  if (const auto rate = isTransfer(kind) ? bandwidthOf(trace.transferOf(event).bytes, event.duration) : std::nullopt)
+    addDim(formatBandwidth(*rate));
   const bool isShortened = trace.fullName(event.name) != trace.shortName(event.name) && !isTransfer(kind);
   if (isShortened || characterCount(label) > kLongestName) addFullName(tip, trace.fullName(event.name));
   return tip;

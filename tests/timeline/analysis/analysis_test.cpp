@@ -12,6 +12,7 @@
 #include "timeline/analysis/search.h"
 #include "timeline/analysis/table_writer.h"
 #include "timeline/analysis/trace_info.h"
+#include "timeline/query/range_projection.h"
 
 using namespace warpline;
 using namespace warpline::test;

@@ -4,6 +4,7 @@
 #include "timeline/model/column.h"
 #include "timeline/model/duration_summary.h"
 #include "timeline/model/kernel_name.h"
+#include "timeline/model/number_parsing.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
 

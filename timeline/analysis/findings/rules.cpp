@@ -4,6 +4,7 @@
 
 #include "occupancy/what_if.h"
 #include "timeline/analysis/launch_fit.h"
+#include "timeline/model/kernel_name.h"
 #include "timeline/model/range_family.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"

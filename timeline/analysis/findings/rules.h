@@ -11,6 +11,7 @@ struct RuleInput {
   std::optional<ComputeCapability> assumedGpu;
 };
 
+/// What a rule has seen on one GPU, before findings are chosen across GPUs.
 struct Observation {
   std::string message;
   Duration cost;
@@ -19,6 +20,7 @@ struct Observation {
   std::string subject;
 };
 
+/// One kind of finding: how to see it, and what to advise.
 struct Rule {
   std::string_view code;
   std::vector<Observation> (*observe)(const RuleInput&);

@@ -44,7 +44,7 @@ std::string clauseFor(const Trace& trace, const IdlePiece& piece, const std::str
   }
   if (!isTransfer(trace.kindOf(evidence.name))) return thread + " was in " + name;
   const Transfer& transfer = trace.transferOf(evidence);
-  const bool isPageable = transfer.source == MemoryKind::Pageable || transfer.target == MemoryKind::Pageable;
+  const bool isPageable = transfer.isPageable();
   return fmt::format("only a transfer ran ({}{})", name, isPageable ? ", pageable" : "");
 }
 

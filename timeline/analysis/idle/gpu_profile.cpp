@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "timeline/model/call_kind.h"
+#include "timeline/model/kernel_name.h"
 #include "timeline/model/text.h"
 
 namespace warpline {
@@ -170,7 +171,7 @@ class Profiler {
       id = launched[0];
     }
     const Transfer& transfer = trace_.transferOf(trace_.event(id));
-    if (transfer.source != MemoryKind::Pageable && transfer.target != MemoryKind::Pageable) return;
+    if (!transfer.isPageable()) return;
     if (transfer.bytes >= kLargeCopyBytes) {
       profile_.pageableCopies.add({piece.span.length(), pageableSeen_.insert(id).second ? 1 : 0, piece.span, id});
     } else if (transfer.target == MemoryKind::Pageable) {
@@ -235,15 +236,6 @@ class Profiler {
 };
 
 }  // namespace
-
-bool isCommunication(std::string_view kernelName) {
-  constexpr std::array kMarks{"nccl",       "rccl",      "msccl",      "nvshmem",   "cross_device_reduce",
-                              "all_reduce", "allreduce", "all_gather", "allgather", "reduce_scatter",
-                              "all_to_all"};
-  // Only the function counts, not the types that it takes.
-  const std::string name = lowerCase(kernelName.substr(0, kernelName.find_first_of("<(", 6)));
-  return std::ranges::any_of(kMarks, [&](const char* mark) { return contains(name, mark); });
-}
 
 std::vector<GpuProfile> profileGpus(const Question& question, const Job& job, ProfileOptions options) {
   const TraceSet& traces = *question.traces;

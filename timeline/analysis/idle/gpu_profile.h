@@ -96,7 +96,4 @@ struct ProfileOptions {
 [[nodiscard]] std::vector<GpuProfile> profileGpus(const Question& question, const Job& job,
                                                   ProfileOptions options = {});
 
-/// By name: the kernels of NCCL, RCCL, NVSHMEM and their like.
-[[nodiscard]] bool isCommunication(std::string_view kernelName);
-
 }  // namespace warpline

@@ -3,7 +3,7 @@
 #include <Eigen/Dense>
 #include <set>
 
-#include "timeline/analysis/idle/gpu_profile.h"
+#include "timeline/model/kernel_name.h"
 
 namespace warpline {
 namespace {

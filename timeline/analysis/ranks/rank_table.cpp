@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "timeline/analysis/idle/gpu_profile.h"
+#include "timeline/model/kernel_name.h"
 #include "timeline/model/units.h"
 
 namespace warpline {
@@ -130,21 +129,6 @@ constexpr auto kPlacementKeys =
 
 }  // namespace
 
-std::vector<TraceId> ranksInOrder(const TraceSet& traces) {
-  const auto hostOf = [&](TraceId id) { return traces[id].fullName(traces[id].facts().host); };
-  // A rank that is unknown comes last.
-  const auto rankOf = [&](TraceId id) { return static_cast<std::uint32_t>(traces[id].facts().rank); };
-  std::map<std::string_view, std::pair<std::uint32_t, TraceId>> firstOfHost;
-  for (const TraceId id : traces.ids()) {
-    auto& first = firstOfHost.try_emplace(hostOf(id), rankOf(id), id).first->second;
-    first = std::min(first, {rankOf(id), id});
-  }
-  std::vector<TraceId> order = traces.ids();
-  std::ranges::stable_sort(
-      order, {}, [&](TraceId id) { return std::tuple(traces.side(id), firstOfHost[hostOf(id)], rankOf(id)); });
-  return order;
-}
-
 TablePtr rankTable(const Question& question, const Job& job) {
   using enum ColumnType;
   using R = const RankRow&;
@@ -154,13 +138,10 @@ TablePtr rankTable(const Question& question, const Job& job) {
       return open(r).placement == Placement::Collectives ? Value(valueOf(open(r))) : Value();
     };
   };
-  const auto title = [open](R r) {
-    const std::int32_t rank = open(r).trace->facts().rank;
-    return rank >= 0 ? fmt::format("Rank {}", rank) : std::filesystem::path(open(r).path).filename().string();
-  };
   return makeTable<RankRow>(
       {
-          {{"title", "Rank", Text, Shown::ForPeople}, title},
+          {{"title", "Rank", Text, Shown::ForPeople},
+           [traces = question.traces](R r) { return traces->title(r.file); }},
           {{"rank", "Rank's number", Id, Shown::OnRequest}, [open](R r) { return known(open(r).trace->facts().rank); }},
           {{"host", "Host", Text},
            [open](R r) { return textOr(open(r).trace->fullName(open(r).trace->facts().host)); }},

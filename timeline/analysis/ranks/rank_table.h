@@ -11,7 +11,4 @@ namespace warpline {
 /// The straggler of such a table, if it has one, and how well the clocks agree.
 [[nodiscard]] std::string describeRanks(const Table& ranks);
 
-/// By side; the ranks of a host together; then by rank; then as they were opened.
-[[nodiscard]] std::vector<TraceId> ranksInOrder(const TraceSet& traces);
-
 }  // namespace warpline

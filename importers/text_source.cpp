@@ -1,4 +1,4 @@
-#include "importers/chrome/text_source.h"
+#include "importers/text_source.h"
 
 #include <zlib.h>
 

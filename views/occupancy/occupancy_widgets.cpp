@@ -1,4 +1,4 @@
-#include "views/occupancy/occupancy_inputs.h"
+#include "views/occupancy/occupancy_widgets.h"
 
 #include <QWheelEvent>
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "timeline/analysis/tool_command.h"
+
+namespace warpline {
+
+class MainWindow;
+
+void copyWhatHasFocus(MainWindow& window);
+void copyFullName(MainWindow& window);
+void copyDetails(MainWindow& window);
+void copyToolCommand(MainWindow& window, Tool tool);
+
+}  // namespace warpline

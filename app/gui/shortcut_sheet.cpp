@@ -1,0 +1,64 @@
+#include "app/gui/shortcut_sheet.h"
+
+#include <QDialog>
+#include <QTextBrowser>
+#include <QVBoxLayout>
+
+#include <utility>
+
+#include "app/gui/main_window.h"
+
+namespace warpline {
+namespace {
+
+constexpr auto kMouseHelp = std::to_array<std::pair<const char*, const char*>>({
+    {"Zoom at the pointer", "Ctrl+wheel, pinch"},
+    {"Scroll the rows", "Wheel"},
+    {"Pan", "Shift+wheel, middle drag"},
+    {"Select a stretch of time", "Drag"},
+    {"Zoom to an event", "Double click"},
+    {"Reorder rows", "Drag a header"},
+    {"Resize a row", "Drag a header's edge"},
+});
+
+}  // namespace
+
+void showShortcutSheet(MainWindow& window) {
+  const QString dim = QColor(currentTheme().dimText).name();
+  const auto heading = [](const QString& title) {
+    return "<tr><td colspan=2 style='padding-top:10px'><b>" + title + "</b></td></tr>";
+  };
+  const auto row = [&](const QString& what, const QString& how) {
+    return "<tr><td style='color:" + dim + "'>" + what.toHtmlEscaped() + "</td><td align=right>" + how.toHtmlEscaped() +
+           "</td></tr>";
+  };
+  constexpr int kRowsPerColumn = 22;
+  QStringList columns{heading("Mouse")};
+  for (const auto& [what, how] : kMouseHelp) columns.back() += row(what, how);
+  QString menu;
+  for (const Actions::Entry& entry : window.actions().entries()) {
+    if (entry.action->shortcuts().isEmpty()) continue;
+    if (const QString top = entry.place.section(' ', 0, 0); std::exchange(menu, top) != top) {
+      if (columns.back().count("<tr>") > kRowsPerColumn) columns << QString();
+      columns.back() += heading(top);
+    }
+    columns.back() += row(entry.action->text(), keysOf(*entry.action));
+  }
+  QString html = "<table width=100% cellpadding=12><tr>";
+  for (const QString& column : columns) html += "<td><table width=100% cellspacing=1>" + column + "</table></td>";
+  auto* text = new QTextBrowser;
+  text->setFrameShape(QFrame::NoFrame);
+  text->setFont(uiFont(-1));
+  text->setHtml(html + "</tr></table>");
+  auto* sheet = new QDialog(&window);
+  sheet->setObjectName("shortcut-sheet");
+  sheet->setAttribute(Qt::WA_DeleteOnClose);
+  sheet->setWindowTitle("Keyboard and mouse");
+  auto* layout = new QVBoxLayout(sheet);
+  layout->setContentsMargins({});
+  layout->addWidget(text);
+  sheet->resize(1180, 660);
+  sheet->show();
+}
+
+}  // namespace warpline

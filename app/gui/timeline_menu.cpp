@@ -1,0 +1,57 @@
+#include "app/gui/timeline_menu.h"
+
+#include "app/gui/main_window.h"
+#include "timeline/model/text.h"
+#include "views/qt_text.h"
+#include "views/session/navigation.h"
+
+namespace warpline {
+namespace {
+
+void addRangeScopes(Session& session, QMenu& menu) {
+  const EventRef picked = session.selection()->event;
+  std::vector<EventRef> ranges = chainOf(session, picked);
+  std::erase_if(ranges, [&](EventRef link) { return !isRange(session.traces().kindOf(link)); });
+  constexpr std::size_t kMostOffered = 4;
+  ranges.resize(std::min(ranges.size(), kMostOffered));
+  const EventKind kind = session.traces().kindOf(picked);
+  if (isRange(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame)
+    ranges.insert(ranges.begin(), picked);
+  for (const EventRef range : ranges) {
+    const SharedName name = session.traces().nameOf(range);
+    const QString title = plainMenuText(toQt(oneLine(session.traces().shortName(name), 40)));
+    const auto add = [&](const QString& text, const Scope& scope) {
+      QObject::connect(menu.addAction(text), &QAction::triggered, &session,
+                       [&session, scope] { session.setScope(ScopeMode::Range, scope); });
+    };
+    add("Statistics of this “" + title + "”", {.range = range});
+    if (range == picked && kind != EventKind::PythonFrame)
+      add("Statistics of every “" + title + "”", {.rangeName = std::string(session.traces().fullName(name))});
+  }
+}
+
+}  // namespace
+
+void showTimelineMenu(MainWindow& window, QPoint position, bool isOnEvent) {
+  auto* menu = new QMenu(&window);
+  menu->setObjectName("timeline-menu");
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  Session& session = window.session();
+  Actions& actions = window.actions();
+  actions.refresh();
+  if (session.timeSelection()) actions.fill(*menu, "scope-selection");
+  if (isOnEvent) addRangeScopes(session, *menu);
+  if (session.scopeMode() != ScopeMode::WholeTrace) actions.fill(*menu, "scope-whole");
+  if (isOnEvent || session.timeSelection()) actions.fill(*menu, "- fit bookmark");
+  if (isOnEvent) {
+    const EventRef event = session.selection()->event;
+    if (!partnersOf(session.traces()[event.trace], event.event, 1).empty()) actions.fill(*menu, "partner");
+    if (!chainOf(session, event).empty()) actions.fill(*menu, "enclosing");
+    actions.fill(*menu, "slowest-launch highlight - copy-name copy-ncu", true);
+  }
+  actions.fill(*menu, "- show-more show-all show-less - scope-row by-kernel pin hide hide-others show-hidden", true);
+  if (menu->isEmpty()) actions.fill(*menu, "fit-all");
+  menu->popup(position);
+}
+
+}  // namespace warpline

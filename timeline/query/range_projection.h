@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "timeline/model/job.h"
+#include "timeline/model/trace.h"
+
+namespace warpline {
+
+/// A range on a GPU's rows: from the start of the first work that was launched in it to the end of the last.
+struct ProjectedRange {
+  EventId range = EventId::None;
+  TimeRange span;
+};
+
+/// For each context, the ranges that launched work on it; a range comes before those nested in it.
+[[nodiscard]] std::map<RowId, std::vector<ProjectedRange>> projectRanges(const Trace& trace, const Job& job);
+
+}  // namespace warpline

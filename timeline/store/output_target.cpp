@@ -1,0 +1,25 @@
+#include "timeline/store/output_target.h"
+
+#include "timeline/model/errors.h"
+
+namespace warpline {
+
+namespace fs = std::filesystem;
+
+std::vector<Path> pathsOf(const TraceSet& traces) {
+  std::vector<Path> paths;
+  for (const TraceId id : traces.ids()) paths.emplace_back(traces.path(id));
+  return paths;
+}
+
+void checkTarget(const Path& target, const std::vector<Path>& sources, Existing existing) {
+  std::error_code ignored;
+  if (std::ranges::any_of(sources, [&](const Path& source) { return fs::equivalent(source, target, ignored); }))
+    throw InputError(target.string() + " is the trace itself, which is never replaced.", "Choose another name.");
+  if (fs::exists(target, ignored) && !fs::is_regular_file(target, ignored))
+    throw InputError(target.string() + " is not a plain file.", "Choose another name.");
+  if (existing == Existing::Refuse && fs::exists(fs::symlink_status(target, ignored)))
+    throw InputError(target.string() + " exists.", "Choose another name, or add --force to replace it.");
+}
+
+}  // namespace warpline
