@@ -12,7 +12,7 @@ constexpr int kDeepestNesting = 64;
 bool isWordCharacter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$'; }
 
 bool isTypeModifier(std::string_view word) {
-  return word == "unsigned" || word == "signed" || word == "long" || word == "short";
+  return word == "unsigned" || word == "signed" || word == "long" || word == "short" || word == "unsigned long";
 }
 
 class Parser {

@@ -85,9 +85,10 @@ constexpr auto kAdapters = std::to_array<std::string_view>(
      "ParallelForAgent", "enable_sm90_or_later", "enable_sm80_to_sm89"});
 
 /// Element types, and what a launcher takes beside its functor.
-constexpr auto kDataTypes = std::to_array<std::string_view>(
-    {"bool", "char", "signed char", "unsigned char", "short", "unsigned short", "int", "unsigned int", "long",
-     "unsigned long", "long long", "float", "double", "Half", "BFloat16", "complex", "__half", "__nv_bfloat16"});
+constexpr auto kDataTypes =
+    std::to_array<std::string_view>({"bool", "char", "signed char", "unsigned char", "short", "unsigned short", "int",
+                                     "unsigned int", "long", "unsigned long", "long long", "unsigned long long",
+                                     "float", "double", "Half", "BFloat16", "complex", "__half", "__nv_bfloat16"});
 constexpr auto kPlumbing =
     std::to_array<std::string_view>({"true", "false", "void", "array", "Array", "TensorListMetadata",
                                      "TensorListScalarListMetadata", "FusedOptimizerTensorListMetadata"});
@@ -189,7 +190,8 @@ std::optional<std::string> describeLauncher(const CppName& kernel) {
 
 /// Parses only what has the marks of a C++ function, since other names ("GPU work 1") may parse by accident.
 std::optional<CppName> parseKernel(std::string_view fullName) {
-  const bool looksLikeCpp = fullName.ends_with(')') || fullName.ends_with('>') || fullName.ends_with(']');
+  const bool looksLikeCpp = fullName.ends_with(')') || fullName.ends_with('>') ||
+                            (fullName.ends_with(']') && (contains(fullName, "(") || contains(fullName, "[clone")));
   if (!looksLikeCpp || (contains(fullName, " (") && !contains(fullName, "<") && !contains(fullName, "::") &&
                         !contains(fullName, "(*)"))) {
     return std::nullopt;
@@ -245,8 +247,8 @@ bool isCommunication(std::string_view kernelName) {
                               "all_reduce", "allreduce", "all_gather", "allgather", "reduce_scatter",
                               "all_to_all"};
   // Only the function counts, not the types that it takes.
-  const std::string name = lowerCase(kernelName.substr(0, kernelName.find_first_of("<(", 6)));
-  return std::ranges::any_of(kMarks, [&](const char* mark) { return contains(name, mark); });
+  const std::string_view name = kernelName.substr(0, kernelName.find_first_of("<(", 6));
+  return std::ranges::any_of(kMarks, [&](const char* mark) { return hasWordStarting(name, mark); });
 }
 
 }  // namespace warpline

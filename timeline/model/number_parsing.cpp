@@ -101,7 +101,7 @@ std::optional<std::int64_t> parseBytes(std::string_view text) {
   if (!thousandths) return std::nullopt;
   double bytes = static_cast<double>(*thousandths) / 1000;
   if (symbol.empty() || symbol == "b") return std::llround(bytes);
-  for (const std::string prefix : {"k", "m", "g"}) {
+  for (const std::string prefix : {"k", "m", "g", "t"}) {
     bytes *= 1024;
     if (symbol == prefix || symbol == prefix + "b" || symbol == prefix + "ib")
       return std::llround(std::clamp(bytes, -9e18, 9e18));

@@ -63,6 +63,11 @@ std::string oneLine(std::string_view text, std::size_t limit) {
       if (count++ == limit) return line.substr(0, lastStart) + "…";
       lastStart = line.size();
     }
+    // U+0080 to U+009F are control characters too.
+    if (line.ends_with('\xC2') && isContinuation(c) && static_cast<unsigned char>(c) < 0xA0) {
+      line.back() = ' ';
+      continue;
+    }
     line += static_cast<unsigned char>(c) < ' ' || c == '\x7F' ? ' ' : c;
   }
   return line;

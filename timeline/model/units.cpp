@@ -38,7 +38,7 @@ std::string formatInUnit(Duration value, Duration unit, Duration step) {
   const TimeUnit& info = *std::ranges::find(kTimeUnits, unit, &TimeUnit::length);
   int decimals = info.digits;
   for (std::int64_t rest = step.ns; decimals > 0 && rest % 10 == 0; rest /= 10) --decimals;
-  const std::int64_t size = std::abs(value.ns);
+  const std::int64_t size = std::abs(std::max(value.ns, -std::numeric_limits<std::int64_t>::max()));
   std::string text = fmt::format("{}{}", value.ns < 0 ? "-" : "", size / unit.ns);
   const std::string fraction = fmt::format("{:0{}}", size % unit.ns, std::max(info.digits, 1));
   for (std::size_t i = 0; i < static_cast<std::size_t>(decimals); ++i) {

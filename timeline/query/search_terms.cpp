@@ -150,7 +150,8 @@ void SearchTerms::addTerm(std::string_view term) {
                                   comparison != "<" && value.find_first_of("0123456789") == 0;
   if (const FieldInfo* info = findField(key); info != nullptr && !comparison.empty()) {
     conditions_.push_back(parseCondition(*info, comparison, value));
-  } else if (key == "kind" && comparison == "=") {
+  } else if (key == "kind" && !comparison.empty()) {
+    if (comparison != "=" && comparison != "==") throw InputError("'kind' takes only =, as in kind=kernel.");
     kind_ = parseKind(lowerCase(value));
   } else if (looksLikeCondition) {
     std::vector<std::string_view> keys;

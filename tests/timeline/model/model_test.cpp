@@ -89,3 +89,19 @@ TEST_CASE("quantiles found by histograms equal those of a sorted copy") {
                       sorted.back()});
   }
 }
+
+TEST_CASE("names keep what tells them apart") {
+  CHECK(shortKernelName("void k<unsigned long long>(int)") == "k<unsigned long long>");
+  CHECK(shortKernelName("gemm [128x64]") == "gemm [128x64]");
+  CHECK(oneLine("a\xC2\x9B"
+                "2J \xC2\xB5s",
+                20) == "a 2J \xC2\xB5s");
+}
+
+TEST_CASE("communication is known by whole words") {
+  for (const char* name :
+       {"ncclDevKernel_AllReduce_Sum", "twoShotAllReduceKernel<float>", "vllm::cross_device_reduce_1stage"})
+    CHECK(isCommunication(name));
+  for (const char* name : {"small_reduce_kernel", "asyncClear", "void scale<ncclFloat>(int)"})
+    CHECK(!isCommunication(name));
+}

@@ -20,7 +20,7 @@ struct Series {
 
   [[nodiscard]] bool isNamedLikeStep() const {
     const std::string name = lowerCase(family);
-    return contains(name, "step") || contains(name, "iter") || contains(name, "batch");
+    return contains(name, "step") || hasWordStarting(family, "iter") || contains(name, "batch");
   }
 };
 
