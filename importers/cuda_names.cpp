@@ -20,6 +20,10 @@ NameId CudaNames::wait(std::int64_t type) {
                        kTypes.at(type > 0 && type < std::ssize(kTypes) ? static_cast<std::size_t>(type) : 0));
 }
 
+NameId CudaNames::mark(std::string_view domain, std::string_view text) {
+  return builder_.name(EventKind::Mark, std::string(domain).append(domain.empty() ? "" : ":").append(text));
+}
+
 NameId CudaNames::range(std::string_view domain, std::string_view text) {
   if (text.empty()) text = "(unnamed)";
   if (domain.empty()) return builder_.name(EventKind::Range, text);

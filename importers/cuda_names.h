@@ -43,6 +43,7 @@ class CudaNames {
   /// `type` is CUPTI's number for the kind of wait.
   [[nodiscard]] NameId wait(std::int64_t type);
   /// `domain` is empty for the default one.
+  [[nodiscard]] NameId mark(std::string_view domain, std::string_view text);
   [[nodiscard]] NameId range(std::string_view domain, std::string_view text);
 
  private:

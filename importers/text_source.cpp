@@ -101,7 +101,8 @@ bool TextSource::read(std::string& text, std::size_t size) {
 
 void TextSource::readBytes(std::string& bytes, std::size_t size) {
   if (inflater_) return inflate(bytes, size);
-  size = std::min<std::uint64_t>(size, fileBytes_ - std::min(consumed_, fileBytes_));
+  // A pipe has no size.
+  if (fileBytes_ > 0) size = std::min<std::uint64_t>(size, fileBytes_ - std::min(consumed_, fileBytes_));
   const std::size_t before = bytes.size();
   bytes.resize(before + size);
   const std::size_t count = file_.read({bytes.data() + before, size});

@@ -51,7 +51,7 @@ class ChromeReader {
                       problem == Problem::CutShort ? "the gzip stream has no end" : "the gzip stream fails its checks");
     if (hasUnreadable_ && !isTrace_) {
       throw InputError("It is JSON, but not a trace: nothing in its list is like the entries of traceEvents.",
-                       "Export a Chrome trace, for example with export_chrome_trace() of PyTorch's profiler.");
+                       kHowToExport);
     }
     placer_.finish(job_);
     if (placer_.sawEpochTimes()) builder_.setWallClock(0);

@@ -41,7 +41,7 @@ class ChromePlaces {
   void applyNames();
 
  private:
-  /// `number` if the id is one; else a key that no number has.
+  /// The id's number, or else a key that no number has. Sets `number` to the former, or to kUnknown.
   std::int64_t keyOf(std::string_view id, std::int64_t& number);
 
   TraceBuilder& builder_;

@@ -48,8 +48,7 @@ void DocumentScanner::feed(std::string_view text, std::string& events) {
   if (pending_.size() < retryAt_) return;
   scan(events);
   if (pending_.size() > kLargestJsonValue) {
-    throw InputError("It holds one event or value larger than " + formatBytes(kLargestJsonValue) + ".",
-                     "No profiler writes that; check that the file is a trace.");
+    throw InputError("It holds one event or value larger than " + formatBytes(kLargestJsonValue) + ".", kNotATrace);
   }
   // A huge value is measured again only each time it has doubled.
   retryAt_ = pending_.size() > kLargestMember ? std::min(2 * pending_.size(), kLargestJsonValue + 1) : 0;
@@ -61,7 +60,7 @@ void DocumentScanner::finish(std::string& events) {
   if (!hasEvents_) {
     throw InputError(place_ == Place::End ? "It is JSON, but not a trace: it has no list of traceEvents."
                                           : "It is JSON, but is truncated or damaged before any list of traceEvents.",
-                     "Export a Chrome trace, for example with export_chrome_trace() of PyTorch's profiler.");
+                     kHowToExport);
   }
   const bool hasLeftover = pending_.find_first_not_of(std::string(kSpace) + std::string("\0\x1A", 2)) != kNowhere;
   if (place_ == Place::End && hasLeftover)
@@ -144,8 +143,9 @@ std::size_t DocumentScanner::scanEvent(std::string_view text, std::string& event
     }
   }
   const JsonExtent extent = measureJson(text);
-  if (extent.state == JsonState::Unfinished && !isAtEnd_) return 0;
   const std::size_t after = skipJsonSpace(text, extent.length);
+  // What follows an event says whether it is whole.
+  if (!isAtEnd_ && (extent.state == JsonState::Unfinished || after == text.size())) return 0;
   if (extent.state != JsonState::Whole ||
       (after < text.size() && !contains(std::string_view(",]{\0", 4), text.substr(after, 1)))) {
     return scanDamagedEvent(text, events);

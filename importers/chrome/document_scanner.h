@@ -9,6 +9,9 @@
 
 namespace warpline {
 
+inline constexpr const char* kHowToExport =
+    "Export a Chrome trace, for example with export_chrome_trace() of PyTorch's profiler.";
+
 /// Follows the outer structure of a Chrome trace through any damage, and gives its events as valid JSON.
 /// It is slow, so it sees only what the fast path could not take: the file's head and tail, and damaged stretches.
 class DocumentScanner {

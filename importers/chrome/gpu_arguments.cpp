@@ -98,6 +98,9 @@ std::int64_t numberIn(std::string_view text) {
 }
 
 CopyKind copyKindIn(std::string_view name) {
+  for (std::size_t i = indexOf(CopyKind::UnifiedHostToDevice); i < kCopyDirections.size(); ++i) {
+    if (contains(name, kCopyDirections.at(i))) return static_cast<CopyKind>(i);
+  }
   for (std::size_t i = 1; i <= indexOf(CopyKind::Peer); ++i) {
     const std::string_view direction = kCopyDirections.at(i);
     if (contains(name, direction) || contains(name, std::string{direction[0], '2', direction[3]}))
@@ -137,7 +140,7 @@ bool readGpuArgument(const JsonArgument& argument, GpuPart& part) {
         static_cast<std::int16_t>(smallNumberIn(value));
   } else if (key == "wait_on_stream" || key == "wait_on_cuda_event_id") {
     (key == "wait_on_stream" ? part.wait.awaitedStream : part.wait.event) = cuptiId(numberIn(value));
-  } else if (key.ends_with("_details")) {
+  } else if (key == "kernel_details" || key == "memcpy_details" || key == "memset_details" || key == "Memset_details") {
     readXlaDetails(value, part);
   } else {
     return std::ranges::find(kDerivedKeys, key) != kDerivedKeys.end();

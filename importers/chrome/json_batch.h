@@ -26,7 +26,7 @@ struct JsonEvent {
   std::string_view duration;
   std::string_view id;
   std::span<const JsonArgument> arguments;
-  /// It is no object, or has no members at all.
+  /// If not, `name` holds the value's text.
   bool isObject = true;
   bool isEmpty = true;
 };

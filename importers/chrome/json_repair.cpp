@@ -12,18 +12,14 @@
 namespace warpline {
 namespace {
 
-constexpr std::string_view kNotATrace = "No profiler writes that; check that the file is a trace.";
-
 void checkDepth(int depth) {
   if (depth > kDeepestJson)
-    throw InputError(fmt::format("Its JSON is nested more than {} levels deep.", kDeepestJson),
-                     std::string(kNotATrace));
+    throw InputError(fmt::format("Its JSON is nested more than {} levels deep.", kDeepestJson), kNotATrace);
 }
 
 void checkString(std::size_t length) {
   if (length <= kLongestJsonString) return;
-  throw InputError(fmt::format("It holds a string longer than {}.", formatBytes(kLongestJsonString)),
-                   std::string(kNotATrace));
+  throw InputError(fmt::format("It holds a string longer than {}.", formatBytes(kLongestJsonString)), kNotATrace);
 }
 
 bool isControl(char c) { return static_cast<unsigned char>(c) < ' '; }

@@ -9,6 +9,8 @@
 
 namespace warpline {
 
+inline constexpr const char* kNotATrace = "No profiler writes that; check that the file is a trace.";
+
 /// Passing one of these is an InputError. Real traces stay thousands of times below the sizes, and nest 4 deep.
 inline constexpr int kDeepestJson = 512;
 inline constexpr std::size_t kLongestJsonString = std::size_t{64} << 20;

@@ -53,8 +53,14 @@ void readTransfers(NsysExport& file) {
     Transfer transfer{
         .bytes = row.get(kOwn, kUnknown), .source = memoryKindOf(row[kOwn + 2]), .target = memoryKindOf(row[kOwn + 3])};
     if (kind == CopyKind::Peer || kind == CopyKind::UnifiedDeviceToDevice) {
-      transfer.sourceGpu = static_cast<std::int16_t>(row.small(kOwn + 4, kUnknown));
-      transfer.targetGpu = static_cast<std::int16_t>(row.small(kOwn + 5, kUnknown));
+      // The file has the process's own numbers, which CUDA_VISIBLE_DEVICES changes.
+      const auto numberOf = [&](std::size_t column) -> std::int16_t {
+        if (row.small(column, kUnknown) == kUnknown) return kUnknown;
+        const RowId gpu = file.gpu(NsysExport::processKey(row[NsysExport::kGlobalPid]), row[column]);
+        return static_cast<std::int16_t>(file.builder.rows()[gpu].number);
+      };
+      transfer.sourceGpu = numberOf(kOwn + 4);
+      transfer.targetGpu = numberOf(kOwn + 5);
     }
     const RowId stream = file.stream(row);
     if (kind >= CopyKind::UnifiedHostToDevice && row[NsysExport::kContext] == 0) {

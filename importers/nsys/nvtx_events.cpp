@@ -77,7 +77,7 @@ class NvtxReader {
     const std::string_view domain = domainOf(row);
     RawEvent event{.start = start, .end = start, .arguments = argumentsOf(row)};
     if (kind == RowKind::Marks) {
-      event.name = builder_.name(EventKind::Mark, domain.empty() ? text : fmt::format("{}:{}", domain, text));
+      event.name = file_.names.mark(domain, text);
     } else {
       event.name = file_.names.range(domain, text);
       event.end = row.has(kEnd) && Time{row[kEnd]} <= latest_ ? Time{row[kEnd]} : kNeverEnded;

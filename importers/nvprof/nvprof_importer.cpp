@@ -217,7 +217,7 @@ class NvprofReader {
       const std::int64_t flags = row.get(0, 0);
       const std::string_view domain = strings_.find(row[5]);
       if ((flags & (kStart | kEnd)) == 0) {
-        const NameId name = builder_.name(EventKind::Mark, strings_.find(row[4]));
+        const NameId name = names_.mark(domain, strings_.find(row[4]));
         return builder_.add(rows_.track(thread(pid, tid), RowKind::Marks), {{row[1]}, {row[1]}, name});
       }
       Range& range = open[row[2]];
@@ -243,7 +243,7 @@ class NvprofReader {
     const std::map<std::int64_t, std::string_view> titles{{1, "Driver compiler"},
                                                           {1 << 16, "CUPTI buffer flush"},
                                                           {2 << 16, "CUPTI instrumentation"},
-                                                          {3 << 16, "CUPTI resources"}};
+                                                          {3 << 16, "CUPTI resource"}};
     scan("OVERHEAD", "overheadKind objectKind $objectId", [&](const SqlRow& row) {
       const auto [first, second, unused] = objectIds(row.text(4));
       RowId owner = row[3] == kProcess ? process(first) : RowId::None;

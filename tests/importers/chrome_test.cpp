@@ -30,11 +30,13 @@ Traces read(const std::string& text) {
   const Path path = writeFile(text);
   Traces whole = open(path);
   for (const std::size_t pieceBytes : {7UL, 200UL}) {
-    const Traces pieces = build([&](TraceBuilder& builder) {
-      Job job;
-      importChrome(path, builder, job, pieceBytes);
-    });
-    REQUIRE(only(pieces).eventCount() == only(whole).eventCount());
+    const Traces pieces = build(
+        [&](TraceBuilder& builder) {
+          Job job;
+          importChrome(path, builder, job, pieceBytes);
+        },
+        TraceFormat::Chrome);
+    REQUIRE(outline(pieces) == outline(whole));
     REQUIRE(diagnostics(pieces) == diagnostics(whole));
   }
   return whole;
@@ -181,4 +183,11 @@ TEST_CASE("passing a limit of nesting or length is refused by name") {
   CHECK_THROWS_WITH(open(withArgument(std::string(100000, '[') + std::string(100000, ']'))), mentions("512 levels"));
   CHECK_THROWS_WITH(open(withArgument('"' + std::string(kLongestJsonString + 1, 'x') + '"')),
                     mentions("longer than 64 MiB"));
+}
+
+TEST_CASE("an argument that only ends like XLA's leaves a kernel as it is") {
+  const Traces traces =
+      open(writeFile(R"([{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 1, "dur": 2,
+    "args": {"device": 0, "stream": 7, "shared memory": 4096, "op_details": "x"}}])"));
+  CHECK(only(traces).launches()[0].sharedBytes == 4096);
 }

@@ -29,8 +29,8 @@ Traces open(const Path& path) {
   return openTraces({path}, {}, job);
 }
 
-Traces build(const std::function<void(TraceBuilder&)>& fill) {
-  TraceBuilder builder(TraceFormat::Nsys);
+Traces build(const std::function<void(TraceBuilder&)>& fill, TraceFormat format) {
+  TraceBuilder builder(format);
   fill(builder);
   Job job;
   const Path store = newPath();

@@ -14,7 +14,7 @@ namespace warpline::test {
 using Traces = std::shared_ptr<const TraceSet>;
 
 [[nodiscard]] Traces open(const Path& path);
-[[nodiscard]] Traces build(const std::function<void(TraceBuilder&)>& fill);
+[[nodiscard]] Traces build(const std::function<void(TraceBuilder&)>& fill, TraceFormat format = TraceFormat::Nsys);
 [[nodiscard]] inline const Trace& only(const Traces& traces) { return (*traces)[TraceId{}]; }
 [[nodiscard]] inline const Totals& totals(const Traces& traces) { return only(traces).facts().totals; }
 

@@ -12,6 +12,9 @@
 namespace warpline {
 namespace {
 
+/// Only Nsight Systems says which process GPU work belongs to.
+bool isOneProcess(TraceFormat format) { return format != TraceFormat::Nsys; }
+
 std::size_t checkedCount(std::size_t count) {
   if (count < std::numeric_limits<std::uint32_t>::max() - 1) return count;
   throw InputError("The trace has more than four billion events.", "Record a shorter stretch of the program.");
@@ -54,7 +57,7 @@ void StoreAssembler::write(const Path& store) {
   job_.beginStage("Indexing", 0.65);
   const std::size_t nameCount = builder_.names_.size();
   auto indexing = std::async(std::launch::async, [&] { return stored_.indexLanes(nameCount, job_); });
-  const CallLinks links(columns_, correlations_.span(), builder_.facts_.format != TraceFormat::Nsys, job_);
+  const CallLinks links(columns_, correlations_.span(), isOneProcess(builder_.facts_.format), job_);
   correlations_ = {};
   links.expose(columns_);
   job_.report(0.25);
@@ -115,7 +118,7 @@ void StoreAssembler::limitToPart() {
   }
   builder_.report(Problem::PartialLoad, options.describe());
   options.time = {time.start + shift_, time.end + shift_};
-  filter_.emplace(builder_.rows_, builder_.events_, options, builder_.facts_.format != TraceFormat::Nsys, job_);
+  filter_.emplace(builder_.rows_, builder_.events_, options, isOneProcess(builder_.facts_.format), job_);
 }
 
 void StoreAssembler::layOutEvents() {
@@ -285,7 +288,8 @@ void StoreAssembler::diagnose(const Trace& draft) {
   const auto graphs = std::ranges::count_if(columns_.stored.names.slice(0, columns_.calls.size()),
                                             [&](NameId name) { return kinds[indexOf(name)] == EventKind::Graph; });
   // Reporting adds names, which `draft` must not see move.
-  if (totals.kernels == 0) builder_.report(Problem::NoKernels, whyNoKernels(draft));
+  if (totals.kernels == 0)
+    builder_.report(Problem::NoKernels, filter_ ? "None lies in the part that was loaded." : whyNoKernels(draft));
   const auto reportAny = [this](Problem problem, auto count) {
     if (count > 0) builder_.report(problem, {}, static_cast<std::uint64_t>(count));
   };
