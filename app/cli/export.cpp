@@ -21,10 +21,9 @@ Action declareExport(Options& options) {
         }
         if (!request.question.scope.isWhole())
           throw InputError("A picture takes no scope.", "See: warpline screenshot --help");
-        const std::vector<Path> sources = pathsOf(*request.question.traces);
-        checkTarget(*given->output, sources, existing);
-        std::vector<std::string> arguments{"--screenshot=" + *given->output, "--"};
-        arguments.insert(arguments.end(), sources.begin(), sources.end());
+        checkTarget(*given->output, pathsOf(*request.question.traces), existing);
+        std::vector<std::string> arguments{"--screenshot=" + *given->output};
+        arguments.insert(arguments.end(), request.forWindow.begin(), request.forWindow.end());
         runWindowProgram(arguments);
       });
   return [given, write](const Console& console) {

@@ -61,6 +61,7 @@ Request requestOf(const RequestOptions& given) {
                      "For example: warpline sql run.sqlite 'SELECT name, duration_ns FROM kernels LIMIT 5'");
   Request request{
       {.scope = given.scope}, given.skipsWarmUp, given.inputs == Inputs::OneRunAndQuery ? given.files.back() : ""};
+  request.forWindow = given.load.forWindow(given.files);
   TimeRange& time = request.question.scope.time;
   time = {timeOf("--from", given.from, kAllTime.start), timeOf("--to", given.to, kAllTime.end)};
   if (time.end < time.start) throw InputError("--to is before --from.");
@@ -130,8 +131,10 @@ Action declareRequest(Options& options, Inputs inputs, std::function<ExitStatus(
         question.traces = openWithProgress(*given, console);
         files = question.traces->size();
         checkScope(*question.traces, question.scope);
-        if (request.skipsWarmUp && given->inputs != Inputs::TwoRuns)
+        if (request.skipsWarmUp && given->inputs != Inputs::TwoRuns) {
           question.scope.time = withoutWarmUp(question, Job());
+          question.scope.followsWarmUp = true;
+        }
         const ExitStatus status = serve(request, {out, console.err});
         if (warnings == Warnings::Printed) printWarnings(*question.traces, console);
         return status;
@@ -158,7 +161,9 @@ Action declareTables(Options& options, std::vector<Grouping> groupings) {
   options.choice("--by", *by, names, "What to group by");
   return declareReport(options, [by, groupings = std::move(groupings)](const Question& question, TableFormat format,
                                                                        const TextSink& sink) {
-    printTable(*std::ranges::find(groupings, *by, &Grouping::name)->tabulate(question, Job()), format, sink);
+    const TablePtr table = std::ranges::find(groupings, *by, &Grouping::name)->tabulate(question, Job());
+    printTable(*table, format, sink);
+    if (format == TableFormat::Text && table->rowCount() == 0) sink("The scope has none.\n");
   });
 }
 

@@ -25,6 +25,8 @@ struct Request {
   Question question;
   bool skipsWarmUp = false;
   std::string query;
+  /// The options for loading and the files, as warpline-gui takes them.
+  std::vector<std::string> forWindow;
 };
 
 /// Declares what all commands on traces share: the files, the options for loading, and the scope.

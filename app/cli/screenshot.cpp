@@ -17,7 +17,7 @@ Action declareScreenshot(Options& options) {
   };
   const auto given = std::make_shared<Given>(options);
   options.files(given->files);
-  options.text("-o,--output", "OUT.png", given->output, "The picture to write");
+  options.text("-o,--output", "OUT.png", given->output, "The picture to write; one that is there is replaced");
   options.text("--size", "WxH", given->size, "The window's size in pixels (default: 1600x960)");
   options.text("--select", "NAME", given->select, "Select, and zoom to, the heaviest kernel with this in its name");
   options.choice("--theme", given->theme, {"light", "dark"}, "The colors");

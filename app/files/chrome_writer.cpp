@@ -129,14 +129,20 @@ class ChromeWriter {
     }
     for (const Lane lane : trace.storedLanes()) {
       const auto* row = std::ranges::find(kThreadRows, trace.row(lane.row()).kind, &ThreadRow::kind);
-      if (row == kThreadRows.end() || trace.row(trace.row(lane.row()).parent).kind != RowKind::Thread) continue;
+      if (row == kThreadRows.end()) continue;
+      const RowId owner = trace.row(lane.row()).parent;
+      const bool isOfProcess = row->kind == RowKind::Ranges && trace.row(owner).kind == RowKind::Process;
+      if (!isOfProcess && trace.row(owner).kind != RowKind::Thread) continue;
+      const auto place = [&] {
+        return isOfProcess ? Place{pids_.of({events.id(), owner}, trace.row(owner).number), 0}
+                           : placeOfThread(events.id(), lane.row());
+      };
       const IndexRange touching = lane.touching(events.time());
       for (std::uint32_t i = touching.first; i < touching.last; ++i) {
         job_.poll(i);
         const Event range = trace.event(lane.eventAt(i));
         if (events.admits(range.id))
-          writeEvent(events.id(), range, placeOfThread(events.id(), lane.row()), row->category,
-                     trace.fullName(range.name), {});
+          writeEvent(events.id(), range, place(), row->category, trace.fullName(range.name), {});
       }
     }
   }

@@ -54,9 +54,13 @@ void writeDatabase(const Question& question, const Path& target, const Job& job)
 void writeCsvFiles(const Question& question, const Path& folder, Existing existing, const Job& job) {
   const std::vector<std::unique_ptr<const Relation>> relations = relationsOf(question, job);
   const auto pathOf = [&](const Relation& relation) { return folder / (std::string(relation.name()) + ".csv"); };
-  for (const auto& relation : relations) checkTarget(pathOf(*relation), pathsOf(*question.traces), existing);
-  const bool isNew = fs::create_directory(folder);
+  std::error_code error;
+  const bool isNew = fs::create_directory(folder, error);
+  if (error)
+    throw InputError("Cannot make the folder " + folder.string() + ": " + error.message() + ".",
+                     "Choose another name.");
   try {
+    for (const auto& relation : relations) checkTarget(pathOf(*relation), pathsOf(*question.traces), existing);
     std::list<TextFile> files;
     for (const auto& relation : relations) {
       TextFile& file = files.emplace_back(pathOf(*relation));
@@ -72,8 +76,7 @@ void writeCsvFiles(const Question& question, const Path& folder, Existing existi
     }
     for (TextFile& file : files) file.commit();
   } catch (...) {
-    std::error_code ignored;
-    if (isNew) fs::remove(folder, ignored);
+    if (isNew) fs::remove(folder, error);
     throw;
   }
 }

@@ -1,5 +1,7 @@
 #include "app/files/open_run.h"
 
+#include <set>
+
 #include "timeline/analysis/compare/run_alignment.h"
 #include "timeline/analysis/ranks/clock_fit.h"
 #include "timeline/model/text.h"
@@ -12,13 +14,12 @@ namespace fs = std::filesystem;
 
 /// A folder also holds logs and checkpoints, so here, and only here, the ending counts.
 bool looksLikeTrace(const Path& path) {
-  constexpr std::array kEndings{".sqlite", ".nsys-rep", ".qdrep", ".json", ".json.gz", ".nvvp", ".nvprof", ".prof"};
   const std::string name = lowerCase(path.filename().string());
   std::error_code ignored;
   const bool isExported = (name.ends_with(".nsys-rep") || name.ends_with(".qdrep")) &&
                           fs::exists(Path(path).replace_extension(".sqlite"), ignored);
   return !name.starts_with('.') && !isExported && fs::is_regular_file(path, ignored) &&
-         std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
+         std::ranges::any_of(kTraceEndings, [&](const char* ending) { return name.ends_with(ending); });
 }
 
 std::vector<Path> tracesIn(const Path& folder) {
@@ -37,15 +38,21 @@ std::vector<Path> tracesIn(const Path& folder) {
 
 std::vector<Path> expandPaths(const std::vector<Path>& given) {
   std::vector<Path> files;
+  std::set<Path> seen;
   for (const Path& path : given) {
     std::error_code ignored;
     std::vector<Path> found;
     if (fs::is_directory(path, ignored)) found = tracesIn(path);
-    if (!fs::exists(path, ignored)) found = matchingPaths(path);
+    for (const Path& match : fs::exists(path, ignored) ? std::vector<Path>() : matchingPaths(path))
+      std::ranges::copy(fs::is_directory(match, ignored) ? tracesIn(match) : std::vector{match},
+                        std::back_inserter(found));
     // What is not there is reported when it is opened.
     if (found.empty()) found = {path};
     std::ranges::sort(found, {}, [](const Path& file) { return std::pair(collationKey(file.string()), file); });
-    files.insert(files.end(), found.begin(), found.end());
+    // A file that is named twice would count twice.
+    std::ranges::copy_if(found, std::back_inserter(files), [&](const Path& file) {
+      return seen.insert(fs::weakly_canonical(fs::absolute(file, ignored), ignored)).second;
+    });
   }
   return files;
 }

@@ -10,9 +10,11 @@
 #include <QRegularExpression>
 #include <QVBoxLayout>
 
+#include "app/files/open_run.h"
 #include "app/gui/main_window.h"
 #include "app/gui/record_dialog.h"
 #include "timeline/model/number_parsing.h"
+#include "timeline/model/text.h"
 #include "timeline/model/units.h"
 #include "views/occupancy/occupancy_calculator.h"
 #include "views/qt_text.h"
@@ -85,7 +87,7 @@ QFileDialog* makeTraceChooser(MainWindow& window) {
   const QStringList recent = window.preferences().recentFiles();
   auto* dialog =
       new QFileDialog(&window, "Open a trace", recent.isEmpty() ? QString() : QFileInfo(recent.front()).path(),
-                      "Traces (*.sqlite *.nsys-rep *.qdrep *.json *.gz *.nvvp *.nvprof *.prof *.db);;All files (*)");
+                      toQt("Traces (*" + joined(kTraceEndings, " *") + ");;All files (*)"));
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::ExistingFiles);
   return dialog;

@@ -49,7 +49,7 @@ Path cacheFolder() {
 Path writableCacheFolder() {
   Path folder = cacheFolder();
   if (createWritable(folder)) return folder;
-  Path fallback = std::filesystem::temp_directory_path() / ("warpline-" + std::to_string(::geteuid()));
+  Path fallback = Path(environmentVariable("TMPDIR").value_or("/tmp")) / ("warpline-" + std::to_string(::geteuid()));
   if (createPrivate(fallback)) return fallback;
   throw std::system_error(EACCES, std::generic_category(),
                           "cannot write to " + folder.string() + " or " + fallback.string());

@@ -10,6 +10,9 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <fstream>
+#include <map>
+#include <sstream>
 #include <system_error>
 
 #include "timeline/platform/folders.h"
@@ -31,6 +34,7 @@ std::vector<char*> argumentVector(const Path& program, const std::vector<std::st
 }  // namespace
 
 ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& arguments) {
+  std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, no exit status is kept.
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) failToRun(errno, program);
   posix_spawn_file_actions_t actions;
@@ -38,13 +42,9 @@ ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& 
   ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-  // A group of its own, because a launcher script's children must end with it.
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  // It stays in this process group, so that Ctrl+C reaches it.
   const int code =
-      ::posix_spawn(&id_, program.c_str(), &actions, &attributes, argumentVector(program, arguments).data(), environ);
-  ::posix_spawnattr_destroy(&attributes);
+      ::posix_spawn(&id_, program.c_str(), &actions, nullptr, argumentVector(program, arguments).data(), environ);
   ::posix_spawn_file_actions_destroy(&actions);
   ::close(ends[1]);
   if (code != 0) {
@@ -56,7 +56,9 @@ ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& 
 
 ChildProcess::~ChildProcess() {
   if (id_ > 0) {
-    ::kill(-id_, SIGKILL);
+    // A launcher script's children must end with it.
+    for (const RunningProcess& process : descendantsOf(id_)) ::kill(process.id, SIGKILL);
+    ::kill(id_, SIGKILL);
     ::waitpid(id_, nullptr, 0);
   }
   ::close(pipe_);
@@ -77,6 +79,28 @@ std::optional<int> ChildProcess::poll(std::chrono::milliseconds patience, std::s
   if (::waitpid(id_, &status, WNOHANG) != id_) return std::nullopt;
   id_ = 0;
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+std::vector<RunningProcess> descendantsOf(int root) {
+  std::multimap<int, RunningProcess> children;
+  std::error_code ignored;
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    RunningProcess process{std::atoi(entry.path().filename().c_str())};
+    std::string line;
+    if (process.id == 0 || !std::getline(std::ifstream(entry.path() / "stat"), line, '\0')) continue;
+    // The name before these may hold anything.
+    std::istringstream fields(line.substr(line.rfind(')') + 1));
+    char state = 0;
+    int parent = 0;
+    int group = 0;
+    if (fields >> state >> parent >> group >> process.session) children.emplace(parent, process);
+  }
+  std::vector<RunningProcess> found{{root}};
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    while (const auto child = children.extract(found[i].id)) found.push_back(child.mapped());
+  }
+  found.erase(found.begin());
+  return found;
 }
 
 void replaceProcess(const Path& program, const std::vector<std::string>& arguments) {

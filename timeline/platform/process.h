@@ -26,6 +26,14 @@ class ChildProcess {
   int pipe_ = -1;
 };
 
+struct RunningProcess {
+  int id = 0;
+  int session = 0;
+};
+
+/// The children of a process, theirs, and so on.
+[[nodiscard]] std::vector<RunningProcess> descendantsOf(int root);
+
 /// Becomes `program`, or throws std::system_error.
 [[noreturn]] void replaceProcess(const Path& program, const std::vector<std::string>& arguments);
 

@@ -7,42 +7,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <map>
-#include <sstream>
 #include <system_error>
 
+#include "timeline/platform/process.h"
+
 namespace warpline {
-namespace {
-
-struct Running {
-  int id = 0;
-  int session = 0;
-};
-
-std::vector<Running> descendants() {
-  std::multimap<int, Running> children;
-  std::error_code ignored;
-  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator("/proc", ignored)) {
-    Running process{std::atoi(entry.path().filename().c_str())};
-    std::string line;
-    if (process.id == 0 || !std::getline(std::ifstream(entry.path() / "stat"), line, '\0')) continue;
-    // The name before these may hold anything.
-    std::istringstream fields(line.substr(line.rfind(')') + 1));
-    char state = 0;
-    int parent = 0;
-    int group = 0;
-    if (fields >> state >> parent >> group >> process.session) children.emplace(parent, process);
-  }
-  std::vector<Running> found{{::getpid()}};
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    while (const auto child = children.extract(found[i].id)) found.push_back(child.mapped());
-  }
-  found.erase(found.begin());
-  return found;
-}
-
-}  // namespace
 
 SupervisedProgram::SupervisedProgram(const std::vector<std::string>& command) {
   // Orphans then become this process's children, and so stay in sight.
@@ -91,11 +60,11 @@ std::optional<SupervisedProgram::Interruption> SupervisedProgram::wait(std::chro
 }
 
 bool SupervisedProgram::isRunning() const {
-  return !status_ || std::ranges::count(descendants(), ::getsid(0), &Running::session) > 0;
+  return !status_ || std::ranges::count(descendantsOf(::getpid()), ::getsid(0), &RunningProcess::session) > 0;
 }
 
 void SupervisedProgram::send(int signal) {
-  for (const Running& process : descendants()) ::kill(process.id, signal);
+  for (const RunningProcess& process : descendantsOf(::getpid())) ::kill(process.id, signal);
 }
 
 }  // namespace warpline

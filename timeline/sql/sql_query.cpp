@@ -62,7 +62,8 @@ class Connection {
     std::vector<std::string_view> names;
     for (const auto& relation : tables_.relations) names.push_back(relation->name());
     std::string remedy = message.starts_with("no such table") ? "The tables are " + joined(names, ", ") + "." : "";
-    if (message.starts_with("no such column")) remedy = "A table's columns are listed by: PRAGMA table_info(kernels)";
+    if (message.starts_with("no such column"))
+      remedy = "To list a table's columns, run for example: PRAGMA table_info(kernels)";
     throw InputError("The query failed: " + message + ".", remedy);
   }
 

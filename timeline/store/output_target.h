@@ -7,7 +7,7 @@ namespace warpline {
 
 enum class Existing : std::uint8_t { Refuse, Replace };
 
-/// Throws an InputError if `target` is one of `sources`, or exists and may not be replaced.
+/// Throws an InputError if `target` is one of `sources`, lies in no folder, or exists and may not be replaced.
 void checkTarget(const Path& target, const std::vector<Path>& sources, Existing existing);
 [[nodiscard]] std::vector<Path> pathsOf(const TraceSet& traces);
 

@@ -71,3 +71,34 @@ TEST_CASE("an export replaces no file unasked, and never its source") {
   exportScope(question, given, Existing::Replace, Job());
   CHECK(readFile(target) != "mine");
 }
+
+TEST_CASE("replacing a file keeps a link to it and its permissions") {
+  namespace fs = std::filesystem;
+  const std::string ending = GENERATE(".json", ".sqlite");
+  const Path real = writeFile("old", newPath("real" + ending));
+  const Path link = newPath("link" + ending);
+  fs::permissions(real, fs::perms::owner_all);
+  fs::create_symlink(real, link);
+  exportScope({open(dataFile("contexts.sqlite"))}, link, Existing::Replace, Job());
+  CHECK(fs::is_symlink(link));
+  CHECK(fs::file_size(real) > 1000);
+  CHECK(fs::status(real).permissions() == fs::perms::owner_all);
+}
+
+TEST_CASE("an export into a missing folder names that folder") {
+  const Path missing = newPath("missing");
+  const Question question{open(dataFile("contexts.sqlite"))};
+  CHECK_THROWS_WITH(exportScope(question, missing / "a.json", Existing::Refuse, Job()), mentions("There is no folder"));
+  CHECK_THROWS_WITH(exportScope(question, missing / "csv", Existing::Refuse, Job()),
+                    mentions("Cannot make the folder"));
+}
+
+TEST_CASE("exported JSON keeps ranges of no thread, and migrations") {
+  const Path target = newPath("again.json");
+  const Path source = writeFile(R"([{"ph": "b", "cat": "a", "name": "load", "id": 1, "pid": 1, "tid": 1, "ts": 1},
+    {"ph": "e", "cat": "a", "name": "load", "id": 1, "pid": 1, "tid": 2, "ts": 9},
+    {"ph": "X", "cat": "gpu_memcpy", "name": "Memcpy Unified HtoD", "pid": 0, "tid": 7, "ts": 2, "dur": 1, "args": {"device": 0, "stream": 7}}])");
+  exportScope({open(source)}, target, Existing::Refuse, Job());
+  CHECK(columnOf(rangeTable({open(target)}, Job()), "total_ns") == Texts{"8000"});
+  CHECK_THAT(outline(open(target)), mentions("Unified HtoD"));
+}

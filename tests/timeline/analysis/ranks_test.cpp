@@ -78,3 +78,11 @@ TEST_CASE("collectives of different jobs do not pair up, and the table says so")
 TEST_CASE("a folder without a trace is an error") {
   CHECK_THROWS_AS(openAll({writeFile("notes", newPath("README.txt")).parent_path()}), InputError);
 }
+
+TEST_CASE("a pattern may match folders, and a file that is named twice opens once") {
+  const Path folder = generateRanks(2, -1);
+  std::string pattern = folder.string();
+  pattern.insert(pattern.size() - 1, "[") += "]";
+  CHECK(expandPaths({pattern, folder / "." / "rank1.sqlite"}) ==
+        std::vector{folder / "rank0.sqlite", folder / "rank1.sqlite"});
+}
