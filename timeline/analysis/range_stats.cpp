@@ -76,7 +76,21 @@ class RangeGroups {
       instances.push_back({range.id, part.lane.row(), group});
       rows_[group].self += range.duration;
       if (parent) rows_[*parent].self += Duration{} - range.duration;
+      if (range.end() > events.time().end)
+        rows_[group].self += Duration{} - nestedFrom(events.time().end, trace, part.lane, range);
     }
+  }
+
+  /// A range that starts in the scope counts in full, and so do its children, though they start after the scope.
+  static Duration nestedFrom(Time from, const Trace& trace, const Lane& own, const Event& range) {
+    Duration total;
+    for (const Lane below : trace.lanesOf(own.row())) {
+      if (below.offset() <= own.offset()) continue;
+      for (std::uint32_t i = below.firstFrom(from); i < below.size() && below.end(i) <= range.end(); ++i)
+        total += below.span(i).length();
+      break;
+    }
+    return total;
   }
 
   std::uint32_t groupOf(std::optional<std::uint32_t> parent, SharedName name) {
@@ -170,6 +184,10 @@ TablePtr tabulate(const Question& question, Grouping grouping, const Job& job) {
   using enum ColumnType;
   using Range = const RangeRow&;
   std::vector<Field<RangeRow>> fields = groupFieldsFor<RangeRow>(question, "Range");
+  for (Field<RangeRow>& field : fields) {
+    if (grouping == Grouping::Path && field.info.type == Share)
+      field.info.help = "Of the total time of the outermost ranges";
+  }
   fields.insert(fields.begin() + 4,
                 {
                     {{"self_ns", "Self", Duration, Shown::Everywhere, "Outside the ranges that are nested in it"},

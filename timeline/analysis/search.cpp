@@ -11,7 +11,7 @@ namespace {
 /// The one test that every kind of search comes down to.
 struct Sieve {
   std::vector<std::uint8_t> names;
-  /// Where not empty, only kernels of these launches, or only these transfers, pass.
+  /// Where set, only kernels of these launches, or only these transfers, pass.
   std::optional<std::vector<std::uint8_t>> launches;
   std::function<bool(const Transfer&)> takesTransfer;
   std::vector<Condition> durations;

@@ -5,9 +5,12 @@
 namespace warpline {
 
 Summary summarize(const Question& question, const Job& job) {
-  Summary summary{.warmUpEnd = warmUpEnd(question, job)};
-  summary.gpus = profileGpus(question, job, {summary.warmUpEnd.value_or(kAllTime.start)});
-  for (const GpuProfile& gpu : summary.gpus) summary.wall += gpu.wall;
+  const std::optional<Time> steadyFrom = question.scope.followsWarmUp ? std::nullopt : warmUpEnd(question, job);
+  Summary summary{.gpus = profileGpus(question, job, {steadyFrom.value_or(kAllTime.start)})};
+  for (const GpuProfile& gpu : summary.gpus) {
+    summary.wall += gpu.wall;
+    summary.isSkewedByWarmUp |= gpu.hostInWarmUp * 4 > gpu.wall.total();
+  }
   summary.findings = findingsOf(question, summary.gpus);
   return summary;
 }

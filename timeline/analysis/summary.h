@@ -10,8 +10,8 @@ struct Summary {
   /// Added over the GPUs.
   WallSplit wall;
   std::vector<Finding> findings;
-  /// On the shared clock, where the run has steps.
-  std::optional<Time> warmUpEnd;
+  /// A quarter of some GPU's time went on the host's work before the steady steps.
+  bool isSkewedByWarmUp = false;
 };
 
 [[nodiscard]] Summary summarize(const Question& question, const Job& job);

@@ -99,7 +99,12 @@ Report infoReport(const Question& question, const Job& job) {
   using T = const Totals&;
   const TablePtr fields = makeTable<Totals>(
       {
-          {{"format", "Format", Text}, [=](T) { return std::string(keyOf(facts.format)); }},
+          {{"format", "Format", Text},
+           [=](T) {
+             // Programs count on a text here.
+             const Value format = ifAllAgree(*traces, [](const Trace& t) { return textOr(keyOf(t.facts().format)); });
+             return format == Value() ? Value(std::string("mixed")) : format;
+           }},
           {{"host", "Host", Text},
            [=](T) { return ifAllAgree(*traces, [](const Trace& t) { return textOr(t.fullName(t.facts().host)); }); }},
           {{"rank", "Rank", Id},

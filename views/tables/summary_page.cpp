@@ -167,8 +167,7 @@ void SummaryPage::showFindings() {
   }
   QString text = rows.isEmpty() ? tinted("Nothing was found that costs 1% of the time or more.", theme.dimText)
                                 : "<table>" + rows + "</table>";
-  const auto isMostlyWarmUp = [](const GpuProfile& gpu) { return gpu.hostInWarmUp * 4 > gpu.wall.total(); };
-  if (std::ranges::any_of(summary.gpus, isMostlyWarmUp))
+  if (summary.isSkewedByWarmUp)
     text.prepend("<p style='margin-bottom:6px'>The warm-up skews these figures. " +
                  linkMarkup("steady", "Leave it out") + "</p>");
   findings_->setText(text);

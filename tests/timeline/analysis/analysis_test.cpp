@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "tests/support/catch.h"
+#include "tests/support/scene.h"
 #include "tests/support/traces.h"
 #include "timeline/analysis/arrangement.h"
 #include "timeline/analysis/call_stats.h"
@@ -188,4 +189,13 @@ TEST_CASE("CSV keeps names that look like formulas as text, and numbers exact") 
       *table, wholeTable(*table, TableFormat::Csv), TableFormat::Csv, [&](std::string_view piece) { text += piece; },
       Job());
   CHECK(text == "name,ns\n'=1+1,-5\n\"'@a,\"\"b\"\"\",1790857026000000123\n'+x,0\n'-y,0\n");
+}
+
+TEST_CASE("a range's own time leaves out children that start after the scope") {
+  const Traces traces = stage([](Scene& scene) {
+    scene.range({0, 1000}, "outer");
+    for (const std::int64_t at : {100, 500, 800}) scene.range({at, at + 100}, "inner");
+  });
+  const Time end{GENERATE(50'000, 400'000, 2'000'000)};
+  CHECK(sumOf(rangeTable({traces, {.time = {kAllTime.start, end}}}, Job()), "self_ns", "outer") == 700'000);
 }

@@ -69,3 +69,26 @@ TEST_CASE("two runs align at their first kernels, or at a range of the same name
   const Traces shorter = sideBySide(*runOf(5, {{"a", 100}}), *runOf(2, {{"a", 100}}));
   CHECK_THROWS_AS(alignedAtRange(*shorter, third, Job()), InputError);
 }
+
+TEST_CASE("a kernel outside the steps is judged by its total, also where the runs differ in length") {
+  const auto run = [](std::int64_t steps, std::int64_t setUp) {
+    return stage([=](Scene& scene) {
+      scene.kernel({10, 10 + setUp}, {.name = "set_up"});
+      for (std::int64_t at = 1000; at < 1000 + 300 * steps; at += 300) {
+        scene.kernel({at + 100, at + 300});
+        scene.range({at, at + 300}, "step");
+      }
+    });
+  };
+  const Comparison runs = compare(run(10, 5), run(12, 500));
+  REQUIRE(runs.differInLength());
+  CHECK(std::ranges::count(runs.kernels, Verdict::Slower, &KernelChange::verdict) == 1);
+}
+
+TEST_CASE("idle time per step does not grow with the number of ranks") {
+  const Traces one = runOf(10, {{"work", 200}}, 100);
+  const TraceSet two({one->members()[0], one->members()[0]});
+  const IdleChange idle = compareIdle(compareRuns({sideBySide(*one, two)}, WarmUp::Included, Job()), Job());
+  CHECK(idle.before.at(indexOf(IdleCause::Host)) > 80'000);
+  CHECK(idle.after == idle.before);
+}

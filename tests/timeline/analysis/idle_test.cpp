@@ -157,3 +157,12 @@ TEST_CASE("the Idle tables list subjects and the longest gaps") {
   CHECK(columnOf(idleSubjectTable(question, Job()), "subject").at(0) == "decode");
   CHECK(columnOf(gapTable(question, Job()), "total_ns") == Texts{"500000", "100000"});
 }
+
+TEST_CASE("graphs after the last kernel count as work, and the gaps between them as idle") {
+  const Traces traces = stage([](Scene& scene) {
+    scene.kernel({10, 20});
+    for (const std::int64_t at : {100, 200}) scene.kernel({at, at + 50}, {.kind = EventKind::Graph});
+  });
+  const WallSplit wall = profileGpus({traces}, Job()).at(0).wall;
+  CHECK(std::pair(wall.compute.ns, wall.idle.ns) == std::pair<std::int64_t, std::int64_t>(110'000, 130'000));
+}

@@ -62,7 +62,7 @@ TEST_CASE("planted offsets, drift and a slow rank are found") {
 TEST_CASE("even ranks have no straggler, and a pattern opens what matches") {
   const TablePtr ranks = rankTable(openAll({generateRanks(3, -1) / "rank[02].sqlite"}), Job());
   CHECK(columnOf(ranks, "rank") == Texts{"0", "2"});
-  CHECK_THAT(describeRanks(*ranks), mentions("No rank holds the others up"));
+  CHECK_THAT(describeRanks(*ranks), mentions("No single rank stands out"));
 }
 
 TEST_CASE("collectives of different jobs do not pair up, and the table says so") {

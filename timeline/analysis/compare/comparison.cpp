@@ -127,10 +127,13 @@ void judge(KernelChange& kernel, const Comparison& runs) {
     kernel.verdict = kernel.after ? Verdict::New : Verdict::Gone;
     return;
   }
-  if (old > 0) kernel.changePercent = 100 * kernel.change / old;
-  if (kernel.change != 0) kernel.verdict = kernel.change > 0 ? Verdict::Slower : Verdict::Faster;
-  if (kernel.change != 0 && old > 0 && isNoise(*kernel.before, *kernel.after, kernel.change / old))
-    kernel.verdict = Verdict::Noise;
+  // One that ran outside the steps only has its totals to be judged by.
+  const bool isOutside = old == 0 && kernel.change == 0;
+  const double base = isOutside ? kernel.before->figures.durations.total.real() : old;
+  const double change = isOutside ? kernel.after->figures.durations.total.real() - base : kernel.change;
+  if (base > 0) kernel.changePercent = 100 * change / base;
+  if (change != 0) kernel.verdict = change > 0 ? Verdict::Slower : Verdict::Faster;
+  if (change != 0 && base > 0 && isNoise(*kernel.before, *kernel.after, change / base)) kernel.verdict = Verdict::Noise;
 }
 
 Run runOf(Question question, Side side, WarmUp warmUp, const Job& job) {
@@ -180,7 +183,10 @@ IdleChange compareIdle(const Comparison& runs, const Job& job) {
                        })));
     }
     std::array<double, kIdleCauses.size()> times{};
-    for (const GpuProfile& gpu : profileGpus(question, job)) {
+    const std::vector<GpuProfile> gpus = profileGpus(question, job);
+    // As with kernel time, a step is that of one GPU.
+    if (!steps.all.empty()) count *= static_cast<double>(gpus.size());
+    for (const GpuProfile& gpu : gpus) {
       for (std::size_t cause = 0; cause < times.size(); ++cause)
         times.at(cause) += gpu.idle.times.at(cause).real() / count;
     }

@@ -51,7 +51,7 @@ struct Comparison {
   [[nodiscard]] double kernelTimeOf(const Run& run) const {
     return haveSteps() ? run.kernelTimeInSteps.real() / static_cast<double>(run.steps) : run.kernelTime.real();
   }
-  /// Of that. Infinite where there was none before.
+  /// Of kernelTimeOf(). Infinite where there was none before.
   [[nodiscard]] double growthPercent() const;
 };
 

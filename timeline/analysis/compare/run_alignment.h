@@ -7,7 +7,9 @@ namespace warpline {
 /// Two runs as one set, each on its own clock.
 [[nodiscard]] std::shared_ptr<const TraceSet> sideBySide(const TraceSet& before, const TraceSet& after);
 
-// Each of these moves the run after. Where a run lacks what is asked for, they throw an InputError.
+enum class AlignAt : std::uint8_t { Start, Steps, Range };
+
+// Each of these moves the run after. Where a run lacks the steps or the range, they throw an InputError.
 
 /// The first kernels meet; or the first events, where there are no kernels.
 [[nodiscard]] std::shared_ptr<const TraceSet> alignedAtStart(const TraceSet& runs);

@@ -38,8 +38,8 @@ Observations shortKernels(const RuleInput& in) {
   constexpr std::int64_t kFewestKernels = 100;
   const Burden& gaps = in.profile.launchBound;
   if (gaps.count < kFewestKernels) return {};
-  return {{fmt::format("{} of under 20 µs each came after a pause, of {} on average.",
-                       formatCount(gaps.count, "kernel"), formatDuration(gaps.total / gaps.count)),
+  return {{fmt::format("{} of up to {} each came after a pause, of {} on average.", formatCount(gaps.count, "kernel"),
+                       formatDuration(kShortKernel), formatDuration(gaps.total / gaps.count)),
            gaps.total, gaps}};
 }
 
@@ -54,7 +54,7 @@ Observations allocationInLoop(const RuleInput& in) {
 
 Observations slowSetUp(const RuleInput& in) {
   const Burden& calls = in.profile.setUp;
-  if (calls.longest.length() < kMillisecond * 20) return {};
+  if (calls.longest.length() < kOneOff) return {};
   return {{fmt::format("The GPU waited {} on loading code and on single slow calls, the longest {} in {}.",
                        formatDuration(calls.total), formatDuration(calls.longest.length()),
                        nameOf(in.trace, calls.example)),
@@ -128,8 +128,8 @@ Observations smallGrid(const RuleInput& in) {
     // A tuned kernel that leaves a few SMs out has rounded its tiles.
     if (isTunedByLibrary(in.trace, launch) && 4 * grid.blocks > 3 * std::int64_t{grid.smCount}) return std::nullopt;
     return Waste{1 - static_cast<double>(grid.blocks) / grid.smCount,
-                 fmt::format("has {} for {} SMs, and no other kernel ran beside it.", formatCount(grid.blocks, "block"),
-                             grid.smCount)};
+                 fmt::format("has {} for {} SMs. Only the time in which it ran alone is counted.",
+                             formatCount(grid.blocks, "block"), grid.smCount)};
   });
 }
 

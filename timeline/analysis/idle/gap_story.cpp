@@ -89,7 +89,8 @@ GapStory tell(const TraceSet& traces, RowRef gpu, const Gap& gap, std::span<cons
 std::string subjectOf(const Trace& trace, IdleCause cause, EventId evidence) {
   if (evidence == EventId::None) {
     if (cause == IdleCause::Host) return "(no range or operator)";
-    return cause == IdleCause::Dependency ? "(earlier work, or the GPU's scheduler)" : "(no launch call)";
+    return cause == IdleCause::Dependency ? "(earlier work, or the GPU's scheduler)"
+                                          : "(no launch call on the GPU's clock)";
   }
   const Event event = trace.event(evidence);
   if (trace.kindOf(event.name) != EventKind::Wait) return std::string(familyOf(trace.fullName(event.name)));

@@ -22,7 +22,8 @@ struct GapStory {
 [[nodiscard]] std::optional<GapStory> explainGap(const TraceSet& traces, RowRef gpu, TimeRange window,
                                                  const RangeOwnership& ownership, const Job& job);
 
-/// What a piece is put down to, in a few words that are the same for all that are alike: "cudaMalloc", "stream 14".
+/// What a piece is put down to, in a few words that are the same for all that are alike: "cudaMalloc", "an event of
+/// stream 14".
 [[nodiscard]] std::string subjectOf(const Trace& trace, IdleCause cause, EventId evidence);
 
 }  // namespace warpline

@@ -13,10 +13,7 @@ namespace {
 
 /// Pinning a smaller copy saves nothing; what it costs is the wait.
 constexpr std::int64_t kLargeCopyBytes = 64 << 10;
-/// A call that takes this long is setting up a library or loading code, and is not the price of a habit.
-constexpr Duration kOneOff = kMillisecond * 20;
 constexpr Duration kBriefGap = kMicrosecond * 100;
-constexpr Duration kShortKernel = kMicrosecond * 20;
 
 /// The union of spans that come by start, as far as it lies in some windows.
 class Coverage {

@@ -7,6 +7,11 @@
 
 namespace warpline {
 
+/// A call that takes this long is setting up a library or loading code, and is not the price of a habit.
+inline constexpr Duration kOneOff = kMillisecond * 20;
+/// Launching such a kernel takes about as long as running it.
+inline constexpr Duration kShortKernel = kMicrosecond * 20;
+
 /// Time of one kind, with the best example of it.
 struct Burden {
   Duration total;

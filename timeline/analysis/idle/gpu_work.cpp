@@ -10,17 +10,16 @@ GpuWork::GpuWork(const Trace& trace, RowId gpu, const ScopedEvents* scope) : kin
         lanes_.push_back({lane, scope == nullptr || scope->admitsStream(stream)});
     }
   }
-  extent_ = extentOf(EventKind::Kernel);
-  if (extent_.empty()) extent_ = extentOf(EventKind::Graph);
+  extent_ = findExtent();
 }
 
-TimeRange GpuWork::extentOf(EventKind kind) const {
+TimeRange GpuWork::findExtent() const {
   TimeRange extent{kAllTime.end, kAllTime.start};
   for (const auto& [lane, counts] : lanes_) {
     if (!counts) continue;
     IndexRange found{0, lane.size()};
-    while (!found.empty() && kinds_[indexOf(lane.name(found.first))] != kind) ++found.first;
-    while (!found.empty() && kinds_[indexOf(lane.name(found.last - 1))] != kind) --found.last;
+    while (!found.empty() && isTransfer(kinds_[indexOf(lane.name(found.first))])) ++found.first;
+    while (!found.empty() && isTransfer(kinds_[indexOf(lane.name(found.last - 1))])) --found.last;
     if (!found.empty()) extent = extent.joinedWith({lane.start(found.first), lane.end(found.last - 1)});
   }
   return extent.empty() ? TimeRange() : extent;

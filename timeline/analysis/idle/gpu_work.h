@@ -9,7 +9,7 @@
 
 namespace warpline {
 
-/// Time in which no kernel or graph runs on a GPU, between its first kernel and its last.
+/// Time in which no kernel or graph runs on a GPU, between the first of them and the last.
 struct Gap {
   TimeRange span;
   /// The kernel or graph that ends it.
@@ -25,7 +25,7 @@ class GpuWork {
   /// With a scope that has chosen contexts or streams, the kernels of the others do not count.
   GpuWork(const Trace& trace, RowId gpu, const ScopedEvents* scope = nullptr);
 
-  /// From the first kernel to the last; of graphs where there are no kernels. Empty without either.
+  /// From the first kernel or graph to the last. Empty without either.
   [[nodiscard]] TimeRange extent() const { return extent_; }
 
   /// Calls `onGap(Gap)` for the whole of each gap that reaches into `window`, and `onWork(Event)` for the kernels and
@@ -63,7 +63,7 @@ class GpuWork {
 
   /// Out to the edges of the gaps that the window's own edges lie in.
   [[nodiscard]] TimeRange widen(TimeRange window) const;
-  [[nodiscard]] TimeRange extentOf(EventKind kind) const;
+  [[nodiscard]] TimeRange findExtent() const;
 
   std::span<const EventKind> kinds_;
   std::vector<StreamLane> lanes_;

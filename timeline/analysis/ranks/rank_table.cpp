@@ -182,12 +182,13 @@ std::string describeRanks(const Table& ranks) {
     return std::holds_alternative<std::int64_t>(value) ? std::get<std::int64_t>(value) : -1;
   };
   if (ranks.rowCount() < 2) return "Give one file for each rank to compare them.";
-  std::string text = "No rank holds the others up.";
   std::int64_t fitted = 0;
   std::int64_t collectives = 0;
   Duration error;
   for (std::size_t row = 0; row < ranks.rowCount(); ++row)
     collectives += std::max<std::int64_t>(number(row, "times_last"), 0);
+  std::string text = collectives == 0 ? "The scope has no collective that all ranks share."
+                                      : "No single rank stands out as the straggler.";
   for (std::size_t row = 0; row < ranks.rowCount(); ++row) {
     fitted += number(row, "clock_error_ns") >= 0 ? 1 : 0;
     error = std::max(error, Duration{number(row, "clock_error_ns")});

@@ -145,9 +145,7 @@ std::optional<Time> warmUpEnd(const Question& question, const Job& job) {
 
 TimeRange withoutWarmUp(const Question& question, const Job& job) {
   const std::optional<Time> end = warmUpEnd(question, job);
-  if (!end)
-    throw InputError("No step repeats in this trace, so it has no warm-up to leave out.",
-                     "Mark each step with an NVTX range, or choose a stretch of time.");
+  if (!end) throw InputError(kNoWarmUp, "Mark each step with an NVTX range, or choose a stretch of time.");
   return question.scope.time.clippedTo({*end, kAllTime.end});
 }
 
