@@ -58,9 +58,7 @@ void hideRow(W w) {
 }
 
 bool hasSelection(W w) { return w.session().selection().has_value(); }
-bool hasKernel(W w) {
-  return hasSelection(w) && w.session().traces().kindOf(w.session().selection()->event) == EventKind::Kernel;
-}
+bool hasKernel(W w) { return w.session().selectedKernel().has_value(); }
 bool hasRow(W w) {
   return w.session().rows().current() != nullptr && w.session().rows().current()->key.role < LineRole::Fold;
 }
@@ -100,11 +98,11 @@ ActionInfo onlyIf(bool (*isEnabled)(W), ActionInfo action) {
 ActionInfo sideChoice(std::string_view menu, std::string_view id, std::string_view title, Side side) {
   return {menu,        id,
           title,       "",
-          Trace,       onSession(&Session::setSide, side),
+          Trace,       onSession(scopeToSide, side),
           isComparing, [=](W w) { return w.session().question().scope.side == side; }};
 }
 
-ActionInfo alignment(std::string_view id, std::string_view title, const char* where) {
+ActionInfo alignment(std::string_view id, std::string_view title, AlignAt where) {
   return {"Analyze/Align the runs", id, title, "", Trace, [=](W w) { alignRuns(w, where); }, isComparing};
 }
 
@@ -305,9 +303,9 @@ ActionList analyzeActions() {
        onSession(canScopeToRow), isRowInScope},
       sideChoice("-Analyze", "scope-before", "Statistics of the run before", Side::Before),
       sideChoice("Analyze", "scope-after", "Statistics of the run after", Side::After),
-      alignment("align-start", "At the start", "start"),
-      alignment("align-steps", "At the steps", "steps"),
-      alignment("align-range", "At the selected range", "range"),
+      alignment("align-start", "At the start", AlignAt::Start),
+      alignment("align-steps", "At the steps", AlignAt::Steps),
+      alignment("align-range", "At the selected range", AlignAt::Range),
       {"-Analyze", "calculator", "Occupancy calculator", "Ctrl+Shift+O", Nothing, showCalculator},
   };
 }

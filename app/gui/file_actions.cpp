@@ -10,6 +10,7 @@
 #include "timeline/analysis/compare/run_alignment.h"
 #include "views/qt_text.h"
 #include "views/session/navigation.h"
+#include "views/session/scoping.h"
 
 namespace warpline {
 namespace {
@@ -37,17 +38,6 @@ void startExport(MainWindow& window, const QString& target) {
       [&window](const QString& written) { Q_EMIT window.session().remarked("Exported to " + written); });
 }
 
-/// The selected range, or else the outermost that led to the selection.
-std::optional<EventRef> chosenRange(const Session& session) {
-  if (!session.selection()) return std::nullopt;
-  std::vector<EventRef> candidates = chainOf(session, session.selection()->event);
-  candidates.insert(candidates.begin(), session.selection()->event);
-  const auto found = std::ranges::find_if(candidates, [&](EventRef event) {
-    return isRange(session.traces().kindOf(event)) || session.traces().kindOf(event) == EventKind::Operator;
-  });
-  return found == candidates.end() ? std::nullopt : std::optional(*found);
-}
-
 }  // namespace
 
 void askToCompare(MainWindow& window) {
@@ -57,22 +47,21 @@ void askToCompare(MainWindow& window) {
   dialog->open();
 }
 
-void alignRuns(MainWindow& window, const QString& where) {
-  const std::optional<EventRef> range = chosenRange(window.session());
-  if (where == "range" && !range)
-    return Q_EMIT window.session().remarked("Select a range, or something that was launched in one.");
+void alignRuns(MainWindow& window, AlignAt where) {
+  const std::optional<EventRef> range = where == AlignAt::Range ? requireRange(window.session()) : std::nullopt;
+  if (where == AlignAt::Range && !range) return;
   window.errand().start(
       [question = window.session().question(), where, range](const Job& job) {
-        if (where == "steps") return alignedAfterWarmUp(question, job);
-        return where == "range" ? alignedAtRange(*question.traces, *range, job) : alignedAtStart(*question.traces);
+        if (where == AlignAt::Steps) return alignedAfterWarmUp(question, job);
+        return range ? alignedAtRange(*question.traces, *range, job) : alignedAtStart(*question.traces);
       },
-      [&window, where, range](std::shared_ptr<const TraceSet> traces) {
+      [&window, range](std::shared_ptr<const TraceSet> traces) {
         Session& session = window.session();
         ViewState state = session.viewState();
         state.view.reset();
         session.open(std::move(traces), std::move(state));
         // Not to its row, which would scroll the GPUs out of sight.
-        if (where == "range") goToTarget(session, {.span = session.traces().spanOf(*range)}, Zoom::Fit);
+        if (range) goToTarget(session, {.span = session.traces().spanOf(*range)}, Zoom::Fit);
       });
 }
 

@@ -2,6 +2,8 @@
 
 #include <QString>
 
+#include "timeline/analysis/compare/run_alignment.h"
+
 namespace warpline {
 
 // The actions that compare with another run, and those that export. None of them blocks.
@@ -10,7 +12,7 @@ class MainWindow;
 
 void askToCompare(MainWindow& window);
 /// `where` is "start", "steps" or "range".
-void alignRuns(MainWindow& window, const QString& where);
+void alignRuns(MainWindow& window, AlignAt where);
 
 void askToExport(MainWindow& window);
 void askToExportCsv(MainWindow& window);

@@ -95,7 +95,7 @@ MainWindow::MainWindow(Memory memory)
   connect(timeline_, &TimelineView::menuWanted, this,
           [this](QPoint position, bool isOnEvent) { showTimelineMenu(*this, position, isOnEvent); });
   connect(tables_->findChild<ComparePage*>(), &ComparePage::alignmentWanted, this,
-          [this](const QString& where) { alignRuns(*this, where); });
+          [this](AlignAt where) { alignRuns(*this, where); });
   connect(start_, &StartPage::openWanted, this, [this] { askForTraces(*this); });
   connect(start_, &StartPage::recordWanted, this, [this] { askToRecord(*this); });
   connect(start_, &StartPage::sampleWanted, this, &MainWindow::openSample);
@@ -307,6 +307,10 @@ void MainWindow::escape() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  if (exporting_.job() != nullptr && !std::exchange(hasWarnedOfExport_, true)) {
+    Q_EMIT session_.remarked("An export is still being written. Close again to abandon it.");
+    return event->ignore();
+  }
   if (keeper_) keeper_->save();
   preferences_.setValue("window/geometry", saveGeometry());
   preferences_.setValue("window/docks", isShowingTraces() ? saveState() : dockState_);

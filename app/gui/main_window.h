@@ -24,7 +24,7 @@ class MainWindow final : public QMainWindow {
   explicit MainWindow(Memory memory);
   ~MainWindow() override;
 
-  /// Returns at once. The open traces stay until the new ones are ready, and if those fail or are cancelled.
+  /// Returns at once. The open traces stay until the new ones are ready, and if those fail or are canceled.
   void openFiles(const QStringList& paths) { openPart(paths, {}); }
   /// With files in `after`, the two are compared.
   void openPart(const QStringList& paths, const LoadOptions& load, const QStringList& after = {});
@@ -78,6 +78,7 @@ class MainWindow final : public QMainWindow {
   LatestTask loading_;
   LatestTask errand_;
   LatestTask exporting_;
+  bool hasWarnedOfExport_ = false;
   QStringList paths_;
   QStringList afterPaths_;
   LoadOptions load_;

@@ -33,6 +33,11 @@ std::string describeChange(const NextBlock& next) {
                      formatPercent(next.result.percent));
 }
 
+std::string tailSentence(const Waves& waves) {
+  return fmt::format("The last wave has {} of {} blocks and takes up to {} of the time.", formatCount(waves.tailBlocks),
+                     formatCount(waves.blocksPerWave), formatPercent(waves.tailTimePercent));
+}
+
 }  // namespace
 
 std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs) {
@@ -69,11 +74,21 @@ std::string explainWaves(const Waves& waves, const GridNeeds& grid) {
   }
   constexpr double kNotableTailPercent = 20;
   if (waves.tailTimePercent >= kNotableTailPercent) {
-    sentences.push_back(fmt::format("The last wave has {} of {} blocks, yet takes up to {} of the time.",
-                                    formatCount(waves.tailBlocks), formatCount(waves.blocksPerWave),
-                                    formatPercent(waves.tailTimePercent)));
+    sentences.push_back(tailSentence(waves));
   }
   return joined(sentences, " ");
+}
+
+std::string describeTail(const Occupancy& occupancy, const GridNeeds& grid) {
+  const std::optional<Waves> waves = computeWaves(occupancy, grid);
+  if (!waves) return occupancy.blocksPerSm == 0 ? "" : "Give the grid's blocks and the SMs to see the waves.";
+  std::string text = waves->tailBlocks == 0 ? "Every wave is full."
+                                            : tailSentence(*waves) + " On average, waves are " +
+                                                  formatPercent(waves->fillPercent) + " full.";
+  if (grid.blocksPerCluster > 1 && grid.maxActiveClusters == 0)
+    text += " Only the driver knows how many clusters fit at once, so this is the best case.";
+  if (grid.blocksPerCluster > 8) text += " Clusters of more than 8 blocks are not portable.";
+  return text;
 }
 
 }  // namespace warpline

@@ -11,4 +11,7 @@ namespace warpline {
 /// What the grid leaves unused, or empty if there is nothing to say.
 [[nodiscard]] std::string explainWaves(const Waves& waves, const GridNeeds& grid);
 
+/// The last wave, however full, and what is doubtful about clusters.
+[[nodiscard]] std::string describeTail(const Occupancy& occupancy, const GridNeeds& grid);
+
 }  // namespace warpline

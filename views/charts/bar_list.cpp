@@ -40,7 +40,7 @@ void BarList::paintEvent(QPaintEvent* /*event*/) {
     painter.drawText(row, Qt::AlignVCenter, bar.label);
     painter.setPen(QColor(currentTheme().text));
     painter.drawText(row, Qt::AlignVCenter | Qt::AlignRight, bar.figure);
-    double left = labelWidth + 10;
+    double left = labelWidth + 10 + bar.indent * room;
     for (const Part& part : bar.parts) {
       const double length = std::clamp(part.share, 0.0, 1.0) * room;
       if (part.share > 0) drawRounded(painter, {left, row.top() + 4.5, std::max(length - 1, 2.0), 10}, part.color, 2);

@@ -17,6 +17,8 @@ class BarList final : public QWidget {
     QString label;
     std::vector<Part> parts;
     QString figure;
+    /// The share of the width that is left empty before the parts.
+    double indent = 0;
   };
 
   explicit BarList(const QString& name);

@@ -2,6 +2,7 @@
 
 #include <QGridLayout>
 
+#include "timeline/analysis/occupancy_text.h"
 #include "timeline/model/units.h"
 #include "views/occupancy/occupancy_view.h"
 #include "views/qt_text.h"
@@ -73,21 +74,6 @@ std::vector<BarList::Bar> useBars(const GpuLimits& gpu, const BlockNeeds& needs)
          text(use.used) + " / " + text(use.free) + " / " + text(use.stranded)});
   }
   return bars;
-}
-
-QString describeTail(const Occupancy& occupancy, const GridNeeds& grid) {
-  const std::optional<Waves> waves = computeWaves(occupancy, grid);
-  if (!waves) return occupancy.blocksPerSm == 0 ? "" : "Give the grid's blocks and the SMs to see the waves.";
-  std::string text = waves->tailBlocks == 0
-                         ? "Every wave is full."
-                         : "The last wave has " + formatCount(waves->tailBlocks) + " of " +
-                               formatCount(waves->blocksPerWave, "block") + " and takes up to " +
-                               formatPercent(waves->tailTimePercent) + " of the time. On average, waves are " +
-                               formatPercent(waves->fillPercent) + " full.";
-  if (grid.blocksPerCluster > 1 && grid.maxActiveClusters == 0)
-    text += " Only the driver knows how many clusters fit at once, so this is the best case.";
-  if (grid.blocksPerCluster > 8) text += " Clusters of more than 8 blocks are not portable.";
-  return toQt(text);
 }
 
 }  // namespace
@@ -265,7 +251,7 @@ void OccupancyCalculator::refresh() {
                      : "No other block size gives more.");
   map_->setData(mapOf(*gpu, needs));
   use_->setBars(useBars(*gpu, needs));
-  tail_->setText(describeTail(occupancy, grid));
+  tail_->setText(toQt(describeTail(occupancy, grid)));
 }
 
 }  // namespace warpline

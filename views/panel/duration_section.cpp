@@ -53,27 +53,27 @@ DurationSection::DurationSection(Session& session)
     name_ = SharedName::None;
     followSelection();
   });
+  setObjectName("durations");
   connect(&session, &Session::selectionChanged, this, &DurationSection::followSelection);
   connect(&session, &Session::colorsChanged, this, &DurationSection::showProfile);
   connect(&session.highlighter(), &Highlighter::changed, this, &DurationSection::showProfile);
 }
 
-std::optional<EventRef> DurationSection::selectedKernel() const {
-  const std::optional<Selection>& selection = session_.selection();
-  return selection && session_.traces().kindOf(selection->event) == EventKind::Kernel ? std::optional(selection->event)
-                                                                                      : std::nullopt;
-}
-
 void DurationSection::followSelection() {
-  const std::optional<EventRef> kernel = selectedKernel();
+  const std::optional<EventRef> kernel = session_.selectedKernel();
   const SharedName name = kernel ? session_.traces().nameOf(*kernel) : SharedName::None;
+  const Side side = kernel ? session_.traces().side(kernel->trace) : side_;
+  if (std::exchange(side_, side) != side) name_ = SharedName::None;
   if (std::exchange(name_, name) == name || !kernel) {
     if (!kernel) task_.cancel();
     if (task_.job() == nullptr) showProfile();
     return;
   }
   lastBin_ = -1;
-  task_.start([question = session_.question(), name](const Job& job) { return profileKernel(question, name, job); },
+  Question question = session_.question();
+  // The scope may be about the other run of a comparison.
+  if (question.scope.side && question.scope.side != side) question.scope = {.side = side};
+  task_.start([question, name](const Job& job) { return profileKernel(question, name, job); },
               [this](KernelProfile profile) {
                 profile_ = std::move(profile);
                 showProfile();
@@ -81,7 +81,7 @@ void DurationSection::followSelection() {
 }
 
 void DurationSection::highlightBins(int from, int to) {
-  const std::optional<EventRef> kernel = selectedKernel();
+  const std::optional<EventRef> kernel = session_.selectedKernel();
   if (!kernel || profile_.count == 0) return;
   const auto last = static_cast<int>(profile_.histogram.size()) - 1;
   anchorBin_ = std::clamp(from, 0, last);
@@ -151,7 +151,7 @@ ChartData DurationSection::historyOf(EventRef kernel) const {
 }
 
 void DurationSection::showProfile() {
-  const std::optional<EventRef> kernel = selectedKernel();
+  const std::optional<EventRef> kernel = session_.selectedKernel();
   setVisible(kernel && profile_.count > 1);
   if (!kernel || profile_.count <= 1) return;
   heading_->setText(toQt("Duration of its " + formatCount(profile_.count, "launch")) +

@@ -21,7 +21,6 @@ class DurationSection final : public QWidget {
   void highlightBins(int from, int to);
   [[nodiscard]] ChartData histogramOf(EventRef kernel) const;
   [[nodiscard]] ChartData historyOf(EventRef kernel) const;
-  [[nodiscard]] std::optional<EventRef> selectedKernel() const;
 
   Session& session_;
   QLabel* heading_;
@@ -31,6 +30,7 @@ class DurationSection final : public QWidget {
   QLabel* cost_;
   /// The kernel that `profile_` is, or is about to be, of.
   SharedName name_ = SharedName::None;
+  Side side_ = Side::Before;
   KernelProfile profile_;
   int anchorBin_ = 0;
   int lastBin_ = -1;

@@ -30,6 +30,9 @@ SearchBox::SearchBox(Session& session) : session_(session), input_(new QLineEdit
   layout->addWidget(input_);
   layout->addWidget(count_);
   setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+  connect(&session, &Session::tracesChanged, input_, [this] {
+    if (!session_.hasTraces()) input_->clear();
+  });
   connect(input_, &QLineEdit::textChanged, this, &SearchBox::search);
   connect(&session.highlighter(), &Highlighter::changed, this, &SearchBox::followHighlight);
   connect(&session, &Session::selectionChanged, this, &SearchBox::showCount);

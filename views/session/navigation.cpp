@@ -22,9 +22,8 @@ void bringIntoView(Session& session, TimeRange span, Zoom zoom) {
   }
 }
 
-const Selection* selectedKernel(Session& session) {
-  if (session.selection() && session.traces().kindOf(session.selection()->event) == EventKind::Kernel)
-    return &*session.selection();
+const Selection* requireKernel(Session& session) {
+  if (session.selectedKernel()) return &*session.selection();
   Q_EMIT session.remarked("Select a kernel first.");
   return nullptr;
 }
@@ -40,7 +39,7 @@ void goToEvent(Session& session, EventRef event, Zoom zoom) {
 }
 
 void goToGap(Session& session, RowRef gpu, TimeRange window, Zoom zoom) {
-  session.errand().start(
+  session.selecting().start(
       [traces = session.question().traces, ownerships = session.ownerships(), gpu, window](const Job& job) {
         if (ownerships) return explainGap(*traces, gpu, window, (*ownerships)[indexOf(gpu.trace)], job);
         return explainGap(*traces, gpu, window, RangeOwnership((*traces)[gpu.trace]), job);
@@ -102,7 +101,7 @@ void stepOnRow(Session& session, Direction direction) {
 }
 
 void stepThroughLaunches(Session& session, Direction direction) {
-  const Selection* selection = selectedKernel(session);
+  const Selection* selection = requireKernel(session);
   if (selection == nullptr) return;
   const Trace& trace = session.traces()[selection->event.trace];
   const Event kernel = trace.event(selection->event.event);
@@ -136,7 +135,9 @@ void stepThroughBookmarks(Session& session, Direction direction) {
   const auto count = std::ssize(bookmarks);
   const auto selected =
       std::ranges::find(bookmarks, session.timeSelection(), [](const Bookmark& b) { return std::optional(b.span); });
-  auto at = selected - bookmarks.begin() + (direction == Direction::Next ? 1 : -1);
+  const auto other =
+      std::find_if(selected, bookmarks.end(), [&](const Bookmark& b) { return b.span != session.timeSelection(); });
+  auto at = direction == Direction::Next ? other - bookmarks.begin() : selected - bookmarks.begin() - 1;
   if (selected == bookmarks.end()) at = direction == Direction::Next ? 0 : -1;
   const Bookmark& bookmark = bookmarks[static_cast<std::size_t>((at + count) % count)];
   session.selectTime(bookmark.span);
@@ -145,7 +146,7 @@ void stepThroughBookmarks(Session& session, Direction direction) {
 }
 
 void goToSlowestLaunch(Session& session) {
-  const Selection* selection = selectedKernel(session);
+  const Selection* selection = requireKernel(session);
   if (selection == nullptr) return;
   const KernelRecord* kernel =
       session.traces()[selection->event.trace].findKernel(session.traces().event(selection->event).name);

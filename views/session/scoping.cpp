@@ -5,27 +5,56 @@
 
 namespace warpline {
 
-void scopeWithoutWarmUp(Session& session) {
-  session.errand().start(
-      [question = session.question()](const Job& job) { return warmUpEnd(question, job); },
-      [&session](std::optional<Time> end) {
-        if (!end) return Q_EMIT session.remarked("No step repeats in this trace, so it has no warm-up to leave out.");
-        session.setScope(ScopeMode::WithoutWarmUp, {.time = {*end, kAllTime.end}});
+namespace {
+
+void leaveOutWarmUp(Session& session, std::optional<Side> side) {
+  session.scoping().start(
+      [traces = session.question().traces, side](const Job& job) -> std::optional<Time> {
+        // The Compare tab leaves it out of both runs.
+        if (side && !warmUpEnd({traces, {.side = side == Side::Before ? Side::After : Side::Before}}, job))
+          return std::nullopt;
+        return warmUpEnd({traces, {.side = side}}, job);
+      },
+      [&session, side](std::optional<Time> end) {
+        if (!end)
+          return Q_EMIT session.remarked(side ? "No step repeats in one of the runs, so it has no warm-up to leave out."
+                                              : kNoWarmUp);
+        session.setScope(ScopeMode::WithoutWarmUp, {.time = {*end, kAllTime.end}, .side = side, .followsWarmUp = true});
       });
 }
 
-void scopeToSelectedRange(Session& session) {
-  std::vector<EventRef> candidates;
+}  // namespace
+
+void scopeWithoutWarmUp(Session& session) { leaveOutWarmUp(session, session.question().scope.side); }
+
+void scopeToSide(Session& session, Side side) {
+  Scope scope = session.question().scope;
+  if (scope.side == side) return;
+  if (scope.followsWarmUp) return leaveOutWarmUp(session, side);
+  if (scope.range || !scope.rows.empty()) return session.setScope(ScopeMode::WholeTrace, {.side = side});
+  scope.side = side;
+  session.setScope(session.scopeMode(), scope);
+}
+
+std::optional<EventRef> requireRange(Session& session) {
   if (session.selection()) {
-    candidates = chainOf(session, session.selection()->event);
-    candidates.insert(candidates.begin(), session.selection()->event);
-  }
-  for (const EventRef candidate : candidates) {
-    const EventKind kind = session.traces().kindOf(candidate);
-    const bool isPicked = candidate == candidates[0] && (kind == EventKind::Operator || kind == EventKind::PythonFrame);
-    if (isRange(kind) || isPicked) return session.setScope(ScopeMode::Range, {.range = candidate});
+    const EventRef picked = session.selection()->event;
+    const EventKind kind = session.traces().kindOf(picked);
+    if (isRange(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame) return picked;
+    const std::vector<EventRef> chain = chainOf(session, picked);
+    for (const bool takesOperator : {false, true}) {
+      for (const EventRef link : chain) {
+        const EventKind outer = session.traces().kindOf(link);
+        if (isRange(outer) || (takesOperator && outer == EventKind::Operator)) return link;
+      }
+    }
   }
   Q_EMIT session.remarked("Select a range, or something that was launched in one.");
+  return std::nullopt;
+}
+
+void scopeToSelectedRange(Session& session) {
+  if (const std::optional<EventRef> range = requireRange(session)) session.setScope(ScopeMode::Range, {.range = range});
 }
 
 bool canScopeToRow(const Session& session) {

@@ -26,8 +26,9 @@ Session::Session()
       extraLanes_(background_),
       rows_(extraLanes_),
       highlighter_(background_, extraLanes_),
-      colors_(std::in_place, question_, ColorScheme{.theme = currentTheme().id}),
-      errand_(background_),
+      colors_(question_, ColorScheme{.theme = currentTheme().id}),
+      selecting_(background_),
+      scoping_(background_),
       findingOwnership_(background_) {
   scopeDelay_.setSingleShot(true);
   scopeDelay_.setInterval(120);
@@ -57,12 +58,13 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     selection_.reset();
     timeSelection_.reset();
     gap_.reset();
-    errand_.cancel();
+    selecting_.cancel();
+    scoping_.cancel();
     ownerships_.reset();
     if (question_.traces->isComparison()) question_.scope.side = Side::After;
     highlighter_.clear();
     setBookmarks(std::move(state.bookmarks));
-    setColorScheme(colors_->scheme());
+    setColorScheme(colors_.scheme());
     rows_.setFilter({});
     extraLanes_.reset(question_.traces);
     rows_.reset(question_.traces, std::move(state.rows));
@@ -126,7 +128,13 @@ const RangeOwnership* Session::ownership(TraceId trace) const {
   return ownerships_ ? &(*ownerships_)[indexOf(trace)] : nullptr;
 }
 
+std::optional<EventRef> Session::selectedKernel() const {
+  return selection_ && traces().kindOf(selection_->event) == EventKind::Kernel ? std::optional(selection_->event)
+                                                                               : std::nullopt;
+}
+
 void Session::select(std::optional<Selection> selection) {
+  selecting_.cancel();
   const bool hadGap = std::exchange(gap_, std::nullopt).has_value();
   if (std::exchange(selection_, selection) != selection || hadGap) Q_EMIT selectionChanged();
 }
@@ -136,11 +144,6 @@ void Session::selectGap(GapStory gap) {
   gap_ = std::move(gap);
   selectTime(gap_->span);
   Q_EMIT selectionChanged();
-}
-
-void Session::setSide(Side side) {
-  question_.scope.side = side;
-  Q_EMIT questionChanged();
 }
 
 void Session::selectTime(std::optional<TimeRange> range) {
@@ -154,7 +157,10 @@ std::optional<TimeRange> Session::selectedSpan() const {
 
 void Session::setScope(ScopeMode mode, Scope fixed) {
   scopeMode_ = mode;
-  fixed.side = question_.scope.side;
+  scoping_.cancel();
+  if (!fixed.side) fixed.side = question_.scope.side;
+  if (fixed.side && fixed.range) fixed.side = traces().side(fixed.range->trace);
+  if (fixed.side && !fixed.rows.empty()) fixed.side = traces().side(fixed.rows.back().trace);
   question_.scope = std::move(fixed);
   if (mode == ScopeMode::Visible) question_.scope.time = viewport().visible();
   if (mode == ScopeMode::Selection) question_.scope.time = selectedSpan().value_or(TimeRange{});
@@ -171,12 +177,12 @@ void Session::followScope() {
 
 void Session::assumeGpu(std::optional<ComputeCapability> capability) {
   question_.assumedGpu = capability;
-  setColorScheme(colors_->scheme());
+  setColorScheme(colors_.scheme());
   Q_EMIT questionChanged();
 }
 
 void Session::setColorScheme(ColorScheme scheme) {
-  colors_.emplace(question_, scheme);
+  colors_ = EventColors(question_, scheme);
   Q_EMIT colorsChanged();
 }
 

@@ -42,8 +42,9 @@ class Session final : public QObject {
   [[nodiscard]] const RangeOwnership* ownership(TraceId trace) const;
 
   [[nodiscard]] const std::shared_ptr<const std::vector<RangeOwnership>>& ownerships() const { return ownerships_; }
-  /// For short work whose result changes the selection or the scope.
-  [[nodiscard]] LatestTask& errand() { return errand_; }
+  /// For short work whose result is a selection, or a scope. Any choice that is made meanwhile cancels it.
+  [[nodiscard]] LatestTask& selecting() { return selecting_; }
+  [[nodiscard]] LatestTask& scoping() { return scoping_; }
   /// Even a view that only reads may meet a damaged cache, and must say so.
   [[nodiscard]] Background& background() const { return background_; }
   [[nodiscard]] Camera& camera() { return camera_; }
@@ -55,6 +56,7 @@ class Session final : public QObject {
   [[nodiscard]] const Highlight* highlight() const { return highlighter_.current(); }
 
   [[nodiscard]] const std::optional<Selection>& selection() const { return selection_; }
+  [[nodiscard]] std::optional<EventRef> selectedKernel() const;
   void select(std::optional<Selection> selection);
   /// A gap is selected in place of an event, and with it its time.
   [[nodiscard]] const std::optional<GapStory>& gap() const { return gap_; }
@@ -65,13 +67,12 @@ class Session final : public QObject {
   [[nodiscard]] std::optional<TimeRange> selectedSpan() const;
 
   [[nodiscard]] ScopeMode scopeMode() const { return scopeMode_; }
-  /// `fixed` is the scope, unless the mode follows the view or the selection.
+  /// `fixed` is the scope, unless the mode follows the view or the selection. Without a side of its own, it takes that
+  /// of its range or rows, or else the one from before.
   void setScope(ScopeMode mode, Scope fixed = {});
-  /// Which run of a comparison the tables are about.
-  void setSide(Side side);
   void assumeGpu(std::optional<ComputeCapability> capability);
 
-  [[nodiscard]] const EventColors& colors() const { return *colors_; }
+  [[nodiscard]] const EventColors& colors() const { return colors_; }
   void setColorScheme(ColorScheme scheme);
 
   /// By time.
@@ -106,10 +107,11 @@ class Session final : public QObject {
   ScopeMode scopeMode_ = ScopeMode::WholeTrace;
   /// Lets a pan or a drag come to rest before the tables follow.
   QTimer scopeDelay_;
-  std::optional<EventColors> colors_;
+  EventColors colors_;
   std::vector<Bookmark> bookmarks_;
   std::shared_ptr<const std::vector<RangeOwnership>> ownerships_;
-  LatestTask errand_;
+  LatestTask selecting_;
+  LatestTask scoping_;
   LatestTask findingOwnership_;
 };
 

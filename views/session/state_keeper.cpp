@@ -22,6 +22,12 @@ bool has(const std::vector<Bookmark>& list, const Bookmark& bookmark) {
   return std::ranges::find(list, bookmark) != list.end();
 }
 
+bool isLoadedInPart(const TraceSet& traces) {
+  return std::ranges::any_of(traces.members(), [](const OpenTrace& open) {
+    return std::ranges::count(open.trace->diagnostics(), Problem::PartialLoad, &Diagnostic::problem) > 0;
+  });
+}
+
 }  // namespace
 
 StateKeeper::StateKeeper(Session& session) : session_(session) {
@@ -72,7 +78,7 @@ void StateKeeper::open(std::shared_ptr<const TraceSet> traces) {
 ViewState StateKeeper::load(const TraceSet& traces) {
   std::error_code ignored;
   if (file_.empty() || !std::filesystem::exists(file_, ignored)) return {};
-  const QString subject = "The saved bookmarks and view in " + toQt(file_.string());
+  const QString subject = "The saved bookmarks and view in " + fromPath(file_);
   try {
     return viewStateFromJson(traces, readWhole(file_));
   } catch (const NewerViewState&) {
@@ -87,7 +93,7 @@ ViewState StateKeeper::load(const TraceSet& traces) {
     }
     std::filesystem::rename(file_, aside, ignored);
     Q_EMIT troubled(subject + " are damaged (" + error.what() + "). The file was kept as " +
-                    toQt(aside.filename().string()) + ".");
+                    fromPath(aside.filename()) + ".");
   }
   return {};
 }
@@ -98,7 +104,10 @@ void StateKeeper::save() {
   ViewState state = session_.viewState();
   // Another window may have the same trace open; its new bookmarks are kept.
   const std::vector<Bookmark> known = std::exchange(knownBookmarks_, state.bookmarks);
-  for (const Bookmark& stored : load(session_.traces()).bookmarks) {
+  const ViewState onDisk = load(session_.traces());
+  // A trace that was recorded again has lost its old rows for good; one that is loaded in part has not.
+  if (isLoadedInPart(session_.traces())) state.absentRows = onDisk.absentRows;
+  for (const Bookmark& stored : onDisk.bookmarks) {
     if (!has(known, stored) && !has(state.bookmarks, stored)) state.bookmarks.push_back(stored);
   }
   if (file_.empty()) return;

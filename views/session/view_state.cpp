@@ -7,6 +7,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr int kViewStateVersion = 1;
+
 /// As they are stored, in the order of RowKind; these words must not change.
 constexpr auto kKindKeys = std::to_array<std::string_view>(
     {"root", "gpu", "process", "context", "stream", "waits", "faults", "recorded_ranges", "thread", "running", "ranges",
@@ -123,12 +125,15 @@ std::vector<RowId> orderFrom(const Trace& trace, RowRef parent, const Json& step
   return order;
 }
 
-RowChoices rowsFromJson(const TraceSet& traces, const Json& list) {
+RowChoices rowsFromJson(const TraceSet& traces, const Json& list, std::vector<std::string>& absent) {
   RowChoices rows;
   std::map<std::size_t, LineKey> pinned;
   for (const Json& line : list) {
     const std::optional<LineKey> key = findLine(traces, line);
-    if (!key) continue;
+    if (!key) {
+      absent.push_back(line.dump());
+      continue;
+    }
     if (line.contains("order")) rows.order[key->row] = orderFrom(traces[key->row.trace], key->row, line["order"]);
     if (key->row.row == kRootRow) continue;
     if (line.contains("open")) rows.open[*key] = line["open"].get<bool>();
@@ -154,6 +159,7 @@ std::string toJson(const TraceSet& traces, const ViewState& state) {
   if (state.view) json["view"] = toJson(*state.view);
   if (state.assumedGpu) json["assumed_capability"] = toString(*state.assumedGpu);
   json["rows"] = rowsToJson(traces, state.rows);
+  for (const std::string& line : state.absentRows) json["rows"].push_back(Json::parse(line));
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -161,7 +167,8 @@ ViewState viewStateFromJson(const TraceSet& traces, std::string_view json) {
   try {
     const Json root = Json::parse(json);
     if (root.at("version").get<int>() > kViewStateVersion) throw NewerViewState();
-    ViewState state{.rows = rowsFromJson(traces, root.at("rows"))};
+    ViewState state;
+    state.rows = rowsFromJson(traces, root.at("rows"), state.absentRows);
     for (const Json& bookmark : root.at("bookmarks"))
       state.bookmarks.push_back({rangeOf(bookmark), bookmark.at("note").get<std::string>()});
     if (root.contains("view")) state.view = rangeOf(root["view"]);

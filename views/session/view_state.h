@@ -23,14 +23,14 @@ struct ViewState {
   RowChoices rows;
   std::vector<Bookmark> bookmarks;
   std::optional<ComputeCapability> assumedGpu;
+  /// The stored choices, as JSON, for rows that are not open now, as when only a part of the trace is loaded.
+  std::vector<std::string> absentRows;
 };
-
-inline constexpr int kViewStateVersion = 1;
 
 /// Rows are written by their names and ids, not by their positions.
 [[nodiscard]] std::string toJson(const TraceSet& traces, const ViewState& state);
 
-/// A row is found by its id and name, or if the trace has changed, by either; one that is gone is left out.
+/// A row is found by its id and name, or if the trace has changed, by either; one that is gone is kept as absent.
 /// Throws an InputError if the text is damaged, or NewerViewState if a later version wrote it.
 [[nodiscard]] ViewState viewStateFromJson(const TraceSet& traces, std::string_view json);
 

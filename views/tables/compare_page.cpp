@@ -3,7 +3,6 @@
 #include <QScrollArea>
 
 #include "timeline/analysis/compare/comparison_tables.h"
-#include "timeline/analysis/steps/steps.h"
 #include "timeline/model/text.h"
 #include "timeline/model/units.h"
 #include "views/qt_text.h"
@@ -31,13 +30,10 @@ class ComparedTable final : public Table {
 };
 
 TablePtr compare(Question question, const Job& job) {
-  // The scope "without warm-up" has the time of one run, and is open to the end.
-  const bool skipsWarmUp = question.scope.time.start != kAllTime.start && question.scope.time.end == kAllTime.end;
-  const auto hasSteps = [&](Side side) { return warmUpEnd({question.traces, {.side = side}}, job).has_value(); };
-  const bool canSkip = skipsWarmUp && hasSteps(Side::Before) && hasSteps(Side::After);
-  if (canSkip) question.scope.time = kAllTime;
+  const bool skipsWarmUp = question.scope.followsWarmUp;
+  if (skipsWarmUp) question.scope.time = kAllTime;
   return std::make_shared<const ComparedTable>(
-      compareRuns(question, canSkip ? WarmUp::LeftOut : WarmUp::Included, job));
+      compareRuns(question, skipsWarmUp ? WarmUp::LeftOut : WarmUp::Included, job));
 }
 
 QString swatch(QRgb color, const QString& text) {
@@ -58,8 +54,9 @@ ComparePage::ComparePage(Session& session)
       explaining_(session.background()) {
   headline_->setObjectName("headline");
   headline_->setFont(uiFont(0, QFont::DemiBold));
-  QLabel* align = makeLinkLabel("Align at: " + linkMarkup("start", "the start") + " · " +
-                                linkMarkup("steps", "the steps") + " · " + linkMarkup("range", "the selected range"));
+  const auto link = [](AlignAt where, const char* text) { return linkMarkup(QString::number(indexOf(where)), text); };
+  QLabel* align = makeLinkLabel("Align at: " + link(AlignAt::Start, "the start") + " · " +
+                                link(AlignAt::Steps, "the steps") + " · " + link(AlignAt::Range, "the selected range"));
   align->setObjectName("align");
   setTone(align, Tone::Dim);
   auto* top = new QWidget;
@@ -87,7 +84,8 @@ ComparePage::ComparePage(Session& session)
   scroller->setWidget(side);
   addCompanion(scroller, Qt::LeftEdge);
 
-  connect(align, &QLabel::linkActivated, this, &ComparePage::alignmentWanted);
+  connect(align, &QLabel::linkActivated, this,
+          [this](const QString& where) { Q_EMIT alignmentWanted(static_cast<AlignAt>(where.toInt())); });
   connect(this, &TablePage::tableShown, this, &ComparePage::read);
   connect(this, &TablePage::rowPicked, this, &ComparePage::chooseKernel);
   connect(&session, &Session::colorsChanged, this, &ComparePage::draw);
@@ -176,10 +174,15 @@ void ComparePage::drawIdle() {
                            [&](const IdleCauseInfo& info) { return std::abs(changeOf(info)); });
   std::vector<BarList::Bar> bars;
   bars.reserve(causes.size());
+  // Gains reach to the left of a common zero, and losses to the right.
+  ValueSpan reach{0, 0};
+  for (const IdleCauseInfo& info : causes) reach.include({changeOf(info), changeOf(info)});
+  const double width = reach.highest - reach.lowest;
   for (const IdleCauseInfo& info : causes)
     bars.push_back({toQt(info.title),
-                    {{std::abs(changeOf(info) / changeOf(causes[0])), colorOf(info.cause)}},
-                    toQt(displayText(changeOf(info), ColumnType::DurationChange))});
+                    {{std::abs(changeOf(info)) / width, colorOf(info.cause)}},
+                    toQt(displayText(changeOf(info), ColumnType::DurationChange)),
+                    (std::min(changeOf(info), 0.0) - reach.lowest) / width});
   idleTitle_->setText(bars.empty()         ? "No change in idle time"
                       : runs_->haveSteps() ? "Change in idle time per step"
                                            : "Change in idle time");

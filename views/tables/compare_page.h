@@ -1,6 +1,7 @@
 #pragma once
 
 #include "timeline/analysis/compare/comparison.h"
+#include "timeline/analysis/compare/run_alignment.h"
 #include "timeline/analysis/kernel_profile.h"
 #include "views/charts/bar_list.h"
 #include "views/charts/chart.h"
@@ -17,8 +18,7 @@ class ComparePage final : public TablePage {
   explicit ComparePage(Session& session);
 
  Q_SIGNALS:
-  /// "start", "steps" or "range".
-  void alignmentWanted(const QString& where);
+  void alignmentWanted(warpline::AlignAt where);
 
  private:
   struct Durations {

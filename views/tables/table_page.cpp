@@ -10,6 +10,7 @@
 
 #include "timeline/model/units.h"
 #include "timeline/platform/file.h"
+#include "timeline/store/output_target.h"
 #include "views/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/theme/small_parts.h"
@@ -274,7 +275,7 @@ void TablePage::fillColumnMenu(QMenu& menu) {
   QMenu* sorting = menu.addMenu("Sort by");
   QMenu* columns = menu.addMenu("Columns");
   for (int column = 0; column < model_.columnCount({}); ++column) {
-    const QString title = toQt(model_.column(column).title);
+    const QString title = plainMenuText(toQt(model_.column(column).title));
     if (!view_->isColumnHidden(column))
       connect(sorting->addAction(title), &QAction::triggered, this, [this, column] { sortBy(column); });
     if (column == 0) continue;
@@ -329,6 +330,8 @@ void TablePage::copySelectedRows() {
 
 void TablePage::saveAsCsv() {
   if (!model_.table()) return;
+  if (isStale_ || isWorking())
+    return Q_EMIT session_.remarked("The table is not up to date. Show it, and let it finish.");
   if (saving_.job() != nullptr) return Q_EMIT session_.remarked("The last table is still being saved.");
   auto* dialog = new QFileDialog(this, "Save as CSV", QString(info_.title).toLower() + ".csv", "CSV files (*.csv)");
   dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -339,11 +342,7 @@ void TablePage::saveAsCsv() {
     Q_EMIT session_.remarked("Saving " + name + "…");
     saving_.start(
         [table, part, traces = session_.question().traces, path = toPath(name)](const Job& job) {
-          std::error_code ignored;
-          for (const TraceId id : traces->ids()) {
-            if (std::filesystem::equivalent(path, traces->path(id), ignored))
-              throw InputError("That file is the open trace.", "Choose another name.");
-          }
+          checkTarget(path, pathsOf(*traces), Existing::Replace);
           writeCsvFile(*table, part, path, job);
           return static_cast<std::int64_t>(part.rowCount);
         },

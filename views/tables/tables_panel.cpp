@@ -156,8 +156,11 @@ int TablesPanel::tabOf(const QString& title) const {
 void TablesPanel::showScope() {
   const std::optional<Side> side = session_.question().scope.side;
   const bool namesSide = side && pages_->currentWidget()->objectName() != "Compare";
+  // A row of one run is none of the other's, so a comparison takes all.
+  const bool ignoresRows = side && !namesSide && session_.scopeMode() == ScopeMode::Rows;
   const std::string run = side == Side::Before ? "run before, " : "run after, ";
-  scope_->setText(plainMenuText(toQt("Scope: " + (namesSide ? run : "") + describeScope(session_) + " ▾")));
+  scope_->setText(plainMenuText(
+      toQt("Scope: " + (namesSide ? run : "") + (ignoresRows ? "whole trace" : describeScope(session_)) + " ▾")));
   const Theme& theme = currentTheme();
   scope_->setStyleSheet("color: " +
                         QColor(session_.scopeMode() == ScopeMode::WholeTrace ? theme.dimText : theme.accent).name());

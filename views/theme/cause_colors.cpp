@@ -4,7 +4,8 @@
 
 namespace warpline {
 
-QRgb colorOf(IdleCause cause, ThemeId theme) {
+QRgb colorOf(IdleCause cause) {
+  const ThemeId theme = currentTheme().id;
   constexpr auto kColors = std::to_array<Oklch>({
       {0.60, 0.115, 25},   // host
       {0.56, 0.085, 262},  // launch

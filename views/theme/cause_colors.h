@@ -6,6 +6,6 @@
 namespace warpline {
 
 /// Duller than kernels, and of different lightness, so that neighbors differ without their hues.
-[[nodiscard]] QRgb colorOf(IdleCause cause, ThemeId theme = currentTheme().id);
+[[nodiscard]] QRgb colorOf(IdleCause cause);
 
 }  // namespace warpline

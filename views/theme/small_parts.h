@@ -23,7 +23,6 @@ class ElidedLabel final : public QLabel {
   explicit ElidedLabel(Tone tone = Tone::Normal);
   /// As a link, it sends linkActivated.
   void setFullText(const QString& text, bool isLink = false);
-  [[nodiscard]] const QString& fullText() const { return text_; }
 
  protected:
   void resizeEvent(QResizeEvent* event) override;

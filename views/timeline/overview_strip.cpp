@@ -135,10 +135,12 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   const Viewport viewport = whole();
   int lastMark = -1;
   for (const Time time : highlight != nullptr ? std::span<const Time>(highlight->overview) : std::span<const Time>()) {
+    if (time < shown_.start || time > shown_.end) continue;
     const auto x = static_cast<int>(std::max(std::min(viewport.xOf(time), width_ - 2.0), 0.0));
     if (std::exchange(lastMark, x) != x) painter.fillRect(left_ + x, kMargin - 2, 2, 8, QColor(theme.text));
   }
   for (const Bookmark& bookmark : session_.bookmarks()) {
+    if (bookmark.span.start < shown_.start || bookmark.span.start > shown_.end) continue;
     painter.fillRect(
         QRectF(left_ + std::clamp(whole().xOf(bookmark.span.start), 0.0, width_ - 1.0) - 1, kHeight - 9, 3, 8),
         QColor(theme.caution));

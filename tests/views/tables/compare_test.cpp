@@ -4,6 +4,9 @@
 
 #include "tests/support/ranks.h"
 #include "tests/views/test_window.h"
+#include "timeline/analysis/compare/run_alignment.h"
+#include "timeline/analysis/steps/steps.h"
+#include "views/session/navigation.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -32,8 +35,9 @@ TEST_CASE("Compare with stacks two runs and says what changed") {
         Texts{"128 → 64", "25% → 50%", "slower"});
   CHECK_THAT(w.label("headline"), mentions("Kernel time"));
   CHECK(std::ranges::count(w.titles(), "Context 1") == 2);
+  const Traces unaligned = w.session.question().traces;
   w.followLink("align", 1);
-  CHECK(w.session.traces().isComparison());
+  CHECK((w.session.question().traces != unaligned && w.session.traces().isComparison()));
   w.click({150, w.table().rowViewportPosition(0) + 10}, Qt::LeftButton, w.table().viewport());
   CHECK(w.selectedName() == "sph::density<96, float>");
 }
@@ -80,4 +84,22 @@ TEST_CASE("the window exports its scope and its view") {
   w.command("save the view as png");
   answerFileDialog(w, png);
   CHECK(QImage(QString::fromStdString(png)).size() == w.window.centralWidget()->size());
+}
+
+TEST_CASE("in a comparison, the scope and the panel follow the run that was picked") {
+  const Traces before = open(dataFile("contexts.sqlite"));
+  TestWindow w(sideBySide(*before, *open(dataFile("train_b16.sqlite"))));
+  goToEvent(w.session, eventNamed(before, "sph::density<96, float>"), Zoom::Fit);
+  w.settle();
+  CHECK(w.find<QWidget>("durations").isVisible());
+  w.window.timeline().setFocus();
+  w.press("R");
+  REQUIRE(w.session.scopeMode() == ScopeMode::Range);
+  CHECK(w.session.question().scope.side == Side::Before);
+  w.command("statistics of the run after");
+  CHECK(w.session.question().scope == Scope{.side = Side::After});
+  w.window.timeline().setFocus();
+  w.press("Shift+W");
+  w.command("statistics of the run before");
+  CHECK(w.session.question().scope.time.start == warmUpEnd({before}, Job()));
 }

@@ -30,7 +30,7 @@ Time startOf(const TraceSet& runs, Side side) {
 std::vector<Time> startsOfFamily(const TraceSet& runs, Side side, std::string_view family, const Job& job) {
   std::vector<Time> starts;
   for (const ScopedEvents& events : resolveScope(runs, {.side = side}, job)) {
-    for (const RowKind kind : {RowKind::Ranges, RowKind::Operators}) {
+    for (const RowKind kind : {RowKind::Ranges, RowKind::Operators, RowKind::Python}) {
       events.forEach(kind, job, [&](RowId /*row*/, const Event& range) {
         if (familyOf(events.trace().fullName(range.name)) == family)
           starts.push_back(runs.clock(events.id()).toShared(range.start));
