@@ -1,5 +1,7 @@
 #include "views/session/background.h"
 
+#include <QCoreApplication>
+
 #include <exception>
 #include <utility>
 
@@ -23,11 +25,16 @@ void Background::reportFailure() {
   }
 }
 
-LatestTask::LatestTask(Background& background) : background_(background) { pool_.setMaxThreadCount(1); }
+LatestTask::LatestTask(Background& background) : background_(background) {}
 
 LatestTask::~LatestTask() {
   cancel();
-  pool_.waitForDone();
+  {
+    const std::scoped_lock lock(mutex_);
+    isClosing_ = true;
+  }
+  wanted_.notify_one();
+  if (worker_.joinable()) worker_.join();
 }
 
 void LatestTask::cancel() {
@@ -36,33 +43,51 @@ void LatestTask::cancel() {
   background_.ended();
 }
 
-void LatestTask::run(std::function<std::function<void()>(Job&)> work) {
+void LatestTask::run(std::function<Delivery(Job&)> work) {
   background_.began();
   cancel();
   job_ = std::make_shared<Job>();
-  pool_.start([this, job = job_, work = std::move(work)] {
-    lowerThreadPriority();
-    std::function<void()> deliver;
+  if (!worker_.joinable()) worker_ = std::thread(&LatestTask::serve, this);
+  const std::scoped_lock lock(mutex_);
+  waiting_ = {job_, std::move(work)};
+  wanted_.notify_one();
+}
+
+void LatestTask::serve() {
+  lowerThreadPriority();
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    wanted_.wait(lock, [this] { return isClosing_ || waiting_.job; });
+    if (isClosing_) return;
+    Request request = std::exchange(waiting_, {});
+    lock.unlock();
     try {
-      job->throwIfCancelled();
-      deliver = work(*job);
+      request.job->throwIfCancelled();
+      request.deliver = request.work(*request.job);
     } catch (...) {
-      deliver = [failure = std::current_exception()] { std::rethrow_exception(failure); };
+      request.deliver = [failure = std::current_exception()] { std::rethrow_exception(failure); };
     }
-    QMetaObject::invokeMethod(
-        this,
-        [this, job, deliver] {
-          if (job != job_) return;
-          job_.reset();
-          try {
-            deliver();
-          } catch (const std::exception&) {
-            background_.reportFailure();
-          }
-          background_.ended();
-        },
-        Qt::QueuedConnection);
-  });
+    request.work = nullptr;
+    lock.lock();
+    std::swap(finished_, request);
+    QCoreApplication::postEvent(this, new QEvent(QEvent::User));
+    // A result that was never taken may be large, so it is freed outside the lock.
+    lock.unlock();
+  }
+}
+
+void LatestTask::customEvent(QEvent* /*event*/) {
+  std::unique_lock lock(mutex_);
+  const Request request = std::exchange(finished_, {});
+  lock.unlock();
+  if (!request.job || request.job != job_) return;
+  job_.reset();
+  try {
+    request.deliver();
+  } catch (const std::exception&) {
+    background_.reportFailure();
+  }
+  background_.ended();
 }
 
 }  // namespace warpline

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <QObject>
-#include <QThreadPool>
 
+#include <condition_variable>
 #include <functional>
 #include <memory>
+#include <mutex>
+#include <thread>
 
 #include "timeline/model/job.h"
 
@@ -50,11 +52,26 @@ class LatestTask final : public QObject {
   [[nodiscard]] const Job* job() const { return job_.get(); }
 
  private:
-  void run(std::function<std::function<void()>(Job&)> work);
+  using Delivery = std::function<void()>;
+  struct Request {
+    std::shared_ptr<Job> job;
+    std::function<Delivery(Job&)> work;
+    Delivery deliver;
+  };
+
+  void run(std::function<Delivery(Job&)> work);
+  void serve();
+  void customEvent(QEvent* event) override;
 
   Background& background_;
   std::shared_ptr<Job> job_;
-  QThreadPool pool_;
+  /// All that passes between the threads does so under this, which unlike Qt's locks ThreadSanitizer can see.
+  std::mutex mutex_;
+  std::condition_variable wanted_;
+  Request waiting_;
+  Request finished_;
+  bool isClosing_ = false;
+  std::thread worker_;
 };
 
 }  // namespace warpline
