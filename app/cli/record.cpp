@@ -91,6 +91,7 @@ spool::Plan planOf(const RecordOptions& given) {
   if (given.command.empty() || !given.output || given.output->empty())
     throw InputError("record needs a file to write and a program to run.",
                      "For example: warpline record -o run.sqlite -- ./app");
+  if (given.captureRange == "") throw InputError("--capture-range needs a name.");
   spool::Plan plan{{.delay = secondsOf("--delay", given.delay).ns, .traced = kindsOf(given.kinds)},
                    absolutePattern(*given.output),
                    hostName(),
@@ -181,6 +182,7 @@ Action declareRecord(Options& options) {
   const auto given = std::make_shared<RecordOptions>(options);
   return [given](const Console& console) {
     const Tell tell = [&](const std::string& line) { console.err("warpline: " + line + "\n"); };
+    if (given->recovers && given->checks) throw InputError("--check and --recover do not go together.");
     if (given->recovers) return recover(*given, tell);
     if (!given->checks) return record(*given, tell);
     const bool works = checkRecording([&](const std::string& line) { console.out(line + "\n"); });

@@ -5,8 +5,8 @@
 namespace warpline {
 namespace {
 
-// The functions of ids 1, 2, 3 and so on up to CUDA 13.0, less "cuda" or "cu" in front and any version or per-thread
-// stream suffix. Those that start with an underscore are whole.
+// The functions of ids 1, 2, 3 and so on up to CUDA 13.0, less "cuda" or "cu" in front and any CUDA version or
+// per-thread stream suffix; _v2 is part of a name. Those that start with an underscore are whole.
 constexpr std::string_view kRuntime =
     "DriverGetVersion RuntimeGetVersion GetDeviceCount GetDeviceProperties ChooseDevice GetChannelDesc "
     "CreateChannelDesc ConfigureCall SetupArgument GetLastError PeekAtLastError GetErrorString Launch "

@@ -135,9 +135,9 @@ void TestWindow::clickLink(const std::string& lineTitle, const QString& link) {
   click(found->box.center());
 }
 
-void TestWindow::followLink(const QString& label, int position) {
-  find<QLabel>(label).setFocus(Qt::TabFocusReason);
-  for (int i = 0; i <= position; ++i) press("Tab");
+void TestWindow::followLink(const QString& label, int position, const QObject* within) {
+  find<QLabel>(label, within).setFocus(Qt::TabFocusReason);
+  for (int i = 0; i <= position; ++i) QTest::keyClick(&find<QLabel>(label, within), Qt::Key_Tab);
   press("Return");
 }
 

@@ -37,7 +37,7 @@ class TestWindow {
   void clickLink(const std::string& lineTitle, const QString& link);
 
   /// Tabs to that link of the label with this object name, and presses Enter.
-  void followLink(const QString& label, int position);
+  void followLink(const QString& label, int position, const QObject* within = nullptr);
 
   [[nodiscard]] TimelineGeometry layout() const { return window.timeline().layout(); }
   [[nodiscard]] std::vector<std::string> titles() const;
@@ -50,6 +50,8 @@ class TestWindow {
   [[nodiscard]] EventRef named(std::string_view name) const { return eventNamed(session.question().traces, name); }
   [[nodiscard]] std::string selectedName() const;
   [[nodiscard]] SlidingView& table() const { return window.tables().currentPage()->view(); }
+  /// In the table's viewport.
+  [[nodiscard]] QPoint rowPoint(int row, int x = 150) const { return {x, table().rowViewportPosition(row) + 10}; }
   [[nodiscard]] std::string cell(int row, std::string_view key) const;
 
   template <typename Widget>

@@ -8,6 +8,12 @@
 namespace warpline {
 namespace {
 
+/// Whether the row is of a kind that folds behind "Show more".
+bool canFold(const Trace& trace, RowId row) {
+  const RowKind kind = trace.row(row).kind;
+  return kind == RowKind::Thread || kind == RowKind::Stream || trace.row(trace.row(row).parent).kind == RowKind::Group;
+}
+
 constexpr int kHeading = 24;
 constexpr int kSlim = 20;
 constexpr int kCounter = 34;
@@ -281,11 +287,6 @@ bool isFlat(const Trace& trace, RowId row) {
 }
 
 }  // namespace
-
-bool canFold(const Trace& trace, RowId row) {
-  const RowKind kind = trace.row(row).kind;
-  return kind == RowKind::Thread || kind == RowKind::Stream || trace.row(trace.row(row).parent).kind == RowKind::Group;
-}
 
 std::vector<RowId> orderedChildren(const Trace& trace, RowRef parent, const RowChoices& choices) {
   if (const auto chosen = choices.order.find(parent); chosen != choices.order.end()) return chosen->second;

@@ -81,7 +81,5 @@ inline constexpr int kTallestLine = 1200;
 
 /// A row's children in the order that they are shown, hidden ones included.
 [[nodiscard]] std::vector<RowId> orderedChildren(const Trace& trace, RowRef parent, const RowChoices& choices);
-/// Whether the row is of a kind that folds behind "Show more".
-[[nodiscard]] bool canFold(const Trace& trace, RowId row);
 
 }  // namespace warpline

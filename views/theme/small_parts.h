@@ -5,9 +5,9 @@
 
 namespace warpline {
 
-/// A label that never reads its text as markup, in the window's text, dim or caution color.
 enum class Tone : std::uint8_t { Normal, Dim, Caution };
 
+/// A label that never reads its text as markup, in the window's text, dim or caution color.
 [[nodiscard]] QLabel* makeLabel(const QString& text = {}, Tone tone = Tone::Normal);
 /// The same, wrapping and selectable.
 [[nodiscard]] QLabel* makeParagraph(const QString& text = {}, Tone tone = Tone::Normal);

@@ -15,8 +15,7 @@ constexpr int kTitleHeight = 24;
 
 bool isHeading(std::optional<RowKind> kind) { return kind == RowKind::Gpu || kind == RowKind::Process; }
 
-}  // namespace
-
+/// The values that a counter's row spans from bottom to top.
 ValueSpan scaleOf(const Counter& counter) {
   ValueSpan scale = counter.spanOf({0, counter.size()});
   scale.include(0);
@@ -24,6 +23,8 @@ ValueSpan scaleOf(const Counter& counter) {
   if (scale.lowest == scale.highest) scale.include(1);
   return scale;
 }
+
+}  // namespace
 
 std::optional<RowKind> FramePainter::kindOf(const Line& line) const {
   if (line.key.role != LineRole::Row) return std::nullopt;
@@ -156,7 +157,7 @@ void FramePainter::paintIdle(QImage& image, QPainter& painter, const TimelineGeo
   std::array<QRgb, kIdleCauses.size()> colors{};
   for (const IdleCauseInfo& info : kIdleCauses)
     colors.at(indexOf(info.cause)) =
-        mix(colorOf(info.cause), currentTheme().canvas, session_.highlight() != nullptr ? 0.76 : 0);
+        mix(colorOf(info.cause), currentTheme().canvas, session_.highlight() != nullptr ? kDimming : 0);
   // Stretches that one cause has wholly, which get its name.
   std::vector<std::pair<std::size_t, QRect>> runs;
   const int top = geometry.topOf(line) + 2;

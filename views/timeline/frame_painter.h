@@ -32,7 +32,4 @@ class FramePainter {
   Strip strip_;
 };
 
-/// The values that a counter's row spans from bottom to top.
-[[nodiscard]] ValueSpan scaleOf(const Counter& counter);
-
 }  // namespace warpline

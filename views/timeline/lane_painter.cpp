@@ -7,7 +7,6 @@ namespace warpline {
 namespace {
 
 /// How far what does not match fades into the background.
-constexpr double kDimming = 0.76;
 constexpr double kNarrowestLabeled = 28;
 constexpr double kLowestLabeled = 13;
 

@@ -10,6 +10,9 @@
 
 namespace warpline {
 
+/// How far what is not highlighted fades into the background.
+inline constexpr double kDimming = 0.76;
+
 /// Draws lanes into an image, in two steps: bars into its scanlines, and then all labels with one painter.
 class LanePainter {
  public:

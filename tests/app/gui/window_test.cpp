@@ -159,3 +159,15 @@ TEST_CASE("the shortcut sheet lists every key, and no key does two things") {
       CHECK((keys.insert(key).second && sheet.contains(entry.action->text()) && !key.toString().isEmpty()));
   }
 }
+
+TEST_CASE("loading a part of a trace keeps the saved choices of the other rows") {
+  const Path file = sampleCopy();
+  TestWindow w(file, Memory::Kept);
+  w.chooseFromMenu(w.header("Ranges"), "Hide the row");
+  w.window.openPart({QString::fromStdString(file)}, {.time = {kAllTime.start, Time{200'000'000}}});
+  w.settle();
+  REQUIRE(!w.session.rows().choices().hidesRows());
+  w.window.loadAll();
+  w.settle();
+  CHECK(w.session.rows().choices().hidesRows());
+}

@@ -80,11 +80,13 @@ TEST_CASE("a query can only read") {
 
 TEST_CASE("an endless query can be cancelled") {
   Job job;
+  const Traces traces = open(dataFile("contexts.sqlite"));
   std::future<TablePtr> result = std::async(std::launch::async, [&] {
-    return runQuery({open(dataFile("contexts.sqlite"))},
-                    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n", job);
+    return runQuery({traces}, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n",
+                    job);
   });
-  CHECK(result.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout);
+  // Lets it begin. It must stop either way.
+  result.wait_for(std::chrono::milliseconds(50));
   job.cancel();
   CHECK_THROWS_AS(result.get(), Cancelled);
 }

@@ -89,9 +89,11 @@ TEST_CASE("a cache folder that cannot be written to gives way to a temporary one
   const Path temporary = newPath().parent_path();
   const Path file = freshCopy();
   setEnvironmentVariable("WARPLINE_CACHE_DIR", file / "below a file");
+  const Path usualTemporary = std::filesystem::temp_directory_path();
   setEnvironmentVariable("TMPDIR", temporary);
   CHECK(totals(open(file)).kernels == 4070);
   CHECK(writableCacheFolder().parent_path() == temporary);
+  setEnvironmentVariable("TMPDIR", usualTemporary);
   setEnvironmentVariable("WARPLINE_CACHE_DIR", before);
 }
 

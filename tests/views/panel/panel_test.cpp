@@ -17,12 +17,6 @@ void enter(TestWindow& w, const QString& box, const QString& value, const QObjec
   w.settle();
 }
 
-void followLink(TestWindow& w, QLabel& label, int position = 0) {
-  label.setFocus(Qt::TabFocusReason);
-  for (int i = 0; i <= position; ++i) QTest::keyClick(&label, Qt::Key_Tab);
-  w.press("Return");
-}
-
 std::string plain(const std::string& markup) {
   return QTextDocumentFragment::fromHtml(QString::fromStdString(markup)).toPlainText().toStdString();
 }
@@ -44,14 +38,14 @@ TEST_CASE("the panel gives a kernel's resources and occupancy, whose inputs can 
   CHECK((chart.data().marker == QPointF(64, 50)));
   w.click(chart.toPixel({32, 50}).toPoint(), Qt::LeftButton, &chart);
   CHECK(w.label("occupancy") == "100%");
-  followLink(w, w.find<QLabel>("reset"));
+  w.followLink("reset", 0);
   CHECK(w.label("occupancy") == "25%");
 }
 
 TEST_CASE("the chain that led to a kernel crosses to the main thread, and its links can be followed") {
   TestWindow w(dataFile("torch_stacks.json.gz"));
   CHECK_THAT(plain(w.label("chain")), mentions("train_step › backward › autograd::") && mentions("aten::mm"));
-  followLink(w, w.find<QLabel>("chain"), 1);
+  w.followLink("chain", 1);
   CHECK(w.selectedName() == "backward");
 }
 
@@ -120,6 +114,6 @@ TEST_CASE("the calculator opens with no trace, and follows its GPU, carve-out, b
   CHECK(percent() == "25%");
   QTest::keyClicks(&w.find<QComboBox>("gpu", calculator), "7.5");
   CHECK(percent() == "100%");
-  followLink(w, w.find<QLabel>("reset", calculator));
+  w.followLink("reset", 0, calculator);
   CHECK(percent() == "50%");
 }

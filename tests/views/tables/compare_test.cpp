@@ -38,7 +38,7 @@ TEST_CASE("Compare with stacks two runs and says what changed") {
   const Traces unaligned = w.session.question().traces;
   w.followLink("align", 1);
   CHECK((w.session.question().traces != unaligned && w.session.traces().isComparison()));
-  w.click({150, w.table().rowViewportPosition(0) + 10}, Qt::LeftButton, w.table().viewport());
+  w.click(w.rowPoint(0, 150), Qt::LeftButton, w.table().viewport());
   CHECK(w.selectedName() == "sph::density<96, float>");
 }
 
@@ -49,7 +49,7 @@ TEST_CASE("a folder opens as ranks, the later ones folded, and the straggler is 
   CHECK(std::ranges::count(w.titles(), "Context 1") == 12);
   w.command("ranks");
   CHECK_THAT(w.label("rank-verdict"), mentions("Rank 9 is the straggler"));
-  w.doubleClick({40, w.table().rowViewportPosition(1) + 10}, w.table().viewport());
+  w.doubleClick(w.rowPoint(1, 40), w.table().viewport());
   CHECK_THAT(w.selectedName(), mentions("nccl"));
 }
 
@@ -61,7 +61,7 @@ TEST_CASE("the SQL tab runs a query, leads to its events, explains a mistake and
   };
   enter("SELECT short_name, id FROM kernels ORDER BY duration_ns");
   w.press("Ctrl+Return");
-  w.doubleClick({40, w.table().rowViewportPosition(0) + 10}, w.table().viewport());
+  w.doubleClick(w.rowPoint(0, 40), w.table().viewport());
   CHECK(w.selectedName() == w.cell(0, "short_name"));
   enter("SELECT nonsense");
   w.press("Ctrl+Return");

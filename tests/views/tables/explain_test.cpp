@@ -28,7 +28,7 @@ TEST_CASE("the Idle tab leads from a cause to its longest gap") {
   TestWindow w(dataFile("stalls.sqlite"));
   w.press("Ctrl+8");
   CHECK(w.cell(0, "name") == "Copy");
-  w.doubleClick({250, w.table().rowViewportPosition(0) + 10}, w.table().viewport());
+  w.doubleClick(w.rowPoint(0, 250), w.table().viewport());
   CHECK_THAT(w.label("gap-sentence"), mentions("idle"));
 }
 

@@ -11,8 +11,6 @@ using namespace warpline::test;
 
 namespace {
 
-QPoint rowPoint(const TestWindow& w, int row, int x = 150) { return {x, w.table().rowViewportPosition(row) + 10}; }
-
 void clickHeader(TestWindow& w, std::string_view key) {
   const auto column =
       static_cast<int>(static_cast<const TableModel*>(w.table().model())->table()->findColumn(key).value());
@@ -32,16 +30,16 @@ TEST_CASE("the kernels table sorts, filters and opens into configurations") {
   w.press("Ctrl+Shift+F");
   w.type("FORCE");
   REQUIRE(w.table().model()->rowCount() == 1);
-  w.click(rowPoint(w, 0, 12), Qt::LeftButton, w.table().viewport());
+  w.click(w.rowPoint(0, 12), Qt::LeftButton, w.table().viewport());
   CHECK(w.cell(1, "short_name").starts_with("grid "));
 }
 
 TEST_CASE("a click highlights a kernel's launches, and a double click zooms to the longest") {
   TestWindow w;
-  w.click(rowPoint(w, 2), Qt::LeftButton, w.table().viewport());
+  w.click(w.rowPoint(2), Qt::LeftButton, w.table().viewport());
   CHECK(w.session.highlight()->matches->count() == 40);
   CHECK(w.selectedName() == "sph::forces");
-  w.doubleClick(rowPoint(w, 2), w.table().viewport());
+  w.doubleClick(w.rowPoint(2), w.table().viewport());
   CHECK(w.session.selection()->span.length().ns == 30528);
   CHECK(w.session.viewport().span() == Approx(1.5 * 30528));
 }
