@@ -32,17 +32,19 @@ void showShortcutSheet(MainWindow& window) {
     return "<tr><td style='color:" + dim + "'>" + what.toHtmlEscaped() + "</td><td align=right>" + how.toHtmlEscaped() +
            "</td></tr>";
   };
-  constexpr int kRowsPerColumn = 22;
-  QStringList columns{heading("Mouse")};
-  for (const auto& [what, how] : kMouseHelp) columns.back() += row(what, how);
+  QStringList sections{heading("Mouse")};
+  for (const auto& [what, how] : kMouseHelp) sections.back() += row(what, how);
   QString menu;
   for (const Actions::Entry& entry : window.actions().entries()) {
     if (entry.action->shortcuts().isEmpty()) continue;
-    if (const QString top = entry.place.section(' ', 0, 0); std::exchange(menu, top) != top) {
-      if (columns.back().count("<tr>") > kRowsPerColumn) columns << QString();
-      columns.back() += heading(top);
-    }
-    columns.back() += row(entry.action->text(), keysOf(*entry.action));
+    if (const QString top = entry.place.section(' ', 0, 0); std::exchange(menu, top) != top) sections << heading(top);
+    sections.back() += row(entry.action->text(), keysOf(*entry.action));
+  }
+  constexpr int kRowsPerColumn = 28;
+  QStringList columns;
+  for (const QString& section : sections) {
+    if (columns.isEmpty() || (columns.back() + section).count("<tr>") > kRowsPerColumn) columns << QString();
+    columns.back() += section;
   }
   QString html = "<table width=100% cellpadding=12><tr>";
   for (const QString& column : columns) html += "<td><table width=100% cellspacing=1>" + column + "</table></td>";

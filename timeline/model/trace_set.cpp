@@ -39,12 +39,6 @@ TimeRange TraceSet::joined(TimeRange TraceFacts::*range) const {
   return result.value_or(TimeRange{});
 }
 
-Duration TraceSet::kernelTime() const {
-  Duration total;
-  for (const OpenTrace& open : traces_) total = addSaturating(total, open.trace->facts().totals.kernelTime);
-  return total;
-}
-
 NameId TraceSet::local(TraceId trace, SharedName name) const {
   if (trace == TraceId{}) return indexOf(name) < firstNames_ ? idAt<NameId>(indexOf(name)) : NameId::None;
   const std::vector<SharedName>& names = sharedNames_[indexOf(trace)];

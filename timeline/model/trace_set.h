@@ -51,7 +51,6 @@ class TraceSet {
   [[nodiscard]] TimeRange spanOf(EventRef ref) const { return clock(ref.trace).toShared(event(ref).span()); }
   [[nodiscard]] TimeRange extent() const { return joined(&TraceFacts::extent); }
   [[nodiscard]] TimeRange busiest() const { return joined(&TraceFacts::busiest); }
-  [[nodiscard]] Duration kernelTime() const;
 
   [[nodiscard]] std::size_t nameCount() const { return firstNames_ + laterNames_.size(); }
   [[nodiscard]] SharedName shared(TraceId trace, NameId name) const {

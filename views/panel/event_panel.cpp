@@ -143,6 +143,7 @@ EventPanel::EventPanel(Session& session)
       },
       Qt::QueuedConnection);
   connect(gpuChooser_, &QComboBox::activated, this, [this] { session_.assumeGpu(gpuChooser_->chosen().capability); });
+  connect(&session, &Session::tracesChanged, this, [this] { ensureVisible(0, 0); });
   connect(&session, &Session::selectionChanged, this, &EventPanel::refresh);
   connect(&session, &Session::colorsChanged, this, &EventPanel::refresh);
   refresh();

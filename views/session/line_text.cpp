@@ -42,12 +42,17 @@ std::string rowTitle(const TraceSet& traces, RowRef ref) {
   return oneLine(title, kLongestTitle);
 }
 
-std::string shareText(const TraceSet& traces, Duration time) {
-  const double percent = percentOf(time, traces.kernelTime());
-  return percent > 0 && percent < 0.5 ? "<1%" : fmt::format("{:.0f}%", percent);
-}
+std::string shareText(double percent) { return percent > 0 && percent < 0.5 ? "<1%" : fmt::format("{:.0f}%", percent); }
 
 }  // namespace
+
+double percentOfRun(const TraceSet& traces, TraceId trace, Duration kernelTime) {
+  Duration total;
+  for (const OpenTrace& open : traces.members()) {
+    if (open.side == traces.side(trace)) total = addSaturating(total, open.trace->facts().totals.kernelTime);
+  }
+  return percentOf(kernelTime, total);
+}
 
 std::string titleOf(const TraceSet& traces, const RowChoices& choices, const Line& line) {
   const RowRef row = line.key.row;
@@ -74,8 +79,9 @@ std::string noteOf(const TraceSet& traces, const ExtraLanes& extra, const Line& 
   if (line.key.role == LineRole::Kernel) {
     const auto kernel =
         std::ranges::find(extra.kernelsOf(line.key.row), line.key.kernel, &ExtraLanes::NamedLanes::name);
-    return traces[line.key.row.trace].kindOf(line.key.kernel) == EventKind::Kernel ? shareText(traces, kernel->time)
-                                                                                   : "";
+    return traces[line.key.row.trace].kindOf(line.key.kernel) == EventKind::Kernel
+               ? shareText(percentOfRun(traces, line.key.row.trace, kernel->time))
+               : "";
   }
   if (line.key.role != LineRole::Row) return {};
   const Row& row = traces[line.key.row.trace].row(line.key.row.row);
@@ -83,8 +89,8 @@ std::string noteOf(const TraceSet& traces, const ExtraLanes& extra, const Line& 
     return row.label != NameId::None && row.number != kUnknown ? std::to_string(row.number) : "";
   if (row.kind != RowKind::Gpu && row.kind != RowKind::Context && row.kind != RowKind::Stream) return {};
   if (row.kernels == 0) return row.work == 0 ? "no work" : "no kernels";
-  const bool isFew = row.kernels < 10 && percentOf(row.kernelTime, traces.kernelTime()) < 0.5;
-  return isFew ? formatCount(row.kernels, "kernel") : shareText(traces, row.kernelTime);
+  const double percent = percentOfRun(traces, line.key.row.trace, row.kernelTime);
+  return row.kernels < 10 && percent < 0.5 ? formatCount(row.kernels, "kernel") : shareText(percent);
 }
 
 std::string pathOf(const TraceSet& traces, RowRef row) {

@@ -55,8 +55,8 @@ ComparePage::ComparePage(Session& session)
   headline_->setObjectName("headline");
   headline_->setFont(uiFont(0, QFont::DemiBold));
   const auto link = [](AlignAt where, const char* text) { return linkMarkup(QString::number(indexOf(where)), text); };
-  QLabel* align = makeLinkLabel("Align at: " + link(AlignAt::Start, "the start") + " · " +
-                                link(AlignAt::Steps, "the steps") + " · " + link(AlignAt::Range, "the selected range"));
+  QLabel* align = makeLinkLabel("Align at: " + link(AlignAt::Start, "start") + " · " + link(AlignAt::Steps, "steps") +
+                                " · " + link(AlignAt::Range, "selected range"));
   align->setObjectName("align");
   setTone(align, Tone::Dim);
   auto* top = new QWidget;

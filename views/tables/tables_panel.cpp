@@ -102,8 +102,11 @@ TablesPanel::TablesPanel(Session& session)
   tabs_->setAccessibleName("Tables");
   filter_->setObjectName("table-filter");
   filter_->setAccessibleName("Filter the table");
-  filter_->setPlaceholderText("Filter by name");
+  filter_->setPlaceholderText("Filter");
   filter_->setClearButtonEnabled(true);
+  // In a narrow window it gives way before the tabs do.
+  filter_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  filter_->setMinimumWidth(56);
   filter_->setMaximumWidth(130);
   scope_->setObjectName("scope");
   scope_->setMenu(new QMenu(this));
@@ -113,7 +116,7 @@ TablesPanel::TablesPanel(Session& session)
   top->setContentsMargins(4, 0, 6, 0);
   top->addWidget(tabs_);
   top->addStretch();
-  top->addWidget(filter_);
+  top->addWidget(filter_, 1);
   top->addWidget(scope_);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});

@@ -106,7 +106,7 @@ std::vector<TipLine> headerTip(const Session& session, const Line& line) {
   if (row.kernels > 0) {
     figures += (row.gpu == GpuId::None ? "; launched " : "; ") + formatCount(row.kernels, "kernel") + ", " +
                formatDuration(row.kernelTime) + ", " +
-               formatPercent(percentOf(row.kernelTime, session.traces().kernelTime())) + " of kernel time";
+               formatPercent(percentOfRun(session.traces(), line.key.row.trace, row.kernelTime)) + " of kernel time";
   }
   tip.push_back({.text = toQt(figures), .isDim = true});
   return tip;

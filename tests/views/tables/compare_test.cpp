@@ -6,6 +6,7 @@
 #include "tests/views/test_window.h"
 #include "timeline/analysis/compare/run_alignment.h"
 #include "timeline/analysis/steps/steps.h"
+#include "views/session/line_text.h"
 #include "views/session/navigation.h"
 
 using namespace warpline;
@@ -35,6 +36,7 @@ TEST_CASE("Compare with stacks two runs and says what changed") {
         Texts{"128 → 64", "25% → 50%", "slower"});
   CHECK_THAT(w.label("headline"), mentions("Kernel time"));
   CHECK(std::ranges::count(w.titles(), "Context 1") == 2);
+  CHECK(noteOf(w.session.traces(), w.session.extraLanes(), w.line("Context 2 · fluid")) == "50%");
   const Traces unaligned = w.session.question().traces;
   w.followLink("align", 1);
   CHECK((w.session.question().traces != unaligned && w.session.traces().isComparison()));
