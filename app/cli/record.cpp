@@ -119,12 +119,14 @@ void finish(const SpoolFolder& folder, const std::string& interruption, bool ove
     throw InputError(error.what(), "The events are kept. When that is mended, run: warpline record --recover " +
                                        shellQuoted(folder.path()));
   }
+  // A launcher such as torchrun gets a file of its own, in which no kernel is to be expected.
+  const bool hasKernels = std::ranges::any_of(written, [](const Conversion& trace) { return trace.kernels > 0; });
   for (const Conversion& trace : written) {
     for (const std::string& reason : trace.breaks) tell("The trace is incomplete. " + reason);
     for (const std::string& warning : trace.warnings) tell(warning);
-    if (trace.cudaProcesses == 0 && trace.breaks.empty()) {
+    if (!hasKernels && trace.cudaProcesses == 0 && trace.breaks.empty()) {
       tell("No process started CUDA. If the program should have used a GPU, see: warpline record --check");
-    } else if (trace.kernels == 0 && trace.breaks.empty()) {
+    } else if (!hasKernels && trace.breaks.empty()) {
       tell("No kernel was recorded. Check --delay, --capture-range and --trace, and see: warpline record --check");
     }
     tell(fmt::format("Wrote {}, with {}.", trace.trace.string(), formatCount(trace.kernels, "kernel")));
