@@ -53,6 +53,21 @@ std::string exportCommand(const Path& report) {
   return "nsys export --type sqlite -o " + shellQuoted(database.string()) + " " + shellQuoted(report.string());
 }
 
+/// The `nsys` on the PATH, or else the newest in the usual folders of Nsight Systems, Nsight Compute and the Toolkit.
+std::optional<Path> findNsys() {
+  for (const Path& folder : searchPath()) {
+    if (isExecutable(folder / "nsys")) return folder / "nsys";
+  }
+  constexpr std::array kPlaces{"bin", "target-linux-x64", "host/target-linux-x64", "target-linux-sbsa-armv8",
+                               "host/target-linux-sbsa-armv8"};
+  for (const Path& folder : installations()) {
+    for (const char* place : kPlaces) {
+      if (isExecutable(folder / place / "nsys")) return folder / place / "nsys";
+    }
+  }
+  return std::nullopt;
+}
+
 Path chooseNsys(const Path& report, Path chosen) {
   if (chosen.empty()) chosen = environmentVariable("WARPLINE_NSYS").value_or("");
   if (!chosen.empty() && !isExecutable(chosen)) {
@@ -96,20 +111,6 @@ std::string complaintIn(std::string_view output) {
 }
 
 }  // namespace
-
-std::optional<Path> findNsys() {
-  for (const Path& folder : searchPath()) {
-    if (isExecutable(folder / "nsys")) return folder / "nsys";
-  }
-  constexpr std::array kPlaces{"bin", "target-linux-x64", "host/target-linux-x64", "target-linux-sbsa-armv8",
-                               "host/target-linux-sbsa-armv8"};
-  for (const Path& folder : installations()) {
-    for (const char* place : kPlaces) {
-      if (isExecutable(folder / place / "nsys")) return folder / place / "nsys";
-    }
-  }
-  return std::nullopt;
-}
 
 Path exportNsysReport(const Path& report, const Path& nsys, const Path& folder, Job& job) {
   const Path program = chooseNsys(report, nsys);

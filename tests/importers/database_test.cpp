@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "importers/open_trace.h"
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
@@ -181,6 +183,8 @@ TEST_CASE("a report is exported by the chosen nsys, without a shell and with not
   CHECK_THROWS_WITH(openTrace(report, {"/nowhere/nsys"}, job),
                     mentions("nsys export --type sqlite -o '") && mentions("it'\\''s $(a) run.nsys-rep'"));
   CHECK_THROWS_WITH(openTrace(report, tool("echo too new >&2; exit 3"), job), mentions("status 3): too new"));
+  std::signal(SIGCHLD, SIG_IGN);
+  CHECK_THROWS_WITH(openTrace(report, tool("exit 4"), job), mentions("status 4"));
   Job cancelled;
   cancelled.cancel();
   CHECK_THROWS_AS(openTrace(report, tool("sleep 900"), cancelled), Cancelled);
@@ -188,4 +192,13 @@ TEST_CASE("a report is exported by the chosen nsys, without a shell and with not
             ->facts()
             .totals.kernels == 272);
   CHECK(filesBeside(report) == 1);
+}
+
+TEST_CASE("a peer copy names its GPUs as the rows do, whatever the process calls them") {
+  const Traces traces = open(database(R"(
+    INSERT INTO TARGET_INFO_CUDA_DEVICE (pid, cudaId, gpuId) VALUES (782, 1, 3);
+    UPDATE CUPTI_ACTIVITY_KIND_MEMCPY SET copyKind = 10, srcDeviceId = 0, dstDeviceId = 1)",
+                                      dataFile("contexts.sqlite")));
+  const Transfer& transfer = only(traces).transferOf(traces->event(eventNamed(traces, "PtoP")));
+  CHECK(std::pair<int, int>(transfer.sourceGpu, transfer.targetGpu) == std::pair(0, 3));
 }

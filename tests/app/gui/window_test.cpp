@@ -7,6 +7,7 @@
 #include "tests/views/test_window.h"
 #include "timeline/platform/folders.h"
 #include "timeline/store/cache.h"
+#include "views/session/scoping.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -170,4 +171,21 @@ TEST_CASE("loading a part of a trace keeps the saved choices of the other rows")
   w.window.loadAll();
   w.settle();
   CHECK(w.session.rows().choices().hidesRows());
+}
+
+TEST_CASE("a late result does not override a newer choice") {
+  TestWindow w;
+  scopeWithoutWarmUp(w.session);
+  w.session.setScope(ScopeMode::Visible);
+  w.settle();
+  CHECK(w.session.scopeMode() == ScopeMode::Visible);
+}
+
+TEST_CASE("J gets past two bookmarks of the same time") {
+  TestWindow w;
+  const TimeRange first{{1'060'000'000}, {1'061'000'000}};
+  const TimeRange last{{1'090'000'000}, {1'091'000'000}};
+  w.session.setBookmarks({{first, "one"}, {first, "two"}, {last, "three"}});
+  w.press("J J");
+  CHECK(w.session.timeSelection() == last);
 }

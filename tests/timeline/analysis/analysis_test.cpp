@@ -110,7 +110,7 @@ TEST_CASE("search combines words, expressions and terms") {
                                                                         {"shared>48K", 40},
                                                                         {"grid<2 regs!=16", 40},
                                                                         {"bytes>=4M DtoH", 40},
-                                                                        {"context=3 kind=kernel", 151},
+                                                                        {"context=3 kind==kernel", 151},
                                                                         {"\"write checkpoint\"", 2},
                                                                         {"stream=99", 0}}));
   CAPTURE(text);
