@@ -49,7 +49,8 @@ class Monkey {
       if (QAction* action = entries[below(std::ssize(entries))].action; action->isEnabled()) action->trigger();
     } else if (choice < 50) {
       const QKeyCombination key = keys_[below(std::ssize(keys_))];
-      const QString text = key.key() < Qt::Key_AsciiTilde ? QString(QChar(key.key())) : QString();
+      const QString text =
+          key.key() < Qt::Key_AsciiTilde ? QString(QChar(static_cast<char16_t>(key.key()))) : QString();
       // One event at a time, since any may close the window that it goes to.
       for (const bool isPress : {true, false})
         QTest::simulateEvent(front().windowHandle(), isPress, key.key(), key.keyboardModifiers(), text, false);

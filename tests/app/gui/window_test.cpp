@@ -19,7 +19,7 @@ Path sampleCopy() { return writeFile(readFile(dataFile("contexts.sqlite"))); }
 void drop(TestWindow& w, const Path& file) {
   QMimeData data;
   data.setUrls({QUrl::fromLocalFile(QString::fromStdString(file))});
-  QDragEnterEvent enter({50, 50}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QDragEnterEvent enter(QPoint(50, 50), Qt::CopyAction, &data, Qt::LeftButton, {});
   QDropEvent release({50, 50}, Qt::CopyAction, &data, Qt::LeftButton, {});
   QApplication::sendEvent(&w.window, &enter);
   QApplication::sendEvent(&w.window, &release);
