@@ -98,8 +98,9 @@ class Checks:
         same(query("SELECT count(DISTINCT value) FROM ThreadNames JOIN StringIds ON id = nameId WHERE value LIKE 'worker-%'"), [(3000,)])
 
     def check_duration(self) -> None:
+        start = time.monotonic()
         said = self.record("--duration", 3, "--", "./scenarios", "hang", 50)
-        assert "linger" in said, said
+        assert "linger" in said and time.monotonic() - start < 7.5, said
         self.expect(50, warnings=("recorder_lost_data",))
 
     def check_signals(self) -> None:

@@ -85,8 +85,7 @@ TEST_CASE("an endless query can be cancelled") {
     return runQuery({traces}, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n",
                     job);
   });
-  // Lets it begin. It must stop either way.
-  result.wait_for(std::chrono::milliseconds(50));
+  CHECK(result.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout);
   job.cancel();
   CHECK_THROWS_AS(result.get(), Cancelled);
 }
