@@ -87,7 +87,7 @@ QFileDialog* makeTraceChooser(MainWindow& window) {
   const QStringList recent = window.preferences().recentFiles();
   auto* dialog =
       new QFileDialog(&window, "Open a trace", recent.isEmpty() ? QString() : QFileInfo(recent.front()).path(),
-                      toQt("Traces (*" + joined(kTraceEndings, " *") + ");;All files (*)"));
+                      toQt("Traces (*" + joined(kTraceEndings, " *") + " *.gz *.db);;All files (*)"));
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::ExistingFiles);
   return dialog;
