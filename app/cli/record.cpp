@@ -124,11 +124,11 @@ void finish(const SpoolFolder& folder, const std::string& interruption, bool ove
   for (const Conversion& trace : written) {
     for (const std::string& reason : trace.breaks) tell("The trace is incomplete. " + reason);
     for (const std::string& warning : trace.warnings) tell(warning);
-    if (!hasKernels && trace.cudaProcesses == 0 && trace.breaks.empty()) {
-      tell("No process started CUDA. If the program should have used a GPU, see: warpline record --check");
-    } else if (!hasKernels && trace.breaks.empty()) {
-      tell("No kernel was recorded. Check --delay, --capture-range and --trace, and see: warpline record --check");
-    }
+    if (!hasKernels && trace.breaks.empty())
+      tell(
+          trace.cudaProcesses == 0
+              ? "No process started CUDA. If the program should have used a GPU, see: warpline record --check"
+              : "No kernel was recorded. Check --delay, --capture-range and --trace, and see: warpline record --check");
     tell(fmt::format("Wrote {}, with {}.", trace.trace.string(), formatCount(trace.kernels, "kernel")));
   }
 }

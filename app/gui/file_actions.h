@@ -11,7 +11,6 @@ namespace warpline {
 class MainWindow;
 
 void askToCompare(MainWindow& window);
-/// `where` is "start", "steps" or "range".
 void alignRuns(MainWindow& window, AlignAt where);
 
 void askToExport(MainWindow& window);

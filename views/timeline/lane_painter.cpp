@@ -6,7 +6,6 @@
 namespace warpline {
 namespace {
 
-/// How far what does not match fades into the background.
 constexpr double kNarrowestLabeled = 28;
 constexpr double kLowestLabeled = 13;
 

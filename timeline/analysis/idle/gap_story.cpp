@@ -44,8 +44,7 @@ std::string clauseFor(const Trace& trace, const IdlePiece& piece, const std::str
   }
   if (!isTransfer(trace.kindOf(evidence.name))) return thread + " was in " + name;
   const Transfer& transfer = trace.transferOf(evidence);
-  const bool isPageable = transfer.isPageable();
-  return fmt::format("only a transfer ran ({}{})", name, isPageable ? ", pageable" : "");
+  return fmt::format("only a transfer ran ({}{})", name, transfer.isPageable() ? ", pageable" : "");
 }
 
 GapStory tell(const TraceSet& traces, RowRef gpu, const Gap& gap, std::span<const IdlePiece> pieces) {
