@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "importers/common/text_source.h"
 #include "importers/sqlite/database_file.h"
-#include "importers/text_source.h"
-#include "timeline/model/errors.h"
-#include "timeline/model/text.h"
+#include "timeline/base/errors.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {

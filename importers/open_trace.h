@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "timeline/model/job.h"
+#include "timeline/base/job.h"
 #include "timeline/model/trace_set.h"
 #include "timeline/platform/file.h"
 #include "timeline/store/load_options.h"

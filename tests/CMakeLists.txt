@@ -18,7 +18,7 @@ function(warpline_tests name main)
 endfunction()
 
 warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp importers/*_test.cpp app/cli/*_test.cpp app/files/*_test.cpp
-  bench/*_test.cpp fuzz/*_test.cpp)
+  app/recorder/*_test.cpp bench/*_test.cpp fuzz/*_test.cpp)
 
 add_dependencies(core-tests warpline)
 if(TARGET warpline-recorder)

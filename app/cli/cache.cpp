@@ -1,7 +1,7 @@
 #include "timeline/store/cache.h"
 
 #include "app/cli/report_options.h"
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
 
 namespace warpline {

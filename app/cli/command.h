@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "timeline/analysis/table_writer.h"
+#include "timeline/table/table_writer.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming): the library's own name
 class App;

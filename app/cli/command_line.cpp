@@ -5,8 +5,8 @@
 
 #include "app/cli/command.h"
 #include "app/cli/load_flags.h"
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/text.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
 #include "timeline/platform/process.h"
 

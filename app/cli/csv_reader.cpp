@@ -1,6 +1,6 @@
 #include "app/cli/csv_reader.h"
 
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {

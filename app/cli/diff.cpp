@@ -1,7 +1,7 @@
 #include "app/cli/report_options.h"
-#include "timeline/analysis/compare/comparison_tables.h"
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/units.h"
+#include "timeline/analysis/comparison/comparison_tables.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/units.h"
 
 namespace warpline {
 namespace {

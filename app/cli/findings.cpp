@@ -1,5 +1,5 @@
 #include "app/cli/report_options.h"
-#include "timeline/analysis/summary.h"
+#include "timeline/analysis/summary/summary.h"
 
 namespace warpline {
 

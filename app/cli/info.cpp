@@ -1,5 +1,5 @@
 #include "app/cli/report_options.h"
-#include "timeline/analysis/trace_info.h"
+#include "timeline/analysis/summary/trace_info.h"
 
 namespace warpline {
 

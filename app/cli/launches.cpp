@@ -1,5 +1,5 @@
 #include "app/cli/report_options.h"
-#include "timeline/analysis/launch_table.h"
+#include "timeline/analysis/launches/launch_table.h"
 
 namespace warpline {
 

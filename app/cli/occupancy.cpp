@@ -3,7 +3,7 @@
 #include "app/cli/gpu_options.h"
 #include "app/cli/occupancy_batch.h"
 #include "app/cli/report_options.h"
-#include "timeline/model/number_parsing.h"
+#include "timeline/base/number_parsing.h"
 
 namespace warpline {
 namespace {

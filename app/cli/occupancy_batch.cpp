@@ -8,11 +8,11 @@
 
 #include "app/cli/csv_reader.h"
 #include "app/cli/gpu_options.h"
-#include "importers/text_source.h"
-#include "timeline/model/errors.h"
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
+#include "importers/common/text_source.h"
+#include "timeline/base/errors.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
 
 namespace warpline {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "timeline/analysis/occupancy_table.h"
+#include "timeline/analysis/occupancy/occupancy_table.h"
 #include "timeline/platform/file.h"
 
 namespace warpline {

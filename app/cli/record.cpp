@@ -4,11 +4,11 @@
 #include <sstream>
 
 #include "app/cli/command.h"
-#include "importers/cupti/output_name.h"
-#include "importers/cupti/record_program.h"
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
+#include "app/recorder/output_name.h"
+#include "app/recorder/record_program.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
 #include "timeline/platform/process.h"
 
 namespace warpline {

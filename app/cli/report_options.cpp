@@ -8,8 +8,8 @@
 #include "app/cli/load_flags.h"
 #include "app/files/open_run.h"
 #include "timeline/analysis/steps/steps.h"
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/text.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {

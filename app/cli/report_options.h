@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
-#include "timeline/analysis/question.h"
+#include "timeline/table/question.h"
 
 namespace warpline {
 

@@ -1,8 +1,8 @@
 #include "app/cli/report_options.h"
-#include "timeline/analysis/call_stats.h"
-#include "timeline/analysis/kernel_stats.h"
-#include "timeline/analysis/memory_stats.h"
-#include "timeline/analysis/range_stats.h"
+#include "timeline/analysis/statistics/call_stats.h"
+#include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/analysis/statistics/memory_stats.h"
+#include "timeline/analysis/statistics/range_stats.h"
 
 namespace warpline {
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {

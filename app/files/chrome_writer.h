@@ -1,7 +1,7 @@
 #pragma once
 
-#include "timeline/analysis/question.h"
-#include "timeline/analysis/table_writer.h"
+#include "timeline/table/question.h"
+#include "timeline/table/table_writer.h"
 
 namespace warpline {
 

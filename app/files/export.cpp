@@ -3,11 +3,11 @@
 #include <list>
 
 #include "app/files/chrome_writer.h"
-#include "importers/sqlite/database_writer.h"
-#include "timeline/analysis/schema.h"
-#include "timeline/analysis/table_writer.h"
-#include "timeline/model/text.h"
+#include "app/sqlite/database_writer.h"
+#include "timeline/base/text.h"
+#include "timeline/sql/schema.h"
 #include "timeline/sql/virtual_tables.h"
+#include "timeline/table/table_writer.h"
 
 namespace warpline {
 namespace {

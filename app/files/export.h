@@ -1,8 +1,8 @@
 #pragma once
 
-#include "timeline/analysis/question.h"
 #include "timeline/platform/file.h"
 #include "timeline/store/output_target.h"
+#include "timeline/table/question.h"
 
 namespace warpline {
 

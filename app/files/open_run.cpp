@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "timeline/analysis/compare/run_alignment.h"
+#include "timeline/analysis/comparison/run_alignment.h"
 #include "timeline/analysis/ranks/clock_fit.h"
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
 
 namespace warpline {

@@ -3,7 +3,7 @@
 #include <QMenuBar>
 
 #include "app/gui/main_window.h"
-#include "views/qt_text.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 

@@ -4,9 +4,9 @@
 #include <QClipboard>
 
 #include "app/gui/main_window.h"
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 #include "timeline/platform/process.h"
-#include "views/qt_text.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 namespace {

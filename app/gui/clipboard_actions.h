@@ -1,6 +1,6 @@
 #pragma once
 
-#include "timeline/analysis/tool_command.h"
+#include "timeline/analysis/launches/tool_command.h"
 
 namespace warpline {
 

@@ -13,11 +13,11 @@
 #include "app/files/open_run.h"
 #include "app/gui/main_window.h"
 #include "app/gui/record_dialog.h"
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
+#include "views/common/qt_text.h"
 #include "views/occupancy/occupancy_calculator.h"
-#include "views/qt_text.h"
 #include "views/session/navigation.h"
 
 namespace warpline {

@@ -7,8 +7,8 @@
 #include "app/gui/dialogs.h"
 #include "app/gui/main_window.h"
 #include "app/gui/screenshot.h"
-#include "timeline/analysis/compare/run_alignment.h"
-#include "views/qt_text.h"
+#include "timeline/analysis/comparison/run_alignment.h"
+#include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/session/scoping.h"
 

@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "timeline/analysis/compare/run_alignment.h"
+#include "timeline/analysis/comparison/run_alignment.h"
 
 namespace warpline {
 

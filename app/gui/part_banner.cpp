@@ -1,7 +1,7 @@
 #include "app/gui/part_banner.h"
 
 #include "app/gui/main_window.h"
-#include "views/qt_text.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 

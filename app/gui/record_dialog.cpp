@@ -12,10 +12,10 @@
 #include <QRegularExpression>
 #include <QScrollBar>
 
-#include "importers/cupti/record_program.h"
-#include "timeline/model/errors.h"
+#include "app/recorder/record_program.h"
+#include "timeline/base/errors.h"
 #include "timeline/platform/folders.h"
-#include "views/qt_text.h"
+#include "views/common/qt_text.h"
 #include "views/theme/small_parts.h"
 
 namespace warpline {

@@ -9,8 +9,8 @@
 #include "app/files/export.h"
 #include "app/files/open_run.h"
 #include "app/gui/main_window.h"
-#include "timeline/model/text.h"
-#include "views/qt_text.h"
+#include "timeline/base/text.h"
+#include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 
 namespace warpline {

@@ -6,7 +6,7 @@
 #include <QStackedWidget>
 #include <QTimer>
 
-#include "views/session/background.h"
+#include "views/common/background.h"
 
 namespace warpline {
 

@@ -1,9 +1,9 @@
 #include "app/gui/status_line.h"
 
 #include "app/gui/main_window.h"
-#include "timeline/analysis/trace_info.h"
-#include "timeline/model/units.h"
-#include "views/qt_text.h"
+#include "timeline/analysis/summary/trace_info.h"
+#include "timeline/base/units.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 namespace {

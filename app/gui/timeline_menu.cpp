@@ -1,8 +1,8 @@
 #include "app/gui/timeline_menu.h"
 
 #include "app/gui/main_window.h"
-#include "timeline/model/text.h"
-#include "views/qt_text.h"
+#include "timeline/base/text.h"
+#include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 
 namespace warpline {

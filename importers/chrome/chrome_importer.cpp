@@ -6,8 +6,8 @@
 #include "importers/chrome/document_scanner.h"
 #include "importers/chrome/event_placer.h"
 #include "importers/chrome/trace_members.h"
-#include "importers/ordered_workers.h"
-#include "importers/text_source.h"
+#include "importers/common/ordered_workers.h"
+#include "importers/common/text_source.h"
 
 // The file is cut wherever an event seems to begin, and workers parse the pieces on the guess that each is a run of
 // whole events. A piece's result is used only if it did parse and the piece before it ended between two events; any

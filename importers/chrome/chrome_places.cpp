@@ -1,8 +1,8 @@
 #include "importers/chrome/chrome_places.h"
 
 #include "importers/chrome/gpu_arguments.h"
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/text.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {

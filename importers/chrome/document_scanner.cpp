@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "importers/chrome/json_repair.h"
-#include "timeline/model/errors.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
+#include "timeline/base/errors.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
 
 namespace warpline {
 namespace {

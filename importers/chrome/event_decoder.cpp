@@ -4,8 +4,8 @@
 #include <array>
 
 #include "importers/chrome/gpu_arguments.h"
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/text.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "importers/chrome/json_batch.h"
-#include "importers/cuda_names.h"
+#include "importers/common/cuda_names.h"
 #include "timeline/model/arguments.h"
 #include "timeline/model/diagnostic.h"
 

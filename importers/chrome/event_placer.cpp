@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "importers/chrome/gpu_arguments.h"
+#include "timeline/base/text.h"
 #include "timeline/model/arguments.h"
-#include "timeline/model/kernel_name.h"
-#include "timeline/model/text.h"
+#include "timeline/names/kernel_name.h"
 
 namespace warpline {
 namespace {

@@ -3,9 +3,9 @@
 #include <tuple>
 
 #include "importers/chrome/gpu_arguments.h"
+#include "timeline/base/cancellable_sort.h"
+#include "timeline/base/text.h"
 #include "timeline/model/arguments.h"
-#include "timeline/model/cancellable_sort.h"
-#include "timeline/model/text.h"
 
 namespace warpline {
 namespace {

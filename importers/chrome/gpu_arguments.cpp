@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/text.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {

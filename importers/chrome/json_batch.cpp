@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "importers/chrome/json_repair.h"
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 

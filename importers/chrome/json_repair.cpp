@@ -5,9 +5,9 @@
 #include <charconv>
 #include <optional>
 
-#include "timeline/model/errors.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
+#include "timeline/base/errors.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
 
 namespace warpline {
 namespace {

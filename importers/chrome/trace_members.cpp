@@ -4,7 +4,7 @@
 
 #include "importers/chrome/gpu_arguments.h"
 #include "importers/chrome/json_repair.h"
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {

@@ -4,7 +4,7 @@
 #include "importers/nsys/nsys_readers.h"
 #include "importers/sqlite/name_cache.h"
 #include "timeline/model/arguments.h"
-#include "timeline/model/kernel_name.h"
+#include "timeline/names/kernel_name.h"
 
 namespace warpline {
 namespace {

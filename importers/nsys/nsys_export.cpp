@@ -1,7 +1,7 @@
 #include "importers/nsys/nsys_export.h"
 
 #include "importers/nsys/export_numbers.h"
-#include "timeline/model/number_parsing.h"
+#include "timeline/base/number_parsing.h"
 
 namespace warpline {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "importers/cuda_names.h"
+#include "importers/common/cuda_names.h"
 #include "importers/sqlite/event_tables.h"
 #include "importers/sqlite/string_table.h"
 

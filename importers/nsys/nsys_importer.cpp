@@ -4,7 +4,7 @@
 
 #include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {

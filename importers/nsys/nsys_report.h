@@ -1,6 +1,6 @@
 #pragma once
 
-#include "timeline/model/job.h"
+#include "timeline/base/job.h"
 #include "timeline/platform/file.h"
 
 namespace warpline {

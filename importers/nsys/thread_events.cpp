@@ -2,7 +2,7 @@
 
 #include "importers/nsys/nsys_readers.h"
 #include "importers/sqlite/name_cache.h"
-#include "timeline/model/call_kind.h"
+#include "timeline/names/call_kind.h"
 
 namespace warpline {
 namespace {

@@ -4,13 +4,13 @@
 
 #include <cstring>
 
-#include "importers/cuda_names.h"
+#include "importers/common/cuda_names.h"
 #include "importers/nvprof/api_names.h"
 #include "importers/sqlite/event_tables.h"
 #include "importers/sqlite/name_cache.h"
 #include "importers/sqlite/string_table.h"
 #include "timeline/model/arguments.h"
-#include "timeline/model/kernel_name.h"
+#include "timeline/names/kernel_name.h"
 
 namespace warpline {
 namespace {

@@ -9,11 +9,11 @@
 #include <sstream>
 #include <utility>
 
-#include "importers/ordered_workers.h"
+#include "importers/common/ordered_workers.h"
 #include "importers/sqlite/database_file.h"
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/text.h"
-#include "timeline/model/time.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
+#include "timeline/base/time.h"
 
 namespace warpline {
 namespace {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "timeline/model/job.h"
+#include "timeline/base/job.h"
 #include "timeline/platform/folders.h"
 
 namespace warpline {

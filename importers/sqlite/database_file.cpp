@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "timeline/model/errors.h"
-#include "timeline/model/units.h"
+#include "timeline/base/errors.h"
+#include "timeline/base/units.h"
 
 namespace warpline {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "importers/cuda_names.h"
+#include "importers/common/cuda_names.h"
+#include "timeline/base/units.h"
 #include "timeline/model/arguments.h"
-#include "timeline/model/units.h"
 
 namespace warpline {
 

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "timeline/model/ids.h"
+#include "timeline/base/ids.h"
 
 namespace warpline {
 

@@ -2,7 +2,7 @@
 
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
-#include "timeline/analysis/range_stats.h"
+#include "timeline/analysis/statistics/range_stats.h"
 
 using namespace warpline;
 using namespace warpline::test;

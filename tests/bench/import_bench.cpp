@@ -2,15 +2,15 @@
 
 #include "app/files/open_run.h"
 #include "tests/bench/harness.h"
-#include "timeline/analysis/arrangement.h"
-#include "timeline/analysis/call_stats.h"
 #include "timeline/analysis/idle/idle_table.h"
-#include "timeline/analysis/kernel_stats.h"
-#include "timeline/analysis/launch_table.h"
-#include "timeline/analysis/range_stats.h"
-#include "timeline/analysis/search.h"
+#include "timeline/analysis/launches/launch_table.h"
+#include "timeline/analysis/search/search.h"
+#include "timeline/analysis/statistics/call_stats.h"
+#include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/analysis/statistics/range_stats.h"
 #include "timeline/platform/folders.h"
 #include "timeline/store/cache.h"
+#include "timeline/table/arrangement.h"
 
 namespace warpline::bench {
 namespace {

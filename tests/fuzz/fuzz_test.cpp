@@ -2,7 +2,7 @@
 
 #include "tests/fuzz/targets.h"
 #include "tests/support/catch.h"
-#include "timeline/model/errors.h"
+#include "timeline/base/errors.h"
 
 using namespace warpline;
 using namespace warpline::test;

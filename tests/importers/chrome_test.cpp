@@ -4,9 +4,9 @@
 #include "importers/chrome/json_repair.h"
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
-#include "timeline/analysis/launch_table.h"
-#include "timeline/analysis/range_stats.h"
-#include "timeline/model/text.h"
+#include "timeline/analysis/launches/launch_table.h"
+#include "timeline/analysis/statistics/range_stats.h"
+#include "timeline/base/text.h"
 
 using namespace warpline;
 using namespace warpline::test;

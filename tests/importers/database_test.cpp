@@ -3,7 +3,7 @@
 #include "importers/open_trace.h"
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 
 using namespace warpline;
 using namespace warpline::test;

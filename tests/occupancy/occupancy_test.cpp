@@ -1,8 +1,8 @@
 #include "occupancy/waves.h"
 #include "occupancy/what_if.h"
 #include "tests/support/catch.h"
-#include "timeline/analysis/launch_fit.h"
-#include "timeline/analysis/occupancy_text.h"
+#include "timeline/analysis/occupancy/occupancy_text.h"
+#include "timeline/table/launch_fit.h"
 
 using namespace warpline;
 

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "tests/support/files.h"
-#include "timeline/analysis/question.h"
-#include "timeline/analysis/table.h"
 #include "timeline/store/trace_builder.h"
+#include "timeline/table/question.h"
+#include "timeline/table/table.h"
 
 namespace warpline::test {
 

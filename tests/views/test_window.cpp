@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "app/gui/screenshot.h"
-#include "views/session/line_text.h"
+#include "views/rows/line_text.h"
 
 namespace warpline::test {
 namespace {

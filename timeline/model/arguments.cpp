@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 

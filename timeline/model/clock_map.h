@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "timeline/model/time.h"
+#include "timeline/base/time.h"
 
 namespace warpline {
 

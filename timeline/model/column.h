@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "timeline/model/ids.h"
+#include "timeline/base/ids.h"
 
 namespace warpline {
 

@@ -1,5 +1,7 @@
 #include "timeline/model/counter.h"
 
+#include "timeline/base/units.h"
+
 namespace warpline {
 
 Counter::Counter(const CounterColumns& columns, std::uint32_t number)
@@ -32,6 +34,20 @@ ValueSpan Counter::spanDuring(TimeRange range) const {
   const bool stepsAtStart = samples.first < size() && time(samples.first) == range.start;
   if (samples.first > 0 && !stepsAtStart) --samples.first;
   return spanOf(samples);
+}
+
+std::string formatCounterValue(double value, CounterUnit unit) {
+  switch (unit) {
+    case CounterUnit::Bytes:
+      return formatBytes(value);
+    case CounterUnit::Percent:
+      return formatPercent(value);
+    case CounterUnit::Hertz:
+      return formatFrequency(value);
+    case CounterUnit::Number:
+      break;
+  }
+  return formatNumber(value);
 }
 
 }  // namespace warpline

@@ -3,26 +3,15 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <string>
 
+#include "timeline/base/time.h"
+#include "timeline/base/value_span.h"
 #include "timeline/model/column.h"
-#include "timeline/model/time.h"
 
 namespace warpline {
 
 enum class CounterUnit : std::uint32_t { Number, Bytes, Percent, Hertz };
-
-struct ValueSpan {
-  double lowest = std::numeric_limits<double>::infinity();
-  double highest = -std::numeric_limits<double>::infinity();
-
-  [[nodiscard]] bool empty() const { return lowest > highest; }
-  void include(double value) { include({value, value}); }
-  void include(ValueSpan other) {
-    lowest = std::min(lowest, other.lowest);
-    highest = std::max(highest, other.highest);
-  }
-  friend bool operator==(const ValueSpan&, const ValueSpan&) = default;
-};
 
 struct CounterRecord {
   IndexRange samples;
@@ -62,5 +51,7 @@ class Counter {
   Column<ValueSpan> spans_;
   CounterUnit unit_;
 };
+
+[[nodiscard]] std::string formatCounterValue(double value, CounterUnit unit);
 
 }  // namespace warpline

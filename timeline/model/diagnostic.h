@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "timeline/model/ids.h"
+#include "timeline/base/ids.h"
 
 namespace warpline {
 

@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
-#include "timeline/model/ids.h"
-#include "timeline/model/shares.h"
-#include "timeline/model/time.h"
+#include "timeline/base/ids.h"
+#include "timeline/base/shares.h"
+#include "timeline/base/time.h"
 
 namespace warpline {
 

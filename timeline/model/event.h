@@ -3,10 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
-#include "timeline/model/ids.h"
-#include "timeline/model/time.h"
+#include "timeline/base/ids.h"
+#include "timeline/base/time.h"
 
 namespace warpline {
 
@@ -77,6 +78,9 @@ struct Dim3 {
   }
   friend auto operator<=>(const Dim3&, const Dim3&) = default;
 };
+
+/// "4096", "8 × 16"; trailing ones are left out.
+[[nodiscard]] std::string formatDim3(Dim3 size);
 
 /// One way in which a kernel was launched; all launches that are alike share it.
 struct Launch {

@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
-#include "timeline/model/ids.h"
-#include "timeline/model/time.h"
+#include "timeline/base/ids.h"
+#include "timeline/base/time.h"
 
 namespace warpline {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "timeline/base/text.h"
 #include "timeline/model/lane_merge.h"
-#include "timeline/model/text.h"
 
 namespace warpline {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "timeline/model/job.h"
+#include "timeline/base/job.h"
 #include "timeline/model/trace.h"
 
 namespace warpline {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "timeline/model/cancellable_sort.h"
-#include "timeline/model/text.h"
+#include "timeline/base/cancellable_sort.h"
+#include "timeline/base/text.h"
 #include "timeline/query/range_ownership.h"
 
 namespace warpline {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "timeline/model/job.h"
+#include "timeline/base/job.h"
 #include "timeline/model/lane_merge.h"
 #include "timeline/model/trace_set.h"
 #include "timeline/query/event_bits.h"

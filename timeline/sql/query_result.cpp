@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstring>
 
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "timeline/analysis/table.h"
 #include "timeline/model/trace_set.h"
 #include "timeline/platform/scratch.h"
+#include "timeline/table/table.h"
 
 struct sqlite3_stmt;
 

@@ -2,7 +2,7 @@
 
 #include <sqlite3.h>
 
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 #include "timeline/sql/query_result.h"
 #include "timeline/sql/virtual_tables.h"
 

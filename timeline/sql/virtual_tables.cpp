@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <exception>
 
-#include "timeline/analysis/schema.h"
+#include "timeline/sql/schema.h"
 
 struct sqlite3;
 

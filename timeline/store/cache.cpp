@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "timeline/model/number_parsing.h"
+#include "timeline/base/number_parsing.h"
 #include "timeline/platform/folders.h"
 #include "timeline/store/interner.h"
 #include "timeline/store/store_file.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "timeline/model/job.h"
+#include "timeline/base/job.h"
 #include "timeline/model/trace_columns.h"
 #include "timeline/platform/scratch.h"
 

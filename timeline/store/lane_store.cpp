@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "timeline/model/cancellable_sort.h"
+#include "timeline/base/cancellable_sort.h"
 #include "timeline/store/lane_index.h"
 #include "timeline/store/lane_packer.h"
 

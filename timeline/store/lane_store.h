@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "timeline/model/job.h"
+#include "timeline/base/job.h"
 #include "timeline/model/lane.h"
 #include "timeline/model/row.h"
 #include "timeline/platform/scratch.h"

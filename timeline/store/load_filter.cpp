@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "timeline/model/cancellable_sort.h"
-#include "timeline/model/text.h"
+#include "timeline/base/cancellable_sort.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 

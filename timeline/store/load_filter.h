@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "timeline/model/job.h"
+#include "timeline/base/job.h"
 #include "timeline/store/load_options.h"
 #include "timeline/store/raw_event.h"
 #include "timeline/store/row_spool.h"

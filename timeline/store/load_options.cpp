@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "timeline/model/errors.h"
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
+#include "timeline/base/errors.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
 
 namespace warpline {
 

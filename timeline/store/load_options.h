@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "timeline/model/time.h"
+#include "timeline/base/time.h"
 
 namespace warpline {
 

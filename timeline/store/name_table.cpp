@@ -1,6 +1,6 @@
 #include "timeline/store/name_table.h"
 
-#include "timeline/model/kernel_name.h"
+#include "timeline/names/kernel_name.h"
 
 namespace warpline {
 namespace {

@@ -1,6 +1,6 @@
 #include "timeline/store/output_target.h"
 
-#include "timeline/model/errors.h"
+#include "timeline/base/errors.h"
 
 namespace warpline {
 

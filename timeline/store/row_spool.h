@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "timeline/model/ids.h"
+#include "timeline/base/ids.h"
 #include "timeline/platform/scratch.h"
 
 namespace warpline {

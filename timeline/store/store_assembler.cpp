@@ -2,8 +2,8 @@
 
 #include <future>
 
-#include "timeline/model/cancellable_sort.h"
-#include "timeline/model/units.h"
+#include "timeline/base/cancellable_sort.h"
+#include "timeline/base/units.h"
 #include "timeline/store/call_links.h"
 #include "timeline/store/derived_lanes.h"
 #include "timeline/store/kernel_lists.h"

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "timeline/model/job.h"
+#include "timeline/base/job.h"
 #include "timeline/model/trace.h"
 #include "timeline/platform/file.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 #include "timeline/store/store_assembler.h"
 
 namespace warpline {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "timeline/base/job.h"
 #include "timeline/model/arguments.h"
-#include "timeline/model/job.h"
 #include "timeline/model/trace.h"
 #include "timeline/store/counter_store.h"
 #include "timeline/store/load_options.h"

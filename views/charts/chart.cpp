@@ -3,7 +3,7 @@
 #include <QMouseEvent>
 #include <QToolTip>
 
-#include "views/qt_text.h"
+#include "views/common/qt_text.h"
 #include "views/theme/small_parts.h"
 #include "views/theme/theme.h"
 

@@ -2,10 +2,10 @@
 
 #include <QGridLayout>
 
-#include "timeline/analysis/occupancy_text.h"
-#include "timeline/model/units.h"
+#include "timeline/analysis/occupancy/occupancy_text.h"
+#include "timeline/base/units.h"
+#include "views/common/qt_text.h"
 #include "views/occupancy/occupancy_view.h"
-#include "views/qt_text.h"
 #include "views/theme/event_colors.h"
 #include "views/theme/small_parts.h"
 

@@ -1,6 +1,6 @@
 #include "views/occupancy/occupancy_model.h"
 
-#include "timeline/analysis/launch_fit.h"
+#include "timeline/table/launch_fit.h"
 
 namespace warpline {
 namespace {

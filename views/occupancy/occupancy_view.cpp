@@ -3,11 +3,11 @@
 #include <QEvent>
 #include <QVBoxLayout>
 
-#include "timeline/analysis/launch_fit.h"
-#include "timeline/analysis/occupancy_text.h"
-#include "timeline/model/units.h"
+#include "timeline/analysis/occupancy/occupancy_text.h"
+#include "timeline/base/units.h"
+#include "timeline/table/launch_fit.h"
+#include "views/common/qt_text.h"
 #include "views/occupancy/occupancy_widgets.h"
-#include "views/qt_text.h"
 #include "views/theme/small_parts.h"
 #include "views/theme/theme.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "views/qt_text.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "timeline/model/units.h"
-#include "views/qt_text.h"
+#include "timeline/base/units.h"
+#include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/theme/small_parts.h"
 

@@ -3,7 +3,7 @@
 #include <QLabel>
 #include <QWidget>
 
-#include "timeline/analysis/kernel_profile.h"
+#include "timeline/analysis/statistics/kernel_profile.h"
 #include "views/charts/chart.h"
 #include "views/session/session.h"
 

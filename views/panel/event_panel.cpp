@@ -4,12 +4,12 @@
 
 #include <utility>
 
-#include "timeline/analysis/launch_fit.h"
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
+#include "timeline/table/launch_fit.h"
+#include "views/common/qt_text.h"
 #include "views/panel/duration_section.h"
 #include "views/panel/gap_section.h"
-#include "views/qt_text.h"
-#include "views/session/line_text.h"
+#include "views/rows/line_text.h"
 #include "views/session/navigation.h"
 
 namespace warpline {

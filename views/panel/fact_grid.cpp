@@ -1,7 +1,7 @@
 #include "views/panel/fact_grid.h"
 
-#include "timeline/model/text.h"
-#include "views/qt_text.h"
+#include "timeline/base/text.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 

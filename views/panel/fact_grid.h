@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "timeline/analysis/event_facts.h"
+#include "timeline/table/event_facts.h"
 #include "views/theme/small_parts.h"
 
 namespace warpline {

@@ -2,8 +2,8 @@
 
 #include <QVBoxLayout>
 
-#include "timeline/model/units.h"
-#include "views/qt_text.h"
+#include "timeline/base/units.h"
+#include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/theme/cause_colors.h"
 #include "views/theme/small_parts.h"

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "timeline/analysis/search.h"
-#include "views/session/extra_lanes.h"
+#include "timeline/analysis/search/search.h"
+#include "views/rows/extra_lanes.h"
 
 namespace warpline {
 

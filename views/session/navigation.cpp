@@ -1,7 +1,7 @@
 #include "views/session/navigation.h"
 
-#include "timeline/model/units.h"
-#include "views/qt_text.h"
+#include "timeline/base/units.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 namespace {

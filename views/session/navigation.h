@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "timeline/analysis/table.h"
 #include "timeline/query/hit_test.h"
+#include "timeline/table/table.h"
 #include "views/session/session.h"
 
 // The ways of moving the selection and the view, which keys, menus, tables and links share.

@@ -5,10 +5,10 @@
 
 #include <optional>
 
-#include "timeline/analysis/idle/gap_story.h"
+#include "timeline/analysis/gaps/gap_story.h"
+#include "views/rows/timeline_rows.h"
 #include "views/session/camera.h"
 #include "views/session/highlighter.h"
-#include "views/session/timeline_rows.h"
 #include "views/session/view_state.h"
 #include "views/theme/event_colors.h"
 

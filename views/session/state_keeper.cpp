@@ -6,7 +6,7 @@
 
 #include "timeline/platform/folders.h"
 #include "timeline/store/interner.h"
-#include "views/qt_text.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "occupancy/gpu_limits.h"
-#include "views/session/row_layout.h"
+#include "views/rows/row_layout.h"
 
 namespace warpline {
 

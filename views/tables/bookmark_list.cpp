@@ -6,8 +6,8 @@
 #include <QKeyEvent>
 #include <QMenu>
 
-#include "timeline/model/units.h"
-#include "views/qt_text.h"
+#include "timeline/base/units.h"
+#include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/theme/small_parts.h"
 

@@ -2,10 +2,10 @@
 
 #include <QScrollArea>
 
-#include "timeline/analysis/compare/comparison_tables.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
-#include "views/qt_text.h"
+#include "timeline/analysis/comparison/comparison_tables.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
+#include "views/common/qt_text.h"
 #include "views/theme/cause_colors.h"
 #include "views/theme/small_parts.h"
 

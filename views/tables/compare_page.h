@@ -1,8 +1,8 @@
 #pragma once
 
-#include "timeline/analysis/compare/comparison.h"
-#include "timeline/analysis/compare/run_alignment.h"
-#include "timeline/analysis/kernel_profile.h"
+#include "timeline/analysis/comparison/comparison.h"
+#include "timeline/analysis/comparison/run_alignment.h"
+#include "timeline/analysis/statistics/kernel_profile.h"
 #include "views/charts/bar_list.h"
 #include "views/charts/chart.h"
 #include "views/tables/table_page.h"

@@ -4,9 +4,9 @@
 #include <QMenu>
 #include <QShortcut>
 
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
 #include "timeline/sql/sql_query.h"
-#include "views/qt_text.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 

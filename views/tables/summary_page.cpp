@@ -2,11 +2,11 @@
 
 #include <QGridLayout>
 
-#include "timeline/analysis/kernel_stats.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
-#include "views/qt_text.h"
-#include "views/session/line_text.h"
+#include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
+#include "views/common/qt_text.h"
+#include "views/rows/line_text.h"
 #include "views/session/navigation.h"
 #include "views/session/scoping.h"
 #include "views/theme/cause_colors.h"

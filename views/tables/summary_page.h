@@ -3,7 +3,7 @@
 #include <QLabel>
 #include <QScrollArea>
 
-#include "timeline/analysis/summary.h"
+#include "timeline/analysis/summary/summary.h"
 #include "views/charts/bar_list.h"
 #include "views/session/session.h"
 

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "timeline/model/text.h"
-#include "views/qt_text.h"
+#include "timeline/base/text.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "timeline/analysis/arrangement.h"
+#include "timeline/table/arrangement.h"
 
 namespace warpline {
 

@@ -8,10 +8,10 @@
 
 #include <utility>
 
-#include "timeline/model/units.h"
+#include "timeline/base/units.h"
 #include "timeline/platform/file.h"
 #include "timeline/store/output_target.h"
-#include "views/qt_text.h"
+#include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/theme/small_parts.h"
 

@@ -5,7 +5,7 @@
 #include <QVBoxLayout>
 #include <QWidget>
 
-#include "timeline/analysis/table_writer.h"
+#include "timeline/table/table_writer.h"
 #include "views/tables/cell_painter.h"
 #include "views/tables/sliding_view.h"
 

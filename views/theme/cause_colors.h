@@ -1,6 +1,6 @@
 #pragma once
 
-#include "timeline/analysis/idle/idle_cause.h"
+#include "timeline/model/idle_cause.h"
 #include "views/theme/theme.h"
 
 namespace warpline {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "timeline/analysis/launch_fit.h"
-#include "timeline/model/call_kind.h"
-#include "timeline/model/units.h"
+#include "timeline/base/units.h"
+#include "timeline/names/call_kind.h"
+#include "timeline/table/launch_fit.h"
 #include "views/theme/oklch.h"
 
 namespace warpline {

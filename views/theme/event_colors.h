@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "timeline/analysis/question.h"
+#include "timeline/table/question.h"
 #include "views/theme/theme.h"
 
 namespace warpline {

@@ -2,7 +2,7 @@
 
 #include <QEvent>
 
-#include "views/qt_text.h"
+#include "views/common/qt_text.h"
 #include "views/theme/theme.h"
 
 namespace warpline {

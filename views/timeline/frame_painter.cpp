@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "timeline/model/units.h"
-#include "views/qt_text.h"
-#include "views/session/line_text.h"
+#include "timeline/base/units.h"
+#include "views/common/qt_text.h"
+#include "views/rows/line_text.h"
 #include "views/theme/cause_colors.h"
 #include "views/theme/small_parts.h"
 

@@ -2,13 +2,13 @@
 
 #include <QFontMetrics>
 
-#include "timeline/analysis/event_facts.h"
-#include "timeline/analysis/launch_fields.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
 #include "timeline/query/lane_picture.h"
-#include "views/qt_text.h"
-#include "views/session/line_text.h"
+#include "timeline/table/event_facts.h"
+#include "timeline/table/launch_fields.h"
+#include "views/common/qt_text.h"
+#include "views/rows/line_text.h"
 #include "views/theme/cause_colors.h"
 
 namespace warpline {

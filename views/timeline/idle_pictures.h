@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "timeline/analysis/idle/idle_picture.h"
+#include "timeline/analysis/gaps/idle_picture.h"
 #include "views/session/session.h"
 
 namespace warpline {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "timeline/analysis/event_facts.h"
-#include "views/qt_text.h"
+#include "timeline/table/event_facts.h"
+#include "views/common/qt_text.h"
 #include "views/theme/theme.h"
 
 namespace warpline {

@@ -2,8 +2,8 @@
 
 #include <QPainter>
 
-#include "timeline/model/text.h"
-#include "views/qt_text.h"
+#include "timeline/base/text.h"
+#include "views/common/qt_text.h"
 #include "views/theme/small_parts.h"
 
 namespace warpline {

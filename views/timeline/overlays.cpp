@@ -2,10 +2,10 @@
 
 #include <QPainterPath>
 
-#include "timeline/analysis/event_facts.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
-#include "views/qt_text.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
+#include "timeline/table/event_facts.h"
+#include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/theme/small_parts.h"
 

@@ -1,6 +1,6 @@
 #include "views/timeline/ruler.h"
 
-#include "timeline/model/units.h"
+#include "timeline/base/units.h"
 
 namespace warpline {
 namespace {

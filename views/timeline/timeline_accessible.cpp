@@ -4,10 +4,10 @@
 
 #include <map>
 
-#include "timeline/analysis/event_facts.h"
-#include "timeline/model/units.h"
-#include "views/qt_text.h"
-#include "views/session/line_text.h"
+#include "timeline/base/units.h"
+#include "timeline/table/event_facts.h"
+#include "views/common/qt_text.h"
+#include "views/rows/line_text.h"
 #include "views/timeline/timeline_view.h"
 
 namespace warpline {

@@ -2,8 +2,8 @@
 
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
-#include "timeline/analysis/kernel_stats.h"
-#include "timeline/analysis/range_stats.h"
+#include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/analysis/statistics/range_stats.h"
 
 using namespace warpline;
 using namespace warpline::test;

@@ -1,7 +1,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/scene.h"
-#include "timeline/analysis/compare/comparison_tables.h"
-#include "timeline/analysis/compare/run_alignment.h"
+#include "timeline/analysis/comparison/comparison_tables.h"
+#include "timeline/analysis/comparison/run_alignment.h"
 
 using namespace warpline;
 using namespace warpline::test;

@@ -2,9 +2,9 @@
 
 #include "tests/support/catch.h"
 #include "tests/support/scene.h"
-#include "timeline/analysis/idle/gap_story.h"
+#include "timeline/analysis/gaps/gap_story.h"
+#include "timeline/analysis/gaps/idle_picture.h"
 #include "timeline/analysis/idle/gpu_profile.h"
-#include "timeline/analysis/idle/idle_picture.h"
 #include "timeline/analysis/idle/idle_table.h"
 
 using namespace warpline;

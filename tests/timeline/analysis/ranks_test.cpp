@@ -5,9 +5,9 @@
 #include "app/files/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
-#include "timeline/analysis/kernel_stats.h"
 #include "timeline/analysis/ranks/clock_fit.h"
 #include "timeline/analysis/ranks/rank_table.h"
+#include "timeline/analysis/statistics/kernel_stats.h"
 
 using namespace warpline;
 using namespace warpline::test;

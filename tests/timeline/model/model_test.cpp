@@ -1,12 +1,12 @@
 #include <random>
 
 #include "tests/support/catch.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
 #include "timeline/model/column.h"
 #include "timeline/model/duration_summary.h"
-#include "timeline/model/kernel_name.h"
-#include "timeline/model/number_parsing.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
+#include "timeline/names/kernel_name.h"
 
 using namespace warpline;
 

@@ -2,7 +2,7 @@
 
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
-#include "timeline/analysis/launch_table.h"
+#include "timeline/analysis/launches/launch_table.h"
 #include "timeline/sql/sql_query.h"
 
 using namespace warpline;

@@ -8,9 +8,9 @@
 #include "importers/open_trace.h"
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
-#include "timeline/analysis/launch_table.h"
-#include "timeline/analysis/range_stats.h"
-#include "timeline/model/text.h"
+#include "timeline/analysis/launches/launch_table.h"
+#include "timeline/analysis/statistics/range_stats.h"
+#include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
 
 using namespace warpline;

@@ -4,9 +4,9 @@
 
 #include "tests/support/ranks.h"
 #include "tests/views/test_window.h"
-#include "timeline/analysis/compare/run_alignment.h"
+#include "timeline/analysis/comparison/run_alignment.h"
 #include "timeline/analysis/steps/steps.h"
-#include "views/session/line_text.h"
+#include "views/rows/line_text.h"
 #include "views/session/navigation.h"
 
 using namespace warpline;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "timeline/analysis/idle/gpu_profile.h"
-#include "timeline/analysis/table.h"
+#include "timeline/table/table.h"
 
 namespace warpline {
 

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "occupancy/what_if.h"
-#include "timeline/analysis/launch_fit.h"
-#include "timeline/model/kernel_name.h"
-#include "timeline/model/range_family.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
+#include "timeline/names/kernel_name.h"
+#include "timeline/names/range_family.h"
+#include "timeline/table/launch_fit.h"
 
 namespace warpline {
 namespace {

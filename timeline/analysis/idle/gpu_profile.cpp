@@ -4,9 +4,9 @@
 #include <unordered_set>
 #include <utility>
 
-#include "timeline/model/call_kind.h"
-#include "timeline/model/kernel_name.h"
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
+#include "timeline/names/call_kind.h"
+#include "timeline/names/kernel_name.h"
 
 namespace warpline {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "timeline/analysis/idle/gap_explainer.h"
-#include "timeline/analysis/question.h"
+#include "timeline/analysis/gaps/gap_explainer.h"
+#include "timeline/table/question.h"
 
 namespace warpline {
 

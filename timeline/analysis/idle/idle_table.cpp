@@ -1,8 +1,8 @@
 #include "timeline/analysis/idle/idle_table.h"
 
-#include "timeline/analysis/idle/gap_story.h"
+#include "timeline/analysis/gaps/gap_story.h"
 #include "timeline/analysis/idle/gpu_profile.h"
-#include "timeline/model/units.h"
+#include "timeline/base/units.h"
 
 namespace warpline {
 namespace {

@@ -3,7 +3,7 @@
 #include <Eigen/Dense>
 #include <set>
 
-#include "timeline/model/kernel_name.h"
+#include "timeline/names/kernel_name.h"
 
 namespace warpline {
 namespace {

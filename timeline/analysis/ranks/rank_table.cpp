@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "timeline/analysis/idle/gpu_profile.h"
-#include "timeline/model/kernel_name.h"
-#include "timeline/model/units.h"
+#include "timeline/base/units.h"
+#include "timeline/names/kernel_name.h"
 
 namespace warpline {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "timeline/analysis/question.h"
-#include "timeline/analysis/table.h"
+#include "timeline/table/question.h"
+#include "timeline/table/table.h"
 
 namespace warpline {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "timeline/model/job.h"
+#include "timeline/base/job.h"
 #include "timeline/model/trace.h"
 
 namespace warpline {

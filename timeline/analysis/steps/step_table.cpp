@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "timeline/analysis/idle/gap_explainer.h"
+#include "timeline/analysis/gaps/gap_explainer.h"
 #include "timeline/analysis/steps/step_work.h"
-#include "timeline/model/text.h"
-#include "timeline/model/units.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
 
 namespace warpline {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "timeline/analysis/steps/kernel_rhythm.h"
 #include "timeline/analysis/steps/step_work.h"
-#include "timeline/model/range_family.h"
-#include "timeline/model/text.h"
+#include "timeline/base/text.h"
+#include "timeline/names/range_family.h"
 
 namespace warpline {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "timeline/analysis/question.h"
+#include "timeline/table/question.h"
 
 namespace warpline {
 

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <atomic>
+
+#include "app/recorder/injected/cupti_session.h"
+#include "app/recorder/injected/thread_names.h"
+
+namespace warpline::injected {
+
+/// Nanoseconds since 1970, as all times in a spool are.
+[[nodiscard]] std::int64_t now();
+
+/// The recording of this process. CUPTI's and NVTX's callbacks carry no pointer, so there is one, and since they may
+/// come until the very end it is never destroyed. A forked child leaves its parent's alone and makes its own.
+class Recorder {
+ public:
+  /// Made on first use. Null unless the process runs under `warpline record`.
+  [[nodiscard]] static Recorder* get();
+  [[nodiscard]] static Recorder* existing();
+
+  /// Subscribes to CUPTI, and starts the thread that saves its records five times a second.
+  void startCuda();
+  /// Saves what has finished.
+  void collect();
+
+  /// Whether the delay is over, and the capture range open.
+  [[nodiscard]] bool isRecording() const;
+  void setCapturing(bool isCapturing);
+  /// For the NVTX ranges that the capture goes by, which may overlap.
+  void changeCaptureDepth(int change);
+
+  [[nodiscard]] const spool::Plan& plan() const { return plan_; }
+  [[nodiscard]] SpoolWriter& writer() { return writer_; }
+  [[nodiscard]] ThreadNames& threadNames() { return threadNames_; }
+  /// Null until CUDA has started.
+  [[nodiscard]] CuptiSession* session() const { return session_; }
+
+ private:
+  Recorder(std::string folder, spool::Plan plan);
+
+  void followWindow();
+  void keepCollecting();
+  void finish();
+
+  std::string folder_;
+  spool::Plan plan_;
+  SpoolWriter writer_;
+  ThreadNames threadNames_;
+  std::atomic<bool> wasStarted_ = false;
+  std::atomic<CuptiSession*> session_ = nullptr;
+  std::atomic<int> captureDepth_;
+
+  std::mutex switching_;
+  std::atomic<bool> isSubscribed_ = false;
+  bool isCuptiOn_ = false;
+
+  std::mutex collecting_;
+  std::atomic<bool> isFinished_ = false;
+};
+
+}  // namespace warpline::injected

@@ -1,0 +1,120 @@
+// `warpline record --check`. An old CUPTI fails silently on a new GPU, so the only proof is a kernel that is recorded.
+
+#include <array>
+#include <atomic>
+#include <stdexcept>
+
+#include "app/recorder/injected/cupti_library.h"
+
+namespace warpline::injected {
+namespace {
+
+using Say = void (*)(void* listener, const char* line);
+
+constexpr const char* kEmptyKernel =
+    ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry check() { ret; }\n";
+constexpr std::size_t kBufferBytes = std::size_t{1} << 20;
+
+const CuptiLibrary* checked = nullptr;
+std::atomic<int> timedKernels = 0;
+
+void lendBuffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* mostRecords) {
+  *buffer = static_cast<std::uint8_t*>(std::calloc(1, kBufferBytes));
+  *bytes = kBufferBytes;
+  *mostRecords = 0;
+}
+
+void countKernels(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer, std::size_t /*bytes*/,
+                  std::size_t validBytes) {
+  for (CUpti_Activity* record = nullptr; checked->nextRecord(buffer, validBytes, record);) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL &&
+        reinterpret_cast<CUpti_ActivityKernel9*>(record)->end != 0)
+      ++timedKernels;
+  }
+  std::free(buffer);
+}
+
+class Driver {
+ public:
+  Driver() : handle_(::dlopen("libcuda.so.1", RTLD_NOW)) {
+    if (handle_ == nullptr)
+      throw std::runtime_error("There is no NVIDIA driver (libcuda.so.1). Install one, or give the container its GPU.");
+  }
+
+  template <typename... Parameters>
+  void call(const char* name, Parameters... arguments) const {
+    const auto function = findFunction<CUresult(Parameters...)>(handle_, name);
+    const CUresult result = function == nullptr ? CUDA_ERROR_NOT_SUPPORTED : function(arguments...);
+    if (result == CUDA_ERROR_NO_DEVICE)
+      throw std::runtime_error("The driver sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES.");
+    if (result != CUDA_SUCCESS)
+      throw std::runtime_error(std::string("CUDA itself does not work: ") + name + " gave error " +
+                               std::to_string(result) + ". Check nvidia-smi.");
+  }
+
+ private:
+  void* handle_;
+};
+
+void launchOn(const Driver& driver, CUdevice device) {
+  CUcontext context = nullptr;
+  CUmodule module = nullptr;
+  CUfunction kernel = nullptr;
+  driver.call("cuDevicePrimaryCtxRetain", &context, device);
+  driver.call("cuCtxSetCurrent", context);
+  driver.call("cuModuleLoadData", &module, kEmptyKernel);
+  driver.call("cuModuleGetFunction", &kernel, module, "check");
+  driver.call("cuLaunchKernel", kernel, 1U, 1U, 1U, 1U, 1U, 1U, 0U, CUstream(), nullptr, nullptr);
+  driver.call("cuCtxSynchronize");
+}
+
+template <typename Tell>
+void check(Tell tell) {
+  static const CuptiLibrary kCupti;
+  checked = &kCupti;
+  const int cuptiMajor = kCupti.version() >= kCuda13 ? static_cast<int>(kCupti.version() / 10000) : 12;
+  tell("CUPTI: for CUDA " + std::to_string(cuptiMajor) + ", version " + std::to_string(kCupti.version()) + ", " +
+       kCupti.path());
+  const Driver driver;
+  int version = 0;
+  driver.call("cuDriverGetVersion", &version);
+  tell("Driver: for CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10));
+  if (version / 1000 < cuptiMajor) kCupti.require(CUPTI_ERROR_NOT_INITIALIZED);
+  driver.call("cuInit", 0U);
+  kCupti.require(kCupti.call("cuptiActivityRegisterCallbacks", &lendBuffer, &countKernels));
+  kCupti.require(kCupti.call("cuptiActivityEnable", CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
+  int count = 0;
+  driver.call("cuDeviceGetCount", &count);
+  for (CUdevice device = 0; device < count; ++device) {
+    std::array<char, 128> name{};
+    int major = 0;
+    int minor = 0;
+    driver.call("cuDeviceGetName", name.data(), static_cast<int>(name.size()), device);
+    driver.call("cuDeviceGetAttribute", &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    driver.call("cuDeviceGetAttribute", &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    tell("GPU " + std::to_string(device) + ": " + name.data() + ", compute capability " + std::to_string(major) + "." +
+         std::to_string(minor));
+    if (cuptiMajor >= 13 && 10 * major + minor < 75)
+      throw std::runtime_error("This GPU is too old for CUPTI 13. Name a libcupti.so.12 in WARPLINE_CUPTI.");
+    launchOn(driver, device);
+    kCupti.call("cuptiActivityFlushAll", 1U);
+    if (timedKernels.exchange(0) == 0)
+      throw std::runtime_error(
+          "A test kernel ran but was not recorded. Name a CUPTI as new as the GPU in WARPLINE_CUPTI.");
+  }
+}
+
+}  // namespace
+}  // namespace warpline::injected
+
+/// Says what it finds, line by line, and returns 1 if recording works.
+// NOLINTNEXTLINE(readability-identifier-naming): named like the other entry points
+extern "C" int CheckRecording(warpline::injected::Say say, void* listener) {
+  try {
+    warpline::injected::check([&](const std::string& line) { say(listener, line.c_str()); });
+    return 1;
+  } catch (const std::exception& error) {
+    say(listener, error.what());
+    return 0;
+  }
+}

@@ -1,0 +1,166 @@
+#include "importers/common/text_source.h"
+
+#include <zlib.h>
+
+#include <array>
+#include <new>
+#include <utility>
+
+#include "timeline/base/text.h"
+
+namespace warpline {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Encoding {
+  /// '?' stands for any byte but 0; JSON starts with ASCII, so the zeros tell even without a mark.
+  std::string_view start;
+  std::size_t markBytes;
+  std::size_t unitBytes;
+  bool isBigEndian;
+};
+
+constexpr auto kEncodings = std::to_array<Encoding>({
+    {"\xEF\xBB\xBF"sv, 3, 1, false},
+    {"\xFF\xFE\0\0"sv, 4, 4, false},
+    {"\0\0\xFE\xFF"sv, 4, 4, true},
+    {"\xFF\xFE"sv, 2, 2, false},
+    {"\xFE\xFF"sv, 2, 2, true},
+    {"?\0\0\0"sv, 0, 4, false},
+    {"\0\0\0?"sv, 0, 4, true},
+    {"?\0?\0"sv, 0, 2, false},
+    {"\0?\0?"sv, 0, 2, true},
+});
+
+bool fits(std::string_view bytes, std::string_view pattern) {
+  if (bytes.size() < pattern.size()) return false;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] == '?' ? bytes[i] == '\0' : bytes[i] != pattern[i]) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+struct TextSource::Inflater {
+  z_stream stream{};
+  std::array<char, std::size_t{1} << 16> input{};
+  bool isBetweenMembers = false;
+  bool isDone = false;
+
+  Inflater() {
+    constexpr int kGzipOnly = 16;
+    if (inflateInit2(&stream, MAX_WBITS + kGzipOnly) != Z_OK) throw std::bad_alloc();
+  }
+  Inflater(const Inflater&) = delete;
+  Inflater& operator=(const Inflater&) = delete;
+  ~Inflater() { inflateEnd(&stream); }
+};
+
+TextSource::TextSource(const Path& path) : file_(File::openToRead(path)), fileBytes_(file_.size()) {
+  constexpr std::size_t kLongestMark = 4;
+  readBytes(pending_, kLongestMark);
+  if (pending_.starts_with("\x1F\x8B")) {
+    file_ = File::openToRead(path);
+    consumed_ = 0;
+    pending_.clear();
+    inflater_ = std::make_unique<Inflater>();
+    readBytes(pending_, kLongestMark);
+  }
+  detectEncoding();
+}
+
+TextSource::~TextSource() = default;
+
+void TextSource::detectEncoding() {
+  for (const Encoding& encoding : kEncodings) {
+    if (!fits(pending_, encoding.start)) continue;
+    pending_.erase(0, encoding.markBytes);
+    unitBytes_ = encoding.unitBytes;
+    isBigEndian_ = encoding.isBigEndian;
+    return;
+  }
+}
+
+double TextSource::progress() const {
+  return fileBytes_ == 0 ? 1 : static_cast<double>(consumed_) / static_cast<double>(fileBytes_);
+}
+
+bool TextSource::read(std::string& text, std::size_t size) {
+  const std::size_t before = text.size();
+  if (unitBytes_ == 1) {
+    text += std::exchange(pending_, {});
+    readBytes(text, size);
+  } else {
+    readBytes(pending_, size * unitBytes_ + 4);
+    decode(text);
+  }
+  return text.size() > before;
+}
+
+void TextSource::readBytes(std::string& bytes, std::size_t size) {
+  if (inflater_) return inflate(bytes, size);
+  // A pipe has no size.
+  if (fileBytes_ > 0) size = std::min<std::uint64_t>(size, fileBytes_ - std::min(consumed_, fileBytes_));
+  const std::size_t before = bytes.size();
+  bytes.resize(before + size);
+  const std::size_t count = file_.read({bytes.data() + before, size});
+  bytes.resize(before + count);
+  consumed_ += count;
+}
+
+void TextSource::inflate(std::string& bytes, std::size_t size) {
+  Inflater& state = *inflater_;
+  z_stream& stream = state.stream;
+  if (state.isDone) return;
+  bytes.resize(bytes.size() + size);
+  stream.next_out = reinterpret_cast<Bytef*>(bytes.data() + bytes.size() - size);
+  stream.avail_out = static_cast<uInt>(size);
+  while (stream.avail_out > 0 && !state.isDone) {
+    if (stream.avail_in == 0) {
+      stream.avail_in = static_cast<uInt>(file_.read(state.input));
+      stream.next_in = reinterpret_cast<Bytef*>(state.input.data());
+      consumed_ += stream.avail_in;
+    }
+    // Files may be concatenated, and a tape or a copy may pad the last one with zeros.
+    if (state.isBetweenMembers && (stream.avail_in == 0 || *stream.next_in == 0)) {
+      state.isDone = true;
+      break;
+    }
+    const int status = ::inflate(&stream, Z_NO_FLUSH);
+    state.isBetweenMembers = status == Z_STREAM_END;
+    if (state.isBetweenMembers) {
+      inflateReset(&stream);
+    } else if (status != Z_OK) {
+      problem_ = status == Z_BUF_ERROR ? Problem::CutShort : Problem::DamagedData;
+      state.isDone = true;
+    }
+  }
+  bytes.resize(bytes.size() - stream.avail_out);
+}
+
+void TextSource::decode(std::string& text) {
+  const auto unitAt = [this](std::size_t offset) {
+    char32_t unit = 0;
+    for (std::size_t i = 0; i < unitBytes_; ++i) {
+      unit = unit << 8 | static_cast<unsigned char>(pending_[offset + (isBigEndian_ ? i : unitBytes_ - 1 - i)]);
+    }
+    return unit;
+  };
+  std::size_t at = 0;
+  for (; at + unitBytes_ <= pending_.size(); at += unitBytes_) {
+    char32_t codePoint = unitAt(at);
+    if (unitBytes_ == 2 && codePoint >= 0xD800 && codePoint < 0xDC00) {
+      if (at + 4 > pending_.size()) break;
+      if (const char32_t low = unitAt(at + 2); low >= 0xDC00 && low < 0xE000) {
+        codePoint = 0x10000 + ((codePoint - 0xD800) << 10) + (low - 0xDC00);
+        at += 2;
+      }
+    }
+    appendUtf8(text, codePoint);
+  }
+  pending_.erase(0, at);
+}
+
+}  // namespace warpline

@@ -1,0 +1,155 @@
+#include "timeline/analysis/comparison/comparison_tables.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "timeline/base/units.h"
+
+namespace warpline {
+namespace {
+
+using enum ColumnType;
+using K = const KernelChange&;
+using Figure = std::function<Value(const KernelInRun&, const Run&)>;
+
+constexpr auto kVerdictKeys = std::to_array<std::string_view>({"same", "noise", "slower", "faster", "new", "gone"});
+
+/// "128 → 64", or one value where nothing changed.
+std::string arrowText(const std::string& before, const std::string& after) {
+  if (before == after || before.empty() || after.empty()) return before.empty() ? after : before;
+  return before + " → " + after;
+}
+
+/// Programs get the highest of a span, as a whole number where it is one.
+Value forPrograms(const Value& value, ColumnType type) {
+  const auto* span = std::get_if<ValueSpan>(&value);
+  if (span == nullptr || span->empty()) return span == nullptr ? value : Value();
+  return type == Percent ? Value(span->highest) : Value(static_cast<std::int64_t>(span->highest));
+}
+
+/// The three columns of a figure: its keys and titles before and after, and then both at once for people.
+struct Pair {
+  std::array<std::string_view, 3> keys;
+  std::array<std::string_view, 3> titles;
+  ColumnType type;
+  Figure figure;
+};
+
+std::vector<Pair> pairsOf(bool haveSteps) {
+  using S = const KernelInRun&;
+  using R = const Run&;
+  return {
+      {{"registers_before", "registers_after", "registers"},
+       {"Regs before", "Regs after", "Regs"},
+       Count,
+       [](S s, R) { return s.figures.registers; }},
+      {{"occupancy_percent_before", "occupancy_percent_after", "occupancy"},
+       {"Occupancy before", "Occupancy after", "Occupancy"},
+       Percent,
+       [](S s, R) { return s.figures.occupancy; }},
+      {{"count_before", "count_after", "count"},
+       {"Count before", "Count after", "Count"},
+       Count,
+       [](S s, R) { return s.figures.durations.count; }},
+      {{"total_ns_before", "total_ns_after", "total"},
+       {"Total before", "Total after", "Total"},
+       Duration,
+       [](S s, R) { return s.figures.durations.total.ns; }},
+      {{"per_step_ns_before", "per_step_ns_after", "per_step"},
+       {"Per step before", "Per step after", "Per step"},
+       Duration,
+       [haveSteps](S s, R run) {
+         return haveSteps ? Value(s.timeInSteps.real() / static_cast<double>(run.steps)) : Value();
+       }},
+      {{"median_ns_before", "median_ns_after", "median"},
+       {"Median before", "Median after", "Median"},
+       Duration,
+       [](S s, R) { return s.figures.durations.median(); }},
+      {{"shared_bytes_before", "shared_bytes_after", "shared"},
+       {"Shared before", "Shared after", "Shared"},
+       Bytes,
+       [](S s, R) { return s.figures.sharedBytes; }},
+      {{"grid_blocks_before", "grid_blocks_after", "grid"},
+       {"Blocks before", "Blocks after", "Blocks in the grid"},
+       Count,
+       [](S s, R) { return s.figures.gridBlocks; }},
+  };
+}
+
+}  // namespace
+
+TablePtr kernelChangeTable(const Comparison& runs) {
+  const std::shared_ptr<const TraceSet> traces = runs.before.question.traces;
+  const auto nameOf = [](K k) { return (k.after ? k.after : k.before)->figures.name; };
+  const auto oldName = [traces](K k) {
+    return k.before ? Value(std::string(traces->fullName(k.before->figures.name))) : Value();
+  };
+  std::vector<Field<KernelChange>> fields{
+      {{"short_name", "Kernel", Name}, [traces, nameOf](K k) { return std::string(traces->shortName(nameOf(k))); }},
+      {{"name", "Full name", Name, Shown::OnRequest},
+       [traces, nameOf](K k) { return std::string(traces->fullName(nameOf(k))); }},
+      {{"name_before", "Full name before", Name, Shown::OnRequest}, oldName},
+      {{"verdict", "Verdict", Text, Shown::Everywhere,
+        "Noise is a change within the spread of the kernel's own launches"},
+       [](K k) { return std::string(kVerdictKeys.at(indexOf(k.verdict))); }},
+      {{"change_ns", runs.differInLength() ? "Change per step" : "Change in total", DurationChange},
+       [](K k) { return k.change; }},
+      {{"change_percent", "Time", PercentChange}, [](K k) { return valueOr(k.changePercent); }},
+  };
+  for (const Pair& pair : pairsOf(runs.haveSteps())) {
+    const auto before = [figure = pair.figure, run = runs.before](K k) {
+      return k.before ? figure(*k.before, run) : Value();
+    };
+    const auto after = [figure = pair.figure, run = runs.after](K k) {
+      return k.after ? figure(*k.after, run) : Value();
+    };
+    const ColumnType type = pair.type;
+    fields.push_back({{pair.keys[0], pair.titles[0], type, Shown::OnRequest},
+                      [before, type](K k) { return forPrograms(before(k), type); }});
+    fields.push_back({{pair.keys[1], pair.titles[1], type, Shown::OnRequest},
+                      [after, type](K k) { return forPrograms(after(k), type); }});
+    if (pair.keys[2] == "per_step" && !runs.differInLength()) continue;
+    fields.push_back({{pair.keys[2], pair.titles[2], Text, Shown::ForPeople}, [before, after, type](K k) {
+                        return arrowText(displayText(before(k), type), displayText(after(k), type));
+                      }});
+  }
+  return makeTable(std::move(fields), runs.kernels);
+}
+
+TablePtr idleChangeTable(const IdleChange& idle) {
+  struct Entry {
+    IdleCause cause;
+    double before;
+    double after;
+  };
+  std::vector<Entry> entries;
+  for (const IdleCauseInfo& info : kIdleCauses) {
+    const Entry entry{info.cause, idle.before.at(indexOf(info.cause)), idle.after.at(indexOf(info.cause))};
+    if (entry.before > 0 || entry.after > 0) entries.push_back(entry);
+  }
+  std::ranges::stable_sort(entries, std::greater<>(),
+                           [](const Entry& entry) { return std::abs(entry.after - entry.before); });
+  using E = const Entry&;
+  return makeTable<Entry>({{{"cause", "Idle cause", Text}, [](E e) { return std::string(infoOf(e.cause).key); }},
+                           {{"idle_ns_before", "Before", ColumnType::Duration}, [](E e) { return e.before; }},
+                           {{"idle_ns_after", "After", ColumnType::Duration}, [](E e) { return e.after; }},
+                           {{"change_ns", "Change", DurationChange}, [](E e) { return e.after - e.before; }}},
+                          std::move(entries));
+}
+
+std::string describeComparison(const Comparison& runs) {
+  const double growth = runs.growthPercent();
+  const std::string change = std::isfinite(growth) ? " (" + displayText(growth, PercentChange) + ")" : "";
+  const std::string times = fmt::format("{} → {}{}", formatDuration(runs.kernelTimeOf(runs.before)),
+                                        formatDuration(runs.kernelTimeOf(runs.after)), change);
+  if (!runs.haveSteps()) return "Kernel time: " + times + ".";
+  return fmt::format("Kernel time per step: {}. A step takes {} → {}. Means of {}, leaving out any warm-up.", times,
+                     formatDuration(runs.before.timeInSteps / runs.before.steps),
+                     formatDuration(runs.after.timeInSteps / runs.after.steps),
+                     runs.differInLength()
+                         ? formatCount(runs.before.steps) + " and " + formatCount(runs.after.steps, "step")
+                         : formatCount(runs.after.steps, "step"));
+}
+
+}  // namespace warpline

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "timeline/analysis/comparison/comparison.h"
+
+namespace warpline {
+
+/// Its rows are those of Comparison::kernels.
+[[nodiscard]] TablePtr kernelChangeTable(const Comparison& runs);
+/// One row for each cause that either run has, the largest change first.
+[[nodiscard]] TablePtr idleChangeTable(const IdleChange& idle);
+/// "Kernel time per step: 385.7 µs → 1.54 ms (× 4.0)."
+[[nodiscard]] std::string describeComparison(const Comparison& runs);
+
+}  // namespace warpline

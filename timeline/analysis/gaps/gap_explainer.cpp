@@ -1,0 +1,187 @@
+#include "timeline/analysis/gaps/gap_explainer.h"
+
+#include <utility>
+
+#include "timeline/base/text.h"
+#include "timeline/names/call_kind.h"
+
+namespace warpline {
+namespace {
+
+/// How long after its launch call a kernel may start without being said to wait for something.
+constexpr Duration kLaunchLatency = kMicrosecond * 10;
+
+IdleCause causeOfCall(std::string_view name) {
+  constexpr std::array kByKind{IdleCause::Launch,     IdleCause::Copy,    IdleCause::Synchronization,
+                               IdleCause::Allocation, IdleCause::Loading, IdleCause::Launch};
+  return kByKind.at(indexOf(callKindOf(name)));
+}
+
+/// CUPTI lists some of the driver's own work as overhead, although it is there without any recorder.
+IdleCause causeOfOverhead(std::string_view name) {
+  if (containsIgnoringCase(name, "loading") || containsIgnoringCase(name, "compil")) return IdleCause::Loading;
+  return containsIgnoringCase(name, "command buffer") ? IdleCause::Launch : IdleCause::Profiler;
+}
+
+}  // namespace
+
+GapExplainer::GapExplainer(const Trace& trace, const RangeOwnership& ownership)
+    : trace_(trace),
+      ownership_(ownership),
+      seeker_(trace),
+      clocksAgree_(std::ranges::count(trace.diagnostics(), Problem::ClockOffset, &Diagnostic::problem) == 0),
+      causes_(trace.nameCount(), IdleCause::Unknown) {}
+
+std::span<const IdlePiece> GapExplainer::explain(const Gap& gap, TimeRange part) {
+  pieces_.clear();
+  Time at = part.start;
+  for (const Event& transfer : gap.transfers) {
+    const TimeRange running = transfer.span().clippedTo({at, part.end});
+    if (running.empty()) continue;
+    explainWithoutCopy(gap, {at, running.start});
+    add(running, IdleCause::Copy, transfer.id);
+    at = running.end;
+  }
+  explainWithoutCopy(gap, {at, part.end});
+  return pieces_;
+}
+
+void GapExplainer::explainWithoutCopy(const Gap& gap, TimeRange part) {
+  if (part.empty()) return;
+  const EventId id = trace_.callOf(gap.next.id);
+  if (id == EventId::None || !clocksAgree_) return add(part, IdleCause::Unknown, EventId::None);
+  const Event call = trace_.event(id);
+  if (call.start >= gap.span.start) {
+    const Thread& thread = threadOf(id);
+    explainThread(thread, Layer::Overhead, part.clippedTo({part.start, call.start}));
+    if (part.end <= call.start) return;
+    if (const EventId wait = lastWaitEndingIn(thread, {gap.span.start, call.start + Duration{1}});
+        wait != EventId::None)
+      return add(part.clippedTo({call.start, part.end}), IdleCause::Synchronization, wait);
+  }
+  const Time queued = call.end() + kLaunchLatency;
+  add(part.clippedTo({call.start, queued}), IdleCause::Launch, id);
+  if (queued < part.end) add(part.clippedTo({queued, part.end}), IdleCause::Dependency, streamWaitBefore(gap, call));
+}
+
+/// The event that began last, of those that are open, has each instant; where none is, the next layer has it.
+void GapExplainer::explainThread(const Thread& thread, Layer layer, TimeRange part) {
+  if (part.empty()) return;
+  if (layer == Layer::Count) return add(part, IdleCause::Host, EventId::None);
+  std::vector<Event>& events = found_[indexOf(layer)];
+  std::vector<const Event*>& open = open_[indexOf(layer)];
+  collect(thread, layer, part, events);
+  open.clear();
+  Time at = part.start;
+  const auto advanceTo = [&](Time time) {
+    for (; at < time && !open.empty(); open.pop_back()) {
+      const Event& inner = *open.back();
+      if (inner.end() <= at) continue;
+      add({at, std::min(inner.end(), time)}, causeOf(inner.name), inner.id);
+      at = std::min(inner.end(), time);
+      if (at == time) return;
+    }
+    explainThread(thread, idAt<Layer>(indexOf(layer) + 1), {at, time});
+    at = std::max(at, time);
+  };
+  for (const Event& event : events) {
+    advanceTo(event.start);
+    open.push_back(&event);
+  }
+  advanceTo(part.end);
+}
+
+void GapExplainer::collect(const Thread& thread, Layer layer, TimeRange part, std::vector<Event>& events) {
+  events.clear();
+  const RowId lead = layer == Layer::Lead ? ownership_.leadOf(thread.row, part) : thread.row;
+  if (lead == RowId::None) return;
+  const std::vector<std::uint32_t>& lanes =
+      layer == Layer::Lead ? threadAt(lead).rangeLanes : thread.lanes[indexOf(layer)];
+  for (const std::uint32_t lane : lanes) {
+    const IndexRange ids = seeker_.touching(lane, part);
+    for (std::uint32_t id = ids.first; id < ids.last; ++id) {
+      const Event event = trace_.event(idAt<EventId>(id));
+      // A driver call of no particular kind says less than the runtime call around it.
+      const bool saysLess = layer == Layer::Calls && lane != lanes.front() &&
+                            causeOf(event.name) == IdleCause::Launch && seeker_.covers(lanes.front(), event.span());
+      if (!saysLess) events.push_back(event);
+    }
+  }
+  std::ranges::sort(events, {},
+                    [](const Event& event) { return std::tuple(event.start, -event.duration.ns, event.id); });
+}
+
+EventId GapExplainer::lastWaitEndingIn(const Thread& thread, TimeRange range) {
+  for (const std::uint32_t lane : thread.lanes[indexOf(Layer::Calls)]) {
+    const IndexRange ids = seeker_.touching(lane, {range.start - Duration{1}, range.end});
+    for (std::uint32_t id = ids.last; id-- > ids.first;) {
+      const Event call = trace_.event(idAt<EventId>(id));
+      if (causeOf(call.name) == IdleCause::Synchronization && range.contains(call.end())) return call.id;
+    }
+  }
+  return EventId::None;
+}
+
+/// The last wait for an event that was put into the kernel's stream since the work before it there.
+EventId GapExplainer::streamWaitBefore(const Gap& gap, const Event& call) {
+  const Row& stream = trace_.row(gap.stream);
+  const RowId waits = trace_.children(stream.parent).back();
+  if (trace_.row(waits).kind != RowKind::Waits) return EventId::None;
+  const Lane firstLane = trace_.lanesOf(gap.stream)[0];
+  const bool isFirst = gap.next.id == firstLane.eventAt(0);
+  const EventId before = isFirst ? EventId::None : trace_.callOf(idAt<EventId>(indexOf(gap.next.id) - 1));
+  if (!isFirst && before == EventId::None) return EventId::None;
+  const TimeRange between{isFirst ? kAllTime.start : trace_.event(before).start, call.start};
+  for (std::uint32_t lane = trace_.row(waits).lanes.first; lane < trace_.row(waits).lanes.last; ++lane) {
+    const IndexRange ids = seeker_.startingIn(lane, between);
+    for (std::uint32_t id = ids.last; id-- > ids.first;) {
+      const Event wait = trace_.event(idAt<EventId>(id));
+      if (trace_.waitOf(wait).stream == stream.number && !containsIgnoringCase(trace_.fullName(wait.name), "sync"))
+        return wait.id;
+    }
+  }
+  return EventId::None;
+}
+
+const GapExplainer::Thread& GapExplainer::threadAt(RowId row) {
+  Thread& thread = threads_[row];
+  if (std::exchange(thread.row, row) == row) return thread;
+  for (const RowId id : trace_.children(row)) {
+    const Row& track = trace_.row(id);
+    for (std::uint32_t lane = track.lanes.first; lane < track.lanes.last; ++lane) {
+      if (track.kind == RowKind::Overhead) thread.lanes[indexOf(Layer::Overhead)].push_back(lane);
+      if (track.kind == RowKind::Calls) thread.lanes[indexOf(Layer::Calls)].push_back(lane);
+      if (track.kind == RowKind::Ranges || track.kind == RowKind::Operators)
+        thread.lanes[indexOf(Layer::Own)].push_back(lane);
+      if (track.kind == RowKind::Ranges) thread.rangeLanes.push_back(lane);
+    }
+  }
+  return thread;
+}
+
+const GapExplainer::Thread& GapExplainer::threadOf(EventId call) {
+  if (indexOf(call) - lastCallLane_.first < lastCallLane_.size()) return *lastThread_;
+  const Lane lane = trace_.laneOf(call);
+  lastCallLane_ = {lane.offset(), lane.offset() + lane.size()};
+  lastThread_ = &threadAt(trace_.row(lane.row()).parent);
+  return *lastThread_;
+}
+
+IdleCause GapExplainer::causeOf(NameId name) {
+  IdleCause& cause = causes_[indexOf(name)];
+  if (cause != IdleCause::Unknown) return cause;
+  const EventKind kind = trace_.kindOf(name);
+  if (kind == EventKind::Overhead) return cause = causeOfOverhead(trace_.fullName(name));
+  return cause = kind == EventKind::Call ? causeOfCall(trace_.fullName(name)) : IdleCause::Host;
+}
+
+void GapExplainer::add(TimeRange span, IdleCause cause, EventId evidence) {
+  if (span.empty()) return;
+  if (!pieces_.empty() && pieces_.back().cause == cause && pieces_.back().evidence == evidence) {
+    pieces_.back().span.end = span.end;
+  } else {
+    pieces_.push_back({span, cause, evidence});
+  }
+}
+
+}  // namespace warpline

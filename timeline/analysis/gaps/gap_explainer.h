@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+
+#include "timeline/analysis/gaps/gpu_work.h"
+#include "timeline/model/idle_cause.h"
+#include "timeline/query/range_ownership.h"
+
+namespace warpline {
+
+/// A stretch of a gap with one cause.
+struct IdlePiece {
+  TimeRange span;
+  IdleCause cause = IdleCause::Unknown;
+  /// The copy, call, wait, range or operator that shows it, if there is one.
+  EventId evidence = EventId::None;
+};
+
+/// Gives each instant of a gap its cause, by the rules in docs/idle.md. Gaps in order of time cost O(1) each, and the
+/// events of the launching thread that lie in them. One thread at a time.
+class GapExplainer {
+ public:
+  GapExplainer(const Trace& trace, const RangeOwnership& ownership);
+
+  /// The pieces of `part`, which lies within the gap. They cover it exactly, in order, and last until the next call.
+  [[nodiscard]] std::span<const IdlePiece> explain(const Gap& gap, TimeRange part);
+
+ private:
+  /// What a thread may be doing, in the order that the rules ask.
+  enum class Layer : std::uint8_t { Overhead, Calls, Own, Lead, Count };
+  struct Thread {
+    RowId row = RowId::None;
+    /// Numbers of stored lanes.
+    std::array<std::vector<std::uint32_t>, indexOf(Layer::Lead)> lanes;
+    std::vector<std::uint32_t> rangeLanes;
+  };
+
+  const Thread& threadAt(RowId row);
+  const Thread& threadOf(EventId call);
+  void explainWithoutCopy(const Gap& gap, TimeRange part);
+  void explainThread(const Thread& thread, Layer layer, TimeRange part);
+  void collect(const Thread& thread, Layer layer, TimeRange part, std::vector<Event>& events);
+  [[nodiscard]] EventId lastWaitEndingIn(const Thread& thread, TimeRange range);
+  [[nodiscard]] EventId streamWaitBefore(const Gap& gap, const Event& call);
+  [[nodiscard]] IdleCause causeOf(NameId name);
+  void add(TimeRange span, IdleCause cause, EventId evidence);
+
+  const Trace& trace_;
+  const RangeOwnership& ownership_;
+  Seeker seeker_;
+  /// If not, the calls' times say nothing about the GPU's.
+  bool clocksAgree_;
+  std::map<RowId, Thread> threads_;
+  IndexRange lastCallLane_;
+  const Thread* lastThread_ = nullptr;
+  /// By name; IdleCause::Unknown until it is worked out.
+  std::vector<IdleCause> causes_;
+  std::array<std::vector<Event>, indexOf(Layer::Count)> found_;
+  std::array<std::vector<const Event*>, indexOf(Layer::Count)> open_;
+  std::vector<IdlePiece> pieces_;
+};
+
+}  // namespace warpline

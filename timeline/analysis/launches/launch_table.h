@@ -1,0 +1,11 @@
+#pragma once
+
+#include "timeline/table/question.h"
+#include "timeline/table/table.h"
+
+namespace warpline {
+
+/// Every kernel launch of the scope, by start. For the whole of one trace it is a view of the store and costs nothing.
+[[nodiscard]] TablePtr launchTable(const Question& question, const Job& job);
+
+}  // namespace warpline

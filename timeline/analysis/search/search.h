@@ -1,0 +1,26 @@
+#pragma once
+
+#include "timeline/analysis/search/search_terms.h"
+#include "timeline/query/matches.h"
+#include "timeline/table/question.h"
+
+namespace warpline {
+
+/// The events of the whole traces that meet `terms`. Each name and each launch configuration is judged once.
+[[nodiscard]] Matches search(const Question& question, const SearchTerms& terms, const Job& job);
+
+/// The events that are like one example.
+struct Likeness {
+  /// They have its name.
+  EventRef example;
+  /// They are kernels with its configuration, or transfers between its kinds of memory.
+  bool sameConfiguration = false;
+  Duration shortest;
+  Duration longest{kAllTime.end.ns};
+
+  friend bool operator==(const Likeness&, const Likeness&) = default;
+};
+
+[[nodiscard]] Matches findAlike(const TraceSet& traces, const Likeness& likeness, const Job& job);
+
+}  // namespace warpline

@@ -1,0 +1,32 @@
+#include "timeline/analysis/statistics/call_stats.h"
+
+#include "timeline/analysis/statistics/duration_fields.h"
+
+namespace warpline {
+
+TablePtr apiTable(const Question& question, const Job& job) {
+  const TraceSet& traces = *question.traces;
+  const std::vector<ScopedEvents> scope = resolveScope(traces, question.scope, job);
+  std::vector<std::uint32_t> groupOf(traces.nameCount());
+  for (std::uint32_t name = 0, groups = 0; name < groupOf.size(); ++name) {
+    if (traces.kindOf(idAt<SharedName>(name)) == EventKind::Call) groupOf[name] = groups++;
+  }
+  const std::vector<DurationSummary> summaries =
+      summarizeGroups(shareCountFor(scope), [&](Share share, DurationSummarizer& summarizer) {
+        for (const ScopedEvents& events : scope) {
+          events.forEachDuration(RowKind::Calls, share, job, [&](const Event& call) {
+            summarizer.add(groupOf[indexOf(traces.shared(events.id(), call.name))], call.duration,
+                           EventRef{events.id(), call.id});
+          });
+        }
+      });
+  std::vector<GroupRecord> rows;
+  rows.reserve(summaries.size());
+  for (const DurationSummary& summary : summaries) {
+    if (summary.count > 0) rows.push_back(groupRecord(traces, summary));
+  }
+  rankByTotal(traces, rows);
+  return makeTable(groupFields(question, "Call"), std::move(rows));
+}
+
+}  // namespace warpline

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "timeline/table/question.h"
+#include "timeline/table/table.h"
+
+namespace warpline {
+
+/// One row for each CUDA runtime or driver function, heaviest first.
+[[nodiscard]] TablePtr apiTable(const Question& question, const Job& job);
+
+}  // namespace warpline

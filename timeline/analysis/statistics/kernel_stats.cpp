@@ -1,0 +1,216 @@
+#include "timeline/analysis/statistics/kernel_stats.h"
+
+#include <atomic>
+#include <map>
+#include <tuple>
+
+#include "timeline/base/units.h"
+#include "timeline/table/launch_fields.h"
+
+namespace warpline {
+namespace {
+
+auto configurationOf(const Launch& launch) {
+  return std::tuple(launch.grid, launch.block, launch.cluster, launch.registers, launch.sharedBytes);
+}
+
+void addNew(std::vector<std::string>& list, const std::vector<std::string>& words) {
+  for (const std::string& word : words) {
+    if (std::ranges::find(list, word) == list.end()) list.push_back(word);
+  }
+}
+
+enum class Grouping : std::uint8_t { Name, Configuration };
+
+/// The statistics of a scope's kernels by name, by configuration, or both from one scan.
+class KernelGroups {
+ public:
+  KernelGroups(const Question& question, std::initializer_list<Grouping> wanted, const Job& job)
+      : question_(question), traces_(*question.traces) {
+    numberGroups();
+    const auto wants = [&](Grouping grouping) { return std::ranges::count(wanted, grouping) > 0; };
+    const bool isStored = traces_.size() == 1 && question.scope.isWhole();
+    const bool scansNames = wants(Grouping::Name) && !isStored;
+    if (scansNames || wants(Grouping::Configuration)) scan(scansNames, wants(Grouping::Configuration), job);
+    summaries_.resize(groupCount_);
+    if (isStored) takeStored(traces_[TraceId{}]);
+  }
+
+  [[nodiscard]] std::vector<KernelRow> rows(Grouping grouping) const {
+    std::vector<KernelRow> rows(summaries_.size());
+    for (const TraceId id : traces_.ids()) {
+      for (std::size_t i = 0; i < traces_[id].launches().size(); ++i) {
+        const Member& member = members_[indexOf(id)][i];
+        if (!member.isUsed) continue;
+        const Launch& launch = traces_[id].launches()[i];
+        const std::uint32_t group = grouping == Grouping::Name ? member.name : member.configuration;
+        KernelRow& row = rows[group];
+        static_cast<GroupRecord&>(row) = groupRecord(traces_, summaries_[group]);
+        row.target.isConfiguration = grouping == Grouping::Configuration;
+        if (grouping == Grouping::Configuration) row.launch = &launch;
+        row.include(traces_[id], launch, question_.assumedGpu);
+      }
+    }
+    std::erase_if(rows, [](const KernelRow& row) { return row.durations.count == 0; });
+    rankByTotal(traces_, rows);
+    return rows;
+  }
+
+ private:
+  /// The two groups of one Launch, and whether the scope has it.
+  struct Member {
+    std::uint32_t name = 0;
+    std::uint32_t configuration = 0;
+    std::atomic<bool> isUsed = false;
+  };
+
+  void numberGroups() {
+    std::map<std::pair<SharedName, std::optional<decltype(configurationOf({}))>>, std::uint32_t> groups;
+    for (const TraceId id : traces_.ids()) {
+      const std::span<const Launch> launches = traces_[id].launches();
+      std::vector<Member>& members = members_.emplace_back(launches.size());
+      for (std::size_t i = 0; i < launches.size(); ++i) {
+        const SharedName name = traces_.shared(id, launches[i].name);
+        members[i].name = groups.try_emplace({name, std::nullopt}, groups.size()).first->second;
+        members[i].configuration =
+            groups.try_emplace({name, configurationOf(launches[i])}, groups.size()).first->second;
+      }
+    }
+    groupCount_ = groups.size();
+  }
+
+  void takeStored(const Trace& trace) {
+    for (std::size_t i = 0; i < trace.launches().size(); ++i) {
+      if (trace.launchCounts()[i] == 0) continue;
+      members_[0][i].isUsed = true;
+      summaries_[members_[0][i].name] = trace.findKernel(trace.launches()[i].name)->durations;
+    }
+  }
+
+  void scan(bool byName, bool byConfiguration, const Job& job) {
+    const std::vector<ScopedEvents> scope = resolveScope(traces_, question_.scope, job);
+    summaries_ = summarizeGroups(shareCountFor(scope), [&](Share share, DurationSummarizer& summarizer) {
+      for (const ScopedEvents& events : scope) {
+        const std::span<const EventKind> kinds = events.trace().nameKinds();
+        const std::span<Member> members = members_[indexOf(events.id())];
+        events.forEachDuration(RowKind::Stream, share, job, [&](const Event& event) {
+          if (kinds[indexOf(event.name)] != EventKind::Kernel) return;
+          Member& member = members[event.detail];
+          if (!member.isUsed) member.isUsed = true;
+          if (byName) summarizer.add(member.name, event.duration, {events.id(), event.id});
+          if (byConfiguration) summarizer.add(member.configuration, event.duration, {events.id(), event.id});
+        });
+      }
+    });
+  }
+
+  const Question& question_;
+  const TraceSet& traces_;
+  std::vector<std::vector<Member>> members_;
+  std::size_t groupCount_ = 0;
+  std::vector<DurationSummary> summaries_;
+};
+
+std::vector<KernelRow> kernelRows(const Question& question, Grouping grouping, const Job& job) {
+  return KernelGroups(question, {grouping}, job).rows(grouping);
+}
+
+std::vector<Field<KernelRow>> kernelFields(const Question& question) {
+  using enum ColumnType;
+  using Kernel = const KernelRow&;
+  const auto end = [](ValueSpan KernelRow::*span, double ValueSpan::*which) {
+    return [=](Kernel k) { return (k.*span).empty() ? Value() : Value((k.*span).*which); };
+  };
+  constexpr auto kLowest = &ValueSpan::lowest;
+  constexpr auto kHighest = &ValueSpan::highest;
+  const std::vector<Field<KernelRow>> resources{
+      {{"registers", "Regs", Count, Shown::ForPeople, "Registers per thread"}, [](Kernel k) { return k.registers; }},
+      {{"shared_bytes", "Shared", Bytes, Shown::ForPeople, "Static and dynamic shared memory per block"},
+       [](Kernel k) { return k.sharedBytes; }},
+      {{"occupancy_percent", "Occupancy", Percent, Shown::ForPeople, "Theoretical occupancy of an SM"},
+       [](Kernel k) { return k.occupancy; }},
+      {{"limited_by", "Limited by", List, Shown::ForPeople, "What keeps the kernel from filling the GPU"},
+       [](Kernel k) { return k.limitedBy; }},
+      {{"grid_occupancy_percent", "Grid allows", Percent, Shown::ForPeople, kGridOccupancyHelp},
+       [](Kernel k) { return k.isLimitedByGrid ? k.gridOccupancy : ValueSpan(); }},
+  };
+  std::vector<Field<KernelRow>> fields = groupFieldsFor<KernelRow>(question, "Kernel");
+  // What sets this table apart comes before the finer statistics, so that a narrow window still shows it.
+  const auto median =
+      std::ranges::find(fields, "median_ns", [](const Field<KernelRow>& field) { return field.info.key; });
+  fields.insert(median + 1, resources.begin(), resources.end());
+  fields.insert(
+      fields.end(),
+      {
+          {{"registers_min", "Fewest regs", Count, Shown::OnRequest}, end(&KernelRow::registers, kLowest)},
+          {{"registers_max", "Most regs", Count, Shown::OnRequest}, end(&KernelRow::registers, kHighest)},
+          {{"shared_bytes_min", "Least shared", Bytes, Shown::OnRequest}, end(&KernelRow::sharedBytes, kLowest)},
+          {{"shared_bytes_max", "Most shared", Bytes, Shown::OnRequest}, end(&KernelRow::sharedBytes, kHighest)},
+          {{"occupancy_percent_min", "Lowest occupancy", Percent, Shown::OnRequest},
+           end(&KernelRow::occupancy, kLowest)},
+          {{"occupancy_percent_max", "Highest occupancy", Percent, Shown::OnRequest},
+           end(&KernelRow::occupancy, kHighest)},
+          {{"limiters", "Limiters", List, Shown::OnRequest},
+           [](Kernel k) { return k.occupancy.empty() ? Value() : Value(k.limiters); }},
+      });
+  return fields;
+}
+
+}  // namespace
+
+void KernelRow::include(const Trace& trace, const Launch& used, std::optional<ComputeCapability> assumedGpu) {
+  if (used.registers >= 0) registers.include(used.registers);
+  if (used.sharedBytes >= 0) sharedBytes.include(used.sharedBytes);
+  if (used.grid.volume() > 0) gridBlocks.include(static_cast<double>(used.grid.volume()));
+  const std::optional<LaunchFit> fit = fitOf(trace, used, assumedGpu);
+  if (!fit) return;
+  const std::optional<double> byGrid = fit->waves ? fit->waves->gridPercent : std::nullopt;
+  occupancy.include(fit->occupancy.percent);
+  gridOccupancy.include(byGrid.value_or(fit->occupancy.percent));
+  isLimitedByGrid = isLimitedByGrid || byGrid;
+  addNew(limiters, limiterKeys(fit->occupancy));
+  addNew(limitedBy, limiterLabels(*fit));
+}
+
+bool isSameConfiguration(const Launch& a, const Launch& b) { return configurationOf(a) == configurationOf(b); }
+
+TablePtr kernelTable(const Question& question, const Job& job) {
+  return makeTable(kernelFields(question), kernelRows(question, Grouping::Name, job));
+}
+
+TablePtr configurationTable(const Question& question, const Job& job) {
+  std::vector<Field<KernelRow>> fields = kernelFields(question);
+  auto position = fields.begin() + 2;
+  for (const Field<Launch>& field : shapeFields()) {
+    position = fields.insert(position,
+                             {field.info, [value = field.value](const KernelRow& row) { return value(*row.launch); }}) +
+               1;
+  }
+  // A configuration has one value of each, so programs get these columns too.
+  for (Field<KernelRow>& field : fields) {
+    if (field.info.key == "registers" || field.info.key == "shared_bytes") field.info.shown = Shown::Everywhere;
+  }
+  return makeTable(std::move(fields), kernelRows(question, Grouping::Configuration, job));
+}
+
+std::vector<KernelRow> kernelRowsWithConfigurations(const Question& question, const Job& job) {
+  const KernelGroups groups(question, {Grouping::Name, Grouping::Configuration}, job);
+  std::vector<KernelRow> rows = groups.rows(Grouping::Name);
+  std::map<SharedName, std::size_t> rowOf;
+  for (std::size_t i = 0; i < rows.size(); ++i) rowOf[rows[i].name] = i;
+  for (KernelRow& configuration : groups.rows(Grouping::Configuration)) {
+    configuration.parent = rowOf.at(configuration.name);
+    rows.push_back(std::move(configuration));
+  }
+  return rows;
+}
+
+TablePtr kernelTree(const Question& question, const Job& job) {
+  std::vector<Field<KernelRow>> fields = kernelFields(question);
+  fields[0].value = [name = fields[0].value](const KernelRow& row) {
+    return row.launch == nullptr ? name(row) : Value(describeShape(*row.launch));
+  };
+  return makeTable(std::move(fields), kernelRowsWithConfigurations(question, job));
+}
+
+}  // namespace warpline

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "timeline/analysis/statistics/duration_fields.h"
+
+namespace warpline {
+
+/// A kernel, or one of its configurations, with the spans of what its launches use.
+struct KernelRow : GroupRecord {
+  /// Set in the row of a configuration.
+  const Launch* launch = nullptr;
+  ValueSpan registers;
+  ValueSpan sharedBytes;
+  ValueSpan gridBlocks;
+  ValueSpan occupancy;
+  ValueSpan gridOccupancy;
+  bool isLimitedByGrid = false;
+  std::vector<std::string> limiters;
+  std::vector<std::string> limitedBy;
+
+  void include(const Trace& trace, const Launch& used, std::optional<ComputeCapability> assumedGpu);
+};
+
+/// The rows of kernelTree().
+[[nodiscard]] std::vector<KernelRow> kernelRowsWithConfigurations(const Question& question, const Job& job);
+
+/// One row for each full name, heaviest first. For the whole of one trace it reads no events.
+[[nodiscard]] TablePtr kernelTable(const Question& question, const Job& job);
+/// One row for each kernel and launch configuration, heaviest first.
+[[nodiscard]] TablePtr configurationTable(const Question& question, const Job& job);
+/// Kernels, with their configurations below them.
+[[nodiscard]] TablePtr kernelTree(const Question& question, const Job& job);
+
+/// Whether two launches of a kernel have the same grid, block, cluster, registers and shared memory.
+[[nodiscard]] bool isSameConfiguration(const Launch& a, const Launch& b);
+
+}  // namespace warpline

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "timeline/table/question.h"
+#include "timeline/table/table.h"
+
+namespace warpline {
+
+/// Copies and fills: one row for each direction and pair of memory kinds, heaviest first.
+[[nodiscard]] TablePtr memoryTable(const Question& question, const Job& job);
+
+}  // namespace warpline

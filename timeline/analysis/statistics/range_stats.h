@@ -1,0 +1,14 @@
+#pragma once
+
+#include "timeline/table/question.h"
+#include "timeline/table/table.h"
+
+namespace warpline {
+
+/// One row for each name of a range, heaviest first, with the kernels launched in it. Where ranges of one name nest, a
+/// kernel counts once.
+[[nodiscard]] TablePtr rangeTable(const Question& question, const Job& job);
+/// The same, with one row for each path of nested names.
+[[nodiscard]] TablePtr rangeTree(const Question& question, const Job& job);
+
+}  // namespace warpline

@@ -1,0 +1,63 @@
+#include "timeline/analysis/summary/row_tables.h"
+
+namespace warpline {
+namespace {
+
+using enum ColumnType;
+
+struct Entry {
+  TraceId file;
+  const Trace* trace;
+  const Row* row;
+
+  [[nodiscard]] const Gpu& gpu() const { return trace->gpus()[indexOf(row->gpu)]; }
+};
+using E = const Entry&;
+
+Value positive(std::int64_t number) { return number > 0 ? Value(number) : Value(); }
+Value labelOf(E e) { return textOr(e.trace->fullName(e.row->label)); }
+
+TablePtr tableOf(const Question& question, RowKind kind, std::vector<Field<Entry>> fields) {
+  std::vector<Entry> entries;
+  for (const TraceId id : question.traces->ids()) {
+    const Trace& trace = (*question.traces)[id];
+    for (const RowId top : trace.children(kRootRow)) {
+      for (const RowId row : kind == RowKind::Gpu ? std::span(&top, 1) : trace.children(top)) {
+        if (trace.row(row).kind == kind) entries.push_back({id, &trace, &trace.row(row)});
+      }
+    }
+  }
+  const Shown ofSeveral = question.traces->size() > 1 ? Shown::Everywhere : Shown::OnRequest;
+  fields.insert(fields.end(),
+                {{{"kernels", "Kernels", Count}, [](E e) { return known(e.row->kernels); }},
+                 {{"kernel_time_ns", "Kernel time", Duration}, [](E e) { return e.row->kernelTime.ns; }},
+                 {{"rank", "Rank", Id, ofSeveral}, [](E e) { return known(e.trace->facts().rank); }},
+                 {{"file", "File", Id, ofSeveral}, [keep = question.traces](E e) { return known(indexOf(e.file)); }}});
+  return makeTable(std::move(fields), std::move(entries));
+}
+
+}  // namespace
+
+TablePtr gpuTable(const Question& question) {
+  const auto capability = [](E e) {
+    return e.gpu().major > 0 && e.gpu().isForeign == 0 ? Value(toString({e.gpu().major, e.gpu().minor})) : Value();
+  };
+  return tableOf(question, RowKind::Gpu,
+                 {{{"gpu", "GPU", Id}, [](E e) { return known(e.row->number); }},
+                  {{"name", "Name", Text}, labelOf},
+                  {{"compute_capability", "Capability", Text}, capability},
+                  {{"sms", "SMs", Count}, [](E e) { return positive(e.gpu().smCount); }},
+                  {{"memory_bytes", "Memory", Bytes}, [](E e) { return positive(e.gpu().memoryBytes); }}});
+}
+
+TablePtr threadTable(const Question& question) {
+  const auto process = [](E e) { return Entry{e.file, e.trace, &e.trace->row(e.row->parent)}; };
+  return tableOf(question, RowKind::Thread,
+                 {{{"process", "Process", Id}, [process](E e) { return known(process(e).row->number); }},
+                  {{"thread", "Thread", Id}, [](E e) { return known(e.row->number); }},
+                  {{"name", "Name", Text}, labelOf},
+                  {{"process_name", "Program", Text}, [process](E e) { return labelOf(process(e)); }},
+                  {{"events", "Events", Count}, [](E e) { return known(e.row->events); }}});
+}
+
+}  // namespace warpline

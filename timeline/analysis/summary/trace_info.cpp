@@ -1,0 +1,143 @@
+#include "timeline/analysis/summary/trace_info.h"
+
+#include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/analysis/summary/row_tables.h"
+#include "timeline/analysis/summary/summary.h"
+#include "timeline/model/totals_counter.h"
+#include "timeline/table/launch_fit.h"
+
+namespace warpline {
+namespace {
+
+Totals scopedTotals(const ScopedEvents& events, const Job& job) {
+  const Trace& trace = events.trace();
+  TotalsCounter counter(trace);
+  events.forEach(RowKind::Stream, job, [&](RowId row, const Event& event) { counter.count(row, event); });
+  // Busy time goes by when kernels ran, not by where they were launched.
+  std::vector<Lane> lanes;
+  for (const Lane lane : trace.storedLanes()) {
+    if (events.admitsStream(lane.row())) lanes.push_back(lane);
+  }
+  for (const TimeRange window : events.windows()) {
+    std::vector<LanePart> parts;
+    parts.reserve(lanes.size());
+    for (const Lane& lane : lanes) parts.push_back({lane, lane.touching(window)});
+    mergeByStart(parts, [&](std::uint32_t part, const Event& event) {
+      job.poll(indexOf(event.id));
+      if (trace.kindOf(event.name) == EventKind::Kernel)
+        counter.cover(lanes[part].row(), event.span().clippedTo(window));
+    });
+  }
+  return counter.totals();
+}
+
+Value ifAllAgree(const TraceSet& traces, Value (*valueOf)(const Trace&)) {
+  const Value first = valueOf(traces[TraceId{}]);
+  const auto agrees = [&](TraceId id) { return exactText(valueOf(traces[id])) == exactText(first); };
+  return std::ranges::all_of(traces.ids(), agrees) ? first : Value();
+}
+
+}  // namespace
+
+Totals totalsOf(const Question& question, const Job& job) {
+  const TraceSet& traces = *question.traces;
+  Totals totals;
+  for (const TraceId id : traces.ids()) {
+    totals +=
+        question.scope.isWhole() ? traces[id].facts().totals : scopedTotals({traces, id, question.scope, job}, job);
+  }
+  return totals;
+}
+
+TablePtr diagnosticTable(const TraceSet& traces) {
+  struct Entry {
+    const ProblemInfo* info;
+    std::int64_t count;
+    std::vector<std::string> examples;
+  };
+  std::vector<Entry> entries;
+  for (const TraceId id : traces.ids()) {
+    for (const Diagnostic& diagnostic : traces[id].diagnostics()) {
+      Entry& entry =
+          entries.emplace_back(Entry{&infoOf(diagnostic.problem), static_cast<std::int64_t>(diagnostic.count), {}});
+      for (const NameId example : diagnostic.examples) {
+        if (example != NameId::None) entry.examples.emplace_back(traces[id].fullName(example));
+      }
+    }
+  }
+  std::ranges::stable_sort(entries, std::greater<>(), [](const Entry& entry) { return entry.info->severity; });
+  using enum ColumnType;
+  using E = const Entry&;
+  return makeTable<Entry>(
+      {
+          {{"severity", "Severity", Text},
+           [](E e) { return std::string(e.info->severity == Severity::Warning ? "warning" : "info"); }},
+          {{"code", "Code", Text, Shown::OnRequest}, [](E e) { return std::string(e.info->code); }},
+          {{"count", "Count", Count}, [](E e) { return e.count; }},
+          {{"message", "Message", Text}, [](E e) { return std::string(e.info->message); }},
+          {{"examples", "Examples", List}, [](E e) { return e.examples; }},
+      },
+      std::move(entries));
+}
+
+Report infoReport(const Question& question, const Job& job) {
+  const std::shared_ptr<const TraceSet> traces = question.traces;
+  const TraceFacts facts = (*traces)[TraceId{}].facts();
+  const auto count = [](std::int64_t Totals::*member) { return [=](const Totals& totals) { return totals.*member; }; };
+  const auto events = [traces](const Totals& /*totals*/) {
+    std::int64_t sum = 0;
+    for (const TraceId id : traces->ids()) sum += static_cast<std::int64_t>((*traces)[id].eventCount());
+    return sum;
+  };
+  constexpr std::size_t kTop = 5;
+  Summary summary = summarize(question, job);
+  summary.findings.resize(std::min(summary.findings.size(), kTop));
+  const auto wall = [whole = summary.wall](Duration WallSplit::*part) {
+    return [=](const Totals&) { return (whole.*part).ns; };
+  };
+  using enum ColumnType;
+  using T = const Totals&;
+  const TablePtr fields = makeTable<Totals>(
+      {
+          {{"format", "Format", Text},
+           [=](T) {
+             // Programs count on a text here.
+             const Value format = ifAllAgree(*traces, [](const Trace& t) { return textOr(keyOf(t.facts().format)); });
+             return format == Value() ? Value(std::string("mixed")) : format;
+           }},
+          {{"host", "Host", Text},
+           [=](T) { return ifAllAgree(*traces, [](const Trace& t) { return textOr(t.fullName(t.facts().host)); }); }},
+          {{"rank", "Rank", Id},
+           [=](T) { return ifAllAgree(*traces, [](const Trace& t) { return known(t.facts().rank); }); }},
+          {{"wall_clock_origin_ns", "Time 0 since 1970", Id, Shown::OnRequest},
+           [=](T) { return facts.hasWallClock != 0 ? Value(facts.wallClockOrigin) : Value(); }},
+          {{"start_ns", "First event", Time}, [=](T) { return traces->extent().start.ns; }},
+          {{"end_ns", "Last event", Time}, [=](T) { return traces->extent().end.ns; }},
+          {{"events", "Events in the file", Count}, events},
+          {{"kernels", "Kernels", Count}, count(&Totals::kernels)},
+          {{"kernel_time_ns", "Kernel time", Duration}, [](T t) { return t.kernelTime.ns; }},
+          {{"kernel_busy_ns", "GPU busy with kernels", Duration}, [](T t) { return t.kernelBusy.ns; }},
+          {{"linked_kernels", "Kernels with a launch call", Count}, count(&Totals::linkedKernels)},
+          {{"contexts_with_kernels", "Contexts with kernels", Count}, count(&Totals::contextsWithKernels)},
+          {{"streams_with_kernels", "Streams with kernels", Count}, count(&Totals::streamsWithKernels)},
+          {{"copies", "Copies", Count}, count(&Totals::copies)},
+          {{"copy_bytes", "Bytes copied", Bytes}, count(&Totals::copyBytes)},
+          {{"gpu_wall_ns",
+            summary.gpus.size() > 1 ? "First to last kernel, all GPUs added" : "From first to last kernel", Duration},
+           [total = summary.wall.total()](T) { return total.ns; }},
+          {{"compute_ns", "  Compute", Duration}, wall(&WallSplit::compute)},
+          {{"exposed_communication_ns", "  Only communication", Duration}, wall(&WallSplit::communication)},
+          {{"exposed_copy_ns", "  Only copies", Duration}, wall(&WallSplit::copies)},
+          {{"idle_ns", "  Nothing", Duration}, wall(&WallSplit::idle)},
+      },
+      {totalsOf(question, job)});
+  return {fields,
+          {{"gpus", "GPUs", gpuTable(question)},
+           {"top_kernels", "Top kernels",
+            excerptOf(kernelTable(question, job), kTop,
+                      {"short_name", "name", "share_percent", "total_ns", "count", "median_ns"})},
+           {"findings", "Top findings", findingTable(std::move(summary.findings))},
+           {"diagnostics", "Diagnostics", diagnosticTable(*traces)}}};
+}
+
+}  // namespace warpline

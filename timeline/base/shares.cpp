@@ -1,0 +1,32 @@
+#include "timeline/base/shares.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+#include <vector>
+
+namespace warpline {
+
+void forEachShare(std::size_t count, const std::function<void(Share)>& work) {
+  std::vector<std::future<void>> others;
+  for (std::size_t i = 1; i < count; ++i) others.push_back(std::async(std::launch::async, work, Share{i, count}));
+  work({0, count});
+  for (std::future<void>& other : others) other.get();
+}
+
+void forEachSideBySide(std::size_t count, const std::function<void(std::size_t)>& work) {
+  constexpr std::size_t kMostThreads = 8;
+  std::atomic<std::size_t> next = 0;
+  const std::size_t threads = std::min({count, std::size_t{std::thread::hardware_concurrency()}, kMostThreads});
+  forEachShare(std::max<std::size_t>(threads, 1), [&](Share /*thread*/) {
+    try {
+      for (std::size_t i = next++; i < count; i = next++) work(i);
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  });
+}
+
+}  // namespace warpline

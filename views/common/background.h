@@ -1,0 +1,77 @@
+#pragma once
+
+#include <QObject>
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "timeline/base/job.h"
+
+namespace warpline {
+
+/// Counts the work that is under way off the window's thread, and hears of its failures.
+class Background final : public QObject {
+  Q_OBJECT
+
+ public:
+  [[nodiscard]] bool isIdle() const { return running_ == 0; }
+  void began() { ++running_; }
+  void ended();
+  /// Call while handling an exception.
+  void reportFailure();
+
+ Q_SIGNALS:
+  void idle();
+  void failed(const QString& message);
+  void cacheDamaged();
+
+ private:
+  int running_ = 0;
+};
+
+/// Runs one kind of work on a thread of its own. The newest request wins: it cancels the one before, whose result is
+/// never delivered. Work must hold what it reads, since the window moves on meanwhile.
+class LatestTask final : public QObject {
+ public:
+  explicit LatestTask(Background& background);
+  /// Cancels, and waits.
+  ~LatestTask() override;
+
+  /// Calls `work(Job&)` on the worker, and then `deliver(result)` on the window's thread.
+  template <typename Work, typename Deliver>
+  void start(Work work, Deliver deliver) {
+    run([work = std::move(work), deliver = std::move(deliver)](Job& job) -> std::function<void()> {
+      return [result = std::make_shared<decltype(work(job))>(work(job)), deliver] { deliver(std::move(*result)); };
+    });
+  }
+  void cancel();
+  /// The request that has not been delivered yet, if any.
+  [[nodiscard]] const Job* job() const { return job_.get(); }
+
+ private:
+  using Delivery = std::function<void()>;
+  struct Request {
+    std::shared_ptr<Job> job;
+    std::function<Delivery(Job&)> work;
+    Delivery deliver;
+  };
+
+  void run(std::function<Delivery(Job&)> work);
+  void serve();
+  void customEvent(QEvent* event) override;
+
+  Background& background_;
+  std::shared_ptr<Job> job_;
+  /// All that passes between the threads does so under this, which unlike Qt's locks ThreadSanitizer can see.
+  std::mutex mutex_;
+  std::condition_variable wanted_;
+  Request waiting_;
+  Request finished_;
+  bool isClosing_ = false;
+  std::thread worker_;
+};
+
+}  // namespace warpline

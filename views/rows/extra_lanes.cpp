@@ -1,0 +1,134 @@
+#include "views/rows/extra_lanes.h"
+
+#include <utility>
+
+#include "timeline/query/range_projection.h"
+#include "timeline/store/derived_lanes.h"
+
+namespace warpline {
+namespace {
+
+using Built = ExtraLanes::Built;
+
+Built project(const Trace& trace, TraceId id, const Job& job) {
+  const std::map<RowId, std::vector<ProjectedRange>> contexts = projectRanges(trace, job);
+  std::size_t count = 0;
+  for (const auto& [context, ranges] : contexts) count += ranges.size();
+  const auto store = std::make_shared<LaneStore>(LaneStore::Kind::Derived, count);
+  Built built{id, store, &store->columns(), {}};
+  for (const auto& [context, ranges] : contexts) {
+    ScratchArray<RawEvent> references(ranges.size());
+    for (const ProjectedRange& range : ranges) references.append(referenceTo(trace.event(range.range), range.span));
+    built.contexts[context] = {
+        {.lanes = {built.columns, store->addRow(context, references.span(), Packing::Nested, job)}}};
+  }
+  store->buildIndex(trace.nameCount(), job);
+  return built;
+}
+
+Built splitByKernel(const Trace& trace, RowRef context, const Job& job) {
+  struct Portion {
+    std::size_t first = 0;
+    std::size_t count = 0;
+    Duration time;
+  };
+  std::vector<LanePart> parts;
+  for (const Lane lane : trace.lanesOf(context.row)) parts.push_back({lane, {0, lane.size()}});
+  std::vector<Portion> portions(trace.nameCount());
+  std::size_t count = 0;
+  for (const LanePart& part : parts) {
+    for (const NameId name : part.lane.slice(part.events).names) ++portions[indexOf(name)].count;
+  }
+  for (Portion& portion : portions) {
+    portion.first = count;
+    count += std::exchange(portion.count, 0);
+  }
+  const auto references = ScratchArray<RawEvent>::zeroed(count);
+  mergeByStart(parts, [&](std::uint32_t part, Event event) {
+    job.poll(indexOf(event.id));
+    if (parts[part].lane.columns().isDerived) event.id = idAt<EventId>(event.detail);
+    Portion& portion = portions[indexOf(event.name)];
+    references[portion.first + portion.count++] = referenceTo(event, event.span());
+    portion.time += event.duration;
+  });
+
+  const auto store = std::make_shared<LaneStore>(LaneStore::Kind::Derived, count);
+  Built built{context.trace, store, &store->columns(), {}};
+  std::vector<ExtraLanes::NamedLanes>& kernels = built.contexts[context.row];
+  for (std::size_t name = 0; name < portions.size(); ++name) {
+    const Portion& portion = portions[name];
+    if (portion.count == 0) continue;
+    const IndexRange lanes =
+        store->addRow(context.row, references.span().subspan(portion.first, portion.count), Packing::FirstFree, job);
+    kernels.push_back({idAt<NameId>(name), portion.time, {built.columns, lanes}});
+  }
+  std::ranges::stable_sort(kernels, std::greater<>(), [&](const ExtraLanes::NamedLanes& kernel) {
+    return std::pair(trace.kindOf(kernel.name) == EventKind::Kernel, kernel.time);
+  });
+  store->buildIndex(trace.nameCount(), job);
+  return built;
+}
+
+std::span<const ExtraLanes::NamedLanes> find(const std::vector<Built>& list, RowRef context) {
+  for (const Built& built : list) {
+    const auto found = built.contexts.find(context.row);
+    if (built.trace == context.trace && found != built.contexts.end()) return found->second;
+  }
+  return {};
+}
+
+}  // namespace
+
+void ExtraLanes::reset(std::shared_ptr<const TraceSet> traces) {
+  traces_ = std::move(traces);
+  splitContexts_.clear();
+  projected_.clear();
+  byKernel_.clear();
+  splitting_.cancel();
+  projecting_.start(
+      [traces = traces_](const Job& job) {
+        std::vector<Built> built;
+        for (const TraceId id : traces->ids()) built.push_back(project((*traces)[id], id, job));
+        return built;
+      },
+      [this](std::vector<Built> built) {
+        projected_ = std::move(built);
+        Q_EMIT changed();
+      });
+}
+
+void ExtraLanes::split(const std::set<RowRef>& contexts) {
+  if (contexts == splitContexts_) return;
+  splitContexts_ = contexts;
+  splitting_.start(
+      [traces = traces_, contexts, before = byKernel_](const Job& job) {
+        std::vector<Built> built;
+        for (const RowRef context : contexts) {
+          const auto kept = std::ranges::find_if(before, [&](const Built& old) {
+            return old.trace == context.trace && old.contexts.contains(context.row);
+          });
+          built.push_back(kept != before.end() ? *kept : splitByKernel((*traces)[context.trace], context, job));
+        }
+        return built;
+      },
+      [this](std::vector<Built> built) {
+        // The old lanes must outlive the signal, after which nothing looks at them.
+        std::swap(byKernel_, built);
+        Q_EMIT changed();
+      });
+}
+
+LaneList ExtraLanes::projectedOn(RowRef context) const {
+  const std::span<const NamedLanes> found = find(projected_, context);
+  return found.empty() ? LaneList() : found[0].lanes;
+}
+
+std::span<const ExtraLanes::NamedLanes> ExtraLanes::kernelsOf(RowRef context) const { return find(byKernel_, context); }
+
+std::vector<Built> ExtraLanes::all() const {
+  std::vector<Built> list = projected_;
+  list.insert(list.end(), byKernel_.begin(), byKernel_.end());
+  return list;
+}
+
+}  // namespace warpline

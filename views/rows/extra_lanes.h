@@ -1,0 +1,60 @@
+#pragma once
+
+#include <QObject>
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "timeline/model/trace_set.h"
+#include "views/common/background.h"
+
+namespace warpline {
+
+class LaneStore;
+
+/// Derived lanes that the store does not hold, built on a worker when they are wanted: the ranges projected onto each
+/// context, and a context's work by kernel.
+class ExtraLanes final : public QObject {
+  Q_OBJECT
+
+ public:
+  struct NamedLanes {
+    NameId name = NameId::None;
+    Duration time;
+    LaneList lanes;
+  };
+  /// Some lanes of one trace, with what owns them.
+  struct Built {
+    TraceId trace{};
+    std::shared_ptr<const LaneStore> store;
+    const LaneColumns* columns = nullptr;
+    /// For each context; by kernel, heaviest first.
+    std::map<RowId, std::vector<NamedLanes>> contexts;
+  };
+
+  explicit ExtraLanes(Background& background) : projecting_(background), splitting_(background) {}
+
+  void reset(std::shared_ptr<const TraceSet> traces);
+  /// Has these contexts split by kernel, and no others.
+  void split(const std::set<RowRef>& contexts);
+
+  /// Both are empty until they are built.
+  [[nodiscard]] LaneList projectedOn(RowRef context) const;
+  [[nodiscard]] std::span<const NamedLanes> kernelsOf(RowRef context) const;
+  [[nodiscard]] std::vector<Built> all() const;
+
+ Q_SIGNALS:
+  /// Lanes that were handed out before are gone.
+  void changed();
+
+ private:
+  std::shared_ptr<const TraceSet> traces_;
+  std::set<RowRef> splitContexts_;
+  std::vector<Built> projected_;
+  std::vector<Built> byKernel_;
+  LatestTask projecting_;
+  LatestTask splitting_;
+};
+
+}  // namespace warpline

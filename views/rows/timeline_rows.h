@@ -1,0 +1,79 @@
+#pragma once
+
+#include <QObject>
+
+#include "views/rows/row_layout.h"
+
+namespace warpline {
+
+enum class Unfolding : std::uint8_t { More, All, Less };
+
+/// The lines of the timeline, the one that the keyboard is on, and all that the user can do to them.
+class TimelineRows final : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit TimelineRows(ExtraLanes& extra);
+
+  void reset(std::shared_ptr<const TraceSet> traces, RowChoices choices);
+  [[nodiscard]] const RowChoices& choices() const { return choices_; }
+  /// Valid until changed().
+  [[nodiscard]] const std::vector<Line>& lines() const { return lines_; }
+  /// Where a line is pinned too, the one in its own place. O(lines).
+  [[nodiscard]] const Line* find(const LineKey& key) const;
+  /// The line that shows a row's events; or the nearest line above it, or its fold.
+  [[nodiscard]] const Line* nearestLine(RowRef row) const;
+
+  void setFilter(const QString& filter);
+  [[nodiscard]] const QString& filter() const { return filter_; }
+
+  /// The commands below act on this line.
+  [[nodiscard]] const Line* current() const { return current_ < lines_.size() ? &lines_[current_] : nullptr; }
+  void setCurrent(const Line* line);
+  void moveCurrent(int step);
+
+  /// Opens or closes a row, unfolds more of a fold, or shows the hidden rows.
+  void activate();
+  /// Acts on the fold that the line is, has, or lies beside.
+  void unfold(Unfolding how);
+  [[nodiscard]] bool canUnfold(Unfolding how) const;
+  void hide();
+  void hideOthers();
+  void showHidden();
+  void togglePin();
+  [[nodiscard]] bool isPinned() const;
+  void toggleByKernel();
+  /// The context that the line is or lies in.
+  [[nodiscard]] std::optional<RowRef> currentContext() const;
+  /// Puts the line in the place of `target`, which must be a sibling, or pinned like it.
+  void moveTo(const Line& target);
+  void moveBy(int step);
+  void setHeight(int height);
+  void restoreDefaults();
+
+  /// Opens, unfolds and shows whatever keeps an event from view, and makes its line the current one.
+  void reveal(EventRef event);
+
+  [[nodiscard]] static bool areSiblings(const TraceSet& traces, const Line& a, const Line& b);
+
+ Q_SIGNALS:
+  void changed();
+  void filterChanged();
+  /// The view should bring the current line into sight.
+  void currentChanged();
+
+ private:
+  void layOut();
+  [[nodiscard]] const Line* currentFold() const;
+  [[nodiscard]] const Line* currentRowLine() const;
+  [[nodiscard]] const Line* lineShowing(EventRef event) const;
+
+  ExtraLanes& extra_;
+  std::shared_ptr<const TraceSet> traces_;
+  RowChoices choices_;
+  QString filter_;
+  std::vector<Line> lines_;
+  std::size_t current_ = std::numeric_limits<std::size_t>::max();
+};
+
+}  // namespace warpline
