@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 
 namespace warpline {
 

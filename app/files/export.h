@@ -2,7 +2,7 @@
 
 #include "timeline/platform/file.h"
 #include "timeline/store/output_target.h"
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 
 namespace warpline {
 

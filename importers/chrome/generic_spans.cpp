@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "importers/chrome/gpu_arguments.h"
-#include "timeline/base/cancellable_sort.h"
+#include "timeline/base/stable_sort.h"
 #include "timeline/base/text.h"
 #include "timeline/model/arguments.h"
 

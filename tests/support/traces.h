@@ -6,7 +6,7 @@
 
 #include "tests/support/files.h"
 #include "timeline/store/trace_builder.h"
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 #include "timeline/table/table.h"
 
 namespace warpline::test {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "timeline/base/ids.h"
-#include "timeline/base/shares.h"
+#include "timeline/base/parallel.h"
 #include "timeline/base/time.h"
 
 namespace warpline {

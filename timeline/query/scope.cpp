@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "timeline/base/cancellable_sort.h"
+#include "timeline/base/stable_sort.h"
 #include "timeline/base/text.h"
 #include "timeline/query/range_ownership.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 #include "timeline/table/table.h"
 
 namespace warpline {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "timeline/base/cancellable_sort.h"
+#include "timeline/base/stable_sort.h"
 #include "timeline/store/lane_index.h"
 #include "timeline/store/lane_packer.h"
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "timeline/base/cancellable_sort.h"
+#include "timeline/base/stable_sort.h"
 #include "timeline/base/text.h"
 
 namespace warpline {

@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "timeline/base/cancellable_sort.h"
+#include "timeline/base/stable_sort.h"
 #include "timeline/base/units.h"
 #include "timeline/store/call_links.h"
 #include "timeline/store/derived_lanes.h"

@@ -6,7 +6,7 @@
 #include "timeline/model/trace.h"
 #include "timeline/store/lane_store.h"
 #include "timeline/store/load_filter.h"
-#include "timeline/store/time_screen.h"
+#include "timeline/store/time_validator.h"
 #include "timeline/store/trace_builder.h"
 
 namespace warpline {

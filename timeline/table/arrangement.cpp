@@ -6,8 +6,8 @@
 #include <mutex>
 #include <utility>
 
-#include "timeline/base/cancellable_sort.h"
-#include "timeline/base/shares.h"
+#include "timeline/base/parallel.h"
+#include "timeline/base/stable_sort.h"
 #include "timeline/base/text.h"
 
 namespace warpline {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "timeline/table/launch_fit.h"
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 #include "timeline/table/table.h"
 
 namespace warpline {

@@ -6,7 +6,7 @@
 
 #include "occupancy/waves.h"
 #include "occupancy/what_if.h"
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 
 namespace warpline {
 

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "timeline/analysis/gaps/gap_story.h"
+#include "timeline/analysis/gaps/gap_explanation.h"
 #include "views/rows/timeline_rows.h"
 #include "views/session/camera.h"
 #include "views/session/highlighter.h"

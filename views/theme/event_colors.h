@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 #include "views/theme/theme.h"
 
 namespace warpline {

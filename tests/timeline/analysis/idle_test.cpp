@@ -2,7 +2,7 @@
 
 #include "tests/support/catch.h"
 #include "tests/support/scene.h"
-#include "timeline/analysis/gaps/gap_story.h"
+#include "timeline/analysis/gaps/gap_explanation.h"
 #include "timeline/analysis/gaps/idle_picture.h"
 #include "timeline/analysis/idle/gpu_profile.h"
 #include "timeline/analysis/idle/idle_table.h"

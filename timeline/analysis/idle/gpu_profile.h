@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "timeline/analysis/gaps/gap_explainer.h"
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 
 namespace warpline {
 

@@ -1,6 +1,6 @@
 #include "timeline/analysis/idle/idle_table.h"
 
-#include "timeline/analysis/gaps/gap_story.h"
+#include "timeline/analysis/gaps/gap_explanation.h"
 #include "timeline/analysis/idle/gpu_profile.h"
 #include "timeline/base/units.h"
 

@@ -1,6 +1,6 @@
 #include "timeline/analysis/launches/launch_table.h"
 
-#include "timeline/base/cancellable_sort.h"
+#include "timeline/base/stable_sort.h"
 #include "timeline/table/event_fields.h"
 
 namespace warpline {

@@ -2,7 +2,7 @@
 
 #include "timeline/analysis/search/search_terms.h"
 #include "timeline/query/matches.h"
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 
 namespace warpline {
 

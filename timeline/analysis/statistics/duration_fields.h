@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 #include "timeline/table/table.h"
 
 namespace warpline {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "timeline/analysis/statistics/cost_fit.h"
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 
 namespace warpline {
 

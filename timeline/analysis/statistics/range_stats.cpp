@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "timeline/analysis/statistics/duration_fields.h"
-#include "timeline/base/cancellable_sort.h"
+#include "timeline/base/stable_sort.h"
 #include "timeline/query/range_ownership.h"
 
 namespace warpline {

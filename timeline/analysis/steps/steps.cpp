@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "timeline/analysis/steps/kernel_rhythm.h"
+#include "timeline/analysis/steps/kernel_period.h"
 #include "timeline/analysis/steps/step_work.h"
 #include "timeline/base/text.h"
 #include "timeline/names/range_family.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "timeline/table/question.h"
+#include "timeline/table/report_request.h"
 
 namespace warpline {
 

@@ -1,4 +1,4 @@
-#include "timeline/analysis/steps/kernel_rhythm.h"
+#include "timeline/analysis/steps/kernel_period.h"
 
 #include <deque>
 #include <map>

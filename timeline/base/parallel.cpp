@@ -1,4 +1,4 @@
-#include "timeline/base/shares.h"
+#include "timeline/base/parallel.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "timeline/analysis/gaps/gap_story.h"
+#include "timeline/analysis/gaps/gap_explanation.h"
 
 #include <fmt/core.h>
 
