@@ -62,13 +62,13 @@ void requireRegularFile(const Path& path) {
 }
 
 /// Each file has a job of its own, which this thread sums up and cancels.
-std::vector<OpenTrace> openSideBySide(const std::vector<Path>& paths, const ImportOptions& options, Job& job) {
+std::vector<OpenTrace> openInParallel(const std::vector<Path>& paths, const ImportOptions& options, Job& job) {
   std::vector<OpenTrace> traces(paths.size());
   std::vector<Job> jobs(paths.size());
   job.beginStage("Reading the files", 1);
   std::future<void> opening = std::async(std::launch::async, [&] {
-    forEachSideBySide(paths.size(), [&](std::size_t i) {
-      jobs[i].throwIfCancelled();
+    parallelFor(paths.size(), [&](std::size_t i) {
+      jobs[i].throwIfCanceled();
       traces[i] = {openTrace(paths[i], options, jobs[i]), paths[i].string()};
       jobs[i].beginStage("Done", 1);
       jobs[i].report(1);
@@ -80,7 +80,7 @@ std::vector<OpenTrace> openSideBySide(const std::vector<Path>& paths, const Impo
       for (const Job& one : jobs) done += one.progress();
       job.report(done / static_cast<double>(jobs.size()));
     }
-  } catch (const Cancelled&) {
+  } catch (const Canceled&) {
     for (Job& one : jobs) one.cancel();
     throw;
   }
@@ -109,7 +109,7 @@ std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const
   job.restart();
   std::vector<OpenTrace> traces = paths.size() == 1
                                       ? std::vector<OpenTrace>{{openTrace(paths[0], options, job), paths[0].string()}}
-                                      : openSideBySide(paths, options, job);
+                                      : openInParallel(paths, options, job);
   if (std::ranges::all_of(traces, [](const OpenTrace& open) { return open.trace->facts().hasWallClock != 0; })) {
     for (OpenTrace& open : traces) {
       open.clock.offset = {open.trace->facts().wallClockOrigin - traces[0].trace->facts().wallClockOrigin};

@@ -18,7 +18,7 @@ constexpr auto kCommands = std::to_array<Command>({
     {"stats", "Statistics by kernel, launch configuration, API call, memory operation or range", declareStats},
     {"launches", "Every kernel launch, with its resources and occupancy", declareLaunches},
     {"idle", "Why the GPU was idle", declareIdle},
-    {"findings", "What to mend first", declareFindings},
+    {"findings", "What to fix first", declareFindings},
     {"steps", "The repeating step, its warm-up and its outliers", declareSteps},
     {"diff", "What changed between two runs", declareDiff},
     {"ranks", "Compute, communication, waiting and idle time of each rank", declareRanks},

@@ -26,11 +26,11 @@ std::optional<double> limitOf(const DiffOptions& given) {
   return static_cast<double>(*millionths) / 1e6;
 }
 
-ExitStatus diff(const DiffOptions& given, const Request& request, const Console& console) {
+ExitStatus diff(const DiffOptions& given, const Invocation& invocation, const Console& console) {
   const std::optional<double> limit = limitOf(given);
   const TableFormat format = given.format.value();
   const Comparison runs =
-      compareRuns(request.question, request.skipsWarmUp ? WarmUp::LeftOut : WarmUp::Included, Job());
+      compareRuns(invocation.request, invocation.skipsWarmUp ? WarmUp::LeftOut : WarmUp::Included, Job());
   // A recording that failed must not pass for a run that got faster.
   if (limit && (runs.before.kernelTime.ns == 0) != (runs.after.kernelTime.ns == 0))
     throw InputError("One of the runs has no kernel time in the scope, so --fail-above cannot judge it.");
@@ -49,8 +49,8 @@ ExitStatus diff(const DiffOptions& given, const Request& request, const Console&
 
 Action declareDiff(Options& options) {
   const auto given = std::make_shared<DiffOptions>(options);
-  return declareRequest(options, Inputs::TwoRuns, [given](const Request& request, const Console& console) {
-    return diff(*given, request, console);
+  return declareTraceCommand(options, Inputs::TwoRuns, [given](const Invocation& invocation, const Console& console) {
+    return diff(*given, invocation, console);
   });
 }
 

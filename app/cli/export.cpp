@@ -13,17 +13,17 @@ Action declareExport(Options& options) {
   options.text("-o,--output", "OUT", given->output, "A .sqlite, .json or .png file; or a folder, for CSV files");
   options.flag("--force", given->overwrites, "Replace files that are there");
   const Action write =
-      declareRequest(options, Inputs::OneRun, [given](const Request& request, const Console& /*console*/) {
+      declareTraceCommand(options, Inputs::OneRun, [given](const Invocation& invocation, const Console& /*console*/) {
         const Existing existing = given->overwrites ? Existing::Replace : Existing::Refuse;
         if (exportFormatOf(*given->output) != ExportFormat::Png) {
-          exportScope(request.question, *given->output, existing, Job());
+          exportScope(invocation.request, *given->output, existing, Job());
           return ExitStatus::Done;
         }
-        if (!request.question.scope.isWhole())
+        if (!invocation.request.scope.isWhole())
           throw InputError("A picture takes no scope.", "See: warpline screenshot --help");
-        checkTarget(*given->output, pathsOf(*request.question.traces), existing);
+        checkTarget(*given->output, pathsOf(*invocation.request.traces), existing);
         std::vector<std::string> arguments{"--screenshot=" + *given->output};
-        arguments.insert(arguments.end(), request.forWindow.begin(), request.forWindow.end());
+        arguments.insert(arguments.end(), invocation.forWindow.begin(), invocation.forWindow.end());
         runWindowProgram(arguments);
       });
   return [given, write](const Console& console) {

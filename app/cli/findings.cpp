@@ -4,8 +4,8 @@
 namespace warpline {
 
 Action declareFindings(Options& options) {
-  return declareReport(options, [](const Question& question, TableFormat format, const TextSink& sink) {
-    const Summary summary = summarize(question, Job());
+  return declareReport(options, [](const ReportRequest& request, TableFormat format, const TextSink& sink) {
+    const Summary summary = summarize(request, Job());
     if (format == TableFormat::Text && summary.isSkewedByWarmUp)
       sink("The warm-up skews these figures. To leave it out, add --without-warm-up.\n\n");
     if (format != TableFormat::Text || !summary.findings.empty())

@@ -4,8 +4,8 @@
 namespace warpline {
 
 Action declareInfo(Options& options) {
-  const auto print = [](const Question& question, TableFormat format, const TextSink& sink) {
-    writeReport(infoReport(question, Job()), format, sink);
+  const auto print = [](const ReportRequest& request, TableFormat format, const TextSink& sink) {
+    writeReport(infoReport(request, Job()), format, sink);
   };
   return declareReport(options, print, Warnings::InReport);
 }

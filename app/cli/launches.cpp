@@ -4,8 +4,8 @@
 namespace warpline {
 
 Action declareLaunches(Options& options) {
-  return declareReport(options, [](const Question& question, TableFormat format, const TextSink& sink) {
-    printTable(*launchTable(question, Job()), format, sink);
+  return declareReport(options, [](const ReportRequest& request, TableFormat format, const TextSink& sink) {
+    printTable(*launchTable(request, Job()), format, sink);
   });
 }
 

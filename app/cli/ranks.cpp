@@ -4,8 +4,8 @@
 namespace warpline {
 
 Action declareRanks(Options& options) {
-  return declareReport(options, [](const Question& question, TableFormat format, const TextSink& sink) {
-    const TablePtr table = rankTable(question, Job());
+  return declareReport(options, [](const ReportRequest& request, TableFormat format, const TextSink& sink) {
+    const TablePtr table = rankTable(request, Job());
     if (format == TableFormat::Text) sink(describeRanks(*table) + "\n\n");
     printTable(*table, format, sink);
   });

@@ -111,46 +111,47 @@ spool::Plan planOf(const RecordOptions& given) {
   return plan;
 }
 
-void finish(const SpoolFolder& folder, const std::string& interruption, bool overwrites, const Tell& tell) {
+void finish(const SpoolFolder& folder, const std::string& interruption, bool overwrites, const MessageSink& report) {
   std::vector<Conversion> written;
   try {
     written = folder.finish(interruption, overwrites);
   } catch (const std::runtime_error& error) {
-    throw InputError(error.what(), "The events are kept. When that is mended, run: warpline record --recover " +
+    throw InputError(error.what(), "The events are kept. When that is fixed, run: warpline record --recover " +
                                        shellQuoted(folder.path()));
   }
   // A launcher such as torchrun gets a file of its own, in which no kernel is to be expected.
   const bool hasKernels = std::ranges::any_of(written, [](const Conversion& trace) { return trace.kernels > 0; });
   for (const Conversion& trace : written) {
-    for (const std::string& reason : trace.breaks) tell("The trace is incomplete. " + reason);
-    for (const std::string& warning : trace.warnings) tell(warning);
+    for (const std::string& reason : trace.breaks) report("The trace is incomplete. " + reason);
+    for (const std::string& warning : trace.warnings) report(warning);
     if (!hasKernels && trace.breaks.empty())
-      tell(
+      report(
           trace.cudaProcesses == 0
               ? "No process started CUDA. If the program should have used a GPU, see: warpline record --check"
               : "No kernel was recorded. Check --delay, --capture-range and --trace, and see: warpline record --check");
-    tell(fmt::format("Wrote {}, with {}.", trace.trace.string(), formatCount(trace.kernels, "kernel")));
+    report(fmt::format("Wrote {}, with {}.", trace.trace.string(), formatCount(trace.kernels, "kernel")));
   }
 }
 
-ExitStatus record(const RecordOptions& given, const Tell& tell) {
+ExitStatus record(const RecordOptions& given, const MessageSink& report) {
   const Duration duration = secondsOf("--duration", given.duration);
   if (given.duration && duration.ns == 0) throw InputError("--duration must be more than 0.");
   const spool::Plan plan = planOf(given);
   const SpoolFolder folder = SpoolFolder::create(plan);
   ProgramEnd end;
   try {
-    end = recordProgram(given.command, folder,
-                        given.duration ? std::optional(duration + Duration{plan.settings.delay}) : std::nullopt, tell);
+    end =
+        recordProgram(given.command, folder,
+                      given.duration ? std::optional(duration + Duration{plan.settings.delay}) : std::nullopt, report);
   } catch (const std::runtime_error&) {
     folder.removeIfEmpty();
     throw;
   }
-  finish(folder, end.interruption, given.overwrites, tell);
+  finish(folder, end.interruption, given.overwrites, report);
   return static_cast<ExitStatus>(end.status);
 }
 
-ExitStatus recover(const RecordOptions& given, const Tell& tell) {
+ExitStatus recover(const RecordOptions& given, const MessageSink& report) {
   std::vector<Path> folders(given.command.begin(), given.command.end());
   if (given.output) folders.emplace_back(*given.output);
   for (Path& folder : folders) {
@@ -169,9 +170,9 @@ ExitStatus recover(const RecordOptions& given, const Tell& tell) {
       const bool isCutOff = folder.isBeingWritten();
       folder.stopRecording();
       finish(folder, isCutOff ? "The recording was recovered while the program still ran." : "", given.overwrites,
-             tell);
+             report);
     } catch (const std::runtime_error& error) {
-      tell(error.what());
+      report(error.what());
       status = ExitStatus::BadInput;
     }
   }
@@ -183,10 +184,10 @@ ExitStatus recover(const RecordOptions& given, const Tell& tell) {
 Action declareRecord(Options& options) {
   const auto given = std::make_shared<RecordOptions>(options);
   return [given](const Console& console) {
-    const Tell tell = [&](const std::string& line) { console.err("warpline: " + line + "\n"); };
+    const MessageSink report = [&](const std::string& line) { console.err("warpline: " + line + "\n"); };
     if (given->recovers && given->checks) throw InputError("--check and --recover do not go together.");
-    if (given->recovers) return recover(*given, tell);
-    if (!given->checks) return record(*given, tell);
+    if (given->recovers) return recover(*given, report);
+    if (!given->checks) return record(*given, report);
     const bool works = checkRecording([&](const std::string& line) { console.out(line + "\n"); });
     console.out(works ? "Recording works.\n" : "Recording does not work here.\n");
     return works ? ExitStatus::Done : ExitStatus::BadInput;

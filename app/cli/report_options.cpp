@@ -14,8 +14,8 @@
 namespace warpline {
 namespace {
 
-struct RequestOptions {
-  RequestOptions(Options& options, Inputs expected) : inputs(expected), load(options) {
+struct InvocationOptions {
+  InvocationOptions(Options& options, Inputs expected) : inputs(expected), load(options) {
     if (inputs == Inputs::OneRun) options.files(files);
     if (inputs == Inputs::TwoRuns)
       options.files(files, "RUNS", "The run before and the run after, each a trace, a folder or a pattern");
@@ -52,24 +52,24 @@ Time timeOf(std::string_view option, const std::optional<std::string>& text, Tim
 }
 
 /// All but the traces.
-Request requestOf(const RequestOptions& given) {
+Invocation invocationOf(const InvocationOptions& given) {
   if (given.inputs == Inputs::TwoRuns && given.files.size() != 2)
     throw InputError("Give two runs: the one before and the one after.",
                      "For a run of several files, give a folder, or a pattern in quotes.");
   if (given.inputs == Inputs::OneRunAndQuery && given.files.size() < 2)
     throw InputError("Give a trace and a query.",
                      "For example: warpline sql run.sqlite 'SELECT name, duration_ns FROM kernels LIMIT 5'");
-  Request request{
+  Invocation invocation{
       {.scope = given.scope}, given.skipsWarmUp, given.inputs == Inputs::OneRunAndQuery ? given.files.back() : ""};
-  request.forWindow = given.load.forWindow(given.files);
-  TimeRange& time = request.question.scope.time;
+  invocation.forWindow = given.load.forWindow(given.files);
+  TimeRange& time = invocation.request.scope.time;
   time = {timeOf("--from", given.from, kAllTime.start), timeOf("--to", given.to, kAllTime.end)};
   if (time.end < time.start) throw InputError("--to is before --from.");
-  if (given.assumedGpu) request.question.assumedGpu = requireKnownGpu(*given.assumedGpu).capability;
-  return request;
+  if (given.assumedGpu) invocation.request.assumedGpu = requireKnownGpu(*given.assumedGpu).capability;
+  return invocation;
 }
 
-std::shared_ptr<const TraceSet> openWithProgress(const RequestOptions& given, const Console& console) {
+std::shared_ptr<const TraceSet> openWithProgress(const InvocationOptions& given, const Console& console) {
   Job job;
   const auto open = [&] {
     const ImportOptions options{.load = given.load.value()};
@@ -111,11 +111,11 @@ TableFormat FormatOption::value() const {
   return format_ == "csv" ? TableFormat::Csv : TableFormat::Text;
 }
 
-Action declareRequest(Options& options, Inputs inputs, std::function<ExitStatus(const Request&, const Console&)> serve,
-                      Warnings warnings) {
-  const auto given = std::make_shared<RequestOptions>(options, inputs);
+Action declareTraceCommand(Options& options, Inputs inputs,
+                           std::function<ExitStatus(const Invocation&, const Console&)> serve, Warnings warnings) {
+  const auto given = std::make_shared<InvocationOptions>(options, inputs);
   return [given, serve = std::move(serve), warnings](const Console& console) {
-    const Request asked = requestOf(*given);
+    const Invocation parsed = invocationOf(*given);
     // Output cannot be taken back, so where a cache proves damaged halfway, the next run skips what was written.
     std::size_t written = 0;
     for (std::size_t rebuilds = 0, files = given->files.size();; ++rebuilds) {
@@ -126,17 +126,17 @@ Action declareRequest(Options& options, Inputs inputs, std::function<ExitStatus(
         written = std::max(written, made);
       };
       try {
-        Request request = asked;
-        Question& question = request.question;
-        question.traces = openWithProgress(*given, console);
-        files = question.traces->size();
-        checkScope(*question.traces, question.scope);
-        if (request.skipsWarmUp && given->inputs != Inputs::TwoRuns) {
-          question.scope.time = withoutWarmUp(question, Job());
-          question.scope.followsWarmUp = true;
+        Invocation invocation = parsed;
+        ReportRequest& request = invocation.request;
+        request.traces = openWithProgress(*given, console);
+        files = request.traces->size();
+        checkScope(*request.traces, request.scope);
+        if (invocation.skipsWarmUp && given->inputs != Inputs::TwoRuns) {
+          request.scope.time = withoutWarmUp(request, Job());
+          request.scope.followsWarmUp = true;
         }
-        const ExitStatus status = serve(request, {out, console.err});
-        if (warnings == Warnings::Printed) printWarnings(*question.traces, console);
+        const ExitStatus status = serve(invocation, {out, console.err});
+        if (warnings == Warnings::Printed) printWarnings(*request.traces, console);
         return status;
       } catch (const DamagedCache&) {
         if (rebuilds >= files) throw;
@@ -147,11 +147,11 @@ Action declareRequest(Options& options, Inputs inputs, std::function<ExitStatus(
 
 Action declareReport(Options& options, Reporter reporter, Warnings warnings) {
   const auto format = std::make_shared<FormatOption>(options);
-  const auto serve = [format, reporter = std::move(reporter)](const Request& request, const Console& console) {
-    reporter(request.question, format->value(), console.out);
+  const auto serve = [format, reporter = std::move(reporter)](const Invocation& invocation, const Console& console) {
+    reporter(invocation.request, format->value(), console.out);
     return ExitStatus::Done;
   };
-  return declareRequest(options, Inputs::OneRun, serve, warnings);
+  return declareTraceCommand(options, Inputs::OneRun, serve, warnings);
 }
 
 Action declareTables(Options& options, std::vector<Grouping> groupings) {
@@ -159,9 +159,9 @@ Action declareTables(Options& options, std::vector<Grouping> groupings) {
   std::vector<std::string> names(groupings.size());
   std::ranges::transform(groupings, names.begin(), &Grouping::name);
   options.choice("--by", *by, names, "What to group by");
-  return declareReport(options, [by, groupings = std::move(groupings)](const Question& question, TableFormat format,
+  return declareReport(options, [by, groupings = std::move(groupings)](const ReportRequest& request, TableFormat format,
                                                                        const TextSink& sink) {
-    const TablePtr table = std::ranges::find(groupings, *by, &Grouping::name)->tabulate(question, Job());
+    const TablePtr table = std::ranges::find(groupings, *by, &Grouping::name)->tabulate(request, Job());
     printTable(*table, format, sink);
     if (format == TableFormat::Text && table->rowCount() == 0) sink("The scope has none.\n");
   });

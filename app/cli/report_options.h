@@ -20,9 +20,9 @@ enum class Inputs : std::uint8_t { OneRun, TwoRuns, OneRunAndQuery };
 enum class Warnings : std::uint8_t { Printed, InReport };
 
 /// What the command line has asked.
-struct Request {
+struct Invocation {
   /// With Inputs::TwoRuns, its scope still holds the warm-up, since each run has its own.
-  Question question;
+  ReportRequest request;
   bool skipsWarmUp = false;
   std::string query;
   /// The options for loading and the files, as warpline-gui takes them.
@@ -31,20 +31,20 @@ struct Request {
 
 /// Declares what all commands on traces share: the files, the options for loading, and the scope.
 /// `serve` writes to the console that it is given, and runs again if a cache proves damaged.
-[[nodiscard]] Action declareRequest(Options& options, Inputs inputs,
-                                    std::function<ExitStatus(const Request&, const Console&)> serve,
-                                    Warnings warnings = Warnings::Printed);
+[[nodiscard]] Action declareTraceCommand(Options& options, Inputs inputs,
+                                         std::function<ExitStatus(const Invocation&, const Console&)> serve,
+                                         Warnings warnings = Warnings::Printed);
 
 /// Works out a report and prints it.
-using Reporter = std::function<void(const Question&, TableFormat, const TextSink&)>;
+using Reporter = std::function<void(const ReportRequest&, TableFormat, const TextSink&)>;
 
-/// A request on one run, with `--format`.
+/// A command on one run, with `--format`.
 [[nodiscard]] Action declareReport(Options& options, Reporter reporter, Warnings warnings = Warnings::Printed);
 
 /// One of the tables that a command can print.
 struct Grouping {
   std::string_view name;
-  TablePtr (*tabulate)(const Question&, const Job&);
+  TablePtr (*tabulate)(const ReportRequest&, const Job&);
 };
 
 /// A report with the option `--by`, whose default is the first of these.

@@ -5,10 +5,11 @@ namespace warpline {
 
 Action declareSql(Options& options) {
   const auto format = std::make_shared<FormatOption>(options);
-  return declareRequest(options, Inputs::OneRunAndQuery, [format](const Request& request, const Console& console) {
-    printTable(*runQuery(request.question, request.query, Job()), format->value(), console.out);
-    return ExitStatus::Done;
-  });
+  return declareTraceCommand(
+      options, Inputs::OneRunAndQuery, [format](const Invocation& invocation, const Console& console) {
+        printTable(*runQuery(invocation.request, invocation.query, Job()), format->value(), console.out);
+        return ExitStatus::Done;
+      });
 }
 
 }  // namespace warpline

@@ -59,8 +59,8 @@ class Numbering {
 
 class ChromeWriter {
  public:
-  ChromeWriter(const Question& question, const TextSink& sink, const Job& job)
-      : question_(question), traces_(*question.traces), sink_(sink), job_(job) {}
+  ChromeWriter(const ReportRequest& request, const TextSink& sink, const Job& job)
+      : request_(request), traces_(*request.traces), sink_(sink), job_(job) {}
 
   void write() {
     const TraceFacts& facts = traces_[TraceId{}].facts();
@@ -71,7 +71,7 @@ class ChromeWriter {
     if (traces_.size() == 1 && facts.rank >= 0)
       sink_(fmt::format(R"(, "distributedInfo": {{"rank": {}}})", facts.rank));
     sink_(R"(, "traceEvents": [)");
-    for (const ScopedEvents& events : resolveScope(traces_, question_.scope, job_)) {
+    for (const ScopedEvents& events : resolveScope(traces_, request_.scope, job_)) {
       writeTrace(events);
       firstCorrelation_ += events.trace().eventCount();
     }
@@ -234,7 +234,7 @@ class ChromeWriter {
     sink_(event);
   }
 
-  const Question& question_;
+  const ReportRequest& request_;
   const TraceSet& traces_;
   const TextSink& sink_;
   const Job& job_;
@@ -249,8 +249,8 @@ class ChromeWriter {
 
 }  // namespace
 
-void writeChromeJson(const Question& question, const TextSink& sink, const Job& job) {
-  ChromeWriter(question, sink, job).write();
+void writeChromeJson(const ReportRequest& request, const TextSink& sink, const Job& job) {
+  ChromeWriter(request, sink, job).write();
 }
 
 }  // namespace warpline

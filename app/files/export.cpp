@@ -19,7 +19,7 @@ template <typename Visit>
 void forEachRow(const Relation& relation, const Job& job, Visit visit) {
   std::vector<Value> values(relation.columns().size());
   for (const std::unique_ptr<RowCursor> row = relation.open({}); row->next();) {
-    job.throwIfCancelled();
+    job.throwIfCanceled();
     for (std::size_t column = 0; column < values.size(); ++column) values[column] = row->value(column);
     visit(values);
   }
@@ -32,9 +32,9 @@ SqlValue sqlValueOf(Value& value) {
   return std::holds_alternative<double>(value) ? std::get<double>(value) : SqlValue();
 }
 
-void writeDatabase(const Question& question, const Path& target, const Job& job) {
+void writeDatabase(const ReportRequest& request, const Path& target, const Job& job) {
   DatabaseWriter database(target);
-  for (const auto& relation : relationsOf(question, job)) {
+  for (const auto& relation : relationsOf(request, job)) {
     std::string columns;
     for (const ColumnInfo& column : relation->columns()) {
       if (sqlTypeOf(column.type) != "INTEGER") columns += sqlTypeOf(column.type) == "TEXT" ? '$' : '%';
@@ -51,8 +51,8 @@ void writeDatabase(const Question& question, const Path& target, const Job& job)
 }
 
 /// All files are written before the first appears. Others in the folder are left alone.
-void writeCsvFiles(const Question& question, const Path& folder, Existing existing, const Job& job) {
-  const std::vector<std::unique_ptr<const Relation>> relations = relationsOf(question, job);
+void writeCsvFiles(const ReportRequest& request, const Path& folder, Existing existing, const Job& job) {
+  const std::vector<std::unique_ptr<const Relation>> relations = relationsOf(request, job);
   const auto pathOf = [&](const Relation& relation) { return folder / (std::string(relation.name()) + ".csv"); };
   std::error_code error;
   const bool isNew = fs::create_directory(folder, error);
@@ -60,7 +60,7 @@ void writeCsvFiles(const Question& question, const Path& folder, Existing existi
     throw InputError("Cannot make the folder " + folder.string() + ": " + error.message() + ".",
                      "Choose another name.");
   try {
-    for (const auto& relation : relations) checkTarget(pathOf(*relation), pathsOf(*question.traces), existing);
+    for (const auto& relation : relations) checkTarget(pathOf(*relation), pathsOf(*request.traces), existing);
     std::list<TextFile> files;
     for (const auto& relation : relations) {
       TextFile& file = files.emplace_back(pathOf(*relation));
@@ -92,15 +92,15 @@ ExportFormat exportFormatOf(const Path& target) {
                    "Name a .sqlite, .json or .png file; or a folder, which gets a CSV file for each table.");
 }
 
-void exportScope(const Question& question, const Path& target, Existing existing, const Job& job) {
+void exportScope(const ReportRequest& request, const Path& target, Existing existing, const Job& job) {
   const ExportFormat format = exportFormatOf(target);
-  if (format == ExportFormat::Csv) return writeCsvFiles(question, target, existing, job);
-  checkTarget(target, pathsOf(*question.traces), existing);
-  if (format == ExportFormat::Sqlite) return writeDatabase(question, target, job);
+  if (format == ExportFormat::Csv) return writeCsvFiles(request, target, existing, job);
+  checkTarget(target, pathsOf(*request.traces), existing);
+  if (format == ExportFormat::Sqlite) return writeDatabase(request, target, job);
   if (format == ExportFormat::Png) throw InputError("A picture is made by the window.", "Use: warpline screenshot");
   TextFile file(target);
   writeChromeJson(
-      question, [&file](std::string_view text) { file.write(text); }, job);
+      request, [&file](std::string_view text) { file.write(text); }, job);
   file.commit();
 }
 

@@ -12,6 +12,6 @@ enum class ExportFormat : std::uint8_t { Sqlite, Csv, ChromeJson, Png };
 [[nodiscard]] ExportFormat exportFormatOf(const Path& target);
 
 /// Writes the events of the scope, in any format but a picture. Each file appears whole or not at all.
-void exportScope(const Question& question, const Path& target, Existing existing, const Job& job);
+void exportScope(const ReportRequest& request, const Path& target, Existing existing, const Job& job);
 
 }  // namespace warpline

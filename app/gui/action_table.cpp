@@ -54,7 +54,7 @@ auto resizeRow(int change) {
 
 void hideRow(W w) {
   w.session().rows().hide();
-  Q_EMIT w.session().remarked("The row is hidden. U shows hidden rows again.");
+  Q_EMIT w.session().statusMessage("The row is hidden. U shows hidden rows again.");
 }
 
 bool hasSelection(W w) { return w.session().selection().has_value(); }
@@ -99,7 +99,7 @@ ActionInfo sideChoice(std::string_view menu, std::string_view id, std::string_vi
   return {menu,        id,
           title,       "",
           Trace,       onSession(scopeToSide, side),
-          isComparing, [=](W w) { return w.session().question().scope.side == side; }};
+          isComparing, [=](W w) { return w.session().request().scope.side == side; }};
 }
 
 ActionInfo alignment(std::string_view id, std::string_view title, AlignAt where) {
@@ -142,7 +142,7 @@ ActionList editActions() {
       {"Edit", "previous-match", "Previous match", "Shift+F3", Trace,
        onSession(stepThroughMatches, Direction::Previous)},
       {"Edit", "highlight", "Highlight all of this name", "*", Trace,
-       [](W w) { w.session().highlighter().highlight(w.session().question(), {w.session().selection()->event}); },
+       [](W w) { w.session().highlighter().highlight(w.session().request(), {w.session().selection()->event}); },
        hasSelection},
       {"Edit", "clear", "Clear the selection or highlight", "Esc", Nothing, &MainWindow::escape},
       {"-Edit", "copy", "Copy the name or table rows", "Ctrl+C", Trace, copyWhatHasFocus},
@@ -261,7 +261,7 @@ ActionList goActions() {
 ActionList analyzeActions() {
   const auto isRowInScope = [](W w) {
     return canScopeToRow(w.session()) &&
-           std::ranges::count(w.session().question().scope.rows, w.session().rows().current()->key.row) > 0;
+           std::ranges::count(w.session().request().scope.rows, w.session().rows().current()->key.row) > 0;
   };
   return {
       tableTab("tab-summary", "Summary", "Ctrl+0"),

@@ -27,7 +27,7 @@ Actions::Actions(MainWindow& window) : window_(window) {
     entries_.push_back({&info, action, QString(path).replace("/", " › ")});
   }
   Session& session = window.session();
-  for (const auto signal : {&Session::selectionChanged, &Session::timeSelectionChanged, &Session::questionChanged,
+  for (const auto signal : {&Session::selectionChanged, &Session::timeSelectionChanged, &Session::requestChanged,
                             &Session::colorsChanged}) {
     connect(&session, signal, this, &Actions::refresh);
   }

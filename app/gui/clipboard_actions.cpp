@@ -11,9 +11,9 @@
 namespace warpline {
 namespace {
 
-void copy(MainWindow& window, const QString& text, const QString& remark) {
+void copy(MainWindow& window, const QString& text, const QString& message) {
   QApplication::clipboard()->setText(text);
-  Q_EMIT window.session().remarked(remark);
+  Q_EMIT window.session().statusMessage(message);
 }
 
 }  // namespace
@@ -40,9 +40,8 @@ void copyDetails(MainWindow& window) {
 }
 
 void copyToolCommand(MainWindow& window, Tool tool) {
-  window.errand().start(
-      [traces = window.session().question().traces, kernel = window.session().selection()->event,
-       tool](const Job& job) {
+  window.actionTask().start(
+      [traces = window.session().request().traces, kernel = window.session().selection()->event, tool](const Job& job) {
         std::vector<std::string> words = toolCommand((*traces)[kernel.trace], kernel.event, tool, job);
         std::ranges::transform(words, words.begin(), shellQuoted);
         return toQt(joined(words, " "));

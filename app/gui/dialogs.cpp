@@ -171,7 +171,7 @@ void showCalculator(MainWindow& window) {
   calculator->setAttribute(Qt::WA_DeleteOnClose);
   const Session& session = window.session();
   if (const std::optional<Selection>& selection = session.selection()) {
-    if (const std::optional<OccupancyInputs> inputs = occupancyInputsOf(session.question(), selection->event)) {
+    if (const std::optional<OccupancyInputs> inputs = occupancyInputsOf(session.request(), selection->event)) {
       calculator->load(*inputs, toQt(session.traces().shortName(session.traces().nameOf(selection->event))));
     }
   }

@@ -28,14 +28,14 @@ QFileDialog* makeSaver(MainWindow& window, const QString& title, const QString& 
 void startExport(MainWindow& window, const QString& target) {
   if (!window.session().hasTraces()) return;
   if (window.exporting().job() != nullptr)
-    return Q_EMIT window.session().remarked("The last export is still being written.");
-  Q_EMIT window.session().remarked("Exporting to " + target + "…");
+    return Q_EMIT window.session().statusMessage("The last export is still being written.");
+  Q_EMIT window.session().statusMessage("Exporting to " + target + "…");
   window.exporting().start(
-      [question = window.session().question(), target](const Job& job) {
-        exportScope(question, toPath(target), Existing::Replace, job);
+      [request = window.session().request(), target](const Job& job) {
+        exportScope(request, toPath(target), Existing::Replace, job);
         return target;
       },
-      [&window](const QString& written) { Q_EMIT window.session().remarked("Exported to " + written); });
+      [&window](const QString& written) { Q_EMIT window.session().statusMessage("Exported to " + written); });
 }
 
 }  // namespace
@@ -50,10 +50,10 @@ void askToCompare(MainWindow& window) {
 void alignRuns(MainWindow& window, AlignAt where) {
   const std::optional<EventRef> range = where == AlignAt::Range ? requireRange(window.session()) : std::nullopt;
   if (where == AlignAt::Range && !range) return;
-  window.errand().start(
-      [question = window.session().question(), where, range](const Job& job) {
-        if (where == AlignAt::Steps) return alignedAfterWarmUp(question, job);
-        return range ? alignedAtRange(*question.traces, *range, job) : alignedAtStart(*question.traces);
+  window.actionTask().start(
+      [request = window.session().request(), where, range](const Job& job) {
+        if (where == AlignAt::Steps) return alignedAfterWarmUp(request, job);
+        return range ? alignedAtRange(*request.traces, *range, job) : alignedAtStart(*request.traces);
       },
       [&window, range](std::shared_ptr<const TraceSet> traces) {
         Session& session = window.session();
@@ -83,14 +83,14 @@ void askToExportCsv(MainWindow& window) {
   dialog->setFileMode(QFileDialog::Directory);
   QObject::connect(dialog, &QFileDialog::fileSelected, &window, [&window](const QString& folder) {
     if (QDir(folder).entryList({"*.csv"}).isEmpty()) return startExport(window, folder);
-    auto* question = new QMessageBox(QMessageBox::Question, "Warpline",
-                                     "The folder has CSV files. Replace those named like Warpline's tables?",
-                                     QMessageBox::Yes | QMessageBox::Cancel, &window);
-    question->setAttribute(Qt::WA_DeleteOnClose);
-    QObject::connect(question, &QDialog::finished, &window, [&window, folder](int answer) {
+    auto* prompt = new QMessageBox(QMessageBox::Question, "Warpline",
+                                   "The folder has CSV files. Replace those named like Warpline's tables?",
+                                   QMessageBox::Yes | QMessageBox::Cancel, &window);
+    prompt->setAttribute(Qt::WA_DeleteOnClose);
+    QObject::connect(prompt, &QDialog::finished, &window, [&window, folder](int answer) {
       if (answer == QMessageBox::Yes) startExport(window, folder);
     });
-    question->open();
+    prompt->open();
   });
   dialog->open();
 }
@@ -103,7 +103,7 @@ void askToSavePicture(MainWindow& window) {
     try {
       checkTarget(toPath(file), pathsOf(window.session().traces()), Existing::Replace);
       savePng(picture, toPath(file));
-      Q_EMIT window.session().remarked("Saved " + file);
+      Q_EMIT window.session().statusMessage("Saved " + file);
     } catch (const std::runtime_error& error) {
       showMessage(window, toQt(error.what()));
     }

@@ -14,14 +14,14 @@ namespace {
 
 constexpr int kBadInput = 2;
 
-int complain(const std::string& message) {
+int printError(const std::string& message) {
   std::fprintf(stderr, "warpline: %s\n", message.c_str());
   return kBadInput;
 }
 
-/// Qt remarks on what its display-less platform lacks, none of which matters to a picture.
+/// Qt warns of what its display-less platform lacks, none of which matters to a picture.
 void printOnlyErrors(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
-  if (type == QtCriticalMsg || type == QtFatalMsg) complain(message.toStdString());
+  if (type == QtCriticalMsg || type == QtFatalMsg) printError(message.toStdString());
 }
 
 int run(int argc, char** argv) {
@@ -32,7 +32,7 @@ int run(int argc, char** argv) {
     setEnvironmentVariable("QT_QPA_PLATFORM", "offscreen");
     qInstallMessageHandler(printOnlyErrors);
   }
-  if (!hasDisplay()) return complain("There is no display to open a window on.");
+  if (!hasDisplay()) return printError("There is no display to open a window on.");
   const Application application(argc, argv);
   Application::setApplicationVersion(WARPLINE_VERSION);
 
@@ -49,7 +49,7 @@ int run(int argc, char** argv) {
                      {"load-to", "Load up to this time.", "NS"},
                      {"load-process", "Load only this process.", "PID"},
                      {"load-gpu-threads-only", "Load only the threads that launch GPU work."}});
-  if (!parser.parse(Application::arguments())) return complain(parser.errorText().toStdString());
+  if (!parser.parse(Application::arguments())) return printError(parser.errorText().toStdString());
   if (parser.isSet(help)) parser.showHelp();
   if (parser.isSet(version)) parser.showVersion();
 
@@ -62,8 +62,8 @@ int run(int argc, char** argv) {
         {parser.positionalArguments(), parser.value("screenshot"), parser.value("size"), parser.value("select"), load});
     return 0;
   }
-  applyTheme(Preferences(Memory::Kept).colorScheme().theme);
-  MainWindow window(Memory::Kept);
+  applyTheme(Preferences(Persistence::On).colorScheme().theme);
+  MainWindow window(Persistence::On);
   window.openPart(parser.positionalArguments(), load);
   window.show();
   return Application::exec();
@@ -76,6 +76,6 @@ int main(int argc, char** argv) {
   try {
     return warpline::run(argc, argv);
   } catch (const std::runtime_error& error) {
-    return warpline::complain(error.what());
+    return warpline::printError(error.what());
   }
 }

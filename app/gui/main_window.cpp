@@ -57,10 +57,10 @@ QStringList localFiles(const QMimeData& data) {
 
 }  // namespace
 
-MainWindow::MainWindow(Memory memory)
-    : preferences_(memory),
+MainWindow::MainWindow(Persistence persistence)
+    : preferences_(persistence),
       loading_(session_.background()),
-      errand_(session_.background()),
+      actionTask_(session_.background()),
       exporting_(session_.background()),
       pages_(new QStackedWidget),
       start_(new StartPage(loading_)),
@@ -86,10 +86,10 @@ MainWindow::MainWindow(Memory memory)
   makeToolBar();
   setStatusBar(makeStatusLine(*this));
 
-  const auto tell = [this](const QString& message) { showMessage(*this, message); };
-  if (memory == Memory::Kept) connect(&keeper_.emplace(session_), &StateKeeper::troubled, this, tell);
+  const auto report = [this](const QString& message) { showMessage(*this, message); };
+  if (persistence == Persistence::On) connect(&keeper_.emplace(session_), &StateKeeper::failed, this, report);
   connect(&session_.background(), &Background::failed, this, &MainWindow::showPage);
-  connect(&session_.background(), &Background::failed, this, tell);
+  connect(&session_.background(), &Background::failed, this, report);
   connect(&session_.background(), &Background::cacheDamaged, this, &MainWindow::rebuildDamagedCache,
           Qt::QueuedConnection);
   connect(timeline_, &TimelineView::menuWanted, this,
@@ -106,7 +106,7 @@ MainWindow::MainWindow(Memory memory)
   constexpr QSize kFrame(40, 60);
   constexpr QSize kWanted(1600, 960);
   resize(kWanted.boundedTo(screen()->availableSize() - kFrame));
-  if (memory == Memory::Kept && size() != kWanted) setWindowState(Qt::WindowMaximized);
+  if (persistence == Persistence::On && size() != kWanted) setWindowState(Qt::WindowMaximized);
   restoreGeometry(preferences_.value("window/geometry").toByteArray());
   dockState_ = preferences_.value("window/docks").toByteArray();
   timeline_->setHeaderWidth(preferences_.value("window/header_width", timeline_->headerWidth()).toInt());
@@ -224,7 +224,7 @@ void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces) {
   afterPaths_.clear();
   for (const TraceId id : traces->ids())
     (traces->side(id) == Side::Before ? paths_ : afterPaths_) << fromPath(traces->path(id));
-  errand_.cancel();
+  actionTask_.cancel();
   // These hold events of the traces that are going.
   for (QMenu* menu : findChildren<QMenu*>()) menu->close();
   if (keeper_) {
@@ -308,7 +308,7 @@ void MainWindow::escape() {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   if (exporting_.job() != nullptr && !std::exchange(hasWarnedOfExport_, true)) {
-    Q_EMIT session_.remarked("An export is still being written. Close again to abandon it.");
+    Q_EMIT session_.statusMessage("An export is still being written. Close again to abandon it.");
     return event->ignore();
   }
   if (keeper_) keeper_->save();

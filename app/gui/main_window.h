@@ -21,7 +21,7 @@ class MainWindow final : public QMainWindow {
   Q_OBJECT
 
  public:
-  explicit MainWindow(Memory memory);
+  explicit MainWindow(Persistence persistence);
   ~MainWindow() override;
 
   /// Returns at once. The open traces stay until the new ones are ready, and if those fail or are canceled.
@@ -50,7 +50,7 @@ class MainWindow final : public QMainWindow {
   [[nodiscard]] Preferences& preferences() { return preferences_; }
   [[nodiscard]] Actions& actions() { return *actions_; }
   /// For small jobs that an action starts.
-  [[nodiscard]] LatestTask& errand() { return errand_; }
+  [[nodiscard]] LatestTask& actionTask() { return actionTask_; }
   [[nodiscard]] LatestTask& exporting() { return exporting_; }
   [[nodiscard]] TimelineView& timeline() const { return *timeline_; }
   [[nodiscard]] TablesPanel& tables() const { return *tables_; }
@@ -76,7 +76,7 @@ class MainWindow final : public QMainWindow {
   Session session_;
   std::optional<StateKeeper> keeper_;
   LatestTask loading_;
-  LatestTask errand_;
+  LatestTask actionTask_;
   LatestTask exporting_;
   bool hasWarnedOfExport_ = false;
   QStringList paths_;

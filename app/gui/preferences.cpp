@@ -15,8 +15,8 @@ QStringList colorByKeys() { return {"name", "stream", "occupancy"}; }
 
 }  // namespace
 
-Preferences::Preferences(Memory memory) {
-  if (memory == Memory::Kept)
+Preferences::Preferences(Persistence persistence) {
+  if (persistence == Persistence::On)
     store_ =
         std::make_unique<QSettings>(QFile::decodeName((configFolder() / "settings.ini").c_str()), QSettings::IniFormat);
 }

@@ -9,19 +9,19 @@
 
 namespace warpline {
 
-enum class Memory : std::uint8_t {
+enum class Persistence : std::uint8_t {
   /// Settings, bookmarks and views are read and written.
-  Kept,
+  On,
   /// Nothing is, so that a screenshot is the same for everyone and changes nothing.
-  Forgotten,
+  Off,
 };
 
 /// The user's settings, in settings.ini in the configuration folder.
 class Preferences {
  public:
-  explicit Preferences(Memory memory);
+  explicit Preferences(Persistence persistence);
 
-  /// Nothing with Memory::Forgotten.
+  /// Nothing with Persistence::Off.
   [[nodiscard]] QSettings* store() const { return store_.get(); }
   [[nodiscard]] QVariant value(const QString& key, const QVariant& fallback = {}) const;
   void setValue(const QString& key, const QVariant& value);

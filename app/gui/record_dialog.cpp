@@ -85,7 +85,7 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
   try {
     static_cast<void>(recorderLibrary());
   } catch (const InputError& error) {
-    complain(toQt(error.what()));
+    showError(toQt(error.what()));
   }
 
   process_.setProcessChannelMode(QProcess::MergedChannels);
@@ -104,7 +104,7 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
   connect(&process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
     if (error != QProcess::FailedToStart) return;
     setRunning(false);
-    complain("Cannot run " + process_.program() + ": " + process_.errorString());
+    showError("Cannot run " + process_.program() + ": " + process_.errorString());
   });
 }
 
@@ -123,19 +123,19 @@ void RecordDialog::reject() {
 
 void RecordDialog::start() {
   const QDir folder(folder_->text().trimmed().replace(QRegularExpression("^~(?=/|$)"), QDir::homePath()));
-  if (command_->text().trimmed().isEmpty()) return complain("Give the command that runs your program.");
-  if (!folder.exists()) return complain("There is no folder " + folder.path() + ".");
+  if (command_->text().trimmed().isEmpty()) return showError("Give the command that runs your program.");
+  if (!folder.exists()) return showError("There is no folder " + folder.path() + ".");
   QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
   // Python would hold its output back, since it goes to no terminal.
   variables.insert("PYTHONUNBUFFERED", "1");
   for (const QString& line : environment_->toPlainText().split('\n')) {
     if (line.trimmed().isEmpty()) continue;
-    if (line.trimmed().indexOf('=') < 1) return complain("“" + line + "” is not of the form NAME=value.");
+    if (line.trimmed().indexOf('=') < 1) return showError("“" + line + "” is not of the form NAME=value.");
     variables.insert(line.section('=', 0, 0).trimmed(), line.section('=', 1));
   }
   const QString dated = QDateTime::currentDateTime().toString("'run-'yyyyMMdd-HHmmss'.sqlite'");
   trace_ = folder.absoluteFilePath(output_->text().trimmed().isEmpty() ? dated : output_->text().trimmed());
-  if (QFileInfo::exists(trace_)) return complain(trace_ + " exists. Choose another name.");
+  if (QFileInfo::exists(trace_)) return showError(trace_ + " exists. Choose another name.");
   preferences_.setValue("record/command", command_->text());
   preferences_.setValue("record/folder", folder_->text());
 
@@ -162,14 +162,14 @@ void RecordDialog::showOutput() {
 void RecordDialog::finish(int status) {
   showOutput();
   setRunning(false);
-  if (!QFileInfo::exists(trace_)) return complain("No trace was written. The output above says why.");
+  if (!QFileInfo::exists(trace_)) return showError("No trace was written. The output above says why.");
   Q_EMIT recorded(trace_);
   // The output of a program that failed is what the user needs next.
   if (status == 0 || wasStopped_) return accept();
-  complain(QString("The program ended with status %1. Its trace is open behind this window.").arg(status));
+  showError(QString("The program ended with status %1. Its trace is open behind this window.").arg(status));
 }
 
-void RecordDialog::complain(const QString& text) {
+void RecordDialog::showError(const QString& text) {
   setTone(note_, Tone::Caution);
   note_->setText(text);
 }

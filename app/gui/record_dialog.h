@@ -32,7 +32,7 @@ class RecordDialog final : public QDialog {
   void start();
   void showOutput();
   void finish(int status);
-  void complain(const QString& text);
+  void showError(const QString& text);
   void setRunning(bool isRunning);
 
   Preferences& preferences_;

@@ -50,7 +50,7 @@ QImage render(const std::vector<Path>& files, QSize size, const ScreenshotReques
   const QString& select = request.select;
   Job job;
   const std::shared_ptr<const TraceSet> traces = openRun(files, {.load = request.load}, job);
-  MainWindow window(Memory::Forgotten);
+  MainWindow window(Persistence::Off);
   bool isDamaged = false;
   QObject::connect(&window.session().background(), &Background::cacheDamaged, [&isDamaged] { isDamaged = true; });
   window.setFixedSize(size);

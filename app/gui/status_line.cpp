@@ -8,7 +8,7 @@
 namespace warpline {
 namespace {
 
-constexpr int kRemarkMilliseconds = 6000;
+constexpr int kMessageMilliseconds = 6000;
 
 QString summaryOf(const Session& session) {
   if (!session.hasTraces()) return {};
@@ -20,7 +20,7 @@ QString summaryOf(const Session& session) {
     for (const Diagnostic& diagnostic : session.traces()[id].diagnostics())
       ++(infoOf(diagnostic.problem).severity == Severity::Warning ? warnings : notes);
   }
-  const Totals totals = totalsOf({session.question().traces}, Job());
+  const Totals totals = totalsOf({session.request().traces}, Job());
   const QString held = toQt(formatCount(totals.kernels, "kernel") + " · " + formatCount(contexts, "context") + " · ");
   if (warnings > 0) {
     return held + QString("<a href=diagnostics style='color:%1'>%2 about the file</a>")
@@ -56,8 +56,8 @@ QStatusBar* makeStatusLine(MainWindow& window) {
   QObject::connect(&rows, &TimelineRows::changed, hidden,
                    [&rows, hidden] { hidden->setVisible(rows.choices().hidesRows()); });
   QObject::connect(hidden, &QLabel::linkActivated, &rows, &TimelineRows::showHidden);
-  QObject::connect(&session, &Session::remarked, bar,
-                   [bar](const QString& text) { bar->showMessage(text, kRemarkMilliseconds); });
+  QObject::connect(&session, &Session::statusMessage, bar,
+                   [bar](const QString& text) { bar->showMessage(text, kMessageMilliseconds); });
   QObject::connect(summary, &QLabel::linkActivated, &window, [&window] { window.showTable("Diagnostics"); });
   return bar;
 }

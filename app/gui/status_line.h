@@ -6,7 +6,7 @@ namespace warpline {
 
 class MainWindow;
 
-/// Says what the trace holds and whether anything was amiss with it, and shows the session's passing remarks.
+/// Says what the trace holds and whether anything was amiss with it, and shows the session's status messages.
 [[nodiscard]] QStatusBar* makeStatusLine(MainWindow& window);
 
 }  // namespace warpline

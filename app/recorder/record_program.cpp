@@ -12,25 +12,25 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kLook(50);
 
-void inject(const SpoolFolder& folder, const Tell& tell) {
+void inject(const SpoolFolder& folder, const MessageSink& report) {
   const Path library = recorderLibrary();
   if (const auto other = environmentVariable("CUDA_INJECTION64_PATH"); other && *other != library)
-    tell("Another profiler is set to load into the program (" + *other + "). Warpline takes its place.");
+    report("Another profiler is set to load into the program (" + *other + "). Warpline takes its place.");
   setEnvironmentVariable("CUDA_INJECTION64_PATH", library);
   setEnvironmentVariable("NVTX_INJECTION64_PATH", library);
   setEnvironmentVariable(spool::kFolderVariable, folder.path());
 }
 
 /// Waits for the end of a program that has been asked to, and asks ever more firmly.
-void insist(SupervisedProgram& program, const Tell& tell) {
+void awaitOrKill(SupervisedProgram& program, const MessageSink& report) {
   constexpr std::chrono::seconds kGrace(5);
   for (const int next : {SIGTERM, SIGKILL, 0}) {
     for (const auto until = Clock::now() + kGrace; program.isRunning() && Clock::now() < until;) {
       if (program.wait(kLook)) SupervisedProgram::send(SIGKILL);
     }
     if (!program.isRunning() || next == 0) return;
-    tell(next == SIGTERM ? "The program still runs; sending SIGTERM. Ctrl+C kills it."
-                         : "The program still runs; killing it.");
+    report(next == SIGTERM ? "The program still runs; sending SIGTERM. Ctrl+C kills it."
+                           : "The program still runs; killing it.");
     SupervisedProgram::send(next);
   }
 }
@@ -51,18 +51,18 @@ Path recorderLibrary() {
       "Install the CUDA Toolkit 12 or 13, with CUPTI and NVTX, and build again. Or record with: nsys profile");
 }
 
-bool checkRecording(const Tell& tell) {
+bool checkRecording(const MessageSink& report) {
   void* library = ::dlopen(recorderLibrary().c_str(), RTLD_NOW);
   using Check = int(void (*)(void*, const char*), void*);
   const auto check = library == nullptr ? nullptr : reinterpret_cast<Check*>(::dlsym(library, "CheckRecording"));
   if (check == nullptr) throw InputError(std::string("The recorder cannot be loaded: ") + ::dlerror() + ".");
-  Tell listener = tell;
-  return check([](void* to, const char* line) { (*static_cast<Tell*>(to))(line); }, &listener) != 0;
+  MessageSink listener = report;
+  return check([](void* to, const char* line) { (*static_cast<MessageSink*>(to))(line); }, &listener) != 0;
 }
 
 ProgramEnd recordProgram(const std::vector<std::string>& command, const SpoolFolder& folder,
-                         std::optional<Duration> limit, const Tell& tell) {
-  inject(folder, tell);
+                         std::optional<Duration> limit, const MessageSink& report) {
+  inject(folder, report);
   const Clock::time_point start = Clock::now();
   // Looks since the program itself has ended.
   int looksAfter = 0;
@@ -75,12 +75,12 @@ ProgramEnd recordProgram(const std::vector<std::string>& command, const SpoolFol
       folder.stopRecording();
       if (!interruption || !interruption->reachedProgram)
         SupervisedProgram::send(interruption ? interruption->signal : SIGTERM);
-      insist(program, tell);
+      awaitOrKill(program, report);
       if (!interruption) return {ownStatus.value_or(0), {}};
       return {program.status().value_or(128 + SIGKILL), "The recording was interrupted."};
     }
     if (program.status() && ++looksAfter == std::chrono::seconds(1) / kLook) {
-      tell("The program has ended. Waiting for the processes that it left running; Ctrl+C ends them.");
+      report("The program has ended. Waiting for the processes that it left running; Ctrl+C ends them.");
     }
   }
   const int signal = program.fatalSignal();

@@ -8,14 +8,14 @@
 namespace warpline {
 
 /// Takes one line for the user.
-using Tell = std::function<void(const std::string&)>;
+using MessageSink = std::function<void(const std::string&)>;
 
 /// The library to inject: $WARPLINE_RECORDER, or the one that was built or installed with this program.
 /// Throws an InputError that says what is missing.
 [[nodiscard]] Path recorderLibrary();
 
 /// Whether this GPU, driver and CUPTI can record. It tells what it finds, and what to change.
-[[nodiscard]] bool checkRecording(const Tell& tell);
+[[nodiscard]] bool checkRecording(const MessageSink& report);
 
 struct ProgramEnd {
   /// The program's own; 0 if the time limit ended it.
@@ -27,6 +27,6 @@ struct ProgramEnd {
 /// Runs a program with the recorder in it, until it and its children have ended. A signal or the time limit first has
 /// the recording saved, and is then passed on; what still runs after 5 seconds gets SIGTERM, and after 10 SIGKILL.
 [[nodiscard]] ProgramEnd recordProgram(const std::vector<std::string>& command, const SpoolFolder& folder,
-                                       std::optional<Duration> limit, const Tell& tell);
+                                       std::optional<Duration> limit, const MessageSink& report);
 
 }  // namespace warpline

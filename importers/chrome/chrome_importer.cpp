@@ -43,8 +43,8 @@ class ChromeReader {
     runOrdered(workers.size(), {.take = [&](std::size_t i) { return take(workers[i]); },
                                 .work = [&](std::size_t i) { workers[i].decode(); },
                                 .commit = [&](std::size_t i) { commit(workers[i]); }});
-    scanner_.finish(mender_.json.begin());
-    placeMended();
+    scanner_.finish(repairWorker_.json.begin());
+    placeRepaired();
     const std::optional<Problem> problem = source_.problem();
     if (problem)
       builder_.report(*problem,
@@ -78,25 +78,25 @@ class ChromeReader {
     if (worker.isValid && scanner_.isBetweenEvents()) {
       place(worker);
     } else {
-      scanner_.feed(worker.json.text(), mender_.json.begin());
-      placeMended();
+      scanner_.feed(worker.json.text(), repairWorker_.json.begin());
+      placeRepaired();
     }
     job_.report(worker.progress);
   }
 
-  void placeMended() {
-    mender_.decode();
-    if (!mender_.isValid)
-      builder_.report(Problem::DamagedData, "events that could not be mended, and up to a megabyte after them");
-    place(mender_);
+  void placeRepaired() {
+    repairWorker_.decode();
+    if (!repairWorker_.isValid)
+      builder_.report(Problem::DamagedData, "events that could not be repaired, and up to a megabyte after them");
+    place(repairWorker_);
   }
 
   void place(const Worker& worker) {
     for (const std::string_view text : worker.json.repairedStrings()) builder_.report(Problem::RepairedEvent, text);
     placer_.place(worker.decoder);
     isTrace_ = isTrace_ || !worker.decoder.events().empty();
-    for (const EventDecoder::Complaint& complaint : worker.decoder.complaints()) {
-      (complaint.problem == Problem::UnreadableEvent ? hasUnreadable_ : isTrace_) = true;
+    for (const EventDecoder::ProblemCount& found : worker.decoder.problems()) {
+      (found.problem == Problem::UnreadableEvent ? hasUnreadable_ : isTrace_) = true;
     }
   }
 
@@ -106,7 +106,7 @@ class ChromeReader {
   TextSource source_;
   EventPlacer placer_;
   DocumentScanner scanner_;
-  Worker mender_;
+  Worker repairWorker_;
   std::string remainder_;
   bool isTrace_ = false;
   bool hasUnreadable_ = false;

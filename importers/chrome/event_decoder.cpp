@@ -11,23 +11,23 @@ namespace warpline {
 namespace {
 
 /// PyTorch's categories, the commonest first; the capitalized ones were used until 2022.
-constexpr auto kCategories = std::to_array<std::pair<std::string_view, Meaning>>({
-    {"cpu_op", Meaning::Operator},
-    {"python_function", Meaning::PythonFrame},
-    {"cuda_runtime", Meaning::Call},
-    {"kernel", Meaning::Kernel},
-    {"cuda_driver", Meaning::Call},
-    {"gpu_memcpy", Meaning::Copy},
-    {"gpu_memset", Meaning::Fill},
-    {"user_annotation", Meaning::Range},
-    {"gpu_user_annotation", Meaning::MirroredRange},
-    {"cuda_sync", Meaning::Wait},
-    {"overhead", Meaning::Overhead},
-    {"Operator", Meaning::Operator},
-    {"Runtime", Meaning::Call},
-    {"Kernel", Meaning::Kernel},
-    {"Memcpy", Meaning::Copy},
-    {"Memset", Meaning::Fill},
+constexpr auto kCategories = std::to_array<std::pair<std::string_view, EventClass>>({
+    {"cpu_op", EventClass::Operator},
+    {"python_function", EventClass::PythonFrame},
+    {"cuda_runtime", EventClass::Call},
+    {"kernel", EventClass::Kernel},
+    {"cuda_driver", EventClass::Call},
+    {"gpu_memcpy", EventClass::Copy},
+    {"gpu_memset", EventClass::Fill},
+    {"user_annotation", EventClass::Range},
+    {"gpu_user_annotation", EventClass::MirroredRange},
+    {"cuda_sync", EventClass::Wait},
+    {"overhead", EventClass::Overhead},
+    {"Operator", EventClass::Operator},
+    {"Runtime", EventClass::Call},
+    {"Kernel", EventClass::Kernel},
+    {"Memcpy", EventClass::Copy},
+    {"Memset", EventClass::Fill},
 });
 
 /// These flows say again what correlation ids say.
@@ -48,26 +48,28 @@ char phaseOf(const JsonEvent& json) {
   return phase.size() == 1 ? phase[0] : '\0';
 }
 
-Meaning classifySpan(const JsonEvent& json) {
-  for (const auto& [category, meaning] : kCategories) {
+EventClass classifySpan(const JsonEvent& json) {
+  for (const auto& [category, eventClass] : kCategories) {
     if (json.category != category) continue;
     // Other writers use these common words too, and only PyTorch's events name a stream or a correlation.
     const auto isCudaKey = [](const JsonArgument& a) {
       return a.key == "correlation" || a.key == "stream" || a.key == "device";
     };
-    if (category[0] < 'a' && meaning != Meaning::Operator && std::ranges::none_of(json.arguments, isCudaKey)) break;
+    if (category[0] < 'a' && eventClass != EventClass::Operator && std::ranges::none_of(json.arguments, isCudaKey))
+      break;
     // Before annotations had a category of their own, the step was an operator.
-    return meaning == Meaning::Operator && json.name.starts_with("ProfilerStep#") ? Meaning::Range : meaning;
+    return eventClass == EventClass::Operator && json.name.starts_with("ProfilerStep#") ? EventClass::Range
+                                                                                        : eventClass;
   }
-  Meaning meaning = Meaning::Span;
+  EventClass eventClass = EventClass::Span;
   for (const JsonArgument& argument : json.arguments) {
     // Only a kernel has these, whatever its category is called.
-    if (argument.key == "kernel_details" || argument.key == "registers per thread") return Meaning::Kernel;
-    if (argument.key == "memcpy_details") return Meaning::Copy;
-    if (argument.key == "memset_details" || argument.key == "Memset_details") return Meaning::Fill;
-    if (argument.key == "correlation_id") meaning = Meaning::Call;
+    if (argument.key == "kernel_details" || argument.key == "registers per thread") return EventClass::Kernel;
+    if (argument.key == "memcpy_details") return EventClass::Copy;
+    if (argument.key == "memset_details" || argument.key == "Memset_details") return EventClass::Fill;
+    if (argument.key == "correlation_id") eventClass = EventClass::Call;
   }
-  return meaning;
+  return eventClass;
 }
 
 }  // namespace
@@ -76,77 +78,77 @@ void EventDecoder::clear() {
   events_.clear();
   gpuParts_.clear();
   arguments_.clear();
-  complaints_.clear();
+  problems_.clear();
 }
 
-void EventDecoder::complain(Problem problem, std::string_view what, std::string_view which) {
+void EventDecoder::countProblem(Problem problem, std::string_view what, std::string_view which) {
   constexpr std::size_t kMostKinds = 16;
-  const auto same = std::ranges::find_if(complaints_, [&](const Complaint& c) {
+  const auto same = std::ranges::find_if(problems_, [&](const ProblemCount& c) {
     return c.problem == problem &&
-           (complaints_.size() >= kMostKinds || (c.example.starts_with(what) && c.example.ends_with(which)));
+           (problems_.size() >= kMostKinds || (c.example.starts_with(what) && c.example.ends_with(which)));
   });
-  if (same != complaints_.end()) {
+  if (same != problems_.end()) {
     ++same->count;
   } else {
-    complaints_.push_back({problem, std::string(what).append(which), 1});
+    problems_.push_back({problem, std::string(what).append(which), 1});
   }
 }
 
-std::optional<Meaning> EventDecoder::classify(const JsonEvent& json) {
+std::optional<EventClass> EventDecoder::classify(const JsonEvent& json) {
   const char phase = phaseOf(json);
   const bool isBookkeeping = (json.category == "Trace" && json.pid == "Spans") || json.pid == "Traces" ||
                              (json.pid.empty() && json.name == "Record Window End");
   if (isBookkeeping && phase != 'M') {
-    complain(Problem::NotShown, "the profiler's own start and end marks");
+    countProblem(Problem::NotShown, "the profiler's own start and end marks");
     return std::nullopt;
   }
   switch (phase) {
     case 'X':
       return classifySpan(json);
     case 'B':
-      return Meaning::Begin;
+      return EventClass::Begin;
     case 'E':
-      return Meaning::End;
+      return EventClass::End;
     case 'b':
     case 'S':
-      return Meaning::AsyncBegin;
+      return EventClass::AsyncBegin;
     case 'e':
     case 'F':
-      return Meaning::AsyncEnd;
+      return EventClass::AsyncEnd;
     case 'i':
     case 'I':
     case 'n':
     case 'R':
-      return json.name == "[memory]" ? Meaning::Memory : Meaning::Instant;
+      return json.name == "[memory]" ? EventClass::Memory : EventClass::Instant;
     case 'C':
-      return Meaning::Counter;
+      return EventClass::Counter;
     case 'M':
-      return Meaning::Metadata;
+      return EventClass::Metadata;
     case 's':
     case 't':
     case 'f':
       if (std::ranges::count(kLaunchFlows, json.category) == 0)
-        complain(Problem::NotShown, "flow arrows of category ", json.category);
+        countProblem(Problem::NotShown, "flow arrows of category ", json.category);
       break;
     default:
       if (!json.phase.empty()) {
-        complain(Problem::NotShown, "events of phase ", json.phase);
+        countProblem(Problem::NotShown, "events of phase ", json.phase);
       } else if (!json.isObject || !json.isEmpty) {
-        complain(Problem::UnreadableEvent, json.isObject ? "no \"ph\" in the event " : "not an event: ", json.name);
+        countProblem(Problem::UnreadableEvent, json.isObject ? "no \"ph\" in the event " : "not an event: ", json.name);
       }
   }
   return std::nullopt;
 }
 
 void EventDecoder::visit(const JsonEvent& json) {
-  const std::optional<Meaning> meaning = classify(json);
-  if (!meaning) return;
-  DecodedEvent event{*meaning, 0, timeOf(json.timestamp), {}, json.name, json.category, json.pid, json.tid, json.id};
+  const std::optional<EventClass> eventClass = classify(json);
+  if (!eventClass) return;
+  DecodedEvent event{*eventClass, 0, timeOf(json.timestamp), {}, json.name, json.category, json.pid, json.tid, json.id};
   event.end = event.start;
   if (phaseOf(json) == 'X' && event.start != kMissingTime) {
     const Time duration = timeOf(json.duration);
     // Chrome writes a span that had not ended without its duration.
-    const Time otherwise = *meaning == Meaning::Span && json.duration.empty() ? kNeverEnded : kMissingTime;
+    const Time otherwise = *eventClass == EventClass::Span && json.duration.empty() ? kNeverEnded : kMissingTime;
     event.end = duration == kMissingTime ? otherwise : event.start + Duration{duration.ns};
   }
   readArguments(json, event);
@@ -155,11 +157,11 @@ void EventDecoder::visit(const JsonEvent& json) {
 
 void EventDecoder::readArguments(const JsonEvent& json, DecodedEvent& event) {
   GpuPart* gpu = nullptr;
-  if (event.meaning <= Meaning::Wait) {
+  if (event.eventClass <= EventClass::Wait) {
     event.gpuPart = static_cast<std::uint32_t>(gpuParts_.size());
-    gpu = &gpuParts_.emplace_back(gpuPartOf(json, event.meaning));
+    gpu = &gpuParts_.emplace_back(gpuPartOf(json, event.eventClass));
   }
-  const bool isKnownWriter = event.meaning < Meaning::Span;
+  const bool isKnownWriter = event.eventClass < EventClass::Span;
   event.arguments.first = static_cast<std::uint32_t>(arguments_.size());
   for (const JsonArgument& argument : json.arguments) {
     if (isKnownWriter && (argument.key == "correlation" || argument.key == "correlation_id")) {

@@ -11,7 +11,7 @@
 namespace warpline {
 
 /// What a Chrome event turns out to be.
-enum class Meaning : std::uint8_t {
+enum class EventClass : std::uint8_t {
   Kernel,
   Copy,
   Fill,
@@ -48,7 +48,7 @@ struct GpuPart {
 };
 
 struct DecodedEvent {
-  Meaning meaning = Meaning::Span;
+  EventClass eventClass = EventClass::Span;
   std::uint32_t correlation = 0;
   Time start;
   Time end;
@@ -59,14 +59,14 @@ struct DecodedEvent {
   std::string_view id;
   /// A part of EventDecoder::arguments().
   IndexRange arguments;
-  /// A position in EventDecoder::gpuParts(), for the meanings up to Wait.
+  /// A position in EventDecoder::gpuParts(), for the classes up to Wait.
   std::uint32_t gpuPart = 0;
 };
 
-/// Does all the work on a batch of events that needs no other batch, so that batches can be decoded side by side.
+/// Does all the work on a batch of events that needs no other batch, so that batches can be decoded in parallel.
 class EventDecoder final : public JsonBatch::Visitor {
  public:
-  struct Complaint {
+  struct ProblemCount {
     Problem problem;
     std::string example;
     std::uint64_t count;
@@ -81,17 +81,17 @@ class EventDecoder final : public JsonBatch::Visitor {
   [[nodiscard]] std::string_view arguments(const DecodedEvent& event) const {
     return std::string_view(arguments_).substr(event.arguments.first, event.arguments.size());
   }
-  [[nodiscard]] const std::vector<Complaint>& complaints() const { return complaints_; }
+  [[nodiscard]] const std::vector<ProblemCount>& problems() const { return problems_; }
 
  private:
-  [[nodiscard]] std::optional<Meaning> classify(const JsonEvent& json);
+  [[nodiscard]] std::optional<EventClass> classify(const JsonEvent& json);
   void readArguments(const JsonEvent& json, DecodedEvent& event);
-  void complain(Problem problem, std::string_view what, std::string_view which = {});
+  void countProblem(Problem problem, std::string_view what, std::string_view which = {});
 
   std::vector<DecodedEvent> events_;
   std::vector<GpuPart> gpuParts_;
   std::string arguments_;
-  std::vector<Complaint> complaints_;
+  std::vector<ProblemCount> problems_;
 };
 
 /// The value of `key` among packed arguments, or empty.

@@ -24,47 +24,47 @@ double realIn(std::string_view text) {
 
 void EventPlacer::place(const EventDecoder& batch) {
   constexpr Time kYear2001{1'000'000'000'000'000'000};
-  for (const EventDecoder::Complaint& complaint : batch.complaints())
-    builder_.report(complaint.problem, complaint.example, complaint.count);
+  for (const EventDecoder::ProblemCount& found : batch.problems())
+    builder_.report(found.problem, found.example, found.count);
   for (const DecodedEvent& event : batch.events()) {
     const std::string_view arguments = batch.arguments(event);
     sawEpochTimes_ = sawEpochTimes_ || (event.start > kYear2001 && event.start < kAllTime.end);
-    switch (event.meaning) {
-      case Meaning::Kernel:
-      case Meaning::Copy:
-      case Meaning::Fill:
-      case Meaning::Wait:
+    switch (event.eventClass) {
+      case EventClass::Kernel:
+      case EventClass::Copy:
+      case EventClass::Fill:
+      case EventClass::Wait:
         placeOnGpu(event, batch.gpuParts()[event.gpuPart], arguments);
         break;
-      case Meaning::MirroredRange:
+      case EventClass::MirroredRange:
         builder_.add(builder_.rows().track(builder_.rows().gpu(numberIn(event.pid)), RowKind::MirroredRanges),
                      rawEvent(event, builder_.name(EventKind::MirroredRange, event.name), arguments));
         break;
-      case Meaning::Call:
+      case EventClass::Call:
         placeOnThread(event, EventKind::Call, RowKind::Calls, arguments);
         break;
-      case Meaning::Range:
+      case EventClass::Range:
         placeOnThread(event, EventKind::Range, RowKind::Ranges, arguments);
         break;
-      case Meaning::Operator:
+      case EventClass::Operator:
         placeOnThread(event, EventKind::Operator, RowKind::Operators, arguments);
         break;
-      case Meaning::PythonFrame:
+      case EventClass::PythonFrame:
         placeOnThread(event, EventKind::PythonFrame, RowKind::Python, arguments);
         break;
-      case Meaning::Overhead:
+      case EventClass::Overhead:
         placeOnThread(event, EventKind::Overhead, RowKind::Overhead, arguments);
         break;
-      case Meaning::Instant:
+      case EventClass::Instant:
         placeOnThread(event, EventKind::Mark, RowKind::Marks, arguments);
         break;
-      case Meaning::Memory:
+      case EventClass::Memory:
         placeMemory(event, arguments);
         break;
-      case Meaning::Counter:
+      case EventClass::Counter:
         placeCounter(event, arguments);
         break;
-      case Meaning::Metadata:
+      case EventClass::Metadata:
         readMetadata(event, arguments);
         break;
       default:
@@ -87,20 +87,20 @@ void EventPlacer::placeOnGpu(const DecodedEvent& event, const GpuPart& part, std
   RowTree& rows = builder_.rows();
   const RowId gpu = part.isDeviceInProcess ? places_.gpuOf(places_.process(event.pid)) : rows.gpu(part.device);
   const RowId context = rows.context(gpu, RowId::None, part.context);
-  if (event.meaning == Meaning::Wait) {
+  if (event.eventClass == EventClass::Wait) {
     RawEvent wait = rawEvent(event, builder_.name(EventKind::Wait, event.name), arguments);
     wait.detail = builder_.detail(part.wait);
     return builder_.add(rows.track(context, RowKind::Waits), wait);
   }
   const RowId stream = rows.stream(context, part.stream);
   RawEvent work = rawEvent(event, NameId::None, arguments);
-  if (event.meaning == Meaning::Kernel) {
+  if (event.eventClass == EventClass::Kernel) {
     Launch launch = part.launch;
     work.name = launch.name = kernelName(event.name);
     launch.gpu = rows[gpu].gpu;
     work.detail = builder_.detail(launch);
   } else {
-    work.name = event.meaning == Meaning::Copy ? names_.copy(part.copyKind) : names_.fill();
+    work.name = event.eventClass == EventClass::Copy ? names_.copy(part.copyKind) : names_.fill();
     if (part.transfer.bytes == kUnknown) return unsized_.push_back({stream, work, part.transfer});
     work.detail = builder_.detail(part.transfer);
   }

@@ -23,13 +23,13 @@ std::string merged(std::string_view begin, std::string_view end) {
 
 void GenericSpans::add(const DecodedEvent& event, std::string_view arguments) {
   if (event.start == kMissingTime) return builder_.report(Problem::MissingTime, event.name);
-  const bool isAsync = event.meaning >= Meaning::AsyncBegin;
+  const bool isAsync = event.eventClass >= EventClass::AsyncBegin;
   const RowId row = isAsync ? places_.process(event.pid).row : places_.thread(event.pid, event.tid).row;
   if (isAsync && pending_.count(row) == 0) asyncProcesses_.push_back(row);
   pending_.add(row, {event.start, event.end, arguments_.size(), static_cast<std::uint32_t>(arguments.size()),
                      builder_.label(event.name),
                      isAsync ? builder_.label(event.category.empty() ? "Async" : event.category) : NameId::None,
-                     isAsync ? builder_.label(event.id) : NameId::None, event.meaning});
+                     isAsync ? builder_.label(event.id) : NameId::None, event.eventClass});
   arguments_.append(std::as_bytes(std::span(arguments)));
 }
 
@@ -48,20 +48,21 @@ void GenericSpans::pair(RowId row, const Job& job, Place place) {
       spans.span(), [](const Pending& a, const Pending& b) { return a.start < b.start; }, job);
   std::map<std::pair<NameId, NameId>, std::vector<Pending>> open;
   for (const Pending& span : spans) {
-    job.throwIfCancelled();
-    if (span.meaning == Meaning::Span) {
+    job.throwIfCanceled();
+    if (span.eventClass == EventClass::Span) {
       place(span, argumentsOf(span));
       continue;
     }
     std::vector<Pending>& stack = open[{span.category, span.id}];
-    if (span.meaning == Meaning::Begin || span.meaning == Meaning::AsyncBegin) {
+    if (span.eventClass == EventClass::Begin || span.eventClass == EventClass::AsyncBegin) {
       stack.push_back(span);
     } else if (stack.empty()) {
       builder_.report(Problem::UnopenedRange, builder_.text(span.name));
     } else {
       // Async spans of one id may cross, so an end that has a name closes the begin of that name.
-      auto begin = std::find_if(stack.rbegin(), stack.rend(),
-                                [&](const Pending& p) { return span.meaning == Meaning::End || p.name == span.name; });
+      auto begin = std::find_if(stack.rbegin(), stack.rend(), [&](const Pending& p) {
+        return span.eventClass == EventClass::End || p.name == span.name;
+      });
       if (begin == stack.rend()) begin = stack.rbegin();
       begin->end = span.start;
       place(*begin, merged(argumentsOf(*begin), argumentsOf(span)));

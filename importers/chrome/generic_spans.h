@@ -15,7 +15,7 @@ class GenericSpans {
  public:
   GenericSpans(TraceBuilder& builder, ChromePlaces& places) : builder_(builder), places_(places) {}
 
-  /// For the meanings from Span to AsyncEnd.
+  /// For the classes from Span to AsyncEnd.
   void add(const DecodedEvent& event, std::string_view arguments);
   void finish(const Job& job);
 
@@ -30,7 +30,7 @@ class GenericSpans {
     /// For an async event: its category, and its id.
     NameId category;
     NameId id;
-    Meaning meaning;
+    EventClass eventClass;
   };
 
   [[nodiscard]] std::string_view argumentsOf(const Pending& span);

@@ -109,10 +109,10 @@ CopyKind copyKindIn(std::string_view name) {
   return CopyKind::Unknown;
 }
 
-GpuPart gpuPartOf(const JsonEvent& json, Meaning meaning) {
+GpuPart gpuPartOf(const JsonEvent& json, EventClass eventClass) {
   GpuPart part{.device = numberIn(json.pid), .stream = numberIn(json.tid)};
-  if (meaning == Meaning::Copy) part.copyKind = copyKindIn(json.name);
-  if (meaning == Meaning::Copy || meaning == Meaning::Fill) readMemoryKinds(json.name, part.transfer);
+  if (eventClass == EventClass::Copy) part.copyKind = copyKindIn(json.name);
+  if (eventClass == EventClass::Copy || eventClass == EventClass::Fill) readMemoryKinds(json.name, part.transfer);
   return part;
 }
 

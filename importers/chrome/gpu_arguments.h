@@ -5,7 +5,7 @@
 namespace warpline {
 
 /// What an event's own fields and name say: the device and stream that it is drawn on, and a copy's direction.
-[[nodiscard]] GpuPart gpuPartOf(const JsonEvent& json, Meaning meaning);
+[[nodiscard]] GpuPart gpuPartOf(const JsonEvent& json, EventClass eventClass);
 
 /// Takes in one of PyTorch's or XLA's arguments. False if it is none that Warpline shows or works out itself.
 bool readGpuArgument(const JsonArgument& argument, GpuPart& part);

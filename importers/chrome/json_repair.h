@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-// The slow path for JSON that simdjson refuses: finds where one value ends, and mends it if need be.
+// The slow path for JSON that simdjson refuses: finds where one value ends, and repairs it if need be.
 
 namespace warpline {
 
@@ -26,7 +26,7 @@ struct JsonExtent {
 /// Measures the value that `text` starts with. Bare words such as `inf`, and any escape, pass as they are.
 [[nodiscard]] JsonExtent measureJson(std::string_view text);
 
-/// Appends a valid form of the value that `text` starts with. Mends stray and missing quotes, raw control bytes, bad
+/// Appends a valid form of the value that `text` starts with. Repairs stray and missing quotes, raw control bytes, bad
 /// UTF-8 and stray commas. If `text` ends first, all that is open is closed, and the state is Unfinished.
 JsonExtent repairJson(std::string_view text, std::string& repaired);
 

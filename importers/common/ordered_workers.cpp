@@ -11,9 +11,9 @@
 namespace warpline {
 namespace {
 
-class Crew {
+class WorkerPool {
  public:
-  explicit Crew(const OrderedSteps& steps) : steps_(steps) {}
+  explicit WorkerPool(const OrderedSteps& steps) : steps_(steps) {}
 
   void run(std::size_t worker) {
     try {
@@ -63,14 +63,14 @@ class Crew {
 }  // namespace
 
 void runOrdered(std::size_t workers, const OrderedSteps& steps) {
-  Crew crew(steps);
+  WorkerPool pool(steps);
   {
     std::vector<std::jthread> threads;
     for (std::size_t worker = 1; worker < workers; ++worker)
-      threads.emplace_back([&crew, worker] { crew.run(worker); });
-    crew.run(0);
+      threads.emplace_back([&pool, worker] { pool.run(worker); });
+    pool.run(0);
   }
-  crew.rethrow();
+  pool.rethrow();
 }
 
 std::size_t workerCount() {

@@ -101,7 +101,7 @@ std::optional<double> lastPercent(std::string_view output) {
   return percent ? std::optional(static_cast<double>(*percent) / 100) : std::nullopt;
 }
 
-std::string complaintIn(std::string_view output) {
+std::string errorTextIn(std::string_view output) {
   constexpr std::size_t kLongest = 600;
   if (const std::size_t bar = output.rfind('%');
       bar != std::string_view::npos && output.find(']', bar) != std::string_view::npos) {
@@ -129,7 +129,7 @@ Path exportNsysReport(const Path& report, const Path& nsys, const Path& folder, 
   if (*status == 0 && fs::exists(database)) return database;
   refuseIfTruncated(report);
   throw InputError(program.string() + " could not export the report (exit status " + std::to_string(*status) +
-                       "): " + complaintIn(output),
+                       "): " + errorTextIn(output),
                    "nsys reads only reports of its own version or older. Run this with the nsys that recorded it, and "
                    "open the result:\n" +
                        exportCommand(report));

@@ -89,7 +89,7 @@ class Database::Connection {
     sqlite3_db_config(opened, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
     constexpr int kStepsBetweenLooks = 100'000;
     sqlite3_progress_handler(
-        opened, kStepsBetweenLooks, [](void* waiting) { return static_cast<Job*>(waiting)->isCancelled() ? 1 : 0; },
+        opened, kStepsBetweenLooks, [](void* waiting) { return static_cast<Job*>(waiting)->isCanceled() ? 1 : 0; },
         &job);
     check(sqlite3_create_function(opened, "collect", -1, SQLITE_UTF8, &batch_, nullptr, collectRow,
                                   [](sqlite3_context*) {}));
@@ -136,7 +136,7 @@ class Database::Connection {
 
   void check(int status) const {
     if (status == SQLITE_OK) return;
-    if (status == SQLITE_INTERRUPT) throw Cancelled();
+    if (status == SQLITE_INTERRUPT) throw Canceled();
     throw InputError(fmt::format("The database is damaged or cannot be read: {}.",
                                  oneLine(toValidUtf8(sqlite3_errmsg(handle_.get())), 200)),
                      "Copy or export it again.");
@@ -243,7 +243,7 @@ void Database::scan(std::string_view table, std::string_view columns, const std:
                     const Batch& batch = connections_[worker]->batch();
                     for (std::size_t at = 0; at < batch.cells.size(); at += types.size())
                       visit(SqlRow(&batch.cells[at], batch.bytes));
-                    if (expectedRows_ == 0) return job_.throwIfCancelled();
+                    if (expectedRows_ == 0) return job_.throwIfCanceled();
                     scannedRows_ += static_cast<std::int64_t>(batch.cells.size() / types.size());
                     job_.report(static_cast<double>(scannedRows_) / static_cast<double>(expectedRows_));
                   }});

@@ -52,13 +52,13 @@ double slowestCancel(const Recipe& recipe) {
   return slowest;
 }
 
-void addAnalysis(const std::string& name, std::function<void(Question, const Job&)> analyze) {
+void addAnalysis(const std::string& name, std::function<void(ReportRequest, const Job&)> analyze) {
   add("analyze/100M/" + name, [analyze = std::move(analyze)](benchmark::State& state) {
     // A first run brings the store into the page cache. Opening it again leaves every block unmapped and unchecked.
     analyze({openGenerated({100 * kMillion})}, Job());
-    const Question question{openGenerated({100 * kMillion})};
+    const ReportRequest request{openGenerated({100 * kMillion})};
     const MemoryWatch memory;
-    const double seconds = secondsOf([&] { analyze(question, Job()); });
+    const double seconds = secondsOf([&] { analyze(request, Job()); });
     state.counters["peak_MiB"] = memory.peakMebibytes();
     return seconds;
   });
@@ -81,26 +81,26 @@ void addImportBenchmarks() {
   add("import/cancel_10M", [](benchmark::State&) { return slowestCancel({10 * kMillion, Shape::OneStream}); });
   add("import/cancel_100M", [](benchmark::State&) { return slowestCancel({100 * kMillion}); });
 
-  addAnalysis("search", [](const Question& q, const Job& job) {
+  addAnalysis("search", [](const ReportRequest& q, const Job& job) {
     benchmark::DoNotOptimize(search(q, SearchTerms("layer dur>5us regs>=64"), job));
   });
   for (const char* key : {"duration_ns", "short_name"}) {
-    addAnalysis(std::string("sort_launches_") + key, [key](const Question& q, const Job& job) {
+    addAnalysis(std::string("sort_launches_") + key, [key](const ReportRequest& q, const Job& job) {
       const TablePtr table = launchTable(q, job);
       benchmark::DoNotOptimize(Arrangement(*table, {table->findColumn(key), true}, job));
     });
   }
-  addAnalysis("kernels_of_nearly_all_time", [](Question q, const Job& job) {
+  addAnalysis("kernels_of_nearly_all_time", [](ReportRequest q, const Job& job) {
     q.scope.time.start = q.traces->extent().start + kSecond;
     benchmark::DoNotOptimize(kernelTree(q, job));
   });
-  addAnalysis("kernels_of_a_range", [](Question q, const Job& job) {
+  addAnalysis("kernels_of_a_range", [](ReportRequest q, const Job& job) {
     q.scope.rangeName = "backward";
     benchmark::DoNotOptimize(kernelTree(q, job));
   });
-  addAnalysis("idle", [](const Question& q, const Job& job) { benchmark::DoNotOptimize(idleTree(q, job)); });
-  addAnalysis("api", [](const Question& q, const Job& job) { benchmark::DoNotOptimize(apiTable(q, job)); });
-  addAnalysis("ranges", [](const Question& q, const Job& job) { benchmark::DoNotOptimize(rangeTree(q, job)); });
+  addAnalysis("idle", [](const ReportRequest& q, const Job& job) { benchmark::DoNotOptimize(idleTree(q, job)); });
+  addAnalysis("api", [](const ReportRequest& q, const Job& job) { benchmark::DoNotOptimize(apiTable(q, job)); });
+  addAnalysis("ranges", [](const ReportRequest& q, const Job& job) { benchmark::DoNotOptimize(rangeTree(q, job)); });
 }
 
 }  // namespace warpline::bench

@@ -97,7 +97,7 @@ double firstFrame(benchmark::State& state, const std::vector<Recipe>& recipes) {
   std::optional<MainWindow> window;
   const double seconds = secondsOf([&] {
     applyTheme(ThemeId::Dark);
-    window.emplace(Memory::Forgotten).resize(1600, 960);
+    window.emplace(Persistence::Off).resize(1600, 960);
     window->openFiles(files);
     window->show();
     while (window->timeline().effort().frames == 0) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
@@ -110,7 +110,7 @@ double firstFrame(benchmark::State& state, const std::vector<Recipe>& recipes) {
 /// The longest that each kind of input holds the window's thread, its repainting included.
 double interact(benchmark::State& state) {
   applyTheme(ThemeId::Dark);
-  MainWindow window(Memory::Forgotten);
+  MainWindow window(Persistence::Off);
   window.resize(1920, 1080);
   window.show();
   window.showTraces(openGenerated({10 * kMillion, Shape::TenThousandThreads}));

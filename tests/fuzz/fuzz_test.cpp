@@ -57,7 +57,7 @@ TEST_CASE("each parser accepts its seeds, and survives mutations of them") {
   }
 }
 
-TEST_CASE("what fuzzing has found stays mended") {
+TEST_CASE("what fuzzing has found stays fixed") {
   for (const auto& entry : std::filesystem::directory_iterator(dataFile("fuzz"))) {
     const Path& file = entry.path();
     INFO(file);
@@ -68,12 +68,12 @@ TEST_CASE("what fuzzing has found stays mended") {
 }
 
 TEST_CASE("a database with changed bytes opens or gives a message") {
-  const std::string sound = readFile(dataFile(GENERATE("contexts.sqlite", "recording_1.sqlite")));
+  const std::string intact = readFile(dataFile(GENERATE("contexts.sqlite", "recording_1.sqlite")));
   int opened = 0;
   for (unsigned round = 0; round < 60; ++round) {
     CAPTURE(round);
     std::mt19937 random(round);
-    std::string bytes = sound;
+    std::string bytes = intact;
     for (unsigned i = 0; i < 1U << round % 10; ++i) bytes[random() % bytes.size()] = static_cast<char>(random());
     opened += opens(writeFile(bytes)) ? 1 : 0;
   }

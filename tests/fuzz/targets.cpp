@@ -101,12 +101,12 @@ bool takeStore(std::string_view input) {
   }
   Job job;
   builder.finish(store, job);
-  const std::string sound = reportEverything(mapStore(store));
+  const std::string intact = reportEverything(mapStore(store));
   std::string bytes = readFile(store);
   bytes[bytes.size() - 1 - static_cast<std::uint16_t>(order.start) % bytes.size()] ^= order.length;
   bytes.resize(bytes.size() - input.size());
   try {
-    require(reportEverything(mapStore(writeFile(bytes, store))) == sound, "a damaged store gives other figures");
+    require(reportEverything(mapStore(writeFile(bytes, store))) == intact, "a damaged store gives other figures");
   } catch (const DamagedCache&) {
     return false;
   }
@@ -145,7 +145,7 @@ Seeds spoolSeeds() { return {readFile(dataFile("everything.events"))}; }
 
 bool takeName(std::string_view input) {
   const std::string text = toValidUtf8(input);
-  require(toValidUtf8(text) == text, "mended text is not valid");
+  require(toValidUtf8(text) == text, "repaired text is not valid");
   const std::optional<std::string> demangled = demangle(text);
   for (const std::string& name : {text, demangled.value_or("")}) {
     for (const std::string& part :
@@ -164,7 +164,7 @@ Seeds nameSeeds() {
 }
 
 bool takeSearch(std::string_view input) {
-  static const Question kSample{open(dataFile("contexts.sqlite"))};
+  static const ReportRequest kSample{open(dataFile("contexts.sqlite"))};
   try {
     static_cast<void>(search(kSample, SearchTerms(toValidUtf8(input)), Job()));
   } catch (const InputError&) {
@@ -189,17 +189,17 @@ constexpr auto kTargets = std::to_array<Target>({{"json", takeJson, jsonSeeds},
 std::span<const Target> targets() { return kTargets; }
 
 std::string reportEverything(const Traces& traces) {
-  const Question question{traces};
+  const ReportRequest request{traces};
   const Job job;
-  const std::vector<GpuProfile> gpus = profileGpus(question, job);
+  const std::vector<GpuProfile> gpus = profileGpus(request, job);
   for (const GpuProfile& gpu : gpus) {
     const TimeRange extent = GpuWork(only(traces), gpu.gpu.row).extent();
     require(gpu.wall.total() == extent.length(), "a GPU's time does not add up");
   }
   std::string json;
-  for (const TablePtr& table : {kernelTree(question, job), launchTable(question, job), apiTable(question, job),
-                                memoryTable(question, job), rangeTree(question, job), idleTree(question, job),
-                                stepTable(question, job), findingTable(findingsOf(question, gpus))}) {
+  for (const TablePtr& table : {kernelTree(request, job), launchTable(request, job), apiTable(request, job),
+                                memoryTable(request, job), rangeTree(request, job), idleTree(request, job),
+                                stepTable(request, job), findingTable(findingsOf(request, gpus))}) {
     printTable(*table, TableFormat::Json, [&](std::string_view text) { json += text; });
     printTable(*table, TableFormat::Text, [](std::string_view /*text*/) {});
   }

@@ -124,7 +124,7 @@ TEST_CASE("a broken string costs at most its own event, wherever it is") {
   if (measureJson(broken).state != JsonState::Whole) CHECK_FALSE(diagnostics(traces).empty());
 }
 
-TEST_CASE("a mended name keeps its text, and a broken member beside the events costs none of them") {
+TEST_CASE("a repaired name keeps its text, and a broken member beside the events costs none of them") {
   const auto nameOf = [](const std::string& raw) {
     return outline(read(R"([{"ph":"X","name":")" + raw + R"(","pid":1,"tid":1,"ts":1,"dur":1}])"));
   };

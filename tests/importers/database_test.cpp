@@ -185,9 +185,9 @@ TEST_CASE("a report is exported by the chosen nsys, without a shell and with not
   CHECK_THROWS_WITH(openTrace(report, tool("echo too new >&2; exit 3"), job), mentions("status 3): too new"));
   std::signal(SIGCHLD, SIG_IGN);
   CHECK_THROWS_WITH(openTrace(report, tool("exit 4"), job), mentions("status 4"));
-  Job cancelled;
-  cancelled.cancel();
-  CHECK_THROWS_AS(openTrace(report, tool("sleep 900"), cancelled), Cancelled);
+  Job canceled;
+  canceled.cancel();
+  CHECK_THROWS_AS(openTrace(report, tool("sleep 900"), canceled), Canceled);
   CHECK(openTrace(report, tool("test -s \"$6\" && cp '" + dataFile("contexts.sqlite").string() + "' \"$5\""), job)
             ->facts()
             .totals.kernels == 272);

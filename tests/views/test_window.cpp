@@ -15,7 +15,7 @@ std::vector<std::string>& qtWarnings() {
   return warnings;
 }
 
-Memory inDarkTheme(Memory memory) {
+Memory inDarkTheme(Persistence persistence) {
   applyTheme(ThemeId::Dark);
   return memory;
 }
@@ -35,12 +35,12 @@ void noteQtMessage(QtMsgType type, const QMessageLogContext& /*context*/, const 
     qtWarnings().push_back(message.toStdString());
 }
 
-TestWindow::TestWindow(const Path& file, Memory memory) : window(inDarkTheme(memory)) {
+TestWindow::TestWindow(const Path& file, Persistence persistence) : window(inDarkTheme(persistence)) {
   if (!file.empty()) window.openFiles({QString::fromStdString(file)});
   show();
 }
 
-TestWindow::TestWindow(Traces traces) : window(inDarkTheme(Memory::Forgotten)) {
+TestWindow::TestWindow(Traces traces) : window(inDarkTheme(Persistence::Off)) {
   window.showTraces(std::move(traces));
   show();
 }

@@ -15,7 +15,7 @@ void noteQtMessage(QtMsgType type, const QMessageLogContext& context, const QStr
 /// A Qt warning while it is open fails the test.
 class TestWindow {
  public:
-  explicit TestWindow(const Path& file = dataFile("contexts.sqlite"), Memory memory = Memory::Forgotten);
+  explicit TestWindow(const Path& file = dataFile("contexts.sqlite"), Persistence persistence = Persistence::Off);
   explicit TestWindow(Traces traces);
   ~TestWindow();
 
@@ -47,7 +47,7 @@ class TestWindow {
   /// The middle of an event on a line, in the timeline's viewport.
   [[nodiscard]] QPoint pointOf(EventRef event, const std::string& title);
   [[nodiscard]] QRgb pixel(QPoint point) const;
-  [[nodiscard]] EventRef named(std::string_view name) const { return eventNamed(session.question().traces, name); }
+  [[nodiscard]] EventRef named(std::string_view name) const { return eventNamed(session.request().traces, name); }
   [[nodiscard]] std::string selectedName() const;
   [[nodiscard]] SlidingView& table() const { return window.tables().currentPage()->view(); }
   /// In the table's viewport.

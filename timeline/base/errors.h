@@ -23,9 +23,9 @@ class DamagedCache : public std::runtime_error {
 };
 
 /// Unwinds work that is no longer wanted.
-class Cancelled : public std::runtime_error {
+class Canceled : public std::runtime_error {
  public:
-  Cancelled() : std::runtime_error("Cancelled.") {}
+  Canceled() : std::runtime_error("Canceled.") {}
 };
 
 }  // namespace warpline

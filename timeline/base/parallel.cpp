@@ -8,18 +8,18 @@
 
 namespace warpline {
 
-void forEachShare(std::size_t count, const std::function<void(Share)>& work) {
+void forEachShard(std::size_t count, const std::function<void(Shard)>& work) {
   std::vector<std::future<void>> others;
-  for (std::size_t i = 1; i < count; ++i) others.push_back(std::async(std::launch::async, work, Share{i, count}));
+  for (std::size_t i = 1; i < count; ++i) others.push_back(std::async(std::launch::async, work, Shard{i, count}));
   work({0, count});
   for (std::future<void>& other : others) other.get();
 }
 
-void forEachSideBySide(std::size_t count, const std::function<void(std::size_t)>& work) {
+void parallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {
   constexpr std::size_t kMostThreads = 8;
   std::atomic<std::size_t> next = 0;
   const std::size_t threads = std::min({count, std::size_t{std::thread::hardware_concurrency()}, kMostThreads});
-  forEachShare(std::max<std::size_t>(threads, 1), [&](Share /*thread*/) {
+  forEachShard(std::max<std::size_t>(threads, 1), [&](Shard /*thread*/) {
     try {
       for (std::size_t i = next++; i < count; i = next++) work(i);
     } catch (...) {

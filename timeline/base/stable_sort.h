@@ -22,7 +22,7 @@ void stableSort(std::span<T> items, IsBefore isBefore, const Job& job) {
   const std::size_t half = items.size() / 2;
   stableSort(items.first(half), isBefore, job);
   stableSort(items.subspan(half), isBefore, job);
-  job.throwIfCancelled();
+  job.throwIfCanceled();
   const auto middle = items.begin() + static_cast<std::ptrdiff_t>(half);
   if (!isBefore(*middle, *(middle - 1))) return;
   std::inplace_merge(std::upper_bound(items.begin(), middle, *middle, isBefore), middle,

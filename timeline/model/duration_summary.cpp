@@ -205,12 +205,12 @@ std::size_t DurationSummarizer::groupCount() const { return groups_.size(); }
 
 const DurationSummary& DurationSummarizer::summary(std::size_t group) const { return groups_.at(group).summary; }
 
-std::vector<DurationSummary> summarizeGroups(std::size_t shareCount,
-                                             const std::function<void(Share, DurationSummarizer&)>& visit) {
+std::vector<DurationSummary> summarizeGroups(std::size_t shardCount,
+                                             const std::function<void(Shard, DurationSummarizer&)>& visit) {
   DurationSummarizer whole;
   do {
-    std::vector<DurationSummarizer> copies(shareCount - 1, whole);
-    forEachShare(shareCount, [&](Share share) { visit(share, share.index == 0 ? whole : copies[share.index - 1]); });
+    std::vector<DurationSummarizer> copies(shardCount - 1, whole);
+    forEachShard(shardCount, [&](Shard shard) { visit(shard, shard.index == 0 ? whole : copies[shard.index - 1]); });
     for (const DurationSummarizer& copy : copies) whole.absorb(copy);
   } while (whole.needsAnotherPass());
   std::vector<DurationSummary> summaries(whole.groupCount());

@@ -57,8 +57,8 @@ class DurationSummarizer {
   bool isFirstPass_ = true;
 };
 
-/// Runs `visit(share, summarizer)` for all shares side by side, and again until the quantiles are exact.
+/// Runs `visit(shard, summarizer)` for all shards in parallel, and again until the quantiles are exact.
 [[nodiscard]] std::vector<DurationSummary> summarizeGroups(
-    std::size_t shareCount, const std::function<void(Share, DurationSummarizer&)>& visit);
+    std::size_t shardCount, const std::function<void(Shard, DurationSummarizer&)>& visit);
 
 }  // namespace warpline

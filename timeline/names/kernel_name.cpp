@@ -89,7 +89,7 @@ constexpr auto kDataTypes =
     std::to_array<std::string_view>({"bool", "char", "signed char", "unsigned char", "short", "unsigned short", "int",
                                      "unsigned int", "long", "unsigned long", "long long", "unsigned long long",
                                      "float", "double", "Half", "BFloat16", "complex", "__half", "__nv_bfloat16"});
-constexpr auto kPlumbing =
+constexpr auto kHelperTypes =
     std::to_array<std::string_view>({"true", "false", "void", "array", "Array", "TensorListMetadata",
                                      "TensorListScalarListMetadata", "FusedOptimizerTensorListMetadata"});
 
@@ -114,7 +114,7 @@ bool isDataType(const CppName& name) { return isAmong(name.parts.back().identifi
 bool isFunctor(const CppName& name) {
   const std::string& identifier = name.parts.back().identifier;
   const bool isNumber = identifier.find_first_not_of("-0123456789") == std::string::npos;
-  return !isNumber && !isDataType(name) && !isAmong(identifier, kPlumbing);
+  return !isNumber && !isDataType(name) && !isAmong(identifier, kHelperTypes);
 }
 
 /// The part that names a functor: for a lambda, the function or class that it is written in.

@@ -64,9 +64,9 @@ ChildProcess::~ChildProcess() {
   ::close(pipe_);
 }
 
-std::optional<int> ChildProcess::poll(std::chrono::milliseconds patience, std::string& output) {
+std::optional<int> ChildProcess::poll(std::chrono::milliseconds timeout, std::string& output) {
   pollfd waiting{pipe_, POLLIN, 0};
-  if (::poll(&waiting, 1, static_cast<int>(patience.count())) > 0) {
+  if (::poll(&waiting, 1, static_cast<int>(timeout.count())) > 0) {
     std::array<char, 4096> buffer{};
     const ssize_t count = ::read(pipe_, buffer.data(), buffer.size());
     if (count > 0) {

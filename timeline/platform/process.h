@@ -17,9 +17,9 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
 
-  /// Waits up to `patience` for output, and adds it, standard error included, to `output`.
+  /// Waits up to `timeout` for output, and adds it, standard error included, to `output`.
   /// Returns the exit status once the program has ended: 128 + the signal if one ended it.
-  [[nodiscard]] std::optional<int> poll(std::chrono::milliseconds patience, std::string& output);
+  [[nodiscard]] std::optional<int> poll(std::chrono::milliseconds timeout, std::string& output);
 
  private:
   int id_ = 0;

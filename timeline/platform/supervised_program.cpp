@@ -45,8 +45,8 @@ SupervisedProgram::~SupervisedProgram() {
   ::sigprocmask(SIG_SETMASK, &maskBefore_, nullptr);
 }
 
-std::optional<SupervisedProgram::Interruption> SupervisedProgram::wait(std::chrono::milliseconds patience) {
-  const timespec limit{patience.count() / 1000, patience.count() % 1000 * 1'000'000};
+std::optional<SupervisedProgram::Interruption> SupervisedProgram::wait(std::chrono::milliseconds timeout) {
+  const timespec limit{timeout.count() / 1000, timeout.count() % 1000 * 1'000'000};
   siginfo_t info{};
   const int signal = ::sigtimedwait(&watched_, &info, &limit);
   int status = 0;

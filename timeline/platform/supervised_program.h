@@ -25,7 +25,7 @@ class SupervisedProgram {
     bool reachedProgram = false;
   };
   /// Returns early when a process ends or a signal comes.
-  std::optional<Interruption> wait(std::chrono::milliseconds patience);
+  std::optional<Interruption> wait(std::chrono::milliseconds timeout);
 
   /// Once the program itself has ended: its exit status, or 128 and the signal that ended it.
   [[nodiscard]] std::optional<int> status() const { return status_; }

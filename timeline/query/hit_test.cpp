@@ -35,28 +35,28 @@ std::optional<std::uint32_t> eventNear(const Lane& lane, Time time, Duration rea
   return best;
 }
 
-Crowd crowdAt(const Lane& lane, Time time, int level, NameTally& tally) {
+PixelSummary summarizePixel(const Lane& lane, Time time, int level, NameTally& tally) {
   constexpr std::uint32_t kMostVisited = 200'000;
-  Crowd crowd;
-  crowd.span = {bucketStart(time, level), bucketStart(time, level) + bucketLength(level)};
-  const IndexRange events = lane.touching(crowd.span);
-  crowd.count = events.size();
-  crowd.busy = lane.busyTime(crowd.span);
-  if (const std::span<const IndexCell> cell = lane.cells(level, crowd.span);
-      crowd.count > kMostVisited && !cell.empty()) {
-    crowd.hasTimes = false;
+  PixelSummary summary;
+  summary.span = {bucketStart(time, level), bucketStart(time, level) + bucketLength(level)};
+  const IndexRange events = lane.touching(summary.span);
+  summary.count = events.size();
+  summary.busy = lane.busyTime(summary.span);
+  if (const std::span<const IndexCell> cell = lane.cells(level, summary.span);
+      summary.count > kMostVisited && !cell.empty()) {
+    summary.hasTimes = false;
     for (const NameId name : {cell[0].leader, cell[0].runnerUp}) {
-      if (name != NameId::None) crowd.leaders.push_back({name, {}});
+      if (name != NameId::None) summary.leaders.push_back({name, {}});
     }
-    return crowd;
+    return summary;
   }
   const LaneSlice slice = lane.slice(events);
   for (std::uint32_t i = 0; i < slice.size(); ++i) {
-    tally.add(slice.names[i], TimeRange{slice.starts[i], slice.end(i)}.clippedTo(crowd.span).length());
+    tally.add(slice.names[i], TimeRange{slice.starts[i], slice.end(i)}.clippedTo(summary.span).length());
   }
-  tally.drain([&](NameTime total) { crowd.leaders.push_back(total); });
-  std::ranges::sort(crowd.leaders, [](const NameTime& a, const NameTime& b) { return a.leads(b); });
-  return crowd;
+  tally.drain([&](NameTime total) { summary.leaders.push_back(total); });
+  std::ranges::sort(summary.leaders, [](const NameTime& a, const NameTime& b) { return a.leads(b); });
+  return summary;
 }
 
 std::optional<LanePosition> findInLanes(const LaneList& lanes, EventId event, Time start) {

@@ -12,7 +12,7 @@ namespace warpline {
 [[nodiscard]] std::optional<std::uint32_t> eventNear(const Lane& lane, Time time, Duration reach);
 
 /// What lies under a pixel that is too crowded to show it.
-struct Crowd {
+struct PixelSummary {
   TimeRange span;
   std::uint32_t count = 0;
   Duration busy;
@@ -23,7 +23,7 @@ struct Crowd {
 };
 
 /// Describes the bucket of that level around `time`. Visits a bounded number of events.
-[[nodiscard]] Crowd crowdAt(const Lane& lane, Time time, int level, NameTally& tally);
+[[nodiscard]] PixelSummary summarizePixel(const Lane& lane, Time time, int level, NameTally& tally);
 
 /// A position in the lanes of one row.
 struct LanePosition {

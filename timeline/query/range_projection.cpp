@@ -24,7 +24,7 @@ std::map<RowId, std::vector<ProjectedRange>> projectRanges(const Trace& trace, c
   for (const Lane lane : trace.storedLanes()) {
     if (trace.row(lane.row()).kind != RowKind::Ranges) continue;
     for (std::uint32_t i = 0; i < lane.size(); ++i) {
-      job.throwIfCancelled();
+      job.throwIfCanceled();
       const Event range = trace.event(lane.eventAt(i));
       ownership.forEachCalls(range, lane.row(), seeker, [&](IndexRange calls) {
         for (const EventId id : seeker.launchedBy(calls)) extend(range.id, id);

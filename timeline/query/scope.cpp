@@ -123,16 +123,16 @@ void ScopedEvents::maskRanges(const Scope& scope, const Job& job) {
   const RangeOwnership ownership(*trace_);
   const std::vector<EventId> ranges = rangesOf(*trace_, id_, scope, job);
   std::vector<TimeRange> spans(ranges.size());
-  std::vector<EventBits> masks(shareCountFor(ranges.size()), EventBits(trace_->eventCount()));
-  forEachShare(masks.size(), [&](Share share) {
+  std::vector<EventBits> masks(shardCountFor(ranges.size()), EventBits(trace_->eventCount()));
+  forEachShard(masks.size(), [&](Shard shard) {
     Seeker seeker(*trace_);
-    for (std::uint32_t i = share.of(ranges.size()).first; i < share.of(ranges.size()).last; ++i) {
-      job.throwIfCancelled();
+    for (std::uint32_t i = shard.of(ranges.size()).first; i < shard.of(ranges.size()).last; ++i) {
+      job.throwIfCanceled();
       const Event range = trace_->event(ranges[i]);
       spans[i] = range.span().clippedTo(time_);
-      masks[share.index].insert(indexOf(range.id));
+      masks[shard.index].insert(indexOf(range.id));
       ownership.forEachStretch(range, trace_->rowOf(range.id), [&](RowId thread, TimeRange stretch) {
-        maskStretch(*trace_, thread, stretch, range.end(), seeker, masks[share.index]);
+        maskStretch(*trace_, thread, stretch, range.end(), seeker, masks[shard.index]);
       });
     }
   });
@@ -175,10 +175,10 @@ bool ScopedEvents::admitsWork(EventId event) const {
   return admits(event) && (time_ == kAllTime || time_.contains(trace_->event(event).start));
 }
 
-std::size_t shareCountFor(const std::vector<ScopedEvents>& scope) {
+std::size_t shardCountFor(const std::vector<ScopedEvents>& scope) {
   std::size_t events = 0;
   for (const ScopedEvents& part : scope) events += part.trace().eventCount();
-  return shareCountFor(events);
+  return shardCountFor(events);
 }
 
 std::vector<ScopedEvents> resolveScope(const TraceSet& traces, const Scope& scope, const Job& job) {

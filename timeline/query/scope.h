@@ -72,15 +72,15 @@ class ScopedEvents {
     }
   }
 
-  /// Calls `visit(Event)` for one share of each lane, without the events' starts; a call has no detail either.
+  /// Calls `visit(Event)` for one shard of each lane, without the events' starts; a call has no detail either.
   template <typename Visit>
-  void forEachDuration(RowKind kind, Share share, const Job& job, Visit visit) const {
+  void forEachDuration(RowKind kind, Shard shard, const Job& job, Visit visit) const {
     // Short runs are still in the processor's cache after their checksum has been taken.
     constexpr std::uint32_t kRun = 8192;
     for (const LanePart& part : parts(kind)) {
-      const IndexRange mine = share.of(part.events);
+      const IndexRange mine = shard.of(part.events);
       for (IndexRange run{mine.first, mine.first}; run.last < mine.last;) {
-        job.throwIfCancelled();
+        job.throwIfCanceled();
         run = {run.last, run.last + std::min(kRun, mine.last - run.last)};
         const LaneSlice slice = part.lane.durations(run);
         const std::span<const std::uint32_t> details = part.lane.details(kind == RowKind::Calls ? IndexRange() : run);
@@ -105,7 +105,7 @@ class ScopedEvents {
   std::optional<EventBits> mask_;
 };
 
-[[nodiscard]] std::size_t shareCountFor(const std::vector<ScopedEvents>& scope);
+[[nodiscard]] std::size_t shardCountFor(const std::vector<ScopedEvents>& scope);
 
 [[nodiscard]] std::vector<ScopedEvents> resolveScope(const TraceSet& traces, const Scope& scope, const Job& job);
 

@@ -7,7 +7,7 @@
 namespace warpline {
 
 /// Searches in one trace that each start where the last one on that lane ended. A walk through time thus costs
-/// O(log distance) a step, where Lane's own searches cost O(log n). Any order of questions gives right answers.
+/// O(log distance) a step, where Lane's own searches cost O(log n). Any order of searches gives right answers.
 class Seeker {
  public:
   explicit Seeker(const Trace& trace) : trace_(&trace), laneHints_(trace.storedLanes().size()) {}

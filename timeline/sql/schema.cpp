@@ -7,8 +7,8 @@ namespace {
 
 /// What the relations of events have in common.
 struct Source {
-  Source(const Question& question, const Job& job)
-      : traces(question.traces), scope(resolveScope(*traces, question.scope, job)), fits(question) {}
+  Source(const ReportRequest& request, const Job& job)
+      : traces(request.traces), scope(resolveScope(*traces, request.scope, job)), fits(request) {}
 
   std::shared_ptr<const TraceSet> traces;
   std::vector<ScopedEvents> scope;
@@ -137,8 +137,8 @@ class SmallRelation final : public Relation {
 
 }  // namespace
 
-std::vector<std::unique_ptr<const Relation>> relationsOf(const Question& question, const Job& job) {
-  const auto source = std::make_shared<const Source>(question, job);
+std::vector<std::unique_ptr<const Relation>> relationsOf(const ReportRequest& request, const Job& job) {
+  const auto source = std::make_shared<const Source>(request, job);
   std::vector<std::unique_ptr<const Relation>> relations;
   const auto add = [&](std::string_view name, std::initializer_list<RowKind> rows, bool (*takes)(EventKind),
                        std::vector<EventField> fields) {
@@ -150,8 +150,8 @@ std::vector<std::unique_ptr<const Relation>> relationsOf(const Question& questio
   add("copies", {RowKind::Stream}, isTransfer, transferEventFields());
   add("calls", {RowKind::Calls}, any, callEventFields());
   add("ranges", {RowKind::Ranges, RowKind::Operators, RowKind::Python, RowKind::Marks}, any, rangeEventFields());
-  relations.push_back(std::make_unique<SmallRelation>("threads", threadTable(question)));
-  relations.push_back(std::make_unique<SmallRelation>("gpus", gpuTable(question)));
+  relations.push_back(std::make_unique<SmallRelation>("threads", threadTable(request)));
+  relations.push_back(std::make_unique<SmallRelation>("gpus", gpuTable(request)));
   return relations;
 }
 

@@ -32,6 +32,6 @@ class Relation {
 };
 
 /// `kernels`, `copies`, `calls`, `ranges`, `threads` and `gpus`. The last two ignore the scope.
-[[nodiscard]] std::vector<std::unique_ptr<const Relation>> relationsOf(const Question& question, const Job& job);
+[[nodiscard]] std::vector<std::unique_ptr<const Relation>> relationsOf(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

@@ -28,7 +28,7 @@ class Connection {
  public:
   using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
-  Connection(const Question& question, const Job& job) : tables_{relationsOf(question, job)} {
+  Connection(const ReportRequest& request, const Job& job) : tables_{relationsOf(request, job)} {
     constexpr int kStepsBetweenLooks = 10'000;
     sqlite3* opened = nullptr;
     const int status = sqlite3_open_v2(":memory:", &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
@@ -42,7 +42,7 @@ class Connection {
     sqlite3_set_authorizer(opened, authorize, nullptr);
     sqlite3_progress_handler(
         opened, kStepsBetweenLooks,
-        [](void* waiting) { return static_cast<const Job*>(waiting)->isCancelled() ? 1 : 0; }, const_cast<Job*>(&job));
+        [](void* waiting) { return static_cast<const Job*>(waiting)->isCanceled() ? 1 : 0; }, const_cast<Job*>(&job));
   }
 
   /// Null where `text` holds only space and comments. `text` moves on to what follows.
@@ -55,7 +55,7 @@ class Connection {
   void check(int status) const {
     if (status == SQLITE_OK || status == SQLITE_DONE) return;
     if (tables_.failure) std::rethrow_exception(tables_.failure);
-    if (status == SQLITE_INTERRUPT) throw Cancelled();
+    if (status == SQLITE_INTERRUPT) throw Canceled();
     const std::string message = toValidUtf8(sqlite3_errmsg(database_.get()));
     if (status == SQLITE_AUTH || contains(message, "not authorized") || contains(message, "may not be modified"))
       throw InputError(kReadOnly);
@@ -98,14 +98,14 @@ constexpr auto kExamples = std::to_array<ExampleQuery>({
 
 }  // namespace
 
-TablePtr runQuery(const Question& question, const std::string& query, const Job& job) {
-  const Connection connection(question, job);
+TablePtr runQuery(const ReportRequest& request, const std::string& query, const Job& job) {
+  const Connection connection(request, job);
   const char* rest = query.c_str();
   const Connection::Statement statement = connection.prepare(rest);
   if (!statement) throw InputError("The query is empty.", "For example: SELECT name, duration_ns FROM kernels LIMIT 5");
   if (sqlite3_stmt_readonly(statement.get()) == 0) throw InputError(kReadOnly);
   if (connection.prepare(rest)) throw InputError("Give one statement at a time.");
-  const auto result = std::make_shared<QueryResult>(statement.get(), question.traces);
+  const auto result = std::make_shared<QueryResult>(statement.get(), request.traces);
   int status = SQLITE_ROW;
   while ((status = sqlite3_step(statement.get())) == SQLITE_ROW) result->append(statement.get());
   connection.check(status);

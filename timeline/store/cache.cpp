@@ -24,7 +24,7 @@ std::string storeName(const Path& source, std::string_view options) {
                      kStoreEnding);
 }
 
-std::shared_ptr<const Trace> openIfSound(const Path& store) {
+std::shared_ptr<const Trace> openIfValid(const Path& store) {
   try {
     std::shared_ptr<const Trace> trace = openStore(store);
     // Reading them checks their block, which every caller needs first.
@@ -52,7 +52,7 @@ std::uint64_t cacheLimitBytes() {
 std::shared_ptr<const Trace> openCached(const Path& source, std::string_view options,
                                         const std::function<void(const Path&)>& build) {
   const Path store = writableCacheFolder() / storeName(source, options);
-  if (std::shared_ptr<const Trace> trace = openIfSound(store)) return trace;
+  if (std::shared_ptr<const Trace> trace = openIfValid(store)) return trace;
   const std::uint64_t limit = cacheLimitBytes();
   build(store);
   std::shared_ptr<const Trace> trace = openStore(store);

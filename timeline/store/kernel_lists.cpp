@@ -47,8 +47,8 @@ void KernelLists::listByName(const Trace& draft, const Job& job) {
     kernels_.push_back({.events = {first, first}, .name = name});
     first += count;
   }
-  const auto forEachKernel = [&](Share share, auto visit) {
-    const IndexRange part = share.of(byStart_.size());
+  const auto forEachKernel = [&](Shard shard, auto visit) {
+    const IndexRange part = shard.of(byStart_.size());
     for (const EventId id : byStart_.span().subspan(part.first, part.size())) {
       job.poll(indexOf(id));
       const Event event = draft.event(id);
@@ -57,8 +57,8 @@ void KernelLists::listByName(const Trace& draft, const Job& job) {
   };
 
   const std::vector<DurationSummary> summaries =
-      summarizeGroups(shareCountFor(byStart_.size()), [&](Share share, DurationSummarizer& summarizer) {
-        forEachKernel(share, [&](std::uint32_t kernel, const Event& event) {
+      summarizeGroups(shardCountFor(byStart_.size()), [&](Shard shard, DurationSummarizer& summarizer) {
+        forEachKernel(shard, [&](std::uint32_t kernel, const Event& event) {
           summarizer.add(kernel, event.duration, {{}, event.id});
         });
       });

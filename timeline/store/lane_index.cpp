@@ -44,7 +44,7 @@ class IndexBuilder {
   }
 
   void addCell(Time start, int level, IndexRange events, std::size_t base) {
-    job_.throwIfCancelled();
+    job_.throwIfCanceled();
     for (std::size_t i = base; i < totals_.size(); ++i) tally_.add(totals_[i].name, totals_[i].time);
     totals_.resize(base);
     tally_.drain([this](NameTime total) { totals_.push_back(total); });

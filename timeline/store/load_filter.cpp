@@ -47,7 +47,7 @@ void LoadFilter::findLaunches(RowSpool<RawEvent>& events, const Job& job) {
       const Row& row = rows_[idAt<RowId>(i)];
       if (row.kind != kind || !isChosen_[i]) continue;
       events.read(idAt<RowId>(i), [&](std::span<const RawEvent> some) {
-        job.throwIfCancelled();
+        job.throwIfCanceled();
         for (const RawEvent& event : some) visit(row, event);
       });
     }

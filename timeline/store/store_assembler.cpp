@@ -39,7 +39,7 @@ std::string_view whyNoKernels(const Trace& draft) {
 StoreAssembler::StoreAssembler(TraceBuilder& builder, Job& job)
     : builder_(builder),
       job_(job),
-      screen_(std::move(builder.sampledStarts_)),
+      validator_(std::move(builder.sampledStarts_)),
       stored_(LaneStore::Kind::Stored, checkedCount(builder.events_.total())),
       counters_(checkedCount(builder.samples_.total())) {}
 
@@ -79,23 +79,23 @@ void StoreAssembler::write(const Path& store) {
   writeStore(columns_, store, job_);
 }
 
-std::optional<Problem> StoreAssembler::judge(const RawEvent& event) const {
+std::optional<Problem> StoreAssembler::check(const RawEvent& event) const {
   const bool isInstant = event.start == event.end && builder_.names_.kindOf(event.name) == EventKind::Mark;
-  return isInstant ? screen_.judgeInstant(event.start) : screen_.judge(event.start, event.end);
+  return isInstant ? validator_.checkInstant(event.start) : validator_.check(event.start, event.end);
 }
 
 void StoreAssembler::findExtent() {
   TimeRange extent{kAllTime.end, kAllTime.start};
   for (std::size_t row = 0; row < builder_.rows_.size(); ++row) {
     builder_.events_.read(idAt<RowId>(row), [&](std::span<const RawEvent> events) {
-      job_.throwIfCancelled();
+      job_.throwIfCanceled();
       for (const RawEvent& event : events) {
-        if (!judge(event)) extent = extent.joinedWith({event.start, std::max(event.start, event.end)});
+        if (!check(event)) extent = extent.joinedWith({event.start, std::max(event.start, event.end)});
       }
     });
     builder_.samples_.read(idAt<RowId>(row), [&](std::span<const Sample> samples) {
       for (const Sample& sample : samples) {
-        if (!screen_.judgeInstant(sample.time)) extent = extent.joinedWith({sample.time, sample.time});
+        if (!validator_.checkInstant(sample.time)) extent = extent.joinedWith({sample.time, sample.time});
       }
     });
   }
@@ -149,10 +149,10 @@ void StoreAssembler::layOutRow(RowId id, ScratchArray<RawEvent>& events) {
   };
   events.resize(0);
   builder_.events_.read(id, [&](std::span<const RawEvent> raw) {
-    job_.throwIfCancelled();
+    job_.throwIfCanceled();
     for (RawEvent event : raw) {
       if (filter_ && !filter_->keeps(id, event)) continue;
-      if (const std::optional<Problem> problem = judge(event)) {
+      if (const std::optional<Problem> problem = check(event)) {
         report(*problem, event);
         continue;
       }
@@ -196,7 +196,7 @@ void StoreAssembler::layOutCounters() {
     builder_.samples_.read(id, [&](std::span<const Sample> raw) {
       if (filter_ && !filter_->keepsRow(id)) return;
       for (const Sample& sample : raw) {
-        if (const std::optional<Problem> problem = screen_.judgeInstant(sample.time)) {
+        if (const std::optional<Problem> problem = validator_.checkInstant(sample.time)) {
           builder_.report(*problem, builder_.text(row.label));
         } else {
           samples.append({sample.time - shift_, sample.value});

@@ -19,7 +19,7 @@ class StoreAssembler {
   void write(const Path& store);
 
  private:
-  [[nodiscard]] std::optional<Problem> judge(const RawEvent& event) const;
+  [[nodiscard]] std::optional<Problem> check(const RawEvent& event) const;
   void findExtent();
   void limitToPart();
   void layOutEvents();
@@ -33,7 +33,7 @@ class StoreAssembler {
 
   TraceBuilder& builder_;
   Job& job_;
-  TimeScreen screen_;
+  TimeValidator validator_;
   /// Taken from every time in the file.
   Duration shift_;
   Time lastTime_;

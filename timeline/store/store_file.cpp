@@ -119,8 +119,8 @@ class MappedStore {
     require(checksumOf(rest.first(std::min(rest.size(), kBlockBytes)), block) == checksums_[block]);
   }
 
-  void require(bool isSound) const {
-    if (isSound) return;
+  void require(bool isValid) const {
+    if (isValid) return;
     std::error_code ignored;
     std::filesystem::remove(path_, ignored);
     throw DamagedCache();

@@ -9,12 +9,12 @@
 namespace warpline {
 
 /// Tells real times from the zeros and garbage that recorders leave behind.
-class TimeScreen {
+class TimeValidator {
  public:
   /// A time further than this from the median start is garbage.
   static constexpr Duration kFarthest = kSecond * (std::int64_t{30} * 24 * 3600);
 
-  explicit TimeScreen(std::vector<Time> starts) {
+  explicit TimeValidator(std::vector<Time> starts) {
     const auto median = starts.begin() + (std::ssize(starts) - 1) / 2;
     if (!starts.empty()) std::ranges::nth_element(starts, median);
     const Time center =
@@ -23,13 +23,13 @@ class TimeScreen {
   }
 
   /// An instant has no end, so it may be at time 0.
-  [[nodiscard]] std::optional<Problem> judgeInstant(Time time) const {
+  [[nodiscard]] std::optional<Problem> checkInstant(Time time) const {
     if (plausible_.contains(time)) return std::nullopt;
     return time == kMissingTime ? Problem::MissingTime : Problem::AbsurdTime;
   }
 
-  [[nodiscard]] std::optional<Problem> judge(Time start, Time end) const {
-    if (end == kNeverEnded) return judgeInstant(start);
+  [[nodiscard]] std::optional<Problem> check(Time start, Time end) const {
+    if (end == kNeverEnded) return checkInstant(start);
     if (start == kMissingTime || end == kMissingTime || (start == Time{} && end == Time{})) return Problem::MissingTime;
     if (end < start) return Problem::ReversedTime;
     if (!plausible_.contains(start) || !plausible_.contains(end)) return Problem::AbsurdTime;

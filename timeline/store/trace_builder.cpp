@@ -72,10 +72,10 @@ void TraceBuilder::setWallClock(std::int64_t origin) {
 }
 
 Time TraceBuilder::latestStart() const {
-  const TimeScreen screen(sampledStarts_);
+  const TimeValidator validator(sampledStarts_);
   Time latest = kAllTime.start;
   for (const Time start : sampledStarts_) {
-    if (!screen.judgeInstant(start)) latest = std::max(latest, start);
+    if (!validator.checkInstant(start)) latest = std::max(latest, start);
   }
   return latest;
 }

@@ -38,13 +38,13 @@ class KeyReader {
     return keys_;
   }
 
-  /// Calls `visit(row, key)` for every row of a share.
+  /// Calls `visit(row, key)` for every row of a shard.
   template <typename Visit>
-  void forEach(Share share, const Job& job, Visit visit) {
+  void forEach(Shard shard, const Job& job, Visit visit) {
     constexpr std::size_t kRun = 4096;
-    const IndexRange rows = share.of(table_.rowCount());
+    const IndexRange rows = shard.of(table_.rowCount());
     for (std::size_t first = rows.first; first < rows.last; first += kRun) {
-      job.throwIfCancelled();
+      job.throwIfCanceled();
       auto row = static_cast<std::uint32_t>(first);
       for (const std::int64_t key : read(first, std::min(kRun, rows.last - first))) visit(row++, key);
     }
@@ -124,14 +124,14 @@ class SortKeys {
   SortKeys(const Table& table, std::size_t column, const Job& job)
       : table_(table), column_(column), type_(table.columns()[column].type) {
     std::mutex merging;
-    forEachShare(shareCountFor(table.rowCount()), [&](Share share) {
+    forEachShard(shardCountFor(table.rowCount()), [&](Shard shard) {
       std::map<std::string, std::int64_t> texts;
       std::int64_t lowest = std::numeric_limits<std::int64_t>::max();
       std::int64_t highest = kUnknownKey;
       const auto meet = [&](const Value& value) {
         return isNumeric(type_) ? numericKey(value) : texts[textKey(value)];
       };
-      KeyReader(table, column, meet).forEach(share, job, [&](std::uint32_t /*row*/, std::int64_t key) {
+      KeyReader(table, column, meet).forEach(shard, job, [&](std::uint32_t /*row*/, std::int64_t key) {
         if (key != kUnknownKey) lowest = std::min(lowest, key);
         highest = std::max(highest, key);
       });
@@ -166,13 +166,13 @@ std::vector<std::uint32_t> sortedRows(const Table& table, std::size_t column, bo
                                       const Job& job) {
   const SortKeys keys(table, column, job);
   const Buckets buckets = keys.buckets(descending);
-  // For each share and bucket: how many rows it has, and then where the next of them goes.
-  std::vector<std::vector<std::uint32_t>> next(shareCountFor(table.rowCount()),
+  // For each shard and bucket: how many rows it has, and then where the next of them goes.
+  std::vector<std::vector<std::uint32_t>> next(shardCountFor(table.rowCount()),
                                                std::vector<std::uint32_t>(buckets.count()));
   const auto forEachKept = [&](auto visit) {
-    forEachShare(next.size(), [&](Share share) {
-      const std::span<std::uint32_t> mine = next[share.index];
-      keys.reader().forEach(share, job, [&](std::uint32_t row, std::int64_t key) {
+    forEachShard(next.size(), [&](Shard shard) {
+      const std::span<std::uint32_t> mine = next[shard.index];
+      keys.reader().forEach(shard, job, [&](std::uint32_t row, std::int64_t key) {
         if (isKept(row)) visit(row, mine[buckets.of(key)]);
       });
     });
@@ -180,17 +180,17 @@ std::vector<std::uint32_t> sortedRows(const Table& table, std::size_t column, bo
   forEachKept([](std::uint32_t /*row*/, std::uint32_t& count) { ++count; });
   std::uint32_t total = 0;
   for (std::size_t bucket = 0; bucket < buckets.count(); ++bucket) {
-    for (std::vector<std::uint32_t>& share : next) total += std::exchange(share[bucket], total);
+    for (std::vector<std::uint32_t>& shard : next) total += std::exchange(shard[bucket], total);
   }
   std::vector<std::uint32_t> rows(total);
   forEachKept([&](std::uint32_t row, std::uint32_t& place) { rows[place++] = row; });
 
   const std::vector<std::uint32_t>& ends = next.back();
-  forEachShare(next.size(), [&](Share share) {
+  forEachShard(next.size(), [&](Shard shard) {
     using Entry = std::pair<std::int64_t, std::uint32_t>;
     std::vector<Entry> entries;
     KeyReader reader = keys.reader();
-    for (std::size_t bucket = share.index; bucket < buckets.count(); bucket += share.count) {
+    for (std::size_t bucket = shard.index; bucket < buckets.count(); bucket += shard.count) {
       const std::uint32_t first = bucket == 0 ? 0 : ends[bucket - 1];
       const std::span<std::uint32_t> members = std::span(rows).subspan(first, ends[bucket] - first);
       if (members.size() < 2 || buckets.holdsOneKey(bucket)) continue;
@@ -199,7 +199,7 @@ std::vector<std::uint32_t> sortedRows(const Table& table, std::size_t column, bo
         entries.emplace_back(descending ? ~reader.read(row, 1)[0] : reader.read(row, 1)[0], row);
       stableSort(std::span(entries), std::less<>(), job);
       std::ranges::transform(entries, members.begin(), &Entry::second);
-      job.throwIfCancelled();
+      job.throwIfCanceled();
     }
   });
   return rows;

@@ -108,11 +108,11 @@ std::vector<EventField> joined(std::initializer_list<Fields> groups) {
 
 }  // namespace
 
-LaunchFits::LaunchFits(const Question& question) {
-  for (const TraceId id : question.traces->ids()) {
-    const Trace& trace = (*question.traces)[id];
+LaunchFits::LaunchFits(const ReportRequest& request) {
+  for (const TraceId id : request.traces->ids()) {
+    const Trace& trace = (*request.traces)[id];
     first_.push_back(fits_.size());
-    for (const Launch& launch : trace.launches()) fits_.push_back(fitOf(trace, launch, question.assumedGpu));
+    for (const Launch& launch : trace.launches()) fits_.push_back(fitOf(trace, launch, request.assumedGpu));
   }
 }
 

@@ -9,7 +9,7 @@ namespace warpline {
 /// How each Launch of all open traces fits its GPU, worked out once.
 class LaunchFits {
  public:
-  explicit LaunchFits(const Question& question);
+  explicit LaunchFits(const ReportRequest& request);
 
   /// Counts the launches of all traces in a row.
   [[nodiscard]] std::size_t numberOf(TraceId trace, std::uint32_t launch) const {

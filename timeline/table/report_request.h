@@ -9,7 +9,7 @@
 namespace warpline {
 
 /// What an analysis is asked about. A table keeps a copy, and with it the traces.
-struct Question {
+struct ReportRequest {
   std::shared_ptr<const TraceSet> traces;
   Scope scope;
   /// The user's choice for GPUs that the file does not describe.

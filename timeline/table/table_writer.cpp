@@ -39,7 +39,7 @@ void writeJson(const Table& table, const TablePart& part, std::string_view inden
                const Job& job) {
   sink("[");
   for (std::size_t i = 0; i < part.rowCount; ++i) {
-    job.throwIfCancelled();
+    job.throwIfCanceled();
     sink(fmt::format("{}\n{}  {{{}}}", i == 0 ? "" : ",", indent,
                      jsonMembers(table, part.rowAt(i), part.columns, ", ")));
   }
@@ -52,7 +52,7 @@ void writeSeparated(const Table& table, const TablePart& part, char separator, c
     fields.push_back(separatedField(std::string(table.columns()[column].key), ColumnType::Text, separator));
   sink(joined(fields, {&separator, 1}) + "\n");
   for (std::size_t i = 0; i < part.rowCount; ++i) {
-    job.throwIfCancelled();
+    job.throwIfCanceled();
     std::ranges::transform(part.columns, fields.begin(), [&](std::size_t column) {
       return separatedField(table.cell(part.rowAt(i), column), table.columns()[column].type, separator);
     });
@@ -91,7 +91,7 @@ void writeText(const Table& table, TablePart part, const TextSink& sink, const J
   };
   writeLine([&](std::size_t column) { return oneLine(table.columns()[column].title); });
   for (std::size_t i = 0; i < part.rowCount; ++i) {
-    job.throwIfCancelled();
+    job.throwIfCanceled();
     writeLine([&](std::size_t column) { return cellText(i, column); });
     for (const std::size_t column : paragraphs) sink("    " + cellText(i, column) + "\n");
   }

@@ -62,7 +62,7 @@ void LatestTask::serve() {
     Request request = std::exchange(waiting_, {});
     lock.unlock();
     try {
-      request.job->throwIfCancelled();
+      request.job->throwIfCanceled();
       request.deliver = request.work(*request.job);
     } catch (...) {
       request.deliver = [failure = std::current_exception()] { std::rethrow_exception(failure); };

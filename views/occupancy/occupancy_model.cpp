@@ -11,13 +11,13 @@ std::optional<ComputeCapability> capabilityOf(const OccupancyInputs& inputs) {
 
 }  // namespace
 
-std::optional<OccupancyInputs> occupancyInputsOf(const Question& question, EventRef event) {
-  const Trace& trace = (*question.traces)[event.trace];
+std::optional<OccupancyInputs> occupancyInputsOf(const ReportRequest& request, EventRef event) {
+  const Trace& trace = (*request.traces)[event.trace];
   if (trace.kindOf(event.event) != EventKind::Kernel) return std::nullopt;
   const Launch& launch = trace.launchOf(trace.event(event.event));
   const std::optional<BlockNeeds> needs = blockNeedsOf(launch);
   if (!needs) return std::nullopt;
-  return OccupancyInputs{limitsOf(trace.gpus()[indexOf(launch.gpu)], question.assumedGpu), *needs,
+  return OccupancyInputs{limitsOf(trace.gpus()[indexOf(launch.gpu)], request.assumedGpu), *needs,
                          gridNeedsOf(trace, launch)};
 }
 

@@ -17,7 +17,7 @@ struct OccupancyInputs {
 };
 
 /// Nothing unless the event is a kernel whose block size, registers and shared memory the file gives.
-[[nodiscard]] std::optional<OccupancyInputs> occupancyInputsOf(const Question& question, EventRef event);
+[[nodiscard]] std::optional<OccupancyInputs> occupancyInputsOf(const ReportRequest& request, EventRef event);
 
 /// A launch as it was recorded, and as the user has changed it since.
 class OccupancyModel final : public QObject {

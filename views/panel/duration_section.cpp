@@ -49,7 +49,7 @@ DurationSection::DurationSection(Session& session)
       goToEvent(session_, itemAt(profile_.overTime, to.x()).longest, Zoom::Keep);
   });
   connect(&session, &Session::tracesChanged, this, [this] { profile_ = {}; });
-  connect(&session, &Session::questionChanged, this, [this] {
+  connect(&session, &Session::requestChanged, this, [this] {
     name_ = SharedName::None;
     followSelection();
   });
@@ -70,10 +70,10 @@ void DurationSection::followSelection() {
     return;
   }
   lastBin_ = -1;
-  Question question = session_.question();
+  ReportRequest request = session_.request();
   // The scope may be about the other run of a comparison.
-  if (question.scope.side && question.scope.side != side) question.scope = {.side = side};
-  task_.start([question, name](const Job& job) { return profileKernel(question, name, job); },
+  if (request.scope.side && request.scope.side != side) request.scope = {.side = side};
+  task_.start([request, name](const Job& job) { return profileKernel(request, name, job); },
               [this](KernelProfile profile) {
                 profile_ = std::move(profile);
                 showProfile();
@@ -86,17 +86,17 @@ void DurationSection::highlightBins(int from, int to) {
   const auto last = static_cast<int>(profile_.histogram.size()) - 1;
   anchorBin_ = std::clamp(from, 0, last);
   lastBin_ = std::clamp(to, 0, last);
-  const Likeness likeness{*kernel, false, itemAt(profile_.histogram, std::min(from, to)).shortest,
-                          itemAt(profile_.histogram, std::max(from, to)).longest};
-  if (session_.highlighter().likeness() != likeness) session_.highlighter().highlight(session_.question(), likeness);
+  const SimilarEvents similar{*kernel, false, itemAt(profile_.histogram, std::min(from, to)).shortest,
+                              itemAt(profile_.histogram, std::max(from, to)).longest};
+  if (session_.highlighter().similar() != similar) session_.highlighter().highlight(session_.request(), similar);
 }
 
 ChartData DurationSection::histogramOf(EventRef kernel) const {
   const std::vector<KernelProfile::Bin>& bins = profile_.histogram;
   const auto count = static_cast<double>(bins.size());
-  const std::optional<Likeness>& likeness = session_.highlighter().likeness();
+  const std::optional<SimilarEvents>& similar = session_.highlighter().similar();
   const bool isNarrowed =
-      likeness && likeness->longest != Likeness().longest && session_.traces().nameOf(likeness->example) == name_;
+      similar && similar->longest != SimilarEvents().longest && session_.traces().nameOf(similar->example) == name_;
   ChartData chart{.x = {0, count, {{0, durationText(bins.front().shortest.real())}}},
                   .color = session_.colors().ofName(kernel),
                   .spacesBoxes = true};
@@ -107,8 +107,7 @@ ChartData DurationSection::histogramOf(EventRef kernel) const {
     const ValueSpan x{static_cast<double>(i), static_cast<double>(i + 1)};
     chart.y.highest = std::max(chart.y.highest, static_cast<double>(bins[i].count));
     if (bins[i].count > 0) chart.boxes.push_back({x, {0, static_cast<double>(bins[i].count)}});
-    if (isNarrowed && bins[i].shortest >= likeness->shortest && bins[i].longest <= likeness->longest)
-      selected.include(x);
+    if (isNarrowed && bins[i].shortest >= similar->shortest && bins[i].longest <= similar->longest) selected.include(x);
     const Duration own = session_.traces().event(kernel).duration;
     if (own >= bins[i].shortest && own <= bins[i].longest) chart.marker = {x.lowest + 0.5, 0};
   }
@@ -155,7 +154,7 @@ void DurationSection::showProfile() {
   setVisible(kernel && profile_.count > 1);
   if (!kernel || profile_.count <= 1) return;
   heading_->setText(toQt("Duration of its " + formatCount(profile_.count, "launch")) +
-                    (session_.question().scope.isWhole() ? "" : " in the scope"));
+                    (session_.request().scope.isWhole() ? "" : " in the scope"));
   histogram_->setData(histogramOf(*kernel));
   history_->setData(historyOf(*kernel));
   cost_->setVisible(profile_.cost.has_value());

@@ -212,7 +212,7 @@ void EventPanel::showChain(EventRef event) {
 void EventPanel::showOccupancy(EventRef event) {
   const Trace& trace = session_.traces()[event.trace];
   const bool isKernel = trace.kindOf(event.event) == EventKind::Kernel;
-  const std::optional<OccupancyInputs> inputs = occupancyInputsOf(session_.question(), event);
+  const std::optional<OccupancyInputs> inputs = occupancyInputsOf(session_.request(), event);
   const Gpu gpu = isKernel ? trace.gpus()[indexOf(trace.launchOf(trace.event(event.event)).gpu)] : Gpu();
   const bool isDescribed = limitsOf(gpu, std::nullopt).has_value();
   occupancyDivider_->setVisible(isKernel);
@@ -220,7 +220,7 @@ void EventPanel::showOccupancy(EventRef event) {
   gpuNote_->setVisible(isKernel && (!inputs || !isDescribed));
   gpuNote_->setText(explainMissingOccupancy(gpu, inputs.has_value(), inputs && inputs->gpu));
   gpuChooser_->setVisible(inputs && !isDescribed && gpu.isForeign == 0);
-  gpuChooser_->showCapability(session_.question().assumedGpu);
+  gpuChooser_->showCapability(session_.request().assumedGpu);
   if (inputs) model_.load(*inputs);
 }
 

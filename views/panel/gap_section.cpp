@@ -30,7 +30,7 @@ GapSection::GapSection(Session& session)
 }
 
 void GapSection::refresh() {
-  const std::optional<GapStory>& gap = session_.gap();
+  const std::optional<GapExplanation>& gap = session_.gap();
   setVisible(gap.has_value());
   if (!gap) return;
   heading_->setText(toQt("Idle for " + formatDuration(gap->span.length())));

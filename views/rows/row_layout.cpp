@@ -53,7 +53,7 @@ class Layout {
 
  private:
   /// What a row inherits: whether it or a row above it matches the filter, or is the one to show alone.
-  struct Standing {
+  struct Inherited {
     bool matches;
     bool isChosen;
   };
@@ -163,40 +163,40 @@ class Layout {
     return traces_[ref.trace].ancestor(choices_.only->row.row, rowOf(ref).kind) == ref.row;
   }
 
-  void addRow(RowRef ref, int depth, Standing standing, bool opensByDefault) {
-    const bool wasMatching = standing.matches;
-    standing.matches = standing.matches || matchesFilter(ref);
-    standing.isChosen = standing.isChosen || choices_.only == LineKey{ref};
-    if (!standing.isChosen && !leadsToChosen(ref)) return;
-    const bool isOnTheWay = !standing.matches || !standing.isChosen;
+  void addRow(RowRef ref, int depth, Inherited inherited, bool opensByDefault) {
+    const bool wasMatching = inherited.matches;
+    inherited.matches = inherited.matches || matchesFilter(ref);
+    inherited.isChosen = inherited.isChosen || choices_.only == LineKey{ref};
+    if (!inherited.isChosen && !leadsToChosen(ref)) return;
+    const bool isOnTheWay = !inherited.matches || !inherited.isChosen;
     const std::size_t before = lines_.size();
     Line line = rowLine(ref, opensByDefault || (!wasMatching && rowOf(ref).kind == RowKind::Thread));
     if (isOnTheWay) line = {.key = {ref}, .height = depth == 0 ? kHeading : kSlim};
     line.depth = depth;
     add(line);
     if (rowOf(ref).kind == RowKind::Context && (!isCrowded() || line.expander != Expander::Closed))
-      addProjection(ref, depth + 1, standing);
+      addProjection(ref, depth + 1, inherited);
     if (rowOf(ref).kind == RowKind::Gpu && rowOf(ref).work > 1 && (line.expander == Expander::Open || isOnTheWay))
-      addExtraLine(idleLine(ref), depth + 1, standing, "Idle");
-    if (line.expander == Expander::Open || isOnTheWay) addChildren(ref, depth + 1, standing);
+      addExtraLine(idleLine(ref), depth + 1, inherited, "Idle");
+    if (line.expander == Expander::Open || isOnTheWay) addChildren(ref, depth + 1, inherited);
     if (isOnTheWay && lines_.size() == before + 1) lines_.pop_back();
   }
 
-  void addExtraLine(Line line, int depth, Standing standing, std::string_view title) {
-    if (choices_.hidden.contains(line.key) || (!standing.isChosen && choices_.only != line.key)) return;
+  void addExtraLine(Line line, int depth, Inherited inherited, std::string_view title) {
+    if (choices_.hidden.contains(line.key) || (!inherited.isChosen && choices_.only != line.key)) return;
     line.depth = depth;
-    if (standing.matches || containsIgnoringCase(title, filter_)) add(line);
+    if (inherited.matches || containsIgnoringCase(title, filter_)) add(line);
   }
 
-  void addProjection(RowRef context, int depth, Standing standing) {
+  void addProjection(RowRef context, int depth, Inherited inherited) {
     const LaneList lanes = extra_.projectedOn(context);
     if (lanes.size() > 0)
-      addExtraLine(nestedLine({context, LineRole::Projection}, lanes, kProjection), depth, standing, "Ranges");
+      addExtraLine(nestedLine({context, LineRole::Projection}, lanes, kProjection), depth, inherited, "Ranges");
   }
 
   /// Decides how many of `count` children are unfolded, of which the first `active` are active.
   [[nodiscard]] Line foldLine(RowRef parent, int depth, std::size_t count, std::size_t active,
-                              Standing standing) const {
+                              Inherited inherited) const {
     Line fold{.key = {parent, LineRole::Fold}, .height = kHeading, .depth = depth};
     fold.unfoldedAtFirst = std::min(active, kUnfoldedAtFirst);
     // A line that hides a single stream saves nothing.
@@ -205,7 +205,7 @@ class Layout {
     const auto chosen = choices_.unfolded.find(parent);
     fold.unfolded = chosen == choices_.unfolded.end() ? fold.unfoldedAtFirst
                                                       : std::clamp(chosen->second, fold.unfoldedAtFirst, count);
-    if (!standing.matches || !standing.isChosen) fold.unfolded = fold.unfoldedAtFirst = count;
+    if (!inherited.matches || !inherited.isChosen) fold.unfolded = fold.unfoldedAtFirst = count;
     fold.folded = count - fold.unfolded;
     fold.foldedActive = active - std::min(active, fold.unfolded);
     return fold;
@@ -215,38 +215,38 @@ class Layout {
     if (fold.folded > 0 || fold.unfolded > fold.unfoldedAtFirst) add(fold);
   }
 
-  void addKernels(RowRef context, int depth, Standing standing) {
+  void addKernels(RowRef context, int depth, Inherited inherited) {
     const std::span<const ExtraLanes::NamedLanes> kernels = extra_.kernelsOf(context);
-    const Line fold = foldLine(context, depth, kernels.size(), kernels.size(), standing);
+    const Line fold = foldLine(context, depth, kernels.size(), kernels.size(), inherited);
     for (const ExtraLanes::NamedLanes& kernel : kernels.first(fold.unfolded)) {
-      addExtraLine(kernelLine(context, kernel), depth, standing, traces_[context.trace].shortName(kernel.name));
+      addExtraLine(kernelLine(context, kernel), depth, inherited, traces_[context.trace].shortName(kernel.name));
     }
     addFold(fold);
   }
 
   /// Ranks come one after the other. Two runs have their GPUs together at the top, where they can be compared.
-  void addTraces(Standing standing) {
+  void addTraces(Inherited inherited) {
     const std::vector<TraceId> order = ranksInOrder(traces_);
     if (traces_.isComparison()) {
       for (const RowKind kind : {RowKind::Gpu, RowKind::Process}) {
-        for (const TraceId id : order) addChildren({id, kRootRow}, 0, standing, kind);
+        for (const TraceId id : order) addChildren({id, kRootRow}, 0, inherited, kind);
       }
       return;
     }
     if (order.empty()) return;
-    const Line fold = foldLine(kAllTraces, 0, order.size(), order.size(), standing);
-    for (const TraceId id : std::span(order).first(fold.unfolded)) addChildren({id, kRootRow}, 0, standing);
+    const Line fold = foldLine(kAllTraces, 0, order.size(), order.size(), inherited);
+    for (const TraceId id : std::span(order).first(fold.unfolded)) addChildren({id, kRootRow}, 0, inherited);
     addFold(fold);
   }
 
   /// With many ranks, each shows little more than its GPUs' work until it is opened.
   [[nodiscard]] bool isCrowded() const { return traces_.size() > 2; }
 
-  void addChildren(RowRef parent, int depth, Standing standing, std::optional<RowKind> only = std::nullopt) {
+  void addChildren(RowRef parent, int depth, Inherited inherited, std::optional<RowKind> only = std::nullopt) {
     const Trace& trace = traces_[parent.trace];
     std::vector<RowId> children = orderedChildren(trace, parent, choices_);
     const bool isByKernel = choices_.byKernel.contains(parent);
-    if (isByKernel) addKernels(parent, depth, standing);
+    if (isByKernel) addKernels(parent, depth, inherited);
     std::erase_if(children, [&](RowId child) {
       return (only && trace.row(child).kind != only) || (isByKernel && trace.row(child).kind == RowKind::Stream) ||
              (!choices_.hidden.empty() && choices_.hidden.contains({{parent.trace, child}}));
@@ -259,15 +259,15 @@ class Layout {
       ++count;
       if (row.kind != RowKind::Thread || (rowOf(parent).isActive ? row.isActive : row.events > 0)) ++active;
     }
-    const Line fold = foldLine(parent, depth, count, active, standing);
+    const Line fold = foldLine(parent, depth, count, active, inherited);
     std::size_t seen = 0;
     for (const RowId child : children) {
       const Row& row = trace.row(child);
       const bool folds = canFold(trace, child);
       const bool opens = row.kind == RowKind::Thread
-                             ? row.isActive && seen < kUnfoldedAtFirst && standing.matches
+                             ? row.isActive && seen < kUnfoldedAtFirst && inherited.matches
                              : row.kind != RowKind::Context && (row.kind != RowKind::Process || !isCrowded());
-      if (!folds || seen < fold.unfolded) addRow({parent.trace, child}, depth, standing, opens);
+      if (!folds || seen < fold.unfolded) addRow({parent.trace, child}, depth, inherited, opens);
       if (folds && ++seen == count) addFold(fold);
     }
   }

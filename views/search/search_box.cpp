@@ -40,29 +40,28 @@ SearchBox::SearchBox(Session& session) : session_(session), input_(new QLineEdit
 
 void SearchBox::search() {
   isSearching_ = stepsWhenDone_ = false;
-  delete std::exchange(complaint_, nullptr);
+  delete std::exchange(error_, nullptr);
   input_->setAccessibleDescription({});
   if (input_->text().trimmed().isEmpty()) {
     if (session_.highlighter().isSearch()) session_.highlighter().clear();
     return;
   }
   try {
-    session_.highlighter().search(session_.question(), SearchTerms(input_->text().toStdString()));
+    session_.highlighter().search(session_.request(), SearchTerms(input_->text().toStdString()));
     isSearching_ = true;
   } catch (const InputError& error) {
     session_.highlighter().clear();
-    complaint_ = makeParagraph(toQt(error.what()));
-    complaint_->setObjectName("search-complaint");
-    complaint_->setParent(window());
-    complaint_->setStyleSheet(
-        QString("background: %1; color: %2; border: 1px solid %2; border-radius: 4px; padding: 5px;")
-            .arg(QColor(currentTheme().field).name(), QColor(currentTheme().caution).name()));
+    error_ = makeParagraph(toQt(error.what()));
+    error_->setObjectName("search-error");
+    error_->setParent(window());
+    error_->setStyleSheet(QString("background: %1; color: %2; border: 1px solid %2; border-radius: 4px; padding: 5px;")
+                              .arg(QColor(currentTheme().field).name(), QColor(currentTheme().caution).name()));
     constexpr int kWidth = 420;
-    complaint_->ensurePolished();
-    complaint_->setGeometry(
-        {input_->mapTo(window(), QPoint(0, input_->height() + 3)), QSize(kWidth, complaint_->heightForWidth(kWidth))});
-    complaint_->show();
-    input_->setAccessibleDescription(complaint_->text());
+    error_->ensurePolished();
+    error_->setGeometry(
+        {input_->mapTo(window(), QPoint(0, input_->height() + 3)), QSize(kWidth, error_->heightForWidth(kWidth))});
+    error_->show();
+    input_->setAccessibleDescription(error_->text());
   }
 }
 

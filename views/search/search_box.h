@@ -29,7 +29,7 @@ class SearchBox final : public QWidget {
   QLineEdit* input_;
   QLabel* count_;
   /// Floats below the box, over the timeline.
-  QLabel* complaint_ = nullptr;
+  QLabel* error_ = nullptr;
   bool isSearching_ = false;
   /// Enter was pressed before the matches came.
   bool stepsWhenDone_ = false;

@@ -11,7 +11,7 @@ std::vector<Time> markOverview(const TraceSet& traces, const Matches& matches, c
   for (const TraceId id : traces.ids()) {
     const EventBits& bits = matches.stored(id);
     for (const Lane lane : traces[id].storedLanes()) {
-      job.throwIfCancelled();
+      job.throwIfCanceled();
       const std::uint32_t endRank = bits.countBefore(lane.offset() + lane.size());
       for (std::uint32_t rank = bits.countBefore(lane.offset()); rank < endRank;) {
         const Time start = traces.clock(id).toShared(lane.start(bits.select(rank) - lane.offset()));
@@ -52,17 +52,17 @@ Highlighter::Highlighter(Background& background, const ExtraLanes& extraLanes)
   });
 }
 
-void Highlighter::search(const Question& question, const SearchTerms& terms) {
-  traces_ = question.traces;
-  likeness_.reset();
-  find_ = [question, terms](const Job& job) { return warpline::search(question, terms, job); };
+void Highlighter::search(const ReportRequest& request, const SearchTerms& terms) {
+  traces_ = request.traces;
+  similar_.reset();
+  find_ = [request, terms](const Job& job) { return warpline::search(request, terms, job); };
   start();
 }
 
-void Highlighter::highlight(const Question& question, const Likeness& likeness) {
-  traces_ = question.traces;
-  likeness_ = likeness;
-  find_ = [traces = traces_, likeness](const Job& job) { return findAlike(*traces, likeness, job); };
+void Highlighter::highlight(const ReportRequest& request, const SimilarEvents& similar) {
+  traces_ = request.traces;
+  similar_ = similar;
+  find_ = [traces = traces_, similar](const Job& job) { return findSimilar(*traces, similar, job); };
   start();
 }
 
@@ -71,7 +71,7 @@ void Highlighter::clear() {
   task_.cancel();
   traces_.reset();
   find_ = nullptr;
-  likeness_.reset();
+  similar_.reset();
   current_.reset();
   Q_EMIT changed();
 }

@@ -30,15 +30,15 @@ class Highlighter final : public QObject {
  public:
   Highlighter(Background& background, const ExtraLanes& extraLanes);
 
-  void search(const Question& question, const SearchTerms& terms);
-  void highlight(const Question& question, const Likeness& likeness);
+  void search(const ReportRequest& request, const SearchTerms& terms);
+  void highlight(const ReportRequest& request, const SimilarEvents& similar);
   void clear();
 
   /// Nothing if nothing is highlighted.
   [[nodiscard]] const Highlight* current() const { return current_ ? &*current_ : nullptr; }
-  [[nodiscard]] bool isSearch() const { return find_ && !likeness_; }
+  [[nodiscard]] bool isSearch() const { return find_ && !similar_; }
   [[nodiscard]] bool isWorking() const { return task_.job() != nullptr; }
-  [[nodiscard]] const std::optional<Likeness>& likeness() const { return likeness_; }
+  [[nodiscard]] const std::optional<SimilarEvents>& similar() const { return similar_; }
 
  Q_SIGNALS:
   void changed();
@@ -49,7 +49,7 @@ class Highlighter final : public QObject {
   const ExtraLanes& extraLanes_;
   std::shared_ptr<const TraceSet> traces_;
   std::function<Matches(const Job&)> find_;
-  std::optional<Likeness> likeness_;
+  std::optional<SimilarEvents> similar_;
   std::optional<Highlight> current_;
   LatestTask task_;
 };

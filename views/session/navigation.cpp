@@ -6,8 +6,9 @@
 namespace warpline {
 namespace {
 
-void remarkEnd(Session& session, Direction direction, const QString& what) {
-  Q_EMIT session.remarked(QString("There is no %1 %2.").arg(direction == Direction::Next ? "later" : "earlier", what));
+void reportEnd(Session& session, Direction direction, const QString& what) {
+  Q_EMIT session.statusMessage(
+      QString("There is no %1 %2.").arg(direction == Direction::Next ? "later" : "earlier", what));
 }
 
 void bringIntoView(Session& session, TimeRange span, Zoom zoom) {
@@ -24,7 +25,7 @@ void bringIntoView(Session& session, TimeRange span, Zoom zoom) {
 
 const Selection* requireKernel(Session& session) {
   if (session.selectedKernel()) return &*session.selection();
-  Q_EMIT session.remarked("Select a kernel first.");
+  Q_EMIT session.statusMessage("Select a kernel first.");
   return nullptr;
 }
 
@@ -40,12 +41,12 @@ void goToEvent(Session& session, EventRef event, Zoom zoom) {
 
 void goToGap(Session& session, RowRef gpu, TimeRange window, Zoom zoom) {
   session.selecting().start(
-      [traces = session.question().traces, ownerships = session.ownerships(), gpu, window](const Job& job) {
+      [traces = session.request().traces, ownerships = session.ownerships(), gpu, window](const Job& job) {
         if (ownerships) return explainGap(*traces, gpu, window, (*ownerships)[indexOf(gpu.trace)], job);
         return explainGap(*traces, gpu, window, RangeOwnership((*traces)[gpu.trace]), job);
       },
-      [&session, gpu, zoom](std::optional<GapStory> gap) {
-        if (!gap) return Q_EMIT session.remarked("There is no gap between two kernels at that time.");
+      [&session, gpu, zoom](std::optional<GapExplanation> gap) {
+        if (!gap) return Q_EMIT session.statusMessage("There is no gap between two kernels at that time.");
         const TimeRange span = gap->span;
         session.selectGap(std::move(*gap));
         if (zoom == Zoom::Keep && !span.clippedTo(session.viewport().visible()).empty()) return;
@@ -84,7 +85,8 @@ void clearSomething(Session& session) {
 
 void stepOnRow(Session& session, Direction direction) {
   const Line* line = session.rows().current();
-  if (line == nullptr || line->lanes.size() == 0) return Q_EMIT session.remarked("Choose a row with events first.");
+  if (line == nullptr || line->lanes.size() == 0)
+    return Q_EMIT session.statusMessage("Choose a row with events first.");
   const ClockMap& clock = session.traces().clock(line->key.row.trace);
   const std::optional<Selection>& selection = session.selection();
   std::optional<LanePosition> from;
@@ -95,7 +97,7 @@ void stepOnRow(Session& session, Direction direction) {
   if (selection && visible.contains(selection->span.start)) time = selection->span.start;
   const std::optional<LanePosition> next =
       from ? neighborOf(line->lanes, *from, direction) : neighborOf(line->lanes, clock.toLocal(time), direction);
-  if (!next) return remarkEnd(session, direction, "event on this row");
+  if (!next) return reportEnd(session, direction, "event on this row");
   selectOnLine(session, *line, *next);
   session.camera().reveal(session.selection()->span);
 }
@@ -109,14 +111,14 @@ void stepThroughLaunches(Session& session, Direction direction) {
   std::uint32_t at = launches.partitionPoint([&](EventId id) { return trace.event(id).start < kernel.start; });
   while (launches[at] != kernel.id) ++at;
   at = direction == Direction::Next ? at + 1 : at - 1;
-  if (at >= launches.size()) return remarkEnd(session, direction, "launch of this kernel");
+  if (at >= launches.size()) return reportEnd(session, direction, "launch of this kernel");
   goToEvent(session, {selection->event.trace, launches[at]}, Zoom::Keep);
-  Q_EMIT session.remarked(
+  Q_EMIT session.statusMessage(
       toQt("Launch " + formatCount(at + 1) + " of " + formatCount(static_cast<std::int64_t>(launches.size()))));
 }
 
 void stepThroughMatches(Session& session, Direction direction) {
-  if (session.highlight() == nullptr) return Q_EMIT session.remarked("Search for something first.");
+  if (session.highlight() == nullptr) return Q_EMIT session.statusMessage("Search for something first.");
   const Matches& matches = *session.highlight()->matches;
   const TimeRange visible = session.viewport().visible();
   Matches::Place place{direction == Direction::Next ? visible.start : visible.end};
@@ -131,7 +133,7 @@ void stepThroughMatches(Session& session, Direction direction) {
 
 void stepThroughBookmarks(Session& session, Direction direction) {
   const std::vector<Bookmark>& bookmarks = session.bookmarks();
-  if (bookmarks.empty()) return Q_EMIT session.remarked("There are no bookmarks. B adds one.");
+  if (bookmarks.empty()) return Q_EMIT session.statusMessage("There are no bookmarks. B adds one.");
   const auto count = std::ssize(bookmarks);
   const auto selected =
       std::ranges::find(bookmarks, session.timeSelection(), [](const Bookmark& b) { return std::optional(b.span); });
@@ -142,7 +144,7 @@ void stepThroughBookmarks(Session& session, Direction direction) {
   const Bookmark& bookmark = bookmarks[static_cast<std::size_t>((at + count) % count)];
   session.selectTime(bookmark.span);
   fitSelection(session);
-  Q_EMIT session.remarked(toQt(bookmark.note).simplified());
+  Q_EMIT session.statusMessage(toQt(bookmark.note).simplified());
 }
 
 void goToSlowestLaunch(Session& session) {
@@ -160,10 +162,10 @@ std::vector<EventId> partnersOf(const Trace& trace, EventId event, std::size_t m
 }
 
 void goToPartner(Session& session) {
-  if (!session.selection()) return Q_EMIT session.remarked("Select a kernel, a copy or a call first.");
+  if (!session.selection()) return Q_EMIT session.statusMessage("Select a kernel, a copy or a call first.");
   const EventRef event = session.selection()->event;
   const std::vector<EventId> partners = partnersOf(session.traces()[event.trace], event.event, 1);
-  if (partners.empty()) return Q_EMIT session.remarked("The trace links nothing to this event.");
+  if (partners.empty()) return Q_EMIT session.statusMessage("The trace links nothing to this event.");
   goToEvent(session, {event.trace, partners[0]}, Zoom::Keep);
 }
 
@@ -180,7 +182,7 @@ std::vector<EventRef> chainOf(const Session& session, EventRef event) {
 void goToEnclosing(Session& session) {
   const std::vector<EventRef> chain =
       session.selection() ? chainOf(session, session.selection()->event) : std::vector<EventRef>();
-  if (chain.empty()) return Q_EMIT session.remarked("No operator or range encloses the selection.");
+  if (chain.empty()) return Q_EMIT session.statusMessage("No operator or range encloses the selection.");
   goToEvent(session, chain.back(), Zoom::IfTiny);
 }
 

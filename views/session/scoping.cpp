@@ -9,7 +9,7 @@ namespace {
 
 void leaveOutWarmUp(Session& session, std::optional<Side> side) {
   session.scoping().start(
-      [traces = session.question().traces, side](const Job& job) -> std::optional<Time> {
+      [traces = session.request().traces, side](const Job& job) -> std::optional<Time> {
         // The Compare tab leaves it out of both runs.
         if (side && !warmUpEnd({traces, {.side = side == Side::Before ? Side::After : Side::Before}}, job))
           return std::nullopt;
@@ -17,18 +17,18 @@ void leaveOutWarmUp(Session& session, std::optional<Side> side) {
       },
       [&session, side](std::optional<Time> end) {
         if (!end)
-          return Q_EMIT session.remarked(side ? "No step repeats in one of the runs, so it has no warm-up to leave out."
-                                              : kNoWarmUp);
+          return Q_EMIT session.statusMessage(
+              side ? "No step repeats in one of the runs, so it has no warm-up to leave out." : kNoWarmUp);
         session.setScope(ScopeMode::WithoutWarmUp, {.time = {*end, kAllTime.end}, .side = side, .followsWarmUp = true});
       });
 }
 
 }  // namespace
 
-void scopeWithoutWarmUp(Session& session) { leaveOutWarmUp(session, session.question().scope.side); }
+void scopeWithoutWarmUp(Session& session) { leaveOutWarmUp(session, session.request().scope.side); }
 
 void scopeToSide(Session& session, Side side) {
-  Scope scope = session.question().scope;
+  Scope scope = session.request().scope;
   if (scope.side == side) return;
   if (scope.followsWarmUp) return leaveOutWarmUp(session, side);
   if (scope.range || !scope.rows.empty()) return session.setScope(ScopeMode::WholeTrace, {.side = side});
@@ -49,7 +49,7 @@ std::optional<EventRef> requireRange(Session& session) {
       }
     }
   }
-  Q_EMIT session.remarked("Select a range, or something that was launched in one.");
+  Q_EMIT session.statusMessage("Select a range, or something that was launched in one.");
   return std::nullopt;
 }
 
@@ -65,8 +65,9 @@ bool canScopeToRow(const Session& session) {
 }
 
 void toggleRowInScope(Session& session) {
-  if (!canScopeToRow(session)) return Q_EMIT session.remarked("Choose the row of a GPU, a context or a stream first.");
-  Scope scope{.rows = session.question().scope.rows};
+  if (!canScopeToRow(session))
+    return Q_EMIT session.statusMessage("Choose the row of a GPU, a context or a stream first.");
+  Scope scope{.rows = session.request().scope.rows};
   const RowRef row = session.rows().current()->key.row;
   if (std::erase(scope.rows, row) == 0) scope.rows.push_back(row);
   session.setScope(scope.rows.empty() ? ScopeMode::WholeTrace : ScopeMode::Rows, scope);

@@ -13,7 +13,7 @@ void prepareIndex(const Trace& trace, const Job& job) {
   constexpr std::size_t kRun = 1 << 16;
   for (const Column<IndexCell>& cells : {trace.storedLanes().columns->cells, trace.derivedColumns().cells}) {
     for (std::size_t first = 0; first < cells.size(); first += kRun) {
-      job.throwIfCancelled();
+      job.throwIfCanceled();
       static_cast<void>(cells.slice(first, std::min(kRun, cells.size() - first)));
     }
   }
@@ -22,11 +22,11 @@ void prepareIndex(const Trace& trace, const Job& job) {
 }  // namespace
 
 Session::Session()
-    : question_{.traces = std::make_shared<const TraceSet>()},
+    : request_{.traces = std::make_shared<const TraceSet>()},
       extraLanes_(background_),
       rows_(extraLanes_),
       highlighter_(background_, extraLanes_),
-      colors_(question_, ColorScheme{.theme = currentTheme().id}),
+      colors_(request_, ColorScheme{.theme = currentTheme().id}),
       selecting_(background_),
       scoping_(background_),
       findingOwnership_(background_) {
@@ -48,12 +48,12 @@ Session::Session()
 }
 
 void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
-  const std::shared_ptr<const TraceSet> before = question_.traces;
+  const std::shared_ptr<const TraceSet> before = request_.traces;
   {
     // No view may look until every part is about the new traces.
     const std::array blockers{QSignalBlocker(this), QSignalBlocker(camera_), QSignalBlocker(rows_),
                               QSignalBlocker(highlighter_)};
-    question_ = {.traces = std::move(traces), .assumedGpu = state.assumedGpu};
+    request_ = {.traces = std::move(traces), .assumedGpu = state.assumedGpu};
     scopeMode_ = ScopeMode::WholeTrace;
     selection_.reset();
     timeSelection_.reset();
@@ -61,22 +61,22 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     selecting_.cancel();
     scoping_.cancel();
     ownerships_.reset();
-    if (question_.traces->isComparison()) question_.scope.side = Side::After;
+    if (request_.traces->isComparison()) request_.scope.side = Side::After;
     highlighter_.clear();
     setBookmarks(std::move(state.bookmarks));
     setColorScheme(colors_.scheme());
     rows_.setFilter({});
-    extraLanes_.reset(question_.traces);
-    rows_.reset(question_.traces, std::move(state.rows));
-    const TimeRange extent = question_.traces->extent();
-    const TimeRange busiest = question_.traces->busiest();
+    extraLanes_.reset(request_.traces);
+    rows_.reset(request_.traces, std::move(state.rows));
+    const TimeRange extent = request_.traces->extent();
+    const TimeRange busiest = request_.traces->busiest();
     const Duration margin = busiest.length() / 50;
     const bool keepsView = state.view && !state.view->clippedTo(extent).empty();
     camera_.reset(extent, keepsView ? *state.view : TimeRange{busiest.start - margin, busiest.end + margin});
     selectHeaviestKernel(!state.view);
   }
   findingOwnership_.start(
-      [traces = question_.traces](const Job& job) {
+      [traces = request_.traces](const Job& job) {
         std::vector<RangeOwnership> ownerships;
         for (const TraceId id : traces->ids()) ownerships.emplace_back((*traces)[id]);
         for (const TraceId id : traces->ids()) prepareIndex((*traces)[id], job);
@@ -93,7 +93,7 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
   Q_EMIT camera_.changed();
   Q_EMIT highlighter_.changed();
   Q_EMIT colorsChanged();
-  Q_EMIT questionChanged();
+  Q_EMIT requestChanged();
   Q_EMIT selectionChanged();
   Q_EMIT bookmarksChanged();
 }
@@ -121,7 +121,7 @@ void Session::selectHeaviestKernel(bool opensItsContext) {
 }
 
 ViewState Session::viewState() const {
-  return {viewport().visible(), rows_.choices(), bookmarks_, question_.assumedGpu};
+  return {viewport().visible(), rows_.choices(), bookmarks_, request_.assumedGpu};
 }
 
 const RangeOwnership* Session::ownership(TraceId trace) const {
@@ -139,7 +139,7 @@ void Session::select(std::optional<Selection> selection) {
   if (std::exchange(selection_, selection) != selection || hadGap) Q_EMIT selectionChanged();
 }
 
-void Session::selectGap(GapStory gap) {
+void Session::selectGap(GapExplanation gap) {
   selection_.reset();
   gap_ = std::move(gap);
   selectTime(gap_->span);
@@ -158,31 +158,31 @@ std::optional<TimeRange> Session::selectedSpan() const {
 void Session::setScope(ScopeMode mode, Scope fixed) {
   scopeMode_ = mode;
   scoping_.cancel();
-  if (!fixed.side) fixed.side = question_.scope.side;
+  if (!fixed.side) fixed.side = request_.scope.side;
   if (fixed.side && fixed.range) fixed.side = traces().side(fixed.range->trace);
   if (fixed.side && !fixed.rows.empty()) fixed.side = traces().side(fixed.rows.back().trace);
-  question_.scope = std::move(fixed);
-  if (mode == ScopeMode::Visible) question_.scope.time = viewport().visible();
-  if (mode == ScopeMode::Selection) question_.scope.time = selectedSpan().value_or(TimeRange{});
-  Q_EMIT questionChanged();
+  request_.scope = std::move(fixed);
+  if (mode == ScopeMode::Visible) request_.scope.time = viewport().visible();
+  if (mode == ScopeMode::Selection) request_.scope.time = selectedSpan().value_or(TimeRange{});
+  Q_EMIT requestChanged();
 }
 
 void Session::followScope() {
   if (scopeMode_ != ScopeMode::Visible && scopeMode_ != ScopeMode::Selection) return;
   // The scope follows a selected stretch of time, but not a selected event: picking a row of a table selects one.
   if (scopeMode_ == ScopeMode::Selection && !timeSelection_) return;
-  if (question_.scope.time != (scopeMode_ == ScopeMode::Visible ? viewport().visible() : *timeSelection_))
+  if (request_.scope.time != (scopeMode_ == ScopeMode::Visible ? viewport().visible() : *timeSelection_))
     setScope(scopeMode_);
 }
 
 void Session::assumeGpu(std::optional<ComputeCapability> capability) {
-  question_.assumedGpu = capability;
+  request_.assumedGpu = capability;
   setColorScheme(colors_.scheme());
-  Q_EMIT questionChanged();
+  Q_EMIT requestChanged();
 }
 
 void Session::setColorScheme(ColorScheme scheme) {
-  colors_ = EventColors(question_, scheme);
+  colors_ = EventColors(request_, scheme);
   Q_EMIT colorsChanged();
 }
 

@@ -35,9 +35,9 @@ class Session final : public QObject {
   void open(std::shared_ptr<const TraceSet> traces, ViewState state = {});
   [[nodiscard]] ViewState viewState() const;
   [[nodiscard]] bool hasTraces() const { return traces().size() > 0; }
-  [[nodiscard]] const TraceSet& traces() const { return *question_.traces; }
+  [[nodiscard]] const TraceSet& traces() const { return *request_.traces; }
   /// The traces, with the scope and the assumed GPU.
-  [[nodiscard]] const Question& question() const { return question_; }
+  [[nodiscard]] const ReportRequest& request() const { return request_; }
   /// Nothing until a worker has built it, a moment after opening.
   [[nodiscard]] const RangeOwnership* ownership(TraceId trace) const;
 
@@ -59,8 +59,8 @@ class Session final : public QObject {
   [[nodiscard]] std::optional<EventRef> selectedKernel() const;
   void select(std::optional<Selection> selection);
   /// A gap is selected in place of an event, and with it its time.
-  [[nodiscard]] const std::optional<GapStory>& gap() const { return gap_; }
-  void selectGap(GapStory gap);
+  [[nodiscard]] const std::optional<GapExplanation>& gap() const { return gap_; }
+  void selectGap(GapExplanation gap);
   [[nodiscard]] const std::optional<TimeRange>& timeSelection() const { return timeSelection_; }
   void selectTime(std::optional<TimeRange> range);
   /// The selected stretch of time, or else that of the selected event.
@@ -85,24 +85,24 @@ class Session final : public QObject {
   void ownershipFound();
   void selectionChanged();
   void timeSelectionChanged();
-  void questionChanged();
+  void requestChanged();
   void colorsChanged();
   void bookmarksChanged();
-  /// A passing remark for the status bar.
-  void remarked(const QString& text);
+  /// A brief message for the status bar.
+  void statusMessage(const QString& text);
 
  private:
   void followScope();
   void selectHeaviestKernel(bool opensItsContext);
 
   mutable Background background_;
-  Question question_;
+  ReportRequest request_;
   Camera camera_;
   ExtraLanes extraLanes_;
   TimelineRows rows_;
   Highlighter highlighter_;
   std::optional<Selection> selection_;
-  std::optional<GapStory> gap_;
+  std::optional<GapExplanation> gap_;
   std::optional<TimeRange> timeSelection_;
   ScopeMode scopeMode_ = ScopeMode::WholeTrace;
   /// Lets a pan or a drag come to rest before the tables follow.

@@ -40,7 +40,7 @@ StateKeeper::StateKeeper(Session& session) : session_(session) {
   };
   connect(&session.camera(), &Camera::changed, this, saveSoon);
   connect(&session.rows(), &TimelineRows::changed, this, saveSoon);
-  connect(&session, &Session::questionChanged, this, saveSoon);
+  connect(&session, &Session::requestChanged, this, saveSoon);
   connect(&session, &Session::bookmarksChanged, this, [this] {
     isChanged_ = true;
     if (session_.bookmarks() != knownBookmarks_) save();
@@ -63,7 +63,7 @@ void StateKeeper::open(std::shared_ptr<const TraceSet> traces) {
     // Bookmarks are saved at once, so all that is lost is the last move of the view.
   }
   file_ = traces->size() > 0 ? fileFor(*traces) : Path();
-  hasComplained_ = false;
+  hasReportedFailure_ = false;
   try {
     ViewState state = load(*traces);
     knownBookmarks_ = state.bookmarks;
@@ -82,18 +82,18 @@ ViewState StateKeeper::load(const TraceSet& traces) {
   try {
     return viewStateFromJson(traces, readWhole(file_));
   } catch (const NewerViewState&) {
-    Q_EMIT troubled(subject + " are from a newer Warpline. They are left as they are, and changes will not be saved.");
+    Q_EMIT failed(subject + " are from a newer Warpline. They are left as they are, and changes will not be saved.");
     file_.clear();
   } catch (const std::system_error& error) {
-    Q_EMIT troubled(subject + " cannot be read, so changes will not be saved: " + error.what());
+    Q_EMIT failed(subject + " cannot be read, so changes will not be saved: " + error.what());
     file_.clear();
   } catch (const InputError& error) {
     Path aside = file_;
     while (std::filesystem::exists(aside += ".damaged", ignored)) {
     }
     std::filesystem::rename(file_, aside, ignored);
-    Q_EMIT troubled(subject + " are damaged (" + error.what() + "). The file was kept as " +
-                    fromPath(aside.filename()) + ".");
+    Q_EMIT failed(subject + " are damaged (" + error.what() + "). The file was kept as " + fromPath(aside.filename()) +
+                  ".");
   }
   return {};
 }
@@ -122,8 +122,8 @@ void StateKeeper::save() {
     knownBookmarks_ = known;
     isChanged_ = true;
     const bool losesBookmarks = session_.bookmarks() != known;
-    if (losesBookmarks && !std::exchange(hasComplained_, true))
-      Q_EMIT troubled(QString("Bookmarks cannot be saved: ") + error.what());
+    if (losesBookmarks && !std::exchange(hasReportedFailure_, true))
+      Q_EMIT failed(QString("Bookmarks cannot be saved: ") + error.what());
   }
 }
 

@@ -23,7 +23,7 @@ class StateKeeper final : public QObject {
   [[nodiscard]] static Path fileFor(const TraceSet& traces);
 
  Q_SIGNALS:
-  void troubled(const QString& message);
+  void failed(const QString& message);
 
  private:
   [[nodiscard]] ViewState load(const TraceSet& traces);
@@ -34,7 +34,7 @@ class StateKeeper final : public QObject {
   /// As last read or written, to tell this window's changes from another's.
   std::vector<Bookmark> knownBookmarks_;
   bool isChanged_ = false;
-  bool hasComplained_ = false;
+  bool hasReportedFailure_ = false;
   QTimer delay_;
 };
 

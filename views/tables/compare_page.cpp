@@ -29,11 +29,11 @@ class ComparedTable final : public Table {
   TablePtr table_;
 };
 
-TablePtr compare(Question question, const Job& job) {
-  const bool skipsWarmUp = question.scope.followsWarmUp;
-  if (skipsWarmUp) question.scope.time = kAllTime;
+TablePtr compare(ReportRequest request, const Job& job) {
+  const bool skipsWarmUp = request.scope.followsWarmUp;
+  if (skipsWarmUp) request.scope.time = kAllTime;
   return std::make_shared<const ComparedTable>(
-      compareRuns(question, skipsWarmUp ? WarmUp::LeftOut : WarmUp::Included, job));
+      compareRuns(request, skipsWarmUp ? WarmUp::LeftOut : WarmUp::Included, job));
 }
 
 QString swatch(QRgb color, const QString& text) {
@@ -116,7 +116,7 @@ void ComparePage::chooseKernel(std::size_t row) {
           if (side) span.include({side->figures.durations.shortest.real(), side->figures.durations.longest.real()});
         }
         const auto profile = [&](const std::optional<KernelInRun>& side, const Run& run) {
-          return side ? profileKernel(run.question, side->figures.name, job, span) : KernelProfile();
+          return side ? profileKernel(run.request, side->figures.name, job, span) : KernelProfile();
         };
         return Durations{(kernel.after ? kernel.after : kernel.before)->figures.name,
                          {profile(kernel.before, runs->before), profile(kernel.after, runs->after)}};

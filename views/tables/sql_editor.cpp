@@ -51,10 +51,10 @@ SqlEditor::SqlEditor(TablePage& page)
 
 void SqlEditor::run() { page_.setSource(querySource(text_->toPlainText().toStdString())); }
 
-std::function<TablePtr(const Question&, const Job&)> querySource(std::string query) {
-  return [query = std::move(query)](const Question& question, const Job& job) {
+std::function<TablePtr(const ReportRequest&, const Job&)> querySource(std::string query) {
+  return [query = std::move(query)](const ReportRequest& request, const Job& job) {
     try {
-      return runQuery(question, query, job);
+      return runQuery(request, query, job);
     } catch (const InputError& error) {
       std::vector<std::string> lines;
       for (const QString& line : toQt(error.what()).split('\n')) lines.push_back(line.toStdString());

@@ -21,6 +21,6 @@ class SqlEditor final : public QWidget {
 };
 
 /// The page's source for a query. A mistake in the query becomes the one row of its result.
-[[nodiscard]] std::function<TablePtr(const Question&, const Job&)> querySource(std::string query);
+[[nodiscard]] std::function<TablePtr(const ReportRequest&, const Job&)> querySource(std::string query);
 
 }  // namespace warpline

@@ -42,7 +42,7 @@ StepChart::StepChart(Session& session, TablePage& page)
     if (target == "steady") return scopeWithoutWarmUp(session_);
     if (target == "slowest") return goTo(slowest_);
     if (typical_) return goTo(*typical_);
-    Q_EMIT session_.remarked("The typical step is outside the scope.");
+    Q_EMIT session_.statusMessage("The typical step is outside the scope.");
   });
 }
 

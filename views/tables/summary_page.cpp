@@ -25,10 +25,10 @@ struct WallPart {
 };
 
 std::array<WallPart, 4> wallParts() {
-  return {{{&WallSplit::compute, "compute", currentTheme().accent},
-           {&WallSplit::communication, "only communication", colorOf(IdleCause::Allocation)},
-           {&WallSplit::copies, "only copies", colorOf(IdleCause::Copy)},
-           {&WallSplit::idle, "nothing", currentTheme().neutral}}};
+  return {{{&WallSplit::compute, "Compute", currentTheme().accent},
+           {&WallSplit::communication, "Only communication", colorOf(IdleCause::Allocation)},
+           {&WallSplit::copies, "Only copies", colorOf(IdleCause::Copy)},
+           {&WallSplit::idle, "Idle", currentTheme().neutral}}};
 }
 
 QString tinted(const QString& markup, QRgb color) {
@@ -71,11 +71,11 @@ SummaryPage::SummaryPage(Session& session)
   layout->addLayout(column({makeHeading("From the first kernel to the last"), gpus_, legend_, makeDivider(),
                             makeHeading("Top kernels"), kernels_}),
                     2);
-  layout->addLayout(column({makeHeading("What to mend first"), findings_}), 3);
+  layout->addLayout(column({makeHeading("What to fix first"), findings_}), 3);
   setWidget(page);
 
   connect(&session, &Session::tracesChanged, this, [this] { content_.reset(); });
-  connect(&session, &Session::questionChanged, this, &SummaryPage::refresh);
+  connect(&session, &Session::requestChanged, this, &SummaryPage::refresh);
   connect(&session, &Session::colorsChanged, this, &SummaryPage::present);
   connect(
       findings_, &QLabel::linkActivated, this,
@@ -96,8 +96,8 @@ void SummaryPage::refresh() {
   isStale_ = !isVisible() || !session_.hasTraces();
   if (isStale_) return task_.cancel();
   task_.start(
-      [question = session_.question()](const Job& job) {
-        return Content{summarize(question, job), kernelTable(question, job)};
+      [request = session_.request()](const Job& job) {
+        return Content{summarize(request, job), kernelTable(request, job)};
       },
       [this](Content content) {
         content_ = std::move(content);
@@ -130,7 +130,7 @@ void SummaryPage::showGpus() {
   QStringList parts;
   for (const WallPart& part : wallParts()) {
     const QString text =
-        toQt(formatPercent(percentOf(summary.wall.*part.time, summary.wall.total())) + " " + part.title);
+        toQt(std::string(part.title) + " " + formatPercent(percentOf(summary.wall.*part.time, summary.wall.total())));
     if ((summary.wall.*part.time).ns > 0)
       parts << tinted("■", part.color) + "&nbsp;" + text.toHtmlEscaped().replace(' ', "&nbsp;");
   }

@@ -83,7 +83,7 @@ TablePage::TablePage(Session& session, PageInfo info)
     Q_EMIT tableShown(nullptr);
   });
   connect(&session.background(), &Background::failed, this, &TablePage::workingChanged);
-  connect(&session, &Session::questionChanged, this, &TablePage::refresh);
+  connect(&session, &Session::requestChanged, this, &TablePage::refresh);
   connect(&session, &Session::selectionChanged, this, &TablePage::followSelection);
   connect(&session, &Session::colorsChanged, view_->viewport(), qOverload<>(&QWidget::update));
 }
@@ -99,7 +99,7 @@ void TablePage::markRow(std::size_t row) {
   }
 }
 
-void TablePage::setSource(std::function<TablePtr(const Question&, const Job&)> tabulate) {
+void TablePage::setSource(std::function<TablePtr(const ReportRequest&, const Job&)> tabulate) {
   info_.tabulate = std::move(tabulate);
   options_ = {.filter = options_.filter};
   isSortChosen_ = false;
@@ -124,11 +124,11 @@ void TablePage::refresh() {
   if (isStale_) return loading_.cancel();
   notice_->setText("Working…");
   notice_->setVisible(model_.rowCount({}) == 0);
-  const auto asking = [question = session_.question()](const auto& tabulate) {
-    return [question, tabulate](const Job& job) { return tabulate(question, job); };
+  const auto asking = [request = session_.request()](const auto& tabulate) {
+    return [request, tabulate](const Job& job) { return tabulate(request, job); };
   };
   const auto loadWhole = [this, asking] { load(asking(info_.tabulate), [this] { isComplete_ = true; }); };
-  if (info_.preview == nullptr || !session_.question().scope.isWhole()) return loadWhole();
+  if (info_.preview == nullptr || !session_.request().scope.isWhole()) return loadWhole();
   load(asking(info_.preview), loadWhole);
 }
 
@@ -260,11 +260,11 @@ void TablePage::pick(bool zooms) {
   Q_EMIT rowPicked(row);
   if (!target.event) return goToTarget(session_, target, zooms ? Zoom::Fit : Zoom::Keep);
   EventRef event = *target.event;
-  if (target.isGroup) session_.highlighter().highlight(session_.question(), {event, target.isConfiguration});
+  if (target.isGroup) session_.highlighter().highlight(session_.request(), {event, target.isConfiguration});
   if (zooms || !target.isGroup) return goToEvent(session_, event, zooms ? Zoom::Fit : Zoom::Keep);
   // The panel is more telling for a typical launch than for the longest.
   const KernelRecord* kernel = session_.traces()[event.trace].findKernel(session_.traces().event(event).name);
-  if (kernel != nullptr && !target.isConfiguration && session_.question().scope.isWhole())
+  if (kernel != nullptr && !target.isConfiguration && session_.request().scope.isWhole())
     event.event = kernel->medianEvent;
   session_.select(Selection{event, session_.traces().spanOf(event)});
   // Panning would change a scope that follows the view, and with it this very table.
@@ -312,9 +312,9 @@ TablePart TablePage::partToExport(IndexRange positions) const {
 void TablePage::copySelectedRows() {
   constexpr std::uint32_t kMostCopied = 1'000'000;
   const IndexRange rows = view_->selected();
-  if (rows.empty()) return Q_EMIT session_.remarked("Select some rows first.");
+  if (rows.empty()) return Q_EMIT session_.statusMessage("Select some rows first.");
   if (rows.size() > kMostCopied)
-    return Q_EMIT session_.remarked("That is too many rows for the clipboard. Save them as CSV.");
+    return Q_EMIT session_.statusMessage("That is too many rows for the clipboard. Save them as CSV.");
   exporting_.start(
       [table = model_.table(), part = partToExport(rows)](const Job& job) {
         std::string text;
@@ -324,30 +324,30 @@ void TablePage::copySelectedRows() {
       },
       [this, rows](const QString& text) {
         QApplication::clipboard()->setText(text);
-        Q_EMIT session_.remarked(toQt("Copied " + formatCount(rows.size(), "row") + "."));
+        Q_EMIT session_.statusMessage(toQt("Copied " + formatCount(rows.size(), "row") + "."));
       });
 }
 
 void TablePage::saveAsCsv() {
   if (!model_.table()) return;
   if (isStale_ || isWorking())
-    return Q_EMIT session_.remarked("The table is not up to date. Show it, and let it finish.");
-  if (saving_.job() != nullptr) return Q_EMIT session_.remarked("The last table is still being saved.");
+    return Q_EMIT session_.statusMessage("The table is not up to date. Show it, and let it finish.");
+  if (saving_.job() != nullptr) return Q_EMIT session_.statusMessage("The last table is still being saved.");
   auto* dialog = new QFileDialog(this, "Save as CSV", QString(info_.title).toLower() + ".csv", "CSV files (*.csv)");
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix("csv");
   const TablePart part = partToExport({0, static_cast<std::uint32_t>(model_.arrangement()->size())});
   connect(dialog, &QFileDialog::fileSelected, this, [this, table = model_.table(), part](const QString& name) {
-    Q_EMIT session_.remarked("Saving " + name + "…");
+    Q_EMIT session_.statusMessage("Saving " + name + "…");
     saving_.start(
-        [table, part, traces = session_.question().traces, path = toPath(name)](const Job& job) {
+        [table, part, traces = session_.request().traces, path = toPath(name)](const Job& job) {
           checkTarget(path, pathsOf(*traces), Existing::Replace);
           writeCsvFile(*table, part, path, job);
           return static_cast<std::int64_t>(part.rowCount);
         },
         [this, name](std::int64_t rows) {
-          Q_EMIT session_.remarked(toQt("Saved " + formatCount(rows, "row") + " in ") + name);
+          Q_EMIT session_.statusMessage(toQt("Saved " + formatCount(rows, "row") + " in ") + name);
         });
   });
   dialog->open();

@@ -14,9 +14,9 @@ namespace warpline {
 /// One tab of the tables: which analysis it shows.
 struct PageInfo {
   const char* title;
-  std::function<TablePtr(const Question&, const Job&)> tabulate;
+  std::function<TablePtr(const ReportRequest&, const Job&)> tabulate;
   /// If not null, gives the same leading rows at once, to show while `tabulate` works.
-  TablePtr (*preview)(const Question&, const Job&);
+  TablePtr (*preview)(const ReportRequest&, const Job&);
   /// The key of the column to sort by at first, from the largest down; or empty.
   std::string_view sortKey;
   const char* whenEmpty;
@@ -35,7 +35,7 @@ class TablePage : public QWidget {
   /// Makes a row of the table the current one, if it is shown.
   void markRow(std::size_t row);
   /// Shows this in place of the page's analysis, from now on.
-  void setSource(std::function<TablePtr(const Question&, const Job&)> tabulate);
+  void setSource(std::function<TablePtr(const ReportRequest&, const Job&)> tabulate);
   [[nodiscard]] bool isWorking() const { return loading_.job() != nullptr; }
   void stop();
   void setFilter(const QString& filter);

@@ -25,7 +25,7 @@
 namespace warpline {
 namespace {
 
-TablePtr diagnostics(const Question& question, const Job& /*job*/) { return diagnosticTable(*question.traces); }
+TablePtr diagnostics(const ReportRequest& request, const Job& /*job*/) { return diagnosticTable(*request.traces); }
 
 std::vector<QWidget*> makePages(Session& session) {
   const auto page = [&session](PageInfo info) { return new TablePage(session, std::move(info)); };
@@ -63,7 +63,7 @@ std::vector<QWidget*> makePages(Session& session) {
 }
 
 std::string describeScope(const Session& session) {
-  const Scope& scope = session.question().scope;
+  const Scope& scope = session.request().scope;
   const TraceSet& traces = session.traces();
   switch (session.scopeMode()) {
     case ScopeMode::WholeTrace:
@@ -146,7 +146,7 @@ TablesPanel::TablesPanel(Session& session)
     const std::size_t count = diagnosticTable(session_.traces())->rowCount();
     tabs_->setTabText(tabOf("Diagnostics"), count == 0 ? "Diagnostics" : QString("Diagnostics (%1)").arg(count));
   });
-  connect(&session, &Session::questionChanged, this, &TablesPanel::showScope);
+  connect(&session, &Session::requestChanged, this, &TablesPanel::showScope);
   connect(&session, &Session::colorsChanged, this, &TablesPanel::showScope);
   tabs_->setCurrentIndex(tabOf("Kernels"));
   showScope();
@@ -157,7 +157,7 @@ int TablesPanel::tabOf(const QString& title) const {
 }
 
 void TablesPanel::showScope() {
-  const std::optional<Side> side = session_.question().scope.side;
+  const std::optional<Side> side = session_.request().scope.side;
   const bool namesSide = side && pages_->currentWidget()->objectName() != "Compare";
   // A row of one run is none of the other's, so a comparison takes all.
   const bool ignoresRows = side && !namesSide && session_.scopeMode() == ScopeMode::Rows;

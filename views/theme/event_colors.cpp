@@ -80,11 +80,11 @@ std::string streamKey(const Trace& trace, RowId stream) { return "Stream " + std
 
 }  // namespace
 
-EventColors::EventColors(Question question, ColorScheme scheme) : question_(std::move(question)), scheme_(scheme) {
+EventColors::EventColors(ReportRequest request, ColorScheme scheme) : request_(std::move(request)), scheme_(scheme) {
   std::map<std::string, Duration> kernels;
   std::map<std::string, Duration> streams;
-  for (const TraceId id : question_.traces->ids()) {
-    const Trace& trace = (*question_.traces)[id];
+  for (const TraceId id : request_.traces->ids()) {
+    const Trace& trace = (*request_.traces)[id];
     byName_.emplace_back(trace.nameCount());
     byScheme_.emplace_back(scheme.by == ColorBy::Stream ? trace.rows().size() : trace.launches().size());
     for (const KernelRecord& kernel : trace.kernels())
@@ -131,7 +131,7 @@ QRgb EventColors::colorAmong(const std::vector<LegendEntry>& heaviest, std::stri
 }
 
 QRgb EventColors::makeNameColor(TraceId trace, NameId name) const {
-  const Trace& source = (*question_.traces)[trace];
+  const Trace& source = (*request_.traces)[trace];
   const std::string_view text = source.shortName(name);
   QRgb& color = byName_[indexOf(trace)][indexOf(name)];
   if (source.kindOf(name) == EventKind::Kernel) return color = colorAmong(heaviestKernels_, text);
@@ -143,7 +143,7 @@ QRgb EventColors::makeNameColor(TraceId trace, NameId name) const {
 }
 
 QRgb EventColors::ofEvent(EventRef event) const {
-  const Trace& trace = (*question_.traces)[event.trace];
+  const Trace& trace = (*request_.traces)[event.trace];
   const Event stored = trace.event(event.event);
   if (scheme_.by == ColorBy::Name || trace.kindOf(stored.name) != EventKind::Kernel)
     return ofName(event.trace, stored.name);
@@ -151,12 +151,12 @@ QRgb EventColors::ofEvent(EventRef event) const {
   QRgb& color = byScheme_[indexOf(event.trace)][stream != RowId::None ? indexOf(stream) : stored.detail];
   if (color != 0) return color;
   if (stream != RowId::None) return color = colorAmong(heaviestStreams_, streamKey(trace, stream));
-  const std::optional<LaunchFit> fit = fitOf(trace, trace.launchOf(stored), question_.assumedGpu);
+  const std::optional<LaunchFit> fit = fitOf(trace, trace.launchOf(stored), request_.assumedGpu);
   return color = fit ? ofOccupancy(fit->occupancy.percent) : themeOf(scheme_.theme).dimText;
 }
 
 QRgb EventColors::ofTypical(TraceId trace, NameId name) const {
-  const KernelRecord* kernel = scheme_.by == ColorBy::Name ? nullptr : (*question_.traces)[trace].findKernel(name);
+  const KernelRecord* kernel = scheme_.by == ColorBy::Name ? nullptr : (*request_.traces)[trace].findKernel(name);
   return kernel == nullptr ? ofName(trace, name) : ofEvent({trace, kernel->medianEvent});
 }
 

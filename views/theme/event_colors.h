@@ -28,14 +28,14 @@ class EventColors {
     QRgb color;
   };
 
-  EventColors(Question question, ColorScheme scheme);
+  EventColors(ReportRequest request, ColorScheme scheme);
 
   [[nodiscard]] const ColorScheme& scheme() const { return scheme_; }
   [[nodiscard]] QRgb ofName(TraceId trace, NameId name) const {
     const QRgb known = byName_[indexOf(trace)][indexOf(name)];
     return known != 0 ? known : makeNameColor(trace, name);
   }
-  [[nodiscard]] QRgb ofName(EventRef event) const { return ofName(event.trace, question_.traces->event(event).name); }
+  [[nodiscard]] QRgb ofName(EventRef event) const { return ofName(event.trace, request_.traces->event(event).name); }
   /// Follows ColorBy.
   [[nodiscard]] QRgb ofEvent(EventRef event) const;
   /// The same for a name: a kernel's median launch stands for it.
@@ -51,7 +51,7 @@ class EventColors {
   [[nodiscard]] std::vector<LegendEntry> spreadApart(const std::map<std::string, Duration>& weights) const;
   [[nodiscard]] QRgb colorAmong(const std::vector<LegendEntry>& heaviest, std::string_view key) const;
 
-  Question question_;
+  ReportRequest request_;
   ColorScheme scheme_;
   std::vector<LegendEntry> heaviestKernels_;
   std::vector<LegendEntry> heaviestStreams_;

@@ -115,7 +115,7 @@ void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geomet
                 session_.colors().ofTypical(line.key.row.trace, line.key.kernel));
   }
   if (line.key.role >= LineRole::Fold) left -= 12;
-  if (line.key.role == LineRole::Row && std::ranges::count(session_.question().scope.rows, line.key.row) > 0) {
+  if (line.key.role == LineRole::Row && std::ranges::count(session_.request().scope.rows, line.key.row) > 0) {
     painter.fillRect(0, top + 1, 3, line.height - 2, QColor(theme.accent));
   }
 

@@ -42,7 +42,7 @@ std::vector<TipLine> eventTip(const Session& session, const Hit& hit) {
     addDim("Its work on the GPU; on its thread it took " + formatDuration(event.duration));
   if (kind == EventKind::Kernel) {
     const Launch& launch = trace.launchOf(event);
-    const std::optional<LaunchFit> fit = fitOf(trace, launch, session.question().assumedGpu);
+    const std::optional<LaunchFit> fit = fitOf(trace, launch, session.request().assumedGpu);
     addDim(describeShape(launch) + (launch.registers >= 0 ? ", " + formatCount(launch.registers, "register") : "") +
            (fit ? ", " + formatPercent(fit->occupancy.percent) + " theoretical occupancy" : ""));
   }
@@ -53,16 +53,16 @@ std::vector<TipLine> eventTip(const Session& session, const Hit& hit) {
   return tip;
 }
 
-std::vector<TipLine> crowdTip(const Session& session, TraceId id, const Crowd& crowd) {
-  std::vector<TipLine> tip{{toQt(formatCount(crowd.count, "event") + " in " + formatDuration(crowd.span.length())),
-                            toQt(formatPercent(percentOf(crowd.busy, crowd.span.length())) + " busy")}};
-  for (const NameTime& leader : std::span(crowd.leaders).first(std::min(crowd.leaders.size(), kMostLeaders))) {
+std::vector<TipLine> pixelTip(const Session& session, TraceId id, const PixelSummary& summary) {
+  std::vector<TipLine> tip{{toQt(formatCount(summary.count, "event") + " in " + formatDuration(summary.span.length())),
+                            toQt(formatPercent(percentOf(summary.busy, summary.span.length())) + " busy")}};
+  for (const NameTime& leader : std::span(summary.leaders).first(std::min(summary.leaders.size(), kMostLeaders))) {
     tip.push_back({toQt(oneLine(session.traces()[id].shortName(leader.name), kLongestName)),
-                   crowd.hasTimes ? toQt(formatPercent(percentOf(leader.time, crowd.busy))) : QString(),
+                   summary.hasTimes ? toQt(formatPercent(percentOf(leader.time, summary.busy))) : QString(),
                    session.colors().ofName(id, leader.name)});
   }
-  if (crowd.leaders.size() > kMostLeaders) {
-    tip.push_back({.text = toQt("and " + formatCount(static_cast<std::int64_t>(crowd.leaders.size() - kMostLeaders),
+  if (summary.leaders.size() > kMostLeaders) {
+    tip.push_back({.text = toQt("and " + formatCount(static_cast<std::int64_t>(summary.leaders.size() - kMostLeaders),
                                                      "other name")),
                    .isDim = true});
   }
@@ -144,8 +144,8 @@ std::vector<TipLine> tipAt(const Session& session, const TimelineGeometry& geome
     const TimeRange span = lane.span(hit->position.index);
     const Time within = std::clamp(session.traces().clock(row.trace).toLocal(time), span.start,
                                    std::max(span.start, span.end - Duration{1}));
-    if (const Crowd crowd = crowdAt(lane, within, resolution.level, tally); crowd.count > 1)
-      return crowdTip(session, row.trace, crowd);
+    if (const PixelSummary summary = summarizePixel(lane, within, resolution.level, tally); summary.count > 1)
+      return pixelTip(session, row.trace, summary);
   }
   return eventTip(session, *hit);
 }

@@ -16,10 +16,10 @@ int coarseLevelOf(const Trace& trace, RowId gpu) {
 IdlePictures::IdlePictures(const Session& session)
     : session_(session), coarse_(session.background()), fine_(session.background()) {
   connect(&session, &Session::tracesChanged, this, [this] {
-    for (Shelf* shelf : {&coarse_, &fine_}) {
-      shelf->task.cancel();
-      shelf->pictures.clear();
-      shelf->ordered.clear();
+    for (PictureCache* cache : {&coarse_, &fine_}) {
+      cache->task.cancel();
+      cache->pictures.clear();
+      cache->ordered.clear();
     }
   });
   connect(&session, &Session::ownershipFound, this, &IdlePictures::changed);
@@ -47,44 +47,44 @@ void IdlePictures::prepare(const std::vector<RowRef>& gpus) {
   order(fine_, fine, ahead * 2);
 }
 
-void IdlePictures::order(Shelf& shelf, const std::vector<Order>& wanted, Duration margin) {
+void IdlePictures::order(PictureCache& cache, const std::vector<Order>& wanted, Duration margin) {
   std::vector<Order> orders;
   bool isAllOrdered = true;
   for (const Order& one : wanted) {
-    const auto held = shelf.pictures.find(one.gpu);
-    if (held != shelf.pictures.end() && Order{one.gpu, held->second.window(), held->second.level()}.serves(one))
+    const auto held = cache.pictures.find(one.gpu);
+    if (held != cache.pictures.end() && Order{one.gpu, held->second.window(), held->second.level()}.serves(one))
       continue;
     isAllOrdered =
-        isAllOrdered && std::ranges::any_of(shelf.ordered, [&](const Order& earlier) { return earlier.serves(one); });
+        isAllOrdered && std::ranges::any_of(cache.ordered, [&](const Order& earlier) { return earlier.serves(one); });
     orders.push_back({one.gpu, {one.window.start - margin, one.window.end + margin}, one.level});
   }
   if (isAllOrdered) return;
   // While the view moves faster than pictures come, making them would only take a core from the frames.
-  const auto pause = std::chrono::milliseconds(shelf.ordered.empty() ? 0 : 30);
-  shelf.ordered = orders;
-  shelf.task.start(
-      [orders, pause, traces = session_.question().traces, ownerships = session_.ownerships()](const Job& job) {
+  const auto pause = std::chrono::milliseconds(cache.ordered.empty() ? 0 : 30);
+  cache.ordered = orders;
+  cache.task.start(
+      [orders, pause, traces = session_.request().traces, ownerships = session_.ownerships()](const Job& job) {
         std::this_thread::sleep_for(pause);
-        job.throwIfCancelled();
+        job.throwIfCanceled();
         std::map<RowRef, IdlePicture> made;
         for (const Order& one : orders)
           made.try_emplace(one.gpu, (*traces)[one.gpu.trace], (*ownerships)[indexOf(one.gpu.trace)], one.gpu.row,
                            one.window, one.level, job);
         return made;
       },
-      [this, &shelf](std::map<RowRef, IdlePicture> made) {
+      [this, &cache](std::map<RowRef, IdlePicture> made) {
         constexpr std::size_t kMostKept = 32;
-        if (shelf.pictures.size() < kMostKept) made.merge(shelf.pictures);
-        shelf.pictures = std::move(made);
-        shelf.ordered.clear();
+        if (cache.pictures.size() < kMostKept) made.merge(cache.pictures);
+        cache.pictures = std::move(made);
+        cache.ordered.clear();
         Q_EMIT changed();
       });
 }
 
 IdlePictures::Reader IdlePictures::readerOf(RowRef gpu) const {
-  const auto from = [gpu](const Shelf& shelf) {
-    const auto found = shelf.pictures.find(gpu);
-    return found == shelf.pictures.end() ? nullptr : &found->second;
+  const auto from = [gpu](const PictureCache& cache) {
+    const auto found = cache.pictures.find(gpu);
+    return found == cache.pictures.end() ? nullptr : &found->second;
   };
   return {session_.traces().clock(gpu.trace), from(fine_), from(coarse_)};
 }

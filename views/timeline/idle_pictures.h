@@ -47,19 +47,19 @@ class IdlePictures final : public QObject {
     }
   };
   /// The pictures of one grain.
-  struct Shelf {
-    explicit Shelf(Background& background) : task(background) {}
+  struct PictureCache {
+    explicit PictureCache(Background& background) : task(background) {}
 
     std::map<RowRef, IdlePicture> pictures;
     std::vector<Order> ordered;
     LatestTask task;
   };
 
-  void order(Shelf& shelf, const std::vector<Order>& wanted, Duration margin);
+  void order(PictureCache& cache, const std::vector<Order>& wanted, Duration margin);
 
   const Session& session_;
-  Shelf coarse_;
-  Shelf fine_;
+  PictureCache coarse_;
+  PictureCache fine_;
 };
 
 }  // namespace warpline

@@ -52,7 +52,7 @@ TimelineView::TimelineView(Session& session) : session_(session), painter_(sessi
   connect(&session, &Session::tracesChanged, this, forget);
   connect(&session, &Session::colorsChanged, this, forget);
   connect(&session, &Session::colorsChanged, this, &TimelineView::redraw);
-  connect(&session, &Session::questionChanged, this, &TimelineView::redraw);
+  connect(&session, &Session::requestChanged, this, &TimelineView::redraw);
   connect(&session.camera(), &Camera::changed, this, &TimelineView::redraw);
   connect(&session.rows(), &TimelineRows::changed, this, &TimelineView::redraw);
   connect(&session.highlighter(), &Highlighter::changed, this, &TimelineView::redraw);

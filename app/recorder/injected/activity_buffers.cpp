@@ -11,7 +11,7 @@ std::uint8_t* ActivityBuffers::lend() {
     if (pages == MAP_FAILED) return nullptr;
     spare_.push_back(static_cast<std::uint8_t*>(pages));
   }
-  std::uint8_t* buffer = loans_.try_emplace(spare_.back()).first->first;
+  std::uint8_t* buffer = inUse_.try_emplace(spare_.back()).first->first;
   spare_.pop_back();
   ++timesLent_;
   return buffer;
@@ -21,10 +21,10 @@ void ActivityBuffers::takeBack(std::uint8_t* buffer, std::size_t validBytes) {
   constexpr std::size_t kMostSpare = 16;
   const std::scoped_lock decoding(decoding_);
   std::unique_lock lending(lending_);
-  const auto loan = loans_.extract(buffer);
+  const auto state = inUse_.extract(buffer);
   lending.unlock();
-  if (loan.empty()) return;
-  for (CUpti_Activity* record = loan.mapped().done; cupti_.nextRecord(buffer, validBytes, record);)
+  if (state.empty()) return;
+  for (CUpti_Activity* record = state.mapped().done; cupti_.nextRecord(buffer, validBytes, record);)
     decoder_.decode(*record);
   std::memset(buffer, 0, validBytes);
   lending.lock();
@@ -36,16 +36,16 @@ void ActivityBuffers::rescueOverdue() {
   // By the second flush nothing is being appended to a buffer any more.
   constexpr int kOverdue = 2;
   const std::scoped_lock decoding(decoding_);
-  std::vector<std::pair<std::uint8_t*, Loan*>> overdue;
+  std::vector<std::pair<std::uint8_t*, BufferState*>> overdue;
   {
     const std::scoped_lock lending(lending_);
-    for (auto& [buffer, loan] : loans_) {
-      if (++loan.flushes >= kOverdue) overdue.emplace_back(buffer, &loan);
+    for (auto& [buffer, state] : inUse_) {
+      if (++state.flushes >= kOverdue) overdue.emplace_back(buffer, &state);
     }
   }
-  for (const auto& [buffer, loan] : overdue) {
-    for (CUpti_Activity* record = loan->done;
-         cupti_.nextRecord(buffer, kBytes, record) && ActivityDecoder::isFinished(*record); loan->done = record)
+  for (const auto& [buffer, state] : overdue) {
+    for (CUpti_Activity* record = state->done;
+         cupti_.nextRecord(buffer, kBytes, record) && ActivityDecoder::isFinished(*record); state->done = record)
       decoder_.decode(*record);
   }
 }

@@ -24,7 +24,7 @@ class ActivityBuffers {
   [[nodiscard]] std::uint64_t timesLent();
 
  private:
-  struct Loan {
+  struct BufferState {
     int flushes = 0;
     /// The last record that has been decoded.
     CUpti_Activity* done = nullptr;
@@ -35,7 +35,7 @@ class ActivityBuffers {
   std::mutex decoding_;
   ActivityDecoder decoder_;
   std::mutex lending_;
-  std::map<std::uint8_t*, Loan> loans_;
+  std::map<std::uint8_t*, BufferState> inUse_;
   std::vector<std::uint8_t*> spare_;
   std::uint64_t timesLent_ = 0;
 };

@@ -9,7 +9,7 @@
 namespace warpline::injected {
 namespace {
 
-using Say = void (*)(void* listener, const char* line);
+using MessageCallback = void (*)(void* listener, const char* line);
 
 constexpr const char* kEmptyKernel =
     ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry check() { ret; }\n";
@@ -68,17 +68,17 @@ void launchOn(const Driver& driver, CUdevice device) {
   driver.call("cuCtxSynchronize");
 }
 
-template <typename Tell>
-void check(Tell tell) {
+template <typename MessageSink>
+void check(MessageSink report) {
   static const CuptiLibrary kCupti;
   checked = &kCupti;
   const int cuptiMajor = kCupti.version() >= kCuda13 ? static_cast<int>(kCupti.version() / 10000) : 12;
-  tell("CUPTI: for CUDA " + std::to_string(cuptiMajor) + ", version " + std::to_string(kCupti.version()) + ", " +
-       kCupti.path());
+  report("CUPTI: for CUDA " + std::to_string(cuptiMajor) + ", version " + std::to_string(kCupti.version()) + ", " +
+         kCupti.path());
   const Driver driver;
   int version = 0;
   driver.call("cuDriverGetVersion", &version);
-  tell("Driver: for CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10));
+  report("Driver: for CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10));
   if (version / 1000 < cuptiMajor) kCupti.require(CUPTI_ERROR_NOT_INITIALIZED);
   driver.call("cuInit", 0U);
   kCupti.require(kCupti.call("cuptiActivityRegisterCallbacks", &lendBuffer, &countKernels));
@@ -92,8 +92,8 @@ void check(Tell tell) {
     driver.call("cuDeviceGetName", name.data(), static_cast<int>(name.size()), device);
     driver.call("cuDeviceGetAttribute", &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
     driver.call("cuDeviceGetAttribute", &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-    tell("GPU " + std::to_string(device) + ": " + name.data() + ", compute capability " + std::to_string(major) + "." +
-         std::to_string(minor));
+    report("GPU " + std::to_string(device) + ": " + name.data() + ", compute capability " + std::to_string(major) +
+           "." + std::to_string(minor));
     if (cuptiMajor >= 13 && 10 * major + minor < 75)
       throw std::runtime_error("This GPU is too old for CUPTI 13. Name a libcupti.so.12 in WARPLINE_CUPTI.");
     launchOn(driver, device);
@@ -109,12 +109,12 @@ void check(Tell tell) {
 
 /// Says what it finds, line by line, and returns 1 if recording works.
 // NOLINTNEXTLINE(readability-identifier-naming): named like the other entry points
-extern "C" int CheckRecording(warpline::injected::Say say, void* listener) {
+extern "C" int CheckRecording(warpline::injected::MessageCallback callback, void* listener) {
   try {
-    warpline::injected::check([&](const std::string& line) { say(listener, line.c_str()); });
+    warpline::injected::check([&](const std::string& line) { callback(listener, line.c_str()); });
     return 1;
   } catch (const std::exception& error) {
-    say(listener, error.what());
+    callback(listener, error.what());
     return 0;
   }
 }

@@ -124,9 +124,9 @@ TEST_CASE("a damaged cache is rebuilt without a wrong or repeated line") {
                                            "csv"};
   const std::string expected = run(arguments).out;
   const Path store = listCache(cacheFolder())[0].path;
-  const std::string sound = readFile(store);
-  for (std::size_t at = 100; at < sound.size(); at += 65536) {
-    std::string damaged = sound;
+  const std::string intact = readFile(store);
+  for (std::size_t at = 100; at < intact.size(); at += 65536) {
+    std::string damaged = intact;
     damaged[at] ^= 1;
     writeFile(damaged, store);
     REQUIRE((run(arguments).out == expected));

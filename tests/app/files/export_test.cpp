@@ -38,37 +38,37 @@ TEST_CASE("exported JSON keeps which range launched what") {
 }
 
 TEST_CASE("the schema is exported as a database and as CSV files") {
-  const Question question{open(dataFile("contexts.sqlite")), {.time = {{1'060'000'000}, {1'100'000'000}}}};
+  const ReportRequest request{open(dataFile("contexts.sqlite")), {.time = {{1'060'000'000}, {1'100'000'000}}}};
   const Path file = newPath("out.sqlite");
-  exportScope(question, file, Existing::Refuse, Job());
+  exportScope(request, file, Existing::Refuse, Job());
   const std::string demand = "CREATE TABLE t (n CHECK (n)); INSERT INTO t SELECT count(*) = ";
   CHECK_NOTHROW(database(demand + "117 FROM kernels", file));
   CHECK_THROWS(database(demand + "272 FROM kernels", file));
 
   const Path folder = newPath("tables");
-  exportScope(question, folder, Existing::Refuse, Job());
+  exportScope(request, folder, Existing::Refuse, Job());
   CHECK(std::ranges::count(readFile(folder / "kernels.csv"), '\n') == 118);
   CHECK(std::distance(std::filesystem::directory_iterator(folder), {}) == 6);
 }
 
 TEST_CASE("an export replaces no file unasked, and never its source") {
   const Path source = writeFile(readFile(dataFile("contexts.sqlite")), newPath("run.sqlite"));
-  const Question question{open(source)};
+  const ReportRequest request{open(source)};
   const Path link = source.parent_path() / "link.sqlite";
   std::filesystem::create_symlink(source, link);
   for (const Path& target : {source, link})
-    CHECK_THROWS_AS(exportScope(question, target, Existing::Replace, Job()), InputError);
+    CHECK_THROWS_AS(exportScope(request, target, Existing::Replace, Job()), InputError);
   CHECK(readFile(source) == readFile(dataFile("contexts.sqlite")));
 
   const Path target = writeFile("mine", newPath(GENERATE("out.json", "out.sqlite", "calls.csv")));
   const Path given = target.extension() == ".csv" ? target.parent_path() : target;
-  CHECK_THROWS_WITH(exportScope(question, given, Existing::Refuse, Job()), mentions("--force"));
-  Job cancelled;
-  cancelled.cancel();
-  CHECK_THROWS_AS(exportScope(question, given, Existing::Replace, cancelled), Cancelled);
+  CHECK_THROWS_WITH(exportScope(request, given, Existing::Refuse, Job()), mentions("--force"));
+  Job canceled;
+  canceled.cancel();
+  CHECK_THROWS_AS(exportScope(request, given, Existing::Replace, canceled), Canceled);
   CHECK(readFile(target) == "mine");
   CHECK(std::distance(std::filesystem::directory_iterator(target.parent_path()), {}) == 1);
-  exportScope(question, given, Existing::Replace, Job());
+  exportScope(request, given, Existing::Replace, Job());
   CHECK(readFile(target) != "mine");
 }
 
@@ -87,10 +87,9 @@ TEST_CASE("replacing a file keeps a link to it and its permissions") {
 
 TEST_CASE("an export into a missing folder names that folder") {
   const Path missing = newPath("missing");
-  const Question question{open(dataFile("contexts.sqlite"))};
-  CHECK_THROWS_WITH(exportScope(question, missing / "a.json", Existing::Refuse, Job()), mentions("There is no folder"));
-  CHECK_THROWS_WITH(exportScope(question, missing / "csv", Existing::Refuse, Job()),
-                    mentions("Cannot make the folder"));
+  const ReportRequest request{open(dataFile("contexts.sqlite"))};
+  CHECK_THROWS_WITH(exportScope(request, missing / "a.json", Existing::Refuse, Job()), mentions("There is no folder"));
+  CHECK_THROWS_WITH(exportScope(request, missing / "csv", Existing::Refuse, Job()), mentions("Cannot make the folder"));
 }
 
 TEST_CASE("exported JSON keeps ranges of no thread, and migrations") {

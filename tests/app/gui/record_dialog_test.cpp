@@ -28,6 +28,6 @@ TEST_CASE("File › Record shows the output as it comes, and after Stop opens th
   w.click({5, 5}, Qt::LeftButton, &w.find<QPushButton>("stop"));
   REQUIRE((recorded.count() == 1 || recorded.wait(60'000)));
   w.settle();
-  CHECK(totals(w.session.question().traces).kernels == 4);
+  CHECK(totals(w.session.request().traces).kernels == 4);
   CHECK(w.window.findChild<RecordDialog*>() == nullptr);
 }

@@ -25,12 +25,12 @@ void drop(TestWindow& w, const Path& file) {
   QApplication::sendEvent(&w.window, &release);
 }
 
-std::int64_t kernels(const TestWindow& w) { return totals(w.session.question().traces).kernels; }
+std::int64_t kernels(const TestWindow& w) { return totals(w.session.request().traces).kernels; }
 
 }  // namespace
 
 TEST_CASE(
-    "a dropped file opens; one that is cancelled or unreadable leaves the open trace, and the message can be copied") {
+    "a dropped file opens; one that is canceled or unreadable leaves the open trace, and the message can be copied") {
   TestWindow w{Path()};
   drop(w, dataFile("stalls.sqlite"));
   w.settle();
@@ -51,7 +51,7 @@ TEST_CASE("bookmarks, the view, rows, docks, the theme and recent files come bac
   std::vector<std::string> titles;
   TimeRange view;
   {
-    TestWindow w(file, Memory::Kept);
+    TestWindow w(file, Persistence::On);
     w.press("F B");
     w.type("slow here");
     w.press("Return P");
@@ -63,7 +63,7 @@ TEST_CASE("bookmarks, the view, rows, docks, the theme and recent files come bac
     view = w.session.viewport().visible();
   }
   std::filesystem::remove_all(cacheFolder());
-  TestWindow w(file, Memory::Kept);
+  TestWindow w(file, Persistence::On);
   CHECK(w.titles() == titles);
   CHECK(w.session.viewport().visible() == view);
   CHECK(w.window.eventDock().isHidden());
@@ -94,7 +94,7 @@ TEST_CASE("Open with options loads a part, says so, and keeps to it on reloading
 
 TEST_CASE("reloading keeps the layout by row names when the file has changed") {
   const Path file = sampleCopy();
-  TestWindow w(file, Memory::Kept);
+  TestWindow w(file, Persistence::On);
   w.chooseFromMenu(w.header("fluid"), "Hide the row");
   w.chooseFromMenu(w.header("Context 3 · foam"), "Pin");
   writeFile(readFile(dataFile("graph_level.sqlite")), file);
@@ -109,7 +109,7 @@ TEST_CASE("version 1 of the saved state opens whole") {
   const Path saved = StateKeeper::fileFor(*open(file));
   std::filesystem::create_directories(saved.parent_path());
   writeFile(readFile(dataFile("view_state_1.json")), saved);
-  const TestWindow w(file, Memory::Kept);
+  const TestWindow w(file, Persistence::On);
   CHECK(w.session.bookmarks() == std::vector<Bookmark>{{{{1061000000}, {1062000000}}, "größe"}});
   CHECK(w.session.viewport().visible() == TimeRange{{1060000000}, {1063000000}});
   const std::vector<std::string> titles = w.titles();
@@ -128,7 +128,7 @@ TEST_CASE("saved state that is damaged or from a newer version is never overwrit
   std::filesystem::create_directories(saved.parent_path());
   writeFile(content, saved);
   {
-    TestWindow w(file, Memory::Kept);
+    TestWindow w(file, Persistence::On);
     CHECK_THAT(w.label({}, &w.find<QDialog>("message")), mentions("saved bookmarks"));
     w.session.setBookmarks({{{}, "new"}});
   }
@@ -163,7 +163,7 @@ TEST_CASE("the shortcut sheet lists every key, and no key does two things") {
 
 TEST_CASE("loading a part of a trace keeps the saved choices of the other rows") {
   const Path file = sampleCopy();
-  TestWindow w(file, Memory::Kept);
+  TestWindow w(file, Persistence::On);
   w.chooseFromMenu(w.header("Ranges"), "Hide the row");
   w.window.openPart({QString::fromStdString(file)}, {.time = {kAllTime.start, Time{200'000'000}}});
   w.settle();

@@ -40,12 +40,12 @@ TEST_CASE("API, memory and range totals are those of nsys stats 2026.1") {
       {{"contexts.sqlite", {1100, 559906737}, {164, 232167703}, {2, 1663188}, 343932928},
        {"train_b16.sqlite", {12485, 812429769}, {64, 7474093522}, {83, 51858966}, 2033263496},
        {"stalls.sqlite", {5744, 374463887}, {7, 188803919}, {15, 88517328}, 1006632960}}));
-  const Question question{open(dataFile(file))};
-  CHECK(countAndTime(apiTable(question, Job())) == api);
-  CHECK(countAndTime(rangeTable(question, Job())) == ranges);
-  CHECK(countAndTime(rangeTree(question, Job())) == ranges);
-  CHECK(countAndTime(memoryTable(question, Job()), "HtoD") == toDevice);
-  CHECK(sumOf(memoryTable(question, Job()), "bytes") == bytes);
+  const ReportRequest request{open(dataFile(file))};
+  CHECK(countAndTime(apiTable(request, Job())) == api);
+  CHECK(countAndTime(rangeTable(request, Job())) == ranges);
+  CHECK(countAndTime(rangeTree(request, Job())) == ranges);
+  CHECK(countAndTime(memoryTable(request, Job()), "HtoD") == toDevice);
+  CHECK(sumOf(memoryTable(request, Job()), "bytes") == bytes);
 }
 
 TEST_CASE("backward is credited with the kernels that the autograd thread launches") {

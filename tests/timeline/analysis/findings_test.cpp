@@ -12,8 +12,8 @@ namespace {
 using Play = std::function<void(Scene&)>;
 
 std::vector<Finding> findingsIn(const Play& play) {
-  const Question question{stage(play)};
-  return findingsOf(question, profileGpus(question, Job()));
+  const ReportRequest request{stage(play)};
+  return findingsOf(request, profileGpus(request, Job()));
 }
 
 /// Kernels of `length` µs with `pause` µs after each, in which `between` is given the pause's start.
@@ -106,8 +106,8 @@ TEST_CASE("each rule fires with its cost and evidence, and keeps quiet just shor
 TEST_CASE("low occupancy alone is no finding") { CHECK(findingsIn(lone({.shape = shapeOf(132 * 4, 255)})).empty()); }
 
 TEST_CASE("no finding saves more than all of its scope") {
-  const Question question{open(dataFile("stalls.sqlite")), {.rangeName = "C"}};
-  const Finding first = findingsOf(question, profileGpus(question, Job())).at(0);
+  const ReportRequest request{open(dataFile("stalls.sqlite")), {.rangeName = "C"}};
+  const Finding first = findingsOf(request, profileGpus(request, Job())).at(0);
   CHECK(first.costPercent == Approx(99).margin(1));
   CHECK_THAT(first.message, mentions("5 transfers"));
 }

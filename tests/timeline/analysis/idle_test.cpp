@@ -15,9 +15,9 @@ namespace {
 using Split = std::map<std::string_view, std::int64_t>;
 
 /// In microseconds.
-Split splitOf(const Question& question) {
+Split splitOf(const ReportRequest& request) {
   Split split;
-  for (const GpuProfile& gpu : profileGpus(question, Job())) {
+  for (const GpuProfile& gpu : profileGpus(request, Job())) {
     for (const IdleCauseInfo& info : kIdleCauses) {
       if (gpu.idle[info.cause].ns != 0) split[info.key] += gpu.idle[info.cause].ns / kMicrosecond.ns;
     }
@@ -87,11 +87,11 @@ TEST_CASE("on random traces the causes add up to the idle time, in any stretch")
       if (!made.runsKernel[at]) idle += kMicrosecond;
       if (!made.runsKernel[at] && made.runsCopy[at]) copies += kMicrosecond;
     }
-    const Question question{made.traces, {.time = micros(window.start, window.end)}};
-    const GpuProfile gpu = profileGpus(question, Job()).at(0);
+    const ReportRequest request{made.traces, {.time = micros(window.start, window.end)}};
+    const GpuProfile gpu = profileGpus(request, Job()).at(0);
     CHECK(std::vector{gpu.idle.total().ns, gpu.wall.total().ns, gpu.wall.copies.ns} ==
           std::vector{idle.ns, wall.ns, copies.ns});
-    CHECK(sumOf(idleSubjectTable(question, Job()), "total_ns") == idle.ns);
+    CHECK(sumOf(idleSubjectTable(request, Job()), "total_ns") == idle.ns);
   }
 }
 
@@ -149,13 +149,13 @@ TEST_CASE("a gap's sentence names the evidence and the kernel that was waited fo
 }
 
 TEST_CASE("the Idle tables list subjects and the longest gaps") {
-  const Question question{stage([](Scene& scene) {
+  const ReportRequest request{stage([](Scene& scene) {
     for (const std::int64_t start : {100, 300, 900}) scene.kernel({start, start + 100});
     scene.range({400, 850}, "decode");
   })};
-  CHECK(columnOf(idleTable(question, Job()), "cause") == Texts{"host", "launch"});
-  CHECK(columnOf(idleSubjectTable(question, Job()), "subject").at(0) == "decode");
-  CHECK(columnOf(gapTable(question, Job()), "total_ns") == Texts{"500000", "100000"});
+  CHECK(columnOf(idleTable(request, Job()), "cause") == Texts{"host", "launch"});
+  CHECK(columnOf(idleSubjectTable(request, Job()), "subject").at(0) == "decode");
+  CHECK(columnOf(gapTable(request, Job()), "total_ns") == Texts{"500000", "100000"});
 }
 
 TEST_CASE("graphs after the last kernel count as work, and the gaps between them as idle") {

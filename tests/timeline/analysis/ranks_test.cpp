@@ -14,7 +14,7 @@ using namespace warpline::test;
 
 namespace {
 
-Question openAll(const std::vector<Path>& given) {
+ReportRequest openAll(const std::vector<Path>& given) {
   Job job;
   return {openRun(given, {}, job)};
 }
@@ -39,8 +39,9 @@ TEST_CASE("a clock is fitted through noise and outliers") {
 }
 
 TEST_CASE("planted offsets, drift and a slow rank are found") {
-  const Question question = openAll({generateRanks(4, 2, GENERATE(bench::Form::NsysSqlite, bench::Form::PyTorchJson))});
-  const TablePtr ranks = rankTable(question, Job());
+  const ReportRequest request =
+      openAll({generateRanks(4, 2, GENERATE(bench::Form::NsysSqlite, bench::Form::PyTorchJson))});
+  const TablePtr ranks = rankTable(request, Job());
   CHECK(columnOf(ranks, "rank") == Texts{"0", "1", "2", "3"});
   CHECK(columnOf(ranks, "is_straggler") == Texts{"0", "0", "1", "0"});
   CHECK_THAT(describeRanks(*ranks), mentions("Rank 2 is the straggler: it came last to 200 of 200"));
@@ -51,12 +52,12 @@ TEST_CASE("planted offsets, drift and a slow rank are found") {
     CHECK(figure("waiting_ns") == Approx(rank == 2 ? 0 : 200 * 300e3).margin(2000));
     CHECK(figure("communication_ns") == Approx(200 * 150e3).margin(2000));
   }
-  const Time amidCollective = question.traces->spanOf(ranks->target(0).event.value()).start + kMicrosecond * 100;
+  const Time amidCollective = request.traces->spanOf(ranks->target(0).event.value()).start + kMicrosecond * 100;
   const Texts timesLast =
-      columnOf(rankTable({question.traces, {.time = {kAllTime.start, amidCollective}}}, Job()), "times_last");
+      columnOf(rankTable({request.traces, {.time = {kAllTime.start, amidCollective}}}, Job()), "times_last");
   for (const int rank : {0, 1, 3}) CHECK((timesLast.at(rank) == "0" || timesLast.at(rank).empty()));
   // Every file has the same pid, GPU, stream and correlation ids.
-  CHECK(sumOf(kernelTable(question, Job()), "count") == std::int64_t{4} * 200 * 61);
+  CHECK(sumOf(kernelTable(request, Job()), "count") == std::int64_t{4} * 200 * 61);
 }
 
 TEST_CASE("even ranks have no straggler, and a pattern opens what matches") {

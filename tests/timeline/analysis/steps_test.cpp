@@ -28,14 +28,14 @@ Traces training(bool hasRanges) {
 
 TEST_CASE("steps are found from ranges, or else from the sequence of kernels") {
   const bool hasRanges = GENERATE(true, false);
-  const Question question{training(hasRanges)};
-  const TablePtr steps = stepTable(question, Job());
+  const ReportRequest request{training(hasRanges)};
+  const TablePtr steps = stepTable(request, Job());
   CHECK(columnOf(steps, "kind") ==
         Texts{"warm_up", "typical", "ordinary", "ordinary", "ordinary", "outlier", "ordinary", "ordinary"});
   CHECK(columnOf(steps, "kernels") == Texts(8, "3"));
   CHECK(columnOf(steps, "pause_ns").at(1) == (hasRanges ? "50000" : "0"));
   CHECK_THAT(columnOf(steps, "differences").at(5), mentions("b +2"));
-  CHECK(withoutWarmUp(question, Job()).start.ns == (hasRanges ? 2'600'000 : 2'610'000));
+  CHECK(withoutWarmUp(request, Job()).start.ns == (hasRanges ? 2'600'000 : 2'610'000));
 }
 
 TEST_CASE("a real training run has one slow first step") {
@@ -46,9 +46,9 @@ TEST_CASE("a real training run has one slow first step") {
 }
 
 TEST_CASE("where nothing repeats there are no steps, and no warm-up to leave out") {
-  const Question question{stage([](Scene& scene) {
+  const ReportRequest request{stage([](Scene& scene) {
     for (std::int64_t i = 1; i < 30; ++i) scene.kernel({100 * i, 100 * i + 50}, {.name = "k" + std::to_string(i)});
   })};
-  CHECK(stepTable(question, Job())->rowCount() == 0);
-  CHECK_THROWS_WITH(withoutWarmUp(question, Job()), mentions("No step repeats"));
+  CHECK(stepTable(request, Job())->rowCount() == 0);
+  CHECK_THROWS_WITH(withoutWarmUp(request, Job()), mentions("No step repeats"));
 }

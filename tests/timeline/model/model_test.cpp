@@ -69,9 +69,9 @@ TEST_CASE("quantiles found by histograms equal those of a sorted copy") {
     std::generate_n(std::back_inserter(groups.emplace_back()), size,
                     [&] { return static_cast<std::int64_t>(random() % spread >> (random() % 8)); });
   }
-  const auto summaries = summarizeGroups(GENERATE(1, 4), [&](Share share, DurationSummarizer& summarizer) {
+  const auto summaries = summarizeGroups(GENERATE(1, 4), [&](Shard shard, DurationSummarizer& summarizer) {
     for (std::size_t g = 0; g < groups.size(); ++g) {
-      const IndexRange mine = share.of(groups[g].size());
+      const IndexRange mine = shard.of(groups[g].size());
       for (std::uint32_t i = mine.first; i < mine.last; ++i) summarizer.add(g, {groups[g][i]}, {{}, idAt<EventId>(i)});
     }
   });

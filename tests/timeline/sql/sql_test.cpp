@@ -78,7 +78,7 @@ TEST_CASE("a query can only read") {
   CHECK_FALSE(std::filesystem::exists(outside));
 }
 
-TEST_CASE("an endless query can be cancelled") {
+TEST_CASE("an endless query can be canceled") {
   Job job;
   const Traces traces = open(dataFile("contexts.sqlite"));
   std::future<TablePtr> result = std::async(std::launch::async, [&] {
@@ -87,7 +87,7 @@ TEST_CASE("an endless query can be cancelled") {
   });
   CHECK(result.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout);
   job.cancel();
-  CHECK_THROWS_AS(result.get(), Cancelled);
+  CHECK_THROWS_AS(result.get(), Canceled);
 }
 
 TEST_CASE("every example runs on every format, and has rows on a training run") {

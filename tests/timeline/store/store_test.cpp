@@ -129,13 +129,13 @@ TEST_CASE("trimming the cache removes the stores that were used longest ago, and
   CHECK(std::filesystem::exists(folder / "notes.txt"));
 }
 
-TEST_CASE("a cancelled import leaves nothing in the cache") {
+TEST_CASE("a canceled import leaves nothing in the cache") {
   const auto entries = [] { return std::distance(std::filesystem::directory_iterator(writableCacheFolder()), {}); };
   const auto before = entries();
   Job job;
   job.cancel();
   CHECK_THROWS_AS(
       openTrace(writeFile(readFile(dataFile(GENERATE("train_b16.sqlite", "torch_stacks.json.gz")))), {}, job),
-      Cancelled);
+      Canceled);
   CHECK(entries() == before);
 }

@@ -37,9 +37,9 @@ TEST_CASE("Compare with stacks two runs and says what changed") {
   CHECK_THAT(w.label("headline"), mentions("Kernel time"));
   CHECK(std::ranges::count(w.titles(), "Context 1") == 2);
   CHECK(noteOf(w.session.traces(), w.session.extraLanes(), w.line("Context 2 · fluid")) == "50%");
-  const Traces unaligned = w.session.question().traces;
+  const Traces unaligned = w.session.request().traces;
   w.followLink("align", 1);
-  CHECK((w.session.question().traces != unaligned && w.session.traces().isComparison()));
+  CHECK((w.session.request().traces != unaligned && w.session.traces().isComparison()));
   w.click(w.rowPoint(0, 150), Qt::LeftButton, w.table().viewport());
   CHECK(w.selectedName() == "sph::density<96, float>");
 }
@@ -97,11 +97,11 @@ TEST_CASE("in a comparison, the scope and the panel follow the run that was pick
   w.window.timeline().setFocus();
   w.press("R");
   REQUIRE(w.session.scopeMode() == ScopeMode::Range);
-  CHECK(w.session.question().scope.side == Side::Before);
+  CHECK(w.session.request().scope.side == Side::Before);
   w.command("statistics of the run after");
-  CHECK(w.session.question().scope == Scope{.side = Side::After});
+  CHECK(w.session.request().scope == Scope{.side = Side::After});
   w.window.timeline().setFocus();
   w.press("Shift+W");
   w.command("statistics of the run before");
-  CHECK(w.session.question().scope.time.start == warmUpEnd({before}, Job()));
+  CHECK(w.session.request().scope.time.start == warmUpEnd({before}, Job()));
 }

@@ -74,7 +74,7 @@ TEST_CASE("one scope applies to all tables: a range by right click, the view, se
   CHECK((launches() > 0 && launches() < visible && visible < 4070));
   w.press("T");
   w.drag({400, 100}, {450, 100});
-  CHECK(w.session.question().scope.time == w.session.timeSelection());
+  CHECK(w.session.request().scope.time == w.session.timeSelection());
   w.chooseFromMenu(w.header("Context 1"), "Statistics of this row");
   CHECK(launches() == 4070);
   CHECK(w.find<QToolButton>("scope").text().toStdString() == "Scope: Context 1 ▾");

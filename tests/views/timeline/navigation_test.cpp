@@ -172,7 +172,7 @@ TEST_CASE("search keeps a lone match visible while the rest dims, and Enter goes
   CHECK(w.session.selection().value().span.length().ns == 11);
   CHECK(w.label("match-count") == "1 of 1 match");
   w.type(" /(/");
-  CHECK_THAT(w.label("search-complaint"), mentions("missing )"));
+  CHECK_THAT(w.label("search-error"), mentions("missing )"));
 }
 
 TEST_CASE("the heaviest kernels have colors apart, keep them in another run, and can be colored otherwise") {

@@ -30,16 +30,16 @@ std::vector<Step> steadyStepsOfAllThreads(const Trace& trace, const Steps& steps
 }
 
 void creditSteps(Run& run, Kernels& kernels, const Job& job) {
-  const TraceSet& traces = *run.question.traces;
-  for (const ScopedEvents& events : resolveScope(traces, run.question.scope, job)) {
+  const TraceSet& traces = *run.request.traces;
+  for (const ScopedEvents& events : resolveScope(traces, run.request.scope, job)) {
     const Steps steps =
-        traces.side(events.id()) == run.question.scope.side ? findSteps(events.trace(), events.id(), job) : Steps();
+        traces.side(events.id()) == run.request.scope.side ? findSteps(events.trace(), events.id(), job) : Steps();
     if (steps.all.empty()) continue;
-    const TimeRange time = traces.clock(events.id()).toLocal(run.question.scope.time);
+    const TimeRange time = traces.clock(events.id()).toLocal(run.request.scope.time);
     StepWork work(events.trace());
     std::vector<Duration> byName(events.trace().nameCount());
     for (const Step& step : steadyStepsOfAllThreads(events.trace(), steps)) {
-      job.throwIfCancelled();
+      job.throwIfCanceled();
       if (!time.contains(step.span.start)) continue;
       bool hasKernels = false;
       work.forEachKernel(step, [&](const Event& kernel) {
@@ -59,7 +59,7 @@ void creditSteps(Run& run, Kernels& kernels, const Job& job) {
 
 Kernels measure(Run& run, const Job& job) {
   Kernels kernels;
-  for (KernelRow& row : kernelRowsWithConfigurations(run.question, job)) {
+  for (KernelRow& row : kernelRowsWithConfigurations(run.request, job)) {
     KernelInRun& kernel = kernels[row.name];
     if (row.launch != nullptr) {
       kernel.spread += row.durations.deviation * row.durations.deviation * static_cast<double>(row.durations.count - 1);
@@ -114,7 +114,7 @@ bool isNoise(const KernelInRun& before, const KernelInRun& after, double relativ
          (std::abs(relativeChange) <= 0.1 || change <= 2 * standardError);
 }
 
-void judge(KernelChange& kernel, const Comparison& runs) {
+void setVerdict(KernelChange& kernel, const Comparison& runs) {
   const auto amountOf = [&](const std::optional<KernelInRun>& side, const Run& run) {
     if (!side) return 0.0;
     return runs.differInLength() ? side->timeInSteps.real() / static_cast<double>(run.steps)
@@ -127,7 +127,7 @@ void judge(KernelChange& kernel, const Comparison& runs) {
     kernel.verdict = kernel.after ? Verdict::New : Verdict::Gone;
     return;
   }
-  // One that ran outside the steps only has its totals to be judged by.
+  // One that ran outside the steps only has its totals to go by.
   const bool isOutside = old == 0 && kernel.change == 0;
   const double base = isOutside ? kernel.before->figures.durations.total.real() : old;
   const double change = isOutside ? kernel.after->figures.durations.total.real() - base : kernel.change;
@@ -136,15 +136,15 @@ void judge(KernelChange& kernel, const Comparison& runs) {
   if (change != 0 && base > 0 && isNoise(*kernel.before, *kernel.after, change / base)) kernel.verdict = Verdict::Noise;
 }
 
-Run runOf(Question question, Side side, WarmUp warmUp, const Job& job) {
+Run runOf(ReportRequest request, Side side, WarmUp warmUp, const Job& job) {
   // A range or a row of one run is none of the other's.
-  Scope& scope = question.scope;
-  if (scope.range) scope.rangeName = question.traces->fullName(question.traces->nameOf(*scope.range));
+  Scope& scope = request.scope;
+  if (scope.range) scope.rangeName = request.traces->fullName(request.traces->nameOf(*scope.range));
   scope.range.reset();
   scope.rows.clear();
   scope.side = side;
-  if (warmUp == WarmUp::LeftOut) scope.time = withoutWarmUp(question, job);
-  return {std::move(question)};
+  if (warmUp == WarmUp::LeftOut) scope.time = withoutWarmUp(request, job);
+  return {std::move(request)};
 }
 
 }  // namespace
@@ -155,15 +155,15 @@ double Comparison::growthPercent() const {
   return kernelTimeOf(before) == 0 ? std::numeric_limits<double>::infinity() : 100 * change / kernelTimeOf(before);
 }
 
-Comparison compareRuns(const Question& question, WarmUp warmUp, const Job& job) {
-  Comparison runs{runOf(question, Side::Before, warmUp, job), runOf(question, Side::After, warmUp, job)};
+Comparison compareRuns(const ReportRequest& request, WarmUp warmUp, const Job& job) {
+  Comparison runs{runOf(request, Side::Before, warmUp, job), runOf(request, Side::After, warmUp, job)};
   const Kernels before = measure(runs.before, job);
-  runs.kernels = match(*question.traces, before, measure(runs.after, job));
+  runs.kernels = match(*request.traces, before, measure(runs.after, job));
   // Steps that hold none of the scope's kernels, or few, say nothing about it.
   for (Run* run : {&runs.before, &runs.after}) {
     if (run->kernelTimeInSteps * 10 < run->kernelTime || run->kernelTimeInSteps.ns == 0) run->steps = 0;
   }
-  for (KernelChange& kernel : runs.kernels) judge(kernel, runs);
+  for (KernelChange& kernel : runs.kernels) setVerdict(kernel, runs);
   std::ranges::stable_sort(runs.kernels, std::greater<>(),
                            [](const KernelChange& kernel) { return std::abs(kernel.change); });
   return runs;
@@ -171,19 +171,19 @@ Comparison compareRuns(const Question& question, WarmUp warmUp, const Job& job) 
 
 IdleChange compareIdle(const Comparison& runs, const Job& job) {
   const auto idleOf = [&](const Run& run) {
-    Question question = run.question;
-    const Steps steps = runs.haveSteps() ? findSteps(question, job) : Steps();
+    ReportRequest request = run.request;
+    const Steps steps = runs.haveSteps() ? findSteps(request, job) : Steps();
     double count = 1;
     if (!steps.all.empty()) {
-      const ClockMap& clock = question.traces->clock(steps.trace);
-      TimeRange& time = question.scope.time;
+      const ClockMap& clock = request.traces->clock(steps.trace);
+      TimeRange& time = request.scope.time;
       time = time.clippedTo(clock.toShared({steps.steady().front().span.start, steps.all.back().span.end}));
       count = std::max(1.0, static_cast<double>(std::ranges::count_if(steps.steady(), [&](const Step& step) {
                          return time.contains(clock.toShared(step.span.start));
                        })));
     }
     std::array<double, kIdleCauses.size()> times{};
-    const std::vector<GpuProfile> gpus = profileGpus(question, job);
+    const std::vector<GpuProfile> gpus = profileGpus(request, job);
     // As with kernel time, a step is that of one GPU.
     if (!steps.all.empty()) count *= static_cast<double>(gpus.size());
     for (const GpuProfile& gpu : gpus) {

@@ -8,7 +8,7 @@ namespace warpline {
 /// One run of a comparison.
 struct Run {
   /// With the run's side in its scope.
-  Question question;
+  ReportRequest request;
   Duration kernelTime;
   /// The steps after the warm-up, on all threads that have them; 0 where there are none.
   std::int64_t steps = 0;
@@ -57,8 +57,8 @@ struct Comparison {
 
 enum class WarmUp : std::uint8_t { Included, LeftOut };
 
-/// Compares the two sides of `question` within its scope. Each run has a warm-up of its own to leave out.
-[[nodiscard]] Comparison compareRuns(const Question& question, WarmUp warmUp, const Job& job);
+/// Compares the two sides of `request` within its scope. Each run has a warm-up of its own to leave out.
+[[nodiscard]] Comparison compareRuns(const ReportRequest& request, WarmUp warmUp, const Job& job);
 
 /// The idle time of the two runs.
 struct IdleChange {

@@ -80,7 +80,7 @@ std::vector<Pair> pairsOf(bool haveSteps) {
 }  // namespace
 
 TablePtr kernelChangeTable(const Comparison& runs) {
-  const std::shared_ptr<const TraceSet> traces = runs.before.question.traces;
+  const std::shared_ptr<const TraceSet> traces = runs.before.request.traces;
   const auto nameOf = [](K k) { return (k.after ? k.after : k.before)->figures.name; };
   const auto oldName = [traces](K k) {
     return k.before ? Value(std::string(traces->fullName(k.before->figures.name))) : Value();

@@ -8,7 +8,7 @@
 namespace warpline {
 namespace {
 
-std::shared_ptr<const TraceSet> meeting(const TraceSet& runs, Time before, Time after) {
+std::shared_ptr<const TraceSet> aligned(const TraceSet& runs, Time before, Time after) {
   std::vector<OpenTrace> members = runs.members();
   for (OpenTrace& member : members) {
     if (member.side == Side::After) member.clock.offset += before - after;
@@ -51,12 +51,12 @@ std::shared_ptr<const TraceSet> sideBySide(const TraceSet& before, const TraceSe
 }
 
 std::shared_ptr<const TraceSet> alignedAtStart(const TraceSet& runs) {
-  return meeting(runs, startOf(runs, Side::Before), startOf(runs, Side::After));
+  return aligned(runs, startOf(runs, Side::Before), startOf(runs, Side::After));
 }
 
-std::shared_ptr<const TraceSet> alignedAfterWarmUp(const Question& runs, const Job& job) {
+std::shared_ptr<const TraceSet> alignedAfterWarmUp(const ReportRequest& runs, const Job& job) {
   const auto endOf = [&](Side side) { return withoutWarmUp({runs.traces, {.side = side}}, job).start; };
-  return meeting(*runs.traces, endOf(Side::Before), endOf(Side::After));
+  return aligned(*runs.traces, endOf(Side::Before), endOf(Side::After));
 }
 
 std::shared_ptr<const TraceSet> alignedAtRange(const TraceSet& runs, EventRef range, const Job& job) {
@@ -70,7 +70,7 @@ std::shared_ptr<const TraceSet> alignedAtRange(const TraceSet& runs, EventRef ra
     throw InputError(fmt::format("This is number {} of the ranges named {}, and the other run has {}.", position + 1,
                                  family, theirs.size()));
   const Time other = theirs[position];
-  return isBefore ? meeting(runs, own, other) : meeting(runs, other, own);
+  return isBefore ? aligned(runs, own, other) : aligned(runs, other, own);
 }
 
 }  // namespace warpline

@@ -14,7 +14,7 @@ enum class AlignAt : std::uint8_t { Start, Steps, Range };
 /// The first kernels meet; or the first events, where there are no kernels.
 [[nodiscard]] std::shared_ptr<const TraceSet> alignedAtStart(const TraceSet& runs);
 /// The first steps after the warm-up meet.
-[[nodiscard]] std::shared_ptr<const TraceSet> alignedAfterWarmUp(const Question& runs, const Job& job);
+[[nodiscard]] std::shared_ptr<const TraceSet> alignedAfterWarmUp(const ReportRequest& runs, const Job& job);
 /// A range meets the other run's of the same name and number: the third `forward` with the third.
 [[nodiscard]] std::shared_ptr<const TraceSet> alignedAtRange(const TraceSet& runs, EventRef range, const Job& job);
 

@@ -24,15 +24,15 @@ std::string placeOf(const Trace& trace, RowId gpu) {
   return fmt::format("On GPU {}{}: ", trace.row(gpu).number, rank);
 }
 
-RowTarget targetOf(const TraceSet& traces, RowRef gpu, const Burden& evidence) {
+RowTarget targetOf(const TraceSet& traces, RowRef gpu, const Cost& evidence) {
   if (evidence.example != EventId::None) return {EventRef{gpu.trace, evidence.example}};
   return {.span = traces.clock(gpu.trace).toShared(evidence.longest), .gpu = gpu};
 }
 
 }  // namespace
 
-std::vector<Finding> findingsOf(const Question& question, const std::vector<GpuProfile>& profiles) {
-  const TraceSet& traces = *question.traces;
+std::vector<Finding> findingsOf(const ReportRequest& request, const std::vector<GpuProfile>& profiles) {
+  const TraceSet& traces = *request.traces;
   const Duration span = kernelSpanOf(traces, profiles);
   std::vector<Finding> findings;
   const auto sortFrom = [&](std::size_t first) {
@@ -42,7 +42,7 @@ std::vector<Finding> findingsOf(const Question& question, const std::vector<GpuP
     std::map<std::string, Finding> bySubject;
     for (const GpuProfile& profile : profiles) {
       const Trace& trace = traces[profile.gpu.trace];
-      for (const Observation& seen : rule.observe({trace, profile, question.assumedGpu})) {
+      for (const Observation& seen : rule.observe({trace, profile, request.assumedGpu})) {
         const auto known = bySubject.find(seen.subject);
         if ((!rule.isNotice && percentOf(seen.cost, span) < kLeastPercent) ||
             (known != bySubject.end() && known->second.cost >= seen.cost))

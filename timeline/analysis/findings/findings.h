@@ -5,12 +5,12 @@
 
 namespace warpline {
 
-/// Something that may be worth mending.
+/// Something that may be worth fixing.
 struct Finding {
   std::string_view code;
   std::string message;
   std::string_view advice;
-  /// The most that mending it could save; 0 for a notice.
+  /// The most that fixing it could save; 0 for a notice.
   Duration cost;
   /// That as a share of the time from the scope's first kernel to its last, or of its ranges if those are longer.
   double costPercent = 0;
@@ -18,7 +18,7 @@ struct Finding {
 };
 
 /// Costliest first. With several GPUs, each finding is that of the GPU where it costs the most.
-[[nodiscard]] std::vector<Finding> findingsOf(const Question& question, const std::vector<GpuProfile>& profiles);
+[[nodiscard]] std::vector<Finding> findingsOf(const ReportRequest& request, const std::vector<GpuProfile>& profiles);
 
 [[nodiscard]] TablePtr findingTable(std::vector<Finding> findings);
 

@@ -18,7 +18,7 @@ std::string nameOf(const Trace& trace, EventId event) { return oneLine(trace.sho
 Duration scaled(Duration time, double factor) { return {std::llround(time.real() * factor)}; }
 
 Observations pageableCopy(const RuleInput& in) {
-  const Burden& copies = in.profile.pageableCopies;
+  const Cost& copies = in.profile.pageableCopies;
   if (copies.count == 0) return {};
   return {{fmt::format("No kernel ran for {} during {} to or from pageable memory.", formatDuration(copies.total),
                        formatCount(copies.count, "transfer")),
@@ -27,16 +27,17 @@ Observations pageableCopy(const RuleInput& in) {
 
 Observations frequentSync(const RuleInput& in) {
   constexpr std::int64_t kFewestWaits = 10;
-  const Burden& waits = in.profile.waits;
+  const Cost& waits = in.profile.waits;
   if (waits.count < kFewestWaits) return {};
-  return {{fmt::format("The GPU ran dry {}, for {} in all, because the host had waited for it in calls such as {}.",
-                       formatCount(waits.count, "time"), formatDuration(waits.total), nameOf(in.trace, waits.example)),
+  return {{fmt::format("The GPU was idle after {}, for {} in all, in calls such as {}.",
+                       formatCount(waits.count, "synchronization"), formatDuration(waits.total),
+                       nameOf(in.trace, waits.example)),
            waits.total, waits}};
 }
 
 Observations shortKernels(const RuleInput& in) {
   constexpr std::int64_t kFewestKernels = 100;
-  const Burden& gaps = in.profile.launchBound;
+  const Cost& gaps = in.profile.launchBound;
   if (gaps.count < kFewestKernels) return {};
   return {{fmt::format("{} of up to {} each came after a pause, of {} on average.", formatCount(gaps.count, "kernel"),
                        formatDuration(kShortKernel), formatDuration(gaps.total / gaps.count)),
@@ -45,7 +46,7 @@ Observations shortKernels(const RuleInput& in) {
 
 Observations allocationInLoop(const RuleInput& in) {
   constexpr std::int64_t kFewestGaps = 5;
-  const Burden& calls = in.profile.allocations;
+  const Cost& calls = in.profile.allocations;
   if (calls.count < kFewestGaps) return {};
   return {{fmt::format("The GPU waited {}, for {} in all, on calls such as {}.", formatCount(calls.count, "time"),
                        formatDuration(calls.total), nameOf(in.trace, calls.example)),
@@ -53,7 +54,7 @@ Observations allocationInLoop(const RuleInput& in) {
 }
 
 Observations slowSetUp(const RuleInput& in) {
-  const Burden& calls = in.profile.setUp;
+  const Cost& calls = in.profile.setUp;
   if (calls.longest.length() < kOneOff) return {};
   return {{fmt::format("The GPU waited {} on loading code and on single slow calls, the longest {} in {}.",
                        formatDuration(calls.total), formatDuration(calls.longest.length()),
@@ -62,11 +63,11 @@ Observations slowSetUp(const RuleInput& in) {
 }
 
 Observations hostBound(const RuleInput& in) {
-  std::map<std::string_view, Burden> families;
+  std::map<std::string_view, Cost> families;
   Duration total;
-  for (const auto& [name, burden] : in.profile.host) {
-    families[familyOf(in.trace.fullName(name))].add(burden);
-    total += burden.total;
+  for (const auto& [name, cost] : in.profile.host) {
+    families[familyOf(in.trace.fullName(name))].add(cost);
+    total += cost.total;
   }
   if (families.empty()) return {};
   const auto& [name, most] =
@@ -81,31 +82,31 @@ Observations hostBound(const RuleInput& in) {
   return {{message + ".", total, most}};
 }
 
-/// What mending one launch configuration would save of the time in which it ran alone.
-struct Waste {
+/// What fixing one launch configuration would save of the time in which it ran alone.
+struct Saving {
   double share = 0;
   std::string why;
 };
 
-/// Adds the configurations up for each kernel, whose costliest one speaks for it.
-template <typename Judge>
-Observations byKernel(const RuleInput& in, Judge judge) {
+/// Adds the configurations up for each kernel, and describes the costliest one.
+template <typename Estimate>
+Observations byKernel(const RuleInput& in, Estimate estimate) {
   // Even an empty kernel takes about this long, whatever its grid.
   constexpr Duration kFixedCost = kMicrosecond * 3;
   std::map<NameId, std::pair<Duration, Observation>> kernels;
   for (std::size_t i = 0; i < in.profile.alone.size(); ++i) {
-    const Burden& alone = in.profile.alone[i];
+    const Cost& alone = in.profile.alone[i];
     const Launch& launch = in.trace.launches()[i];
     const Duration time = alone.total - kFixedCost * alone.count;
     if (time.ns <= 0 || isCommunication(in.trace.fullName(launch.name))) continue;
-    const std::optional<Waste> waste = judge(launch);
-    if (!waste) continue;
+    const std::optional<Saving> saving = estimate(launch);
+    if (!saving) continue;
     auto& [costliest, observation] = kernels[launch.name];
-    const Duration cost = scaled(time, waste->share);
+    const Duration cost = scaled(time, saving->share);
     observation.cost += cost;
     if (cost < costliest) continue;
     costliest = cost;
-    observation = {nameOf(in.trace, alone.example) + " " + waste->why, observation.cost, alone,
+    observation = {nameOf(in.trace, alone.example) + " " + saving->why, observation.cost, alone,
                    std::string(in.trace.shortName(launch.name))};
   }
   Observations found;
@@ -122,27 +123,27 @@ bool isTunedByLibrary(const Trace& trace, const Launch& launch) {
 }
 
 Observations smallGrid(const RuleInput& in) {
-  return byKernel(in, [&](const Launch& launch) -> std::optional<Waste> {
+  return byKernel(in, [&](const Launch& launch) -> std::optional<Saving> {
     const GridNeeds grid = gridNeedsOf(in.trace, launch);
     if (grid.blocks == 0 || grid.blocks >= grid.smCount) return std::nullopt;
     // A tuned kernel that leaves a few SMs out has rounded its tiles.
     if (isTunedByLibrary(in.trace, launch) && 4 * grid.blocks > 3 * std::int64_t{grid.smCount}) return std::nullopt;
-    return Waste{1 - static_cast<double>(grid.blocks) / grid.smCount,
-                 fmt::format("has {} for {} SMs. Only the time in which it ran alone is counted.",
-                             formatCount(grid.blocks, "block"), grid.smCount)};
+    return Saving{1 - static_cast<double>(grid.blocks) / grid.smCount,
+                  fmt::format("has {} for {} SMs. Only the time in which it ran alone is counted.",
+                              formatCount(grid.blocks, "block"), grid.smCount)};
   });
 }
 
 Observations waveTail(const RuleInput& in) {
   constexpr double kLeastUnfilled = 0.25;
-  return byKernel(in, [&](const Launch& launch) -> std::optional<Waste> {
+  return byKernel(in, [&](const Launch& launch) -> std::optional<Saving> {
     const std::optional<LaunchFit> fit = fitOf(in.trace, launch, in.assumedGpu);
     if (!fit || !fit->waves || fit->waves->count <= 1) return std::nullopt;
     const Waves& waves = *fit->waves;
     const double unfilled = 1 - waves.fillPercent / 100;
     if (unfilled < kLeastUnfilled) return std::nullopt;
-    return Waste{unfilled, fmt::format("takes {} waves: the last has {} of {} blocks.", formatNumber(waves.count),
-                                       formatCount(waves.tailBlocks), formatCount(waves.blocksPerWave))};
+    return Saving{unfilled, fmt::format("takes {} waves: the last has {} of {} blocks.", formatNumber(waves.count),
+                                        formatCount(waves.tailBlocks), formatCount(waves.blocksPerWave))};
   });
 }
 
@@ -150,7 +151,7 @@ Observations occupancyCliff(const RuleInput& in) {
   constexpr int kFewRegisters = 4;
   constexpr int kFewBytes = 1024;
   constexpr double kHighPercent = 50;
-  return byKernel(in, [&](const Launch& launch) -> std::optional<Waste> {
+  return byKernel(in, [&](const Launch& launch) -> std::optional<Saving> {
     const std::optional<LaunchFit> fit = fitOf(in.trace, launch, in.assumedGpu);
     // With one wave or less, all blocks are resident as it is.
     if (!fit || !fit->waves || fit->waves->count <= 1 || fit->occupancy.percent > kHighPercent ||
@@ -165,9 +166,9 @@ Observations occupancyCliff(const RuleInput& in) {
     std::vector<std::string> excess;
     if (registers > 0) excess.push_back(formatCount(registers, "register"));
     if (bytes > 0) excess.push_back(formatCount(bytes, "shared byte"));
-    return Waste{1 - static_cast<double>(fit->occupancy.blocksPerSm) / next->result.blocksPerSm,
-                 fmt::format("is {} from fitting {} blocks on an SM, not {}.", joined(excess, " and "),
-                             next->result.blocksPerSm, fit->occupancy.blocksPerSm)};
+    return Saving{1 - static_cast<double>(fit->occupancy.blocksPerSm) / next->result.blocksPerSm,
+                  fmt::format("is {} from fitting {} blocks on an SM, not {}.", joined(excess, " and "),
+                              next->result.blocksPerSm, fit->occupancy.blocksPerSm)};
   });
 }
 
@@ -181,7 +182,7 @@ Observations exposedCommunication(const RuleInput& in) {
 }
 
 Observations opaqueGraphs(const RuleInput& in) {
-  const Burden& graphs = in.profile.graphs;
+  const Cost& graphs = in.profile.graphs;
   if (graphs.count == 0) return {};
   return {{fmt::format("The kernels of {}, which took {}, are not in the trace.",
                        formatCount(graphs.count, "graph launch"), formatDuration(graphs.total)),

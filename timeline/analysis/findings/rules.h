@@ -15,7 +15,7 @@ struct RuleInput {
 struct Observation {
   std::string message;
   Duration cost;
-  Burden evidence;
+  Cost evidence;
   /// Tells apart the observations of one rule: a kernel's name, say.
   std::string subject;
 };

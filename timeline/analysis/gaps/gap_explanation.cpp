@@ -47,12 +47,12 @@ std::string clauseFor(const Trace& trace, const IdlePiece& piece, const std::str
   return fmt::format("only a transfer ran ({}{})", name, transfer.isPageable() ? ", pageable" : "");
 }
 
-GapStory tell(const TraceSet& traces, RowRef gpu, const Gap& gap, std::span<const IdlePiece> pieces) {
+GapExplanation describeGap(const TraceSet& traces, RowRef gpu, const Gap& gap, std::span<const IdlePiece> pieces) {
   const Trace& trace = traces[gpu.trace];
-  GapStory story{gpu, traces.clock(gpu.trace).toShared(gap.span)};
+  GapExplanation explanation{gpu, traces.clock(gpu.trace).toShared(gap.span)};
   std::map<std::pair<IdleCause, std::string>, Evidence> bySubject;
   for (const IdlePiece& piece : pieces) {
-    story.split[piece.cause] += piece.span.length();
+    explanation.split[piece.cause] += piece.span.length();
     Evidence& evidence = bySubject[{piece.cause, subjectOf(trace, piece.cause, piece.evidence)}];
     evidence.cause = piece.cause;
     evidence.total += piece.span.length();
@@ -64,23 +64,23 @@ GapStory tell(const TraceSet& traces, RowRef gpu, const Gap& gap, std::span<cons
   std::ranges::stable_sort(ranked, std::greater<>(), &Evidence::total);
 
   const std::string kernel = oneLine(trace.shortName(gap.next.name), kLongestName);
-  const Evidence& main = *std::ranges::find(ranked, story.split.leader(), &Evidence::cause);
+  const Evidence& main = *std::ranges::find(ranked, explanation.split.leader(), &Evidence::cause);
   const double share = percentOf(main.total, gap.span.length());
-  story.sentence = fmt::format(
+  explanation.sentence = fmt::format(
       "GPU {} was idle for {}{} {}.", trace.row(gpu.row).number, formatDuration(gap.span.length()),
       share >= 99.5 ? ":" : fmt::format(". For {:.0f}% of that,", share), clauseFor(trace, main.longest, kernel));
 
   constexpr std::size_t kMostListed = 6;
   for (const Evidence& evidence : ranked) {
-    if (evidence.longest.evidence == EventId::None || story.facts.size() == kMostListed) continue;
-    story.facts.push_back({fmt::format("{}, {}", infoOf(evidence.cause).title, formatDuration(evidence.total)),
-                           subjectOf(trace, evidence.cause, evidence.longest.evidence),
-                           EventRef{gpu.trace, evidence.longest.evidence}});
+    if (evidence.longest.evidence == EventId::None || explanation.facts.size() == kMostListed) continue;
+    explanation.facts.push_back({fmt::format("{}, {}", infoOf(evidence.cause).title, formatDuration(evidence.total)),
+                                 subjectOf(trace, evidence.cause, evidence.longest.evidence),
+                                 EventRef{gpu.trace, evidence.longest.evidence}});
   }
-  story.facts.push_back({"Waited for", kernel, EventRef{gpu.trace, gap.next.id}});
+  explanation.facts.push_back({"Waited for", kernel, EventRef{gpu.trace, gap.next.id}});
   if (const EventId call = trace.callOf(gap.next.id); call != EventId::None)
-    story.facts.push_back({"Launched by", labelOf(trace, trace.event(call)), EventRef{gpu.trace, call}});
-  return story;
+    explanation.facts.push_back({"Launched by", labelOf(trace, trace.event(call)), EventRef{gpu.trace, call}});
+  return explanation;
 }
 
 }  // namespace
@@ -97,8 +97,8 @@ std::string subjectOf(const Trace& trace, IdleCause cause, EventId evidence) {
   return stream == kUnknown ? "an event" : fmt::format("an event of stream {}", stream);
 }
 
-std::optional<GapStory> explainGap(const TraceSet& traces, RowRef gpu, TimeRange window,
-                                   const RangeOwnership& ownership, const Job& job) {
+std::optional<GapExplanation> explainGap(const TraceSet& traces, RowRef gpu, TimeRange window,
+                                         const RangeOwnership& ownership, const Job& job) {
   const Trace& trace = traces[gpu.trace];
   std::optional<Gap> longest;
   std::vector<Event> transfers;
@@ -110,7 +110,7 @@ std::optional<GapStory> explainGap(const TraceSet& traces, RowRef gpu, TimeRange
   GpuWork(trace, gpu.row).sweep(traces.clock(gpu.trace).toLocal(window), job, consider, [](const Event& /*work*/) {});
   if (!longest) return std::nullopt;
   longest->transfers = transfers;
-  return tell(traces, gpu, *longest, GapExplainer(trace, ownership).explain(*longest, longest->span));
+  return describeGap(traces, gpu, *longest, GapExplainer(trace, ownership).explain(*longest, longest->span));
 }
 
 }  // namespace warpline

@@ -8,7 +8,7 @@
 namespace warpline {
 
 /// One gap, ready to read.
-struct GapStory {
+struct GapExplanation {
   RowRef gpu;
   /// On the shared clock.
   TimeRange span;
@@ -19,10 +19,10 @@ struct GapStory {
 };
 
 /// The longest gap that reaches into `window`, which is on the shared clock.
-[[nodiscard]] std::optional<GapStory> explainGap(const TraceSet& traces, RowRef gpu, TimeRange window,
-                                                 const RangeOwnership& ownership, const Job& job);
+[[nodiscard]] std::optional<GapExplanation> explainGap(const TraceSet& traces, RowRef gpu, TimeRange window,
+                                                       const RangeOwnership& ownership, const Job& job);
 
-/// What a piece is put down to, in a few words that are the same for all that are alike: "cudaMalloc", "an event of
+/// What a piece is attributed to, in a few words that are the same for all that are alike: "cudaMalloc", "an event of
 /// stream 14".
 [[nodiscard]] std::string subjectOf(const Trace& trace, IdleCause cause, EventId evidence);
 

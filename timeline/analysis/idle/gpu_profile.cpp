@@ -55,7 +55,7 @@ class Profiler {
         explainsGaps_(options.explainsGaps),
         profile_{.gpu = {events.id(), gpu},
                  .kernelSpan = {kAllTime.end, kAllTime.start},
-                 .alone = std::vector<Burden>(trace_.launches().size())},
+                 .alone = std::vector<Cost>(trace_.launches().size())},
         communicates_(trace_.nameCount()) {
     for (const TimeRange window : events.windows()) windows_.push_back(window.clippedTo(work_.extent()));
     gaps_ = busy_ = compute_ = Coverage(windows_);
@@ -120,16 +120,17 @@ class Profiler {
     }
     const std::span<const IdlePiece> pieces = explainer_.explain(gap, part);
     GpuProfile::LongGap summary{part};
-    Burden waits;
-    Burden allocations;
+    Cost waits;
+    Cost allocations;
     for (const IdlePiece& piece : pieces) {
       summary.split[piece.cause] += piece.span.length();
-      const bool isHabit = piece.span.length() < kOneOff;
-      if (piece.cause == IdleCause::Synchronization && isHabit) waits.add(piece.span, piece.evidence);
-      if (piece.cause == IdleCause::Allocation && isHabit && part.start >= warmUpEnd_)
+      const bool isRecurring = piece.span.length() < kOneOff;
+      if (piece.cause == IdleCause::Synchronization && isRecurring) waits.add(piece.span, piece.evidence);
+      if (piece.cause == IdleCause::Allocation && isRecurring && part.start >= warmUpEnd_)
         allocations.add(piece.span, piece.evidence);
       const bool isStall = piece.cause == IdleCause::Synchronization || piece.cause == IdleCause::Allocation;
-      if (piece.cause == IdleCause::Loading || (isStall && !isHabit)) profile_.setUp.add(piece.span, piece.evidence);
+      if (piece.cause == IdleCause::Loading || (isStall && !isRecurring))
+        profile_.setUp.add(piece.span, piece.evidence);
       if (piece.cause == IdleCause::Copy) addCopy(piece, waits);
       addSubject(piece);
     }
@@ -158,7 +159,7 @@ class Profiler {
     return call == EventId::None || !contains(trace_.fullName(trace_.nameOf(call)), "GraphLaunch");
   }
 
-  void addCopy(const IdlePiece& piece, Burden& waits) {
+  void addCopy(const IdlePiece& piece, Cost& waits) {
     EventId id = piece.evidence;
     if (isTransfer(trace_.kindOf(id))) {
       profile_.wall.copies += piece.span.length();
@@ -183,7 +184,7 @@ class Profiler {
       key = static_cast<std::uint32_t>(trace_.waitOf(trace_.event(piece.evidence)).awaitedStream + 1);
     GpuProfile::Subject& subject = profile_.subjects[key << 8 | indexOf(piece.cause)];
     subject.cause = piece.cause;
-    subject.burden.add(piece.span, piece.evidence);
+    subject.cost.add(piece.span, piece.evidence);
   }
 
   void addHost(std::span<const IdlePiece> pieces) {
@@ -234,9 +235,9 @@ class Profiler {
 
 }  // namespace
 
-std::vector<GpuProfile> profileGpus(const Question& question, const Job& job, ProfileOptions options) {
-  const TraceSet& traces = *question.traces;
-  const std::vector<ScopedEvents> scope = resolveScope(traces, question.scope, job);
+std::vector<GpuProfile> profileGpus(const ReportRequest& request, const Job& job, ProfileOptions options) {
+  const TraceSet& traces = *request.traces;
+  const std::vector<ScopedEvents> scope = resolveScope(traces, request.scope, job);
   std::vector<RowRef> gpus;
   for (const TraceId id : traces.ids()) {
     for (const RowId row : traces[id].children(kRootRow)) {
@@ -246,7 +247,7 @@ std::vector<GpuProfile> profileGpus(const Question& question, const Job& job, Pr
   std::vector<std::optional<RangeOwnership>> ownerships(traces.size());
   std::vector<std::once_flag> built(traces.size());
   std::vector<std::optional<GpuProfile>> found(gpus.size());
-  forEachSideBySide(gpus.size(), [&](std::size_t i) {
+  parallelFor(gpus.size(), [&](std::size_t i) {
     const auto [id, row] = gpus[i];
     std::optional<RangeOwnership>& ownership = ownerships[indexOf(id)];
     std::call_once(built[indexOf(id)], [&] { ownership.emplace(traces[gpus[i].trace]); });

@@ -7,13 +7,13 @@
 
 namespace warpline {
 
-/// A call that takes this long is setting up a library or loading code, and is not the price of a habit.
+/// A call that takes this long is setting up a library or loading code, and is not a recurring cost.
 inline constexpr Duration kOneOff = kMillisecond * 20;
 /// Launching such a kernel takes about as long as running it.
 inline constexpr Duration kShortKernel = kMicrosecond * 20;
 
 /// Time of one kind, with the best example of it.
-struct Burden {
+struct Cost {
   Duration total;
   std::int64_t count = 0;
   /// On the trace's clock.
@@ -21,7 +21,7 @@ struct Burden {
   EventId example = EventId::None;
 
   void add(TimeRange span, EventId event) { add({span.length(), 1, span, event}); }
-  void add(const Burden& more) {
+  void add(const Cost& more) {
     total += more.total;
     count += more.count;
     if (more.longest.length() <= longest.length()) return;
@@ -32,9 +32,9 @@ struct Burden {
 
 /// Where a GPU's time went, from its first kernel to its last. The four add up to that.
 struct WallSplit {
-  /// Any kernel but one of communication ran.
+  /// Any kernel but a communication kernel ran.
   Duration compute;
-  /// Only kernels of communication ran.
+  /// Only communication kernels ran.
   Duration communication;
   /// Only copies and fills ran.
   Duration copies;
@@ -50,7 +50,7 @@ struct WallSplit {
 struct GpuProfile {
   struct Subject {
     IdleCause cause = IdleCause::Unknown;
-    Burden burden;
+    Cost cost;
   };
   struct LongGap {
     TimeRange span;
@@ -69,22 +69,22 @@ struct GpuProfile {
   std::vector<LongGap> longestGaps;
 
   /// For each Launch: the time in which one such kernel ran and no other did, and how many ran.
-  std::vector<Burden> alone;
-  Burden communication;
-  Burden graphs;
+  std::vector<Cost> alone;
+  Cost communication;
+  Cost graphs;
   /// Idle time in large copies to or from pageable memory, and in their calls.
-  Burden pageableCopies;
+  Cost pageableCopies;
   /// Idle time after the launching thread has waited for the GPU, or for a small copy that makes it wait; for each gap.
-  Burden waits;
+  Cost waits;
   /// Brief gaps before short kernels.
-  Burden launchBound;
+  Cost launchBound;
   /// For each gap after the warm-up.
-  Burden allocations;
-  /// Loading, and single allocations and waits that are too long to be a habit.
-  Burden setUp;
+  Cost allocations;
+  /// Loading, and single allocations and waits that are too long to be recurring.
+  Cost setUp;
   /// Host time outside the brief gaps, and long calls of no particular kind, by the name of the range, operator or
   /// call; and the part of it in the warm-up.
-  std::unordered_map<NameId, Burden> host;
+  std::unordered_map<NameId, Cost> host;
   Duration hostInWarmUp;
 };
 
@@ -97,8 +97,8 @@ struct ProfileOptions {
   bool explainsGaps = true;
 };
 
-/// One for each GPU that has kernels or graphs on the scope's rows. O(events), the GPUs side by side.
-[[nodiscard]] std::vector<GpuProfile> profileGpus(const Question& question, const Job& job,
+/// One for each GPU that has kernels or graphs on the scope's rows. O(events), the GPUs in parallel.
+[[nodiscard]] std::vector<GpuProfile> profileGpus(const ReportRequest& request, const Job& job,
                                                   ProfileOptions options = {});
 
 }  // namespace warpline

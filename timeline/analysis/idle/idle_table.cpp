@@ -26,7 +26,8 @@ struct IdleRow {
 
 class IdleRows {
  public:
-  IdleRows(const Question& question, const Job& job) : traces_(question.traces), profiles_(profileGpus(question, job)) {
+  IdleRows(const ReportRequest& request, const Job& job)
+      : traces_(request.traces), profiles_(profileGpus(request, job)) {
     for (const GpuProfile& profile : profiles_) total_ += profile.idle.total();
   }
 
@@ -34,8 +35,8 @@ class IdleRows {
     std::map<std::pair<IdleCause, std::string>, IdleRow> merged;
     for (const GpuProfile& profile : profiles_) {
       for (const auto& [key, subject] : profile.subjects) {
-        const Burden& burden = subject.burden;
-        const IdleRow row = rowOf(profile, {burden.longest, subject.cause, burden.example}, burden.total, burden.count);
+        const Cost& cost = subject.cost;
+        const IdleRow row = rowOf(profile, {cost.longest, subject.cause, cost.example}, cost.total, cost.count);
         if (const auto [entry, isNew] = merged.try_emplace({row.cause, row.subject}, row); !isNew)
           entry->second.add(row);
       }
@@ -116,24 +117,24 @@ class IdleRows {
 
 }  // namespace
 
-TablePtr idleTable(const Question& question, const Job& job) {
-  const IdleRows rows(question, job);
+TablePtr idleTable(const ReportRequest& request, const Job& job) {
+  const IdleRows rows(request, job);
   return makeTable(rows.fields({"cause", "share_percent", "total_ns", "count", "max_ns", "meaning"}),
                    IdleRows::causes(rows.subjects()));
 }
 
-TablePtr idleSubjectTable(const Question& question, const Job& job) {
-  const IdleRows rows(question, job);
+TablePtr idleSubjectTable(const ReportRequest& request, const Job& job) {
+  const IdleRows rows(request, job);
   return makeTable(rows.fields({"cause", "subject", "share_percent", "total_ns", "count", "max_ns"}), rows.subjects());
 }
 
-TablePtr gapTable(const Question& question, const Job& job) {
-  const IdleRows rows(question, job);
+TablePtr gapTable(const ReportRequest& request, const Job& job) {
+  const IdleRows rows(request, job);
   return makeTable(rows.fields({"rank", "gpu", "start_ns", "total_ns", "cause", "subject"}), rows.gaps());
 }
 
-TablePtr idleTree(const Question& question, const Job& job) {
-  const IdleRows source(question, job);
+TablePtr idleTree(const ReportRequest& request, const Job& job) {
+  const IdleRows source(request, job);
   const std::vector<IdleRow> subjects = source.subjects();
   std::vector<IdleRow> rows = IdleRows::causes(subjects);
   for (IdleRow subject : subjects) {

@@ -8,10 +8,10 @@ namespace {
 
 class LaunchTable final : public Table {
  public:
-  LaunchTable(const Question& question, const Job& job)
-      : traces_(question.traces), fields_(kernelEventFields()), fits_(question) {
+  LaunchTable(const ReportRequest& request, const Job& job)
+      : traces_(request.traces), fields_(kernelEventFields()), fits_(request) {
     for (const EventField& field : fields_) columns_.push_back(field.info);
-    if (traces_->size() != 1 || !question.scope.isWhole()) listed_ = list(question.scope, job);
+    if (traces_->size() != 1 || !request.scope.isWhole()) listed_ = list(request.scope, job);
   }
 
   [[nodiscard]] std::span<const ColumnInfo> columns() const override { return columns_; }
@@ -84,8 +84,8 @@ class LaunchTable final : public Table {
 
 }  // namespace
 
-TablePtr launchTable(const Question& question, const Job& job) {
-  return std::make_shared<const LaunchTable>(question, job);
+TablePtr launchTable(const ReportRequest& request, const Job& job) {
+  return std::make_shared<const LaunchTable>(request, job);
 }
 
 }  // namespace warpline

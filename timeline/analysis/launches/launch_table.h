@@ -6,6 +6,6 @@
 namespace warpline {
 
 /// Every kernel launch of the scope, by start. For the whole of one trace it is a view of the store and costs nothing.
-[[nodiscard]] TablePtr launchTable(const Question& question, const Job& job);
+[[nodiscard]] TablePtr launchTable(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

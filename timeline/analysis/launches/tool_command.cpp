@@ -21,7 +21,7 @@ std::int64_t earlierLaunches(const Trace& trace, EventId kernel, const std::stri
   for (const KernelRecord& record : trace.kernels()) {
     if (!function.empty() && kernelFunctionName(trace.fullName(record.name)) != function) continue;
     for (const EventId other : trace.launchesOf(record.name).all()) {
-      job.throwIfCancelled();
+      job.throwIfCanceled();
       if (launchOrder(trace, other) < order && processOf(trace, other) == process) ++count;
     }
   }

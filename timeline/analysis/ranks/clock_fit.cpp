@@ -31,7 +31,7 @@ double medianSlope(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
   return slopes.empty() ? 0 : medianOf(Eigen::Map<const Eigen::ArrayXd>(slopes.data(), std::ssize(slopes)));
 }
 
-/// The kernel of communication that a trace launches most often.
+/// The communication kernel that a trace launches most often.
 std::optional<SharedName> commonestCollective(const TraceSet& traces, TraceId id) {
   const KernelRecord* best = nullptr;
   for (const KernelRecord& kernel : traces[id].kernels()) {
@@ -121,7 +121,7 @@ std::vector<OpenTrace> alignByCollectives(const TraceSet& traces) {
   const auto seriesOf = [&](TraceId id) {
     return Series{traces[id], traces.clock(id), traces[id].launchesOf(traces.local(id, *name))};
   };
-  forEachSideBySide(traces.size() - 1, [&](std::size_t i) {
+  parallelFor(traces.size() - 1, [&](std::size_t i) {
     OpenTrace& trace = aligned[i + 1];
     const std::optional<ClockFit> fit =
         fitSeries(seriesOf(TraceId{}), seriesOf(idAt<TraceId>(i + 1)), trace.placement == Placement::WallClock);

@@ -12,7 +12,7 @@ namespace {
 struct RankRow {
   TraceId file{};
   WallSplit wall;
-  /// Of all its kernels of communication, whether compute hides them or not.
+  /// Of all its communication kernels, whether compute hides them or not.
   Duration communication;
   /// Both unknown where its collectives do not pair up.
   std::optional<Duration> waiting;
@@ -22,7 +22,7 @@ struct RankRow {
 };
 
 /// One collective, across the ranks.
-struct Meeting {
+struct Collective {
   Time end;
   Time lastArrival = kAllTime.start;
   TraceId last{};
@@ -32,35 +32,32 @@ struct Meeting {
 
 class Ranks {
  public:
-  Ranks(const Question& question, const Job& job)
-      : traces_(*question.traces),
-        scope_(resolveScope(traces_, question.scope, job)),
-        job_(job),
-        rows_(traces_.size()) {
+  Ranks(const ReportRequest& request, const Job& job)
+      : traces_(*request.traces), scope_(resolveScope(traces_, request.scope, job)), job_(job), rows_(traces_.size()) {
     for (const TraceId id : traces_.ids()) rows_[indexOf(id)].file = id;
-    for (const GpuProfile& gpu : profileGpus(question, job, {.explainsGaps = false}))
+    for (const GpuProfile& gpu : profileGpus(request, job, {.explainsGaps = false}))
       rows_[indexOf(gpu.gpu.trace)].wall += gpu.wall;
-    std::map<SharedName, std::vector<Meeting>> meetings;
+    std::map<SharedName, std::vector<Collective>> collectives;
     forEachCollective([&](TraceId id, SharedName name, EventId /*kernel*/, TimeRange span) {
       rows_[indexOf(id)].communication += span.length();
-      if (id == TraceId{} && isPaired(id)) meetings[name].push_back({span.end});
+      if (id == TraceId{} && isPaired(id)) collectives[name].push_back({span.end});
     });
-    for (auto& [name, list] : meetings) std::ranges::sort(list, {}, &Meeting::end);
+    for (auto& [name, list] : collectives) std::ranges::sort(list, {}, &Collective::end);
     std::map<SharedName, int> mostRanks;
     forEachCollective([&](TraceId id, SharedName name, EventId /*kernel*/, TimeRange span) {
-      Meeting* meeting = find(meetings[name], id, span);
-      if (meeting == nullptr) return;
-      if (span.start > meeting->lastArrival) *meeting = {meeting->end, span.start, id, meeting->ranks};
-      mostRanks[name] = std::max(mostRanks[name], ++meeting->ranks);
+      Collective* collective = find(collectives[name], id, span);
+      if (collective == nullptr) return;
+      if (span.start > collective->lastArrival) *collective = {collective->end, span.start, id, collective->ranks};
+      mostRanks[name] = std::max(mostRanks[name], ++collective->ranks);
     });
     std::vector<Duration> longestWait(rows_.size());
     forEachCollective([&](TraceId id, SharedName name, EventId kernel, TimeRange span) {
-      const Meeting* meeting = find(meetings[name], id, span);
-      if (meeting == nullptr || meeting->ranks < mostRanks[name]) return;
+      const Collective* collective = find(collectives[name], id, span);
+      if (collective == nullptr || collective->ranks < mostRanks[name]) return;
       RankRow& row = rows_[indexOf(id)];
-      const Duration wait = std::min(meeting->lastArrival, span.end) - span.start;
+      const Duration wait = std::min(collective->lastArrival, span.end) - span.start;
       row.waiting = row.waiting.value_or(Duration()) + wait;
-      row.timesLast += meeting->last == id ? 1 : 0;
+      row.timesLast += collective->last == id ? 1 : 0;
       if (wait >= longestWait[indexOf(id)]) row.target = {EventRef{id, kernel}};
       longestWait[indexOf(id)] = std::max(longestWait[indexOf(id)], wait);
     });
@@ -83,7 +80,7 @@ class Ranks {
     for (const ScopedEvents& events : scope_) {
       const Trace& trace = events.trace();
       for (const KernelRecord& kernel : trace.kernels()) {
-        job_.throwIfCancelled();
+        job_.throwIfCanceled();
         if (!isCommunication(trace.fullName(kernel.name))) continue;
         for (const EventId id : trace.launchesOf(kernel.name).all()) {
           if (events.admitsWork(id))
@@ -94,11 +91,11 @@ class Ranks {
   }
 
   /// The first rank's collective that ends when this one does.
-  Meeting* find(std::vector<Meeting>& meetings, TraceId id, TimeRange span) const {
-    if (meetings.empty() || !isPaired(id)) return nullptr;
-    auto nearest = std::ranges::lower_bound(meetings, span.end, {}, &Meeting::end);
-    if (nearest == meetings.end() ||
-        (nearest != meetings.begin() && span.end - (nearest - 1)->end < nearest->end - span.end))
+  Collective* find(std::vector<Collective>& collectives, TraceId id, TimeRange span) const {
+    if (collectives.empty() || !isPaired(id)) return nullptr;
+    auto nearest = std::ranges::lower_bound(collectives, span.end, {}, &Collective::end);
+    if (nearest == collectives.end() ||
+        (nearest != collectives.begin() && span.end - (nearest - 1)->end < nearest->end - span.end))
       --nearest;
     const Duration tolerance = std::max(kMicrosecond * 100, traces_.members()[indexOf(id)].clockError * 10);
     return std::abs((nearest->end - span.end).ns) <= tolerance.ns ? &*nearest : nullptr;
@@ -129,10 +126,10 @@ constexpr auto kPlacementKeys =
 
 }  // namespace
 
-TablePtr rankTable(const Question& question, const Job& job) {
+TablePtr rankTable(const ReportRequest& request, const Job& job) {
   using enum ColumnType;
   using R = const RankRow&;
-  const auto open = [traces = question.traces](R r) -> const OpenTrace& { return traces->members()[indexOf(r.file)]; };
+  const auto open = [traces = request.traces](R r) -> const OpenTrace& { return traces->members()[indexOf(r.file)]; };
   const auto ifFitted = [open](auto valueOf) {
     return [open, valueOf](R r) {
       return open(r).placement == Placement::Collectives ? Value(valueOf(open(r))) : Value();
@@ -140,15 +137,14 @@ TablePtr rankTable(const Question& question, const Job& job) {
   };
   return makeTable<RankRow>(
       {
-          {{"title", "Rank", Text, Shown::ForPeople},
-           [traces = question.traces](R r) { return traces->title(r.file); }},
+          {{"title", "Rank", Text, Shown::ForPeople}, [traces = request.traces](R r) { return traces->title(r.file); }},
           {{"rank", "Rank's number", Id, Shown::OnRequest}, [open](R r) { return known(open(r).trace->facts().rank); }},
           {{"host", "Host", Text},
            [open](R r) { return textOr(open(r).trace->fullName(open(r).trace->facts().host)); }},
           {{"mark", "Note", Text, Shown::ForPeople}, [](R r) { return std::string(r.isStraggler ? "straggler" : ""); }},
           {{"compute_ns", "Compute", Duration}, [](R r) { return r.wall.compute.ns; }},
           {{"communication_ns", "Communication", Duration, Shown::Everywhere,
-            "In kernels of communication, less the waiting"},
+            "In communication kernels, less the waiting"},
            [](R r) { return (r.communication - r.waiting.value_or(warpline::Duration())).ns; }},
           {{"waiting_ns", "Waiting", Duration, Shown::Everywhere, "In collectives, before the last rank had joined"},
            [](R r) { return r.waiting ? Value(r.waiting->ns) : Value(); }},
@@ -170,7 +166,7 @@ TablePtr rankTable(const Question& question, const Job& job) {
           {{"file", "File", Id, Shown::OnRequest}, [](R r) { return known(indexOf(r.file)); }},
           {{"path", "Path", Text, Shown::OnRequest}, [open](R r) { return open(r).path; }},
       },
-      Ranks(question, job).inOrder());
+      Ranks(request, job).inOrder());
 }
 
 std::string describeRanks(const Table& ranks) {

@@ -48,17 +48,17 @@ std::optional<double> ifKnown(std::int64_t value, std::int64_t lowest = 0) {
   return value < lowest ? std::nullopt : std::optional(static_cast<double>(value));
 }
 
-std::optional<double> launchValue(const Question& question, const Trace& trace, const Launch& launch,
+std::optional<double> launchValue(const ReportRequest& request, const Trace& trace, const Launch& launch,
                                   SearchField field) {
   if (field == SearchField::Registers) return ifKnown(launch.registers);
   if (field == SearchField::Shared) return ifKnown(launch.sharedBytes);
   if (field == SearchField::Grid) return ifKnown(launch.grid.volume(), 1);
   if (field == SearchField::Block) return ifKnown(launch.block.volume(), 1);
-  const std::optional<LaunchFit> fit = fitOf(trace, launch, question.assumedGpu);
+  const std::optional<LaunchFit> fit = fitOf(trace, launch, request.assumedGpu);
   return fit ? std::optional(fit->occupancy.percent) : std::nullopt;
 }
 
-void addCondition(Sieve& sieve, const Question& question, const Trace& trace, const Condition& condition) {
+void addCondition(Sieve& sieve, const ReportRequest& request, const Trace& trace, const Condition& condition) {
   const auto limitRows = [&](RowKind kind) {
     sieve.takesRow = [&trace, condition, kind, before = sieve.takesRow](RowId row) {
       const RowId place = trace.ancestor(row, kind);
@@ -85,7 +85,7 @@ void addCondition(Sieve& sieve, const Question& question, const Trace& trace, co
     default:
       if (!sieve.launches) sieve.launches.emplace(trace.launches().size(), 1);
       for (std::size_t i = 0; i < trace.launches().size(); ++i) {
-        const std::optional<double> value = launchValue(question, trace, trace.launches()[i], condition.field);
+        const std::optional<double> value = launchValue(request, trace, trace.launches()[i], condition.field);
         if (!value || !condition.holdsFor(*value)) (*sieve.launches)[i] = 0;
       }
   }
@@ -93,49 +93,49 @@ void addCondition(Sieve& sieve, const Question& question, const Trace& trace, co
 
 }  // namespace
 
-Matches search(const Question& question, const SearchTerms& terms, const Job& job) {
-  const TraceSet& traces = *question.traces;
+Matches search(const ReportRequest& request, const SearchTerms& terms, const Job& job) {
+  const TraceSet& traces = *request.traces;
   std::vector<EventBits> found;
   for (const TraceId id : traces.ids()) {
     const Trace& trace = traces[id];
     Sieve sieve;
     for (std::size_t i = 0; i < trace.nameCount(); ++i) {
-      job.throwIfCancelled();
+      job.throwIfCanceled();
       const auto name = idAt<NameId>(i);
       const EventKind kind = trace.kindOf(name);
       // A mirrored range would be found a second time, and a thread's time on a CPU is not an event to its author.
-      const bool isSought = kind != EventKind::MirroredRange && kind != EventKind::Running;
-      sieve.names.push_back(isSought && terms.matchesName(kind, trace.fullName(name), trace.shortName(name)) ? 1 : 0);
+      const bool isSearched = kind != EventKind::MirroredRange && kind != EventKind::Running;
+      sieve.names.push_back(isSearched && terms.matchesName(kind, trace.fullName(name), trace.shortName(name)) ? 1 : 0);
     }
-    for (const Condition& condition : terms.conditions()) addCondition(sieve, question, trace, condition);
+    for (const Condition& condition : terms.conditions()) addCondition(sieve, request, trace, condition);
     found.push_back(sieve.apply(trace, job));
   }
   return {traces, std::move(found)};
 }
 
-Matches findAlike(const TraceSet& traces, const Likeness& likeness, const Job& job) {
-  const Trace& home = traces[likeness.example.trace];
-  const Event example = traces.event(likeness.example);
+Matches findSimilar(const TraceSet& traces, const SimilarEvents& similar, const Job& job) {
+  const Trace& home = traces[similar.example.trace];
+  const Event example = traces.event(similar.example);
   const EventKind kind = home.kindOf(example.name);
   std::vector<EventBits> found;
   for (const TraceId id : traces.ids()) {
     const Trace& trace = traces[id];
     Sieve sieve{.names = std::vector<std::uint8_t>(trace.nameCount())};
-    if (const NameId name = traces.local(id, traces.nameOf(likeness.example)); name != NameId::None)
+    if (const NameId name = traces.local(id, traces.nameOf(similar.example)); name != NameId::None)
       sieve.names[indexOf(name)] = 1;
     if (isGpuWork(kind)) sieve.takesRow = [&trace](RowId row) { return trace.row(row).kind == RowKind::Stream; };
-    if (likeness.sameConfiguration && kind == EventKind::Kernel) {
+    if (similar.sameConfiguration && kind == EventKind::Kernel) {
       sieve.launches.emplace();
       for (const Launch& launch : trace.launches())
         sieve.launches->push_back(isSameConfiguration(launch, home.launchOf(example)) ? 1 : 0);
-    } else if (likeness.sameConfiguration && isTransfer(kind)) {
+    } else if (similar.sameConfiguration && isTransfer(kind)) {
       sieve.takesTransfer = [wanted = home.transferOf(example)](const Transfer& transfer) {
         return transfer.source == wanted.source && transfer.target == wanted.target;
       };
     }
-    if (likeness.shortest.ns > 0 || likeness.longest != Likeness().longest) {
-      sieve.durations = {{.takesEqual = true, .takesGreater = true, .value = likeness.shortest.real()},
-                         {.takesLess = true, .takesEqual = true, .value = likeness.longest.real()}};
+    if (similar.shortest.ns > 0 || similar.longest != SimilarEvents().longest) {
+      sieve.durations = {{.takesEqual = true, .takesGreater = true, .value = similar.shortest.real()},
+                         {.takesLess = true, .takesEqual = true, .value = similar.longest.real()}};
     }
     found.push_back(sieve.apply(trace, job));
   }

@@ -7,10 +7,10 @@
 namespace warpline {
 
 /// The events of the whole traces that meet `terms`. Each name and each launch configuration is judged once.
-[[nodiscard]] Matches search(const Question& question, const SearchTerms& terms, const Job& job);
+[[nodiscard]] Matches search(const ReportRequest& request, const SearchTerms& terms, const Job& job);
 
 /// The events that are like one example.
-struct Likeness {
+struct SimilarEvents {
   /// They have its name.
   EventRef example;
   /// They are kernels with its configuration, or transfers between its kinds of memory.
@@ -18,9 +18,9 @@ struct Likeness {
   Duration shortest;
   Duration longest{kAllTime.end.ns};
 
-  friend bool operator==(const Likeness&, const Likeness&) = default;
+  friend bool operator==(const SimilarEvents&, const SimilarEvents&) = default;
 };
 
-[[nodiscard]] Matches findAlike(const TraceSet& traces, const Likeness& likeness, const Job& job);
+[[nodiscard]] Matches findSimilar(const TraceSet& traces, const SimilarEvents& similar, const Job& job);
 
 }  // namespace warpline

@@ -4,17 +4,17 @@
 
 namespace warpline {
 
-TablePtr apiTable(const Question& question, const Job& job) {
-  const TraceSet& traces = *question.traces;
-  const std::vector<ScopedEvents> scope = resolveScope(traces, question.scope, job);
+TablePtr apiTable(const ReportRequest& request, const Job& job) {
+  const TraceSet& traces = *request.traces;
+  const std::vector<ScopedEvents> scope = resolveScope(traces, request.scope, job);
   std::vector<std::uint32_t> groupOf(traces.nameCount());
   for (std::uint32_t name = 0, groups = 0; name < groupOf.size(); ++name) {
     if (traces.kindOf(idAt<SharedName>(name)) == EventKind::Call) groupOf[name] = groups++;
   }
   const std::vector<DurationSummary> summaries =
-      summarizeGroups(shareCountFor(scope), [&](Share share, DurationSummarizer& summarizer) {
+      summarizeGroups(shardCountFor(scope), [&](Shard shard, DurationSummarizer& summarizer) {
         for (const ScopedEvents& events : scope) {
-          events.forEachDuration(RowKind::Calls, share, job, [&](const Event& call) {
+          events.forEachDuration(RowKind::Calls, shard, job, [&](const Event& call) {
             summarizer.add(groupOf[indexOf(traces.shared(events.id(), call.name))], call.duration,
                            EventRef{events.id(), call.id});
           });
@@ -26,7 +26,7 @@ TablePtr apiTable(const Question& question, const Job& job) {
     if (summary.count > 0) rows.push_back(groupRecord(traces, summary));
   }
   rankByTotal(traces, rows);
-  return makeTable(groupFields(question, "Call"), std::move(rows));
+  return makeTable(groupFields(request, "Call"), std::move(rows));
 }
 
 }  // namespace warpline

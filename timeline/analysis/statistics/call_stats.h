@@ -6,6 +6,6 @@
 namespace warpline {
 
 /// One row for each CUDA runtime or driver function, heaviest first.
-[[nodiscard]] TablePtr apiTable(const Question& question, const Job& job);
+[[nodiscard]] TablePtr apiTable(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

@@ -7,10 +7,10 @@ GroupRecord groupRecord(const TraceSet& traces, const DurationSummary& durations
       .name = traces.nameOf(durations.longestEvent), .durations = durations, .target = {durations.longestEvent, true}};
 }
 
-std::vector<Field<GroupRecord>> groupFields(const Question& question, std::string_view nameTitle) {
+std::vector<Field<GroupRecord>> groupFields(const ReportRequest& request, std::string_view nameTitle) {
   using enum ColumnType;
   using Group = const GroupRecord&;
-  const std::shared_ptr<const TraceSet> traces = question.traces;
+  const std::shared_ptr<const TraceSet> traces = request.traces;
   return {
       {{"short_name", nameTitle, Name}, [traces](Group g) { return std::string(traces->shortName(g.name)); }},
       {{"name", "Full name", Name, Shown::OnRequest},

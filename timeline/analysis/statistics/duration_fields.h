@@ -31,12 +31,12 @@ void rankByTotal(const TraceSet& traces, std::vector<Record>& records) {
 }
 
 /// The columns of a GroupRecord: its names, then its share and statistics.
-[[nodiscard]] std::vector<Field<GroupRecord>> groupFields(const Question& question, std::string_view nameTitle);
+[[nodiscard]] std::vector<Field<GroupRecord>> groupFields(const ReportRequest& request, std::string_view nameTitle);
 
 template <typename Record>
-[[nodiscard]] std::vector<Field<Record>> groupFieldsFor(const Question& question, std::string_view nameTitle) {
+[[nodiscard]] std::vector<Field<Record>> groupFieldsFor(const ReportRequest& request, std::string_view nameTitle) {
   std::vector<Field<Record>> fields;
-  for (Field<GroupRecord>& field : groupFields(question, nameTitle))
+  for (Field<GroupRecord>& field : groupFields(request, nameTitle))
     fields.push_back({field.info, std::move(field.value)});
   return fields;
 }

@@ -26,9 +26,9 @@ void layOutBins(KernelProfile& profile, ValueSpan durations) {
 
 }  // namespace
 
-KernelProfile profileKernel(const Question& question, SharedName kernel, const Job& job, ValueSpan durations) {
-  const TraceSet& traces = *question.traces;
-  const std::vector<ScopedEvents> scope = resolveScope(traces, question.scope, job);
+KernelProfile profileKernel(const ReportRequest& request, SharedName kernel, const Job& job, ValueSpan durations) {
+  const TraceSet& traces = *request.traces;
+  const std::vector<ScopedEvents> scope = resolveScope(traces, request.scope, job);
   const auto forEachLaunch = [&](auto visit) {
     for (const ScopedEvents& events : scope) {
       const std::span<const EventId> launches = events.trace().launchesOf(traces.local(events.id(), kernel)).all();

@@ -34,7 +34,7 @@ struct KernelProfile {
 };
 
 /// The histogram spans `durations` as well as its own, so that two can have the same bins.
-[[nodiscard]] KernelProfile profileKernel(const Question& question, SharedName kernel, const Job& job,
+[[nodiscard]] KernelProfile profileKernel(const ReportRequest& request, SharedName kernel, const Job& job,
                                           ValueSpan durations = {});
 
 }  // namespace warpline

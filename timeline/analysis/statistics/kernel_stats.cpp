@@ -25,11 +25,11 @@ enum class Grouping : std::uint8_t { Name, Configuration };
 /// The statistics of a scope's kernels by name, by configuration, or both from one scan.
 class KernelGroups {
  public:
-  KernelGroups(const Question& question, std::initializer_list<Grouping> wanted, const Job& job)
-      : question_(question), traces_(*question.traces) {
+  KernelGroups(const ReportRequest& request, std::initializer_list<Grouping> wanted, const Job& job)
+      : request_(request), traces_(*request.traces) {
     numberGroups();
     const auto wants = [&](Grouping grouping) { return std::ranges::count(wanted, grouping) > 0; };
-    const bool isStored = traces_.size() == 1 && question.scope.isWhole();
+    const bool isStored = traces_.size() == 1 && request.scope.isWhole();
     const bool scansNames = wants(Grouping::Name) && !isStored;
     if (scansNames || wants(Grouping::Configuration)) scan(scansNames, wants(Grouping::Configuration), job);
     summaries_.resize(groupCount_);
@@ -48,7 +48,7 @@ class KernelGroups {
         static_cast<GroupRecord&>(row) = groupRecord(traces_, summaries_[group]);
         row.target.isConfiguration = grouping == Grouping::Configuration;
         if (grouping == Grouping::Configuration) row.launch = &launch;
-        row.include(traces_[id], launch, question_.assumedGpu);
+        row.include(traces_[id], launch, request_.assumedGpu);
       }
     }
     std::erase_if(rows, [](const KernelRow& row) { return row.durations.count == 0; });
@@ -88,12 +88,12 @@ class KernelGroups {
   }
 
   void scan(bool byName, bool byConfiguration, const Job& job) {
-    const std::vector<ScopedEvents> scope = resolveScope(traces_, question_.scope, job);
-    summaries_ = summarizeGroups(shareCountFor(scope), [&](Share share, DurationSummarizer& summarizer) {
+    const std::vector<ScopedEvents> scope = resolveScope(traces_, request_.scope, job);
+    summaries_ = summarizeGroups(shardCountFor(scope), [&](Shard shard, DurationSummarizer& summarizer) {
       for (const ScopedEvents& events : scope) {
         const std::span<const EventKind> kinds = events.trace().nameKinds();
         const std::span<Member> members = members_[indexOf(events.id())];
-        events.forEachDuration(RowKind::Stream, share, job, [&](const Event& event) {
+        events.forEachDuration(RowKind::Stream, shard, job, [&](const Event& event) {
           if (kinds[indexOf(event.name)] != EventKind::Kernel) return;
           Member& member = members[event.detail];
           if (!member.isUsed) member.isUsed = true;
@@ -104,18 +104,18 @@ class KernelGroups {
     });
   }
 
-  const Question& question_;
+  const ReportRequest& request_;
   const TraceSet& traces_;
   std::vector<std::vector<Member>> members_;
   std::size_t groupCount_ = 0;
   std::vector<DurationSummary> summaries_;
 };
 
-std::vector<KernelRow> kernelRows(const Question& question, Grouping grouping, const Job& job) {
-  return KernelGroups(question, {grouping}, job).rows(grouping);
+std::vector<KernelRow> kernelRows(const ReportRequest& request, Grouping grouping, const Job& job) {
+  return KernelGroups(request, {grouping}, job).rows(grouping);
 }
 
-std::vector<Field<KernelRow>> kernelFields(const Question& question) {
+std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
   using enum ColumnType;
   using Kernel = const KernelRow&;
   const auto end = [](ValueSpan KernelRow::*span, double ValueSpan::*which) {
@@ -134,7 +134,7 @@ std::vector<Field<KernelRow>> kernelFields(const Question& question) {
       {{"grid_occupancy_percent", "Grid allows", Percent, Shown::ForPeople, kGridOccupancyHelp},
        [](Kernel k) { return k.isLimitedByGrid ? k.gridOccupancy : ValueSpan(); }},
   };
-  std::vector<Field<KernelRow>> fields = groupFieldsFor<KernelRow>(question, "Kernel");
+  std::vector<Field<KernelRow>> fields = groupFieldsFor<KernelRow>(request, "Kernel");
   // What sets this table apart comes before the finer statistics, so that a narrow window still shows it.
   const auto median =
       std::ranges::find(fields, "median_ns", [](const Field<KernelRow>& field) { return field.info.key; });
@@ -174,12 +174,12 @@ void KernelRow::include(const Trace& trace, const Launch& used, std::optional<Co
 
 bool isSameConfiguration(const Launch& a, const Launch& b) { return configurationOf(a) == configurationOf(b); }
 
-TablePtr kernelTable(const Question& question, const Job& job) {
-  return makeTable(kernelFields(question), kernelRows(question, Grouping::Name, job));
+TablePtr kernelTable(const ReportRequest& request, const Job& job) {
+  return makeTable(kernelFields(request), kernelRows(request, Grouping::Name, job));
 }
 
-TablePtr configurationTable(const Question& question, const Job& job) {
-  std::vector<Field<KernelRow>> fields = kernelFields(question);
+TablePtr configurationTable(const ReportRequest& request, const Job& job) {
+  std::vector<Field<KernelRow>> fields = kernelFields(request);
   auto position = fields.begin() + 2;
   for (const Field<Launch>& field : shapeFields()) {
     position = fields.insert(position,
@@ -190,11 +190,11 @@ TablePtr configurationTable(const Question& question, const Job& job) {
   for (Field<KernelRow>& field : fields) {
     if (field.info.key == "registers" || field.info.key == "shared_bytes") field.info.shown = Shown::Everywhere;
   }
-  return makeTable(std::move(fields), kernelRows(question, Grouping::Configuration, job));
+  return makeTable(std::move(fields), kernelRows(request, Grouping::Configuration, job));
 }
 
-std::vector<KernelRow> kernelRowsWithConfigurations(const Question& question, const Job& job) {
-  const KernelGroups groups(question, {Grouping::Name, Grouping::Configuration}, job);
+std::vector<KernelRow> kernelRowsWithConfigurations(const ReportRequest& request, const Job& job) {
+  const KernelGroups groups(request, {Grouping::Name, Grouping::Configuration}, job);
   std::vector<KernelRow> rows = groups.rows(Grouping::Name);
   std::map<SharedName, std::size_t> rowOf;
   for (std::size_t i = 0; i < rows.size(); ++i) rowOf[rows[i].name] = i;
@@ -205,12 +205,12 @@ std::vector<KernelRow> kernelRowsWithConfigurations(const Question& question, co
   return rows;
 }
 
-TablePtr kernelTree(const Question& question, const Job& job) {
-  std::vector<Field<KernelRow>> fields = kernelFields(question);
+TablePtr kernelTree(const ReportRequest& request, const Job& job) {
+  std::vector<Field<KernelRow>> fields = kernelFields(request);
   fields[0].value = [name = fields[0].value](const KernelRow& row) {
     return row.launch == nullptr ? name(row) : Value(describeShape(*row.launch));
   };
-  return makeTable(std::move(fields), kernelRowsWithConfigurations(question, job));
+  return makeTable(std::move(fields), kernelRowsWithConfigurations(request, job));
 }
 
 }  // namespace warpline

@@ -21,14 +21,14 @@ struct KernelRow : GroupRecord {
 };
 
 /// The rows of kernelTree().
-[[nodiscard]] std::vector<KernelRow> kernelRowsWithConfigurations(const Question& question, const Job& job);
+[[nodiscard]] std::vector<KernelRow> kernelRowsWithConfigurations(const ReportRequest& request, const Job& job);
 
 /// One row for each full name, heaviest first. For the whole of one trace it reads no events.
-[[nodiscard]] TablePtr kernelTable(const Question& question, const Job& job);
+[[nodiscard]] TablePtr kernelTable(const ReportRequest& request, const Job& job);
 /// One row for each kernel and launch configuration, heaviest first.
-[[nodiscard]] TablePtr configurationTable(const Question& question, const Job& job);
+[[nodiscard]] TablePtr configurationTable(const ReportRequest& request, const Job& job);
 /// Kernels, with their configurations below them.
-[[nodiscard]] TablePtr kernelTree(const Question& question, const Job& job);
+[[nodiscard]] TablePtr kernelTree(const ReportRequest& request, const Job& job);
 
 /// Whether two launches of a kernel have the same grid, block, cluster, registers and shared memory.
 [[nodiscard]] bool isSameConfiguration(const Launch& a, const Launch& b);

@@ -19,16 +19,16 @@ struct MemoryRow : GroupRecord {
 
 }  // namespace
 
-TablePtr memoryTable(const Question& question, const Job& job) {
-  const TraceSet& traces = *question.traces;
-  const std::vector<ScopedEvents> scope = resolveScope(traces, question.scope, job);
+TablePtr memoryTable(const ReportRequest& request, const Job& job) {
+  const TraceSet& traces = *request.traces;
+  const std::vector<ScopedEvents> scope = resolveScope(traces, request.scope, job);
   std::map<std::tuple<SharedName, MemoryKind, MemoryKind>, std::size_t> groups;
   std::vector<MemoryRow> rows;
-  const std::vector<DurationSummary> summaries = summarizeGroups(1, [&](Share share, DurationSummarizer& summarizer) {
+  const std::vector<DurationSummary> summaries = summarizeGroups(1, [&](Shard shard, DurationSummarizer& summarizer) {
     rows.assign(rows.size(), {});
     for (const ScopedEvents& events : scope) {
       const std::span<const EventKind> kinds = events.trace().nameKinds();
-      events.forEachDuration(RowKind::Stream, share, job, [&](const Event& event) {
+      events.forEachDuration(RowKind::Stream, shard, job, [&](const Event& event) {
         if (!isTransfer(kinds[indexOf(event.name)])) return;
         const Transfer& transfer = events.trace().transferOf(event);
         const std::tuple key(traces.shared(events.id(), event.name), transfer.source, transfer.target);
@@ -52,7 +52,7 @@ TablePtr memoryTable(const Question& question, const Job& job) {
 
   using enum ColumnType;
   using Memory = const MemoryRow&;
-  std::vector<Field<MemoryRow>> fields = groupFieldsFor<MemoryRow>(question, "Operation");
+  std::vector<Field<MemoryRow>> fields = groupFieldsFor<MemoryRow>(request, "Operation");
   fields.insert(fields.begin() + 2,
                 {
                     {{"source_memory", "From", Text}, [](Memory m) { return memoryKindValue(m.from); }},

@@ -6,6 +6,6 @@
 namespace warpline {
 
 /// Copies and fills: one row for each direction and pair of memory kinds, heaviest first.
-[[nodiscard]] TablePtr memoryTable(const Question& question, const Job& job);
+[[nodiscard]] TablePtr memoryTable(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

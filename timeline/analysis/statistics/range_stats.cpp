@@ -106,13 +106,13 @@ class RangeGroups {
   static std::vector<Calls> callsOf(const Trace& trace, const std::vector<Instance>& instances, std::size_t groups,
                                     const Job& job) {
     const RangeOwnership ownership(trace);
-    std::vector<std::vector<Calls>> found(shareCountFor(instances.size()));
-    forEachShare(found.size(), [&](Share share) {
+    std::vector<std::vector<Calls>> found(shardCountFor(instances.size()));
+    forEachShard(found.size(), [&](Shard shard) {
       Seeker seeker(trace);
-      for (std::uint32_t i = share.of(instances.size()).first; i < share.of(instances.size()).last; ++i) {
+      for (std::uint32_t i = shard.of(instances.size()).first; i < shard.of(instances.size()).last; ++i) {
         job.poll(i);
         ownership.forEachCalls(trace.event(instances[i].event), instances[i].row, seeker, [&](IndexRange ids) {
-          found[share.index].push_back({instances[i].group, ids});
+          found[shard.index].push_back({instances[i].group, ids});
         });
       }
     });
@@ -134,21 +134,21 @@ class RangeGroups {
     const Trace& trace = events.trace();
     const std::vector<Calls> all = callsOf(trace, instances, rows_.size(), job);
     const std::span<const EventKind> kinds = trace.nameKinds();
-    std::vector<std::vector<Credit>> credits(shareCountFor(all.size()), std::vector<Credit>(rows_.size()));
-    forEachShare(credits.size(), [&](Share share) {
+    std::vector<std::vector<Credit>> credits(shardCountFor(all.size()), std::vector<Credit>(rows_.size()));
+    forEachShard(credits.size(), [&](Shard shard) {
       Seeker seeker(trace);
-      for (std::uint32_t i = share.of(all.size()).first; i < share.of(all.size()).last; ++i) {
-        job.throwIfCancelled();
+      for (std::uint32_t i = shard.of(all.size()).first; i < shard.of(all.size()).last; ++i) {
+        job.throwIfCanceled();
         Credit credit;
         for (const EventId id : seeker.launchedBy(all[i].ids)) {
           if (kinds[indexOf(trace.nameOf(id))] == EventKind::Kernel && events.admits(id))
             credit += {1, trace.durationOf(id)};
         }
-        credits[share.index][all[i].group] += credit;
+        credits[shard.index][all[i].group] += credit;
       }
     });
-    for (const std::vector<Credit>& share : credits) {
-      for (std::size_t group = 0; group < share.size(); ++group) rows_[group].credit += share[group];
+    for (const std::vector<Credit>& shard : credits) {
+      for (std::size_t group = 0; group < shard.size(); ++group) rows_[group].credit += shard[group];
     }
   }
 
@@ -158,13 +158,13 @@ class RangeGroups {
   std::vector<RangeRow> rows_;
 };
 
-TablePtr tabulate(const Question& question, Grouping grouping, const Job& job) {
-  const TraceSet& traces = *question.traces;
+TablePtr tabulate(const ReportRequest& request, Grouping grouping, const Job& job) {
+  const TraceSet& traces = *request.traces;
   RangeGroups groups(traces, grouping);
   std::vector<std::vector<Instance>> instances;
-  for (const ScopedEvents& events : resolveScope(traces, question.scope, job))
+  for (const ScopedEvents& events : resolveScope(traces, request.scope, job))
     instances.push_back(groups.add(events, job));
-  const std::vector<DurationSummary> summaries = summarizeGroups(1, [&](Share /*all*/, DurationSummarizer& summarizer) {
+  const std::vector<DurationSummary> summaries = summarizeGroups(1, [&](Shard /*all*/, DurationSummarizer& summarizer) {
     for (const TraceId id : traces.ids()) {
       for (const Instance& range : instances[indexOf(id)])
         summarizer.add(range.group, traces[id].durationOf(range.event), EventRef{id, range.event});
@@ -183,7 +183,7 @@ TablePtr tabulate(const Question& question, Grouping grouping, const Job& job) {
 
   using enum ColumnType;
   using Range = const RangeRow&;
-  std::vector<Field<RangeRow>> fields = groupFieldsFor<RangeRow>(question, "Range");
+  std::vector<Field<RangeRow>> fields = groupFieldsFor<RangeRow>(request, "Range");
   for (Field<RangeRow>& field : fields) {
     if (grouping == Grouping::Path && field.info.type == Share)
       field.info.help = "Of the total time of the outermost ranges";
@@ -202,8 +202,8 @@ TablePtr tabulate(const Question& question, Grouping grouping, const Job& job) {
 
 }  // namespace
 
-TablePtr rangeTable(const Question& question, const Job& job) { return tabulate(question, Grouping::Name, job); }
+TablePtr rangeTable(const ReportRequest& request, const Job& job) { return tabulate(request, Grouping::Name, job); }
 
-TablePtr rangeTree(const Question& question, const Job& job) { return tabulate(question, Grouping::Path, job); }
+TablePtr rangeTree(const ReportRequest& request, const Job& job) { return tabulate(request, Grouping::Path, job); }
 
 }  // namespace warpline

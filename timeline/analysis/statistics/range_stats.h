@@ -7,8 +7,8 @@ namespace warpline {
 
 /// One row for each name of a range, heaviest first, with the kernels launched in it. Where ranges of one name nest, a
 /// kernel counts once.
-[[nodiscard]] TablePtr rangeTable(const Question& question, const Job& job);
+[[nodiscard]] TablePtr rangeTable(const ReportRequest& request, const Job& job);
 /// The same, with one row for each path of nested names.
-[[nodiscard]] TablePtr rangeTree(const Question& question, const Job& job);
+[[nodiscard]] TablePtr rangeTree(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

@@ -79,17 +79,17 @@ void explainSlowest(const Trace& trace, StepWork& work, const Step& typical, std
 
 }  // namespace
 
-TablePtr stepTable(const Question& question, const Job& job) {
-  const TraceSet& traces = *question.traces;
-  const Steps steps = findSteps(question, job);
+TablePtr stepTable(const ReportRequest& request, const Job& job) {
+  const TraceSet& traces = *request.traces;
+  const Steps steps = findSteps(request, job);
   std::vector<StepRow> rows;
   double usual = 0;
   if (!steps.all.empty()) {
     const Trace& trace = traces[steps.trace];
-    const ScopedEvents scope(traces, steps.trace, question.scope, job);
+    const ScopedEvents scope(traces, steps.trace, request.scope, job);
     StepWork work(trace);
     for (std::size_t i = 0; i < steps.all.size(); ++i) {
-      job.throwIfCancelled();
+      job.throwIfCanceled();
       const Step& step = steps.all[i];
       const auto window = std::ranges::upper_bound(scope.windows(), step.span.start, {}, &TimeRange::end);
       if (window == scope.windows().end() || !window->contains(step.span.start)) continue;

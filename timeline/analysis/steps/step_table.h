@@ -7,6 +7,6 @@ namespace warpline {
 
 /// One row for each step that starts in the scope's time. The slowest of the slow ones say how they differ from the
 /// typical one.
-[[nodiscard]] TablePtr stepTable(const Question& question, const Job& job);
+[[nodiscard]] TablePtr stepTable(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

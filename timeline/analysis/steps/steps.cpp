@@ -128,25 +128,25 @@ Steps findSteps(const Trace& trace, TraceId id, const Job& job) {
   return steps;
 }
 
-Steps findSteps(const Question& question, const Job& job) {
-  const TraceSet& traces = *question.traces;
+Steps findSteps(const ReportRequest& request, const Job& job) {
+  const TraceSet& traces = *request.traces;
   for (const TraceId id : traces.ids()) {
-    if (question.scope.side && traces.side(id) != question.scope.side) continue;
+    if (request.scope.side && traces.side(id) != request.scope.side) continue;
     if (Steps steps = findSteps(traces[id], id, job); !steps.all.empty()) return steps;
   }
   return {};
 }
 
-std::optional<Time> warmUpEnd(const Question& question, const Job& job) {
-  const Steps steps = findSteps(question, job);
+std::optional<Time> warmUpEnd(const ReportRequest& request, const Job& job) {
+  const Steps steps = findSteps(request, job);
   if (steps.all.empty()) return std::nullopt;
-  return question.traces->clock(steps.trace).toShared(steps.steady().front().span.start);
+  return request.traces->clock(steps.trace).toShared(steps.steady().front().span.start);
 }
 
-TimeRange withoutWarmUp(const Question& question, const Job& job) {
-  const std::optional<Time> end = warmUpEnd(question, job);
+TimeRange withoutWarmUp(const ReportRequest& request, const Job& job) {
+  const std::optional<Time> end = warmUpEnd(request, job);
   if (!end) throw InputError(kNoWarmUp, "Mark each step with an NVTX range, or choose a stretch of time.");
-  return question.scope.time.clippedTo({*end, kAllTime.end});
+  return request.scope.time.clippedTo({*end, kAllTime.end});
 }
 
 }  // namespace warpline

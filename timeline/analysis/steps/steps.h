@@ -39,14 +39,14 @@ struct Steps {
 };
 
 [[nodiscard]] Steps findSteps(const Trace& trace, TraceId id, const Job& job);
-/// Of the first trace that has any, among those of the scope's side. The rest of the scope has no say. O(events).
-[[nodiscard]] Steps findSteps(const Question& question, const Job& job);
+/// Of the first trace that has any, among those of the scope's side. The rest of the scope is ignored. O(events).
+[[nodiscard]] Steps findSteps(const ReportRequest& request, const Job& job);
 
 inline constexpr const char* kNoWarmUp = "No step repeats in this trace, so it has no warm-up to leave out.";
 
 /// When the first step after the warm-up starts, on the shared clock. Nothing where there are no steps.
-[[nodiscard]] std::optional<Time> warmUpEnd(const Question& question, const Job& job);
+[[nodiscard]] std::optional<Time> warmUpEnd(const ReportRequest& request, const Job& job);
 /// The scope's time from then on. Throws an InputError where there are no steps.
-[[nodiscard]] TimeRange withoutWarmUp(const Question& question, const Job& job);
+[[nodiscard]] TimeRange withoutWarmUp(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

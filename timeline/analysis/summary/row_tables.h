@@ -7,7 +7,7 @@ namespace warpline {
 
 // What the open traces have, whatever the scope.
 
-[[nodiscard]] TablePtr gpuTable(const Question& question);
-[[nodiscard]] TablePtr threadTable(const Question& question);
+[[nodiscard]] TablePtr gpuTable(const ReportRequest& request);
+[[nodiscard]] TablePtr threadTable(const ReportRequest& request);
 
 }  // namespace warpline

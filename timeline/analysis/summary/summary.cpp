@@ -4,14 +4,14 @@
 
 namespace warpline {
 
-Summary summarize(const Question& question, const Job& job) {
-  const std::optional<Time> steadyFrom = question.scope.followsWarmUp ? std::nullopt : warmUpEnd(question, job);
-  Summary summary{.gpus = profileGpus(question, job, {steadyFrom.value_or(kAllTime.start)})};
+Summary summarize(const ReportRequest& request, const Job& job) {
+  const std::optional<Time> steadyFrom = request.scope.followsWarmUp ? std::nullopt : warmUpEnd(request, job);
+  Summary summary{.gpus = profileGpus(request, job, {steadyFrom.value_or(kAllTime.start)})};
   for (const GpuProfile& gpu : summary.gpus) {
     summary.wall += gpu.wall;
     summary.isSkewedByWarmUp |= gpu.hostInWarmUp * 4 > gpu.wall.total();
   }
-  summary.findings = findingsOf(question, summary.gpus);
+  summary.findings = findingsOf(request, summary.gpus);
   return summary;
 }
 

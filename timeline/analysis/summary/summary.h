@@ -14,6 +14,6 @@ struct Summary {
   bool isSkewedByWarmUp = false;
 };
 
-[[nodiscard]] Summary summarize(const Question& question, const Job& job);
+[[nodiscard]] Summary summarize(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

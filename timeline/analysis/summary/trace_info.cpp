@@ -39,12 +39,11 @@ Value ifAllAgree(const TraceSet& traces, Value (*valueOf)(const Trace&)) {
 
 }  // namespace
 
-Totals totalsOf(const Question& question, const Job& job) {
-  const TraceSet& traces = *question.traces;
+Totals totalsOf(const ReportRequest& request, const Job& job) {
+  const TraceSet& traces = *request.traces;
   Totals totals;
   for (const TraceId id : traces.ids()) {
-    totals +=
-        question.scope.isWhole() ? traces[id].facts().totals : scopedTotals({traces, id, question.scope, job}, job);
+    totals += request.scope.isWhole() ? traces[id].facts().totals : scopedTotals({traces, id, request.scope, job}, job);
   }
   return totals;
 }
@@ -80,8 +79,8 @@ TablePtr diagnosticTable(const TraceSet& traces) {
       std::move(entries));
 }
 
-Report infoReport(const Question& question, const Job& job) {
-  const std::shared_ptr<const TraceSet> traces = question.traces;
+Report infoReport(const ReportRequest& request, const Job& job) {
+  const std::shared_ptr<const TraceSet> traces = request.traces;
   const TraceFacts facts = (*traces)[TraceId{}].facts();
   const auto count = [](std::int64_t Totals::*member) { return [=](const Totals& totals) { return totals.*member; }; };
   const auto events = [traces](const Totals& /*totals*/) {
@@ -90,7 +89,7 @@ Report infoReport(const Question& question, const Job& job) {
     return sum;
   };
   constexpr std::size_t kTop = 5;
-  Summary summary = summarize(question, job);
+  Summary summary = summarize(request, job);
   summary.findings.resize(std::min(summary.findings.size(), kTop));
   const auto wall = [whole = summary.wall](Duration WallSplit::*part) {
     return [=](const Totals&) { return (whole.*part).ns; };
@@ -128,13 +127,13 @@ Report infoReport(const Question& question, const Job& job) {
           {{"compute_ns", "  Compute", Duration}, wall(&WallSplit::compute)},
           {{"exposed_communication_ns", "  Only communication", Duration}, wall(&WallSplit::communication)},
           {{"exposed_copy_ns", "  Only copies", Duration}, wall(&WallSplit::copies)},
-          {{"idle_ns", "  Nothing", Duration}, wall(&WallSplit::idle)},
+          {{"idle_ns", "  Idle", Duration}, wall(&WallSplit::idle)},
       },
-      {totalsOf(question, job)});
+      {totalsOf(request, job)});
   return {fields,
-          {{"gpus", "GPUs", gpuTable(question)},
+          {{"gpus", "GPUs", gpuTable(request)},
            {"top_kernels", "Top kernels",
-            excerptOf(kernelTable(question, job), kTop,
+            excerptOf(kernelTable(request, job), kTop,
                       {"short_name", "name", "share_percent", "total_ns", "count", "median_ns"})},
            {"findings", "Top findings", findingTable(std::move(summary.findings))},
            {"diagnostics", "Diagnostics", diagnosticTable(*traces)}}};
