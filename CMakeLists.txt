@@ -3,6 +3,7 @@ project(Warpline VERSION 0.1.0 LANGUAGES CXX)
 
 option(WARPLINE_GUI "Build the window, which needs Qt 6" ON)
 option(WARPLINE_TESTS "Build the tests, which need Catch2" ON)
+option(WARPLINE_UNITY "Compile each folder as one unit, which takes less than half the time" ON)
 
 set(WARPLINE_SANITIZE "" CACHE STRING "What to pass to -fsanitize=; with fuzzer-no-link, the fuzzer is built too")
 
@@ -24,6 +25,8 @@ if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+# In a unity build, GCC takes each source file for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 include_directories(${PROJECT_SOURCE_DIR})
 if(WARPLINE_SANITIZE)
   add_compile_options(-fsanitize=${WARPLINE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -43,12 +46,27 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
+# What nearly every unit includes is parsed once. The linter compiles without it, so each file still has its includes.
+set(common_headers <algorithm> <array> <atomic> <cmath> <filesystem> <functional> <future> <map> <memory> <optional> <set>
+  <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
+add_library(precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+target_link_libraries(precompiled PRIVATE fmt::fmt Threads::Threads)
+target_precompile_headers(precompiled PRIVATE ${common_headers})
+
 # A library of every source file in and below a folder. .ci/check_layers.py says what each folder may include.
+# The files of each folder are compiled as one unit, so their private names must differ.
 function(warpline_library name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/recorder/injected/")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${WARPLINE_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH parent)
+    cmake_path(GET parent FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 warpline_library(occupancy occupancy PUBLIC)
@@ -68,8 +86,10 @@ warpline_library(database-writer app/sqlite PUBLIC platform PRIVATE SQLite::SQLi
 warpline_library(recorder app/recorder PUBLIC database-writer names PRIVATE ${CMAKE_DL_LIBS})
 warpline_library(files app/files PUBLIC importers sql database-writer)
 warpline_library(cli app/cli PUBLIC files recorder PRIVATE CLI11::CLI11)
-set_source_files_properties(app/cli/command_line.cpp app/gui/main.cpp
-  PROPERTIES COMPILE_DEFINITIONS WARPLINE_VERSION="${PROJECT_VERSION}")
+foreach(library base platform names model store query table analysis sql importers database-writer recorder files cli)
+  target_precompile_headers(${library} REUSE_FROM precompiled)
+endforeach()
+target_compile_definitions(cli PRIVATE WARPLINE_VERSION="${PROJECT_VERSION}")
 
 add_executable(warpline app/cli/main.cpp)
 target_link_libraries(warpline PRIVATE cli)
@@ -81,10 +101,14 @@ if(WARPLINE_GUI)
   set(CMAKE_AUTOMOC ON)
   warpline_library(views views PUBLIC analysis sql store Qt6::Widgets PRIVATE nlohmann_json::nlohmann_json)
   target_compile_definitions(views PUBLIC QT_NO_KEYWORDS QT_DISABLE_DEPRECATED_BEFORE=0x060200)
-  target_compile_options(views PRIVATE -fopenmp-simd)
+  target_compile_options(views PUBLIC -fopenmp-simd)
+  target_precompile_headers(views PRIVATE ${common_headers} <QAbstractItemView> <QApplication> <QLabel> <QLayout> <QMenu>
+    <QMouseEvent> <QPainter>)
   warpline_library(gui app/gui PUBLIC views files recorder)
+  target_precompile_headers(gui REUSE_FROM views)
   add_executable(warpline-gui app/gui/main.cpp)
   target_link_libraries(warpline-gui PRIVATE gui)
+  target_compile_definitions(warpline-gui PRIVATE WARPLINE_VERSION="${PROJECT_VERSION}")
   qt_add_resources(warpline-gui icon PREFIX / BASE resources FILES resources/warpline.png)
   set(CMAKE_AUTOMOC OFF)
 endif()

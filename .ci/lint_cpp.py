@@ -1,6 +1,8 @@
 """Runs clang-tidy on every translation unit, and compiles the product's with warnings as errors.
 
-A unit that passed is skipped for as long as its content, the project headers that it includes, its flags, the
+A unity build can hide a missing #include, so each of the product's files is also compiled alone.
+
+A check that passed is skipped for as long as its file, the project headers that it includes, its flags, the
 configuration and the tools stay the same. Where the checkout lies does not matter.
 """
 
@@ -18,28 +20,37 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "warpline-lint"
+CONFIGURATION = ROOT / ".clang-tidy"
+UNWANTED_FLAGS = re.compile(r" -DNDEBUG| -Winvalid-pch -include \S+")
 PROJECT_INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Unit:
+class Check:
     source: Path
-    compiler: str
-    flags: tuple[str, ...]
-
-    @property
-    def is_test(self) -> bool:
-        return self.source.is_relative_to(ROOT / "tests")
+    command: tuple[str, ...]
 
 
-def read_units(build: Path) -> list[Unit]:
-    units = []
+def checks_of(source: Path, compiler: str, flags: list[str], is_unity: bool) -> list[Check]:
+    # Clang's own warnings are left to the compiler that builds the project.
+    tidy = ("clang-tidy", "--quiet", f"--config-file={CONFIGURATION}", str(source), "--", *flags, "-w")
+    checks = [Check(source, tidy)]
+    if not source.is_relative_to(ROOT / "tests"):
+        parts = [Path(name).resolve() for name in PROJECT_INCLUDE.findall(text_of(source))] if is_unity else []
+        checks += [Check(one, (compiler, *flags, "-Werror", "-fsyntax-only", str(one))) for one in [source, *parts]]
+    return checks
+
+
+def read_checks(build: Path) -> list[Check]:
+    checks = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
-        words = shlex.split(entry["command"])
-        if not source.is_relative_to(build):
-            units.append(Unit(source, words[0], tuple(words[1 : words.index("-o")])))
-    return units
+        is_unity = source.parent.name == "Unity" 
+        # Asserts are linted too, and a precompiled header is of no use to another compiler.
+        words = shlex.split(UNWANTED_FLAGS.sub("", entry["command"]))
+        if is_unity or not source.is_relative_to(build):
+            checks += checks_of(source, words[0], words[1 : words.index("-o")], is_unity)
+    return checks
 
 
 @cache
@@ -61,38 +72,30 @@ def project_files(source: Path) -> list[Path]:
     return found
 
 
-def key_of(unit: Unit) -> str:
-    configuration = [folder / ".clang-tidy" for folder in unit.source.parents if folder.is_relative_to(ROOT)]
-    files = project_files(unit.source) + [path for path in configuration if path.exists()] + [Path(__file__).resolve()]
-    parts = [version_of("clang-tidy"), version_of(unit.compiler), " ".join(unit.flags).replace(str(ROOT), "")]
-    parts += [f"{path.relative_to(ROOT)}\n{text_of(path)}" for path in files]
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()
+def key_of(check: Check) -> str:
+    files = [*project_files(check.source), CONFIGURATION, Path(__file__).resolve()]
+    parts = [version_of(check.command[0]), " ".join(check.command)] + [f"{path}\n{text_of(path)}" for path in files]
+    return hashlib.sha256("\0".join(parts).replace(str(ROOT), "").encode()).hexdigest()
 
 
-def check(unit: Unit, marker: Path) -> bool:
-    # Asserts are linted too, and clang's own warnings are left to the compiler that builds the project.
-    flags = [flag for flag in unit.flags if flag != "-DNDEBUG"]
-    commands = [["clang-tidy", "--quiet", str(unit.source), "--", *flags, "-w"]]
-    if not unit.is_test:
-        commands.append([unit.compiler, *flags, "-Werror", "-fsyntax-only", str(unit.source)])
-    for command in commands:
-        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-        if done.returncode != 0:
-            print(done.stdout, flush=True)
-            return False
-    marker.touch()
-    return True
+def passes(check: Check, marker: Path) -> bool:
+    done = subprocess.run(check.command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    if done.returncode == 0:
+        marker.touch()
+    else:
+        print(done.stdout, flush=True)
+    return done.returncode == 0
 
 
 def main() -> int:
-    units = read_units(Path(sys.argv[1]).resolve())
+    checks = read_checks(Path(sys.argv[1]).resolve())
     PASSED.mkdir(parents=True, exist_ok=True)
-    markers = {unit: PASSED / key_of(unit) for unit in units}
-    stale = [unit for unit in units if not markers[unit].exists()]
+    markers = {check: PASSED / key_of(check) for check in checks}
+    stale = [check for check in checks if not markers[check].exists()]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        failures = list(pool.map(lambda unit: check(unit, markers[unit]), stale)).count(False)
-    print(f"lint: {len(units)} units, {len(stale)} checked anew, {failures} with findings")
-    return 1 if failures or not units else 0
+        failures = list(pool.map(lambda check: passes(check, markers[check]), stale)).count(False)
+    print(f"lint: {len(checks)} checks, {len(stale)} run anew, {failures} with findings")
+    return 1 if failures or not checks else 0
 
 
 if __name__ == "__main__":

@@ -14,7 +14,6 @@
 namespace warpline {
 namespace {
 
-using enum Needs;
 using W = MainWindow&;
 using ActionList = std::vector<ActionInfo>;
 
@@ -68,6 +67,7 @@ bool hasTable(W w) { return w.tables().currentPage() != nullptr; }
 template <typename T>
 ActionInfo colorChoice(std::string_view menu, std::string_view id, std::string_view title, T ColorScheme::*field,
                        T value) {
+  using enum Needs;
   const auto choose = [=](W w) {
     ColorScheme scheme = w.session().colors().scheme();
     scheme.*field = value;
@@ -78,6 +78,7 @@ ActionInfo colorChoice(std::string_view menu, std::string_view id, std::string_v
 
 ActionInfo scopeChoice(std::string_view menu, std::string_view id, std::string_view title, std::string_view keys,
                        ScopeMode mode) {
+  using enum Needs;
   return {menu,  id,
           title, keys,
           Trace, [=](W w) { w.session().setScope(mode); },
@@ -85,6 +86,7 @@ ActionInfo scopeChoice(std::string_view menu, std::string_view id, std::string_v
 }
 
 ActionInfo tableTab(std::string_view id, const char* title, std::string_view keys) {
+  using enum Needs;
   return {"Analyze/Tables", id, title, keys, Trace, [=](W w) { w.showTable(title); }};
 }
 
@@ -96,6 +98,7 @@ ActionInfo onlyIf(bool (*isEnabled)(W), ActionInfo action) {
 }
 
 ActionInfo sideChoice(std::string_view menu, std::string_view id, std::string_view title, Side side) {
+  using enum Needs;
   return {menu,        id,
           title,       "",
           Trace,       onSession(scopeToSide, side),
@@ -103,11 +106,13 @@ ActionInfo sideChoice(std::string_view menu, std::string_view id, std::string_vi
 }
 
 ActionInfo alignment(std::string_view id, std::string_view title, AlignAt where) {
+  using enum Needs;
   return {"Analyze/Align the runs", id, title, "", Trace, [=](W w) { alignRuns(w, where); }, isComparing};
 }
 
 ActionInfo dockToggle(std::string_view menu, std::string_view id, std::string_view title,
                       QDockWidget& (MainWindow::*dock)() const) {
+  using enum Needs;
   return {menu,  id,
           title, "",
           Trace, [=](W w) { (w.*dock)().setVisible((w.*dock)().isHidden()); },
@@ -115,6 +120,7 @@ ActionInfo dockToggle(std::string_view menu, std::string_view id, std::string_vi
 }
 
 ActionList fileActions() {
+  using enum Needs;
   return {
       {"File", "open", "Open…", "Ctrl+O", Nothing, askForTraces},
       {"File", "open-folder", "Open a folder of ranks…", "", Nothing, askForFolder},
@@ -135,6 +141,7 @@ ActionList fileActions() {
 }
 
 ActionList editActions() {
+  using enum Needs;
   return {
       {"Edit", "search", "Search events", "Ctrl+F; /", Trace,
        focus([](W w) -> QLineEdit& { return w.search().input(); })},
@@ -162,6 +169,7 @@ ActionList editActions() {
 }
 
 ActionList viewActions() {
+  using enum Needs;
   const auto toggleSafeColors = [](W w) {
     ColorScheme scheme = w.session().colors().scheme();
     scheme.isColorBlindSafe = !scheme.isColorBlindSafe;
@@ -206,6 +214,7 @@ ActionList viewActions() {
 }
 
 ActionList rowActions() {
+  using enum Needs;
   const auto unfolding = [](std::string_view menu, std::string_view id, std::string_view title, std::string_view keys,
                             Unfolding how) {
     return ActionInfo{
@@ -238,6 +247,7 @@ ActionList rowActions() {
 }
 
 ActionList goActions() {
+  using enum Needs;
   return {
       {"Go", "back", "Back", "Alt+Left; Backspace", Trace, onCamera(&Camera::goBack), onCamera(&Camera::canGoBack)},
       {"Go", "forward", "Forward", "Alt+Right; Shift+Backspace", Trace, onCamera(&Camera::goForward),
@@ -259,6 +269,7 @@ ActionList goActions() {
 }
 
 ActionList analyzeActions() {
+  using enum Needs;
   const auto isRowInScope = [](W w) {
     return canScopeToRow(w.session()) &&
            std::ranges::count(w.session().request().scope.rows, w.session().rows().current()->key.row) > 0;
@@ -311,6 +322,7 @@ ActionList analyzeActions() {
 }
 
 ActionList helpActions() {
+  using enum Needs;
   return {
       {"Help", "palette", "Find a command…", "Ctrl+K", Nothing, showCommandPalette},
       {"Help", "shortcuts", "Keyboard and mouse", "?; F1", Nothing, showShortcutSheet},

@@ -7,7 +7,7 @@
 namespace warpline {
 namespace {
 
-constexpr std::string_view kTable = "NVTX_EVENTS";
+constexpr std::string_view kNvtxTable = "NVTX_EVENTS";
 constexpr std::string_view kColumns =
     "start end eventType globalTid domainId textId $text category $int64Value $uint64Value $doubleValue $int32Value "
     "$uint32Value $floatValue $jsonText";
@@ -33,7 +33,7 @@ class NvtxReader {
   }
 
   void read() {
-    file_.database.scan(kTable, "eventType globalTid domainId textId $text category", [this](const SqlRow& row) {
+    file_.database.scan(kNvtxTable, "eventType globalTid domainId textId $text category", [this](const SqlRow& row) {
       if (row[0] != kDomainCreated && row[0] != kCategoryName && row[0] != kThreadName) return;
       const std::string_view text = row.has(3) ? file_.strings.find(row[3]) : row.text(4);
       const std::int64_t process = NsysExport::processKey(row[1]);
@@ -41,7 +41,7 @@ class NvtxReader {
       if (row[0] == kCategoryName) categories_[{process, row.get(2, 0), row[5]}] = text;
       if (row[0] == kThreadName && !text.empty()) builder_.setLabel(file_.thread(row[1]), text);
     });
-    file_.database.scan(kTable, kColumns, [this](const SqlRow& row) { readRow(row); });
+    file_.database.scan(kNvtxTable, kColumns, [this](const SqlRow& row) { readRow(row); });
   }
 
  private:

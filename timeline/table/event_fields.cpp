@@ -6,7 +6,6 @@
 namespace warpline {
 namespace {
 
-using enum ColumnType;
 using E = const ListedEvent&;
 using Fields = std::vector<Field<ListedEvent>>;
 
@@ -24,23 +23,27 @@ Value processOf(E e) {
 }
 
 Fields nameFields(std::string_view title) {
+  using enum ColumnType;
   return {
       {{"short_name", title, Name}, [](E e) { return std::string(e.trace.shortName(e.event.name)); }},
       {{"name", "Full name", Name, Shown::OnRequest}, [](E e) { return std::string(e.trace.fullName(e.event.name)); }}};
 }
 
 Fields timeFields() {
+  using enum ColumnType;
   return {{{"id", "Id", Id, Shown::OnRequest}, [](E e) { return known(indexOf(e.event.id)); }},
           {{"start_ns", "Start", Time}, [](E e) { return e.traces.clock(e.traceId).toShared(e.event.start).ns; }},
           {{"duration_ns", "Duration", Duration}, [](E e) { return e.event.duration.ns; }}};
 }
 
 Fields ownerFields() {
+  using enum ColumnType;
   return {{{"rank", "Rank", Id, Shown::OnRequest}, [](E e) { return known(e.trace.facts().rank); }},
           {{"process", "Process", Id, Shown::OnRequest}, processOf}};
 }
 
 Fields queueFields() {
+  using enum ColumnType;
   return {
       {{"queued_ns", "Queued", Duration, Shown::Everywhere, "From the end of the launch call to the kernel's start"},
        [](E e) {
@@ -50,6 +53,7 @@ Fields queueFields() {
 }
 
 Fields gpuFields() {
+  using enum ColumnType;
   const auto ofCall = [](auto valueOf) {
     return [valueOf](E e) {
       const EventId call = e.trace.callOf(e.event.id);
@@ -65,6 +69,7 @@ Fields gpuFields() {
 }
 
 Fields resourceFields() {
+  using enum ColumnType;
   Fields fields;
   for (const Field<Launch>& field : shapeFields())
     fields.push_back({field.info, [value = field.value](E e) { return value(launchOf(e)); }});
@@ -92,13 +97,14 @@ Fields resourceFields() {
 }
 
 Fields closingFields() {
+  using enum ColumnType;
   return {{{"end_ns", "End", Time, Shown::OnRequest},
            [](E e) { return (e.traces.clock(e.traceId).toShared(e.event.start) + e.event.duration).ns; }},
           {{"file", "File", Id, Shown::OnRequest, "Its place among the open files, from 0"},
            [](E e) { return known(indexOf(e.traceId)); }}};
 }
 
-std::vector<EventField> joined(std::initializer_list<Fields> groups) {
+std::vector<EventField> concatenated(std::initializer_list<Fields> groups) {
   std::vector<EventField> fields;
   for (const Fields& group : groups) {
     for (const Field<ListedEvent>& field : group) fields.push_back({field});
@@ -120,7 +126,7 @@ std::vector<EventField> kernelEventFields() {
   const Fields names = nameFields("Kernel");
   const Fields resources = resourceFields();
   std::vector<EventField> fields =
-      joined({names, timeFields(), queueFields(), ownerFields(), gpuFields(), resources, closingFields()});
+      concatenated({names, timeFields(), queueFields(), ownerFields(), gpuFields(), resources, closingFields()});
   for (EventField& field : fields) {
     const auto isIt = [&](const Field<ListedEvent>& other) { return other.info.key == field.info.key; };
     field.goesByLaunch = std::ranges::any_of(names, isIt) || std::ranges::any_of(resources, isIt);
@@ -129,24 +135,27 @@ std::vector<EventField> kernelEventFields() {
 }
 
 std::vector<EventField> transferEventFields() {
+  using enum ColumnType;
   const Fields own{
       {{"kind", "Kind", Text},
        [](E e) { return std::string(e.trace.kindOf(e.event.name) == EventKind::Copy ? "copy" : "fill"); }},
       {{"bytes", "Bytes", Bytes}, [](E e) { return known(e.trace.transferOf(e.event).bytes); }},
       {{"source_memory", "From", Text}, [](E e) { return memoryKindValue(e.trace.transferOf(e.event).source); }},
       {{"target_memory", "To", Text}, [](E e) { return memoryKindValue(e.trace.transferOf(e.event).target); }}};
-  return joined(
+  return concatenated(
       {nameFields("Operation"), timeFields(), queueFields(), ownerFields(), gpuFields(), own, closingFields()});
 }
 
 std::vector<EventField> callEventFields() {
+  using enum ColumnType;
   const Fields own{{{"thread", "Thread", Id}, ancestor(RowKind::Thread)},
                    {{"correlation", "Correlation id", Id},
                     [](E e) { return e.event.detail == 0 ? Value() : known(e.event.detail); }}};
-  return joined({nameFields("Call"), timeFields(), ownerFields(), own, closingFields()});
+  return concatenated({nameFields("Call"), timeFields(), ownerFields(), own, closingFields()});
 }
 
 std::vector<EventField> rangeEventFields() {
+  using enum ColumnType;
   const auto kindOf = [](E e) -> std::string {
     const EventKind kind = e.trace.kindOf(e.event.name);
     if (kind == EventKind::Operator || kind == EventKind::PythonFrame)
@@ -161,7 +170,7 @@ std::vector<EventField> rangeEventFields() {
   const Fields own{{{"thread", "Thread", Id}, ancestor(RowKind::Thread)},
                    {{"kind", "Kind", Text}, kindOf},
                    {{"depth", "Depth", Count}, depthOf}};
-  return joined({nameFields("Range"), timeFields(), ownerFields(), own, closingFields()});
+  return concatenated({nameFields("Range"), timeFields(), ownerFields(), own, closingFields()});
 }
 
 Value memoryKindValue(MemoryKind kind) {

@@ -8,7 +8,7 @@
 namespace warpline {
 namespace {
 
-constexpr int kHeight = 36;
+constexpr int kStripHeight = 36;
 constexpr int kMargin = 6;
 constexpr double kNarrowestWindow = 5;
 constexpr std::size_t kMostLanes = 32;
@@ -18,7 +18,7 @@ constexpr std::size_t kMostLanes = 32;
 OverviewStrip::OverviewStrip(Session& session) : session_(session) {
   setObjectName("overview");
   setAccessibleName("Overview");
-  setFixedHeight(kHeight);
+  setFixedHeight(kStripHeight);
   setMouseTracking(true);
   const auto repaint = [this] { update(); };
   connect(&session, &Session::colorsChanged, this, [this] {
@@ -59,7 +59,7 @@ QRectF OverviewStrip::windowBox() const {
   const double from = std::clamp(whole().xOf(visible.start), 0.0, 1.0 * width_);
   const double to = std::clamp(whole().xOf(visible.end), 0.0, 1.0 * width_);
   const double width = std::max(to - from, kNarrowestWindow);
-  return {left_ + std::max(std::min((from + to - width) / 2, width_ - width), 0.0), 2, width, kHeight - 5};
+  return {left_ + std::max(std::min((from + to - width) / 2, width_ - width), 0.0), 2, width, kStripHeight - 5};
 }
 
 /// The first lane of each context holds nearly all its work. A trace without any shows its threads instead.
@@ -85,7 +85,7 @@ std::vector<std::pair<TraceId, Lane>> OverviewStrip::chooseLanes() const {
 
 void OverviewStrip::drawWork() {
   const double ratio = devicePixelRatioF();
-  work_ = QImage(qRound(width_ * ratio), qRound((kHeight - 2 * kMargin) * ratio), QImage::Format_RGB32);
+  work_ = QImage(qRound(width_ * ratio), qRound((kStripHeight - 2 * kMargin) * ratio), QImage::Format_RGB32);
   work_.fill(currentTheme().canvas);
   const Viewport viewport = Viewport::showing(shown_, work_.width());
   Strip strip;
@@ -123,10 +123,10 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   }
   QPainter painter(this);
   painter.fillRect(rect(), QColor(theme.canvas));
-  painter.fillRect(0, kHeight - 1, width(), 1, QColor(theme.border));
-  painter.fillRect(left_ - 1, 0, 1, kHeight, QColor(theme.border));
+  painter.fillRect(0, kStripHeight - 1, width(), 1, QColor(theme.border));
+  painter.fillRect(left_ - 1, 0, 1, kStripHeight, QColor(theme.border));
   painter.setPen(QColor(theme.dimText));
-  painter.drawText(QRect(12, 0, left_, kHeight), Qt::AlignVCenter,
+  painter.drawText(QRect(12, 0, left_, kStripHeight), Qt::AlignVCenter,
                    shown_ == session_.traces().extent() ? "Overview" : "Overview, first to last kernel");
   const Highlight* highlight = session_.highlight();
   painter.setOpacity(highlight != nullptr ? 0.4 : 1);
@@ -142,7 +142,7 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   for (const Bookmark& bookmark : session_.bookmarks()) {
     if (bookmark.span.start < shown_.start || bookmark.span.start > shown_.end) continue;
     painter.fillRect(
-        QRectF(left_ + std::clamp(whole().xOf(bookmark.span.start), 0.0, width_ - 1.0) - 1, kHeight - 9, 3, 8),
+        QRectF(left_ + std::clamp(whole().xOf(bookmark.span.start), 0.0, width_ - 1.0) - 1, kStripHeight - 9, 3, 8),
         QColor(theme.caution));
   }
   QColor fill(theme.accent);

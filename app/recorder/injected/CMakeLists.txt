@@ -24,5 +24,6 @@ if(WARPLINE_SANITIZE)
   target_compile_options(warpline-recorder PRIVATE -fno-sanitize=all)
   target_link_options(warpline-recorder PRIVATE -fno-sanitize=all)
 endif()
-set_target_properties(warpline-recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(warpline-recorder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  UNITY_BUILD ${WARPLINE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 add_dependencies(warpline warpline-recorder)

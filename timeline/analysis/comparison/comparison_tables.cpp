@@ -9,7 +9,6 @@
 namespace warpline {
 namespace {
 
-using enum ColumnType;
 using K = const KernelChange&;
 using Figure = std::function<Value(const KernelInRun&, const Run&)>;
 
@@ -25,7 +24,7 @@ std::string arrowText(const std::string& before, const std::string& after) {
 Value forPrograms(const Value& value, ColumnType type) {
   const auto* span = std::get_if<ValueSpan>(&value);
   if (span == nullptr || span->empty()) return span == nullptr ? value : Value();
-  return type == Percent ? Value(span->highest) : Value(static_cast<std::int64_t>(span->highest));
+  return type == ColumnType::Percent ? Value(span->highest) : Value(static_cast<std::int64_t>(span->highest));
 }
 
 /// The three columns of a figure: its keys and titles before and after, and then both at once for people.
@@ -37,6 +36,7 @@ struct Pair {
 };
 
 std::vector<Pair> pairsOf(bool haveSteps) {
+  using enum ColumnType;
   using S = const KernelInRun&;
   using R = const Run&;
   return {
@@ -80,6 +80,7 @@ std::vector<Pair> pairsOf(bool haveSteps) {
 }  // namespace
 
 TablePtr kernelChangeTable(const Comparison& runs) {
+  using enum ColumnType;
   const std::shared_ptr<const TraceSet> traces = runs.before.request.traces;
   const auto nameOf = [](K k) { return (k.after ? k.after : k.before)->figures.name; };
   const auto oldName = [traces](K k) {
@@ -118,6 +119,7 @@ TablePtr kernelChangeTable(const Comparison& runs) {
 }
 
 TablePtr idleChangeTable(const IdleChange& idle) {
+  using enum ColumnType;
   struct Entry {
     IdleCause cause;
     double before;
@@ -140,7 +142,7 @@ TablePtr idleChangeTable(const IdleChange& idle) {
 
 std::string describeComparison(const Comparison& runs) {
   const double growth = runs.growthPercent();
-  const std::string change = std::isfinite(growth) ? " (" + displayText(growth, PercentChange) + ")" : "";
+  const std::string change = std::isfinite(growth) ? " (" + displayText(growth, ColumnType::PercentChange) + ")" : "";
   const std::string times = fmt::format("{} → {}{}", formatDuration(runs.kernelTimeOf(runs.before)),
                                         formatDuration(runs.kernelTimeOf(runs.after)), change);
   if (!runs.haveSteps()) return "Kernel time: " + times + ".";

@@ -30,7 +30,7 @@ struct Calls {
   IndexRange ids;
 };
 
-enum class Grouping : std::uint8_t { Name, Path };
+enum class RangeGrouping : std::uint8_t { Name, Path };
 
 struct Instance {
   EventId event;
@@ -41,7 +41,7 @@ struct Instance {
 /// Sorts the ranges of a scope into groups, and works out each group's own time and kernels.
 class RangeGroups {
  public:
-  RangeGroups(const TraceSet& traces, Grouping grouping) : traces_(traces), grouping_(grouping) {}
+  RangeGroups(const TraceSet& traces, RangeGrouping grouping) : traces_(traces), grouping_(grouping) {}
 
   /// Returns the trace's ranges.
   std::vector<Instance> add(const ScopedEvents& events, const Job& job) {
@@ -94,7 +94,7 @@ class RangeGroups {
   }
 
   std::uint32_t groupOf(std::optional<std::uint32_t> parent, SharedName name) {
-    const std::uint64_t parentPlusOne = grouping_ == Grouping::Path && parent ? *parent + std::uint64_t{1} : 0;
+    const std::uint64_t parentPlusOne = grouping_ == RangeGrouping::Path && parent ? *parent + std::uint64_t{1} : 0;
     const std::uint64_t key = parentPlusOne << 32 | indexOf(name);
     const auto [entry, isNew] = groups_.try_emplace(key, rows_.size());
     if (isNew) rows_.emplace_back();
@@ -153,12 +153,12 @@ class RangeGroups {
   }
 
   const TraceSet& traces_;
-  Grouping grouping_;
+  RangeGrouping grouping_;
   std::unordered_map<std::uint64_t, std::uint32_t> groups_;
   std::vector<RangeRow> rows_;
 };
 
-TablePtr tabulate(const ReportRequest& request, Grouping grouping, const Job& job) {
+TablePtr tabulate(const ReportRequest& request, RangeGrouping grouping, const Job& job) {
   const TraceSet& traces = *request.traces;
   RangeGroups groups(traces, grouping);
   std::vector<std::vector<Instance>> instances;
@@ -179,13 +179,13 @@ TablePtr tabulate(const ReportRequest& request, Grouping grouping, const Job& jo
     if (!parent) outermost = addSaturating(outermost, summaries[i].total);
   }
   for (RangeRow& row : rows) row.sharePercent = percentOf(row.durations.total, outermost);
-  if (grouping == Grouping::Name) rankByTotal(traces, rows);
+  if (grouping == RangeGrouping::Name) rankByTotal(traces, rows);
 
   using enum ColumnType;
   using Range = const RangeRow&;
   std::vector<Field<RangeRow>> fields = groupFieldsFor<RangeRow>(request, "Range");
   for (Field<RangeRow>& field : fields) {
-    if (grouping == Grouping::Path && field.info.type == Share)
+    if (grouping == RangeGrouping::Path && field.info.type == Share)
       field.info.help = "Of the total time of the outermost ranges";
   }
   fields.insert(fields.begin() + 4,
@@ -202,8 +202,10 @@ TablePtr tabulate(const ReportRequest& request, Grouping grouping, const Job& jo
 
 }  // namespace
 
-TablePtr rangeTable(const ReportRequest& request, const Job& job) { return tabulate(request, Grouping::Name, job); }
+TablePtr rangeTable(const ReportRequest& request, const Job& job) {
+  return tabulate(request, RangeGrouping::Name, job);
+}
 
-TablePtr rangeTree(const ReportRequest& request, const Job& job) { return tabulate(request, Grouping::Path, job); }
+TablePtr rangeTree(const ReportRequest& request, const Job& job) { return tabulate(request, RangeGrouping::Path, job); }
 
 }  // namespace warpline

@@ -3,8 +3,6 @@
 namespace warpline {
 namespace {
 
-using enum ColumnType;
-
 struct Entry {
   TraceId file;
   const Trace* trace;
@@ -18,6 +16,7 @@ Value positive(std::int64_t number) { return number > 0 ? Value(number) : Value(
 Value labelOf(E e) { return textOr(e.trace->fullName(e.row->label)); }
 
 TablePtr tableOf(const ReportRequest& request, RowKind kind, std::vector<Field<Entry>> fields) {
+  using enum ColumnType;
   std::vector<Entry> entries;
   for (const TraceId id : request.traces->ids()) {
     const Trace& trace = (*request.traces)[id];
@@ -39,6 +38,7 @@ TablePtr tableOf(const ReportRequest& request, RowKind kind, std::vector<Field<E
 }  // namespace
 
 TablePtr gpuTable(const ReportRequest& request) {
+  using enum ColumnType;
   const auto capability = [](E e) {
     return e.gpu().major > 0 && e.gpu().isForeign == 0 ? Value(toString({e.gpu().major, e.gpu().minor})) : Value();
   };
@@ -51,6 +51,7 @@ TablePtr gpuTable(const ReportRequest& request) {
 }
 
 TablePtr threadTable(const ReportRequest& request) {
+  using enum ColumnType;
   const auto process = [](E e) { return Entry{e.file, e.trace, &e.trace->row(e.row->parent)}; };
   return tableOf(request, RowKind::Thread,
                  {{{"process", "Process", Id}, [process](E e) { return known(process(e).row->number); }},
