@@ -49,6 +49,8 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 # What nearly every unit includes is parsed once. The linter compiles without it, so each file still has its includes.
 set(common_headers <algorithm> <array> <atomic> <cmath> <filesystem> <functional> <future> <map> <memory> <optional> <set>
   <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
+# RE2 asks for this flag, and a precompiled header serves only units with the same flags.
+add_compile_options(-pthread)
 add_library(precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
 target_link_libraries(precompiled PRIVATE fmt::fmt Threads::Threads)

@@ -10,8 +10,8 @@ Action declareFindings(Options& options) {
       sink("The warm-up skews these figures. To leave it out, add --without-warm-up.\n\n");
     if (format != TableFormat::Text || !summary.findings.empty())
       return printTable(*findingTable(summary.findings), format, sink);
-    sink(summary.gpus.empty() ? "The scope has no kernels.\n"
-                              : "No rule finds anything that costs 1% of the time or more. See also: warpline idle\n");
+    sink(summary.gpus->empty() ? "The scope has no kernels.\n"
+                               : "No rule finds anything that costs 1% of the time or more. See also: warpline idle\n");
   });
 }
 

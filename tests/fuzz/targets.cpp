@@ -191,7 +191,7 @@ std::span<const Target> targets() { return kTargets; }
 std::string reportEverything(const Traces& traces) {
   const ReportRequest request{traces};
   const Job job;
-  const std::vector<GpuProfile> gpus = profileGpus(request, job);
+  const std::vector<GpuProfile> gpus = *profileGpus(request, job);
   for (const GpuProfile& gpu : gpus) {
     const TimeRange extent = GpuWork(only(traces), gpu.gpu.row).extent();
     require(gpu.wall.total() == extent.length(), "a GPU's time does not add up");

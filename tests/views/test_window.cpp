@@ -15,9 +15,9 @@ std::vector<std::string>& qtWarnings() {
   return warnings;
 }
 
-Memory inDarkTheme(Persistence persistence) {
+Persistence inDarkTheme(Persistence persistence) {
   applyTheme(ThemeId::Dark);
-  return memory;
+  return persistence;
 }
 
 QWidget* keyTarget(QWidget& window) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "timeline/base/derived_cache.h"
 #include "timeline/model/arguments.h"
 #include "timeline/model/trace_columns.h"
 
@@ -44,6 +45,8 @@ class Trace {
   [[nodiscard]] std::string_view shortName(NameId id) const;
   [[nodiscard]] std::span<const EventKind> nameKinds() const { return columns_.nameKinds.all(); }
   [[nodiscard]] EventKind kindOf(NameId id) const { return columns_.nameKinds[indexOf(id)]; }
+
+  [[nodiscard]] NameTraits traitsOf(NameId id) const { return columns_.names[indexOf(id)].traits; }
 
   [[nodiscard]] std::size_t eventCount() const { return columns_.stored.starts.size(); }
   [[nodiscard]] Event event(EventId id) const {
@@ -93,7 +96,11 @@ class Trace {
   /// The launches of one kernel, by start.
   [[nodiscard]] Column<EventId> launchesOf(NameId name) const;
 
+  /// What has been worked out from this trace alone.
+  [[nodiscard]] DerivedCache& derived() const { return derived_; }
+
  private:
+  mutable DerivedCache derived_;
   TraceColumns columns_;
   std::shared_ptr<const void> owner_;
 };

@@ -7,6 +7,7 @@
 #include "timeline/model/duration_summary.h"
 #include "timeline/model/lane.h"
 #include "timeline/model/row.h"
+#include "timeline/names/name_traits.h"
 
 namespace warpline {
 
@@ -41,10 +42,15 @@ struct TraceFacts {
 
 /// Where a name's texts lie: the full one, and after it the short one unless that is the same.
 struct NameRecord {
-  std::uint64_t offset = 0;
-  std::uint32_t fullLength = 0;
-  std::uint32_t shortLength = 0;
+  static constexpr std::uint64_t kOffsetMask = (std::uint64_t{1} << 40) - 1;
+  static constexpr std::uint64_t kLengthMask = (std::uint64_t{1} << 24) - 1;
+
+  std::uint64_t offset : 40;
+  std::uint64_t fullLength : 24;
+  std::uint32_t shortLength;
+  NameTraits traits;
 };
+static_assert(sizeof(NameRecord) == 16);
 
 /// All launches of one kernel.
 struct KernelRecord {

@@ -63,6 +63,9 @@ class TraceSet {
   [[nodiscard]] std::string_view shortName(SharedName name) const;
   [[nodiscard]] EventKind kindOf(SharedName name) const;
 
+  /// What has been worked out from these traces together, or for a scope of them.
+  [[nodiscard]] DerivedCache& derived() const { return derived_; }
+
  private:
   struct NameHome {
     TraceId trace;
@@ -73,6 +76,7 @@ class TraceSet {
   [[nodiscard]] NameHome homeOf(SharedName name) const;
   [[nodiscard]] TimeRange joined(TimeRange TraceFacts::*range) const;
 
+  mutable DerivedCache derived_;
   std::vector<OpenTrace> traces_;
   std::vector<TraceId> ids_;
   std::size_t firstNames_ = 0;

@@ -15,6 +15,7 @@ struct Rule {
 /// The first rule whose text is in the name decides.
 constexpr auto kRules = std::to_array<Rule>({
     {"Synchronize", CallKind::Synchronization},
+    {"GraphLaunch", CallKind::GraphLaunch},
     {"Launch", CallKind::Launch},
     {"Memcpy", CallKind::Copy},
     {"Memset", CallKind::Copy},

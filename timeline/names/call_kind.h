@@ -6,7 +6,7 @@
 namespace warpline {
 
 /// What a CUDA or HIP call does, as far as the host's time is concerned.
-enum class CallKind : std::uint8_t { Launch, Copy, Synchronization, Allocation, Loading, Other };
+enum class CallKind : std::uint8_t { Launch, GraphLaunch, Copy, Synchronization, Allocation, Loading, Profiler, Other };
 
 [[nodiscard]] CallKind callKindOf(std::string_view name);
 

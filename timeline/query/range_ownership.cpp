@@ -19,7 +19,7 @@ bool runsAutogradOutsideRanges(const Trace& trace, RowId operators, const std::v
   const Lane outermost = trace.lanesOf(operators)[0];
   const LaneSlice slice = outermost.slice({0, outermost.size()});
   for (std::uint32_t i = 0; i < slice.size(); ++i) {
-    if (!trace.fullName(slice.names[i]).starts_with("autograd::engine::")) continue;
+    if (!trace.traitsOf(slice.names[i]).isAutograd) continue;
     const auto holds = [&](const Lane& lane) { return eventHolding(lane, slice.starts[i]).has_value(); };
     if (std::ranges::none_of(ranges, holds)) return true;
   }
@@ -51,6 +51,10 @@ std::span<const TimeRange> endingAfter(const std::vector<TimeRange>& sorted, Tim
 }
 
 }  // namespace
+
+const RangeOwnership& RangeOwnership::of(const Trace& trace) {
+  return trace.derived().single<RangeOwnership>(Job(), [&trace] { return RangeOwnership(trace); });
+}
 
 RangeOwnership::RangeOwnership(const Trace& trace) : trace_(&trace) {
   for (const RowId process : trace.children(kRootRow)) {

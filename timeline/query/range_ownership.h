@@ -16,7 +16,8 @@ namespace warpline {
 /// to none. Construction visits the ranges and operators of a process once, if it has helpers.
 class RangeOwnership {
  public:
-  explicit RangeOwnership(const Trace& trace);
+  /// Built on first use, and then kept with the trace.
+  [[nodiscard]] static const RangeOwnership& of(const Trace& trace);
 
   [[nodiscard]] bool isHelper(RowId thread) const { return threads_.at(thread).isHelper; }
 
@@ -45,6 +46,7 @@ class RangeOwnership {
     TimeRange launching;
   };
 
+  explicit RangeOwnership(const Trace& trace);
   void findLeads(RowId process);
 
   const Trace* trace_;

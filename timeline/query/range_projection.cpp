@@ -6,7 +6,7 @@ namespace warpline {
 
 std::map<RowId, std::vector<ProjectedRange>> projectRanges(const Trace& trace, const Job& job) {
   std::map<RowId, std::vector<ProjectedRange>> contexts;
-  const RangeOwnership ownership(trace);
+  const RangeOwnership& ownership = RangeOwnership::of(trace);
   Seeker seeker(trace);
   std::optional<Lane> workLane;
   std::vector<ProjectedRange>* projected = nullptr;

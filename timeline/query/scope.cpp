@@ -120,7 +120,7 @@ ScopedEvents::ScopedEvents(const TraceSet& traces, TraceId id, const Scope& scop
 }
 
 void ScopedEvents::maskRanges(const Scope& scope, const Job& job) {
-  const RangeOwnership ownership(*trace_);
+  const RangeOwnership& ownership = RangeOwnership::of(*trace_);
   const std::vector<EventId> ranges = rangesOf(*trace_, id_, scope, job);
   std::vector<TimeRange> spans(ranges.size());
   std::vector<EventBits> masks(shardCountFor(ranges.size()), EventBits(trace_->eventCount()));
@@ -136,9 +136,8 @@ void ScopedEvents::maskRanges(const Scope& scope, const Job& job) {
       });
     }
   });
-  mask_ = std::move(masks[0]);
-  for (std::size_t i = 1; i < masks.size(); ++i) mask_->insertAll(masks[i]);
-
+  for (std::size_t i = 1; i < masks.size(); ++i) masks[0].insertAll(masks[i]);
+  mask_ = std::make_shared<const EventBits>(std::move(masks[0]));
   stableSort(
       std::span(spans), [](TimeRange a, TimeRange b) { return a.start < b.start; }, job);
   windows_.clear();
@@ -159,7 +158,7 @@ void ScopedEvents::maskCallsOfRows(const Job& job) {
         mask.insert(indexOf(trace_->callOf(event)));
     }
   }
-  mask_ = std::move(mask);
+  mask_ = std::make_shared<const EventBits>(std::move(mask));
 }
 
 std::vector<LanePart> ScopedEvents::parts(RowKind kind) const {
@@ -182,9 +181,11 @@ std::size_t shardCountFor(const std::vector<ScopedEvents>& scope) {
 }
 
 std::vector<ScopedEvents> resolveScope(const TraceSet& traces, const Scope& scope, const Job& job) {
-  std::vector<ScopedEvents> resolved;
-  for (const TraceId id : traces.ids()) resolved.emplace_back(traces, id, scope, job);
-  return resolved;
+  return *traces.derived().get<std::vector<ScopedEvents>>(scope, job, [&] {
+    std::vector<ScopedEvents> resolved;
+    for (const TraceId id : traces.ids()) resolved.emplace_back(traces, id, scope, job);
+    return resolved;
+  });
 }
 
 }  // namespace warpline

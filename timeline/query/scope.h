@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,7 +53,7 @@ class ScopedEvents {
   /// The stretches of lanes, on rows of that kind, that may hold events of the scope; admits() has the last word.
   [[nodiscard]] std::vector<LanePart> parts(RowKind kind) const;
   [[nodiscard]] bool admits(EventId event) const { return !mask_ || mask_->contains(indexOf(event)); }
-  [[nodiscard]] bool hasMask() const { return mask_.has_value(); }
+  [[nodiscard]] bool hasMask() const { return mask_ != nullptr; }
   [[nodiscard]] bool admitsWork(const Event& work) const { return admits(work.id) && time_.contains(work.start); }
   /// The whole test for one event of GPU work.
   [[nodiscard]] bool admitsWork(EventId event) const;
@@ -102,11 +103,12 @@ class ScopedEvents {
   std::vector<TimeRange> windows_;
   std::vector<bool> streams_;
 
-  std::optional<EventBits> mask_;
+  std::shared_ptr<const EventBits> mask_;
 };
 
 [[nodiscard]] std::size_t shardCountFor(const std::vector<ScopedEvents>& scope);
 
+/// One for each trace. The masks of the last few scopes are kept with the traces.
 [[nodiscard]] std::vector<ScopedEvents> resolveScope(const TraceSet& traces, const Scope& scope, const Job& job);
 
 }  // namespace warpline

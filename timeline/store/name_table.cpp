@@ -9,6 +9,23 @@ std::uint64_t hashOf(EventKind kind, std::string_view text) {
   return hashBytes(text.data(), text.size()) + indexOf(kind);
 }
 
+NameTraits classifyName(EventKind kind, std::string_view text) {
+  switch (kind) {
+    case EventKind::Kernel:
+      return traitsOfKernel(text);
+    case EventKind::Call:
+      return traitsOfCall(text);
+    case EventKind::Overhead:
+      return traitsOfOverhead(text);
+    case EventKind::Wait:
+      return traitsOfWait(text);
+    case EventKind::Operator:
+      return traitsOfOperator(text);
+    default:
+      return {};
+  }
+}
+
 }  // namespace
 
 NameId NameTable::find(EventKind kind, std::string_view fullText) const {
@@ -22,8 +39,8 @@ NameId NameTable::intern(EventKind kind, std::string_view fullText, std::string_
   std::string shortened =
       kind == EventKind::Kernel && shortText.empty() ? shortKernelName(fullText) : std::string(shortText);
   if (shortened == fullText) shortened.clear();
-  records_.push_back(
-      {text_.size(), static_cast<std::uint32_t>(fullText.size()), static_cast<std::uint32_t>(shortened.size())});
+  records_.push_back({text_.size() & NameRecord::kOffsetMask, fullText.size() & NameRecord::kLengthMask,
+                      static_cast<std::uint32_t>(shortened.size()), classifyName(kind, fullText)});
   kinds_.push_back(kind);
   text_.append(fullText).append(shortened);
   return idAt<NameId>(index_.add(hashOf(kind, fullText)));

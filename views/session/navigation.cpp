@@ -1,6 +1,7 @@
 #include "views/session/navigation.h"
 
 #include "timeline/base/units.h"
+#include "timeline/query/range_ownership.h"
 #include "views/common/qt_text.h"
 
 namespace warpline {
@@ -41,9 +42,8 @@ void goToEvent(Session& session, EventRef event, Zoom zoom) {
 
 void goToGap(Session& session, RowRef gpu, TimeRange window, Zoom zoom) {
   session.selecting().start(
-      [traces = session.request().traces, ownerships = session.ownerships(), gpu, window](const Job& job) {
-        if (ownerships) return explainGap(*traces, gpu, window, (*ownerships)[indexOf(gpu.trace)], job);
-        return explainGap(*traces, gpu, window, RangeOwnership((*traces)[gpu.trace]), job);
+      [traces = session.request().traces, gpu, window](const Job& job) {
+        return explainGap(*traces, gpu, window, job);
       },
       [&session, gpu, zoom](std::optional<GapExplanation> gap) {
         if (!gap) return Q_EMIT session.statusMessage("There is no gap between two kernels at that time.");
@@ -170,11 +170,11 @@ void goToPartner(Session& session) {
 }
 
 std::vector<EventRef> chainOf(const Session& session, EventRef event) {
-  const RangeOwnership* ownership = session.ownership(event.trace);
-  if (ownership == nullptr) return {};
+  if (!session.hasRangeOwnership()) return {};
+  const RangeOwnership& ownership = RangeOwnership::of(session.traces()[event.trace]);
   const EventId call = session.traces()[event.trace].callOf(event.event);
   std::vector<EventRef> chain;
-  for (const EventId link : ownership->chainOf(call == EventId::None ? event.event : call))
+  for (const EventId link : ownership.chainOf(call == EventId::None ? event.event : call))
     chain.push_back({event.trace, link});
   return chain;
 }

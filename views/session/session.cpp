@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "timeline/query/range_ownership.h"
+
 namespace warpline {
 
 namespace {
@@ -60,7 +62,7 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     gap_.reset();
     selecting_.cancel();
     scoping_.cancel();
-    ownerships_.reset();
+    hasRangeOwnership_ = false;
     if (request_.traces->isComparison()) request_.scope.side = Side::After;
     highlighter_.clear();
     setBookmarks(std::move(state.bookmarks));
@@ -77,13 +79,12 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
   }
   findingOwnership_.start(
       [traces = request_.traces](const Job& job) {
-        std::vector<RangeOwnership> ownerships;
-        for (const TraceId id : traces->ids()) ownerships.emplace_back((*traces)[id]);
+        for (const TraceId id : traces->ids()) static_cast<void>(RangeOwnership::of((*traces)[id]));
         for (const TraceId id : traces->ids()) prepareIndex((*traces)[id], job);
-        return ownerships;
+        return true;
       },
-      [this](std::vector<RangeOwnership> ownerships) {
-        ownerships_ = std::make_shared<const std::vector<RangeOwnership>>(std::move(ownerships));
+      [this](bool isBuilt) {
+        hasRangeOwnership_ = isBuilt;
         Q_EMIT ownershipFound();
         Q_EMIT selectionChanged();
       });
@@ -122,10 +123,6 @@ void Session::selectHeaviestKernel(bool opensItsContext) {
 
 ViewState Session::viewState() const {
   return {viewport().visible(), rows_.choices(), bookmarks_, request_.assumedGpu};
-}
-
-const RangeOwnership* Session::ownership(TraceId trace) const {
-  return ownerships_ ? &(*ownerships_)[indexOf(trace)] : nullptr;
 }
 
 std::optional<EventRef> Session::selectedKernel() const {

@@ -38,10 +38,8 @@ class Session final : public QObject {
   [[nodiscard]] const TraceSet& traces() const { return *request_.traces; }
   /// The traces, with the scope and the assumed GPU.
   [[nodiscard]] const ReportRequest& request() const { return request_; }
-  /// Nothing until a worker has built it, a moment after opening.
-  [[nodiscard]] const RangeOwnership* ownership(TraceId trace) const;
-
-  [[nodiscard]] const std::shared_ptr<const std::vector<RangeOwnership>>& ownerships() const { return ownerships_; }
+  /// A worker builds it a moment after opening. Until then, the window's thread must not ask for it.
+  [[nodiscard]] bool hasRangeOwnership() const { return hasRangeOwnership_; }
   /// For short work whose result is a selection, or a scope. Any choice that is made meanwhile cancels it.
   [[nodiscard]] LatestTask& selecting() { return selecting_; }
   [[nodiscard]] LatestTask& scoping() { return scoping_; }
@@ -109,7 +107,7 @@ class Session final : public QObject {
   QTimer scopeDelay_;
   EventColors colors_;
   std::vector<Bookmark> bookmarks_;
-  std::shared_ptr<const std::vector<RangeOwnership>> ownerships_;
+  bool hasRangeOwnership_ = false;
   LatestTask selecting_;
   LatestTask scoping_;
   LatestTask findingOwnership_;

@@ -120,7 +120,7 @@ void SummaryPage::present() {
 void SummaryPage::showGpus() {
   const Summary& summary = content_->summary;
   std::vector<BarList::Bar> bars;
-  for (const GpuProfile& gpu : std::span(summary.gpus).first(std::min(summary.gpus.size(), kMostGpus))) {
+  for (const GpuProfile& gpu : std::span(*summary.gpus).first(std::min(summary.gpus->size(), kMostGpus))) {
     BarList::Bar& bar = bars.emplace_back(BarList::Bar{
         toQt(oneLine(pathOf(session_.traces(), gpu.gpu), 30)), {}, toQt(formatDuration(gpu.wall.total()))});
     for (const WallPart& part : wallParts())
@@ -134,8 +134,8 @@ void SummaryPage::showGpus() {
     if ((summary.wall.*part.time).ns > 0)
       parts << tinted("■", part.color) + "&nbsp;" + text.toHtmlEscaped().replace(' ', "&nbsp;");
   }
-  if (summary.gpus.size() > kMostGpus)
-    parts << tinted(QString("of all %1 GPUs").arg(summary.gpus.size()), currentTheme().dimText);
+  if (summary.gpus->size() > kMostGpus)
+    parts << tinted(QString("of all %1 GPUs").arg(summary.gpus->size()), currentTheme().dimText);
   legend_->setText(parts.isEmpty() ? tinted("No kernel ran in the scope.", currentTheme().dimText)
                                    : parts.join(" &nbsp; "));
 }

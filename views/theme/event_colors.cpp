@@ -37,8 +37,8 @@ struct Muted {
   double hue;
 };
 
-Muted mutedCall(std::string_view name) {
-  switch (callKindOf(name)) {
+Muted mutedCall(CallKind kind) {
+  switch (kind) {
     case CallKind::Synchronization:
       return {0.68, 0.82, 0.085, 75};
     case CallKind::Allocation:
@@ -51,10 +51,10 @@ Muted mutedCall(std::string_view name) {
   }
 }
 
-Muted mutedOf(EventKind kind, std::string_view name) {
+Muted mutedOf(EventKind kind, NameTraits traits) {
   switch (kind) {
     case EventKind::Call:
-      return mutedCall(name);
+      return mutedCall(traits.call);
     case EventKind::Copy:
     case EventKind::Fill:
       return {0.48, 0.76, 0.028, kind == EventKind::Copy ? 262.0 : 200.0};
@@ -135,7 +135,7 @@ QRgb EventColors::makeNameColor(TraceId trace, NameId name) const {
   const std::string_view text = source.shortName(name);
   QRgb& color = byName_[indexOf(trace)][indexOf(name)];
   if (source.kindOf(name) == EventKind::Kernel) return color = colorAmong(heaviestKernels_, text);
-  const Muted muted = mutedOf(source.kindOf(name), text);
+  const Muted muted = mutedOf(source.kindOf(name), source.traitsOf(name));
   // "ProfilerStep#7" and "aten::add, op_id = 93" keep one color however they are numbered.
   const auto hashedHue = static_cast<double>(stableHash(text.substr(0, text.find_first_of("#,")), 0) % 360);
   return color = toRgb({scheme_.theme == ThemeId::Dark ? muted.darkLightness : muted.lightLightness, muted.chroma,

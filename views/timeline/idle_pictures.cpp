@@ -26,7 +26,7 @@ IdlePictures::IdlePictures(const Session& session)
 }
 
 void IdlePictures::prepare(const std::vector<RowRef>& gpus) {
-  if (!session_.ownerships()) return;
+  if (!session_.hasRangeOwnership()) return;
   const Viewport& viewport = session_.viewport();
   const int level = std::max(static_cast<int>(std::floor(std::log2(viewport.nsPerPixel))), 0);
   const TimeRange visible = viewport.visible();
@@ -63,13 +63,12 @@ void IdlePictures::order(PictureCache& cache, const std::vector<Order>& wanted, 
   const auto pause = std::chrono::milliseconds(cache.ordered.empty() ? 0 : 30);
   cache.ordered = orders;
   cache.task.start(
-      [orders, pause, traces = session_.request().traces, ownerships = session_.ownerships()](const Job& job) {
+      [orders, pause, traces = session_.request().traces](const Job& job) {
         std::this_thread::sleep_for(pause);
         job.throwIfCanceled();
         std::map<RowRef, IdlePicture> made;
         for (const Order& one : orders)
-          made.try_emplace(one.gpu, (*traces)[one.gpu.trace], (*ownerships)[indexOf(one.gpu.trace)], one.gpu.row,
-                           one.window, one.level, job);
+          made.try_emplace(one.gpu, (*traces)[one.gpu.trace], one.gpu.row, one.window, one.level, job);
         return made;
       },
       [this, &cache](std::map<RowRef, IdlePicture> made) {

@@ -17,7 +17,7 @@ using Split = std::map<std::string_view, std::int64_t>;
 /// In microseconds.
 Split splitOf(const ReportRequest& request) {
   Split split;
-  for (const GpuProfile& gpu : profileGpus(request, Job())) {
+  for (const GpuProfile& gpu : std::vector(*profileGpus(request, Job()))) {
     for (const IdleCauseInfo& info : kIdleCauses) {
       if (gpu.idle[info.cause].ns != 0) split[info.key] += gpu.idle[info.cause].ns / kMicrosecond.ns;
     }
@@ -88,7 +88,7 @@ TEST_CASE("on random traces the causes add up to the idle time, in any stretch")
       if (!made.runsKernel[at] && made.runsCopy[at]) copies += kMicrosecond;
     }
     const ReportRequest request{made.traces, {.time = micros(window.start, window.end)}};
-    const GpuProfile gpu = profileGpus(request, Job()).at(0);
+    const GpuProfile gpu = profileGpus(request, Job())->at(0);
     CHECK(std::vector{gpu.idle.total().ns, gpu.wall.total().ns, gpu.wall.copies.ns} ==
           std::vector{idle.ns, wall.ns, copies.ns});
     CHECK(sumOf(idleSubjectTable(request, Job()), "total_ns") == idle.ns);
@@ -105,8 +105,7 @@ TEST_CASE("an instant has one cause, wherever the scope is cut and however it is
 
   const Trace& trace = only(made.traces);
   const TimeRange all{{0}, {std::int64_t{1} << 22}};
-  const IdlePicture::Shares shares =
-      IdlePicture(trace, RangeOwnership(trace), trace.gpus()[0].row, all, 12, Job()).sharesOf(all);
+  const IdlePicture::Shares shares = IdlePicture(trace, trace.gpus()[0].row, all, 12, Job()).sharesOf(all);
   for (const IdleCauseInfo& info : kIdleCauses)
     CHECK(std::llround(shares.at(indexOf(info.cause)) * all.length().real() / 1000) == halves[info.key]);
 }
@@ -136,9 +135,7 @@ TEST_CASE("calls on another clock explain nothing") {
 TEST_CASE("a gap's sentence names the evidence and the kernel that was waited for") {
   const auto sentenceOf = [](const Traces& traces) {
     const Trace& trace = only(traces);
-    return explainGap(*traces, {TraceId{}, trace.gpus()[0].row}, micros(150, 151), RangeOwnership(trace), Job())
-        .value()
-        .sentence;
+    return explainGap(*traces, {TraceId{}, trace.gpus()[0].row}, micros(150, 151), Job()).value().sentence;
   };
   CHECK_THAT(sentenceOf(oneGap([](Scene& scene) {
                scene.range({100, 190}, "load batch");
@@ -163,6 +160,6 @@ TEST_CASE("graphs after the last kernel count as work, and the gaps between them
     scene.kernel({10, 20});
     for (const std::int64_t at : {100, 200}) scene.kernel({at, at + 50}, {.kind = EventKind::Graph});
   });
-  const WallSplit wall = profileGpus({traces}, Job()).at(0).wall;
+  const WallSplit wall = profileGpus({traces}, Job())->at(0).wall;
   CHECK(std::pair(wall.compute.ns, wall.idle.ns) == std::pair<std::int64_t, std::int64_t>(110'000, 130'000));
 }

@@ -2,7 +2,7 @@
 
 #include "timeline/analysis/idle/gpu_profile.h"
 #include "timeline/analysis/steps/step_work.h"
-#include "timeline/names/range_family.h"
+#include "timeline/query/range_families.h"
 
 namespace warpline {
 namespace {
@@ -16,13 +16,14 @@ std::vector<Step> steadyStepsOfAllThreads(const Trace& trace, const Steps& steps
   std::uint32_t depth = 0;
   while (own[depth].offset() != trace.laneOf(steps.all[0].range).offset()) ++depth;
   const std::size_t warmUp = steps.all.size() - steps.steady().size();
+  const RangeFamilies& families = RangeFamilies::of(trace);
   std::vector<Step> all;
   for (const Row& row : trace.rows()) {
     if (row.kind != RowKind::Ranges || row.lanes.size() <= depth) continue;
     const Lane lane = trace.storedLanes()[row.lanes.first + depth];
     for (std::size_t i = 0, seen = 0; i < lane.size(); ++i) {
       const auto at = static_cast<std::uint32_t>(i);
-      if (familyOf(trace.fullName(lane.name(at))) == steps.name && seen++ >= warmUp)
+      if (families.title(lane.name(at)) == steps.name && seen++ >= warmUp)
         all.push_back({lane.span(at), lane.eventAt(at)});
     }
   }
@@ -183,10 +184,10 @@ IdleChange compareIdle(const Comparison& runs, const Job& job) {
                        })));
     }
     std::array<double, kIdleCauses.size()> times{};
-    const std::vector<GpuProfile> gpus = profileGpus(request, job);
+    const GpuProfiles gpus = profileGpus(request, job);
     // As with kernel time, a step is that of one GPU.
-    if (!steps.all.empty()) count *= static_cast<double>(gpus.size());
-    for (const GpuProfile& gpu : gpus) {
+    if (!steps.all.empty()) count *= static_cast<double>(gpus->size());
+    for (const GpuProfile& gpu : *gpus) {
       for (std::size_t cause = 0; cause < times.size(); ++cause)
         times.at(cause) += gpu.idle.times.at(cause).real() / count;
     }

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "timeline/analysis/steps/steps.h"
-#include "timeline/names/range_family.h"
+#include "timeline/query/range_families.h"
 
 namespace warpline {
 namespace {
@@ -30,10 +30,10 @@ Time startOf(const TraceSet& runs, Side side) {
 std::vector<Time> startsOfFamily(const TraceSet& runs, Side side, std::string_view family, const Job& job) {
   std::vector<Time> starts;
   for (const ScopedEvents& events : resolveScope(runs, {.side = side}, job)) {
+    const RangeFamilies& families = RangeFamilies::of(events.trace());
     for (const RowKind kind : {RowKind::Ranges, RowKind::Operators, RowKind::Python}) {
       events.forEach(kind, job, [&](RowId /*row*/, const Event& range) {
-        if (familyOf(events.trace().fullName(range.name)) == family)
-          starts.push_back(runs.clock(events.id()).toShared(range.start));
+        if (families.title(range.name) == family) starts.push_back(runs.clock(events.id()).toShared(range.start));
       });
     }
   }
@@ -60,7 +60,7 @@ std::shared_ptr<const TraceSet> alignedAfterWarmUp(const ReportRequest& runs, co
 }
 
 std::shared_ptr<const TraceSet> alignedAtRange(const TraceSet& runs, EventRef range, const Job& job) {
-  const std::string_view family = familyOf(runs.fullName(runs.nameOf(range)));
+  const std::string_view family = RangeFamilies::of(runs[range.trace]).title(runs.event(range).name);
   const bool isBefore = runs.side(range.trace) == Side::Before;
   const Time own = runs.spanOf(range).start;
   const std::vector<Time> mine = startsOfFamily(runs, runs.side(range.trace), family, job);

@@ -5,8 +5,7 @@
 #include "occupancy/what_if.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
-#include "timeline/names/kernel_name.h"
-#include "timeline/names/range_family.h"
+#include "timeline/query/range_families.h"
 #include "timeline/table/launch_fit.h"
 
 namespace warpline {
@@ -66,7 +65,7 @@ Observations hostBound(const RuleInput& in) {
   std::map<std::string_view, Cost> families;
   Duration total;
   for (const auto& [name, cost] : in.profile.host) {
-    families[familyOf(in.trace.fullName(name))].add(cost);
+    families[RangeFamilies::of(in.trace).title(name)].add(cost);
     total += cost.total;
   }
   if (families.empty()) return {};
@@ -98,7 +97,7 @@ Observations byKernel(const RuleInput& in, Estimate estimate) {
     const Cost& alone = in.profile.alone[i];
     const Launch& launch = in.trace.launches()[i];
     const Duration time = alone.total - kFixedCost * alone.count;
-    if (time.ns <= 0 || isCommunication(in.trace.fullName(launch.name))) continue;
+    if (time.ns <= 0 || in.trace.traitsOf(launch.name).isCommunication) continue;
     const std::optional<Saving> saving = estimate(launch);
     if (!saving) continue;
     auto& [costliest, observation] = kernels[launch.name];
@@ -114,20 +113,13 @@ Observations byKernel(const RuleInput& in, Estimate estimate) {
   return found;
 }
 
-/// Their makers have chosen these kernels' tiles and registers, and users cannot.
-bool isTunedByLibrary(const Trace& trace, const Launch& launch) {
-  constexpr std::array kMarks{"gemm",  "gemv",   "cutlass", "nvjet",      "cudnn",    "xmma", "fmha",
-                              "flash", "cublas", "cub::",   "at::native", "winograd", "_fft"};
-  const std::string name = lowerCase(trace.fullName(launch.name));
-  return std::ranges::any_of(kMarks, [&](const char* mark) { return contains(name, mark); });
-}
-
 Observations smallGrid(const RuleInput& in) {
   return byKernel(in, [&](const Launch& launch) -> std::optional<Saving> {
     const GridNeeds grid = gridNeedsOf(in.trace, launch);
     if (grid.blocks == 0 || grid.blocks >= grid.smCount) return std::nullopt;
     // A tuned kernel that leaves a few SMs out has rounded its tiles.
-    if (isTunedByLibrary(in.trace, launch) && 4 * grid.blocks > 3 * std::int64_t{grid.smCount}) return std::nullopt;
+    if (in.trace.traitsOf(launch.name).isLibraryKernel && 4 * grid.blocks > 3 * std::int64_t{grid.smCount})
+      return std::nullopt;
     return Saving{1 - static_cast<double>(grid.blocks) / grid.smCount,
                   fmt::format("has {} for {} SMs. Only the time in which it ran alone is counted.",
                               formatCount(grid.blocks, "block"), grid.smCount)};
@@ -155,7 +147,7 @@ Observations occupancyCliff(const RuleInput& in) {
     const std::optional<LaunchFit> fit = fitOf(in.trace, launch, in.assumedGpu);
     // With one wave or less, all blocks are resident as it is.
     if (!fit || !fit->waves || fit->waves->count <= 1 || fit->occupancy.percent > kHighPercent ||
-        isTunedByLibrary(in.trace, launch))
+        in.trace.traitsOf(launch.name).isLibraryKernel)
       return std::nullopt;
     const std::optional<NextBlock> next =
         nearestChange(*limitsOf(in.trace.gpus()[indexOf(launch.gpu)], in.assumedGpu), *blockNeedsOf(launch));

@@ -2,35 +2,36 @@
 
 #include <utility>
 
-#include "timeline/base/text.h"
-#include "timeline/names/call_kind.h"
-
 namespace warpline {
 namespace {
 
 /// How long after its launch call a kernel may start without being said to wait for something.
 constexpr Duration kLaunchLatency = kMicrosecond * 10;
 
-IdleCause causeOfCall(std::string_view name) {
-  constexpr std::array kByKind{IdleCause::Launch,     IdleCause::Copy,    IdleCause::Synchronization,
-                               IdleCause::Allocation, IdleCause::Loading, IdleCause::Launch};
-  return kByKind.at(indexOf(callKindOf(name)));
-}
-
-/// CUPTI lists some of the driver's own work as overhead, although it is there without any recorder.
-IdleCause causeOfOverhead(std::string_view name) {
-  if (containsIgnoringCase(name, "loading") || containsIgnoringCase(name, "compil")) return IdleCause::Loading;
-  return containsIgnoringCase(name, "command buffer") ? IdleCause::Launch : IdleCause::Profiler;
+IdleCause causeOfCall(CallKind kind) {
+  switch (kind) {
+    case CallKind::Copy:
+      return IdleCause::Copy;
+    case CallKind::Synchronization:
+      return IdleCause::Synchronization;
+    case CallKind::Allocation:
+      return IdleCause::Allocation;
+    case CallKind::Loading:
+      return IdleCause::Loading;
+    case CallKind::Profiler:
+      return IdleCause::Profiler;
+    default:
+      return IdleCause::Launch;
+  }
 }
 
 }  // namespace
 
-GapExplainer::GapExplainer(const Trace& trace, const RangeOwnership& ownership)
+GapExplainer::GapExplainer(const Trace& trace)
     : trace_(trace),
-      ownership_(ownership),
+      ownership_(RangeOwnership::of(trace)),
       seeker_(trace),
-      clocksAgree_(std::ranges::count(trace.diagnostics(), Problem::ClockOffset, &Diagnostic::problem) == 0),
-      causes_(trace.nameCount(), IdleCause::Unknown) {}
+      clocksAgree_(std::ranges::count(trace.diagnostics(), Problem::ClockOffset, &Diagnostic::problem) == 0) {}
 
 std::span<const IdlePiece> GapExplainer::explain(const Gap& gap, TimeRange part) {
   pieces_.clear();
@@ -136,7 +137,7 @@ EventId GapExplainer::streamWaitBefore(const Gap& gap, const Event& call) {
     const IndexRange ids = seeker_.startingIn(lane, between);
     for (std::uint32_t id = ids.last; id-- > ids.first;) {
       const Event wait = trace_.event(idAt<EventId>(id));
-      if (trace_.waitOf(wait).stream == stream.number && !containsIgnoringCase(trace_.fullName(wait.name), "sync"))
+      if (trace_.waitOf(wait).stream == stream.number && trace_.traitsOf(wait.name).call != CallKind::Synchronization)
         return wait.id;
     }
   }
@@ -167,12 +168,10 @@ const GapExplainer::Thread& GapExplainer::threadOf(EventId call) {
   return *lastThread_;
 }
 
-IdleCause GapExplainer::causeOf(NameId name) {
-  IdleCause& cause = causes_[indexOf(name)];
-  if (cause != IdleCause::Unknown) return cause;
+IdleCause GapExplainer::causeOf(NameId name) const {
   const EventKind kind = trace_.kindOf(name);
-  if (kind == EventKind::Overhead) return cause = causeOfOverhead(trace_.fullName(name));
-  return cause = kind == EventKind::Call ? causeOfCall(trace_.fullName(name)) : IdleCause::Host;
+  return kind == EventKind::Call || kind == EventKind::Overhead ? causeOfCall(trace_.traitsOf(name).call)
+                                                                : IdleCause::Host;
 }
 
 void GapExplainer::add(TimeRange span, IdleCause cause, EventId evidence) {

@@ -20,7 +20,7 @@ struct IdlePiece {
 /// events of the launching thread that lie in them. One thread at a time.
 class GapExplainer {
  public:
-  GapExplainer(const Trace& trace, const RangeOwnership& ownership);
+  explicit GapExplainer(const Trace& trace);
 
   /// The pieces of `part`, which lies within the gap. They cover it exactly, in order, and last until the next call.
   [[nodiscard]] std::span<const IdlePiece> explain(const Gap& gap, TimeRange part);
@@ -42,7 +42,7 @@ class GapExplainer {
   void collect(const Thread& thread, Layer layer, TimeRange part, std::vector<Event>& events);
   [[nodiscard]] EventId lastWaitEndingIn(const Thread& thread, TimeRange range);
   [[nodiscard]] EventId streamWaitBefore(const Gap& gap, const Event& call);
-  [[nodiscard]] IdleCause causeOf(NameId name);
+  [[nodiscard]] IdleCause causeOf(NameId name) const;
   void add(TimeRange span, IdleCause cause, EventId evidence);
 
   const Trace& trace_;
@@ -53,8 +53,6 @@ class GapExplainer {
   std::map<RowId, Thread> threads_;
   IndexRange lastCallLane_;
   const Thread* lastThread_ = nullptr;
-  /// By name; IdleCause::Unknown until it is worked out.
-  std::vector<IdleCause> causes_;
   std::array<std::vector<Event>, indexOf(Layer::Count)> found_;
   std::array<std::vector<const Event*>, indexOf(Layer::Count)> open_;
   std::vector<IdlePiece> pieces_;

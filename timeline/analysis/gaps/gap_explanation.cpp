@@ -4,7 +4,7 @@
 
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
-#include "timeline/names/range_family.h"
+#include "timeline/query/range_families.h"
 
 namespace warpline {
 namespace {
@@ -92,13 +92,12 @@ std::string subjectOf(const Trace& trace, IdleCause cause, EventId evidence) {
                                           : "(no launch call on the GPU's clock)";
   }
   const Event event = trace.event(evidence);
-  if (trace.kindOf(event.name) != EventKind::Wait) return std::string(familyOf(trace.fullName(event.name)));
+  if (trace.kindOf(event.name) != EventKind::Wait) return std::string(RangeFamilies::of(trace).title(event.name));
   const std::int64_t stream = trace.waitOf(event).awaitedStream;
   return stream == kUnknown ? "an event" : fmt::format("an event of stream {}", stream);
 }
 
-std::optional<GapExplanation> explainGap(const TraceSet& traces, RowRef gpu, TimeRange window,
-                                         const RangeOwnership& ownership, const Job& job) {
+std::optional<GapExplanation> explainGap(const TraceSet& traces, RowRef gpu, TimeRange window, const Job& job) {
   const Trace& trace = traces[gpu.trace];
   std::optional<Gap> longest;
   std::vector<Event> transfers;
@@ -110,7 +109,7 @@ std::optional<GapExplanation> explainGap(const TraceSet& traces, RowRef gpu, Tim
   GpuWork(trace, gpu.row).sweep(traces.clock(gpu.trace).toLocal(window), job, consider, [](const Event& /*work*/) {});
   if (!longest) return std::nullopt;
   longest->transfers = transfers;
-  return describeGap(traces, gpu, *longest, GapExplainer(trace, ownership).explain(*longest, longest->span));
+  return describeGap(traces, gpu, *longest, GapExplainer(trace).explain(*longest, longest->span));
 }
 
 }  // namespace warpline

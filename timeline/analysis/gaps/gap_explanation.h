@@ -20,7 +20,7 @@ struct GapExplanation {
 
 /// The longest gap that reaches into `window`, which is on the shared clock.
 [[nodiscard]] std::optional<GapExplanation> explainGap(const TraceSet& traces, RowRef gpu, TimeRange window,
-                                                       const RangeOwnership& ownership, const Job& job);
+                                                       const Job& job);
 
 /// What a piece is attributed to, in a few words that are the same for all that are alike: "cudaMalloc", "an event of
 /// stream 14".

@@ -2,12 +2,11 @@
 
 namespace warpline {
 
-IdlePicture::IdlePicture(const Trace& trace, const RangeOwnership& ownership, RowId gpu, TimeRange window, int level,
-                         const Job& job)
+IdlePicture::IdlePicture(const Trace& trace, RowId gpu, TimeRange window, int level, const Job& job)
     : window_{bucketStart(window.start, level), bucketStart(window.end, level) + bucketLength(level)},
       level_(level),
       before_(static_cast<std::size_t>(window_.length().ns >> level) + 1) {
-  GapExplainer explainer(trace, ownership);
+  GapExplainer explainer(trace);
   const auto paint = [&](const Gap& gap) {
     for (const IdlePiece& piece : explainer.explain(gap, gap.span.clippedTo(window_))) {
       for (Time at = piece.span.start; at < piece.span.end;) {

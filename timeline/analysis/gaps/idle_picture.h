@@ -10,8 +10,7 @@ class IdlePicture {
   using Shares = std::array<float, kIdleCauses.size()>;
 
   /// Covers `window` with buckets of 2^level ns. It visits all the work in the window.
-  IdlePicture(const Trace& trace, const RangeOwnership& ownership, RowId gpu, TimeRange window, int level,
-              const Job& job);
+  IdlePicture(const Trace& trace, RowId gpu, TimeRange window, int level, const Job& job);
 
   [[nodiscard]] TimeRange window() const { return window_; }
   [[nodiscard]] int level() const { return level_; }

@@ -1,12 +1,9 @@
 #include "timeline/analysis/idle/gpu_profile.h"
 
-#include <mutex>
 #include <unordered_set>
 #include <utility>
 
-#include "timeline/base/text.h"
-#include "timeline/names/call_kind.h"
-#include "timeline/names/kernel_name.h"
+#include "timeline/analysis/steps/steps.h"
 
 namespace warpline {
 namespace {
@@ -45,22 +42,19 @@ class Coverage {
 
 class Profiler {
  public:
-  Profiler(const ScopedEvents& events, const RangeOwnership& ownership, RowId gpu, ProfileOptions options)
+  Profiler(const ScopedEvents& events, RowId gpu, Time warmUpEnd, GapDetail detail)
       : events_(events),
         trace_(events.trace()),
         kinds_(trace_.nameKinds()),
         work_(trace_, gpu, &events),
-        explainer_(trace_, ownership),
-        warmUpEnd_(options.warmUpEnd),
-        explainsGaps_(options.explainsGaps),
+        explainer_(trace_),
+        warmUpEnd_(warmUpEnd),
+        explainsGaps_(detail == GapDetail::Explained),
         profile_{.gpu = {events.id(), gpu},
                  .kernelSpan = {kAllTime.end, kAllTime.start},
-                 .alone = std::vector<Cost>(trace_.launches().size())},
-        communicates_(trace_.nameCount()) {
+                 .alone = std::vector<Cost>(trace_.launches().size())} {
     for (const TimeRange window : events.windows()) windows_.push_back(window.clippedTo(work_.extent()));
     gaps_ = busy_ = compute_ = Coverage(windows_);
-    for (const KernelRecord& kernel : trace_.kernels())
-      communicates_[indexOf(kernel.name)] = isCommunication(trace_.fullName(kernel.name));
   }
 
   std::optional<GpuProfile> run(const Job& job) {
@@ -95,7 +89,7 @@ class Profiler {
 
   void addWork(const Event& work) {
     busy_.add(work.span());
-    if (!communicates_[indexOf(work.name)]) compute_.add(work.span());
+    if (!trace_.traitsOf(work.name).isCommunication) compute_.add(work.span());
     creditAloneUntil(work.start);
     othersUntil_ = std::max(othersUntil_, std::min(work.end(), latest_.end()));
     if (work.end() > latest_.end()) latest_ = work;
@@ -110,7 +104,7 @@ class Profiler {
     creditedUntil_ = time;
     if (alone.empty() || kinds_[indexOf(latest_.name)] != EventKind::Kernel || !events_.admitsWork(latest_)) return;
     profile_.alone[latest_.detail].add({alone.length(), 0, alone, latest_.id});
-    if (communicates_[indexOf(latest_.name)]) profile_.communication.add(alone, latest_.id);
+    if (trace_.traitsOf(latest_.name).isCommunication) profile_.communication.add(alone, latest_.id);
   }
 
   void addGap(const Gap& gap, TimeRange part) {
@@ -156,7 +150,7 @@ class Profiler {
       return false;
     // A graph's nodes share one call, and are not launched one by one.
     const EventId call = trace_.callOf(gap.next.id);
-    return call == EventId::None || !contains(trace_.fullName(trace_.nameOf(call)), "GraphLaunch");
+    return call == EventId::None || trace_.traitsOf(trace_.nameOf(call)).call != CallKind::GraphLaunch;
   }
 
   void addCopy(const IdlePiece& piece, Cost& waits) {
@@ -190,7 +184,7 @@ class Profiler {
   void addHost(std::span<const IdlePiece> pieces) {
     for (const IdlePiece& piece : pieces) {
       const bool isOtherCall = piece.cause == IdleCause::Launch && piece.span.length() > kShortKernel &&
-                               callKindOf(trace_.fullName(trace_.nameOf(piece.evidence))) == CallKind::Other;
+                               trace_.traitsOf(trace_.nameOf(piece.evidence)).call == CallKind::Other;
       if (piece.cause != IdleCause::Host && !isOtherCall) continue;
       profile_.host[piece.evidence == EventId::None ? NameId::None : trace_.nameOf(piece.evidence)].add(piece.span,
                                                                                                         piece.evidence);
@@ -221,7 +215,7 @@ class Profiler {
   Time warmUpEnd_;
   bool explainsGaps_;
   GpuProfile profile_;
-  std::vector<bool> communicates_;
+
   std::vector<TimeRange> windows_;
   Coverage gaps_{{}};
   Coverage busy_{{}};
@@ -233,9 +227,7 @@ class Profiler {
   std::unordered_set<EventId> pageableSeen_;
 };
 
-}  // namespace
-
-std::vector<GpuProfile> profileGpus(const ReportRequest& request, const Job& job, ProfileOptions options) {
+std::vector<GpuProfile> makeProfiles(const ReportRequest& request, GapDetail detail, const Job& job) {
   const TraceSet& traces = *request.traces;
   const std::vector<ScopedEvents> scope = resolveScope(traces, request.scope, job);
   std::vector<RowRef> gpus;
@@ -244,22 +236,25 @@ std::vector<GpuProfile> profileGpus(const ReportRequest& request, const Job& job
       if (traces[id].row(row).kind == RowKind::Gpu && traces[id].row(row).work > 0) gpus.push_back({id, row});
     }
   }
-  std::vector<std::optional<RangeOwnership>> ownerships(traces.size());
-  std::vector<std::once_flag> built(traces.size());
+  const bool hasWarmUp = detail == GapDetail::Explained && !request.scope.followsWarmUp;
+  const Time steadyFrom = (hasWarmUp ? warmUpEnd(request, job) : std::nullopt).value_or(kAllTime.start);
   std::vector<std::optional<GpuProfile>> found(gpus.size());
   parallelFor(gpus.size(), [&](std::size_t i) {
     const auto [id, row] = gpus[i];
-    std::optional<RangeOwnership>& ownership = ownerships[indexOf(id)];
-    std::call_once(built[indexOf(id)], [&] { ownership.emplace(traces[gpus[i].trace]); });
-    found[i] = Profiler(scope[indexOf(id)], *ownership, row,
-                        {traces.clock(id).toLocal(options.warmUpEnd), options.explainsGaps})
-                   .run(job);
+    found[i] = Profiler(scope[indexOf(id)], row, traces.clock(id).toLocal(steadyFrom), detail).run(job);
   });
   std::vector<GpuProfile> profiles;
   for (std::optional<GpuProfile>& profile : found) {
     if (profile) profiles.push_back(std::move(*profile));
   }
   return profiles;
+}
+
+}  // namespace
+
+GpuProfiles profileGpus(const ReportRequest& request, const Job& job, GapDetail detail) {
+  return request.traces->derived().get<std::vector<GpuProfile>>(std::pair(request.scope, detail), job,
+                                                                [&] { return makeProfiles(request, detail, job); });
 }
 
 }  // namespace warpline

@@ -90,15 +90,14 @@ struct GpuProfile {
 
 inline constexpr std::size_t kLongestGapsKept = 50;
 
-struct ProfileOptions {
-  /// On the shared clock.
-  Time warmUpEnd = kAllTime.start;
-  /// Otherwise all of a gap counts as WallSplit::idle, and nothing else is said of it.
-  bool explainsGaps = true;
-};
+/// Without explanations, all of a gap counts as WallSplit::idle, and nothing else is said of it.
+enum class GapDetail : std::uint8_t { Explained, Unexplained };
 
-/// One for each GPU that has kernels or graphs on the scope's rows. O(events), the GPUs in parallel.
-[[nodiscard]] std::vector<GpuProfile> profileGpus(const ReportRequest& request, const Job& job,
-                                                  ProfileOptions options = {});
+using GpuProfiles = std::shared_ptr<const std::vector<GpuProfile>>;
+
+/// One for each GPU that has kernels or graphs on the scope's rows. O(events), the GPUs in parallel; those of the last
+/// few scopes are kept with the traces.
+[[nodiscard]] GpuProfiles profileGpus(const ReportRequest& request, const Job& job,
+                                      GapDetail detail = GapDetail::Explained);
 
 }  // namespace warpline

@@ -28,12 +28,12 @@ class IdleRows {
  public:
   IdleRows(const ReportRequest& request, const Job& job)
       : traces_(request.traces), profiles_(profileGpus(request, job)) {
-    for (const GpuProfile& profile : profiles_) total_ += profile.idle.total();
+    for (const GpuProfile& profile : *profiles_) total_ += profile.idle.total();
   }
 
   [[nodiscard]] std::vector<IdleRow> subjects() const {
     std::map<std::pair<IdleCause, std::string>, IdleRow> merged;
-    for (const GpuProfile& profile : profiles_) {
+    for (const GpuProfile& profile : *profiles_) {
       for (const auto& [key, subject] : profile.subjects) {
         const Cost& cost = subject.cost;
         const IdleRow row = rowOf(profile, {cost.longest, subject.cause, cost.example}, cost.total, cost.count);
@@ -52,7 +52,7 @@ class IdleRows {
 
   [[nodiscard]] std::vector<IdleRow> gaps() const {
     std::vector<IdleRow> rows;
-    for (const GpuProfile& profile : profiles_) {
+    for (const GpuProfile& profile : *profiles_) {
       for (const GpuProfile::LongGap& gap : profile.longestGaps)
         rows.push_back(
             rowOf(profile, {gap.span, gap.longestPiece.cause, gap.longestPiece.evidence}, gap.span.length(), 1));
@@ -111,7 +111,7 @@ class IdleRows {
   }
 
   std::shared_ptr<const TraceSet> traces_;
-  std::vector<GpuProfile> profiles_;
+  GpuProfiles profiles_;
   Duration total_;
 };
 

@@ -3,8 +3,6 @@
 #include <Eigen/Dense>
 #include <set>
 
-#include "timeline/names/kernel_name.h"
-
 namespace warpline {
 namespace {
 
@@ -35,7 +33,7 @@ double medianSlope(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
 std::optional<SharedName> commonestCollective(const TraceSet& traces, TraceId id) {
   const KernelRecord* best = nullptr;
   for (const KernelRecord& kernel : traces[id].kernels()) {
-    if (isCommunication(traces[id].fullName(kernel.name)) &&
+    if (traces[id].traitsOf(kernel.name).isCommunication &&
         (best == nullptr || kernel.events.size() > best->events.size()))
       best = &kernel;
   }

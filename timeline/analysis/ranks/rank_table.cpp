@@ -4,7 +4,6 @@
 
 #include "timeline/analysis/idle/gpu_profile.h"
 #include "timeline/base/units.h"
-#include "timeline/names/kernel_name.h"
 
 namespace warpline {
 namespace {
@@ -35,8 +34,8 @@ class Ranks {
   Ranks(const ReportRequest& request, const Job& job)
       : traces_(*request.traces), scope_(resolveScope(traces_, request.scope, job)), job_(job), rows_(traces_.size()) {
     for (const TraceId id : traces_.ids()) rows_[indexOf(id)].file = id;
-    for (const GpuProfile& gpu : profileGpus(request, job, {.explainsGaps = false}))
-      rows_[indexOf(gpu.gpu.trace)].wall += gpu.wall;
+    const GpuProfiles gpus = profileGpus(request, job, GapDetail::Unexplained);
+    for (const GpuProfile& gpu : *gpus) rows_[indexOf(gpu.gpu.trace)].wall += gpu.wall;
     std::map<SharedName, std::vector<Collective>> collectives;
     forEachCollective([&](TraceId id, SharedName name, EventId /*kernel*/, TimeRange span) {
       rows_[indexOf(id)].communication += span.length();
@@ -81,7 +80,7 @@ class Ranks {
       const Trace& trace = events.trace();
       for (const KernelRecord& kernel : trace.kernels()) {
         job_.throwIfCanceled();
-        if (!isCommunication(trace.fullName(kernel.name))) continue;
+        if (!trace.traitsOf(kernel.name).isCommunication) continue;
         for (const EventId id : trace.launchesOf(kernel.name).all()) {
           if (events.admitsWork(id))
             visit(events.id(), traces_.shared(events.id(), kernel.name), id, traces_.spanOf({events.id(), id}));

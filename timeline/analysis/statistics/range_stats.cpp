@@ -105,7 +105,7 @@ class RangeGroups {
   /// The calls of each group's ranges, each call once.
   static std::vector<Calls> callsOf(const Trace& trace, const std::vector<Instance>& instances, std::size_t groups,
                                     const Job& job) {
-    const RangeOwnership ownership(trace);
+    const RangeOwnership& ownership = RangeOwnership::of(trace);
     std::vector<std::vector<Calls>> found(shardCountFor(instances.size()));
     forEachShard(found.size(), [&](Shard shard) {
       Seeker seeker(trace);

@@ -31,7 +31,7 @@ std::map<std::string, Duration> partsOf(const Trace& trace, StepWork& work, cons
     gpus.insert(trace.launchOf(kernel).gpu);
   });
   IdleSplit idle;
-  GapExplainer explainer(trace, work.ownership());
+  GapExplainer explainer(trace);
   const auto addGap = [&](const Gap& gap) {
     for (const IdlePiece& piece : explainer.explain(gap, gap.span.clippedTo(step.span)))
       idle[piece.cause] += piece.span.length();
@@ -86,7 +86,7 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
   double usual = 0;
   if (!steps.all.empty()) {
     const Trace& trace = traces[steps.trace];
-    const ScopedEvents scope(traces, steps.trace, request.scope, job);
+    const ScopedEvents scope = resolveScope(traces, request.scope, job)[indexOf(steps.trace)];
     StepWork work(trace);
     for (std::size_t i = 0; i < steps.all.size(); ++i) {
       job.throwIfCanceled();

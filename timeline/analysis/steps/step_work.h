@@ -9,14 +9,13 @@ namespace warpline {
 /// start in its time.
 class StepWork {
  public:
-  explicit StepWork(const Trace& trace) : trace_(trace), ownership_(trace), seeker_(trace) {}
+  explicit StepWork(const Trace& trace) : trace_(trace), ownership_(RangeOwnership::of(trace)), seeker_(trace) {}
 
   void forEachKernel(const Step& step, const std::function<void(const Event&)>& visit);
-  [[nodiscard]] const RangeOwnership& ownership() const { return ownership_; }
 
  private:
   const Trace& trace_;
-  RangeOwnership ownership_;
+  const RangeOwnership& ownership_;
   Seeker seeker_;
 };
 

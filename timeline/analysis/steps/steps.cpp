@@ -5,7 +5,7 @@
 #include "timeline/analysis/steps/kernel_period.h"
 #include "timeline/analysis/steps/step_work.h"
 #include "timeline/base/text.h"
-#include "timeline/names/range_family.h"
+#include "timeline/query/range_families.h"
 
 namespace warpline {
 namespace {
@@ -13,6 +13,7 @@ namespace {
 /// The ranges of one family in one lane.
 struct Series {
   std::uint32_t lane = 0;
+  FamilyId id{};
   std::string_view family;
   std::int64_t count = 0;
   Duration total;
@@ -28,15 +29,16 @@ struct Series {
 std::vector<Series> seriesOf(const Trace& trace, const Job& job) {
   std::vector<Series> found;
   const LaneList lanes = trace.storedLanes();
+  const RangeFamilies& names = RangeFamilies::of(trace);
   for (std::uint32_t number = 0; number < lanes.size(); ++number) {
     const Lane lane = lanes[number];
     if (trace.row(lane.row()).kind != RowKind::Ranges || lane.size() < 2) continue;
-    std::map<std::string_view, Series> families;
+    std::map<FamilyId, Series> families;
     const LaneSlice slice = lane.slice({0, lane.size()});
     for (std::uint32_t i = 0; i < slice.size(); ++i) {
       job.poll(i);
-      const std::string_view family = familyOf(trace.fullName(slice.names[i]));
-      Series& series = families.try_emplace(family, Series{number, family}).first->second;
+      const FamilyId family = names[slice.names[i]];
+      Series& series = families.try_emplace(family, Series{number, family, names.title(family)}).first->second;
       ++series.count;
       series.total += slice.duration(i);
       series.hull = series.hull.joinedWith({slice.starts[i], slice.end(i)});
@@ -72,11 +74,12 @@ Steps stepsOfRanges(const Trace& trace, TraceId id, const Job& job) {
   const std::vector<Series> candidates = seriesOf(trace, job);
   if (candidates.empty()) return {};
   StepWork work(trace);
+  const RangeFamilies& families = RangeFamilies::of(trace);
   for (const Series& series : std::span(candidates).first(std::min(candidates.size(), kMostTried))) {
     const Lane lane = trace.storedLanes()[series.lane];
     Steps steps{id, lane.row(), std::string(series.family)};
     for (std::uint32_t i = 0; i < lane.size(); ++i) {
-      if (familyOf(trace.fullName(lane.name(i))) == series.family) steps.all.push_back({lane.span(i), lane.eventAt(i)});
+      if (families[lane.name(i)] == series.id) steps.all.push_back({lane.span(i), lane.eventAt(i)});
     }
     // A profiler that stops between two steps leaves an empty one.
     bool endsEmpty = true;
@@ -122,9 +125,14 @@ void classify(std::vector<Step>& steps) {
 }  // namespace
 
 Steps findSteps(const Trace& trace, TraceId id, const Job& job) {
-  Steps steps = stepsOfRanges(trace, id, job);
-  if (steps.all.empty()) steps = stepsOfKernels(trace, id, job);
-  if (!steps.all.empty()) classify(steps.all);
+  Steps steps = trace.derived().single<Steps>(job, [&] {
+    Steps found = stepsOfRanges(trace, id, job);
+    if (found.all.empty()) found = stepsOfKernels(trace, id, job);
+    if (!found.all.empty()) classify(found.all);
+    return found;
+  });
+  // A trace may be part of several sets, each of which numbers it differently.
+  steps.trace = id;
   return steps;
 }
 

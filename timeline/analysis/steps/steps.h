@@ -38,8 +38,9 @@ struct Steps {
   }
 };
 
+/// O(events) the first time; the result is then kept with the trace.
 [[nodiscard]] Steps findSteps(const Trace& trace, TraceId id, const Job& job);
-/// Of the first trace that has any, among those of the scope's side. The rest of the scope is ignored. O(events).
+/// Of the first trace that has any, among those of the scope's side. The rest of the scope is ignored.
 [[nodiscard]] Steps findSteps(const ReportRequest& request, const Job& job);
 
 inline constexpr const char* kNoWarmUp = "No step repeats in this trace, so it has no warm-up to leave out.";

@@ -6,7 +6,7 @@ namespace warpline {
 
 /// The first things to know of a scope.
 struct Summary {
-  std::vector<GpuProfile> gpus;
+  GpuProfiles gpus;
   /// Added over the GPUs.
   WallSplit wall;
   std::vector<Finding> findings;

@@ -42,8 +42,10 @@ Value ifAllAgree(const TraceSet& traces, Value (*valueOf)(const Trace&)) {
 Totals totalsOf(const ReportRequest& request, const Job& job) {
   const TraceSet& traces = *request.traces;
   Totals totals;
-  for (const TraceId id : traces.ids()) {
-    totals += request.scope.isWhole() ? traces[id].facts().totals : scopedTotals({traces, id, request.scope, job}, job);
+  if (request.scope.isWhole()) {
+    for (const TraceId id : traces.ids()) totals += traces[id].facts().totals;
+  } else {
+    for (const ScopedEvents& events : resolveScope(traces, request.scope, job)) totals += scopedTotals(events, job);
   }
   return totals;
 }
@@ -122,7 +124,7 @@ Report infoReport(const ReportRequest& request, const Job& job) {
           {{"copies", "Copies", Count}, count(&Totals::copies)},
           {{"copy_bytes", "Bytes copied", Bytes}, count(&Totals::copyBytes)},
           {{"gpu_wall_ns",
-            summary.gpus.size() > 1 ? "First to last kernel, all GPUs added" : "From first to last kernel", Duration},
+            summary.gpus->size() > 1 ? "First to last kernel, all GPUs added" : "From first to last kernel", Duration},
            [total = summary.wall.total()](T) { return total.ns; }},
           {{"compute_ns", "  Compute", Duration}, wall(&WallSplit::compute)},
           {{"exposed_communication_ns", "  Only communication", Duration}, wall(&WallSplit::communication)},
