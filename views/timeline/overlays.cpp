@@ -69,6 +69,7 @@ Anchor anchorOf(const Session& session, const TimelineGeometry& geometry, EventR
 }
 
 void paintLink(QPainter& painter, const QRectF& from, const QRectF& to, const QRectF& area) {
+  if (area.isEmpty()) return;
   const bool goesUp = to.center().y() < from.center().y();
   const auto within = [&](double x, double y) {
     return QPointF(std::clamp(x, area.left(), area.right()), std::clamp(y, area.top(), area.bottom()));
