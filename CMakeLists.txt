@@ -86,7 +86,7 @@ warpline_library(importers importers PUBLIC store
   PRIVATE SQLite::SQLite3 simdjson::simdjson nlohmann_json::nlohmann_json ZLIB::ZLIB)
 warpline_library(database-writer app/sqlite PUBLIC platform PRIVATE SQLite::SQLite3)
 warpline_library(recorder app/recorder PUBLIC database-writer names PRIVATE ${CMAKE_DL_LIBS})
-warpline_library(files app/files PUBLIC importers sql database-writer)
+warpline_library(files app/files PUBLIC importers sql database-writer PRIVATE nlohmann_json::nlohmann_json)
 warpline_library(cli app/cli PUBLIC files recorder PRIVATE CLI11::CLI11)
 foreach(library base platform names model store query table analysis sql importers database-writer recorder files cli)
   target_precompile_headers(${library} REUSE_FROM precompiled)

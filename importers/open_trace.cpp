@@ -4,43 +4,23 @@
 #include <future>
 #include <system_error>
 
-#include "importers/chrome/chrome_importer.h"
-#include "importers/file_kind.h"
-#include "importers/nsys/nsys_importer.h"
-#include "importers/nsys/nsys_report.h"
-#include "importers/nvprof/nvprof_importer.h"
+#include "importers/common/importer.h"
+#include "importers/importers.h"
+#include "importers/unknown_file.h"
 #include "timeline/store/cache.h"
 
 namespace warpline {
 namespace {
 
-/// The share of an import that reading the file takes; the rest is the builder's.
-constexpr double kReadingShare = 0.75;
-
-void importDatabase(const Path& path, const LoadOptions& load, const Path& store, Job& job) {
-  job.beginStage("Reading", kReadingShare);
-  std::optional<Database> database(std::in_place, path, job);
-  const bool isNvprof = isNvprofDatabase(*database);
-  if (!isNvprof && !isNsysExport(*database)) refuseDatabase(database->tables());
-  TraceBuilder builder(isNvprof ? TraceFormat::Nvprof : TraceFormat::Nsys, load);
-  (isNvprof ? importNvprof : importNsys)(*database, builder);
-  database.reset();
-  builder.finish(store, job);
-}
-
 void import(const Path& path, const ImportOptions& options, const Path& store, Job& job) {
-  const FileKind kind = detectFileKind(path);
-  if (kind == FileKind::Database) {
-    importDatabase(path, options.load, store, job);
-  } else if (kind == FileKind::NsysReport) {
-    const TemporaryFolder folder;
-    importDatabase(exportNsysReport(path, options.nsys, folder.path(), job), options.load, store, job);
-  } else {
-    job.beginStage("Reading", kReadingShare);
-    TraceBuilder builder(TraceFormat::Chrome, options.load);
-    importChrome(path, builder, job);
-    builder.finish(store, job);
-  }
+  std::optional<TraceFile> file(std::in_place, path, options, job);
+  const auto importer = std::ranges::find_if(importers(), [&](const Importer& one) { return one.recognizes(*file); });
+  if (importer == importers().end()) refuseUnknownFile(*file);
+  TraceBuilder builder(importer->format, options.load);
+  importer->read(*file, builder);
+  // What the file holds in memory is of no use to the builder.
+  file.reset();
+  builder.finish(store, job);
 }
 
 std::string remedyFor(std::error_code code) {

@@ -3,18 +3,13 @@
 #include <memory>
 #include <vector>
 
+#include "importers/common/trace_file.h"
 #include "timeline/base/job.h"
 #include "timeline/model/trace_set.h"
 #include "timeline/platform/file.h"
 #include "timeline/store/load_options.h"
 
 namespace warpline {
-
-struct ImportOptions {
-  /// The `nsys` that converts Nsight Systems reports; if empty, one is looked for.
-  Path nsys;
-  LoadOptions load;
-};
 
 /// Opens a trace of any format from the cache, importing it first if need be. The file is only read.
 /// Every failure is an InputError that names the file, the cause and the remedy.

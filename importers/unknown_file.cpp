@@ -1,10 +1,8 @@
-#include "importers/file_kind.h"
+#include "importers/unknown_file.h"
 
 #include <algorithm>
 #include <array>
 
-#include "importers/common/text_source.h"
-#include "importers/sqlite/database_file.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
 
@@ -13,7 +11,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::string_view kReportMagic = "NVIDIA Tegra Profiler Report";
 constexpr std::string_view kWhatOpens =
     "Warpline opens Nsight Systems reports and their SQLite exports, nvprof databases, and Chrome JSON from PyTorch, "
     "JAX and others.";
@@ -53,7 +50,7 @@ bool isXplane(std::string_view head) {
          (contains(head, "/host:") || contains(head, "/device:") || contains(head, "Task Environment"));
 }
 
-[[noreturn]] void refuse(std::string_view head) {
+[[noreturn]] void refuseByHead(std::string_view head) {
   for (const Refusal& refusal : kRefusals) {
     if (refusal.where == Where::AtStart ? head.starts_with(refusal.mark) : contains(head, refusal.mark)) {
       throw InputError(std::string(refusal.what), std::string(refusal.remedy));
@@ -75,42 +72,7 @@ bool isXplane(std::string_view head) {
   throw InputError("It is not a trace in any format that Warpline knows.", std::string(kWhatOpens));
 }
 
-/// XLA's protobuf starts with a line feed and a length, which may happen to be a bracket.
-bool looksLikeJson(std::string_view head) {
-  const std::string_view text = trimmed(head);
-  if (!text.starts_with('{') && !text.starts_with('[')) return false;
-  const std::string_view rest = trimmed(text.substr(1));
-  return rest.empty() || contains("\"'{}[]-0123456789n", rest.substr(0, 1));
-}
-
-}  // namespace
-
-FileKind detectFileKind(const Path& path) {
-  constexpr std::size_t kHeadBytes = 4096;
-  TextSource source(path);
-  std::string head;
-  while (trimmed(head).size() < kHeadBytes && source.read(head, kHeadBytes)) {
-    if (trimmed(head).empty()) head.clear();
-  }
-  if (trimmed(head).empty()) {
-    if (source.problem())
-      throw InputError("It is a gzip file that is truncated or damaged before its first byte of content.",
-                       "Copy it again.");
-    throw InputError("The file is empty.",
-                     "The profiler may have been stopped before it wrote anything. Record it again.");
-  }
-  const bool isDatabase = head.starts_with(kSqliteMagic) || (head.size() > 2 && kSqliteMagic.starts_with(head));
-  if (isDatabase || head.starts_with(kReportMagic)) {
-    if (source.isCompressed())
-      throw InputError("It is a database or report compressed with gzip.",
-                       "Unpack it with gunzip, and open the result.");
-    return isDatabase ? FileKind::Database : FileKind::NsysReport;
-  }
-  if (!looksLikeJson(head)) refuse(head);
-  return FileKind::Json;
-}
-
-void refuseDatabase(const std::vector<std::string>& tables) {
+[[noreturn]] void refuseDatabase(const std::vector<std::string>& tables) {
   if (std::ranges::any_of(tables, [](const std::string& table) { return table.starts_with("rocpd_"); })) {
     throw InputError("It is a rocpd database from AMD's rocprofiler, which Warpline does not read.",
                      "Record with PyTorch's profiler instead; its JSON traces of AMD GPUs open here.");
@@ -122,6 +84,13 @@ void refuseDatabase(const std::vector<std::string>& tables) {
       tables.empty() ? "It has no tables." : "Its tables: " + oneLine(toValidUtf8(joined(tables, ", ")), 160) + ".";
   throw InputError("It is a SQLite database, but neither an Nsight Systems export nor an nvprof profile. " + found,
                    std::string(kWhatOpens));
+}
+
+}  // namespace
+
+void refuseUnknownFile(TraceFile& file) {
+  if (const Database* database = file.database()) refuseDatabase(database->tables());
+  refuseByHead(file.head());
 }
 
 }  // namespace warpline

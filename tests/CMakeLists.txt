@@ -13,7 +13,7 @@ function(warpline_tests name main)
   target_link_libraries(${name} PRIVATE test-support nlohmann_json::nlohmann_json)
   # Optimizing the tests themselves takes far longer than it saves.
   target_compile_options(${name} PRIVATE -O0)
-  target_precompile_headers(${name} PRIVATE support/catch.h <fmt/format.h> <filesystem> <functional> <map> <random>)
+  target_precompile_headers(${name} PRIVATE support/catch.h <fmt/format.h> <nlohmann/json.hpp> <filesystem> <functional> <map> <random>)
   foreach(source ${sources})
     get_filename_component(file ${source} NAME_WE)
     add_test(NAME ${file} COMMAND ${name} --filenames-as-tags --warn NoAssertions "[#${file}]")
@@ -22,7 +22,7 @@ function(warpline_tests name main)
 endfunction()
 
 warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp importers/*_test.cpp app/cli/*_test.cpp app/files/*_test.cpp
-  app/recorder/*_test.cpp bench/*_test.cpp fuzz/*_test.cpp)
+  app/recorder/*_test.cpp bench/*_test.cpp ci/*_test.cpp fuzz/*_test.cpp)
 
 add_dependencies(core-tests warpline)
 if(TARGET warpline-recorder)

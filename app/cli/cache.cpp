@@ -7,7 +7,7 @@
 namespace warpline {
 namespace {
 
-Report describeCache(const Path& folder) {
+Document describeCache(const Path& folder) {
   using Entries = std::vector<CacheEntry>;
   const auto bytes = [](const Entries& entries) {
     std::uint64_t sum = 0;
@@ -46,7 +46,7 @@ Action declareCache(Options& options) {
     if (given->clears) trimCache(folder, 0);
     if (given->clears && !listCache(folder).empty())
       throw InputError("Cannot remove the traces in " + folder.string() + ".", "Check the folder's permissions.");
-    writeReport(describeCache(folder), given->format.value(), console.out);
+    writeDocument(describeCache(folder), given->format.value(), console.out);
     return ExitStatus::Done;
   };
 }

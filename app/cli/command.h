@@ -56,17 +56,14 @@ struct Command {
   std::string_view name;
   std::string_view summary;
   /// Returns what to run once the options have been read. That may throw an InputError.
-  Action (*declare)(Options&);
+  std::function<Action(Options&)> declare;
 };
 
+/// Those of the reports in timeline/analysis/reports.h.
+[[nodiscard]] std::vector<Command> reportCommands();
+
 Action declareInfo(Options& options);
-Action declareStats(Options& options);
-Action declareLaunches(Options& options);
-Action declareIdle(Options& options);
-Action declareFindings(Options& options);
-Action declareSteps(Options& options);
 Action declareDiff(Options& options);
-Action declareRanks(Options& options);
 Action declareSql(Options& options);
 Action declareExport(Options& options);
 Action declareOccupancy(Options& options);

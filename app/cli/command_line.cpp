@@ -13,23 +13,23 @@
 namespace warpline {
 namespace {
 
-constexpr auto kCommands = std::to_array<Command>({
-    {"info", "A summary: totals, GPUs, top kernels and findings, diagnostics", declareInfo},
-    {"stats", "Statistics by kernel, launch configuration, API call, memory operation or range", declareStats},
-    {"launches", "Every kernel launch, with its resources and occupancy", declareLaunches},
-    {"idle", "Why the GPU was idle", declareIdle},
-    {"findings", "What to fix first", declareFindings},
-    {"steps", "The repeating step, its warm-up and its outliers", declareSteps},
-    {"diff", "What changed between two runs", declareDiff},
-    {"ranks", "Compute, communication, waiting and idle time of each rank", declareRanks},
-    {"sql", "Ask in SQL", declareSql},
-    {"export", "Write the events as SQLite, CSV or Chrome JSON", declareExport},
-    {"occupancy", "Theoretical occupancy of a launch on any GPU", declareOccupancy},
-    {"screenshot", "A picture of the window, with no display needed", declareScreenshot},
-    {"record", "Run a CUDA program and record a trace of it", declareRecord},
-    {"index", "Import traces into the cache ahead of time", declareIndex},
-    {"cache", "Show or clear the cache of imported traces", declareCache},
-});
+std::vector<Command> allCommands() {
+  std::vector<Command> commands = reportCommands();
+  commands.insert(commands.begin(),
+                  {"info", "A summary: totals, GPUs, top kernels and findings, diagnostics", declareInfo});
+  commands.insert(commands.end(),
+                  {
+                      {"diff", "What changed between two runs", declareDiff},
+                      {"sql", "Ask in SQL", declareSql},
+                      {"export", "Write the events as SQLite, CSV or Chrome JSON", declareExport},
+                      {"occupancy", "Theoretical occupancy of a launch on any GPU", declareOccupancy},
+                      {"screenshot", "A picture of the window, with no display needed", declareScreenshot},
+                      {"record", "Run a CUDA program and record a trace of it", declareRecord},
+                      {"index", "Import traces into the cache ahead of time", declareIndex},
+                      {"cache", "Show or clear the cache of imported traces", declareCache},
+                  });
+  return commands;
+}
 
 [[noreturn]] void openWindow(const std::vector<std::string>& files, const LoadFlags& load) {
   for (const std::string& file : files) {
@@ -55,7 +55,7 @@ ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& consol
   LoadFlags load(windowOptions);
   std::vector<std::pair<CLI::App*, Action>> actions;
   std::pair<std::vector<std::string>*, std::vector<std::string>> passedOn;
-  for (const Command& command : kCommands) {
+  for (const Command& command : allCommands()) {
     CLI::App* subcommand = app.add_subcommand(std::string(command.name), std::string(command.summary));
     Options options(*subcommand);
     actions.emplace_back(subcommand, command.declare(options));

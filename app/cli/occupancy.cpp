@@ -49,7 +49,7 @@ Action declareOccupancy(Options& options) {
   return [given](const Console& console) {
     const OccupancyOptions& o = *given;
     if (!o.batch) {
-      writeReport({occupancyTable({singleCase(o)}), {}}, o.format.value(), console.out);
+      writeDocument({occupancyTable({singleCase(o)}), {}}, o.format.value(), console.out);
     } else if (o.capability || o.threads || o.registers || o.shared || o.carveOut || o.barriers) {
       throw InputError("--batch takes each launch from the file, so it goes with no option but --format.");
     } else {

@@ -154,19 +154,6 @@ Action declareReport(Options& options, Reporter reporter, Warnings warnings) {
   return declareTraceCommand(options, Inputs::OneRun, serve, warnings);
 }
 
-Action declareTables(Options& options, std::vector<Grouping> groupings) {
-  const auto by = std::make_shared<std::string>(groupings[0].name);
-  std::vector<std::string> names(groupings.size());
-  std::ranges::transform(groupings, names.begin(), &Grouping::name);
-  options.choice("--by", *by, names, "What to group by");
-  return declareReport(options, [by, groupings = std::move(groupings)](const ReportRequest& request, TableFormat format,
-                                                                       const TextSink& sink) {
-    const TablePtr table = std::ranges::find(groupings, *by, &Grouping::name)->tabulate(request, Job());
-    printTable(*table, format, sink);
-    if (format == TableFormat::Text && table->rowCount() == 0) sink("The scope has none.\n");
-  });
-}
-
 void printTable(const Table& table, TableFormat format, const TextSink& sink) {
   writeTable(table, wholeTable(table, format), format, sink, Job());
 }

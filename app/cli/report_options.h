@@ -41,15 +41,6 @@ using Reporter = std::function<void(const ReportRequest&, TableFormat, const Tex
 /// A command on one run, with `--format`.
 [[nodiscard]] Action declareReport(Options& options, Reporter reporter, Warnings warnings = Warnings::Printed);
 
-/// One of the tables that a command can print.
-struct Grouping {
-  std::string_view name;
-  TablePtr (*tabulate)(const ReportRequest&, const Job&);
-};
-
-/// A report with the option `--by`, whose default is the first of these.
-[[nodiscard]] Action declareTables(Options& options, std::vector<Grouping> groupings);
-
 void printTable(const Table& table, TableFormat format, const TextSink& sink);
 
 }  // namespace warpline

@@ -1,6 +1,7 @@
 #include "app/files/chrome_writer.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <map>
 #include <set>
@@ -41,6 +42,15 @@ std::string titleOf(MemoryKind kind) {
   std::string title(kind == MemoryKind::Unknown ? "unknown" : kMemoryKindNames.at(indexOf(kind)));
   title[0] = static_cast<char>(title[0] - 'a' + 'A');
   return title;
+}
+
+std::string jsonOf(const Attribute& attribute) {
+  if (attribute.type == AttributeType::Integer) return std::to_string(attribute.integer);
+  if (attribute.type == AttributeType::Real) return nlohmann::json(attribute.real).dump();
+  // A list is kept as the file had it, which need not have been valid.
+  if (attribute.type == AttributeType::List && nlohmann::json::accept(attribute.text))
+    return std::string(attribute.text);
+  return jsonString(attribute.type == AttributeType::Stack ? joined(split(attribute.text, '\n'), ";") : attribute.text);
 }
 
 /// Lets each row keep its own number unless another has it.
@@ -214,9 +224,8 @@ class ChromeWriter {
   /// Each of `arguments` has a comma in front.
   void writeEvent(TraceId id, const Event& event, Place place, std::string_view category, std::string_view name,
                   std::string arguments) {
-    for (const Argument& argument : traces_[id].arguments(event.id))
-      arguments +=
-          fmt::format(", {}: {}", jsonString(toValidUtf8(argument.key)), jsonString(toValidUtf8(argument.value)));
+    for (const Attribute& attribute : traces_[id].attributes().of(event.id))
+      arguments += fmt::format(", {}: {}", jsonString(traces_[id].keyName(attribute.key)), jsonOf(attribute));
     const std::string phase =
         category == "mark" ? R"("i", "s": "t")" : R"("X", "dur": )" + microseconds(event.duration);
     add(fmt::format(R"({{"ph": {}, "cat": "{}", "name": {}, {}, "args": {{{}}}}})", phase, category, jsonString(name),

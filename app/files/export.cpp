@@ -37,7 +37,9 @@ void writeDatabase(const ReportRequest& request, const Path& target, const Job& 
   for (const auto& relation : relationsOf(request, job)) {
     std::string columns;
     for (const ColumnInfo& column : relation->columns()) {
-      if (sqlTypeOf(column.type) != "INTEGER") columns += sqlTypeOf(column.type) == "TEXT" ? '$' : '%';
+      const std::string_view type = sqlTypeOf(column.type);
+      if (type == "TEXT" || type == "REAL") columns += type == "TEXT" ? '$' : '%';
+      if (type.empty()) columns += '*';
       columns.append(column.key).append(" ");
     }
     const DatabaseWriter::TableId table = database.create(relation->name(), columns);

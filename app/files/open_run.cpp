@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "importers/importers.h"
 #include "timeline/analysis/comparison/run_alignment.h"
 #include "timeline/analysis/ranks/clock_fit.h"
 #include "timeline/base/text.h"
@@ -19,7 +20,7 @@ bool looksLikeTrace(const Path& path) {
   const bool isExported = (name.ends_with(".nsys-rep") || name.ends_with(".qdrep")) &&
                           fs::exists(Path(path).replace_extension(".sqlite"), ignored);
   return !name.starts_with('.') && !isExported && fs::is_regular_file(path, ignored) &&
-         std::ranges::any_of(kTraceEndings, [&](const char* ending) { return name.ends_with(ending); });
+         std::ranges::any_of(traceEndings(), [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
 std::vector<Path> tracesIn(const Path& folder) {

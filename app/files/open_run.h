@@ -6,10 +6,6 @@
 
 namespace warpline {
 
-/// What traces are known by in a folder.
-inline constexpr std::array kTraceEndings{".sqlite",  ".nsys-rep", ".qdrep",  ".json",
-                                          ".json.gz", ".nvvp",     ".nvprof", ".prof"};
-
 /// The files that arguments stand for: a file for itself, a folder for the traces in it, a pattern such as `rank*.json`
 /// for what matches. Throws an InputError for a folder without a trace.
 [[nodiscard]] std::vector<Path> expandPaths(const std::vector<Path>& given);

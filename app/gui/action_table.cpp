@@ -66,40 +66,41 @@ bool hasTable(W w) { return w.tables().currentPage() != nullptr; }
 /// One of several values of a field of the color scheme.
 template <typename T>
 ActionInfo colorChoice(std::string_view menu, std::string_view id, std::string_view title, T ColorScheme::*field,
-                       T value) {
+                       const T& value) {
   using enum Needs;
   const auto choose = [=](W w) {
     ColorScheme scheme = w.session().colors().scheme();
     scheme.*field = value;
     w.setColorScheme(scheme);
   };
-  return {menu, id, title, "", Nothing, choose, {}, [=](W w) { return w.session().colors().scheme().*field == value; }};
+  return {menu,    std::string(id), title, "",
+          Nothing, choose,          {},    [=](W w) { return w.session().colors().scheme().*field == value; }};
 }
 
 ActionInfo scopeChoice(std::string_view menu, std::string_view id, std::string_view title, std::string_view keys,
                        ScopeMode mode) {
   using enum Needs;
-  return {menu,  id,
+  return {menu,  std::string(id),
           title, keys,
           Trace, [=](W w) { w.session().setScope(mode); },
           {},    [=](W w) { return w.session().scopeMode() == mode; }};
 }
 
-ActionInfo tableTab(std::string_view id, const char* title, std::string_view keys) {
-  using enum Needs;
-  return {"Analyze/Tables", id, title, keys, Trace, [=](W w) { w.showTable(title); }};
+ActionList tabActions() {
+  ActionList actions;
+  for (const TabInfo& tab : allTabs()) {
+    actions.push_back({"Analyze/Tables", "tab-" + std::string(tab.id), tab.title, tab.keys, Needs::Trace,
+                       [&tab](W w) { w.showTable(tab.id); },
+                       [&tab](W w) { return tab.isOffered == nullptr || tab.isOffered(w.session().traces()); }});
+  }
+  return actions;
 }
 
 bool isComparing(W w) { return w.session().traces().isComparison(); }
 
-ActionInfo onlyIf(bool (*isEnabled)(W), ActionInfo action) {
-  action.isEnabled = isEnabled;
-  return action;
-}
-
 ActionInfo sideChoice(std::string_view menu, std::string_view id, std::string_view title, Side side) {
   using enum Needs;
-  return {menu,        id,
+  return {menu,        std::string(id),
           title,       "",
           Trace,       onSession(scopeToSide, side),
           isComparing, [=](W w) { return w.session().request().scope.side == side; }};
@@ -107,13 +108,13 @@ ActionInfo sideChoice(std::string_view menu, std::string_view id, std::string_vi
 
 ActionInfo alignment(std::string_view id, std::string_view title, AlignAt where) {
   using enum Needs;
-  return {"Analyze/Align the runs", id, title, "", Trace, [=](W w) { alignRuns(w, where); }, isComparing};
+  return {"Analyze/Align the runs", std::string(id), title, "", Trace, [=](W w) { alignRuns(w, where); }, isComparing};
 }
 
 ActionInfo dockToggle(std::string_view menu, std::string_view id, std::string_view title,
                       QDockWidget& (MainWindow::*dock)() const) {
   using enum Needs;
-  return {menu,  id,
+  return {menu,  std::string(id),
           title, "",
           Trace, [=](W w) { (w.*dock)().setVisible((w.*dock)().isHidden()); },
           {},    [=](W w) { return !(w.*dock)().isHidden(); }};
@@ -193,9 +194,9 @@ ActionList viewActions() {
        onRows(&TimelineRows::moveCurrent, std::numeric_limits<int>::min())},
       {"View/Move", "last-row", "Last row", "End", Timeline,
        onRows(&TimelineRows::moveCurrent, std::numeric_limits<int>::max())},
-      colorChoice("View/Color", "color-name", "By name", &ColorScheme::by, ColorBy::Name),
-      colorChoice("View/Color", "color-stream", "By stream", &ColorScheme::by, ColorBy::Stream),
-      colorChoice("View/Color", "color-occupancy", "By occupancy", &ColorScheme::by, ColorBy::Occupancy),
+      colorChoice("View/Color", "color-name", "By name", &ColorScheme::by, std::string()),
+      colorChoice("View/Color", "color-stream", "By stream", &ColorScheme::by, std::string("stream")),
+      colorChoice("View/Color", "color-occupancy", "By occupancy", &ColorScheme::by, std::string("occupancy_percent")),
       {"-View/Color",
        "color-blind",
        "Palette for color blindness",
@@ -217,8 +218,13 @@ ActionList rowActions() {
   using enum Needs;
   const auto unfolding = [](std::string_view menu, std::string_view id, std::string_view title, std::string_view keys,
                             Unfolding how) {
-    return ActionInfo{
-        menu, id, title, keys, Trace, onRows(&TimelineRows::unfold, how), onRows(&TimelineRows::canUnfold, how)};
+    return ActionInfo{menu,
+                      std::string(id),
+                      title,
+                      keys,
+                      Trace,
+                      onRows(&TimelineRows::unfold, how),
+                      onRows(&TimelineRows::canUnfold, how)};
   };
   const auto isByKernel = [](W w) {
     const std::optional<RowRef> context = w.session().rows().currentContext();
@@ -275,20 +281,6 @@ ActionList analyzeActions() {
            std::ranges::count(w.session().request().scope.rows, w.session().rows().current()->key.row) > 0;
   };
   return {
-      tableTab("tab-summary", "Summary", "Ctrl+0"),
-      tableTab("tab-kernels", "Kernels", "Ctrl+1"),
-      tableTab("tab-launches", "Launches", "Ctrl+2"),
-      tableTab("tab-api", "API", "Ctrl+3"),
-      tableTab("tab-memory", "Memory", "Ctrl+4"),
-      tableTab("tab-ranges", "Ranges", "Ctrl+5"),
-      tableTab("tab-idle", "Idle", "Ctrl+8"),
-      tableTab("tab-steps", "Steps", "Ctrl+9"),
-      tableTab("tab-sql", "SQL", "Ctrl+Shift+S"),
-      onlyIf(isComparing, tableTab("tab-compare", "Compare", "")),
-      onlyIf([](W w) { return w.session().traces().size() > 1 && !isComparing(w); },
-             tableTab("tab-ranks", "Ranks", "")),
-      tableTab("tab-diagnostics", "Diagnostics", "Ctrl+6"),
-      tableTab("tab-bookmarks", "Bookmarks", "Ctrl+7"),
       {"-Analyze/Tables", "filter-table", "Filter the table", "Ctrl+Shift+F", Trace,
        focus([](W w) -> QLineEdit& { return w.tables().filter(); }), hasTable},
       scopeChoice("-Analyze", "scope-whole", "Statistics of the whole trace", "Shift+R", ScopeMode::WholeTrace),
@@ -336,7 +328,7 @@ const std::vector<ActionInfo>& actionTable() {
   static const ActionList kTable = [] {
     ActionList all;
     for (const auto part :
-         {fileActions, editActions, viewActions, rowActions, goActions, analyzeActions, helpActions}) {
+         {fileActions, editActions, viewActions, rowActions, goActions, tabActions, analyzeActions, helpActions}) {
       std::ranges::move(part(), std::back_inserter(all));
     }
     return all;

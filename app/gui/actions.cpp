@@ -48,7 +48,8 @@ QMenu* Actions::menu(const QString& path) {
 }
 
 QAction* Actions::operator[](std::string_view id) const {
-  const auto found = std::ranges::find(entries_, id, [](const Entry& entry) { return entry.info->id; });
+  const auto found =
+      std::ranges::find(entries_, id, [](const Entry& entry) { return std::string_view(entry.info->id); });
   if (found == entries_.end()) throw std::logic_error("there is no action " + std::string(id));
   return found->action;
 }

@@ -18,7 +18,7 @@ enum class Needs : std::uint8_t { Nothing, Trace, Timeline };
 struct ActionInfo {
   /// "View", or "View/Theme" for a submenu. One with a "-" in front starts a new group.
   std::string_view menu;
-  std::string_view id;
+  std::string id;
   std::string_view title;
   /// Alternatives are apart by "; ".
   std::string_view keys;

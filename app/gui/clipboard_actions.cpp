@@ -35,7 +35,7 @@ void copyDetails(MainWindow& window) {
   const TraceSet& traces = window.session().traces();
   const EventRef event = window.session().selection()->event;
   std::string text = std::string(traces.fullName(traces.nameOf(event))) + "\n";
-  for (const Fact& fact : factsOf(traces, event)) text += fact.label + "\t" + fact.value + "\n";
+  for (const Fact& fact : factsOf(window.session().request(), event)) text += fact.label + "\t" + fact.value + "\n";
   copy(window, toQt(text), "Copied the details.");
 }
 

@@ -13,6 +13,7 @@
 #include "app/files/open_run.h"
 #include "app/gui/main_window.h"
 #include "app/gui/record_dialog.h"
+#include "importers/importers.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
@@ -87,7 +88,7 @@ QFileDialog* makeTraceChooser(MainWindow& window) {
   const QStringList recent = window.preferences().recentFiles();
   auto* dialog =
       new QFileDialog(&window, "Open a trace", recent.isEmpty() ? QString() : QFileInfo(recent.front()).path(),
-                      toQt("Traces (*" + joined(kTraceEndings, " *") + " *.gz *.db);;All files (*)"));
+                      toQt("Traces (*" + joined(traceEndings(), " *") + " *.gz *.db);;All files (*)"));
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::ExistingFiles);
   return dialog;

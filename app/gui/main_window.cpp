@@ -17,7 +17,9 @@
 #include "app/gui/status_line.h"
 #include "app/gui/timeline_menu.h"
 #include "timeline/analysis/comparison/run_alignment.h"
+#include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
+#include "views/common/field_menu.h"
 #include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/tables/compare_page.h"
@@ -171,12 +173,24 @@ void MainWindow::makeToolBar() {
     (*actions_)[id]->setIconText(text);
     toolBar_->addAction((*actions_)[id]);
   }
+  auto* fields = new QMenu("By field", this);
+  fields->setObjectName("color-fields");
+  actions_->menu("View/Color")->insertMenu(actions_->menu("View/Color")->actions().at(3), fields);
+  connect(fields, &QMenu::aboutToShow, this, [this, fields] {
+    fields->clear();
+    addKernelFields(*fields, session_.traces(), session_.colors().scheme().by, [this](const std::string& key) {
+      ColorScheme scheme = session_.colors().scheme();
+      scheme.by = key == "short_name" ? "" : key;
+      setColorScheme(scheme);
+    });
+  });
   auto* color = new QToolButton;
   color->setMenu(actions_->menu("View/Color"));
   color->setPopupMode(QToolButton::InstantPopup);
   connect(&session_, &Session::colorsChanged, color, [this, color] {
-    constexpr std::array kNames{"name", "stream", "occupancy"};
-    color->setText(QString("Color: %1 ▾").arg(kNames.at(indexOf(session_.colors().scheme().by))));
+    const EventField* field = session_.colors().field();
+    color->setText(
+        plainMenuText(toQt("Color: " + (field == nullptr ? "Name" : oneLine(field->info.title, 20)) + " ▾")));
   });
   toolBar_->addWidget(color);
   toolBar_->addWidget(new Legend(session_));
@@ -275,21 +289,21 @@ void MainWindow::resetDocks() {
   resizeDocks({tablesDock_}, {height() * 31 / 100}, Qt::Vertical);
 }
 
-void MainWindow::setColorScheme(ColorScheme scheme) {
+void MainWindow::setColorScheme(const ColorScheme& scheme) {
   if (scheme.theme != currentTheme().id) applyTheme(scheme.theme);
   session_.setColorScheme(scheme);
   preferences_.setColorScheme(scheme);
 }
 
-void MainWindow::showTable(const QString& title) {
+void MainWindow::showTable(std::string_view tab) {
   tablesDock_->show();
   tablesDock_->raise();
-  tables_->showTab(title);
+  tables_->showTab(tab);
 }
 
 void MainWindow::focusNextPane() {
   const QWidget* focused = QApplication::focusWidget();
-  if (timeline_->hasFocus() && tablesDock_->isVisible()) return tables_->showTab({});
+  if (timeline_->hasFocus() && tablesDock_->isVisible()) return tables_->showTab(tables_->currentTab().id);
   if (!panel_->isAncestorOf(focused) && eventDock_->isVisible()) return panel_->setFocus();
   timeline_->setFocus();
 }

@@ -39,8 +39,8 @@ class MainWindow final : public QMainWindow {
   void showTraces(std::shared_ptr<const TraceSet> traces);
   [[nodiscard]] bool isShowingTraces() const { return pages_->currentWidget() != start_; }
 
-  void setColorScheme(ColorScheme scheme);
-  void showTable(const QString& title);
+  void setColorScheme(const ColorScheme& scheme);
+  void showTable(std::string_view tab);
   void resetDocks();
   void focusNextPane();
   /// Cancels loading, or leaves a text box, or clears something.

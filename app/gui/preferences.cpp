@@ -10,8 +10,9 @@ namespace {
 
 constexpr qsizetype kMostRecentFiles = 10;
 
-/// As they are stored, in the order of ColorBy.
-QStringList colorByKeys() { return {"name", "stream", "occupancy"}; }
+/// The setting `color_by` is one of these words for the field beside it, or else a field's key.
+constexpr auto kColorWords =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"name", ""}, {"occupancy", "occupancy_percent"}});
 
 }  // namespace
 
@@ -37,14 +38,20 @@ void Preferences::addRecentFile(const QString& path) {
 }
 
 ColorScheme Preferences::colorScheme() const {
-  return {value("theme").toString() == "light" ? ThemeId::Light : ThemeId::Dark,
-          static_cast<ColorBy>(std::max<qsizetype>(colorByKeys().indexOf(value("color_by").toString()), 0)),
-          value("color_blind").toBool()};
+  std::string by = value("color_by").toString().toStdString();
+  for (const auto& [word, key] : kColorWords) {
+    if (by == word) by = key;
+  }
+  return {value("theme").toString() == "light" ? ThemeId::Light : ThemeId::Dark, by, value("color_blind").toBool()};
 }
 
-void Preferences::setColorScheme(ColorScheme scheme) {
+void Preferences::setColorScheme(const ColorScheme& scheme) {
   setValue("theme", scheme.theme == ThemeId::Light ? "light" : "dark");
-  setValue("color_by", colorByKeys().at(indexOf(scheme.by)));
+  std::string by = scheme.by;
+  for (const auto& [word, key] : kColorWords) {
+    if (by == key) by = word;
+  }
+  setValue("color_by", QString::fromStdString(by));
   setValue("color_blind", scheme.isColorBlindSafe);
 }
 

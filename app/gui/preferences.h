@@ -31,7 +31,7 @@ class Preferences {
   [[nodiscard]] QString nsys() const { return value("nsys").toString(); }
   void setNsys(const QString& path) { setValue("nsys", path); }
   [[nodiscard]] ColorScheme colorScheme() const;
-  void setColorScheme(ColorScheme scheme);
+  void setColorScheme(const ColorScheme& scheme);
 
  private:
   std::unique_ptr<QSettings> store_;

@@ -58,7 +58,7 @@ QStatusBar* makeStatusLine(MainWindow& window) {
   QObject::connect(hidden, &QLabel::linkActivated, &rows, &TimelineRows::showHidden);
   QObject::connect(&session, &Session::statusMessage, bar,
                    [bar](const QString& text) { bar->showMessage(text, kMessageMilliseconds); });
-  QObject::connect(summary, &QLabel::linkActivated, &window, [&window] { window.showTable("Diagnostics"); });
+  QObject::connect(summary, &QLabel::linkActivated, &window, [&window] { window.showTable(kDiagnosticsTab); });
   return bar;
 }
 

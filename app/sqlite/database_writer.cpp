@@ -24,6 +24,7 @@ int bindValue(sqlite3_stmt* statement, int column, const SqlValue& value) {
 std::string_view typeOf(char mark) {
   if (mark == '#') return "INTEGER PRIMARY KEY";
   if (mark == '%') return "REAL";
+  if (mark == '*') return "";
   return mark == '$' ? "TEXT" : "INTEGER";
 }
 
@@ -50,7 +51,7 @@ DatabaseWriter::TableId DatabaseWriter::create(std::string_view name, std::strin
   std::istringstream list{std::string(columns)};
   for (std::string column; list >> column;)
     declarations.push_back(
-        fmt::format("{} {}", enclosed(column.substr(column.find_first_not_of("$%#")), '"'), typeOf(column[0])));
+        fmt::format("{} {}", enclosed(column.substr(column.find_first_not_of("$%#*")), '"'), typeOf(column[0])));
   run(fmt::format("CREATE TABLE {} ({})", name, joined(declarations, ", ")));
   const std::string insert =
       fmt::format("INSERT INTO {} VALUES ({})", name, joined(std::vector<std::string>(declarations.size(), "?"), ","));

@@ -26,8 +26,8 @@ class DatabaseWriter {
   DatabaseWriter& operator=(const DatabaseWriter&) = delete;
   ~DatabaseWriter();
 
-  /// `columns` are apart by spaces. One with '$' in front is text, one with '%' real, and any other an integer;
-  /// one with '#' is the table's key.
+  /// `columns` are apart by spaces. One with '$' in front is text, one with '%' real, one with '*' of any type, and any
+  /// other an integer; one with '#' is the table's key.
   TableId create(std::string_view name, std::string_view columns);
   void insert(TableId table, std::span<const SqlValue> values);
   void insert(TableId table, std::initializer_list<SqlValue> values) { insert(table, {values.begin(), values.size()}); }

@@ -6,8 +6,10 @@
 #include "importers/chrome/document_scanner.h"
 #include "importers/chrome/event_placer.h"
 #include "importers/chrome/trace_members.h"
+#include "importers/common/importer.h"
 #include "importers/common/ordered_workers.h"
 #include "importers/common/text_source.h"
+#include "timeline/base/text.h"
 
 // The file is cut wherever an event seems to begin, and workers parse the pieces on the guess that each is a run of
 // whole events. A piece's result is used only if it did parse and the piece before it ended between two events; any
@@ -112,10 +114,28 @@ class ChromeReader {
   bool hasUnreadable_ = false;
 };
 
+/// XLA's protobuf starts with a line feed and a length, which may happen to be a bracket.
+bool looksLikeJson(std::string_view head) {
+  const std::string_view text = trimmed(head);
+  if (!text.starts_with('{') && !text.starts_with('[')) return false;
+  const std::string_view rest = trimmed(text.substr(1));
+  return rest.empty() || contains("\"'{}[]-0123456789n", rest.substr(0, 1));
+}
+
 }  // namespace
 
 void importChrome(const Path& path, TraceBuilder& builder, Job& job, std::size_t pieceBytes) {
   ChromeReader(path, builder, job, pieceBytes).read();
+}
+
+Importer chromeImporter() {
+  return {{"chrome"},
+          {".json", ".json.gz"},
+          [](TraceFile& file) { return looksLikeJson(file.head()); },
+          [](TraceFile& file, TraceBuilder& builder) {
+            file.beginReading();
+            importChrome(file.path(), builder, file.job());
+          }};
 }
 
 }  // namespace warpline

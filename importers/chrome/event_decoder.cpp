@@ -43,6 +43,11 @@ Time timeOf(std::string_view microseconds) {
   return value ? Time{std::clamp(*value, kAllTime.start.ns, kAllTime.end.ns)} : kMissingTime;
 }
 
+Notation notationOf(const JsonArgument& argument) {
+  if (!argument.isString) return Notation::Json;
+  return argument.key == "Call stack" ? Notation::Stack : Notation::Text;
+}
+
 char phaseOf(const JsonEvent& json) {
   const std::string_view phase = trimmed(json.phase);
   return phase.size() == 1 ? phase[0] : '\0';
@@ -169,17 +174,10 @@ void EventDecoder::readArguments(const JsonEvent& json, DecodedEvent& event) {
     } else if (isKnownWriter && std::ranges::find(kBookkeepingKeys, argument.key) != kBookkeepingKeys.end()) {
       continue;
     } else if (gpu == nullptr || !readGpuArgument(argument, *gpu)) {
-      appendArgument(arguments_, argument.key, argument.value);
+      appendAttribute(arguments_, {argument.key, argument.value, notationOf(argument)});
     }
   }
   event.arguments.last = static_cast<std::uint32_t>(arguments_.size());
-}
-
-std::string_view findArgument(std::string_view packed, std::string_view key) {
-  for (const Argument& argument : unpackArguments(packed)) {
-    if (argument.key == key) return argument.value;
-  }
-  return {};
 }
 
 }  // namespace warpline

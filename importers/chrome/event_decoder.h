@@ -5,8 +5,8 @@
 
 #include "importers/chrome/json_batch.h"
 #include "importers/common/cuda_names.h"
-#include "timeline/model/arguments.h"
 #include "timeline/model/diagnostic.h"
+#include "timeline/store/packed_attributes.h"
 
 namespace warpline {
 
@@ -77,7 +77,7 @@ class EventDecoder final : public JsonBatch::Visitor {
 
   [[nodiscard]] const std::vector<DecodedEvent>& events() const { return events_; }
   [[nodiscard]] const std::vector<GpuPart>& gpuParts() const { return gpuParts_; }
-  /// As appendArgument() packs them.
+  /// As appendAttribute() packs them.
   [[nodiscard]] std::string_view arguments(const DecodedEvent& event) const {
     return std::string_view(arguments_).substr(event.arguments.first, event.arguments.size());
   }
@@ -93,8 +93,5 @@ class EventDecoder final : public JsonBatch::Visitor {
   std::string arguments_;
   std::vector<ProblemCount> problems_;
 };
-
-/// The value of `key` among packed arguments, or empty.
-[[nodiscard]] std::string_view findArgument(std::string_view packed, std::string_view key);
 
 }  // namespace warpline

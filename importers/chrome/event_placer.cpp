@@ -6,8 +6,8 @@
 
 #include "importers/chrome/gpu_arguments.h"
 #include "timeline/base/text.h"
-#include "timeline/model/arguments.h"
 #include "timeline/names/kernel_name.h"
+#include "timeline/store/packed_attributes.h"
 
 namespace warpline {
 namespace {
@@ -74,7 +74,7 @@ void EventPlacer::place(const EventDecoder& batch) {
 }
 
 RawEvent EventPlacer::rawEvent(const DecodedEvent& event, NameId name, std::string_view arguments) {
-  return {event.start, event.end, name, 0, event.correlation, builder_.arguments(arguments)};
+  return {event.start, event.end, name, 0, event.correlation, builder_.attributes(arguments)};
 }
 
 NameId EventPlacer::kernelName(std::string_view text) {
@@ -114,7 +114,7 @@ void EventPlacer::placeOnThread(const DecodedEvent& event, EventKind kind, RowKi
   if (kind == EventKind::Call && name.starts_with("cu") && name.ends_with(')')) name = name.substr(0, name.find(" ("));
   if (kind == EventKind::Call && name.starts_with("hip")) {
     sawHipCalls_ = true;
-    if (const std::int64_t size = numberIn(findArgument(arguments, "size")); size != kUnknown)
+    if (const std::int64_t size = numberIn(findAttribute(arguments, "size")); size != kUnknown)
       sizeOfCall_[event.correlation] = size;
   }
   if (kind == EventKind::Overhead && event.pid == "-1") thread.name = thread.process->name = "Profiler";
@@ -122,24 +122,25 @@ void EventPlacer::placeOnThread(const DecodedEvent& event, EventKind kind, RowKi
 }
 
 void EventPlacer::placeMemory(const DecodedEvent& event, std::string_view arguments) {
-  const bool isHost = numberIn(findArgument(arguments, "Device Type")) <= 0;
+  const bool isHost = numberIn(findAttribute(arguments, "Device Type")) <= 0;
   const RowId owner =
-      isHost ? places_.process(event.pid).row : builder_.rows().gpu(numberIn(findArgument(arguments, "Device Id")));
-  const std::string_view allocated = findArgument(arguments, "Total Allocated");
+      isHost ? places_.process(event.pid).row : builder_.rows().gpu(numberIn(findAttribute(arguments, "Device Id")));
+  const std::string_view allocated = findAttribute(arguments, "Total Allocated");
   if (allocated.empty()) {
     const RowId counter = builder_.counter(owner, "PyTorch allocated, since the start", CounterUnit::Bytes);
-    return memoryChanges_[counter].push_back({event.start, realIn(findArgument(arguments, "Bytes"))});
+    return memoryChanges_[counter].push_back({event.start, realIn(findAttribute(arguments, "Bytes"))});
   }
   builder_.addSample(builder_.counter(owner, "PyTorch allocated", CounterUnit::Bytes),
                      {event.start, realIn(allocated)});
-  if (const double reserved = realIn(findArgument(arguments, "Total Reserved")); !isHost && reserved >= 0) {
+  if (const double reserved = realIn(findAttribute(arguments, "Total Reserved")); !isHost && reserved >= 0) {
     builder_.addSample(builder_.counter(owner, "PyTorch reserved", CounterUnit::Bytes), {event.start, reserved});
   }
 }
 
 void EventPlacer::placeCounter(const DecodedEvent& event, std::string_view arguments) {
   const RowId process = places_.process(event.pid).row;
-  for (const Argument& series : unpackArguments(arguments)) {
+  while (!arguments.empty()) {
+    const RawAttribute series = takeAttribute(arguments);
     std::string title(event.name);
     if (!event.id.empty()) title.append(" ").append(event.id);
     if (series.key != event.name && series.key != "value" && !series.key.empty())
@@ -149,8 +150,8 @@ void EventPlacer::placeCounter(const DecodedEvent& event, std::string_view argum
 }
 
 void EventPlacer::readMetadata(const DecodedEvent& event, std::string_view arguments) {
-  if (event.name == "process_name") places_.process(event.pid).name = findArgument(arguments, "name");
-  if (event.name == "thread_name") places_.thread(event.pid, event.tid).name = findArgument(arguments, "name");
+  if (event.name == "process_name") places_.process(event.pid).name = findAttribute(arguments, "name");
+  if (event.name == "thread_name") places_.thread(event.pid, event.tid).name = findAttribute(arguments, "name");
 }
 
 void EventPlacer::finish(const Job& job) {

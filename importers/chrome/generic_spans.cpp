@@ -5,21 +5,9 @@
 #include "importers/chrome/gpu_arguments.h"
 #include "timeline/base/stable_sort.h"
 #include "timeline/base/text.h"
-#include "timeline/model/arguments.h"
+#include "timeline/store/packed_attributes.h"
 
 namespace warpline {
-namespace {
-
-/// An end's arguments override its begin's.
-std::string merged(std::string_view begin, std::string_view end) {
-  std::string packed;
-  for (const Argument& argument : unpackArguments(begin)) {
-    if (findArgument(end, argument.key).data() == nullptr) appendArgument(packed, argument.key, argument.value);
-  }
-  return packed.append(end);
-}
-
-}  // namespace
 
 void GenericSpans::add(const DecodedEvent& event, std::string_view arguments) {
   if (event.start == kMissingTime) return builder_.report(Problem::MissingTime, event.name);
@@ -65,7 +53,8 @@ void GenericSpans::pair(RowId row, const Job& job, Place place) {
       });
       if (begin == stack.rend()) begin = stack.rbegin();
       begin->end = span.start;
-      place(*begin, merged(argumentsOf(*begin), argumentsOf(span)));
+      // Of two values with one key, the builder keeps the later, which is the end's.
+      place(*begin, std::string(argumentsOf(*begin)).append(argumentsOf(span)));
       stack.erase(std::next(begin).base());
     }
     if (stack.empty()) open.erase({span.category, span.id});
@@ -103,7 +92,7 @@ void GenericSpans::placeOnGpu(ChromePlaces::Thread& thread, const std::string& n
 
 void GenericSpans::finish(const Job& job) {
   const auto eventOf = [this](const Pending& span, std::string_view arguments) {
-    return RawEvent{.start = span.start, .end = span.end, .arguments = builder_.arguments(arguments)};
+    return RawEvent{.start = span.start, .end = span.end, .attributes = builder_.attributes(arguments)};
   };
   for (ChromePlaces::Thread& thread : places_.threads()) {
     const bool isGpu = ChromePlaces::isGpu(*thread.process);

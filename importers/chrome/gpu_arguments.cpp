@@ -117,7 +117,7 @@ GpuPart gpuPartOf(const JsonEvent& json, EventClass eventClass) {
 }
 
 bool readGpuArgument(const JsonArgument& argument, GpuPart& part) {
-  const auto& [key, value] = argument;
+  const auto& [key, value, isString] = argument;
   if (key == "device" || key == "inDevice") {
     if (numberIn(value) != kUnknown) part.device = numberIn(value);
   } else if (key == "context" || key == "context_id" || key == "inContext") {

@@ -105,7 +105,8 @@ class JsonBatch::Parser {
       event.isEmpty = false;
       if (key == "args" && value.raw_json_token()[0] == '{') {
         return forEachMember(value, [&](std::string_view name, json::value& argument) {
-          return readValue(argument, arguments_.emplace_back(JsonArgument{name, {}}).value);
+          return readValue(argument,
+                           arguments_.emplace_back(JsonArgument{name, {}, argument.raw_json_token()[0] == '"'}).value);
         });
       }
       std::string_view ignored;

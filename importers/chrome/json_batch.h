@@ -13,6 +13,7 @@ namespace warpline {
 struct JsonArgument {
   std::string_view key;
   std::string_view value;
+  bool isString = false;
 };
 
 /// One event's members, of which only these matter. Numbers stay text, since writers quote them at will.

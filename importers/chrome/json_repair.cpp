@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "timeline/base/errors.h"
+#include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 
@@ -83,7 +84,7 @@ class Measurer {
 
 class Repairer {
  public:
-  Repairer(std::string_view text, std::string& out) : text_(text), out_(out) {}
+  Repairer(std::string_view text, std::string& out, JsonNumbers numbers) : text_(text), out_(out), numbers_(numbers) {}
 
   JsonExtent run() {
     value(0, '}');
@@ -188,11 +189,15 @@ class Repairer {
     ranOut_ = ranOut_ || at_ == text_.size();
     std::string_view word = trimmed(text_.substr(start, end - start));
     if (word.size() > 1 && word.starts_with('\'') && word.ends_with('\'')) word = word.substr(1, word.size() - 2);
-    writeString(word);  // Readers take numbers in quotes.
+    const bool isBare = word.data() == trimmed(text_.substr(start, end - start)).data();
+    const bool isLiteral = parseScaled(word, 0) || word == "true" || word == "false" || word == "null";
+    if (numbers_ == JsonNumbers::Quoted || !isBare || !isLiteral) return writeString(word);
+    out_ += word;
   }
 
   std::string_view text_;
   std::string& out_;
+  JsonNumbers numbers_;
   std::size_t at_ = 0;
   bool ranOut_ = false;
 };
@@ -233,7 +238,9 @@ bool isEventKey(std::string_view key) {
 
 JsonExtent measureJson(std::string_view text) { return Measurer(text).run(); }
 
-JsonExtent repairJson(std::string_view text, std::string& repaired) { return Repairer(text, repaired).run(); }
+JsonExtent repairJson(std::string_view text, std::string& repaired, JsonNumbers numbers) {
+  return Repairer(text, repaired, numbers).run();
+}
 
 bool unescapeJson(std::string_view body, std::string& text) {
   constexpr std::string_view kEscaped = "\"\\/bfnrt";

@@ -26,9 +26,12 @@ struct JsonExtent {
 /// Measures the value that `text` starts with. Bare words such as `inf`, and any escape, pass as they are.
 [[nodiscard]] JsonExtent measureJson(std::string_view text);
 
+/// Quotes keep a number from passing through a double.
+enum class JsonNumbers : std::uint8_t { Kept, Quoted };
+
 /// Appends a valid form of the value that `text` starts with. Repairs stray and missing quotes, raw control bytes, bad
 /// UTF-8 and stray commas. If `text` ends first, all that is open is closed, and the state is Unfinished.
-JsonExtent repairJson(std::string_view text, std::string& repaired);
+JsonExtent repairJson(std::string_view text, std::string& repaired, JsonNumbers numbers = JsonNumbers::Kept);
 
 /// Removes a string's escapes. If one is invalid, the writer did not escape at all (as with Windows paths), so every
 /// backslash is kept, and the result is false.

@@ -47,10 +47,10 @@ void readGpu(const Json& properties, std::int64_t position, TraceBuilder& builde
 }  // namespace
 
 void readTraceMembers(const std::map<std::string, std::string>& members, bool isRocm, TraceBuilder& builder) {
-  // Repairing also puts every number in quotes, so none passes through a double.
   const auto member = [&](const std::string& key) {
     std::string valid;
-    if (const auto found = members.find(key); found != members.end()) repairJson(found->second + ",", valid);
+    if (const auto found = members.find(key); found != members.end())
+      repairJson(found->second + ",", valid, JsonNumbers::Quoted);
     return Json::parse(valid, nullptr, false);
   };
   if (const Json gpus = member("deviceProperties"); gpus.is_array()) {

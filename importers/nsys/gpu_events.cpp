@@ -3,8 +3,8 @@
 #include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
 #include "importers/sqlite/name_cache.h"
-#include "timeline/model/arguments.h"
 #include "timeline/names/kernel_name.h"
+#include "timeline/store/packed_attributes.h"
 
 namespace warpline {
 namespace {
@@ -121,8 +121,8 @@ void readFaults(NsysExport& file) {
              [&](const SqlRow& row) {
                RawEvent event = eventOf(row, file.builder.name(EventKind::Fault, "GPU page fault"));
                std::string packed;
-               if (row.has(4)) appendArgument(packed, "Faults", std::to_string(row[4]));
-               event.arguments = file.builder.arguments(packed);
+               if (row.has(4)) appendAttribute(packed, "Faults", row[4]);
+               event.attributes = file.builder.attributes(packed);
                file.builder.add(rows.track(file.gpu(NsysExport::processKey(row[2]), row.get(3, 0)), RowKind::Faults),
                                 event);
              });

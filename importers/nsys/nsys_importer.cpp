@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "importers/common/importer.h"
 #include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
 #include "timeline/base/text.h"
@@ -31,12 +32,14 @@ void readRecording(NsysExport& file) {
   });
 }
 
-}  // namespace
-
-bool isNsysExport(const Database& database) {
-  return database.has("StringIds") || database.has("CUPTI_ACTIVITY_KIND_KERNEL", "demangledName") ||
-         database.has("CUPTI_ACTIVITY_KIND_RUNTIME", "globalTid") || database.has("NVTX_EVENTS");
+bool isNsysExport(TraceFile& file) {
+  const Database* database = file.database();
+  return database != nullptr &&
+         (database->has("StringIds") || database->has("CUPTI_ACTIVITY_KIND_KERNEL", "demangledName") ||
+          database->has("CUPTI_ACTIVITY_KIND_RUNTIME", "globalTid") || database->has("NVTX_EVENTS"));
 }
+
+}  // namespace
 
 void importNsys(Database& database, TraceBuilder& builder) {
   NsysExport file(database, builder);
@@ -53,6 +56,13 @@ void importNsys(Database& database, TraceBuilder& builder) {
   readRecorderMessages(file);
   readRecording(file);
   reportUnreadTables(database, builder, kBookkeeping);
+}
+
+Importer nsysExportImporter() {
+  return {kNsysFormat, {".sqlite"}, isNsysExport, [](TraceFile& file, TraceBuilder& builder) {
+            file.beginReading();
+            importNsys(*file.database(), builder);
+          }};
 }
 
 }  // namespace warpline

@@ -1,8 +1,9 @@
-#include "importers/nsys/nsys_report.h"
 
 #include <algorithm>
 #include <array>
 
+#include "importers/common/importer.h"
+#include "importers/nsys/nsys_importer.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
@@ -110,8 +111,7 @@ std::string errorTextIn(std::string_view output) {
   return oneLine(toValidUtf8(trimmed(output)), kLongest);
 }
 
-}  // namespace
-
+/// Has `nsys` export a report into `folder`, and returns the database.
 Path exportNsysReport(const Path& report, const Path& nsys, const Path& folder, Job& job) {
   const Path program = chooseNsys(report, nsys);
   job.beginStage("Converting with nsys", kExportShare);
@@ -133,6 +133,23 @@ Path exportNsysReport(const Path& report, const Path& nsys, const Path& folder, 
                    "nsys reads only reports of its own version or older. Run this with the nsys that recorded it, and "
                    "open the result:\n" +
                        exportCommand(report));
+}
+
+void readReport(TraceFile& file, TraceBuilder& builder) {
+  file.requireUncompressed();
+  const TemporaryFolder folder;
+  Database database(exportNsysReport(file.path(), file.options().nsys, folder.path(), file.job()), file.job());
+  file.beginReading();
+  importNsys(database, builder);
+}
+
+}  // namespace
+
+Importer nsysReportImporter() {
+  return {kNsysFormat,
+          {".nsys-rep", ".qdrep"},
+          [](TraceFile& file) { return file.head().starts_with("NVIDIA Tegra Profiler Report"); },
+          readReport};
 }
 
 }  // namespace warpline

@@ -2,7 +2,8 @@
 
 #include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
-#include "timeline/model/arguments.h"
+#include "timeline/base/text.h"
+#include "timeline/store/packed_attributes.h"
 
 namespace warpline {
 namespace {
@@ -75,7 +76,7 @@ class NvtxReader {
       if (start > latest_ || start < Time{}) return builder_.report(Problem::AbsurdTime, text);
     }
     const std::string_view domain = domainOf(row);
-    RawEvent event{.start = start, .end = start, .arguments = argumentsOf(row)};
+    RawEvent event{.start = start, .end = start, .attributes = attributesOf(row)};
     if (kind == RowKind::Marks) {
       event.name = file_.names.mark(domain, text);
     } else {
@@ -93,16 +94,20 @@ class NvtxReader {
     return name;
   }
 
-  ArgumentsId argumentsOf(const SqlRow& row) {
+  AttributeSetId attributesOf(const SqlRow& row) {
     std::string packed;
     if (row.get(kCategory, 0) != 0) {
       const auto name = categories_.find({NsysExport::processKey(row[kThread]), row.get(kDomain, 0), row[kCategory]});
-      appendArgument(packed, "Category", name == categories_.end() ? std::to_string(row[kCategory]) : name->second);
+      if (name == categories_.end()) {
+        appendAttribute(packed, "Category", row[kCategory]);
+      } else {
+        appendAttribute(packed, {"Category", name->second});
+      }
     }
     for (std::size_t column = kFirstPayload; column < kFieldCount; ++column) {
-      if (row.has(column)) appendArgument(packed, "Payload", row.text(column));
+      if (row.has(column)) appendAttribute(packed, {"Payload", trimmed(row.text(column)), Notation::Json});
     }
-    return builder_.arguments(packed);
+    return builder_.attributes(packed);
   }
 
   NsysExport& file_;

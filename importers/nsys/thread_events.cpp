@@ -23,7 +23,7 @@ void readCudaCalls(NsysExport& file) {
                  return file.builder.name(EventKind::Call, withoutApiVersion(file.strings.text(row[kName])));
                });
                RawEvent call = eventOf(row, name, row.get(kCorrelation, 0));
-               call.arguments = statusArgument(file.builder, row[kStatus]);
+               call.attributes = statusAttribute(file.builder, row[kStatus]);
                if (row[kClass] != kBacktraceClass ||
                    !wrappers.emplace(std::pair(row[kThread], row[kCorrelation]), call).second)
                  add(row[kThread], call);

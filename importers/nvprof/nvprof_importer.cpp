@@ -1,16 +1,17 @@
-#include "importers/nvprof/nvprof_importer.h"
+// Reads a database of nvprof or the Visual Profiler. Its tables mirror CUPTI's records.
 
 #include <fmt/core.h>
 
 #include <cstring>
 
 #include "importers/common/cuda_names.h"
+#include "importers/common/importer.h"
 #include "importers/nvprof/api_names.h"
 #include "importers/sqlite/event_tables.h"
 #include "importers/sqlite/name_cache.h"
 #include "importers/sqlite/string_table.h"
-#include "timeline/model/arguments.h"
 #include "timeline/names/kernel_name.h"
+#include "timeline/store/packed_attributes.h"
 
 namespace warpline {
 namespace {
@@ -185,9 +186,9 @@ class NvprofReader {
       const bool isOnGpu = row[2] == kGpuFault || row[2] == kThrottling;
       if (!isOnGpu) event.end = event.start;
       std::string packed;
-      appendArgument(packed, "Address", fmt::format("{:#x}", static_cast<std::uint64_t>(row.get(7, 0))));
-      if (row[2] == kGpuFault) appendArgument(packed, "Fault groups", std::to_string(row.get(3, 0)));
-      event.arguments = builder_.arguments(packed);
+      appendAttribute(packed, {"Address", fmt::format("{:#x}", static_cast<std::uint64_t>(row.get(7, 0)))});
+      if (row[2] == kGpuFault) appendAttribute(packed, "Fault groups", row.get(3, 0));
+      event.attributes = builder_.attributes(packed);
       builder_.add(rows_.track(isOnGpu ? rows_.gpu(row.small(4)) : process(row.get(6, kUnknown)), RowKind::Faults),
                    event);
     });
@@ -199,7 +200,7 @@ class NvprofReader {
       const NameId name =
           names.get(row[2], [&] { return builder_.name(EventKind::Call, apiName(api, row.get(2, 0))); });
       RawEvent call = eventOf(row, name, row.get(5, 0));
-      call.arguments = statusArgument(builder_, row[6]);
+      call.attributes = statusAttribute(builder_, row[6]);
       builder_.add(rows_.track(thread(row.get(3, kUnknown), row.get(4, 0)), RowKind::Calls), call);
     });
   }
@@ -278,12 +279,18 @@ class NvprofReader {
   std::map<std::int64_t, RowId> contexts_;
 };
 
-}  // namespace
-
-bool isNvprofDatabase(const Database& database) {
-  return database.has("StringTable", "_id_") || database.has(tableOf("CONCURRENT_KERNEL"));
+bool isNvprofDatabase(TraceFile& file) {
+  const Database* database = file.database();
+  return database != nullptr && (database->has("StringTable", "_id_") || database->has(tableOf("CONCURRENT_KERNEL")));
 }
 
-void importNvprof(Database& database, TraceBuilder& builder) { NvprofReader(database, builder).read(); }
+}  // namespace
+
+Importer nvprofImporter() {
+  return {{"nvprof"}, {".nvvp", ".nvprof", ".prof"}, isNvprofDatabase, [](TraceFile& file, TraceBuilder& builder) {
+            file.beginReading();
+            NvprofReader(*file.database(), builder).read();
+          }};
+}
 
 }  // namespace warpline

@@ -4,7 +4,7 @@
 
 #include "importers/common/cuda_names.h"
 #include "timeline/base/units.h"
-#include "timeline/model/arguments.h"
+#include "timeline/store/packed_attributes.h"
 
 namespace warpline {
 
@@ -44,11 +44,11 @@ void describeGpu(Gpu& gpu, const SqlRow& row, std::size_t firstColumn) {
   gpu.memoryBytes = row.get(column, gpu.memoryBytes);
 }
 
-ArgumentsId statusArgument(TraceBuilder& builder, std::int64_t status) {
-  if (status == 0 || status == SqlRow::kNull) return ArgumentsId::None;
+AttributeSetId statusAttribute(TraceBuilder& builder, std::int64_t status) {
+  if (status == 0 || status == SqlRow::kNull) return AttributeSetId::None;
   std::string packed;
-  appendArgument(packed, "Returned", std::to_string(status));
-  return builder.arguments(packed);
+  appendAttribute(packed, "Returned", status);
+  return builder.attributes(packed);
 }
 
 void reportUnreadTables(Database& database, TraceBuilder& builder, std::span<const std::string_view> bookkeeping) {

@@ -40,8 +40,8 @@ inline constexpr std::string_view kGpuColumns =
 
 void describeGpu(Gpu& gpu, const SqlRow& row, std::size_t firstColumn);
 
-/// A failed call's status, as its argument.
-[[nodiscard]] ArgumentsId statusArgument(TraceBuilder& builder, std::int64_t status);
+/// A failed call's status, as its attribute.
+[[nodiscard]] AttributeSetId statusAttribute(TraceBuilder& builder, std::int64_t status);
 
 /// Reports the tables that have rows and were not scanned, but for those whose names start with one of `bookkeeping`.
 void reportUnreadTables(Database& database, TraceBuilder& builder, std::span<const std::string_view> bookkeeping);

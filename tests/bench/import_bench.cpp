@@ -82,7 +82,7 @@ void addImportBenchmarks() {
   add("import/cancel_100M", [](benchmark::State&) { return slowestCancel({100 * kMillion}); });
 
   addAnalysis("search", [](const ReportRequest& q, const Job& job) {
-    benchmark::DoNotOptimize(search(q, SearchTerms("layer dur>5us regs>=64"), job));
+    benchmark::DoNotOptimize(search(q, SearchTerms("layer dur>5us regs>=64", FieldCatalog::of(*q.traces)), job));
   });
   for (const char* key : {"duration_ns", "short_name"}) {
     addAnalysis(std::string("sort_launches_") + key, [key](const ReportRequest& q, const Job& job) {

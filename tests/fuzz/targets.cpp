@@ -41,7 +41,7 @@ bool takeJson(std::string_view input) {
   const auto reportIn = [&](std::size_t pieceBytes) -> std::string {
     try {
       Job job;
-      TraceBuilder builder(TraceFormat::Chrome);
+      TraceBuilder builder(TraceFormat{"chrome"});
       importChrome(file, builder, job, pieceBytes);
       builder.finish(folder.path() / "store", job);
     } catch (const InputError&) {
@@ -93,7 +93,7 @@ void obey(TraceBuilder& builder, const Order& order) {
 bool takeStore(std::string_view input) {
   const TemporaryFolder folder;
   const Path store = folder.path() / "store";
-  TraceBuilder builder(TraceFormat::Nsys);
+  TraceBuilder builder(kNsysFormat);
   Order order{};
   for (; input.size() >= sizeof order; input.remove_prefix(sizeof order)) {
     std::memcpy(&order, input.data(), sizeof order);
@@ -133,7 +133,7 @@ bool takeSpool(std::string_view input) {
   // Whatever a spool holds, a trace comes of it.
   const Conversion made = convertSpools({{.origin = 1798209804778546885}}, {spool}, folder.path() / "trace", "");
   Job job;
-  TraceBuilder builder(TraceFormat::Nsys);
+  TraceBuilder builder(kNsysFormat);
   Database database(made.trace, job);
   importNsys(database, builder);
   builder.finish(folder.path() / "store", job);
@@ -166,7 +166,7 @@ Seeds nameSeeds() {
 bool takeSearch(std::string_view input) {
   static const ReportRequest kSample{open(dataFile("contexts.sqlite"))};
   try {
-    static_cast<void>(search(kSample, SearchTerms(toValidUtf8(input)), Job()));
+    static_cast<void>(search(kSample, SearchTerms(toValidUtf8(input), FieldCatalog::of(*kSample.traces)), Job()));
   } catch (const InputError&) {
     return false;
   }

@@ -35,7 +35,7 @@ Traces read(const std::string& text) {
           Job job;
           importChrome(path, builder, job, pieceBytes);
         },
-        TraceFormat::Chrome);
+        TraceFormat{"chrome"});
     REQUIRE(outline(pieces) == outline(whole));
     REQUIRE(diagnostics(pieces) == diagnostics(whole));
   }
@@ -64,8 +64,7 @@ TEST_CASE("a PyTorch trace gives GPU rows, operators with shapes, frames, ranges
   for (const char* row :
        {"GPU 0 · NVIDIA H200\n Context 1\n  Stream 7 |", "  Python |", "  Operators |", " PyTorch allocated "})
     CHECK(contains(outline(traces), row));
-  CHECK(std::ranges::count(only(traces).arguments(eventNamed(traces, "aten::addmm").event), "Input Dims",
-                           &Argument::key) == 1);
+  CHECK(contains(joined(attributesOf(traces, "aten::addmm"), "\n"), "l Input Dims=[["));
   CHECK(sumOf(rangeTable({traces}, Job()), "kernels", "train_step") == 980);
   CHECK(diagnostics(traces).empty());
 }
@@ -164,7 +163,7 @@ TEST_CASE("a generic trace gives pairs, async spans, instants and counters, in a
         "Process 1\n main\n  Ranges | outer 0+9000 | inner 1000+2000\n  Marks | go 0+0\n net | get 2000+5000\n queue · "
         "jobs 4000=3\n");
   CHECK(diagnostics(traces) == Counts{{"not_finite", 1}, {"unopened_range", 1}});
-  CHECK(only(traces).arguments(eventNamed(traces, "outer").event).back().value == "2");
+  CHECK(attributesOf(traces, "outer") == Texts{"i a=2", "i b=1"});
 }
 
 TEST_CASE("what TensorFlow repeats of a GPU's time is not counted as work") {

@@ -52,4 +52,6 @@ Path database(const std::string& sql, const Path& source, bool keepsLog) {
   return path;
 }
 
+Path sourceFile(std::string_view name) { return Path(WARPLINE_SOURCE) / name; }
+
 }  // namespace warpline::test

@@ -9,6 +9,8 @@ namespace warpline::test {
 
 /// A file of tests/data, or the bundled sample for "contexts.sqlite".
 [[nodiscard]] Path dataFile(std::string_view name);
+/// A file of the project, by its path from the root.
+[[nodiscard]] Path sourceFile(std::string_view name);
 /// A path in a new, empty folder.
 [[nodiscard]] Path newPath(std::string_view name = "trace");
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "app/files/open_run.h"
 #include "tests/bench/generator.h"
 #include "tests/support/files.h"
+#include "tests/support/traces.h"
 
 namespace warpline::test {
 
@@ -16,6 +18,12 @@ namespace warpline::test {
                     folder / ("rank" + std::to_string(rank) + (form == bench::Form::NsysSqlite ? ".sqlite" : ".json")));
   }
   return folder;
+}
+
+/// Four NCCL ranks of PyTorch that share one GPU, so their collectives end at different times. Rank 2 loads slowly.
+[[nodiscard]] inline Traces realRanks() {
+  Job job;
+  return openRun({dataFile("ranks")}, {}, job);
 }
 
 }  // namespace warpline::test

@@ -4,6 +4,7 @@
 
 #include "importers/open_trace.h"
 #include "timeline/store/store_file.h"
+#include "timeline/table/field_catalog.h"
 
 namespace warpline::test {
 namespace {
@@ -59,6 +60,14 @@ EventRef eventNamed(const Traces& traces, std::string_view name) {
     if (traces->shortName(traces->nameOf(event)) == name) return event;
   }
   throw std::logic_error("no event is named " + std::string(name));
+}
+
+std::vector<std::string> attributesOf(const Traces& traces, std::string_view name) {
+  std::vector<std::string> texts;
+  for (const Attribute& attribute : only(traces).attributes().of(eventNamed(traces, name).event))
+    texts.push_back(fmt::format("{} {}={}", "irtls"[indexOf(attribute.type)], only(traces).keyName(attribute.key),
+                                exactText(valueOf(attribute))));
+  return texts;
 }
 
 std::int64_t sumOf(const TablePtr& table, std::string_view key, std::string_view name) {

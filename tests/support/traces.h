@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "importers/nsys/nsys_importer.h"
 #include "tests/support/files.h"
 #include "timeline/store/trace_builder.h"
 #include "timeline/table/report_request.h"
@@ -14,7 +15,7 @@ namespace warpline::test {
 using Traces = std::shared_ptr<const TraceSet>;
 
 [[nodiscard]] Traces open(const Path& path);
-[[nodiscard]] Traces build(const std::function<void(TraceBuilder&)>& fill, TraceFormat format = TraceFormat::Nsys);
+[[nodiscard]] Traces build(const std::function<void(TraceBuilder&)>& fill, TraceFormat format = kNsysFormat);
 [[nodiscard]] inline const Trace& only(const Traces& traces) { return (*traces)[TraceId{}]; }
 [[nodiscard]] inline const Totals& totals(const Traces& traces) { return only(traces).facts().totals; }
 
@@ -27,6 +28,8 @@ using Counts = std::map<std::string, std::uint64_t>;
 /// The first stored event with this short name.
 [[nodiscard]] EventRef eventNamed(const Traces& traces, std::string_view name);
 
+/// Its attributes, as `key=value` with a letter for the type in front: i, r, t, l or s.
+[[nodiscard]] std::vector<std::string> attributesOf(const Traces& traces, std::string_view name);
 /// A whole-number column, added up over the rows whose short name is `name`, or over all.
 [[nodiscard]] std::int64_t sumOf(const TablePtr& table, std::string_view key, std::string_view name = {});
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace warpline {
 
@@ -45,5 +46,8 @@ template <typename Words>
 
 /// Whether a word of `name`, in snake or camel case, starts with `mark`, which is in lower case.
 [[nodiscard]] bool hasWordStarting(std::string_view name, std::string_view mark);
+
+/// The parts between the separators. An empty text has none.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 
 }  // namespace warpline

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,6 +50,27 @@ inline constexpr auto kKindTitles = std::to_array<std::string_view>(
 [[nodiscard]] constexpr bool isRange(EventKind kind) {
   return kind == EventKind::Range || kind == EventKind::LibraryRange;
 }
+
+/// A set of kinds of events.
+class EventKinds {
+ public:
+  constexpr EventKinds() = default;
+  constexpr EventKinds(std::initializer_list<EventKind> kinds) {
+    for (const EventKind kind : kinds) bits_ |= 1U << indexOf(kind);
+  }
+  [[nodiscard]] static constexpr EventKinds all() { return EventKinds((1U << indexOf(EventKind::Label)) - 1); }
+
+  [[nodiscard]] constexpr bool contains(EventKind kind) const { return (bits_ >> indexOf(kind) & 1U) != 0; }
+  [[nodiscard]] constexpr bool intersects(EventKinds other) const { return (bits_ & other.bits_) != 0; }
+  [[nodiscard]] constexpr int size() const { return std::popcount(bits_); }
+  friend constexpr EventKinds operator|(EventKinds a, EventKinds b) { return EventKinds(a.bits_ | b.bits_); }
+  friend constexpr EventKinds operator-(EventKinds a, EventKinds b) { return EventKinds(a.bits_ & ~b.bits_); }
+
+ private:
+  explicit constexpr EventKinds(std::uint32_t bits) : bits_(bits) {}
+
+  std::uint32_t bits_ = 0;
+};
 
 /// A copy of one stored event, on its trace's clock. Its kind is that of its name.
 struct Event {

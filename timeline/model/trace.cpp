@@ -1,9 +1,6 @@
 #include "timeline/model/trace.h"
 
 #include <algorithm>
-#include <cstring>
-
-#include "timeline/model/arguments.h"
 
 namespace warpline {
 
@@ -52,15 +49,6 @@ Lane Trace::laneOf(EventId id) const {
   return {columns_.stored, columns_.stored.lanes.partitionPoint(endsBefore)};
 }
 
-std::vector<Argument> Trace::arguments(EventId id) const {
-  const std::uint32_t at = columns_.arguments.partitionPoint([id](ArgumentRecord record) { return record.event < id; });
-  if (at == columns_.arguments.size() || columns_.arguments[at].event != id) return {};
-  const std::size_t offset = columns_.arguments[at].position * ArgumentRecord::kUnit;
-  std::uint32_t length = 0;
-  std::memcpy(&length, columns_.argumentText.slice(offset, sizeof length).data(), sizeof length);
-  return unpackArguments({columns_.argumentText.slice(offset + sizeof length, length).data(), length});
-}
-
 std::span<const EventId> Trace::launchedBy(IndexRange calls) const {
   const auto firstOf = [&](std::uint32_t call) {
     return columns_.launched.partitionPoint([&](EventId event) { return indexOf(callOf(event)) < call; });
@@ -85,11 +73,6 @@ const KernelRecord* Trace::findKernel(NameId name) const {
 Column<EventId> Trace::launchesOf(NameId name) const {
   const KernelRecord* kernel = findKernel(name);
   return kernel == nullptr ? Column<EventId>() : columns_.kernelsByName.part(kernel->events);
-}
-
-std::string_view keyOf(TraceFormat format) {
-  constexpr auto kKeys = std::to_array<std::string_view>({"nsys", "nvprof", "chrome"});
-  return kKeys.at(indexOf(format));
 }
 
 }  // namespace warpline

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "timeline/base/derived_cache.h"
-#include "timeline/model/arguments.h"
 #include "timeline/model/trace_columns.h"
 
 namespace warpline {
@@ -22,6 +21,8 @@ class Trace {
   Trace& operator=(const Trace&) = delete;
 
   [[nodiscard]] const TraceFacts& facts() const { return columns_.facts[0]; }
+  /// What `info` calls the format of its file.
+  [[nodiscard]] std::string_view format() const { return facts().format.data(); }
   [[nodiscard]] std::span<const Diagnostic> diagnostics() const { return columns_.diagnostics.all(); }
   [[nodiscard]] std::span<const Gpu> gpus() const { return columns_.gpus.all(); }
 
@@ -65,9 +66,14 @@ class Trace {
   /// O(log lanes).
   [[nodiscard]] Lane laneOf(EventId id) const;
   [[nodiscard]] RowId rowOf(EventId id) const { return laneOf(id).row(); }
-  [[nodiscard]] std::vector<Argument> arguments(EventId id) const;
+  [[nodiscard]] Attributes attributes() const { return Attributes(columns_.attributes); }
+  /// As the file spells it.
+  [[nodiscard]] std::string_view keyName(AttributeKeyId key) const {
+    return fullName(columns_.attributes.keys[indexOf(key)].name);
+  }
 
   [[nodiscard]] std::span<const Launch> launches() const { return columns_.launches.all(); }
+  [[nodiscard]] std::size_t transferCount() const { return columns_.transfers.size(); }
   [[nodiscard]] std::span<const std::uint32_t> launchCounts() const { return columns_.launchCounts.all(); }
   [[nodiscard]] const Launch& launchOf(const Event& kernel) const { return columns_.launches[kernel.detail]; }
   [[nodiscard]] const Transfer& transferOf(const Event& copy) const { return columns_.transfers[copy.detail]; }
@@ -104,7 +110,5 @@ class Trace {
   TraceColumns columns_;
   std::shared_ptr<const void> owner_;
 };
-
-[[nodiscard]] std::string_view keyOf(TraceFormat format);
 
 }  // namespace warpline

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
+#include "timeline/model/attributes.h"
 #include "timeline/model/counter.h"
 #include "timeline/model/diagnostic.h"
 #include "timeline/model/duration_summary.h"
@@ -10,8 +12,6 @@
 #include "timeline/names/name_traits.h"
 
 namespace warpline {
-
-enum class TraceFormat : std::uint32_t { Nsys, Nvprof, Chrome };
 
 /// The figures of a scope, or of a whole trace, that `info` prints.
 struct Totals {
@@ -34,7 +34,8 @@ struct TraceFacts {
   /// Nanoseconds since 1970 at the trace's time 0, where hasWallClock is not 0.
   std::int64_t wallClockOrigin = 0;
   Totals totals;
-  TraceFormat format = TraceFormat::Nsys;
+  /// TraceFormat::key, filled up with zeros.
+  std::array<char, 12> format{};
   std::int32_t hasWallClock = 0;
   std::int32_t rank = kUnknown;
   NameId host = NameId::None;
@@ -59,14 +60,6 @@ struct KernelRecord {
   IndexRange events;
   NameId name = NameId::None;
   EventId medianEvent = EventId::None;
-};
-
-/// Where an event's arguments lie, in units of kUnit bytes: a 32-bit length, then keys and values that each end in 0.
-struct ArgumentRecord {
-  static constexpr std::size_t kUnit = 8;
-
-  EventId event = EventId::None;
-  std::uint32_t position = 0;
 };
 
 /// Every section of a store.
@@ -96,9 +89,7 @@ struct TraceColumns {
   Column<EventId> kernelsByStart;
   Column<EventId> kernelsByName;
   CounterColumns counters;
-  /// Sorted by event.
-  Column<ArgumentRecord> arguments;
-  Column<char> argumentText;
+  AttributeColumns attributes;
 
   /// Visits the columns in the order that they have in the file.
   template <typename Visit>
@@ -110,7 +101,8 @@ struct TraceColumns {
       each(set->lanes, set->cells, set->starts, set->sums, set->names, set->details);
     }
     each(calls, launched, kernelsByStart, kernelsByName);
-    each(counters.counters, counters.times, counters.values, counters.spans, arguments, argumentText);
+    each(counters.counters, counters.times, counters.values, counters.spans);
+    each(attributes.keys, attributes.values, attributes.text, attributes.sets, attributes.runs, attributes.setOfEvent);
   }
 };
 

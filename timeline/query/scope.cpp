@@ -170,7 +170,7 @@ std::vector<LanePart> ScopedEvents::parts(RowKind kind) const {
   return found;
 }
 
-bool ScopedEvents::admitsWork(EventId event) const {
+bool ScopedEvents::takes(EventId event) const {
   return admits(event) && (time_ == kAllTime || time_.contains(trace_->event(event).start));
 }
 

@@ -54,9 +54,9 @@ class ScopedEvents {
   [[nodiscard]] std::vector<LanePart> parts(RowKind kind) const;
   [[nodiscard]] bool admits(EventId event) const { return !mask_ || mask_->contains(indexOf(event)); }
   [[nodiscard]] bool hasMask() const { return mask_ != nullptr; }
-  [[nodiscard]] bool admitsWork(const Event& work) const { return admits(work.id) && time_.contains(work.start); }
-  /// The whole test for one event of GPU work.
-  [[nodiscard]] bool admitsWork(EventId event) const;
+  [[nodiscard]] bool takes(const Event& work) const { return admits(work.id) && time_.contains(work.start); }
+  /// The whole test for one event.
+  [[nodiscard]] bool takes(EventId event) const;
 
   /// Calls `visit(RowId, Event)`, lane by lane.
   template <typename Visit>

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "timeline/base/text.h"
+#include "timeline/table/arrangement.h"
 
 namespace warpline {
 namespace {
@@ -100,9 +101,18 @@ Value QueryResult::cell(std::size_t row, std::size_t column) const {
     if (type == SQLITE_TEXT) return std::string(reinterpret_cast<const char*>(bytes.data()), length);
     if (type == SQLITE_FLOAT) return std::bit_cast<double>(word);
     if (type == SQLITE_NULL) return {};
-    // A column sorts rightly only if its numbers are of one kind.
-    return held_[column].real ? Value(static_cast<double>(word)) : Value(word);
+    return word;
   }
+}
+
+Table::Digest QueryResult::digest(std::size_t column, std::size_t first, std::span<std::int64_t> digests) const {
+  // Whole and real numbers in one column sort rightly only as one kind.
+  if (held_[column].text || !held_[column].real) return Digest::None;
+  for (std::size_t i = 0; i < digests.size(); ++i) {
+    const std::optional<double> number = numberOf(cell(first + i, column));
+    digests[i] = number ? orderedBits(*number) : kUnknownKey;
+  }
+  return Digest::Numbers;
 }
 
 RowTarget QueryResult::target(std::size_t row) const {

@@ -21,6 +21,7 @@ class QueryResult final : public Table {
   [[nodiscard]] std::span<const ColumnInfo> columns() const override { return columns_; }
   [[nodiscard]] std::size_t rowCount() const override { return offsets_.size() / sizeof(std::uint64_t); }
   [[nodiscard]] Value cell(std::size_t row, std::size_t column) const override;
+  Digest digest(std::size_t column, std::size_t first, std::span<std::int64_t> digests) const override;
   /// A row is an event if it has the `id` of one, and, where several files are open, its `file`.
   [[nodiscard]] RowTarget target(std::size_t row) const override;
 

@@ -1,27 +1,37 @@
 #include "timeline/sql/schema.h"
 
 #include "timeline/analysis/summary/row_tables.h"
+#include "timeline/sql/argument_relation.h"
+#include "timeline/table/field_catalog.h"
+#include "timeline/table/table_writer.h"
 
 namespace warpline {
 namespace {
 
 /// What the relations of events have in common.
 struct Source {
-  Source(const ReportRequest& request, const Job& job)
-      : traces(request.traces), scope(resolveScope(*traces, request.scope, job)), fits(request) {}
+  Source(const ReportRequest& asked, const Job& job)
+      : request(asked), scope(resolveScope(*asked.traces, asked.scope, job)) {}
 
-  std::shared_ptr<const TraceSet> traces;
+  ReportRequest request;
   std::vector<ScopedEvents> scope;
-  LaunchFits fits;
 };
 
 class EventRelation final : public Relation {
  public:
   EventRelation(std::string_view name, std::shared_ptr<const Source> source, std::initializer_list<RowKind> rows,
-                bool (*takes)(EventKind), std::vector<EventField> fields)
-      : name_(name), source_(std::move(source)), takes_(takes), fields_(std::move(fields)) {
-    std::erase_if(fields_, [](const EventField& field) { return field.info.shown == Shown::ForPeople; });
-    for (const EventField& field : fields_) columns_.push_back(field.info);
+                EventKinds kinds)
+      : name_(name),
+        source_(std::move(source)),
+        kinds_(kinds),
+        fields_(FieldCatalog::of(*source_->request.traces).columnsFor(kinds)) {
+    // The schema is the same for every trace, and programs may count on the places of its columns.
+    std::erase_if(fields_, [](const EventField* field) {
+      return field->info.shown == Shown::ForPeople || field->dependsOn == DependsOn::Attribute;
+    });
+    std::ranges::stable_partition(fields_,
+                                  [](const EventField* field) { return field->info.shown != Shown::WhenChosen; });
+    for (const EventField* field : fields_) columns_.push_back(field->info);
     for (const ScopedEvents& events : source_->scope) {
       for (const RowKind kind : rows) {
         for (const LanePart& part : events.parts(kind)) parts_.push_back({events.id(), part});
@@ -44,7 +54,11 @@ class EventRelation final : public Relation {
   class Cursor final : public RowCursor {
    public:
     Cursor(const EventRelation& relation, const RowFilter& filter)
-        : relation_(relation), source_(*relation.source_), filter_(filter), parts_(relation.parts_) {}
+        : relation_(relation), source_(*relation.source_), filter_(filter), parts_(relation.parts_) {
+      if (filter.file)
+        parts_ = std::ranges::equal_range(parts_, *filter.file, {},
+                                          [](const Part& part) { return std::int64_t{indexOf(part.trace)}; });
+    }
 
     bool next() override {
       for (;;) {
@@ -54,12 +68,12 @@ class EventRelation final : public Relation {
         }
         const auto id = idAt<EventId>(ids_.first++);
         const ScopedEvents& events = source_.scope[indexOf(trace_)];
-        if (!relation_.takes_(events.trace().kindOf(id)) || !events.admits(id)) continue;
-        row_.emplace(*source_.traces, source_.fits, EventRef{trace_, id});
+        if (!relation_.kinds_.contains(events.trace().kindOf(id)) || !events.admits(id)) continue;
+        row_.emplace(source_.request, EventRef{trace_, id});
         return true;
       }
     }
-    [[nodiscard]] Value value(std::size_t column) const override { return relation_.fields_[column].value(*row_); }
+    [[nodiscard]] Value value(std::size_t column) const override { return relation_.fields_[column]->of(*row_); }
     [[nodiscard]] std::int64_t key() const override {
       return std::int64_t{indexOf(trace_)} << 32 | indexOf(row_->event.id);
     }
@@ -78,7 +92,7 @@ class EventRelation final : public Relation {
       };
       if (filter_.id) return narrow(*filter_.id, *filter_.id + 1);
       // Going through a clock's drift may round by a nanosecond, and an end is its start and the unscaled duration.
-      const ClockMap& clock = source_.traces->clock(trace_);
+      const ClockMap& clock = source_.request.traces->clock(trace_);
       const Duration slack{clock.drift == 0 ? 0 : 2};
       const TimeRange starts = clock.toLocal(filter_.starts);
       if (filter_.starts != kAllTime)
@@ -97,61 +111,74 @@ class EventRelation final : public Relation {
     std::span<const Part> parts_;
     TraceId trace_{};
     IndexRange ids_;
-    std::optional<ListedEvent> row_;
+    std::optional<FieldInput> row_;
   };
 
   std::string_view name_;
   std::shared_ptr<const Source> source_;
-  bool (*takes_)(EventKind);
-  std::vector<EventField> fields_;
+  EventKinds kinds_;
+  std::vector<const EventField*> fields_;
   std::vector<ColumnInfo> columns_;
   std::vector<Part> parts_;
 };
 
-class SmallRelation final : public Relation {
+class TableRelation final : public Relation {
  public:
-  SmallRelation(std::string_view name, TablePtr table) : name_(name), table_(std::move(table)) {}
+  TableRelation(std::string name, TablePtr table)
+      : name_(std::move(name)), table_(std::move(table)), taken_(wholeTable(*table_, TableFormat::Json).columns) {
+    for (const std::size_t column : taken_) columns_.push_back(table_->columns()[column]);
+  }
 
   [[nodiscard]] std::string_view name() const override { return name_; }
-  [[nodiscard]] std::span<const ColumnInfo> columns() const override { return table_->columns(); }
+  [[nodiscard]] std::span<const ColumnInfo> columns() const override { return columns_; }
   [[nodiscard]] std::unique_ptr<RowCursor> open(const RowFilter& /*filter*/) const override {
-    return std::make_unique<Cursor>(*table_);
+    return std::make_unique<Cursor>(*this);
   }
 
  private:
   class Cursor final : public RowCursor {
    public:
-    explicit Cursor(const Table& table) : table_(table) {}
-    bool next() override { return ++taken_ <= table_.rowCount(); }
-    [[nodiscard]] Value value(std::size_t column) const override { return table_.cell(taken_ - 1, column); }
-    [[nodiscard]] std::int64_t key() const override { return static_cast<std::int64_t>(taken_); }
+    explicit Cursor(const TableRelation& relation) : relation_(relation) {}
+    bool next() override { return ++rows_ <= relation_.table_->rowCount(); }
+    [[nodiscard]] Value value(std::size_t column) const override {
+      const Value cell = relation_.table_->cell(rows_ - 1, relation_.taken_[column]);
+      // Where programs get a span, its ends are the same.
+      const auto* span = std::get_if<ValueSpan>(&cell);
+      if (span == nullptr) return cell;
+      return span->empty() ? Value() : Value(span->highest);
+    }
+    [[nodiscard]] std::int64_t key() const override { return static_cast<std::int64_t>(rows_); }
 
    private:
-    const Table& table_;
-    std::size_t taken_ = 0;
+    const TableRelation& relation_;
+    std::size_t rows_ = 0;
   };
 
-  std::string_view name_;
+  std::string name_;
   TablePtr table_;
+  std::vector<std::size_t> taken_;
+  std::vector<ColumnInfo> columns_;
 };
 
 }  // namespace
 
+std::unique_ptr<const Relation> relationOf(std::string name, TablePtr table) {
+  return std::make_unique<TableRelation>(std::move(name), std::move(table));
+}
+
 std::vector<std::unique_ptr<const Relation>> relationsOf(const ReportRequest& request, const Job& job) {
   const auto source = std::make_shared<const Source>(request, job);
   std::vector<std::unique_ptr<const Relation>> relations;
-  const auto add = [&](std::string_view name, std::initializer_list<RowKind> rows, bool (*takes)(EventKind),
-                       std::vector<EventField> fields) {
-    relations.push_back(std::make_unique<EventRelation>(name, source, rows, takes, std::move(fields)));
+  const auto add = [&](std::string_view name, std::initializer_list<RowKind> rows, EventKinds kinds) {
+    relations.push_back(std::make_unique<EventRelation>(name, source, rows, kinds));
   };
-  const auto any = [](EventKind /*kind*/) { return true; };
-  add(
-      "kernels", {RowKind::Stream}, [](EventKind kind) { return kind == EventKind::Kernel; }, kernelEventFields());
-  add("copies", {RowKind::Stream}, isTransfer, transferEventFields());
-  add("calls", {RowKind::Calls}, any, callEventFields());
-  add("ranges", {RowKind::Ranges, RowKind::Operators, RowKind::Python, RowKind::Marks}, any, rangeEventFields());
-  relations.push_back(std::make_unique<SmallRelation>("threads", threadTable(request)));
-  relations.push_back(std::make_unique<SmallRelation>("gpus", gpuTable(request)));
+  add("kernels", {RowKind::Stream}, {EventKind::Kernel});
+  add("copies", {RowKind::Stream}, kTransferKinds);
+  add("calls", {RowKind::Calls}, {EventKind::Call});
+  add("ranges", {RowKind::Ranges, RowKind::Operators, RowKind::Python, RowKind::Marks}, kRangeKinds);
+  relations.push_back(relationOf("threads", threadTable(request)));
+  relations.push_back(relationOf("gpus", gpuTable(request)));
+  relations.push_back(argumentRelation(request, job));
   return relations;
 }
 

@@ -9,6 +9,7 @@ struct RowFilter {
   TimeRange starts = kAllTime;
   Time earliestEnd = kAllTime.start;
   std::optional<std::int64_t> id;
+  std::optional<std::int64_t> file;
 };
 
 class RowCursor {
@@ -31,7 +32,10 @@ class Relation {
   [[nodiscard]] virtual std::unique_ptr<RowCursor> open(const RowFilter& filter) const = 0;
 };
 
-/// `kernels`, `copies`, `calls`, `ranges`, `threads` and `gpus`. The last two ignore the scope.
+/// The columns of a table that are for programs.
+[[nodiscard]] std::unique_ptr<const Relation> relationOf(std::string name, TablePtr table);
+
+/// `kernels`, `copies`, `calls`, `ranges`, `threads`, `gpus` and `arguments`. Threads and GPUs ignore the scope.
 [[nodiscard]] std::vector<std::unique_ptr<const Relation>> relationsOf(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

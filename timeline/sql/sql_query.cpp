@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include "timeline/analysis/reports.h"
 #include "timeline/base/text.h"
 #include "timeline/sql/query_result.h"
 #include "timeline/sql/virtual_tables.h"
@@ -28,7 +29,7 @@ class Connection {
  public:
   using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
-  Connection(const ReportRequest& request, const Job& job) : tables_{relationsOf(request, job)} {
+  Connection(const ReportRequest& request, const Job& job) : tables_{relationsOf(request, job), request, job} {
     constexpr int kStepsBetweenLooks = 10'000;
     sqlite3* opened = nullptr;
     const int status = sqlite3_open_v2(":memory:", &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
@@ -59,8 +60,9 @@ class Connection {
     const std::string message = toValidUtf8(sqlite3_errmsg(database_.get()));
     if (status == SQLITE_AUTH || contains(message, "not authorized") || contains(message, "may not be modified"))
       throw InputError(kReadOnly);
-    std::vector<std::string_view> names;
-    for (const auto& relation : tables_.relations) names.push_back(relation->name());
+    std::vector<std::string> names;
+    for (const auto& relation : tables_.relations) names.emplace_back(relation->name());
+    for (const Report& report : reports()) names.push_back(report.sqlName());
     std::string remedy = message.starts_with("no such table") ? "The tables are " + joined(names, ", ") + "." : "";
     if (message.starts_with("no such column"))
       remedy = "To list a table's columns, run for example: PRAGMA table_info(kernels)";
@@ -89,6 +91,10 @@ constexpr auto kExamples = std::to_array<ExampleQuery>({
      "c.start_ns AND r.end_ns >= c.end_ns\n"
      "  AND (r.file, r.process, r.thread) = (c.file, c.process, c.thread)\nWHERE c.name LIKE '%Synchronize%' GROUP BY "
      "1 ORDER BY total_ns DESC"},
+    {"Operators by their input shapes",
+     "SELECT r.name, a.value AS shapes, count(*) AS calls, sum(r.duration_ns) AS total_ns\n"
+     "FROM arguments a JOIN ranges r USING (file, id) WHERE a.key = 'Input Dims'\nGROUP BY 1, 2 ORDER BY total_ns DESC "
+     "LIMIT 50"},
     {"The threads that launch the most",
      "SELECT name, process, thread, kernels, kernel_time_ns\nFROM threads ORDER BY kernel_time_ns DESC LIMIT 10"},
     {"The tables and their columns",

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include "timeline/analysis/reports.h"
 #include "timeline/base/text.h"
 
 namespace warpline {
@@ -19,7 +20,7 @@ struct CursorHandle : sqlite3_vtab_cursor {
 };
 
 /// What each argument of a plan limits, as a letter of the plan's text.
-enum Limit : char { kId = 'i', kStartFrom = 'f', kStartTo = 't', kStartAt = 'a', kEndFrom = 'e' };
+enum Limit : char { kId = 'i', kFile = 'n', kStartFrom = 'f', kStartTo = 't', kStartAt = 'a', kEndFrom = 'e' };
 
 template <typename Action>
 int guarded(sqlite3_vtab* table, Action action) {
@@ -32,15 +33,25 @@ int guarded(sqlite3_vtab* table, Action action) {
   }
 }
 
+const Relation& relationNamed(VirtualTables& all, std::string_view given) {
+  const std::string name = lowerCase(given);
+  if (const auto found = std::ranges::find(all.relations, name, &Relation::name); found != all.relations.end())
+    return **found;
+  const Report& report = *std::ranges::find(reports(), name, &Report::sqlName);
+  return *all.reports.emplace_back(relationOf(name, report.tabulate(all.request, all.job)));
+}
+
 int connectTable(sqlite3* database, void* shared, int /*count*/, const char* const* words, sqlite3_vtab** table,
                  char** /*error*/) {
   auto* all = static_cast<VirtualTables*>(shared);
-  const Relation& relation = **std::ranges::find(all->relations, words[2], &Relation::name);
+  const Relation* relation = nullptr;
+  TableHandle unconnected{{}, all};
+  if (guarded(&unconnected, [&] { relation = &relationNamed(*all, words[2]); }) != SQLITE_OK) return SQLITE_ERROR;
   std::vector<std::string> columns;
-  for (const ColumnInfo& column : relation.columns())
-    columns.push_back(fmt::format("{} {}", column.key, sqlTypeOf(column.type)));
+  for (const ColumnInfo& column : relation->columns())
+    columns.push_back(fmt::format("{} {}", enclosed(column.key, '"'), sqlTypeOf(column.type)));
   const int status = sqlite3_declare_vtab(database, fmt::format("CREATE TABLE t({})", joined(columns, ", ")).c_str());
-  if (status == SQLITE_OK) *table = new TableHandle{{}, all, &relation};
+  if (status == SQLITE_OK) *table = new TableHandle{{}, all, relation};
   return status;
 }
 
@@ -49,6 +60,7 @@ std::optional<Limit> limitOf(std::string_view column, unsigned char comparison) 
   const bool isLower = comparison == SQLITE_INDEX_CONSTRAINT_GT || comparison == SQLITE_INDEX_CONSTRAINT_GE;
   const bool isUpper = comparison == SQLITE_INDEX_CONSTRAINT_LT || comparison == SQLITE_INDEX_CONSTRAINT_LE;
   if (column == "id" && isEqual) return kId;
+  if (column == "file" && isEqual) return kFile;
   if (column == "start_ns" && isEqual) return kStartAt;
   if (column == "start_ns" && isLower) return kStartFrom;
   // What ends by some time starts by then.
@@ -89,6 +101,7 @@ void narrow(RowFilter& filter, char limit, sqlite3_value* value) {
   const Duration step{1};
   const Time time = std::clamp(Time{sqlite3_value_int64(value)}, kAllTime.start + step * 4, kAllTime.end - step * 4);
   if (limit == kId) filter.id = time.ns;
+  if (limit == kFile) filter.file = time.ns;
   if (limit == kStartFrom || limit == kStartAt) filter.starts.start = std::max(filter.starts.start, time - step);
   if (limit == kStartTo || limit == kStartAt) filter.starts.end = std::min(filter.starts.end, time + step * 2);
   if (limit == kEndFrom) filter.earliestEnd = std::max(filter.earliestEnd, time - step);
@@ -148,7 +161,7 @@ sqlite3_module makeModule() {
 }  // namespace
 
 std::string_view sqlTypeOf(ColumnType type) {
-  if (!isNumeric(type)) return "TEXT";
+  if (!isNumeric(type)) return type == ColumnType::Any ? "" : "TEXT";
   return type == ColumnType::Number || type == ColumnType::Percent ? "REAL" : "INTEGER";
 }
 
@@ -161,6 +174,12 @@ int createVirtualTables(sqlite3* database, VirtualTables& tables) {
         status != SQLITE_OK)
       return status;
     statements += fmt::format("CREATE VIRTUAL TABLE {0} USING {0};", relation->name());
+  }
+  // A report's table is its module alone, which SQLite connects on first use.
+  for (const Report& report : reports()) {
+    if (const int status = sqlite3_create_module(database, report.sqlName().c_str(), &kModule, &tables);
+        status != SQLITE_OK)
+      return status;
   }
   return sqlite3_exec(database, statements.c_str(), nullptr, nullptr, nullptr);
 }

@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <bit>
 #include <utility>
 
 namespace warpline {
@@ -26,6 +27,10 @@ void HashIndex::insert(Slot slot) {
   std::size_t at = slot.tag & mask;
   while (slots_[at].positionPlusOne != 0) at = (at + 1) & mask;
   slots_[at] = slot;
+}
+
+RecentTexts::Hash RecentTexts::hashOf(std::string_view text) {
+  return std::bit_cast<Hash>(XXH3_128bits(text.data(), text.size()));
 }
 
 }  // namespace warpline

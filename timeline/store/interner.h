@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -61,6 +63,36 @@ class Interner {
  private:
   HashIndex index_;
   std::vector<T> values_;
+};
+
+/// Remembers a number for each of the last half million distinct texts, by 128 bits of hash and without the texts.
+class RecentTexts {
+ public:
+  /// The number that was remembered for `text`, or else what `make()` gives.
+  template <typename Make>
+  std::uint32_t numberOf(std::string_view text, Make make) {
+    const Hash hash = hashOf(text);
+    const auto isSame = [&](std::uint32_t at) { return entries_[at].hash == hash; };
+    if (const std::optional<std::uint32_t> at = index_.find(hash[0], isSame)) return entries_[*at].number;
+    const std::uint32_t number = make();
+    if (entries_.size() == kMost) *this = {};
+    index_.add(hash[0]);
+    entries_.push_back({hash, number});
+    return number;
+  }
+
+ private:
+  static constexpr std::size_t kMost = std::size_t{1} << 19;
+  using Hash = std::array<std::uint32_t, 4>;
+  struct Entry {
+    Hash hash;
+    std::uint32_t number;
+  };
+
+  [[nodiscard]] static Hash hashOf(std::string_view text);
+
+  HashIndex index_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace warpline

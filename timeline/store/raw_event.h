@@ -2,12 +2,10 @@
 
 #include <cstdint>
 
+#include "timeline/model/attributes.h"
 #include "timeline/model/event.h"
 
 namespace warpline {
-
-/// Arguments that TraceBuilder::arguments() has stored.
-enum class ArgumentsId : std::uint32_t { None = 0 };
 
 /// In place of a time that the file lacks.
 inline constexpr Time kMissingTime{std::numeric_limits<std::int64_t>::min()};
@@ -23,7 +21,7 @@ struct RawEvent {
   std::uint32_t detail = 0;
   /// Ties a call to its GPU events; 0 for none.
   std::uint32_t correlation = 0;
-  ArgumentsId arguments = ArgumentsId::None;
+  AttributeSetId attributes = AttributeSetId::None;
 };
 
 }  // namespace warpline

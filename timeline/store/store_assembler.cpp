@@ -12,9 +12,6 @@
 namespace warpline {
 namespace {
 
-/// Only Nsight Systems says which process GPU work belongs to.
-bool isOneProcess(TraceFormat format) { return format != TraceFormat::Nsys; }
-
 std::size_t checkedCount(std::size_t count) {
   if (count < std::numeric_limits<std::uint32_t>::max() - 1) return count;
   throw InputError("The trace has more than four billion events.", "Record a shorter stretch of the program.");
@@ -57,7 +54,7 @@ void StoreAssembler::write(const Path& store) {
   job_.beginStage("Indexing", 0.65);
   const std::size_t nameCount = builder_.names_.size();
   auto indexing = std::async(std::launch::async, [&] { return stored_.indexLanes(nameCount, job_); });
-  const CallLinks links(columns_, correlations_.span(), isOneProcess(builder_.facts_.format), job_);
+  const CallLinks links(columns_, correlations_.span(), !builder_.format_.namesProcesses, job_);
   correlations_ = {};
   links.expose(columns_);
   job_.report(0.25);
@@ -101,8 +98,7 @@ void StoreAssembler::findExtent() {
   }
   if (extent.end < extent.start) extent = {};
   TraceFacts& facts = builder_.facts_;
-  // Nsight Systems' times stay as they are, so that figures match its own.
-  if (facts.format != TraceFormat::Nsys) shift_ = {extent.start.ns};
+  if (!builder_.format_.keepsTimes) shift_ = {extent.start.ns};
   if (facts.hasWallClock != 0) facts.wallClockOrigin += shift_.ns;
   lastTime_ = extent.end;
   facts.extent = {extent.start - shift_, extent.end - shift_};
@@ -118,7 +114,7 @@ void StoreAssembler::limitToPart() {
   }
   builder_.report(Problem::PartialLoad, options.describe());
   options.time = {time.start + shift_, time.end + shift_};
-  filter_.emplace(builder_.rows_, builder_.events_, options, isOneProcess(builder_.facts_.format), job_);
+  filter_.emplace(builder_.rows_, builder_.events_, options, !builder_.format_.namesProcesses, job_);
 }
 
 void StoreAssembler::layOutEvents() {
@@ -134,7 +130,6 @@ void StoreAssembler::layOutEvents() {
   }
   const std::size_t total = builder_.events_.total();
   correlations_ = ScratchArray<std::uint32_t>(launchedCount);
-  arguments_ = ScratchArray<ArgumentRecord>(std::min(total, builder_.argumentText_.size() / ArgumentRecord::kUnit));
   ScratchArray<RawEvent> events(builder_.events_.largestCount());
   for (const RowId id : order) {
     layOutRow(id, events);
@@ -170,20 +165,23 @@ void StoreAssembler::layOutRow(RowId id, ScratchArray<RawEvent>& events) {
 
   row.lanes = stored_.addRow(id, events.span(), infoOf(row.kind).packing, job_);
   row.events = static_cast<std::uint32_t>(events.size());
-  keepArguments(events.span());
+  attachAttributes(events.span());
   if (!infoOf(row.kind).isLaunched) return;
   correlations_.resize(correlations_.size() + events.size());
   for (std::size_t i = 0; i < events.size(); ++i) correlations_[stored_.positions()[i]] = events[i].correlation;
 }
 
-void StoreAssembler::keepArguments(std::span<const RawEvent> events) {
-  const auto hasArguments = [](const RawEvent& event) { return event.arguments != ArgumentsId::None; };
-  if (std::ranges::none_of(events, hasArguments)) return;
+void StoreAssembler::attachAttributes(std::span<const RawEvent> events) {
+  if (std::ranges::all_of(events, [](const RawEvent& event) { return event.attributes == AttributeSetId::None; }))
+    return;
   const std::size_t first = stored_.columns().starts.size() - events.size();
-  std::vector<ArgumentsId> byPosition(events.size());
-  for (std::size_t i = 0; i < events.size(); ++i) byPosition[stored_.positions()[i] - first] = events[i].arguments;
+  const auto byPosition = ScratchArray<AttributeSetId>::zeroed(events.size());
+  for (std::size_t i = 0; i < events.size(); ++i) byPosition[stored_.positions()[i] - first] = events[i].attributes;
   for (std::size_t i = 0; i < events.size(); ++i) {
-    if (byPosition[i] != ArgumentsId::None) arguments_.append({idAt<EventId>(first + i), indexOf(byPosition[i])});
+    job_.poll(i);
+    if (byPosition[i] == AttributeSetId::None) continue;
+    builder_.attributes_.attach(idAt<EventId>(first + i), builder_.names_.kindOf(stored_.columns().names[first + i]),
+                                byPosition[i]);
   }
 }
 
@@ -309,9 +307,7 @@ void StoreAssembler::exposeTables() {
   columns_.waits = Column<Wait>(builder_.waits_.values());
   columns_.stored = stored_.columns();
   columns_.counters = counters_.columns();
-  columns_.arguments = Column<ArgumentRecord>(arguments_.span());
-  const ByteSpan text = builder_.argumentText_.bytes();
-  columns_.argumentText = Column<char>({reinterpret_cast<const char*>(text.data()), text.size()});
+  columns_.attributes = builder_.attributes_.columns();
 }
 
 }  // namespace warpline

@@ -24,7 +24,7 @@ class StoreAssembler {
   void limitToPart();
   void layOutEvents();
   void layOutRow(RowId id, ScratchArray<RawEvent>& events);
-  void keepArguments(std::span<const RawEvent> events);
+  void attachAttributes(std::span<const RawEvent> events);
   void layOutCounters();
   void creditWork(const Trace& draft);
   void deriveContextLanes(const Trace& draft);
@@ -43,7 +43,7 @@ class StoreAssembler {
   std::optional<LaneStore> derived_;
   CounterStore counters_;
   ScratchArray<std::uint32_t> correlations_;
-  ScratchArray<ArgumentRecord> arguments_;
+
   std::vector<Diagnostic> diagnostics_;
 };
 

@@ -8,10 +8,8 @@
 
 namespace warpline {
 
-TraceBuilder::TraceBuilder(TraceFormat format, const LoadOptions& load) : load_(load) {
-  facts_.format = format;
-  // Position 0 stands for no arguments.
-  argumentText_.append(std::array<std::byte, ArgumentRecord::kUnit>{});
+TraceBuilder::TraceBuilder(TraceFormat format, const LoadOptions& load) : format_(format), load_(load) {
+  format.key.copy(facts_.format.data(), facts_.format.size() - 1);
 }
 
 NameId TraceBuilder::name(EventKind kind, std::string_view fullText, std::string_view shortText) {
@@ -22,20 +20,6 @@ NameId TraceBuilder::name(EventKind kind, std::string_view fullText, std::string
   if (const NameId known = names_.find(kind, fullText); known != NameId::None) return known;
   if (!isValidUtf8(fullText)) report(Problem::BadText, fullText);
   return names_.intern(kind, toValidUtf8(fullText), toValidUtf8(shortText));
-}
-
-ArgumentsId TraceBuilder::arguments(std::string_view packed) {
-  if (packed.empty()) return ArgumentsId::None;
-  const std::uint64_t position = argumentText_.size() / ArgumentRecord::kUnit;
-  if (position > std::numeric_limits<std::uint32_t>::max()) {
-    throw InputError("The events' arguments take more than 32 GiB.", "Record a shorter stretch of the program.");
-  }
-  const auto length = static_cast<std::uint32_t>(packed.size());
-  argumentText_.append(std::as_bytes(std::span(&length, 1)));
-  argumentText_.append(std::as_bytes(std::span(packed)));
-  constexpr std::array<std::byte, ArgumentRecord::kUnit> kZeros{};
-  argumentText_.append(std::span(kZeros).first(-argumentText_.size() % ArgumentRecord::kUnit));
-  return idAt<ArgumentsId>(position);
 }
 
 RowId TraceBuilder::counter(RowId parent, std::string_view title, CounterUnit unit) {

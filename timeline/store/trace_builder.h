@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "timeline/base/job.h"
-#include "timeline/model/arguments.h"
 #include "timeline/model/trace.h"
+#include "timeline/store/attribute_store.h"
 #include "timeline/store/counter_store.h"
 #include "timeline/store/load_options.h"
 #include "timeline/store/name_table.h"
@@ -16,6 +16,16 @@
 
 namespace warpline {
 
+/// What the builder needs to know of a format.
+struct TraceFormat {
+  /// Its name in `info`, of up to 11 characters.
+  std::string_view key;
+  /// Times stay as the file has them. Otherwise the first event is moved to time 0.
+  bool keepsTimes = false;
+  /// The file says which process GPU work belongs to, and correlation ids count within each.
+  bool namesProcesses = false;
+};
+
 /// Takes a trace from an importer, in any order, and writes its store. Sorting, lanes, links, bad times and the index
 /// are done here, once for all formats. Memory is bounded but for names, rows and distinct launches. Not thread-safe.
 class TraceBuilder {
@@ -24,6 +34,8 @@ class TraceBuilder {
   static constexpr std::size_t kLongestText = std::size_t{1} << 20;
 
   explicit TraceBuilder(TraceFormat format, const LoadOptions& load = {});
+  TraceBuilder(const TraceBuilder&) = delete;
+  TraceBuilder& operator=(const TraceBuilder&) = delete;
 
   [[nodiscard]] RowTree& rows() { return rows_; }
   /// Any bytes will do: bad UTF-8 is replaced and counted.
@@ -36,8 +48,8 @@ class TraceBuilder {
   std::uint32_t detail(const Launch& launch) { return launches_.intern(launch); }
   std::uint32_t detail(const Transfer& transfer) { return transfers_.intern(transfer); }
   std::uint32_t detail(const Wait& wait) { return waits_.intern(wait); }
-  /// Stores what appendArgument() has put together.
-  ArgumentsId arguments(std::string_view packed);
+  /// Stores what appendAttribute() has put together.
+  AttributeSetId attributes(std::string_view packed) { return attributes_.add(packed); }
 
   void add(RowId row, const RawEvent& event) {
     events_.add(row, event);
@@ -68,6 +80,7 @@ class TraceBuilder {
   }
   void sampleStart(Time start);
 
+  TraceFormat format_;
   LoadOptions load_;
   TraceFacts facts_;
   RowTree rows_;
@@ -75,7 +88,7 @@ class TraceBuilder {
   Interner<Launch> launches_;
   Interner<Transfer> transfers_;
   Interner<Wait> waits_;
-  SpillFile argumentText_;
+  AttributeStore attributes_{[this](std::string_view key) { return label(key); }};
   RowSpool<RawEvent> events_;
   RowSpool<Sample> samples_;
   std::map<RowId, CounterUnit> counterUnits_;

@@ -13,15 +13,12 @@
 namespace warpline {
 namespace {
 
-constexpr std::int64_t kUnknownKey = std::numeric_limits<std::int64_t>::min();
-
 /// Turns the cells of a column into keys, a run of rows at a time, and only once for a group of equal cells.
 class KeyReader {
  public:
   KeyReader(const Table& table, std::size_t column, std::function<std::int64_t(const Value&)> keyOf)
       : table_(table), column_(column), keyOf_(std::move(keyOf)) {}
 
-  /// `keyOf` must leave whole numbers as they are.
   std::span<const std::int64_t> read(std::size_t first, std::size_t count) {
     keys_.resize(count);
     const Table::Digest digest = table_.digest(column_, first, keys_);
@@ -71,12 +68,6 @@ std::vector<bool> findRows(const Table& table, const std::string& filter, const 
     });
   }
   return found;
-}
-
-/// Integers that are in the order of the doubles.
-std::int64_t orderedBits(double value) {
-  const auto bits = std::bit_cast<std::int64_t>(value);
-  return bits < 0 ? bits ^ std::numeric_limits<std::int64_t>::max() : bits;
 }
 
 std::int64_t numericKey(const Value& value) {
@@ -249,6 +240,11 @@ int depthOf(const Table& table, std::size_t row) {
   int depth = 0;
   for (std::optional<std::size_t> above = table.parent(row); above; above = table.parent(*above)) ++depth;
   return depth;
+}
+
+std::int64_t orderedBits(double value) {
+  const auto bits = std::bit_cast<std::int64_t>(value);
+  return bits < 0 ? bits ^ std::numeric_limits<std::int64_t>::max() : bits;
 }
 
 }  // namespace warpline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <set>
 #include <string>
 #include <vector>
@@ -39,5 +40,9 @@ class Arrangement {
 };
 
 [[nodiscard]] int depthOf(const Table& table, std::size_t row);
+
+/// For a Table::Digest::Numbers: integers that are in the order of the doubles, and what stands for an unknown value.
+[[nodiscard]] std::int64_t orderedBits(double value);
+inline constexpr std::int64_t kUnknownKey = std::numeric_limits<std::int64_t>::min();
 
 }  // namespace warpline

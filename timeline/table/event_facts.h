@@ -5,11 +5,9 @@
 #include <vector>
 
 #include "timeline/model/trace_set.h"
+#include "timeline/table/report_request.h"
 
 namespace warpline {
-
-/// From the end of the launch call to the start of the work; 0 if the work began during the call.
-[[nodiscard]] std::optional<Duration> queuedTime(const Trace& trace, const Event& work);
 
 /// What to write on an event: its short name, and a copy's size.
 [[nodiscard]] std::string labelOf(const Trace& trace, const Event& event);
@@ -24,6 +22,8 @@ struct Fact {
 };
 
 /// All that the trace knows of an event, ready to read. O(log n).
-[[nodiscard]] std::vector<Fact> factsOf(const TraceSet& traces, EventRef ref);
+[[nodiscard]] std::vector<Fact> factsOf(const ReportRequest& request, EventRef ref);
+/// The few fields for a tooltip, as one phrase: "grid 4096, block 256, 32 registers". May be empty.
+[[nodiscard]] std::string tooltipOf(const ReportRequest& request, EventRef ref);
 
 }  // namespace warpline

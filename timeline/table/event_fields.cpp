@@ -1,176 +1,338 @@
 #include "timeline/table/event_fields.h"
 
-#include "timeline/table/event_facts.h"
+#include <fmt/format.h>
+
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
 #include "timeline/table/launch_fields.h"
 
 namespace warpline {
 namespace {
 
-using E = const ListedEvent&;
-using Fields = std::vector<Field<ListedEvent>>;
+using Input = const FieldInput&;
+using FieldList = std::vector<EventField>;
 
-const Launch& launchOf(E e) { return e.trace.launchOf(e.event); }
-const std::optional<LaunchFit>& fitOf(E e) { return e.fits.of(e.traceId, e.event.detail); }
-Value numberOf(E e, RowId row) { return row == RowId::None ? Value() : known(e.trace.row(row).number); }
+constexpr EventKinds kAnyKind = EventKinds::all();
+constexpr EventKinds kKernelKind{EventKind::Kernel};
+constexpr EventKinds kWorkKinds = kKernelKind | kTransferKinds | EventKinds{EventKind::Graph};
+constexpr EventKinds kContextKinds = kWorkKinds | EventKinds{EventKind::Wait};
+constexpr EventKinds kGpuKinds = kContextKinds | EventKinds{EventKind::Fault, EventKind::MirroredRange};
 
-auto ancestor(RowKind kind) {
-  return [kind](E e) { return numberOf(e, e.trace.ancestor(e.trace.rowOf(e.event.id), kind)); };
+std::string exactDuration(Input in) {
+  const Duration duration = in.event.duration;
+  if (in.kind() == EventKind::Mark) return {};
+  if (duration < kMicrosecond) return formatDuration(duration);
+  const Duration small = duration < kMillisecond ? kMicrosecond : kMillisecond;
+  return formatInUnit(duration, duration < kSecond ? small : kSecond, {1});
 }
 
-Value processOf(E e) {
-  const EventId call = e.trace.callOf(e.event.id);
-  return numberOf(e, e.trace.row(e.trace.rowOf(call == EventId::None ? e.event.id : call)).process);
+Value positiveOr(std::int64_t number) { return number > 0 ? Value(number) : Value(); }
+
+Value rowNumber(Input in, RowId row) { return row == RowId::None ? Value() : known(in.trace.row(row).number); }
+
+/// "2 · fluid".
+auto placeText(RowKind kind) {
+  return [kind](Input in) {
+    const RowId row = in.trace.ancestor(in.trace.rowOf(in.event.id), kind);
+    std::vector<std::string> parts;
+    if (row != RowId::None && in.trace.row(row).number != kUnknown)
+      parts.push_back(std::to_string(in.trace.row(row).number));
+    if (row != RowId::None && in.trace.row(row).label != NameId::None)
+      parts.emplace_back(in.trace.fullName(in.trace.row(row).label));
+    return joined(parts, " · ");
+  };
 }
 
-Fields nameFields(std::string_view title) {
+EventField placeField(std::string_view key, RowKind kind, EventKinds kinds, std::string_view help,
+                      std::vector<std::string_view> aliases) {
+  return {{key, infoOf(kind).title, ColumnType::Id, Shown::Everywhere, help},
+          kinds,
+          DependsOn::Row,
+          [kind](Input in) { return rowNumber(in, in.trace.ancestor(in.trace.rowOf(in.event.id), kind)); },
+          std::move(aliases),
+          {PanelSection::Place, {}, placeText(kind)}};
+}
+
+FieldList commonFields() {
   using enum ColumnType;
   return {
-      {{"short_name", title, Name}, [](E e) { return std::string(e.trace.shortName(e.event.name)); }},
-      {{"name", "Full name", Name, Shown::OnRequest}, [](E e) { return std::string(e.trace.fullName(e.event.name)); }}};
-}
-
-Fields timeFields() {
-  using enum ColumnType;
-  return {{{"id", "Id", Id, Shown::OnRequest}, [](E e) { return known(indexOf(e.event.id)); }},
-          {{"start_ns", "Start", Time}, [](E e) { return e.traces.clock(e.traceId).toShared(e.event.start).ns; }},
-          {{"duration_ns", "Duration", Duration}, [](E e) { return e.event.duration.ns; }}};
-}
-
-Fields ownerFields() {
-  using enum ColumnType;
-  return {{{"rank", "Rank", Id, Shown::OnRequest}, [](E e) { return known(e.trace.facts().rank); }},
-          {{"process", "Process", Id, Shown::OnRequest}, processOf}};
-}
-
-Fields queueFields() {
-  using enum ColumnType;
-  return {
-      {{"queued_ns", "Queued", Duration, Shown::Everywhere, "From the end of the launch call to the kernel's start"},
-       [](E e) {
-         const auto queued = queuedTime(e.trace, e.event);
+      {{"short_name", "Name", Name, Shown::Everywhere, "The name without what all kernels of its library share"},
+       kAnyKind,
+       DependsOn::Name,
+       [](Input in) { return std::string(in.trace.shortName(in.event.name)); }},
+      {{"name", "Full name", Name, Shown::OnRequest, "The name as the file has it, demangled"},
+       kAnyKind,
+       DependsOn::Name,
+       [](Input in) { return std::string(in.trace.fullName(in.event.name)); }},
+      {{"id", "Id", Id, Shown::OnRequest, "Tells it from the other events of its file"},
+       kAnyKind,
+       DependsOn::Event,
+       [](Input in) { return known(indexOf(in.event.id)); }},
+      {{"start_ns", "Start", Time, Shown::Everywhere, "On the clock that the open files share"},
+       kAnyKind,
+       DependsOn::Start,
+       [](Input in) { return in.traces.clock(in.traceId).toShared(in.event.start).ns; },
+       {"start"},
+       {PanelSection::Time}},
+      {{"duration_ns", "Duration", Duration, Shown::Everywhere, "From its start to its end"},
+       kAnyKind,
+       DependsOn::Duration,
+       [](Input in) { return in.event.duration.ns; },
+       {"dur", "duration"},
+       {PanelSection::Key, {}, exactDuration}},
+      {{"queued_ns", "Queued", Duration, Shown::Everywhere, "From the end of the launch call to the start on the GPU"},
+       kWorkKinds,
+       DependsOn::Event,
+       [](Input in) {
+         const auto queued = queuedTime(in.trace, in.event);
          return queued ? Value(queued->ns) : Value();
-       }}};
+       },
+       {"queued"},
+       {PanelSection::Key, "Queued for"}},
+      {{"rank", "Rank", Id, Shown::OnRequest, "The rank of its file"},
+       kAnyKind,
+       DependsOn::Row,
+       [](Input in) { return known(in.trace.facts().rank); }},
+  };
 }
 
-Fields gpuFields() {
+FieldList placeFields() {
   using enum ColumnType;
-  const auto ofCall = [](auto valueOf) {
-    return [valueOf](E e) {
-      const EventId call = e.trace.callOf(e.event.id);
-      return call == EventId::None ? Value() : known(valueOf(e.trace.event(call)));
-    };
+  const auto processOf = [](Input in) {
+    const EventId call = in.trace.callOf(in.event.id);
+    return rowNumber(in, in.trace.row(in.trace.rowOf(call == EventId::None ? in.event.id : call)).process);
+  };
+  const auto correlationOf = [](Input in) {
+    if (in.kind() == EventKind::Call) return positiveOr(in.event.detail);
+    const EventId call = in.trace.callOf(in.event.id);
+    return call == EventId::None ? Value() : known(in.trace.detailOf(call));
   };
   return {
-      {{"gpu", "GPU", Id}, ancestor(RowKind::Gpu)},
-      {{"context", "Context", Id}, ancestor(RowKind::Context)},
-      {{"stream", "Stream", Id}, ancestor(RowKind::Stream)},
-      {{"call_id", "Call id", Id, Shown::OnRequest}, ofCall([](const Event& call) { return indexOf(call.id); })},
-      {{"correlation", "Correlation id", Id, Shown::OnRequest}, ofCall([](const Event& call) { return call.detail; })}};
+      {{"process", "Process", Id, Shown::OnRequest, "The id of the process that ran or launched it"},
+       kAnyKind,
+       DependsOn::Event,
+       processOf,
+       {"pid"},
+       {PanelSection::Place, {}, placeText(RowKind::Process)}},
+      placeField("gpu", RowKind::Gpu, kGpuKinds, "The GPU's CUDA ordinal", {"device"}),
+      placeField("context", RowKind::Context, kContextKinds, "The id of its CUDA context", {"ctx"}),
+      placeField("stream", RowKind::Stream, kWorkKinds, "The id of its stream", {}),
+      placeField("thread", RowKind::Thread, kAnyKind - kGpuKinds, "The id of its thread", {"tid"}),
+      {{"call_id", "Call id", Id, Shown::OnRequest, "The id of its launch call"},
+       kContextKinds,
+       DependsOn::Event,
+       [](Input in) {
+         const EventId call = in.trace.callOf(in.event.id);
+         return call == EventId::None ? Value() : known(indexOf(call));
+       }},
+      {{"correlation", "Correlation id", Id, Shown::OnRequest, "CUPTI's number for a call and what it launched"},
+       kContextKinds | EventKinds{EventKind::Call},
+       DependsOn::Event,
+       correlationOf,
+       {},
+       {PanelSection::Links}},
+  };
 }
 
-Fields resourceFields() {
+std::string sharedMemoryText(Input in) {
+  const Launch& launch = in.launch();
+  if (launch.sharedBytes < 0) return {};
+  if (launch.dynamicSharedBytes <= 0) return formatCount(launch.sharedBytes) + " B";
+  return fmt::format("{} B static + {} B dynamic", formatCount(launch.sharedBytes - launch.dynamicSharedBytes),
+                     formatCount(launch.dynamicSharedBytes));
+}
+
+/// For the fields of kernels that follow from their Launch.
+template <typename ValueOf>
+EventField launchField(ColumnInfo info, ValueOf valueOf, std::vector<std::string_view> aliases = {},
+                       EventField::Panel panel = {}, std::string_view tooltip = {}) {
+  return {info,
+          kKernelKind,
+          DependsOn::Launch,
+          [valueOf](Input in) { return valueOf(in.launch()); },
+          std::move(aliases),
+          std::move(panel),
+          tooltip};
+}
+
+FieldList launchFields() {
   using enum ColumnType;
-  Fields fields;
-  for (const Field<Launch>& field : shapeFields())
-    fields.push_back({field.info, [value = field.value](E e) { return value(launchOf(e)); }});
-  const auto ofFit = [](auto valueOf) {
-    return [valueOf](E e) { return fitOf(e) ? Value(valueOf(*fitOf(e))) : Value(); };
-  };
-  using F = const LaunchFit&;
+  using L = const Launch&;
+  FieldList fields;
+  for (const Field<Launch>& field : shapeFields()) {
+    EventField& added = fields.emplace_back(launchField(field.info, field.value));
+    if (field.info.shown != Shown::ForPeople) continue;
+    added.panel.section = PanelSection::Key;
+    added.tooltip = field.info.key == "grid" ? "grid {}" : "block {}";
+  }
   fields.insert(
       fields.end(),
       {
-          {{"registers", "Regs", Count}, [](E e) { return known(launchOf(e).registers); }},
-          {{"shared_bytes", "Shared", Bytes}, [](E e) { return known(launchOf(e).sharedBytes); }},
-          {{"blocks_per_sm", "Blocks per SM", Count, Shown::OnRequest},
-           ofFit([](F fit) { return known(fit.occupancy.blocksPerSm); })},
-          {{"occupancy_percent", "Occupancy", Percent, Shown::Everywhere, "Theoretical occupancy of an SM"},
-           ofFit([](F fit) { return fit.occupancy.percent; })},
-          {{"waves", "Waves", Number, Shown::Everywhere, "The grid over the blocks that the GPU holds at once"},
-           ofFit([](F fit) { return fit.waves ? Value(fit.waves->count) : Value(); })},
-          {{"grid_occupancy_percent", "Grid allows", Percent, Shown::OnRequest, kGridOccupancyHelp},
-           ofFit([](F fit) { return fit.waves ? valueOr(fit.waves->gridPercent) : Value(); })},
-          {{"limiters", "Limiters", List, Shown::OnRequest}, ofFit([](F fit) { return limiterKeys(fit.occupancy); })},
-          {{"limited_by", "Limited by", List, Shown::ForPeople}, ofFit(limiterLabels)},
+          launchField(
+              {"cluster", "Cluster", Text, Shown::WhenChosen, "The blocks of a cluster, in each dimension"},
+              [](L l) { return l.cluster.volume() > 0 ? Value(formatDim3(l.cluster)) : Value(); }, {},
+              {PanelSection::Key}, "cluster {}"),
+          launchField({"grid_blocks", "Blocks", Count, Shown::WhenChosen, "All blocks of the grid"},
+                      [](L l) { return positiveOr(l.grid.volume()); }, {"grid", "blocks"}),
+          launchField({"block_threads", "Threads", Count, Shown::WhenChosen, "All threads of a block"},
+                      [](L l) { return positiveOr(l.block.volume()); }, {"block", "threads"}),
+          launchField(
+              {"registers", "Regs", Count, Shown::Everywhere, "Registers per thread"},
+              [](L l) { return known(l.registers); }, {"regs"}, {PanelSection::Key, "Registers per thread"},
+              "{} registers"),
+          launchField(
+              {"shared_bytes", "Shared", Bytes, Shown::Everywhere, "Static and dynamic shared memory per block"},
+              [](L l) { return known(l.sharedBytes); }, {"shared", "smem"},
+              {PanelSection::Key, "Shared memory", sharedMemoryText}),
+          launchField(
+              {"dynamic_shared_bytes", "Dynamic shared", Bytes, Shown::WhenChosen, "Dynamic shared memory per block"},
+              [](L l) { return known(l.dynamicSharedBytes); }),
+          launchField({"carveout_bytes", "Carve-out", Bytes, Shown::WhenChosen,
+                       "The shared memory that the SM was set up with"},
+                      [](L l) { return known(l.carveOutBytes); }, {}, {PanelSection::Key}),
+          // A kernel that spills may still report 0, so 0 says nothing.
+          launchField({"local_bytes", "Local memory", Bytes, Shown::WhenChosen,
+                       "Local memory per thread, where the file reports any"},
+                      [](L l) { return positiveOr(l.localBytes); }, {}, {PanelSection::Key, "Local memory per thread"}),
+          launchField({"green_context_sms", "Green context SMs", Count, Shown::WhenChosen,
+                       "The SMs of the green context that it ran in"},
+                      [](L l) { return positiveOr(l.partitionSms); }, {}, {PanelSection::Key}),
       });
   return fields;
 }
 
-Fields closingFields() {
+FieldList occupancyFields() {
   using enum ColumnType;
-  return {{{"end_ns", "End", Time, Shown::OnRequest},
-           [](E e) { return (e.traces.clock(e.traceId).toShared(e.event.start) + e.event.duration).ns; }},
-          {{"file", "File", Id, Shown::OnRequest, "Its place among the open files, from 0"},
-           [](E e) { return known(indexOf(e.traceId)); }}};
+  using F = const LaunchFit&;
+  const auto field = [](ColumnInfo info, Value (*valueOf)(F), std::vector<std::string_view> aliases = {},
+                        std::string_view tooltip = {}) {
+    const auto value = [valueOf](Input in) {
+      const std::optional<LaunchFit> fit = in.fit();
+      return fit ? valueOf(*fit) : Value();
+    };
+    return EventField{info, kKernelKind, DependsOn::Launch, value, std::move(aliases), {}, tooltip};
+  };
+  return {
+      field({"blocks_per_sm", "Blocks per SM", Count, Shown::OnRequest, "The blocks that fit on an SM at once"},
+            [](F fit) { return known(fit.occupancy.blocksPerSm); }),
+      field(
+          {"occupancy_percent", "Occupancy", Percent, Shown::Everywhere, "Theoretical occupancy of an SM"},
+          [](F fit) { return Value(fit.occupancy.percent); }, {"occupancy", "occ"}, "{} theoretical occupancy"),
+      field({"waves", "Waves", Number, Shown::Everywhere, "The grid over the blocks that the GPU holds at once"},
+            [](F fit) { return fit.waves ? Value(fit.waves->count) : Value(); }),
+      field({"grid_occupancy_percent", "Grid allows", Percent, Shown::OnRequest, kGridOccupancyHelp, Emphasis::Warning},
+            [](F fit) { return fit.waves ? valueOr(fit.waves->gridPercent) : Value(); }),
+      field({"limiters", "Limiters", List, Shown::OnRequest, "The resources that limit the blocks on an SM"},
+            [](F fit) { return Value(limiterKeys(fit.occupancy)); }),
+      field({"limited_by", "Limited by", List, Shown::ForPeople, "What keeps the kernel from filling the GPU",
+             Emphasis::Warning},
+            [](F fit) { return Value(limiterLabels(fit)); }),
+  };
 }
 
-std::vector<EventField> concatenated(std::initializer_list<Fields> groups) {
-  std::vector<EventField> fields;
-  for (const Fields& group : groups) {
-    for (const Field<ListedEvent>& field : group) fields.push_back({field});
-  }
-  return fields;
+FieldList transferFields() {
+  using enum ColumnType;
+  const auto end = [](ColumnInfo info, MemoryKind Transfer::*memory, std::int16_t Transfer::*gpu) {
+    const auto text = [memory, gpu](Input in) {
+      std::vector<std::string> parts;
+      if (in.transfer().*memory != MemoryKind::Unknown)
+        parts.push_back(exactText(memoryKindValue(in.transfer().*memory)) + " memory");
+      if (in.transfer().*gpu >= 0) parts.push_back("GPU " + std::to_string(in.transfer().*gpu));
+      return joined(parts, ", ");
+    };
+    return EventField{info,
+                      kTransferKinds,
+                      DependsOn::Transfer,
+                      [memory](Input in) { return memoryKindValue(in.transfer().*memory); },
+                      {},
+                      {PanelSection::Key, {}, text}};
+  };
+  return {
+      {{"kind", "Kind", Text, Shown::Everywhere, "Such as kernel, copy, fill, call, range, operator, python or mark"},
+       kAnyKind,
+       DependsOn::Name,
+       [](Input in) { return std::string(kKindKeys.at(indexOf(in.kind()))); }},
+      {{"bytes", "Bytes", Bytes, Shown::Everywhere, "The size of a copy or fill"},
+       kTransferKinds,
+       DependsOn::Transfer,
+       [](Input in) { return known(in.transfer().bytes); },
+       {"size"},
+       {PanelSection::Key, "Size",
+        [](Input in) { return in.transfer().bytes < 0 ? "" : formatCount(in.transfer().bytes) + " B"; }}},
+      {{"bytes_per_second", "Bandwidth", Bandwidth, Shown::WhenChosen, "Its size over its duration"},
+       kTransferKinds,
+       DependsOn::Event,
+       [](Input in) { return valueOr(bandwidthOf(in.transfer().bytes, in.event.duration)); },
+       {},
+       {PanelSection::Key},
+       "{}"},
+      end({"source_memory", "From", Text, Shown::Everywhere,
+           "The kind of memory that is read, such as pageable or device"},
+          &Transfer::source, &Transfer::sourceGpu),
+      end({"target_memory", "To", Text, Shown::Everywhere, "The kind of memory that is written"}, &Transfer::target,
+          &Transfer::targetGpu),
+  };
+}
+
+FieldList otherFields() {
+  using enum ColumnType;
+  const auto ofWait = [](std::string_view key, std::string_view title, std::string_view help,
+                         std::int64_t Wait::*number) {
+    return EventField{{key, title, Id, Shown::WhenChosen, help},
+                      {EventKind::Wait},
+                      DependsOn::Event,
+                      [number](Input in) { return known(in.trace.waitOf(in.event).*number); },
+                      {},
+                      {PanelSection::Key}};
+  };
+  const auto depthOf = [](Input in) {
+    const LaneList lanes = in.trace.lanesOf(in.trace.rowOf(in.event.id));
+    const auto endsBefore = [&](const LaneRecord& lane) { return lane.events.last <= indexOf(in.event.id); };
+    return known(lanes.columns->lanes.part(lanes.numbers).partitionPoint(endsBefore));
+  };
+  const auto endOf = [](Input in) { return in.traces.clock(in.traceId).toShared(in.event.start) + in.event.duration; };
+  return {
+      ofWait("wait_stream", "Stream", "The stream that waits, or is waited for by the host", &Wait::stream),
+      ofWait("awaited_event", "Waits for event", "The id of the CUDA event that is waited for", &Wait::event),
+      ofWait("awaited_stream", "Waits for stream", "The stream on which that event was recorded", &Wait::awaitedStream),
+      {{"graph", "Graph id", Id, Shown::WhenChosen, "The id of a graph that was recorded whole"},
+       {EventKind::Graph},
+       DependsOn::Event,
+       [](Input in) { return known(in.event.detail); },
+       {},
+       {PanelSection::Key}},
+      {{"depth", "Depth", Count, Shown::Everywhere, "How deep it is nested on its row, from 0"},
+       kRangeKinds,
+       DependsOn::Event,
+       depthOf},
+      {{"end_ns", "End", Time, Shown::OnRequest, "Its start and its duration"},
+       kAnyKind,
+       DependsOn::Event,
+       [endOf](Input in) { return endOf(in).ns; },
+       {"end"},
+       {PanelSection::Time,
+        {},
+        [endOf](Input in) { return in.kind() == EventKind::Mark ? "" : formatTime(endOf(in)); }}},
+      {{"file", "File", Id, Shown::OnRequest, "Its place among the open files, from 0"},
+       kAnyKind,
+       DependsOn::Row,
+       [](Input in) { return known(indexOf(in.traceId)); }},
+  };
 }
 
 }  // namespace
 
-LaunchFits::LaunchFits(const ReportRequest& request) {
-  for (const TraceId id : request.traces->ids()) {
-    const Trace& trace = (*request.traces)[id];
-    first_.push_back(fits_.size());
-    for (const Launch& launch : trace.launches()) fits_.push_back(fitOf(trace, launch, request.assumedGpu));
-  }
-}
-
-std::vector<EventField> kernelEventFields() {
-  const Fields names = nameFields("Kernel");
-  const Fields resources = resourceFields();
-  std::vector<EventField> fields =
-      concatenated({names, timeFields(), queueFields(), ownerFields(), gpuFields(), resources, closingFields()});
-  for (EventField& field : fields) {
-    const auto isIt = [&](const Field<ListedEvent>& other) { return other.info.key == field.info.key; };
-    field.goesByLaunch = std::ranges::any_of(names, isIt) || std::ranges::any_of(resources, isIt);
-  }
+std::vector<EventField> builtInFields() {
+  FieldList fields;
+  for (const auto part : {commonFields, placeFields, launchFields, occupancyFields, transferFields, otherFields})
+    std::ranges::move(part(), std::back_inserter(fields));
   return fields;
 }
 
-std::vector<EventField> transferEventFields() {
-  using enum ColumnType;
-  const Fields own{
-      {{"kind", "Kind", Text},
-       [](E e) { return std::string(e.trace.kindOf(e.event.name) == EventKind::Copy ? "copy" : "fill"); }},
-      {{"bytes", "Bytes", Bytes}, [](E e) { return known(e.trace.transferOf(e.event).bytes); }},
-      {{"source_memory", "From", Text}, [](E e) { return memoryKindValue(e.trace.transferOf(e.event).source); }},
-      {{"target_memory", "To", Text}, [](E e) { return memoryKindValue(e.trace.transferOf(e.event).target); }}};
-  return concatenated(
-      {nameFields("Operation"), timeFields(), queueFields(), ownerFields(), gpuFields(), own, closingFields()});
-}
-
-std::vector<EventField> callEventFields() {
-  using enum ColumnType;
-  const Fields own{{{"thread", "Thread", Id}, ancestor(RowKind::Thread)},
-                   {{"correlation", "Correlation id", Id},
-                    [](E e) { return e.event.detail == 0 ? Value() : known(e.event.detail); }}};
-  return concatenated({nameFields("Call"), timeFields(), ownerFields(), own, closingFields()});
-}
-
-std::vector<EventField> rangeEventFields() {
-  using enum ColumnType;
-  const auto kindOf = [](E e) -> std::string {
-    const EventKind kind = e.trace.kindOf(e.event.name);
-    if (kind == EventKind::Operator || kind == EventKind::PythonFrame)
-      return kind == EventKind::Operator ? "operator" : "python";
-    return kind == EventKind::Mark ? "mark" : "range";
-  };
-  const auto depthOf = [](E e) {
-    const LaneList lanes = e.trace.lanesOf(e.trace.rowOf(e.event.id));
-    const auto endsBefore = [&](const LaneRecord& lane) { return lane.events.last <= indexOf(e.event.id); };
-    return known(lanes.columns->lanes.part(lanes.numbers).partitionPoint(endsBefore));
-  };
-  const Fields own{{{"thread", "Thread", Id}, ancestor(RowKind::Thread)},
-                   {{"kind", "Kind", Text}, kindOf},
-                   {{"depth", "Depth", Count}, depthOf}};
-  return concatenated({nameFields("Range"), timeFields(), ownerFields(), own, closingFields()});
+std::optional<Duration> queuedTime(const Trace& trace, const Event& work) {
+  const EventId call = trace.callOf(work.id);
+  if (call == EventId::None) return std::nullopt;
+  return std::max(work.start - trace.event(call).end(), Duration{});
 }
 
 Value memoryKindValue(MemoryKind kind) {

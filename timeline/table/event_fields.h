@@ -1,54 +1,26 @@
 #pragma once
 
-#include "timeline/table/launch_fit.h"
-#include "timeline/table/report_request.h"
-#include "timeline/table/table.h"
+#include <vector>
+
+#include "timeline/table/event_field.h"
 
 namespace warpline {
 
-/// How each Launch of all open traces fits its GPU, worked out once.
-class LaunchFits {
- public:
-  explicit LaunchFits(const ReportRequest& request);
+inline constexpr EventKinds kTransferKinds{EventKind::Copy, EventKind::Fill};
+/// Ranges, and all else that a program marks its threads' time with.
+inline constexpr EventKinds kRangeKinds{EventKind::Range, EventKind::LibraryRange, EventKind::Operator,
+                                        EventKind::PythonFrame, EventKind::Mark};
 
-  /// Counts the launches of all traces in a row.
-  [[nodiscard]] std::size_t numberOf(TraceId trace, std::uint32_t launch) const {
-    return first_[indexOf(trace)] + launch;
-  }
-  [[nodiscard]] const std::optional<LaunchFit>& of(TraceId trace, std::uint32_t launch) const {
-    return fits_[numberOf(trace, launch)];
-  }
+/// The fields that traces have whatever their attributes, in the order of their columns in tables and in SQL.
+[[nodiscard]] std::vector<EventField> builtInFields();
 
- private:
-  std::vector<std::optional<LaunchFit>> fits_;
-  std::vector<std::size_t> first_;
-};
-
-/// What the cells of an event's row are made from.
-struct ListedEvent {
-  ListedEvent(const TraceSet& all, const LaunchFits& allFits, EventRef ref)
-      : traces(all), fits(allFits), traceId(ref.trace), trace(all[ref.trace]), event(trace.event(ref.event)) {}
-
-  const TraceSet& traces;
-  const LaunchFits& fits;
-  TraceId traceId;
-  const Trace& trace;
-  Event event;
-};
-
-struct EventField : Field<ListedEvent> {
-  /// The value follows from a kernel's Launch alone.
-  bool goesByLaunch = false;
-};
-
-// The columns of the lists of single events. Those for programs are also the SQL schema's.
-
-[[nodiscard]] std::vector<EventField> kernelEventFields();
-[[nodiscard]] std::vector<EventField> transferEventFields();
-[[nodiscard]] std::vector<EventField> callEventFields();
-[[nodiscard]] std::vector<EventField> rangeEventFields();
-
+/// From the end of the launch call to the start of the work; 0 if the work began during the call.
+[[nodiscard]] std::optional<Duration> queuedTime(const Trace& trace, const Event& work);
 /// Its name; empty where it is unknown.
 [[nodiscard]] Value memoryKindValue(MemoryKind kind);
+/// Every value of the field `kind`, by EventKind.
+inline constexpr auto kKindKeys =
+    std::to_array<std::string_view>({"kernel", "copy", "fill", "graph", "wait", "fault", "gpu_range", "call", "os",
+                                     "range", "range", "operator", "python", "mark", "overhead", "running"});
 
 }  // namespace warpline

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "occupancy/gpu_limits.h"
 #include "timeline/query/scope.h"
@@ -14,6 +16,14 @@ struct ReportRequest {
   Scope scope;
   /// The user's choice for GPUs that the file does not describe.
   std::optional<ComputeCapability> assumedGpu;
+  /// The values of the report's own options, by ReportOption::name.
+  std::map<std::string, std::string, std::less<>> options;
+
+  /// Empty where none was given.
+  [[nodiscard]] std::string_view option(std::string_view name) const {
+    const auto found = options.find(name);
+    return found == options.end() ? std::string_view() : found->second;
+  }
 };
 
 }  // namespace warpline

@@ -58,6 +58,12 @@ TablePtr excerptOf(const TablePtr& table, std::size_t mostRows, std::initializer
   return makeTable(std::move(fields), std::move(rows));
 }
 
+std::optional<double> numberOf(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
+  const auto* real = std::get_if<double>(&value);
+  return real == nullptr ? std::nullopt : std::optional(*real);
+}
+
 std::string exactText(const Value& value) {
   if (const auto* whole = std::get_if<std::int64_t>(&value)) return fmt::to_string(*whole);
   if (const auto* real = std::get_if<double>(&value)) return std::isfinite(*real) ? fmt::to_string(*real) : "";
@@ -72,6 +78,7 @@ std::string exactText(const Value& value) {
 std::string displayText(const Value& value, ColumnType type) {
   if (const auto* text = std::get_if<std::string>(&value)) return *text;
   if (const auto* list = std::get_if<std::vector<std::string>>(&value)) return joined(*list, ", ");
+  if (!isNumeric(type) && numberOf(value)) return exactText(value);
   if (const auto* real = std::get_if<double>(&value)) return numberText(*real, type);
   if (const auto* span = std::get_if<ValueSpan>(&value)) {
     const std::string lowest = span->empty() ? "" : numberText(span->lowest, type);

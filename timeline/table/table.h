@@ -23,6 +23,8 @@ enum class ColumnType : std::uint8_t {
   Paragraph,
   Name,
   List,
+  /// Numbers and text, mixed.
+  Any,
   Id,
   Count,
   Number,
@@ -43,7 +45,11 @@ enum class Shown : std::uint8_t {
   OnRequest,
   /// In the window and in text only: a readable form of what other columns hold.
   ForPeople,
+  /// Only where the user chooses it, in the window or on the command line.
+  WhenChosen,
 };
+
+enum class Emphasis : std::uint8_t { Normal, Dim, Warning };
 
 struct ColumnInfo {
   /// Its name in CSV and JSON, which programs rely on.
@@ -52,6 +58,7 @@ struct ColumnInfo {
   ColumnType type = ColumnType::Text;
   Shown shown = Shown::Everywhere;
   std::string_view help;
+  Emphasis emphasis = Emphasis::Normal;
 };
 
 /// std::monostate is a value that is unknown. A ValueSpan is for people; its ends have columns of their own.
@@ -80,6 +87,8 @@ struct RowTarget {
   bool isGroup = false;
   /// It sums up only those that are configured like `event`.
   bool isConfiguration = false;
+  /// In place of the name, its events share the value of the field with this key.
+  std::string_view field;
   /// In place of an event: a stretch of the shared clock, and if it is idle time, whose and why.
   std::optional<TimeRange> span;
   std::optional<RowRef> gpu;
@@ -97,6 +106,12 @@ class Table {
   [[nodiscard]] virtual Value cell(std::size_t row, std::size_t column) const = 0;
   [[nodiscard]] virtual RowTarget target(std::size_t /*row*/) const { return {}; }
 
+  [[nodiscard]] virtual Emphasis emphasis(std::size_t /*row*/, std::size_t column) const {
+    return columns()[column].emphasis;
+  }
+  /// What people should read before the rows, or in their place if there are none. May be empty.
+  [[nodiscard]] virtual std::string note() const { return {}; }
+
   [[nodiscard]] virtual bool isTree() const { return false; }
   /// In a tree, the row above this one; it comes earlier in the table.
   [[nodiscard]] virtual std::optional<std::size_t> parent(std::size_t /*row*/) const { return std::nullopt; }
@@ -104,7 +119,7 @@ class Table {
   /// What a huge table can say of many cells at once, which spares sorting and filtering from making them all.
   enum class Digest : std::uint8_t {
     None,
-    /// The cells' own whole numbers.
+    /// Whole numbers in the order of the cells' values.
     Numbers,
     /// Small numbers; cells with the same one are equal.
     Groups,
@@ -128,20 +143,24 @@ using TablePtr = std::shared_ptr<const Table>;
 
 /// A value as people read it: "282.0 µs", "16 – 32". Unknown is empty.
 [[nodiscard]] std::string displayText(const Value& value, ColumnType type);
+/// Nothing for a value that is no single number.
+[[nodiscard]] std::optional<double> numberOf(const Value& value);
 [[nodiscard]] constexpr bool isNumeric(ColumnType type) { return type >= ColumnType::Id; }
 
 template <typename Record>
 struct Field {
   ColumnInfo info;
   std::function<Value(const Record&)> value;
+  /// In place of ColumnInfo::emphasis, where it differs between rows.
+  std::function<Emphasis(const Record&)> emphasis;
 };
 
 /// A table over a list of records. One with a member `target` links to the timeline; one with `parent` can be a tree.
 template <typename Record>
 class RecordTable final : public Table {
  public:
-  RecordTable(std::vector<Field<Record>> fields, std::vector<Record> records)
-      : fields_(std::move(fields)), records_(std::move(records)) {
+  RecordTable(std::vector<Field<Record>> fields, std::vector<Record> records, std::string note)
+      : fields_(std::move(fields)), records_(std::move(records)), note_(std::move(note)) {
     for (const Field<Record>& field : fields_) columns_.push_back(field.info);
     for (std::size_t row = 0; row < records_.size() && !isTree_; ++row) isTree_ = parent(row).has_value();
   }
@@ -155,6 +174,11 @@ class RecordTable final : public Table {
     if constexpr (requires(Record record) { record.target; }) return records_[row].target;
     return {};
   }
+  [[nodiscard]] Emphasis emphasis(std::size_t row, std::size_t column) const override {
+    return fields_[column].emphasis ? fields_[column].emphasis(records_[row]) : columns_[column].emphasis;
+  }
+  [[nodiscard]] std::string note() const override { return note_; }
+  [[nodiscard]] const std::vector<Record>& records() const { return records_; }
   [[nodiscard]] bool isTree() const override { return isTree_; }
   [[nodiscard]] std::optional<std::size_t> parent([[maybe_unused]] std::size_t row) const override {
     if constexpr (requires(Record record) { record.parent; }) return records_[row].parent;
@@ -165,12 +189,20 @@ class RecordTable final : public Table {
   std::vector<Field<Record>> fields_;
   std::vector<ColumnInfo> columns_;
   std::vector<Record> records_;
+  std::string note_;
   bool isTree_ = false;
 };
 
 template <typename Record>
-[[nodiscard]] TablePtr makeTable(std::vector<Field<Record>> fields, std::vector<Record> records) {
-  return std::make_shared<const RecordTable<Record>>(std::move(fields), std::move(records));
+[[nodiscard]] TablePtr makeTable(std::vector<Field<Record>> fields, std::vector<Record> records,
+                                 std::string note = {}) {
+  return std::make_shared<const RecordTable<Record>>(std::move(fields), std::move(records), std::move(note));
+}
+
+/// The records that a table was made from, for a view that shows them in another way too.
+template <typename Record>
+[[nodiscard]] const std::vector<Record>& recordsOf(const Table& table) {
+  return dynamic_cast<const RecordTable<Record>&>(table).records();
 }
 
 }  // namespace warpline

@@ -137,7 +137,8 @@ TablePart wholeTable(const Table& table, TableFormat format) {
   TablePart part{table.rowCount(), [](std::size_t row) { return row; }};
   const Shown unwanted = format == TableFormat::Text ? Shown::OnRequest : Shown::ForPeople;
   for (std::size_t column = 0; column < table.columns().size(); ++column) {
-    if (table.columns()[column].shown != unwanted) part.columns.push_back(column);
+    if (const Shown shown = table.columns()[column].shown; shown != unwanted && shown != Shown::WhenChosen)
+      part.columns.push_back(column);
   }
   return part;
 }
@@ -153,19 +154,19 @@ void writeTable(const Table& table, const TablePart& part, TableFormat format, c
   }
 }
 
-void writeReport(const Report& report, TableFormat format, const TextSink& sink) {
+void writeDocument(const Document& document, TableFormat format, const TextSink& sink) {
   const Job job;
-  const Table& fields = *report.fields;
+  const Table& fields = *document.fields;
   if (format == TableFormat::Text) {
     writeFieldList(fields, sink);
-    for (const Report::Section& section : report.sections) {
+    for (const Document::Section& section : document.sections) {
       if (section.table->rowCount() == 0) continue;
       sink(fmt::format("\n{}\n", section.title));
       writeText(*section.table, wholeTable(*section.table, format), sink, job);
     }
   } else if (format == TableFormat::Json) {
     sink("{\n  " + jsonMembers(fields, 0, wholeTable(fields, format).columns, ",\n  "));
-    for (const Report::Section& section : report.sections) {
+    for (const Document::Section& section : document.sections) {
       sink(fmt::format(",\n  \"{}\": ", section.key));
       writeJson(*section.table, wholeTable(*section.table, format), "  ", sink, job);
     }

@@ -33,7 +33,7 @@ void writeTable(const Table& table, const TablePart& part, TableFormat format, c
 [[nodiscard]] std::string separatedField(const Value& value, ColumnType type, char separator);
 
 /// A table of one row, with further tables that belong to it.
-struct Report {
+struct Document {
   struct Section {
     std::string_view key;
     std::string_view title;
@@ -45,6 +45,6 @@ struct Report {
 };
 
 /// Text is a list of fields and then the sections; JSON is one object; CSV is the row of fields alone.
-void writeReport(const Report& report, TableFormat format, const TextSink& sink);
+void writeDocument(const Document& document, TableFormat format, const TextSink& sink);
 
 }  // namespace warpline

@@ -37,7 +37,7 @@ ChartData mapOf(const GpuLimits& gpu, const BlockNeeds& needs) {
   for (int threads = kWarpSize; threads <= kMaxThreadsPerBlock; threads += kWarpSize) {
     for (int registers = kRegisterStep; registers <= top; registers += kRegisterStep) {
       const double percent = at(threads, registers).percent;
-      if (!colors.contains(percent)) colors[percent] = EventColors::ofOccupancy(percent);
+      if (!colors.contains(percent)) colors[percent] = colorOfPercent(percent);
       chart.boxes.push_back({{1.0 * threads - kWarpSize, 1.0 * threads},
                              {1.0 * registers - kRegisterStep, 1.0 * registers},
                              colors[percent]});
@@ -100,7 +100,7 @@ OccupancyCalculator::OccupancyCalculator(QWidget* parent)
 
   QString scale = "Occupancy over block size and registers: ";
   for (const int percent : {25, 50, 75, 100})
-    scale += QString("<font color=%1>■</font> %2% ").arg(QColor(EventColors::ofOccupancy(percent)).name()).arg(percent);
+    scale += QString("<font color=%1>■</font> %2% ").arg(QColor(colorOfPercent(percent)).name()).arg(percent);
   const Theme& theme = currentTheme();
   QLabel* useKey = makeLinkLabel(
       QString("One SM: <font color=%1>■</font> used / <font color=%2>■</font> free / <font color=%3>■</font> stranded")

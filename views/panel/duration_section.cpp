@@ -86,7 +86,10 @@ void DurationSection::highlightBins(int from, int to) {
   const auto last = static_cast<int>(profile_.histogram.size()) - 1;
   anchorBin_ = std::clamp(from, 0, last);
   lastBin_ = std::clamp(to, 0, last);
-  const SimilarEvents similar{*kernel, false, itemAt(profile_.histogram, std::min(from, to)).shortest,
+  const SimilarEvents similar{*kernel,
+                              false,
+                              {},
+                              itemAt(profile_.histogram, std::min(from, to)).shortest,
                               itemAt(profile_.histogram, std::max(from, to)).longest};
   if (session_.highlighter().similar() != similar) session_.highlighter().highlight(session_.request(), similar);
 }

@@ -159,7 +159,7 @@ void EventPanel::refresh() {
   std::vector<Fact> keyFacts;
   std::vector<Fact> otherFacts;
   // A kernel's occupancy should be in sight without scrolling, so its lesser facts go below that.
-  for (Fact& fact : factsOf(session_.traces(), event))
+  for (Fact& fact : factsOf(session_.request(), event))
     (fact.isKey || !isKernel ? keyFacts : otherFacts).push_back(std::move(fact));
   keyFacts_->setFacts(std::move(keyFacts));
   otherFacts_->setFacts(std::move(otherFacts));

@@ -19,6 +19,7 @@ SearchBox::SearchBox(Session& session) : session_(session), input_(new QLineEdit
   input_->setToolTip(
       plainTip("Words, \"quoted text\", /regular expressions/ and terms, which must all hold:\n"
                "dur>1ms   regs>=128   occupancy<50   stream=7   shared>48K   grid<132   bytes>=1M   kind=call\n"
+               "Any field or argument works too:  \"In msg nelems\">1000000   \"Input type\"~BFloat16\n"
                "Enter and Shift+Enter step through the matches."));
   input_->setClearButtonEnabled(true);
   input_->setFixedWidth(280);
@@ -47,7 +48,8 @@ void SearchBox::search() {
     return;
   }
   try {
-    session_.highlighter().search(session_.request(), SearchTerms(input_->text().toStdString()));
+    session_.highlighter().search(session_.request(),
+                                  SearchTerms(input_->text().toStdString(), FieldCatalog::of(session_.traces())));
     isSearching_ = true;
   } catch (const InputError& error) {
     session_.highlighter().clear();

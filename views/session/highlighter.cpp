@@ -62,7 +62,7 @@ void Highlighter::search(const ReportRequest& request, const SearchTerms& terms)
 void Highlighter::highlight(const ReportRequest& request, const SimilarEvents& similar) {
   traces_ = request.traces;
   similar_ = similar;
-  find_ = [traces = traces_, similar](const Job& job) { return findSimilar(*traces, similar, job); };
+  find_ = [request, similar](const Job& job) { return findSimilar(request, similar, job); };
   start();
 }
 

@@ -178,7 +178,7 @@ void Session::assumeGpu(std::optional<ComputeCapability> capability) {
   Q_EMIT requestChanged();
 }
 
-void Session::setColorScheme(ColorScheme scheme) {
+void Session::setColorScheme(const ColorScheme& scheme) {
   colors_ = EventColors(request_, scheme);
   Q_EMIT colorsChanged();
 }

@@ -71,7 +71,7 @@ class Session final : public QObject {
   void assumeGpu(std::optional<ComputeCapability> capability);
 
   [[nodiscard]] const EventColors& colors() const { return colors_; }
-  void setColorScheme(ColorScheme scheme);
+  void setColorScheme(const ColorScheme& scheme);
 
   /// By time.
   [[nodiscard]] const std::vector<Bookmark>& bookmarks() const { return bookmarks_; }

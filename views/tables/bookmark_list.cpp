@@ -14,7 +14,6 @@
 namespace warpline {
 
 BookmarkList::BookmarkList(Session& session) : session_(session) {
-  setObjectName("Bookmarks");
   setAccessibleName("Bookmarks");
   setHeaderLabels({"Start", "Length", "Note"});
   setRootIsDecorated(false);

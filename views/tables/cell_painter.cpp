@@ -28,7 +28,11 @@ void CellPainter::paintCell(QPainter& painter, QRect box, const QModelIndex& ind
   const RowTarget target = table.target(row);
   const std::optional<EventRef>& event = target.event;
   QRgb color = target.cause ? colorOf(*target.cause) : 0;
-  if (event) color = session_.colors().ofEvent(*event);
+  // One launch's color stands for a group of them only where the timeline is colored by what they share.
+  const EventField* coloredBy = session_.colors().field();
+  const bool sharesColor =
+      target.field.empty() || target.field == (coloredBy != nullptr ? coloredBy->info.key : "short_name");
+  if (event && sharesColor) color = session_.colors().ofEvent(*event);
   const double middle = box.top() + box.height() / 2.0;
   if (index.column() == 0 && (color != 0 || table.isTree())) {
     box.setLeft(box.left() - kPadding + indentOf(row));
@@ -40,18 +44,16 @@ void CellPainter::paintCell(QPainter& painter, QRect box, const QModelIndex& ind
   const Value share =
       info.type == ColumnType::Share ? table.cell(row, static_cast<std::size_t>(index.column())) : Value();
   if (const auto* percent = std::get_if<double>(&share); percent != nullptr) {
-    const bool isColored = target.cause || (event && session_.traces().kindOf(*event) == EventKind::Kernel);
+    const bool isColored =
+        target.cause || (color != 0 && event && session_.traces().kindOf(*event) == EventKind::Kernel);
     drawRounded(painter,
                 {1.0 * box.left(), middle - 4, std::clamp(*percent / 100 * kShareBar, 1.5, 1.0 * kShareBar), 8},
                 isColored ? color : theme.neutral, 2);
   }
   const QString text = index.data().toString();
-  const bool isCaution = info.key == "limited_by" || info.key == "grid_occupancy_percent" || text == "warning" ||
-                         text == "outlier" || text == "straggler" || text == "slower" ||
-                         (info.key.ends_with("_memory") && text == "pageable");
+  const std::array pens{theme.text, theme.dimText, theme.caution};
   painter.setFont(uiFont());
-  const QRgb plain = info.key == "meaning" || text == "noise" ? theme.dimText : theme.text;
-  painter.setPen(QColor(isCaution && info.type != ColumnType::Name ? theme.caution : plain));
+  painter.setPen(QColor(pens.at(indexOf(table.emphasis(row, static_cast<std::size_t>(index.column()))))));
   painter.drawText(box, index.data(Qt::TextAlignmentRole).toInt(),
                    painter.fontMetrics().elidedText(
                        text, info.type == ColumnType::Name ? Qt::ElideMiddle : Qt::ElideRight, box.width()));

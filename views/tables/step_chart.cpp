@@ -2,6 +2,7 @@
 
 #include <QVBoxLayout>
 
+#include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "views/common/qt_text.h"
 #include "views/session/navigation.h"
@@ -12,11 +13,6 @@ namespace warpline {
 namespace {
 
 constexpr std::size_t kMostBars = 150;
-
-std::string textAt(const Table& table, std::size_t row, std::string_view key) {
-  const std::size_t column = table.findColumn(key).value();
-  return displayText(table.cell(row, column), table.columns()[column].type);
-}
 
 }  // namespace
 
@@ -50,14 +46,13 @@ void StepChart::read(const TablePtr& table) {
   table_ = table;
   durations_.clear();
   typical_.reset();
-  const std::size_t count = table ? table->rowCount() : 0;
-  const std::size_t kind = count > 0 ? table->findColumn("kind").value() : 0;
+  steps_ = table ? recordsOf<StepRow>(*table) : std::span<const StepRow>();
+  const std::size_t count = steps_.size();
   std::size_t firstSteady = 0;
   for (std::size_t row = 0; row < count; ++row) {
-    durations_.push_back(table->target(row).span->length().real());
-    const std::string key = std::get<std::string>(table->cell(row, kind));
-    if (key == "typical") typical_ = row;
-    if (key == "warm_up" && row + 1 < count) firstSteady = row + 1;
+    durations_.push_back(steps_[row].step.span.length().real());
+    if (steps_[row].step.kind == StepKind::Typical) typical_ = row;
+    if (steps_[row].step.kind == StepKind::WarmUp && row + 1 < count) firstSteady = row + 1;
   }
   slowest_ = static_cast<std::size_t>(
       std::max_element(durations_.begin() + static_cast<std::ptrdiff_t>(firstSteady), durations_.end()) -
@@ -81,26 +76,26 @@ void StepChart::draw() {
   // A warm-up a hundred times as long would flatten all else, so bars are cut at thrice the typical step.
   const double usual = durations_[typical_.value_or(slowest_)];
   const double top = std::min(*std::ranges::max_element(durations_), 3 * usual);
-  ChartData chart{.x = {0,
-                        count,
-                        {{0.5, toQt(textAt(*table_, 0, "step"))},
-                         {count - 0.5, toQt(textAt(*table_, durations_.size() - 1, "step"))}}},
-                  .y = {0, top, {{usual, toQt(formatDuration(usual))}}},
-                  .spacesBoxes = durations_.size() < kMostBars / 2};
+  ChartData chart{
+      .x = {0,
+            count,
+            {{0.5, QString::number(steps_.front().number)}, {count - 0.5, QString::number(steps_.back().number)}}},
+      .y = {0, top, {{usual, toQt(formatDuration(usual))}}},
+      .spacesBoxes = durations_.size() < kMostBars / 2};
   for (std::size_t first = 0; first < durations_.size(); first += stepsPerBar_) {
     const auto left = static_cast<double>(first);
     const std::size_t row = rowAt(left);
-    const std::string kind = textAt(*table_, row, "kind");
-    const QRgb plain = kind == "typical" ? theme.accent : mix(theme.panel, theme.accent, 0.5);
-    const QRgb marked = kind == "warm_up" ? theme.neutral : theme.caution;
+    const StepKind kind = steps_[row].step.kind;
+    const QRgb plain = kind == StepKind::Typical ? theme.accent : mix(theme.panel, theme.accent, 0.5);
+    const QRgb marked = kind == StepKind::WarmUp ? theme.neutral : theme.caution;
     chart.boxes.push_back({{left, std::min(left + static_cast<double>(stepsPerBar_), count)},
                            {0, std::min(durations_[row], top)},
-                           kind == "warm_up" || kind == "outlier" ? marked : plain});
+                           kind == StepKind::WarmUp || kind == StepKind::Outlier ? marked : plain});
   }
   chart.describe = [this](QPointF point) {
-    const std::size_t row = rowAt(point.x());
-    return toQt("Step " + textAt(*table_, row, "step") + ": " + textAt(*table_, row, "duration_ns") + " " +
-                textAt(*table_, row, "mark") + "\n" + textAt(*table_, row, "differences"))
+    const StepRow& row = steps_[rowAt(point.x())];
+    return toQt("Step " + std::to_string(row.number) + ": " + formatDuration(row.step.span.length()) + " " +
+                std::string(kStepKindTitles.at(indexOf(row.step.kind))) + "\n" + joined(row.differences, ", "))
         .trimmed();
   };
   chart_->setData(std::move(chart));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "timeline/analysis/steps/step_table.h"
 #include "views/charts/chart.h"
 #include "views/tables/table_page.h"
 
@@ -21,6 +22,7 @@ class StepChart final : public QWidget {
   TablePage& page_;
   Chart* chart_;
   TablePtr table_;
+  std::span<const StepRow> steps_;
   std::vector<double> durations_;
   std::optional<std::size_t> typical_;
   std::size_t slowest_ = 0;

@@ -52,7 +52,6 @@ SummaryPage::SummaryPage(Session& session)
       kernels_(new BarList("Top kernels")),
       findings_(makeLinkLabel()),
       task_(session.background()) {
-  setObjectName("Summary");
   setAccessibleName("Summary");
   setFrameShape(QFrame::NoFrame);
   setWidgetResizable(true);
@@ -97,7 +96,7 @@ void SummaryPage::refresh() {
   if (isStale_) return task_.cancel();
   task_.start(
       [request = session_.request()](const Job& job) {
-        return Content{summarize(request, job), kernelTable(request, job)};
+        return Content{summarize(request, job), kernelRows(request, job)};
       },
       [this](Content content) {
         content_ = std::move(content);
@@ -141,13 +140,11 @@ void SummaryPage::showGpus() {
 }
 
 void SummaryPage::showKernels() {
-  const TablePtr top = excerptOf(content_->kernels, kTopKernels, {"short_name", "share_percent"});
   std::vector<BarList::Bar> bars;
-  for (std::size_t row = 0; row < top->rowCount(); ++row) {
-    const Value share = top->cell(row, 1);
-    bars.push_back({toQt(oneLine(displayText(top->cell(row, 0), ColumnType::Name), 30)),
-                    {{std::get<double>(share) / 100, session_.colors().ofEvent(*top->target(row).event)}},
-                    toQt(displayText(share, ColumnType::Share))});
+  for (const KernelRow& kernel : std::span(content_->kernels).first(std::min(content_->kernels.size(), kTopKernels))) {
+    bars.push_back({toQt(oneLine(session_.traces().shortName(kernel.name), 30)),
+                    {{kernel.sharePercent / 100, session_.colors().ofEvent(kernel.durations.longestEvent)}},
+                    toQt(displayText(kernel.sharePercent, ColumnType::Share))});
   }
   kernels_->setBars(std::move(bars));
 }

@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QScrollArea>
 
+#include "timeline/analysis/statistics/kernel_stats.h"
 #include "timeline/analysis/summary/summary.h"
 #include "views/charts/bar_list.h"
 #include "views/session/session.h"
@@ -22,7 +23,7 @@ class SummaryPage final : public QScrollArea {
  private:
   struct Content {
     Summary summary;
-    TablePtr kernels;
+    std::vector<KernelRow> kernels;
   };
 
   void refresh();

@@ -61,8 +61,10 @@ QVariant TableModel::headerData(int section, Qt::Orientation orientation, int ro
   if (role == Qt::TextAlignmentRole) return alignmentOf(column(section).type);
   if (role == Qt::ToolTipRole) return plainTip(toQt(column(section).help));
   if (role != Qt::DisplayRole) return {};
+  constexpr std::size_t kLongestTitle = 80;
   const QString arrow = isDescending_ ? " ↓" : " ↑";
-  return toQt(column(section).title) + (sortedColumn_ == static_cast<std::size_t>(section) ? arrow : QString());
+  return toQt(oneLine(column(section).title, kLongestTitle)) +
+         (sortedColumn_ == static_cast<std::size_t>(section) ? arrow : QString());
 }
 
 }  // namespace warpline

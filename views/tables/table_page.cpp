@@ -8,9 +8,12 @@
 
 #include <utility>
 
+#include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/platform/file.h"
 #include "timeline/store/output_target.h"
+#include "timeline/table/field_catalog.h"
+#include "timeline/table/report.h"
 #include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/theme/small_parts.h"
@@ -37,13 +40,16 @@ TablePage::TablePage(Session& session, PageInfo info)
       info_(std::move(info)),
       view_(new SlidingView(model_)),
       painter_(new CellPainter(session, model_, options_, this)),
+      note_(makeParagraph()),
       notice_(makeLabel({}, Tone::Dim)),
       column_(new QVBoxLayout),
       loading_(session.background()),
       saving_(session.background()),
       exporting_(session.background()) {
-  setObjectName(info_.title);
-  view_->setAccessibleName(info_.title);
+  view_->setAccessibleName(toQt(info_.title));
+  note_->setObjectName("table-note");
+  note_->setContentsMargins(8, 4, 8, 4);
+  note_->hide();
   view_->setItemDelegate(painter_);
   setFocusProxy(view_);
   auto* layout = new QHBoxLayout(this);
@@ -51,6 +57,7 @@ TablePage::TablePage(Session& session, PageInfo info)
   layout->setSpacing(0);
   auto* scrolled = new QHBoxLayout;
   layout->addLayout(column_, 1);
+  column_->addWidget(note_);
   column_->addLayout(scrolled, 1);
   scrolled->addWidget(view_);
   scrolled->addWidget(view_->bar());
@@ -79,6 +86,11 @@ TablePage::TablePage(Session& session, PageInfo info)
   connect(&session, &Session::tracesChanged, this, [this] {
     loading_.cancel();
     isComplete_ = false;
+    note_->hide();
+    if (!groupBy_.empty() && FieldCatalog::of(session_.traces()).find(groupBy_) == nullptr) {
+      groupBy_.clear();
+      options_ = {};
+    }
     model_.show(nullptr, std::make_shared<const Arrangement>());
     Q_EMIT tableShown(nullptr);
   });
@@ -101,6 +113,15 @@ void TablePage::markRow(std::size_t row) {
 
 void TablePage::setSource(std::function<TablePtr(const ReportRequest&, const Job&)> tabulate) {
   info_.tabulate = std::move(tabulate);
+  startOver();
+}
+
+void TablePage::setGroupBy(const std::string& key) {
+  groupBy_ = key;
+  startOver();
+}
+
+void TablePage::startOver() {
   options_ = {.filter = options_.filter};
   isSortChosen_ = false;
   model_.show(nullptr, std::make_shared<const Arrangement>());
@@ -124,7 +145,9 @@ void TablePage::refresh() {
   if (isStale_) return loading_.cancel();
   notice_->setText("Working…");
   notice_->setVisible(model_.rowCount({}) == 0);
-  const auto asking = [request = session_.request()](const auto& tabulate) {
+  ReportRequest request = session_.request();
+  request.options.emplace(kGroupByOption, groupBy_);
+  const auto asking = [request](const auto& tabulate) {
     return [request, tabulate](const Job& job) { return tabulate(request, job); };
   };
   const auto loadWhole = [this, asking] { load(asking(info_.tabulate), [this] { isComplete_ = true; }); };
@@ -165,9 +188,13 @@ void TablePage::present(const Arranged& result) {
   view_->doItemsLayout();
   model_.markSorted(options_.sortColumn, options_.descending);
   layOutColumns();
-  notice_->setText(result.table->rowCount() > 0                    ? "No row has this in its name."
-                   : session_.scopeMode() == ScopeMode::WholeTrace ? info_.whenEmpty
-                                                                   : "Nothing of this kind is in the scope.");
+  const QString note = toQt(result.table->note());
+  const bool hasRows = result.table->rowCount() > 0;
+  note_->setText(note);
+  note_->setVisible(hasRows && !note.isEmpty());
+  const QString whenEmpty =
+      session_.scopeMode() == ScopeMode::WholeTrace ? toQt(info_.whenEmpty) : "Nothing of this kind is in the scope.";
+  notice_->setText(hasRows ? "No row has this in its name." : note.isEmpty() ? whenEmpty : note);
   notice_->setVisible(result.arrangement->size() == 0);
   // Opening a row of a tree keeps the place; anything else starts at the top.
   const bool keepsPlace = hasCurrent && keepsPlace_;
@@ -183,7 +210,10 @@ void TablePage::layOutColumns() {
   const QFontMetrics metrics(uiFont());
   for (int column = 0; column < model_.columnCount({}); ++column) {
     const ColumnInfo& info = model_.column(column);
-    const bool isShown = columnChoices_.value(toQt(info.key), info.shown != Shown::OnRequest).toBool();
+    const bool isShown =
+        column == 0 ||
+        columnChoices_.value(toQt(info.key), info.shown == Shown::Everywhere || info.shown == Shown::ForPeople)
+            .toBool();
     view_->setColumnHidden(column, !isShown);
     if (!isShown) continue;
     int width = 0;
@@ -245,7 +275,7 @@ void TablePage::followSelection() {
   const SharedName name = session_.traces().nameOf(session_.selection()->event);
   const auto isItsRow = [&](std::size_t position) {
     const RowTarget target = model_.table()->target((*model_.arrangement())[position]);
-    return target.isGroup && session_.traces().nameOf(*target.event) == name;
+    return target.isGroup && target.field.empty() && session_.traces().nameOf(*target.event) == name;
   };
   if (view_->current() && isItsRow(*view_->current())) return;
   for (std::size_t i = 0; i < std::min(model_.arrangement()->size(), kMostSearched); ++i) {
@@ -260,11 +290,12 @@ void TablePage::pick(bool zooms) {
   Q_EMIT rowPicked(row);
   if (!target.event) return goToTarget(session_, target, zooms ? Zoom::Fit : Zoom::Keep);
   EventRef event = *target.event;
-  if (target.isGroup) session_.highlighter().highlight(session_.request(), {event, target.isConfiguration});
+  if (target.isGroup)
+    session_.highlighter().highlight(session_.request(), {event, target.isConfiguration, std::string(target.field)});
   if (zooms || !target.isGroup) return goToEvent(session_, event, zooms ? Zoom::Fit : Zoom::Keep);
   // The panel is more telling for a typical launch than for the longest.
   const KernelRecord* kernel = session_.traces()[event.trace].findKernel(session_.traces().event(event).name);
-  if (kernel != nullptr && !target.isConfiguration && session_.request().scope.isWhole())
+  if (kernel != nullptr && !target.isConfiguration && target.field.empty() && session_.request().scope.isWhole())
     event.event = kernel->medianEvent;
   session_.select(Selection{event, session_.traces().spanOf(event)});
   // Panning would change a scope that follows the view, and with it this very table.
@@ -275,7 +306,7 @@ void TablePage::fillColumnMenu(QMenu& menu) {
   QMenu* sorting = menu.addMenu("Sort by");
   QMenu* columns = menu.addMenu("Columns");
   for (int column = 0; column < model_.columnCount({}); ++column) {
-    const QString title = plainMenuText(toQt(model_.column(column).title));
+    const QString title = plainMenuText(toQt(oneLine(model_.column(column).title, 60)));
     if (!view_->isColumnHidden(column))
       connect(sorting->addAction(title), &QAction::triggered, this, [this, column] { sortBy(column); });
     if (column == 0) continue;
@@ -333,7 +364,7 @@ void TablePage::saveAsCsv() {
   if (isStale_ || isWorking())
     return Q_EMIT session_.statusMessage("The table is not up to date. Show it, and let it finish.");
   if (saving_.job() != nullptr) return Q_EMIT session_.statusMessage("The last table is still being saved.");
-  auto* dialog = new QFileDialog(this, "Save as CSV", QString(info_.title).toLower() + ".csv", "CSV files (*.csv)");
+  auto* dialog = new QFileDialog(this, "Save as CSV", toQt(info_.title).toLower() + ".csv", "CSV files (*.csv)");
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix("csv");

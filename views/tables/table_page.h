@@ -13,13 +13,13 @@ namespace warpline {
 
 /// One tab of the tables: which analysis it shows.
 struct PageInfo {
-  const char* title;
+  std::string_view title;
   std::function<TablePtr(const ReportRequest&, const Job&)> tabulate;
   /// If not null, gives the same leading rows at once, to show while `tabulate` works.
   TablePtr (*preview)(const ReportRequest&, const Job&);
   /// The key of the column to sort by at first, from the largest down; or empty.
   std::string_view sortKey;
-  const char* whenEmpty;
+  std::string_view whenEmpty;
 };
 
 /// Shows one analysis for the session's scope. It works only while visible, and always on a worker.
@@ -36,6 +36,9 @@ class TablePage : public QWidget {
   void markRow(std::size_t row);
   /// Shows this in place of the page's analysis, from now on.
   void setSource(std::function<TablePtr(const ReportRequest&, const Job&)> tabulate);
+  /// The key of a field, for a report with kGroupByOption; or empty.
+  [[nodiscard]] const std::string& groupBy() const { return groupBy_; }
+  void setGroupBy(const std::string& key);
   [[nodiscard]] bool isWorking() const { return loading_.job() != nullptr; }
   void stop();
   void setFilter(const QString& filter);
@@ -63,6 +66,8 @@ class TablePage : public QWidget {
     std::shared_ptr<const Arrangement> arrangement;
   };
 
+  /// For a table with other columns than the one shown.
+  void startOver();
   void refresh();
   /// Arranges the table that `source` gives, and shows it; then calls `next`.
   void load(std::function<TablePtr(const Job&)> source, std::function<void()> next = {});
@@ -83,9 +88,11 @@ class TablePage : public QWidget {
   TableModel model_;
   SlidingView* view_;
   CellPainter* painter_;
+  QLabel* note_;
   QLabel* notice_;
   QVBoxLayout* column_;
   QVariantMap columnChoices_;
+  std::string groupBy_;
   bool isStale_ = true;
   bool isComplete_ = false;
   bool isSortChosen_ = false;

@@ -1,65 +1,23 @@
 #include "views/tables/tables_panel.h"
 
+#include <QUrl>
 #include <QVBoxLayout>
 
-#include "timeline/analysis/idle/idle_table.h"
-#include "timeline/analysis/launches/launch_table.h"
-#include "timeline/analysis/ranks/rank_table.h"
-#include "timeline/analysis/statistics/call_stats.h"
-#include "timeline/analysis/statistics/kernel_stats.h"
-#include "timeline/analysis/statistics/memory_stats.h"
-#include "timeline/analysis/statistics/range_stats.h"
-#include "timeline/analysis/steps/step_table.h"
 #include "timeline/analysis/summary/trace_info.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
-#include "timeline/sql/sql_query.h"
+#include "timeline/table/field_catalog.h"
+#include "timeline/table/report.h"
+#include "views/common/field_menu.h"
 #include "views/common/qt_text.h"
-#include "views/tables/bookmark_list.h"
-#include "views/tables/compare_page.h"
-#include "views/tables/sql_editor.h"
-#include "views/tables/step_chart.h"
-#include "views/tables/summary_page.h"
 #include "views/theme/small_parts.h"
 
 namespace warpline {
 namespace {
 
-TablePtr diagnostics(const ReportRequest& request, const Job& /*job*/) { return diagnosticTable(*request.traces); }
-
-std::vector<QWidget*> makePages(Session& session) {
-  const auto page = [&session](PageInfo info) { return new TablePage(session, std::move(info)); };
-  TablePage* steps = page({"Steps", stepTable, nullptr, "",
-                           "No step repeats here. Mark each with an NVTX range, or with PyTorch's record_function."});
-  steps->addCompanion(new StepChart(session, *steps), Qt::LeftEdge);
-  TablePage* ranks = page({"Ranks", rankTable, nullptr, "", ""});
-  QLabel* verdict = makeParagraph();
-  verdict->setObjectName("rank-verdict");
-  verdict->setContentsMargins(8, 4, 8, 4);
-  ranks->addCompanion(verdict, Qt::TopEdge);
-  QObject::connect(ranks, &TablePage::tableShown, verdict, [verdict](const TablePtr& table) {
-    verdict->setText(table ? toQt(describeRanks(*table)) : QString());
-  });
-  TablePage* sql =
-      page({"SQL", querySource(std::string(exampleQueries()[0].query)), nullptr, "", "The query gave no rows."});
-  sql->addCompanion(new SqlEditor(*sql), Qt::TopEdge);
-  return {
-      new ComparePage(session),
-      ranks,
-      new SummaryPage(session),
-      page({"Kernels", kernelTree, kernelTable, "total_ns",
-            "The trace has no kernels. The Diagnostics tab says why that may be."}),
-      page({"Launches", launchTable, nullptr, "", "The trace has no kernels."}),
-      page({"API", apiTable, nullptr, "total_ns", "No CUDA calls were recorded."}),
-      page({"Memory", memoryTable, nullptr, "total_ns", "The trace has no copies or fills."}),
-      page({"Ranges", rangeTree, nullptr, "total_ns",
-            "The trace has no ranges. Mark them with NVTX, or with PyTorch's record_function."}),
-      page({"Idle", idleTree, nullptr, "", "No GPU was idle between two kernels."}),
-      steps,
-      sql,
-      page({"Diagnostics", diagnostics, nullptr, "", "Nothing was repaired, left out or not understood."}),
-      new BookmarkList(session),
-  };
+/// A key may hold any text, such as a slash, which settings would take for a group.
+QString columnSetting(std::string_view tab, const QString& key) {
+  return "columns/" + toQt(tab) + "/" + QString::fromLatin1(QUrl::toPercentEncoding(key));
 }
 
 std::string describeScope(const Session& session) {
@@ -91,10 +49,13 @@ TablesPanel::TablesPanel(Session& session)
     : session_(session),
       tabs_(new QTabBar),
       filter_(new QLineEdit),
+      groupBy_(new QToolButton),
       scope_(new QToolButton),
       pages_(new QStackedWidget) {
-  for (QWidget* page : makePages(session)) pages_->addWidget(page);
-  for (int i = 0; i < pages_->count(); ++i) tabs_->addTab(pages_->widget(i)->objectName());
+  for (const TabInfo& tab : allTabs()) {
+    pages_->addWidget(tab.makePage(session));
+    tabs_->addTab(toQt(tab.title));
+  }
   tabs_->setDrawBase(false);
   tabs_->setExpanding(false);
   tabs_->setUsesScrollButtons(false);
@@ -108,15 +69,19 @@ TablesPanel::TablesPanel(Session& session)
   filter_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   filter_->setMinimumWidth(56);
   filter_->setMaximumWidth(130);
+  groupBy_->setObjectName("group-by");
   scope_->setObjectName("scope");
-  scope_->setMenu(new QMenu(this));
-  scope_->setPopupMode(QToolButton::InstantPopup);
+  for (QToolButton* button : {groupBy_, scope_}) {
+    button->setMenu(new QMenu(this));
+    button->setPopupMode(QToolButton::InstantPopup);
+  }
 
   auto* top = new QHBoxLayout;
   top->setContentsMargins(4, 0, 6, 0);
   top->addWidget(tabs_);
   top->addStretch();
   top->addWidget(filter_, 1);
+  top->addWidget(groupBy_);
   top->addWidget(scope_);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
@@ -131,34 +96,61 @@ TablesPanel::TablesPanel(Session& session)
     filter_->clear();
     pages_->setCurrentIndex(index);
     showScope();
-    filter_->setVisible(!QStringList{"Summary", "Steps", "Ranks", "SQL", "Diagnostics", "Bookmarks"}.contains(
-        pages_->currentWidget()->objectName()));
+    filter_->setVisible(currentTab().hasFilter);
+    showGroupBy();
   });
+  connect(groupBy_->menu(), &QMenu::aboutToShow, this, &TablesPanel::fillGroupMenu);
   connect(filter_, &QLineEdit::textChanged, this, applyFilter);
   connect(&session, &Session::tracesChanged, this, [this] {
     filter_->clear();
     const TraceSet& traces = session_.traces();
     const int before = tabs_->currentIndex();
-    tabs_->setTabVisible(tabOf("Compare"), traces.isComparison());
-    tabs_->setTabVisible(tabOf("Ranks"), traces.size() > 1 && !traces.isComparison());
-    tabs_->setCurrentIndex(tabs_->isTabVisible(before) ? before : tabOf("Kernels"));
-    if (traces.isComparison()) tabs_->setCurrentIndex(tabOf("Compare"));
+    for (const TabInfo& tab : allTabs())
+      tabs_->setTabVisible(tabOf(tab.id), tab.isOffered == nullptr || tab.isOffered(traces));
+    showGroupBy();
+    tabs_->setCurrentIndex(tabs_->isTabVisible(before) ? before : tabOf(kKernelsTab));
+    if (traces.isComparison()) tabs_->setCurrentIndex(tabOf(kCompareTab));
     const std::size_t count = diagnosticTable(session_.traces())->rowCount();
-    tabs_->setTabText(tabOf("Diagnostics"), count == 0 ? "Diagnostics" : QString("Diagnostics (%1)").arg(count));
+    tabs_->setTabText(tabOf(kDiagnosticsTab), count == 0 ? "Diagnostics" : QString("Diagnostics (%1)").arg(count));
   });
   connect(&session, &Session::requestChanged, this, &TablesPanel::showScope);
   connect(&session, &Session::colorsChanged, this, &TablesPanel::showScope);
-  tabs_->setCurrentIndex(tabOf("Kernels"));
+  tabs_->setCurrentIndex(tabOf(kKernelsTab));
   showScope();
 }
 
-int TablesPanel::tabOf(const QString& title) const {
-  return pages_->indexOf(pages_->findChild<QWidget*>(title, Qt::FindDirectChildrenOnly));
+int TablesPanel::tabOf(std::string_view id) {
+  return static_cast<int>(std::ranges::find(allTabs(), id, &TabInfo::id) - allTabs().begin());
+}
+
+const TabInfo& TablesPanel::currentTab() const {
+  return allTabs().at(static_cast<std::size_t>(pages_->currentIndex()));
+}
+
+void TablesPanel::showGroupBy() {
+  groupBy_->setVisible(currentTab().hasGroupBy);
+  if (!currentTab().hasGroupBy) return;
+  const EventField* field = FieldCatalog::of(session_.traces()).find(currentPage()->groupBy());
+  groupBy_->setText(
+      plainMenuText(toQt("Group by" + (field == nullptr ? "" : ": " + oneLine(field->info.title, 20)) + " ▾")));
+}
+
+void TablesPanel::fillGroupMenu() {
+  const auto choose = [this](const std::string& key) {
+    filter_->clear();
+    currentPage()->setGroupBy(key);
+    showGroupBy();
+  };
+  QMenu& menu = *groupBy_->menu();
+  menu.clear();
+  connect(menu.addAction("No groups"), &QAction::triggered, this, [choose] { choose({}); });
+  menu.addSeparator();
+  addKernelFields(menu, session_.traces(), currentPage()->groupBy(), choose);
 }
 
 void TablesPanel::showScope() {
   const std::optional<Side> side = session_.request().scope.side;
-  const bool namesSide = side && pages_->currentWidget()->objectName() != "Compare";
+  const bool namesSide = side && currentTab().id != kCompareTab;
   // A row of one run is none of the other's, so a comparison takes all.
   const bool ignoresRows = side && !namesSide && session_.scopeMode() == ScopeMode::Rows;
   const std::string run = side == Side::Before ? "run before, " : "run after, ";
@@ -169,27 +161,31 @@ void TablesPanel::showScope() {
                         QColor(session_.scopeMode() == ScopeMode::WholeTrace ? theme.dimText : theme.accent).name());
 }
 
-void TablesPanel::showTab(const QString& title) {
-  if (!title.isEmpty()) tabs_->setCurrentIndex(tabOf(title));
+void TablesPanel::showTab(std::string_view id) {
+  tabs_->setCurrentIndex(tabOf(id));
   pages_->currentWidget()->setFocus();
 }
 
 void TablesPanel::saveColumns(QSettings& settings) const {
-  for (const TablePage* page : findChildren<TablePage*>()) {
-    const QVariantMap choices = page->columnChoices();
+  settings.remove("columns");
+  for (const TabInfo& tab : allTabs()) {
+    const auto* page = qobject_cast<const TablePage*>(pages_->widget(tabOf(tab.id)));
+    const QVariantMap choices = page == nullptr ? QVariantMap() : page->columnChoices();
     for (auto choice = choices.begin(); choice != choices.end(); ++choice)
-      settings.setValue("columns/" + page->objectName() + "/" + choice.key(), choice.value());
+      settings.setValue(columnSetting(tab.id, choice.key()), choice.value());
   }
 }
 
 void TablesPanel::restoreColumns(const QSettings& settings) {
-  for (TablePage* page : findChildren<TablePage*>()) {
-    const QString prefix = "columns/" + page->objectName() + "/";
+  for (const TabInfo& tab : allTabs()) {
+    const QString prefix = columnSetting(tab.id, {});
     QVariantMap choices;
     for (const QString& key : settings.allKeys()) {
-      if (key.startsWith(prefix)) choices[key.mid(prefix.size())] = settings.value(key).toBool();
+      // Older settings have the tab's title, which differs from its id in case alone.
+      if (key.startsWith(prefix, Qt::CaseInsensitive))
+        choices[QUrl::fromPercentEncoding(key.mid(prefix.size()).toUtf8())] = settings.value(key).toBool();
     }
-    page->setColumnChoices(choices);
+    if (auto* page = qobject_cast<TablePage*>(pages_->widget(tabOf(tab.id)))) page->setColumnChoices(choices);
   }
 }
 

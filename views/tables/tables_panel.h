@@ -7,6 +7,7 @@
 #include <QToolButton>
 
 #include "views/tables/table_page.h"
+#include "views/tables/tabs.h"
 
 namespace warpline {
 
@@ -17,8 +18,9 @@ class TablesPanel final : public QWidget {
  public:
   explicit TablesPanel(Session& session);
 
-  /// Shows the tab of this title, and gives it the keyboard.
-  void showTab(const QString& title);
+  /// Shows the tab with this id, and gives it the keyboard.
+  void showTab(std::string_view id);
+  [[nodiscard]] const TabInfo& currentTab() const;
   /// Nothing on a tab that is no table.
   [[nodiscard]] TablePage* currentPage() const { return qobject_cast<TablePage*>(pages_->currentWidget()); }
   [[nodiscard]] QLineEdit& filter() const { return *filter_; }
@@ -28,12 +30,15 @@ class TablesPanel final : public QWidget {
   void restoreColumns(const QSettings& settings);
 
  private:
-  [[nodiscard]] int tabOf(const QString& title) const;
+  [[nodiscard]] static int tabOf(std::string_view id);
+  void showGroupBy();
+  void fillGroupMenu();
   void showScope();
 
   Session& session_;
   QTabBar* tabs_;
   QLineEdit* filter_;
+  QToolButton* groupBy_;
   QToolButton* scope_;
   QStackedWidget* pages_;
 };

@@ -4,16 +4,17 @@
 #include <string>
 #include <vector>
 
+#include "timeline/table/field_sources.h"
 #include "timeline/table/report_request.h"
+#include "views/theme/color_scales.h"
 #include "views/theme/theme.h"
 
 namespace warpline {
 
-enum class ColorBy : std::uint8_t { Name, Stream, Occupancy };
-
 struct ColorScheme {
   ThemeId theme = ThemeId::Dark;
-  ColorBy by = ColorBy::Name;
+  /// The key of the field that gives kernels their colors; empty for their names.
+  std::string by;
   /// A few colors that stay apart with any kind of color blindness, in place of the whole circle of hues.
   bool isColorBlindSafe = false;
 };
@@ -23,11 +24,6 @@ struct ColorScheme {
 /// All else is muted, so that kernels stand out. For the window's thread only: colors are worked out on first use.
 class EventColors {
  public:
-  struct LegendEntry {
-    std::string label;
-    QRgb color;
-  };
-
   EventColors(ReportRequest request, ColorScheme scheme);
 
   [[nodiscard]] const ColorScheme& scheme() const { return scheme_; }
@@ -36,28 +32,24 @@ class EventColors {
     return known != 0 ? known : makeNameColor(trace, name);
   }
   [[nodiscard]] QRgb ofName(EventRef event) const { return ofName(event.trace, request_.traces->event(event).name); }
-  /// Follows ColorBy.
+  /// Null where kernels go by name, as they also do if these traces lack the scheme's field.
+  [[nodiscard]] const EventField* field() const { return byField_ ? &byField_->field() : nullptr; }
+  /// Follows the scheme.
   [[nodiscard]] QRgb ofEvent(EventRef event) const;
   /// The same for a name: a kernel's median launch stands for it.
   [[nodiscard]] QRgb ofTypical(TraceId trace, NameId name) const;
-  /// From dark at 0 to bright at 100.
-  [[nodiscard]] static QRgb ofOccupancy(double percent);
-  [[nodiscard]] std::vector<LegendEntry> legend() const;
+  [[nodiscard]] const std::vector<LegendEntry>& legend() const { return byField_ ? fieldLegend_ : heaviestKernels_; }
 
  private:
   QRgb makeNameColor(TraceId trace, NameId name) const;
-  [[nodiscard]] QRgb candidate(std::string_view key, int attempt) const;
-  /// Gives the heaviest of `weights` colors that are far apart, and returns those in order.
-  [[nodiscard]] std::vector<LegendEntry> spreadApart(const std::map<std::string, Duration>& weights) const;
-  [[nodiscard]] QRgb colorAmong(const std::vector<LegendEntry>& heaviest, std::string_view key) const;
 
   ReportRequest request_;
   ColorScheme scheme_;
   std::vector<LegendEntry> heaviestKernels_;
-  std::vector<LegendEntry> heaviestStreams_;
-  /// For each trace, by name; and by row or by launch, as ColorBy needs. 0 until worked out.
+  std::vector<LegendEntry> fieldLegend_;
+  /// For each trace, by name. 0 until worked out.
   mutable std::vector<std::vector<QRgb>> byName_;
-  mutable std::vector<std::vector<QRgb>> byScheme_;
+  mutable std::optional<FieldMemo<QRgb>> byField_;
 };
 
 /// Whether dark text reads better than light text on this color.

@@ -6,7 +6,6 @@
 #include "timeline/base/units.h"
 #include "timeline/query/lane_picture.h"
 #include "timeline/table/event_facts.h"
-#include "timeline/table/launch_fields.h"
 #include "views/common/qt_text.h"
 #include "views/rows/line_text.h"
 #include "views/theme/cause_colors.h"
@@ -40,14 +39,11 @@ std::vector<TipLine> eventTip(const Session& session, const Hit& hit) {
   const auto addDim = [&](const std::string& text) { tip.push_back({.text = toQt(text), .isDim = true}); };
   if (hit.line->key.role == LineRole::Projection)
     addDim("Its work on the GPU; on its thread it took " + formatDuration(event.duration));
-  if (kind == EventKind::Kernel) {
-    const Launch& launch = trace.launchOf(event);
-    const std::optional<LaunchFit> fit = fitOf(trace, launch, session.request().assumedGpu);
-    addDim(describeShape(launch) + (launch.registers >= 0 ? ", " + formatCount(launch.registers, "register") : "") +
-           (fit ? ", " + formatPercent(fit->occupancy.percent) + " theoretical occupancy" : ""));
+  if (const std::string fields = tooltipOf(session.request(), {id, event.id}); !fields.empty()) addDim(fields);
+  if (const EventField* field = session.colors().field(); field != nullptr && field->tooltip.empty()) {
+    const std::string text = displayText(field->of({session.request(), {id, event.id}}), field->info.type);
+    if (!text.empty()) addDim(oneLine(std::string(field->info.title) + ": " + text, kLongestName));
   }
-  if (const auto rate = isTransfer(kind) ? bandwidthOf(trace.transferOf(event).bytes, event.duration) : std::nullopt)
-    addDim(formatBandwidth(*rate));
   const bool isShortened = trace.fullName(event.name) != trace.shortName(event.name) && !isTransfer(kind);
   if (isShortened || characterCount(label) > kLongestName) addFullName(tip, trace.fullName(event.name));
   return tip;

@@ -91,7 +91,7 @@ void LanePainter::paintLane(QImage& image, const Placed& placed, const LanePictu
 
 QRgb LanePainter::colorOf(const Pass& pass, const BusyColumn& column, NameId name) const {
   const EventColors& colors = session_.colors();
-  if (colors.scheme().by == ColorBy::Name) return colors.ofName(pass.trace, name);
+  if (colors.field() == nullptr) return colors.ofName(pass.trace, name);
   // The index knows names only, so a launch of that kernel in the column stands for them all.
   constexpr std::uint32_t kMostSearched = 512;
   const KernelRecord* kernel = session_.traces()[pass.trace].findKernel(name);
@@ -144,8 +144,8 @@ void LanePainter::addColumn(const Pass& pass, const BusyColumn& column) {
 void LanePainter::addEvent(const Pass& pass, const WideEvent& event, const QRectF& box, const QRect& clip) {
   const EventColors& colors = session_.colors();
   const bool isMatch = pass.matches != nullptr && pass.matches->contains(pass.lane.offset() + event.index);
-  QRgb color = colors.scheme().by == ColorBy::Name ? colors.ofName(pass.trace, event.name)
-                                                   : colors.ofEvent({pass.trace, pass.lane.eventAt(event.index)});
+  QRgb color = colors.field() == nullptr ? colors.ofName(pass.trace, event.name)
+                                         : colors.ofEvent({pass.trace, pass.lane.eventAt(event.index)});
   if (pass.dims) color = isMatch ? matchColor(pass, event.index) : mix(color, pass.canvas, kDimming);
   const int left = rounded(pass.xOf(event.span.start));
   int right = std::max(rounded(pass.xOf(event.span.end)), left + 1);

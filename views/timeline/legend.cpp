@@ -15,7 +15,7 @@ Legend::Legend(const Session& session) : session_(session) {
   setMinimumHeight(20);
   connect(&session, &Session::colorsChanged, this, [this] {
     QStringList labels;
-    for (const EventColors::LegendEntry& entry : session_.colors().legend()) labels << toQt(oneLine(entry.label, 80));
+    for (const LegendEntry& entry : session_.colors().legend()) labels << toQt(oneLine(entry.label, 80));
     setAccessibleDescription(labels.join(", "));
     update();
   });
@@ -28,7 +28,7 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
   painter.setFont(uiFont(-1));
   painter.setPen(QColor(currentTheme().dimText));
   int x = 8;
-  for (const EventColors::LegendEntry& entry : session_.colors().legend()) {
+  for (const LegendEntry& entry : session_.colors().legend()) {
     const QString label = toQt(oneLine(entry.label, kLongestLabel));
     const int length = painter.fontMetrics().horizontalAdvance(label);
     if (x + kSwatch + length > width()) break;

@@ -7,36 +7,15 @@
 
 #include "app/cli/command.h"
 #include "tests/support/catch.h"
+#include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "timeline/platform/folders.h"
 #include "timeline/store/cache.h"
 
 using namespace warpline;
 using namespace warpline::test;
-using Json = nlohmann::json;
 
 namespace {
-
-struct Outcome {
-  ExitStatus status{};
-  std::string out;
-  std::string err;
-};
-
-Outcome run(std::vector<std::string> arguments) {
-  Outcome outcome;
-  outcome.status = runCommandLine(std::move(arguments), {[&](std::string_view text) { outcome.out += text; },
-                                                         [&](std::string_view text) { outcome.err += text; }});
-  return outcome;
-}
-
-Json report(std::vector<std::string> arguments) {
-  arguments.insert(arguments.end(), {"--format", "json"});
-  const Outcome outcome = run(std::move(arguments));
-  INFO(outcome.err);
-  REQUIRE(outcome.status == ExitStatus::Done);
-  return Json::parse(outcome.out);
-}
 
 void checkFields(const Json& got, const char* expected) {
   const Json fields = Json::parse(expected);

@@ -1,9 +1,11 @@
 #include "app/files/export.h"
 
+#include "importers/sqlite/database.h"
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
 #include "timeline/analysis/statistics/range_stats.h"
+#include "timeline/base/text.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -48,7 +50,7 @@ TEST_CASE("the schema is exported as a database and as CSV files") {
   const Path folder = newPath("tables");
   exportScope(request, folder, Existing::Refuse, Job());
   CHECK(std::ranges::count(readFile(folder / "kernels.csv"), '\n') == 118);
-  CHECK(std::distance(std::filesystem::directory_iterator(folder), {}) == 6);
+  CHECK(std::distance(std::filesystem::directory_iterator(folder), {}) == 7);
 }
 
 TEST_CASE("an export replaces no file unasked, and never its source") {
@@ -100,4 +102,27 @@ TEST_CASE("exported JSON keeps ranges of no thread, and migrations") {
   exportScope({open(source)}, target, Existing::Refuse, Job());
   CHECK(columnOf(rangeTable({open(target)}, Job()), "total_ns") == Texts{"8000"});
   CHECK_THAT(outline(open(target)), mentions("Unified HtoD"));
+}
+
+TEST_CASE("an exported database has the tables, columns and rows of the first release's") {
+  const Path target = newPath("out.sqlite");
+  exportScope({open(dataFile("contexts.sqlite")), {.time = {{1'060'000'000}, {1'062'000'000}}}}, target,
+              Existing::Refuse, Job());
+  const auto rowsOf = [](const Path& path, const std::string& table, const std::string& columns) {
+    Job job;
+    Texts rows;
+    Database(path, job).scan(table, columns, [&](const SqlRow& row) {
+      for (std::size_t i = 0; i < split(columns, ' ').size(); ++i) rows.emplace_back(row.text(i));
+    });
+    return rows;
+  };
+  const Path old = dataFile("export_1.sqlite");
+  const Texts schema =
+      rowsOf(database("CREATE TABLE columns AS SELECT t.name AS name, group_concat('$' || c.name, ' ') AS list FROM "
+                      "sqlite_master t, pragma_table_info(t.name) c WHERE t.name != 'columns' GROUP BY 1",
+                      old),
+             "columns", "$name $list");
+  REQUIRE(schema.size() == 2 * 6);
+  for (std::size_t i = 0; i < schema.size(); i += 2)
+    CHECK(rowsOf(target, schema[i], schema[i + 1]) == rowsOf(old, schema[i], schema[i + 1]));
 }

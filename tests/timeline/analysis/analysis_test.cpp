@@ -4,7 +4,6 @@
 #include "tests/support/scene.h"
 #include "tests/support/traces.h"
 #include "timeline/analysis/launches/launch_table.h"
-#include "timeline/analysis/search/search.h"
 #include "timeline/analysis/statistics/call_stats.h"
 #include "timeline/analysis/statistics/kernel_profile.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
@@ -98,30 +97,6 @@ TEST_CASE("several traces share names and a clock, but never ids") {
   CHECK(launchTable({both, {.time = {Time{} + kSecond * 5, kAllTime.end}}}, Job())->rowCount() == 50);
   CHECK(later.toShared(Time{} + kSecond) == Time{11'000'001'000});
   CHECK(later.toLocal(Time{11'000'001'000}) == Time{} + kSecond);
-}
-
-TEST_CASE("search combines words, expressions and terms") {
-  const auto [text, count] = GENERATE(table<const char*, std::int64_t>({{"DENSITY kind=kernel", 80},
-                                                                        {"density<96", 40},
-                                                                        {"regs>=128", 40},
-                                                                        {"occupancy<50", 80},
-                                                                        {"kind=kernel dur > 0.2 ms", 40},
-                                                                        {"/^(hash_cells|reduce_energy)$/", 80},
-                                                                        {"shared>48K", 40},
-                                                                        {"grid<2 regs!=16", 40},
-                                                                        {"bytes>=4M DtoH", 40},
-                                                                        {"context=3 kind==kernel", 151},
-                                                                        {"\"write checkpoint\"", 2},
-                                                                        {"stream=99", 0}}));
-  CAPTURE(text);
-  CHECK(search({open(dataFile("contexts.sqlite"))}, SearchTerms(text), Job()).count() == count);
-}
-
-TEST_CASE("a bad search term is explained") {
-  CHECK_THROWS_WITH(SearchTerms("/a(/"), mentions("missing )"));
-  CHECK_THROWS_WITH(SearchTerms("dur>fast"), mentions("dur>1ms"));
-  CHECK_THROWS_WITH(SearchTerms("reg>5"), mentions("no term 'reg'"));
-  CHECK_THROWS_WITH(SearchTerms("regs=>5"), mentions("no comparison"));
 }
 
 TEST_CASE("a cost for each block is fitted only where the line is good") {

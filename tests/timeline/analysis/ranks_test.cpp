@@ -44,7 +44,7 @@ TEST_CASE("planted offsets, drift and a slow rank are found") {
   const TablePtr ranks = rankTable(request, Job());
   CHECK(columnOf(ranks, "rank") == Texts{"0", "1", "2", "3"});
   CHECK(columnOf(ranks, "is_straggler") == Texts{"0", "0", "1", "0"});
-  CHECK_THAT(describeRanks(*ranks), mentions("Rank 2 is the straggler: it came last to 200 of 200"));
+  CHECK_THAT(ranks->note(), mentions("Rank 2 is the straggler: it came last to 200 of 200"));
   for (int rank = 0; rank < 4; ++rank) {
     const auto figure = [&](std::string_view key) { return std::stod(columnOf(ranks, key).at(rank)); };
     CHECK(figure("drift_ppm") == Approx(-5.0 * rank).margin(0.01));
@@ -63,7 +63,7 @@ TEST_CASE("planted offsets, drift and a slow rank are found") {
 TEST_CASE("even ranks have no straggler, and a pattern opens what matches") {
   const TablePtr ranks = rankTable(openAll({generateRanks(3, -1) / "rank[02].sqlite"}), Job());
   CHECK(columnOf(ranks, "rank") == Texts{"0", "2"});
-  CHECK_THAT(describeRanks(*ranks), mentions("No single rank stands out"));
+  CHECK_THAT(ranks->note(), mentions("No single rank stands out"));
 }
 
 TEST_CASE("collectives of different jobs do not pair up, and the table says so") {
@@ -73,7 +73,7 @@ TEST_CASE("collectives of different jobs do not pair up, and the table says so")
   const TablePtr ranks = rankTable(openAll({generateRanks(1, -1), other}), Job());
   CHECK(columnOf(ranks, "placed_by") == Texts{"wall_clock", "wall_clock"});
   CHECK(columnOf(ranks, "waiting_ns") == Texts{"", ""});
-  CHECK_THAT(describeRanks(*ranks), mentions("no collectives that pair up"));
+  CHECK_THAT(ranks->note(), mentions("no collectives that pair up"));
 }
 
 TEST_CASE("a folder without a trace is an error") {

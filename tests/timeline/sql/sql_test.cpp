@@ -38,7 +38,8 @@ TEST_CASE("the schema keeps the columns that programs rely on") {
   };
   CHECK(columnsOf("copies") ==
         "short_name name id start_ns duration_ns queued_ns rank process gpu context stream call_id correlation kind "
-        "bytes source_memory target_memory end_ns file ");
+        "bytes source_memory target_memory end_ns file bytes_per_second ");
+  CHECK(columnsOf("arguments") == "file id key value ");
   CHECK(columnsOf("calls") == "short_name name id start_ns duration_ns rank process thread correlation end_ns file ");
   CHECK(columnsOf("ranges") == "short_name name id start_ns duration_ns rank process thread kind depth end_ns file ");
   CHECK(columnsOf("threads") == "process thread name process_name events kernels kernel_time_ns rank file ");
@@ -93,7 +94,9 @@ TEST_CASE("an endless query can be canceled") {
 TEST_CASE("every example runs on every format, and has rows on a training run") {
   for (const ExampleQuery& example : exampleQueries()) {
     INFO(example.title);
-    CHECK(ask(std::string(example.query), {}, "train_b16.sqlite")->rowCount() > 0);
+    const bool needsShapes = example.query.find("Input Dims") != std::string_view::npos;
+    CHECK(ask(std::string(example.query), {}, needsShapes ? "torch_stacks.json.gz" : "train_b16.sqlite")->rowCount() >
+          0);
     for (const char* file : {"torch_stacks.json.gz", "jax.trace.json.gz", "graph_level.sqlite"})
       CHECK_NOTHROW(ask(std::string(example.query), {}, file));
   }

@@ -105,7 +105,7 @@ TEST_CASE("the cache is used until the source changes") {
     return openCached(source, "", [&](const Path& store) {
       ++builds;
       Job job;
-      TraceBuilder(TraceFormat::Nsys).finish(store, job);
+      TraceBuilder(kNsysFormat).finish(store, job);
     });
   };
   open();

@@ -28,8 +28,8 @@ TEST_CASE("the panel gives a kernel's resources and occupancy, whose inputs can 
   std::string facts;
   for (const Fact& fact : w.find<FactGrid>("key-facts").facts()) facts += fact.label + ": " + fact.value + "\n";
   CHECK(facts ==
-        "Duration: 278.750 µs\nQueued for: 75.8 µs\nGrid: 4096\nBlock: 256\nRegisters per thread: 128\nShared: "
-        "static + dynamic: 0 + 0 B\nCarve-out: 32 KiB\n");
+        "Duration: 278.750 µs\nQueued for: 75.8 µs\nGrid: 4096\nBlock: 256\nRegisters per thread: 128\nShared "
+        "memory: 0 B\nCarve-out: 32 KiB\n");
   CHECK(w.label("occupancy") == "25%");
   CHECK(w.label("waves") == "15.5 waves of 264 blocks.");
   enter(w, "Registers per thread", "64");

@@ -50,7 +50,7 @@ TEST_CASE("a folder opens as ranks, the later ones folded, and the straggler is 
   w.clickLink("4 more ranks", "Show all");
   CHECK(std::ranges::count(w.titles(), "Context 1") == 12);
   w.command("ranks");
-  CHECK_THAT(w.label("rank-verdict"), mentions("Rank 9 is the straggler"));
+  CHECK_THAT(w.label("table-note", w.window.tables().currentPage()), mentions("Rank 9 is the straggler"));
   w.doubleClick(w.rowPoint(1, 40), w.table().viewport());
   CHECK_THAT(w.selectedName(), mentions("nccl"));
 }

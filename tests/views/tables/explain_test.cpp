@@ -36,7 +36,7 @@ TEST_CASE("the summary's findings select their evidence") {
   TestWindow w(dataFile("stalls.sqlite"));
   w.press("Ctrl+0");
   CHECK_THAT(w.label("findings"), mentions("pageable memory"));
-  CHECK_THAT(w.label("wall-split"), mentions("18.5%&nbsp;compute"));
+  CHECK_THAT(w.label("wall-split"), mentions("Compute&nbsp;18.5%"));
   w.followLink("findings", 0);
   CHECK(w.session.traces().kindOf(w.session.selection().value().event) == EventKind::Copy);
 }
@@ -55,5 +55,5 @@ TEST_CASE("the Steps tab jumps to the typical step, and the warm-up can be left 
 TEST_CASE("the summary's legend keeps a share too small to print") {
   TestWindow w(dataFile("train_b16.sqlite"));
   w.press("Ctrl+0");
-  CHECK_THAT(w.label("wall-split"), mentions("&lt;0.1%&nbsp;only&nbsp;copies"));
+  CHECK_THAT(w.label("wall-split"), mentions("Only&nbsp;copies&nbsp;&lt;0.1%"));
 }

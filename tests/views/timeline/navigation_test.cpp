@@ -177,7 +177,7 @@ TEST_CASE("search keeps a lone match visible while the rest dims, and Enter goes
 
 TEST_CASE("the heaviest kernels have colors apart, keep them in another run, and can be colored otherwise") {
   TestWindow w;
-  const std::vector<EventColors::LegendEntry> legend = w.session.colors().legend();
+  const std::vector<LegendEntry> legend = w.session.colors().legend();
   for (const auto& a : legend) {
     for (const auto& b : legend) CHECK((&a == &b || colorDistance(a.color, b.color) > 0.08));
   }
@@ -185,7 +185,7 @@ TEST_CASE("the heaviest kernels have colors apart, keep them in another run, and
   w.press("F");
   const QPoint point = w.pointOf(w.session.selection()->event, "Context 3 · foam") + QPoint(0, 3);
   w.command("color occupancy");
-  CHECK(w.pixel(point) == EventColors::ofOccupancy(25));
+  CHECK(w.pixel(point) == colorOfPercent(25));
   w.command("color stream");
   CHECK(w.session.colors().legend()[0].label.starts_with("Stream 2"));
   w.command("color name");

@@ -93,7 +93,11 @@ TablePtr kernelChangeTable(const Comparison& runs) {
       {{"name_before", "Full name before", Name, Shown::OnRequest}, oldName},
       {{"verdict", "Verdict", Text, Shown::Everywhere,
         "Noise is a change within the spread of the kernel's own launches"},
-       [](K k) { return std::string(kVerdictKeys.at(indexOf(k.verdict))); }},
+       [](K k) { return std::string(kVerdictKeys.at(indexOf(k.verdict))); },
+       [](K k) {
+         if (k.verdict == Verdict::Slower) return Emphasis::Warning;
+         return k.verdict == Verdict::Noise ? Emphasis::Dim : Emphasis::Normal;
+       }},
       {{"change_ns", runs.differInLength() ? "Change per step" : "Change in total", DurationChange},
        [](K k) { return k.change; }},
       {{"change_percent", "Time", PercentChange}, [](K k) { return valueOr(k.changePercent); }},

@@ -64,7 +64,7 @@ std::vector<Finding> findingsOf(const ReportRequest& request, const std::vector<
   return findings;
 }
 
-TablePtr findingTable(std::vector<Finding> findings) {
+TablePtr findingTable(std::vector<Finding> findings, std::string note) {
   using enum ColumnType;
   using F = const Finding&;
   return makeTable<Finding>(
@@ -77,7 +77,7 @@ TablePtr findingTable(std::vector<Finding> findings) {
           {{"event_id", "Event", Id, Shown::OnRequest},
            [](F f) { return f.target.event ? known(indexOf(f.target.event->event)) : Value(); }},
       },
-      std::move(findings));
+      std::move(findings), std::move(note));
 }
 
 }  // namespace warpline

@@ -20,6 +20,6 @@ struct Finding {
 /// Costliest first. With several GPUs, each finding is that of the GPU where it costs the most.
 [[nodiscard]] std::vector<Finding> findingsOf(const ReportRequest& request, const std::vector<GpuProfile>& profiles);
 
-[[nodiscard]] TablePtr findingTable(std::vector<Finding> findings);
+[[nodiscard]] TablePtr findingTable(std::vector<Finding> findings, std::string note = {});
 
 }  // namespace warpline

@@ -93,7 +93,7 @@ class Profiler {
     creditAloneUntil(work.start);
     othersUntil_ = std::max(othersUntil_, std::min(work.end(), latest_.end()));
     if (work.end() > latest_.end()) latest_ = work;
-    if (!events_.admitsWork(work)) return;
+    if (!events_.takes(work)) return;
     profile_.kernelSpan = profile_.kernelSpan.joinedWith(work.span());
     if (kinds_[indexOf(work.name)] == EventKind::Graph) return profile_.graphs.add(work.span(), work.id);
     ++profile_.alone[work.detail].count;
@@ -102,7 +102,7 @@ class Profiler {
   void creditAloneUntil(Time time) {
     const TimeRange alone = latest_.span().clippedTo({std::max(othersUntil_, creditedUntil_), time});
     creditedUntil_ = time;
-    if (alone.empty() || kinds_[indexOf(latest_.name)] != EventKind::Kernel || !events_.admitsWork(latest_)) return;
+    if (alone.empty() || kinds_[indexOf(latest_.name)] != EventKind::Kernel || !events_.takes(latest_)) return;
     profile_.alone[latest_.detail].add({alone.length(), 0, alone, latest_.id});
     if (trace_.traitsOf(latest_.name).isCommunication) profile_.communication.add(alone, latest_.id);
   }

@@ -3,6 +3,7 @@
 #include "timeline/analysis/gaps/gap_explanation.h"
 #include "timeline/analysis/idle/gpu_profile.h"
 #include "timeline/base/units.h"
+#include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
@@ -82,7 +83,7 @@ class IdleRows {
         {{"rank", "Rank", Id, Shown::OnRequest},
          [traces = traces_](R r) { return known((*traces)[r.target.gpu->trace].facts().rank); }},
         {{"start_ns", "Start", Time}, [](R r) { return r.longest().start.ns; }},
-        {{"meaning", "Meaning", Text, Shown::ForPeople},
+        {{"meaning", "Meaning", Text, Shown::ForPeople, {}, Emphasis::Dim},
          [](R r) { return std::string(r.subject.empty() ? infoOf(r.cause).meaning : ""); }},
     };
     std::vector<Field<IdleRow>> chosen;
@@ -152,5 +153,21 @@ TablePtr idleTree(const ReportRequest& request, const Job& job) {
   }
   return makeTable(source.fields({"name", "share_percent", "total_ns", "count", "max_ns", "meaning"}), std::move(rows));
 }
+
+Report idleReport() {
+  return {.command = "idle",
+          .by = "cause",
+          .summary = "Why the GPU was idle",
+          .tabulate = idleTable,
+          .tab = ReportTab{.id = "idle",
+                           .title = "Idle",
+                           .keys = "Ctrl+8",
+                           .whenEmpty = "No GPU was idle between two kernels.",
+                           .tabulate = idleTree}};
+}
+
+Report idleSubjectReport() { return {.command = "idle", .by = "subject", .tabulate = idleSubjectTable}; }
+
+Report gapReport() { return {.command = "idle", .by = "gap", .tabulate = gapTable}; }
 
 }  // namespace warpline

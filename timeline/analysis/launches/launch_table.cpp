@@ -1,16 +1,34 @@
 #include "timeline/analysis/launches/launch_table.h"
 
+#include "timeline/analysis/launches/launch_groups.h"
 #include "timeline/base/stable_sort.h"
-#include "timeline/table/event_fields.h"
+#include "timeline/base/text.h"
+#include "timeline/table/field_catalog.h"
+#include "timeline/table/field_sources.h"
+#include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
 
+constexpr std::string_view kShowOption = "show";
+
 class LaunchTable final : public Table {
  public:
   LaunchTable(const ReportRequest& request, const Job& job)
-      : traces_(request.traces), fields_(kernelEventFields()), fits_(request) {
-    for (const EventField& field : fields_) columns_.push_back(field.info);
+      : request_(request),
+        traces_(request.traces),
+        fields_(FieldCatalog::of(*traces_).columnsFor({EventKind::Kernel})) {
+    std::vector<const EventField*> chosen;
+    for (const std::string_view name : split(request.option(kShowOption), ',')) {
+      chosen.push_back(&FieldCatalog::of(*traces_).require(trimmed(name), {EventKind::Kernel}));
+      if (std::ranges::count(fields_, chosen.back()) == 0) fields_.push_back(chosen.back());
+    }
+    for (const EventField* field : fields_) {
+      columns_.push_back(field->info);
+      if (std::ranges::count(chosen, field) > 0) columns_.back().shown = Shown::Everywhere;
+      sources_.emplace_back(*traces_, *field);
+    }
+    columns_.front().title = "Kernel";
     if (traces_->size() != 1 || !request.scope.isWhole()) listed_ = list(request.scope, job);
   }
 
@@ -21,7 +39,7 @@ class LaunchTable final : public Table {
   [[nodiscard]] RowTarget target(std::size_t row) const override { return {eventAt(row)}; }
 
   [[nodiscard]] Value cell(std::size_t row, std::size_t column) const override {
-    return fields_[column].value({*traces_, fits_, eventAt(row)});
+    return fields_[column]->value({request_, eventAt(row)});
   }
 
   Digest digest(std::size_t column, std::size_t first, std::span<std::int64_t> digests) const override {
@@ -34,20 +52,11 @@ class LaunchTable final : public Table {
       }
       return kind;
     };
-    const std::string_view key = columns_[column].key;
-    if (fields_[column].goesByLaunch) {
-      return fill(Digest::Groups, [this](const Trace& trace, EventRef ref) {
-        return fits_.numberOf(ref.trace, trace.detailOf(ref.event));
-      });
-    }
-    if (key == "gpu" || key == "context" || key == "stream") {
-      return fill(Digest::Groups, [this](const Trace& trace, EventRef ref) {
-        return indexOf(trace.rowOf(ref.event)) * traces_->size() + indexOf(ref.trace);
-      });
-    }
-    if (key == "duration_ns")
+    if (const FieldSources& sources = sources_[column]; sources.size() > 0)
+      return fill(Digest::Groups, [&sources](const Trace& /*trace*/, EventRef ref) { return sources.of(ref); });
+    if (fields_[column]->dependsOn == DependsOn::Duration)
       return fill(Digest::Numbers, [](const Trace& trace, EventRef ref) { return trace.durationOf(ref.event).ns; });
-    if (key == "start_ns")
+    if (fields_[column]->dependsOn == DependsOn::Start)
       return fill(Digest::Numbers,
                   [this](const Trace& /*trace*/, EventRef ref) { return traces_->spanOf(ref).start.ns; });
     return Digest::None;
@@ -75,17 +84,29 @@ class LaunchTable final : public Table {
     return kernels;
   }
 
+  ReportRequest request_;
   std::shared_ptr<const TraceSet> traces_;
-  std::vector<EventField> fields_;
+  std::vector<const EventField*> fields_;
   std::vector<ColumnInfo> columns_;
-  LaunchFits fits_;
+  std::vector<FieldSources> sources_;
   std::optional<std::vector<EventRef>> listed_;
 };
 
 }  // namespace
 
 TablePtr launchTable(const ReportRequest& request, const Job& job) {
+  if (const std::string_view name = request.option(kGroupByOption); !name.empty())
+    return launchGroupTable(request, FieldCatalog::of(*request.traces).require(name, {EventKind::Kernel}), job);
   return std::make_shared<const LaunchTable>(request, job);
+}
+
+Report launchReport() {
+  return {.command = "launches",
+          .summary = "Every kernel launch, with its resources and occupancy",
+          .tabulate = launchTable,
+          .options = {{kShowOption, "FIELD,…", "Add these fields or arguments as columns"},
+                      {kGroupByOption, "FIELD", "Give statistics for each value of this field or argument instead"}},
+          .tab = ReportTab{"launches", "Launches", "Ctrl+2", "The trace has no kernels."}};
 }
 
 }  // namespace warpline

@@ -4,6 +4,7 @@
 
 #include "timeline/analysis/idle/gpu_profile.h"
 #include "timeline/base/units.h"
+#include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
@@ -82,7 +83,7 @@ class Ranks {
         job_.throwIfCanceled();
         if (!trace.traitsOf(kernel.name).isCommunication) continue;
         for (const EventId id : trace.launchesOf(kernel.name).all()) {
-          if (events.admitsWork(id))
+          if (events.takes(id))
             visit(events.id(), traces_.shared(events.id(), kernel.name), id, traces_.spanOf({events.id(), id}));
         }
       }
@@ -123,9 +124,36 @@ class Ranks {
 constexpr auto kPlacementKeys =
     std::to_array<std::string_view>({"own_clock", "wall_clock", "collectives", "comparison"});
 
+std::string describeRanks(const TraceSet& traces, const std::vector<RankRow>& rows) {
+  if (rows.size() < 2) return "Give one file for each rank to compare them.";
+  std::int64_t fitted = 0;
+  Duration error;
+  for (const OpenTrace& trace : traces.members()) {
+    fitted += trace.placement == Placement::Collectives ? 1 : 0;
+    error = std::max(error, trace.clockError);
+  }
+  if (fitted == 0) {
+    return std::string("These files have no collectives that pair up, so waiting and the straggler are unknown. ") +
+           (traces.members()[0].placement == Placement::WallClock
+                ? "They are placed by their wall clocks, which may differ between hosts."
+                : "Not all have a wall clock, so each starts at its own time 0.");
+  }
+  std::int64_t collectives = 0;
+  for (const RankRow& row : rows) collectives += row.timesLast;
+  std::string text = collectives == 0 ? "The scope has no collective that all ranks share."
+                                      : "No single rank stands out as the straggler.";
+  if (const auto straggler = std::ranges::find(rows, true, &RankRow::isStraggler); straggler != rows.end())
+    text = fmt::format("{} is the straggler: it came last to {} of {}.", traces.title(straggler->file),
+                       formatCount(straggler->timesLast), formatCount(collectives, "collective"));
+  text += fmt::format(" The clocks are fitted to the collectives' ends, to within {}.", formatDuration(error));
+  const std::int64_t others = std::ssize(rows) - fitted;
+  return others == 0 ? text : text + fmt::format(" The collectives of {} do not pair up.", formatCount(others, "file"));
+}
+
 }  // namespace
 
 TablePtr rankTable(const ReportRequest& request, const Job& job) {
+  const std::vector<RankRow> rows = Ranks(request, job).inOrder();
   using enum ColumnType;
   using R = const RankRow&;
   const auto open = [traces = request.traces](R r) -> const OpenTrace& { return traces->members()[indexOf(r.file)]; };
@@ -140,7 +168,8 @@ TablePtr rankTable(const ReportRequest& request, const Job& job) {
           {{"rank", "Rank's number", Id, Shown::OnRequest}, [open](R r) { return known(open(r).trace->facts().rank); }},
           {{"host", "Host", Text},
            [open](R r) { return textOr(open(r).trace->fullName(open(r).trace->facts().host)); }},
-          {{"mark", "Note", Text, Shown::ForPeople}, [](R r) { return std::string(r.isStraggler ? "straggler" : ""); }},
+          {{"mark", "Note", Text, Shown::ForPeople, {}, Emphasis::Warning},
+           [](R r) { return std::string(r.isStraggler ? "straggler" : ""); }},
           {{"compute_ns", "Compute", Duration}, [](R r) { return r.wall.compute.ns; }},
           {{"communication_ns", "Communication", Duration, Shown::Everywhere,
             "In communication kernels, less the waiting"},
@@ -165,42 +194,18 @@ TablePtr rankTable(const ReportRequest& request, const Job& job) {
           {{"file", "File", Id, Shown::OnRequest}, [](R r) { return known(indexOf(r.file)); }},
           {{"path", "Path", Text, Shown::OnRequest}, [open](R r) { return open(r).path; }},
       },
-      Ranks(request, job).inOrder());
+      rows, describeRanks(*request.traces, rows));
 }
 
-std::string describeRanks(const Table& ranks) {
-  const auto cell = [&](std::size_t row, std::string_view key) {
-    return ranks.cell(row, ranks.findColumn(key).value());
-  };
-  const auto number = [&](std::size_t row, std::string_view key) {
-    const Value value = cell(row, key);
-    return std::holds_alternative<std::int64_t>(value) ? std::get<std::int64_t>(value) : -1;
-  };
-  if (ranks.rowCount() < 2) return "Give one file for each rank to compare them.";
-  std::int64_t fitted = 0;
-  std::int64_t collectives = 0;
-  Duration error;
-  for (std::size_t row = 0; row < ranks.rowCount(); ++row)
-    collectives += std::max<std::int64_t>(number(row, "times_last"), 0);
-  std::string text = collectives == 0 ? "The scope has no collective that all ranks share."
-                                      : "No single rank stands out as the straggler.";
-  for (std::size_t row = 0; row < ranks.rowCount(); ++row) {
-    fitted += number(row, "clock_error_ns") >= 0 ? 1 : 0;
-    error = std::max(error, Duration{number(row, "clock_error_ns")});
-    if (number(row, "is_straggler") == 1)
-      text = fmt::format("{} is the straggler: it came last to {} of {}.", std::get<std::string>(cell(row, "title")),
-                         formatCount(number(row, "times_last")), formatCount(collectives, "collective"));
-  }
-  if (fitted == 0) {
-    const bool hasWallClock =
-        std::get<std::string>(cell(0, "placed_by")) == kPlacementKeys[indexOf(Placement::WallClock)];
-    return std::string("These files have no collectives that pair up, so waiting and the straggler are unknown. ") +
-           (hasWallClock ? "They are placed by their wall clocks, which may differ between hosts."
-                         : "Not all have a wall clock, so each starts at its own time 0.");
-  }
-  text += fmt::format(" The clocks are fitted to the collectives' ends, to within {}.", formatDuration(error));
-  const std::int64_t others = static_cast<std::int64_t>(ranks.rowCount()) - fitted;
-  return others == 0 ? text : text + fmt::format(" The collectives of {} do not pair up.", formatCount(others, "file"));
+Report rankReport() {
+  return {
+      .command = "ranks",
+      .summary = "Compute, communication, waiting and idle time of each rank",
+      .tabulate = rankTable,
+      .tab = ReportTab{.id = "ranks",
+                       .title = "Ranks",
+                       .isOffered = [](const TraceSet& traces) { return traces.size() > 1 && !traces.isComparison(); },
+                       .hasFilter = false}};
 }
 
 }  // namespace warpline

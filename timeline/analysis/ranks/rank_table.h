@@ -5,10 +5,8 @@
 
 namespace warpline {
 
-/// One row for each file, in the order of ranksInOrder(): where its time went, and how it was placed.
+/// One row for each file, in the order of ranksInOrder(): where its time went, and how it was placed. Its note
+/// names the straggler, if there is one, and says how well the clocks agree.
 [[nodiscard]] TablePtr rankTable(const ReportRequest& request, const Job& job);
-
-/// The straggler of such a table, if it has one, and how well the clocks agree.
-[[nodiscard]] std::string describeRanks(const Table& ranks);
 
 }  // namespace warpline

@@ -3,143 +3,127 @@
 #include <algorithm>
 
 #include "timeline/analysis/statistics/kernel_stats.h"
-#include "timeline/table/launch_fit.h"
+#include "timeline/table/field_sources.h"
 
 namespace warpline {
 namespace {
 
 /// The one test that every kind of search comes down to.
-struct Sieve {
-  std::vector<std::uint8_t> names;
-  /// Where set, only kernels of these launches, or only these transfers, pass.
-  std::optional<std::vector<std::uint8_t>> launches;
-  std::function<bool(const Transfer&)> takesTransfer;
-  std::vector<Condition> durations;
-  std::function<bool(RowId)> takesRow = [](RowId /*row*/) { return true; };
+struct EventFilter {
+  /// Asked once for each name.
+  std::function<bool(TraceId, NameId)> takesName;
+  /// Both ends belong to it.
+  std::pair<Duration, Duration> durations{Duration(), Duration{std::numeric_limits<std::int64_t>::max()}};
+  /// Asked once for each lane, of fields that follow from the row.
+  std::vector<FieldMemo<bool>> rowTests;
+  /// Asked for each event that has passed all the above.
+  std::vector<std::function<bool(EventRef)>> eventTests;
+  /// Of the events that can pass.
+  EventKinds kinds = EventKinds::all();
 
-  [[nodiscard]] EventBits apply(const Trace& trace, const Job& job) const {
-    EventBits found(trace.eventCount());
-    const std::span<const EventKind> kinds = trace.nameKinds();
-    for (const Lane lane : trace.storedLanes()) {
-      const bool needsGpuWork = launches || takesTransfer;
-      if (!takesRow(lane.row()) || (needsGpuWork && trace.row(lane.row()).kind != RowKind::Stream)) continue;
-      const std::span<const NameId> laneNames = lane.columns().names.slice(lane.offset(), lane.size());
-      const std::span<const std::uint64_t> sums =
-          lane.columns().sums.slice(lane.offset(), durations.empty() ? 0 : lane.size() + 1);
-      const std::span<const std::uint32_t> details = lane.details({0, needsGpuWork ? lane.size() : 0});
-      for (std::uint32_t i = 0; i < lane.size(); ++i) {
-        job.poll(i);
-        const std::uint32_t name = indexOf(laneNames[i]);
-        if (names[name] == 0) continue;
-        if (launches && (kinds[name] != EventKind::Kernel || (*launches)[details[i]] == 0)) continue;
-        if (takesTransfer && (!isTransfer(kinds[name]) || !takesTransfer(trace.transferOf({.detail = details[i]}))))
-          continue;
-        const auto holds = [&](const Condition& condition) {
-          return condition.holdsFor(static_cast<double>(sums[i + 1] - sums[i]));
-        };
-        if (std::ranges::all_of(durations, holds)) found.insert(lane.offset() + i);
+  void add(const ReportRequest& request, const EventField& field, std::function<bool(const Value&)> holds) {
+    kinds = kinds - (EventKinds::all() - field.kinds);
+    FieldMemo<bool> test(request, field, std::move(holds));
+    if (field.dependsOn == DependsOn::Row) return rowTests.push_back(std::move(test));
+    eventTests.emplace_back(std::move(test));
+  }
+
+  void findIn(const Trace& trace, TraceId id, const Lane& lane, std::span<const std::uint8_t> takenNames,
+              EventBits& found, const Job& job) {
+    const std::span<const NameId> names = lane.names({0, lane.size()});
+    const bool limitsDurations = durations != EventFilter().durations;
+    bool isRowTested = false;
+    for (std::uint32_t i = 0; i < lane.size(); ++i) {
+      job.poll(i);
+      if (takenNames[indexOf(names[i])] == 0) continue;
+      const EventRef event{id, idAt<EventId>(lane.offset() + i)};
+      const auto holds = [event](auto& test) { return test(event); };
+      if (!std::exchange(isRowTested, true) && !std::ranges::all_of(rowTests, holds)) return;
+      if (limitsDurations) {
+        const Duration duration = trace.durationOf(event.event);
+        if (duration < durations.first || duration > durations.second) continue;
+      }
+      if (std::ranges::all_of(eventTests, holds)) found.insert(indexOf(event.event));
+    }
+  }
+
+  [[nodiscard]] Matches apply(const TraceSet& traces, const Job& job) {
+    std::vector<EventBits> found;
+    for (const TraceId id : traces.ids()) {
+      const Trace& trace = traces[id];
+      std::vector<std::uint8_t> takenNames(trace.nameCount());
+      for (std::size_t i = 0; i < takenNames.size(); ++i) {
+        job.throwIfCanceled();
+        takenNames[i] = kinds.contains(trace.kindOf(idAt<NameId>(i))) && takesName(id, idAt<NameId>(i)) ? 1 : 0;
+      }
+      found.emplace_back(trace.eventCount());
+      const bool takesOnlyWork = !kinds.intersects(
+          EventKinds::all() - EventKinds{EventKind::Kernel, EventKind::Copy, EventKind::Fill, EventKind::Graph});
+      for (const Lane lane : trace.storedLanes()) {
+        if (!takesOnlyWork || trace.row(lane.row()).kind == RowKind::Stream)
+          findIn(trace, id, lane, takenNames, found.back(), job);
       }
     }
-    return found;
+    return {traces, std::move(found)};
   }
 };
 
-std::optional<double> ifKnown(std::int64_t value, std::int64_t lowest = 0) {
-  return value < lowest ? std::nullopt : std::optional(static_cast<double>(value));
-}
-
-std::optional<double> launchValue(const ReportRequest& request, const Trace& trace, const Launch& launch,
-                                  SearchField field) {
-  if (field == SearchField::Registers) return ifKnown(launch.registers);
-  if (field == SearchField::Shared) return ifKnown(launch.sharedBytes);
-  if (field == SearchField::Grid) return ifKnown(launch.grid.volume(), 1);
-  if (field == SearchField::Block) return ifKnown(launch.block.volume(), 1);
-  const std::optional<LaunchFit> fit = fitOf(trace, launch, request.assumedGpu);
-  return fit ? std::optional(fit->occupancy.percent) : std::nullopt;
-}
-
-void addCondition(Sieve& sieve, const ReportRequest& request, const Trace& trace, const Condition& condition) {
-  const auto limitRows = [&](RowKind kind) {
-    sieve.takesRow = [&trace, condition, kind, before = sieve.takesRow](RowId row) {
-      const RowId place = trace.ancestor(row, kind);
-      return before(row) && place != RowId::None && condition.holdsFor(static_cast<double>(trace.row(place).number));
-    };
-  };
-  switch (condition.field) {
-    case SearchField::Duration:
-      return sieve.durations.push_back(condition);
-    case SearchField::Gpu:
-      return limitRows(RowKind::Gpu);
-    case SearchField::Context:
-      return limitRows(RowKind::Context);
-    case SearchField::Stream:
-      return limitRows(RowKind::Stream);
-    case SearchField::Thread:
-      return limitRows(RowKind::Thread);
-    case SearchField::Bytes:
-      sieve.takesTransfer = [condition, before = sieve.takesTransfer](const Transfer& transfer) {
-        return (!before || before(transfer)) && transfer.bytes >= 0 &&
-               condition.holdsFor(static_cast<double>(transfer.bytes));
-      };
-      return;
-    default:
-      if (!sieve.launches) sieve.launches.emplace(trace.launches().size(), 1);
-      for (std::size_t i = 0; i < trace.launches().size(); ++i) {
-        const std::optional<double> value = launchValue(request, trace, trace.launches()[i], condition.field);
-        if (!value || !condition.holdsFor(*value)) (*sieve.launches)[i] = 0;
-      }
-  }
+/// A condition on the duration that is one stretch needs no more than two comparisons for each event.
+bool narrowDurations(const Condition& condition, std::pair<Duration, Duration>& durations) {
+  if (condition.field->dependsOn != DependsOn::Duration || condition.takesPart ||
+      (condition.takesLess && condition.takesGreater))
+    return false;
+  const Duration limit{condition.integer.value_or(0)};
+  const Duration step{condition.takesEqual ? 0 : 1};
+  if (!condition.takesLess) durations.first = std::max(durations.first, limit + step);
+  if (!condition.takesGreater) durations.second = std::min(durations.second, limit - step);
+  return true;
 }
 
 }  // namespace
 
 Matches search(const ReportRequest& request, const SearchTerms& terms, const Job& job) {
   const TraceSet& traces = *request.traces;
-  std::vector<EventBits> found;
-  for (const TraceId id : traces.ids()) {
-    const Trace& trace = traces[id];
-    Sieve sieve;
-    for (std::size_t i = 0; i < trace.nameCount(); ++i) {
-      job.throwIfCanceled();
-      const auto name = idAt<NameId>(i);
-      const EventKind kind = trace.kindOf(name);
-      // A mirrored range would be found a second time, and a thread's time on a CPU is not an event to its author.
-      const bool isSearched = kind != EventKind::MirroredRange && kind != EventKind::Running;
-      sieve.names.push_back(isSearched && terms.matchesName(kind, trace.fullName(name), trace.shortName(name)) ? 1 : 0);
-    }
-    for (const Condition& condition : terms.conditions()) addCondition(sieve, request, trace, condition);
-    found.push_back(sieve.apply(trace, job));
+  EventFilter filter{[&](TraceId id, NameId name) {
+    return terms.matchesName(traces[id].fullName(name), traces[id].shortName(name));
+  }};
+  // A mirrored range would be found a second time, and a thread's time on a CPU is not an event to its author.
+  const auto namesKind = [](const Condition& condition) {
+    return condition.field->info.key == "kind" && condition.takesEqual;
+  };
+  if (std::ranges::none_of(terms.conditions(), namesKind))
+    filter.kinds = filter.kinds - EventKinds{EventKind::MirroredRange, EventKind::Running};
+  for (const Condition& condition : terms.conditions()) {
+    if (!narrowDurations(condition, filter.durations))
+      filter.add(request, *condition.field, [&condition](const Value& value) { return condition.holdsFor(value); });
   }
-  return {traces, std::move(found)};
+  return filter.apply(traces, job);
 }
 
-Matches findSimilar(const TraceSet& traces, const SimilarEvents& similar, const Job& job) {
-  const Trace& home = traces[similar.example.trace];
-  const Event example = traces.event(similar.example);
-  const EventKind kind = home.kindOf(example.name);
-  std::vector<EventBits> found;
-  for (const TraceId id : traces.ids()) {
-    const Trace& trace = traces[id];
-    Sieve sieve{.names = std::vector<std::uint8_t>(trace.nameCount())};
-    if (const NameId name = traces.local(id, traces.nameOf(similar.example)); name != NameId::None)
-      sieve.names[indexOf(name)] = 1;
-    if (isGpuWork(kind)) sieve.takesRow = [&trace](RowId row) { return trace.row(row).kind == RowKind::Stream; };
-    if (similar.sameConfiguration && kind == EventKind::Kernel) {
-      sieve.launches.emplace();
-      for (const Launch& launch : trace.launches())
-        sieve.launches->push_back(isSameConfiguration(launch, home.launchOf(example)) ? 1 : 0);
-    } else if (similar.sameConfiguration && isTransfer(kind)) {
-      sieve.takesTransfer = [wanted = home.transferOf(example)](const Transfer& transfer) {
-        return transfer.source == wanted.source && transfer.target == wanted.target;
-      };
-    }
-    if (similar.shortest.ns > 0 || similar.longest != SimilarEvents().longest) {
-      sieve.durations = {{.takesEqual = true, .takesGreater = true, .value = similar.shortest.real()},
-                         {.takesLess = true, .takesEqual = true, .value = similar.longest.real()}};
-    }
-    found.push_back(sieve.apply(trace, job));
+Matches findSimilar(const ReportRequest& request, const SimilarEvents& similar, const Job& job) {
+  const TraceSet& traces = *request.traces;
+  const FieldInput example(request, similar.example);
+  const SharedName wanted = traces.nameOf(similar.example);
+  EventFilter filter{
+      .takesName = [&](TraceId id, NameId name) { return !similar.field.empty() || traces.shared(id, name) == wanted; },
+      .kinds = {example.kind()}};
+  if (similar.shortest.ns > 0 || similar.longest != SimilarEvents().longest)
+    filter.durations = {similar.shortest, similar.longest};
+  if (!similar.field.empty()) {
+    const EventField& field = FieldCatalog::of(traces).require(similar.field, filter.kinds);
+    filter.add(request, field, [same = field.value(example)](const Value& value) { return value == same; });
+  } else if (similar.sameConfiguration && example.kind() == EventKind::Kernel) {
+    filter.eventTests.emplace_back([&traces, launch = example.launch()](EventRef event) {
+      return isSameConfiguration(traces[event.trace].launchOf({.detail = traces[event.trace].detailOf(event.event)}),
+                                 launch);
+    });
+  } else if (similar.sameConfiguration && isTransfer(example.kind())) {
+    filter.eventTests.emplace_back([&traces, same = example.transfer()](EventRef event) {
+      const Transfer& transfer = traces[event.trace].transferOf(traces.event(event));
+      return transfer.source == same.source && transfer.target == same.target;
+    });
   }
-  return {traces, std::move(found)};
+  return filter.apply(traces, job);
 }
 
 }  // namespace warpline

@@ -6,7 +6,7 @@
 
 namespace warpline {
 
-/// The events of the whole traces that meet `terms`. Each name and each launch configuration is judged once.
+/// The events of the whole traces that meet `terms`. Each name, launch, row and attribute is tested once.
 [[nodiscard]] Matches search(const ReportRequest& request, const SearchTerms& terms, const Job& job);
 
 /// The events that are like one example.
@@ -15,12 +15,14 @@ struct SimilarEvents {
   EventRef example;
   /// They are kernels with its configuration, or transfers between its kinds of memory.
   bool sameConfiguration = false;
+  /// In place of its name, they are kernels with its value of the field with this key.
+  std::string field;
   Duration shortest;
   Duration longest{kAllTime.end.ns};
 
   friend bool operator==(const SimilarEvents&, const SimilarEvents&) = default;
 };
 
-[[nodiscard]] Matches findSimilar(const TraceSet& traces, const SimilarEvents& similar, const Job& job);
+[[nodiscard]] Matches findSimilar(const ReportRequest& request, const SimilarEvents& similar, const Job& job);
 
 }  // namespace warpline

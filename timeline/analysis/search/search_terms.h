@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "timeline/model/event.h"
+#include "timeline/table/field_catalog.h"
 
 namespace re2 {
 class RE2;
@@ -15,52 +16,45 @@ class RE2;
 
 namespace warpline {
 
-enum class SearchField : std::uint8_t {
-  Duration,
-  Registers,
-  Occupancy,
-  Shared,
-  Grid,
-  Block,
-  Bytes,
-  Gpu,
-  Context,
-  Stream,
-  Thread
-};
-
-/// A term such as `dur>1ms`. An event that lacks the field does not match.
+/// A term such as `dur>1ms` or `"Collective name"=allreduce`. An event that lacks the field does not match.
 struct Condition {
-  SearchField field = SearchField::Duration;
+  const EventField* field = nullptr;
   bool takesLess = false;
   bool takesEqual = false;
   bool takesGreater = false;
-  double value = 0;
+  /// With `~`, the value need only contain the text.
+  bool takesPart = false;
+  /// What it is compared with: in lower case, and as a number if it is one.
+  std::string text;
+  std::optional<double> number;
+  /// A double cannot tell large whole numbers apart.
+  std::optional<std::int64_t> integer;
 
-  [[nodiscard]] bool holdsFor(double actual) const {
-    if (actual == value) return takesEqual;
-    return actual < value ? takesLess : takesGreater;
+  template <typename Number>
+  [[nodiscard]] bool holdsBetween(Number actual, Number wanted) const {
+    if (actual == wanted) return takesEqual;
+    return actual < wanted ? takesLess : takesGreater;
   }
+  [[nodiscard]] bool holdsFor(const Value& value) const;
 };
 
 /// What the user typed into the search box: words, "quoted text", /regular expressions/ and conditions, which must all
 /// hold. Case is ignored. Expressions take linear time, however they are written.
 class SearchTerms {
  public:
-  /// Throws an InputError that explains the first term that makes no sense.
-  explicit SearchTerms(std::string_view text);
+  /// Throws an InputError that explains the first term that makes no sense. The catalog must outlive the terms.
+  SearchTerms(std::string_view text, const FieldCatalog& catalog);
 
-  [[nodiscard]] bool matchesName(EventKind kind, std::string_view fullName, std::string_view shortName) const;
+  [[nodiscard]] bool matchesName(std::string_view fullName, std::string_view shortName) const;
   [[nodiscard]] const std::vector<Condition>& conditions() const { return conditions_; }
 
  private:
-  void addTerm(std::string_view term);
+  void addWord(std::string_view word, const FieldCatalog& catalog);
   void addExpression(std::string_view pattern);
 
   std::vector<std::string> words_;
   std::vector<std::shared_ptr<const re2::RE2>> expressions_;
   std::vector<Condition> conditions_;
-  std::optional<EventKind> kind_;
 };
 
 }  // namespace warpline

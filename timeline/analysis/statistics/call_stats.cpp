@@ -1,6 +1,7 @@
 #include "timeline/analysis/statistics/call_stats.h"
 
 #include "timeline/analysis/statistics/duration_fields.h"
+#include "timeline/table/report.h"
 
 namespace warpline {
 
@@ -27,6 +28,13 @@ TablePtr apiTable(const ReportRequest& request, const Job& job) {
   }
   rankByTotal(traces, rows);
   return makeTable(groupFields(request, "Call"), std::move(rows));
+}
+
+Report apiReport() {
+  return {.command = "stats",
+          .by = "api",
+          .tabulate = apiTable,
+          .tab = ReportTab{"api", "API", "Ctrl+3", "No CUDA calls were recorded.", "total_ns"}};
 }
 
 }  // namespace warpline

@@ -34,7 +34,7 @@ KernelProfile profileKernel(const ReportRequest& request, SharedName kernel, con
       const std::span<const EventId> launches = events.trace().launchesOf(traces.local(events.id(), kernel)).all();
       for (std::size_t i = 0; i < launches.size(); ++i) {
         job.poll(i);
-        if (!events.admitsWork(launches[i])) continue;
+        if (!events.takes(launches[i])) continue;
         const Event event = events.trace().event(launches[i]);
         visit(events, event, traces.clock(events.id()).toShared(event.start));
       }

@@ -6,6 +6,7 @@
 
 #include "timeline/base/units.h"
 #include "timeline/table/launch_fields.h"
+#include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
@@ -111,10 +112,6 @@ class KernelGroups {
   std::vector<DurationSummary> summaries_;
 };
 
-std::vector<KernelRow> kernelRows(const ReportRequest& request, Grouping grouping, const Job& job) {
-  return KernelGroups(request, {grouping}, job).rows(grouping);
-}
-
 std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
   using enum ColumnType;
   using Kernel = const KernelRow&;
@@ -129,9 +126,10 @@ std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
        [](Kernel k) { return k.sharedBytes; }},
       {{"occupancy_percent", "Occupancy", Percent, Shown::ForPeople, "Theoretical occupancy of an SM"},
        [](Kernel k) { return k.occupancy; }},
-      {{"limited_by", "Limited by", List, Shown::ForPeople, "What keeps the kernel from filling the GPU"},
+      {{"limited_by", "Limited by", List, Shown::ForPeople, "What keeps the kernel from filling the GPU",
+        Emphasis::Warning},
        [](Kernel k) { return k.limitedBy; }},
-      {{"grid_occupancy_percent", "Grid allows", Percent, Shown::ForPeople, kGridOccupancyHelp},
+      {{"grid_occupancy_percent", "Grid allows", Percent, Shown::ForPeople, kGridOccupancyHelp, Emphasis::Warning},
        [](Kernel k) { return k.isLimitedByGrid ? k.gridOccupancy : ValueSpan(); }},
   };
   std::vector<Field<KernelRow>> fields = groupFieldsFor<KernelRow>(request, "Kernel");
@@ -174,8 +172,12 @@ void KernelRow::include(const Trace& trace, const Launch& used, std::optional<Co
 
 bool isSameConfiguration(const Launch& a, const Launch& b) { return configurationOf(a) == configurationOf(b); }
 
+std::vector<KernelRow> kernelRows(const ReportRequest& request, const Job& job) {
+  return KernelGroups(request, {Grouping::Name}, job).rows(Grouping::Name);
+}
+
 TablePtr kernelTable(const ReportRequest& request, const Job& job) {
-  return makeTable(kernelFields(request), kernelRows(request, Grouping::Name, job));
+  return makeTable(kernelFields(request), kernelRows(request, job));
 }
 
 TablePtr configurationTable(const ReportRequest& request, const Job& job) {
@@ -190,7 +192,8 @@ TablePtr configurationTable(const ReportRequest& request, const Job& job) {
   for (Field<KernelRow>& field : fields) {
     if (field.info.key == "registers" || field.info.key == "shared_bytes") field.info.shown = Shown::Everywhere;
   }
-  return makeTable(std::move(fields), kernelRows(request, Grouping::Configuration, job));
+  return makeTable(std::move(fields),
+                   KernelGroups(request, {Grouping::Configuration}, job).rows(Grouping::Configuration));
 }
 
 std::vector<KernelRow> kernelRowsWithConfigurations(const ReportRequest& request, const Job& job) {
@@ -212,5 +215,21 @@ TablePtr kernelTree(const ReportRequest& request, const Job& job) {
   };
   return makeTable(std::move(fields), kernelRowsWithConfigurations(request, job));
 }
+
+Report kernelReport() {
+  return {.command = "stats",
+          .by = "kernel",
+          .summary = "Statistics by kernel, launch configuration, API call, memory operation or range",
+          .tabulate = kernelTable,
+          .tab = ReportTab{.id = "kernels",
+                           .title = "Kernels",
+                           .keys = "Ctrl+1",
+                           .whenEmpty = "The trace has no kernels. The Diagnostics tab says why that may be.",
+                           .sortKey = "total_ns",
+                           .tabulate = kernelTree,
+                           .preview = kernelTable}};
+}
+
+Report configurationReport() { return {.command = "stats", .by = "config", .tabulate = configurationTable}; }
 
 }  // namespace warpline

@@ -20,6 +20,8 @@ struct KernelRow : GroupRecord {
   void include(const Trace& trace, const Launch& used, std::optional<ComputeCapability> assumedGpu);
 };
 
+/// The rows of kernelTable().
+[[nodiscard]] std::vector<KernelRow> kernelRows(const ReportRequest& request, const Job& job);
 /// The rows of kernelTree().
 [[nodiscard]] std::vector<KernelRow> kernelRowsWithConfigurations(const ReportRequest& request, const Job& job);
 

@@ -5,6 +5,7 @@
 
 #include "timeline/analysis/statistics/duration_fields.h"
 #include "timeline/table/event_fields.h"
+#include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
@@ -16,6 +17,8 @@ struct MemoryRow : GroupRecord {
   /// Of the transfers whose size is known.
   Duration sizedTime;
 };
+
+Emphasis emphasisOf(MemoryKind kind) { return kind == MemoryKind::Pageable ? Emphasis::Warning : Emphasis::Normal; }
 
 }  // namespace
 
@@ -55,13 +58,24 @@ TablePtr memoryTable(const ReportRequest& request, const Job& job) {
   std::vector<Field<MemoryRow>> fields = groupFieldsFor<MemoryRow>(request, "Operation");
   fields.insert(fields.begin() + 2,
                 {
-                    {{"source_memory", "From", Text}, [](Memory m) { return memoryKindValue(m.from); }},
-                    {{"target_memory", "To", Text}, [](Memory m) { return memoryKindValue(m.to); }},
+                    {{"source_memory", "From", Text},
+                     [](Memory m) { return memoryKindValue(m.from); },
+                     [](Memory m) { return emphasisOf(m.from); }},
+                    {{"target_memory", "To", Text},
+                     [](Memory m) { return memoryKindValue(m.to); },
+                     [](Memory m) { return emphasisOf(m.to); }},
                     {{"bytes", "Bytes", Bytes}, [](Memory m) { return valueOr(m.bytes); }},
                     {{"bytes_per_second", "Bandwidth", Bandwidth, Shown::Everywhere, "All bytes over all their time"},
                      [](Memory m) { return valueOr(bandwidthOf(m.bytes.value_or(kUnknown), m.sizedTime)); }},
                 });
   return makeTable(std::move(fields), std::move(rows));
+}
+
+Report memoryReport() {
+  return {.command = "stats",
+          .by = "memory",
+          .tabulate = memoryTable,
+          .tab = ReportTab{"memory", "Memory", "Ctrl+4", "The trace has no copies or fills.", "total_ns"}};
 }
 
 }  // namespace warpline

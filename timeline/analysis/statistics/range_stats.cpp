@@ -6,6 +6,7 @@
 #include "timeline/analysis/statistics/duration_fields.h"
 #include "timeline/base/stable_sort.h"
 #include "timeline/query/range_ownership.h"
+#include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
@@ -207,5 +208,14 @@ TablePtr rangeTable(const ReportRequest& request, const Job& job) {
 }
 
 TablePtr rangeTree(const ReportRequest& request, const Job& job) { return tabulate(request, RangeGrouping::Path, job); }
+
+Report rangeReport() {
+  return {.command = "stats",
+          .by = "range",
+          .tabulate = rangeTable,
+          .tab = ReportTab{"ranges", "Ranges", "Ctrl+5",
+                           "The trace has no ranges. Mark them with NVTX, or with PyTorch's record_function.",
+                           "total_ns", rangeTree}};
+}
 
 }  // namespace warpline

@@ -6,21 +6,12 @@
 #include "timeline/analysis/steps/step_work.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
 
 constexpr std::size_t kMostExplained = 200;
-
-struct StepRow {
-  std::int64_t number = 0;
-  Step step;
-  Duration pause;
-  std::int64_t kernels = 0;
-  Duration kernelTime;
-  std::vector<std::string> differences;
-  RowTarget target;
-};
 
 /// The time of each kernel and each idle cause in a step, on the GPUs that it uses.
 std::map<std::string, Duration> partsOf(const Trace& trace, StepWork& work, const Step& step, const Job& job) {
@@ -107,7 +98,7 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
 
   using enum ColumnType;
   using S = const StepRow&;
-  static constexpr std::array kMarks{"", "typical", "warm-up", "outlier"};
+
   return makeTable<StepRow>(
       {
           {{"step", "Step", Id}, [](S s) { return s.number; }},
@@ -115,7 +106,9 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
            [name = steps.name](S) { return name.empty() ? Value() : Value(name); }},
           {{"kind", "Kind, as programs have it", Text, Shown::OnRequest},
            [](S s) { return std::string(kStepKindKeys.at(indexOf(s.step.kind))); }},
-          {{"mark", "Kind", Text, Shown::ForPeople}, [](S s) { return std::string(kMarks.at(indexOf(s.step.kind))); }},
+          {{"mark", "Kind", Text, Shown::ForPeople},
+           [](S s) { return std::string(kStepKindTitles.at(indexOf(s.step.kind))); },
+           [](S s) { return s.step.kind == StepKind::Outlier ? Emphasis::Warning : Emphasis::Normal; }},
           {{"start_ns", "Start", Time, Shown::OnRequest}, [](S s) { return s.target.span->start.ns; }},
           {{"duration_ns", "Duration", Duration}, [](S s) { return s.step.span.length().ns; }},
           {{"change_percent", "Change", PercentChange, Shown::Everywhere, "Against the typical step"},
@@ -128,7 +121,16 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
             "The kernels and idle causes that took longer than in the typical step"},
            [](S s) { return s.differences; }},
       },
-      std::move(rows));
+      std::move(rows),
+      steps.all.empty() ? "No step repeats here. Mark each step with an NVTX range, or with PyTorch's record_function."
+                        : "");
+}
+
+Report stepReport() {
+  return {.command = "steps",
+          .summary = "The repeating step, its warm-up and its outliers",
+          .tabulate = stepTable,
+          .tab = ReportTab{.id = "steps", .title = "Steps", .keys = "Ctrl+9", .hasFilter = false}};
 }
 
 }  // namespace warpline

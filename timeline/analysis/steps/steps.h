@@ -9,6 +9,7 @@ namespace warpline {
 enum class StepKind : std::uint8_t { Ordinary, Typical, WarmUp, Outlier };
 
 inline constexpr auto kStepKindKeys = std::to_array<std::string_view>({"ordinary", "typical", "warm_up", "outlier"});
+inline constexpr auto kStepKindTitles = std::to_array<std::string_view>({"", "typical", "warm-up", "outlier"});
 
 struct Step {
   /// On the trace's clock.

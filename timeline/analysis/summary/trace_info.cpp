@@ -5,6 +5,7 @@
 #include "timeline/analysis/summary/summary.h"
 #include "timeline/model/totals_counter.h"
 #include "timeline/table/launch_fit.h"
+#include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
@@ -69,19 +70,21 @@ TablePtr diagnosticTable(const TraceSet& traces) {
   std::ranges::stable_sort(entries, std::greater<>(), [](const Entry& entry) { return entry.info->severity; });
   using enum ColumnType;
   using E = const Entry&;
+  const char* note = entries.empty() ? "Nothing was repaired, left out or not understood." : "";
   return makeTable<Entry>(
       {
           {{"severity", "Severity", Text},
-           [](E e) { return std::string(e.info->severity == Severity::Warning ? "warning" : "info"); }},
+           [](E e) { return std::string(e.info->severity == Severity::Warning ? "warning" : "info"); },
+           [](E e) { return e.info->severity == Severity::Warning ? Emphasis::Warning : Emphasis::Normal; }},
           {{"code", "Code", Text, Shown::OnRequest}, [](E e) { return std::string(e.info->code); }},
           {{"count", "Count", Count}, [](E e) { return e.count; }},
           {{"message", "Message", Text}, [](E e) { return std::string(e.info->message); }},
           {{"examples", "Examples", List}, [](E e) { return e.examples; }},
       },
-      std::move(entries));
+      std::move(entries), note);
 }
 
-Report infoReport(const ReportRequest& request, const Job& job) {
+Document traceInfo(const ReportRequest& request, const Job& job) {
   const std::shared_ptr<const TraceSet> traces = request.traces;
   const TraceFacts facts = (*traces)[TraceId{}].facts();
   const auto count = [](std::int64_t Totals::*member) { return [=](const Totals& totals) { return totals.*member; }; };
@@ -103,7 +106,7 @@ Report infoReport(const ReportRequest& request, const Job& job) {
           {{"format", "Format", Text},
            [=](T) {
              // Programs count on a text here.
-             const Value format = ifAllAgree(*traces, [](const Trace& t) { return textOr(keyOf(t.facts().format)); });
+             const Value format = ifAllAgree(*traces, [](const Trace& t) { return textOr(t.format()); });
              return format == Value() ? Value(std::string("mixed")) : format;
            }},
           {{"host", "Host", Text},
@@ -139,6 +142,13 @@ Report infoReport(const ReportRequest& request, const Job& job) {
                       {"short_name", "name", "share_percent", "total_ns", "count", "median_ns"})},
            {"findings", "Top findings", findingTable(std::move(summary.findings))},
            {"diagnostics", "Diagnostics", diagnosticTable(*traces)}}};
+}
+
+Report diagnosticReport() {
+  return {.command = "diagnostics",
+          .summary = "What was repaired, left out or not understood in a file",
+          .tabulate = [](const ReportRequest& request, const Job& /*job*/) { return diagnosticTable(*request.traces); },
+          .tab = ReportTab{.id = "diagnostics", .title = "Diagnostics", .keys = "Ctrl+6", .hasFilter = false}};
 }
 
 }  // namespace warpline

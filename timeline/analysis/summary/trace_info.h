@@ -12,6 +12,6 @@ namespace warpline {
 [[nodiscard]] TablePtr diagnosticTable(const TraceSet& traces);
 
 /// The totals and the summary, with the GPUs, the top kernels and findings, and the diagnostics.
-[[nodiscard]] Report infoReport(const ReportRequest& request, const Job& job);
+[[nodiscard]] Document traceInfo(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "importers/common/trace_file.h"
+#include "timeline/store/trace_builder.h"
+
+namespace warpline {
+
+/// One format of trace. To add one, write a function that returns this, and list it in importers/importers.cpp.
+struct Importer {
+  TraceFormat format;
+  /// What such files are known by in a folder and in the Open dialog, in lower case.
+  std::vector<std::string_view> endings;
+  bool (*recognizes)(TraceFile& file);
+  /// It only decodes: the builder sorts, nests, links and checks the events of all formats alike.
+  void (*read)(TraceFile& file, TraceBuilder& builder);
+};
+
+}  // namespace warpline

@@ -1,0 +1,44 @@
+#include "importers/common/trace_file.h"
+
+#include "importers/common/text_source.h"
+#include "importers/sqlite/database_file.h"
+#include "timeline/base/errors.h"
+#include "timeline/base/text.h"
+
+namespace warpline {
+
+TraceFile::TraceFile(Path path, ImportOptions options, Job& job)
+    : path_(std::move(path)), options_(std::move(options)), job_(job) {
+  constexpr std::size_t kHeadBytes = 4096;
+  TextSource source(path_);
+  while (trimmed(head_).size() < kHeadBytes && source.read(head_, kHeadBytes)) {
+    if (trimmed(head_).empty()) head_.clear();
+    job.throwIfCanceled();
+  }
+  isCompressed_ = source.isCompressed();
+  if (!trimmed(head_).empty()) return;
+  if (source.problem())
+    throw InputError("It is a gzip file that is truncated or damaged before its first byte of content.",
+                     "Copy it again.");
+  throw InputError("The file is empty.",
+                   "The profiler may have been stopped before it wrote anything. Record it again.");
+}
+
+void TraceFile::requireUncompressed() const {
+  if (isCompressed_)
+    throw InputError("It is a database or report compressed with gzip.", "Unpack it with gunzip, and open the result.");
+}
+
+Database* TraceFile::database() {
+  if (!head_.starts_with(kSqliteMagic) && !(head_.size() > 2 && kSqliteMagic.starts_with(head_))) return nullptr;
+  requireUncompressed();
+  return database_ ? &*database_ : &database_.emplace(path_, job_);
+}
+
+void TraceFile::beginReading() {
+  // The rest of an import is the builder's.
+  constexpr double kReadingShare = 0.75;
+  job_.beginStage("Reading", kReadingShare);
+}
+
+}  // namespace warpline

@@ -1,0 +1,31 @@
+#include "timeline/analysis/reports.h"
+
+namespace warpline {
+
+// clang-format off
+#define WARPLINE_REPORTS(X) \
+  X(kernelReport)           \
+  X(configurationReport)    \
+  X(launchReport)           \
+  X(apiReport)              \
+  X(memoryReport)           \
+  X(rangeReport)            \
+  X(idleReport)             \
+  X(idleSubjectReport)      \
+  X(gapReport)              \
+  X(findingReport)          \
+  X(stepReport)             \
+  X(rankReport)             \
+  X(diagnosticReport)
+// clang-format on
+
+#define WARPLINE_DECLARE(function) Report function();
+WARPLINE_REPORTS(WARPLINE_DECLARE)
+
+std::span<const Report> reports() {
+#define WARPLINE_CALL(function) function(),
+  static const std::vector<Report> kReports{WARPLINE_REPORTS(WARPLINE_CALL)};
+  return kReports;
+}
+
+}  // namespace warpline

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "timeline/table/report_request.h"
+#include "timeline/table/table.h"
+
+namespace warpline {
+
+using Tabulate = TablePtr (*)(const ReportRequest& request, const Job& job);
+
+/// `--NAME VALUE` on the command line. The report finds the value in ReportRequest::options.
+struct ReportOption {
+  std::string_view name;
+  std::string_view valueName;
+  std::string_view help;
+};
+
+/// A report with this option gets a Group by menu in the window, which lists the fields of kernels.
+inline constexpr std::string_view kGroupByOption = "group-by";
+
+/// How the window shows a report.
+struct ReportTab {
+  /// Settings and commands know the tab by this.
+  std::string_view id;
+  std::string_view title;
+  /// Its shortcut.
+  std::string_view keys;
+  /// What to say if the whole trace gives no rows, and the table has no note.
+  std::string_view whenEmpty;
+  /// The key of the column to sort by at first, from the largest down; or empty.
+  std::string_view sortKey;
+  /// In place of the report's own table, such as a tree of it.
+  Tabulate tabulate = nullptr;
+  /// Gives the same leading rows at once, to show while `tabulate` works.
+  Tabulate preview = nullptr;
+  /// For a tab that only some traces have.
+  bool (*isOffered)(const TraceSet& traces) = nullptr;
+  /// It has a column of names to filter by.
+  bool hasFilter = true;
+};
+
+/// One table that users can ask for. Its subcommand, its tab, its command in the window and its SQL table all follow
+/// from this. To add one, write a function that returns it, and list that in timeline/analysis/reports.cpp.
+struct Report {
+  std::string_view command;
+  /// Where reports share a command, the value of `--by` that chooses this one. The first is the default.
+  std::string_view by;
+  /// One line for `--help`; that of a command's first report describes the command.
+  std::string_view summary;
+  Tabulate tabulate;
+  std::vector<ReportOption> options;
+  std::optional<ReportTab> tab;
+
+  /// "steps", "stats_by_kernel".
+  [[nodiscard]] std::string sqlName() const {
+    return std::string(command) + (by.empty() ? "" : "_by_") + std::string(by);
+  }
+};
+
+}  // namespace warpline

@@ -1,0 +1,56 @@
+#include "views/tables/tabs.h"
+
+#include "timeline/analysis/reports.h"
+#include "timeline/sql/sql_query.h"
+#include "views/tables/bookmark_list.h"
+#include "views/tables/compare_page.h"
+#include "views/tables/sql_editor.h"
+#include "views/tables/step_chart.h"
+#include "views/tables/summary_page.h"
+
+namespace warpline {
+namespace {
+
+QWidget* makeReportPage(Session& session, const Report& report) {
+  const ReportTab& tab = *report.tab;
+  auto* page = new TablePage(session, {tab.title, tab.tabulate != nullptr ? tab.tabulate : report.tabulate, tab.preview,
+                                       tab.sortKey, tab.whenEmpty});
+  if (tab.id == "steps") page->addCompanion(new StepChart(session, *page), Qt::LeftEdge);
+  return page;
+}
+
+QWidget* makeSqlPage(Session& session) {
+  auto* page = new TablePage(
+      session, {"SQL", querySource(std::string(exampleQueries()[0].query)), nullptr, "", "The query gave no rows."});
+  page->addCompanion(new SqlEditor(*page), Qt::TopEdge);
+  return page;
+}
+
+std::vector<TabInfo> listTabs() {
+  std::vector<TabInfo> tabs{
+      {kCompareTab, "Compare", "", [](Session& session) { return new ComparePage(session); },
+       [](const TraceSet& traces) { return traces.isComparison(); }, true},
+      {"summary", "Summary", "Ctrl+0", [](Session& session) { return new SummaryPage(session); }},
+  };
+  for (const Report& report : reports()) {
+    if (!report.tab) continue;
+    tabs.push_back({report.tab->id, report.tab->title, report.tab->keys,
+                    [&report](Session& session) { return makeReportPage(session, report); }, report.tab->isOffered,
+                    report.tab->hasFilter,
+                    std::ranges::count(report.options, kGroupByOption, &ReportOption::name) > 0});
+  }
+  tabs.push_back({"sql", "SQL", "Ctrl+Shift+S", makeSqlPage});
+  tabs.push_back({"bookmarks", "Bookmarks", "Ctrl+7", [](Session& session) { return new BookmarkList(session); }});
+  // A tab that only some traces have is why the user opened those, so it comes first.
+  std::ranges::stable_partition(tabs, [](const TabInfo& tab) { return tab.isOffered != nullptr; });
+  return tabs;
+}
+
+}  // namespace
+
+const std::vector<TabInfo>& allTabs() {
+  static const std::vector<TabInfo> kTabs = listTabs();
+  return kTabs;
+}
+
+}  // namespace warpline

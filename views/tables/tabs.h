@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QWidget>
+
+#include <functional>
+#include <vector>
+
+#include "views/session/session.h"
+
+namespace warpline {
+
+inline constexpr std::string_view kCompareTab = "compare";
+inline constexpr std::string_view kKernelsTab = "kernels";
+inline constexpr std::string_view kDiagnosticsTab = "diagnostics";
+
+/// One tab of the tables panel: a report's, or one of the few that are more than a table.
+struct TabInfo {
+  /// Commands and settings know the tab by this.
+  std::string_view id;
+  std::string_view title;
+  std::string_view keys;
+  std::function<QWidget*(Session&)> makePage;
+  /// Null for a tab that all traces have.
+  bool (*isOffered)(const TraceSet&) = nullptr;
+  bool hasFilter = false;
+  bool hasGroupBy = false;
+};
+
+/// From left to right.
+[[nodiscard]] const std::vector<TabInfo>& allTabs();
+
+}  // namespace warpline
