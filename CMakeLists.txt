@@ -84,6 +84,9 @@ warpline_library(analysis timeline/analysis PUBLIC table PRIVATE Eigen3::Eigen P
 warpline_library(sql timeline/sql PUBLIC analysis platform PRIVATE SQLite::SQLite3)
 warpline_library(importers importers PUBLIC store
   PRIVATE SQLite::SQLite3 simdjson::simdjson nlohmann_json::nlohmann_json ZLIB::ZLIB)
+# In a unit as large as a folder, GCC stops inlining the comparisons of keys, which slows an import by a tenth.
+set_source_files_properties(importers/chrome/json_batch.cpp importers/chrome/event_decoder.cpp
+  importers/chrome/gpu_arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 warpline_library(database-writer app/sqlite PUBLIC platform PRIVATE SQLite::SQLite3)
 warpline_library(recorder app/recorder PUBLIC database-writer names PRIVATE ${CMAKE_DL_LIBS})
 warpline_library(files app/files PUBLIC importers sql database-writer PRIVATE nlohmann_json::nlohmann_json)

@@ -45,7 +45,7 @@ def read_checks(build: Path) -> list[Check]:
     checks = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
-        is_unity = source.parent.name == "Unity" 
+        is_unity = source.parent.name == "Unity"
         # Asserts are linted too, and a precompiled header is of no use to another compiler.
         words = shlex.split(UNWANTED_FLAGS.sub("", entry["command"]))
         if is_unity or not source.is_relative_to(build):

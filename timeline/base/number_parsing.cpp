@@ -41,6 +41,13 @@ std::int64_t shiftedDigits(std::string_view whole, std::string_view fraction, in
   const std::int64_t kept = std::ssize(whole) + shift;
   if (kept < 0) return 0;
   std::int64_t value = 0;
+  // Nearly every time in a trace is like this: nothing is rounded, and nothing can overflow.
+  if (shift >= std::ssize(fraction) && kept <= std::numeric_limits<std::int64_t>::digits10) {
+    for (const char c : whole) value = value * 10 + (c - '0');
+    for (const char c : fraction) value = value * 10 + (c - '0');
+    for (std::int64_t i = std::ssize(fraction); i < shift; ++i) value *= 10;
+    return value;
+  }
   for (std::size_t i = 0; i < static_cast<std::size_t>(kept); ++i) {
     if (value >= kLargest / 10) return kLargest;
     value = value * 10 + digitAt(i);
