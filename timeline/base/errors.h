@@ -13,6 +13,12 @@ class InputError : public std::runtime_error {
       : std::runtime_error(remedy.empty() ? cause : cause + "\n" + remedy) {}
 };
 
+/// A file is of another kind, and not a trace that is damaged.
+class NotATrace : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// Throws an InputError that says what the trace lacks, and lists the first of what it has.
 [[noreturn]] void refuseMissing(const std::string& wanted, const std::vector<std::string>& choices);
 

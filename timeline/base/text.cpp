@@ -108,13 +108,25 @@ bool containsIgnoringCase(std::string_view text, std::string_view lowerPart) {
                                           [](char a, char b) { return lowerAscii(a) == b; }) != text.end();
 }
 
-bool hasWordStarting(std::string_view name, std::string_view mark) {
-  const std::string lower = lowerCase(name);
-  const auto isUpper = [&](std::size_t i) { return name[i] != lower[i]; };
-  for (std::size_t at = lower.find(mark); at != std::string::npos; at = lower.find(mark, at + 1)) {
-    if (at == 0 || lower[at - 1] < 'a' || lower[at - 1] > 'z' || (isUpper(at) && !isUpper(at - 1))) return true;
+std::vector<std::string> wordsOf(std::string_view name) {
+  enum class Sort : std::uint8_t { Other, Digit, Lower, Upper };
+  const auto sortAt = [name](std::size_t i) {
+    const char c = i < name.size() ? name[i] : ' ';
+    if (c >= '0' && c <= '9') return Sort::Digit;
+    if (c >= 'a' && c <= 'z') return Sort::Lower;
+    return c >= 'A' && c <= 'Z' ? Sort::Upper : Sort::Other;
+  };
+  std::vector<std::string> words;
+  Sort before = Sort::Other;
+  for (std::size_t i = 0; i < name.size(); before = sortAt(i++)) {
+    const Sort sort = sortAt(i);
+    if (sort == Sort::Other) continue;
+    const bool endsCapitals = sort == Sort::Upper && before == Sort::Upper && sortAt(i + 1) == Sort::Lower;
+    const bool continues = sort == before || (sort == Sort::Lower && before == Sort::Upper);
+    if (!continues || endsCapitals) words.emplace_back();
+    words.back() += lowerAscii(name[i]);
   }
-  return false;
+  return words;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -44,9 +44,9 @@ template <typename Words>
   return text;
 }
 
-/// Whether a word of `name`, in snake or camel case, starts with `mark`, which is in lower case.
-[[nodiscard]] bool hasWordStarting(std::string_view name, std::string_view mark);
-
+/// The words of a name in snake or camel case, in lower case: "moe", "all", "to", "all" for "moeAllToAll". A run of
+/// digits is a word of its own.
+[[nodiscard]] std::vector<std::string> wordsOf(std::string_view name);
 /// The parts between the separators. An empty text has none.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 

@@ -58,4 +58,13 @@ std::string_view withoutApiVersion(std::string_view name) {
   return name;
 }
 
+std::string_view waitNameOf(std::string_view call) {
+  if (contains(call, "WaitEvent")) return "Stream waits for event";
+  if (contains(call, "EventQuery")) return "Event query";
+  if (contains(call, "StreamQuery")) return "Stream query";
+  if (!contains(call, "Synchronize")) return {};
+  if (contains(call, "Event")) return "Event sync";
+  return contains(call, "Stream") ? "Stream sync" : "Context sync";
+}
+
 }  // namespace warpline

@@ -5,12 +5,25 @@
 
 namespace warpline {
 
-/// What a CUDA or HIP call does, as far as the host's time is concerned.
-enum class CallKind : std::uint8_t { Launch, GraphLaunch, Copy, Synchronization, Allocation, Loading, Profiler, Other };
+/// What a call of CUDA, HIP or MPI does, as far as the host's time is concerned.
+enum class CallKind : std::uint8_t {
+  Launch,
+  GraphLaunch,
+  Copy,
+  Synchronization,
+  Allocation,
+  Loading,
+  Profiler,
+  Communication,
+  Other
+};
 
 [[nodiscard]] CallKind callKindOf(std::string_view name);
 
 /// `name` without the version that CUPTI appends: `cudaLaunchKernel_v7000` is `cudaLaunchKernel`.
 [[nodiscard]] std::string_view withoutApiVersion(std::string_view name);
+
+/// The name of the wait that a call makes, such as "Stream sync"; empty if it makes none.
+[[nodiscard]] std::string_view waitNameOf(std::string_view call);
 
 }  // namespace warpline

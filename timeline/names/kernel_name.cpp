@@ -242,13 +242,23 @@ std::string kernelFunctionName(std::string_view fullName) {
   return name ? name->parts.back().identifier : std::string(fullName);
 }
 
-bool isCommunication(std::string_view kernelName) {
-  constexpr std::array kMarks{"nccl",       "rccl",      "msccl",      "nvshmem",   "cross_device_reduce",
-                              "all_reduce", "allreduce", "all_gather", "allgather", "reduce_scatter",
-                              "all_to_all"};
-  // Only the function counts, not the types that it takes.
-  const std::string_view name = kernelName.substr(0, kernelName.find_first_of("<(", 6));
-  return std::ranges::any_of(kMarks, [&](const char* mark) { return hasWordStarting(name, mark); });
+std::vector<std::string> qualifiedKernelName(std::string_view fullName) {
+  if (fullName.starts_with("_Z")) return {leadingIdentifier(fullName)};
+  std::vector<std::string> identifiers;
+  if (const std::optional<CppName> name = parseKernel(fullName)) {
+    for (const CppNamePart& part : name->parts) identifiers.push_back(part.identifier);
+    return identifiers;
+  }
+  // Some writers cut long names, or give no parameters.
+  if (fullName.starts_with("void ")) fullName.remove_prefix(std::string_view("void ").size());
+  for (const std::string_view part : split(fullName.substr(0, fullName.find('<')), ':')) {
+    if (!part.empty() && !part.starts_with('(')) identifiers.emplace_back(part.substr(0, part.find('(')));
+    if (contains(part, "(") && !part.starts_with('(')) break;
+  }
+  if (identifiers.empty()) identifiers.emplace_back();
+  return identifiers;
 }
+
+bool isLibraryNamespace(std::string_view identifier) { return isAmong(identifier, kLibraries); }
 
 }  // namespace warpline

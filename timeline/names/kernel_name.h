@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace warpline {
 
@@ -17,7 +18,10 @@ namespace warpline {
 /// The function's own identifier, with no namespace or template arguments, as NVIDIA's tools filter by it.
 [[nodiscard]] std::string kernelFunctionName(std::string_view fullName);
 
-/// By name: the kernels of NCCL, RCCL, NVSHMEM and their like.
-[[nodiscard]] bool isCommunication(std::string_view kernelName);
+/// Its namespaces, outermost first, and then that identifier. Never empty.
+[[nodiscard]] std::vector<std::string> qualifiedKernelName(std::string_view fullName);
+
+/// Whether it is the outermost namespace of a well-known library.
+[[nodiscard]] bool isLibraryNamespace(std::string_view identifier);
 
 }  // namespace warpline

@@ -1,19 +1,11 @@
 #include "timeline/names/name_traits.h"
 
-#include <algorithm>
-#include <array>
-
 #include "timeline/base/text.h"
-#include "timeline/names/kernel_name.h"
 
 namespace warpline {
 
 NameTraits traitsOfKernel(std::string_view name) {
-  constexpr std::array kMarks{"gemm",  "gemv",   "cutlass", "nvjet",      "cudnn",    "xmma", "fmha",
-                              "flash", "cublas", "cub::",   "at::native", "winograd", "_fft"};
-  const std::string lower = lowerCase(name);
-  return {.isCommunication = isCommunication(name),
-          .isLibraryKernel = std::ranges::any_of(kMarks, [&](const char* mark) { return contains(lower, mark); })};
+  return {.kernelClass = kernelClassOf(name), .isLibraryKernel = isLibraryKernel(name)};
 }
 
 NameTraits traitsOfCall(std::string_view name) { return {.call = callKindOf(name)}; }
@@ -28,6 +20,15 @@ NameTraits traitsOfWait(std::string_view name) {
   return {.call = containsIgnoringCase(name, "sync") ? CallKind::Synchronization : CallKind::Other};
 }
 
-NameTraits traitsOfOperator(std::string_view name) { return {.isAutograd = name.starts_with("autograd::engine::")}; }
+NameTraits traitsOfCopy(std::string_view name) {
+  if (contains(name, "Unified")) return {.route = CopyRoute::Unified};
+  return {.route = contains(name, "Hto") != contains(name, "toH") ? CopyRoute::HostAndDevice : CopyRoute::Other};
+}
+
+NameTraits traitsOfRange(std::string_view name) {
+  const bool communicates = name.starts_with("MPI_") || name.starts_with("MPI:") || name.starts_with("gloo:");
+  return {.call = communicates ? CallKind::Communication : CallKind::Other,
+          .isAutograd = name.starts_with("autograd::engine::")};
+}
 
 }  // namespace warpline

@@ -1,16 +1,35 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace warpline {
 
-/// A range's name without what numbers its instances: "ProfilerStep" for "ProfilerStep#7", "step" for "step 12",
-/// "aten::add" for "aten::add, op_id = 93".
-[[nodiscard]] constexpr std::string_view familyOf(std::string_view name) {
-  for (const std::string_view mark : {", op_id", ", seq", ", sizes"}) name = name.substr(0, name.find(mark));
-  const std::size_t digits = name.find_last_not_of("0123456789") + 1;
-  const std::size_t stem = name.substr(0, digits).find_last_not_of(" #_-:=") + 1;
-  return digits < name.size() && stem > 0 && stem < digits ? name.substr(0, stem) : name;
-}
+/// A range's name without what numbers its instances: "ProfilerStep" for "ProfilerStep#7", "step" for "step9" and
+/// "step 9/100", "batch N of loader" for "batch 3 of loader", "aten::add" for "aten::add, op_id = 93".
+///
+/// Digits that follow a letter may be part of the word, as in "conv2" and "fp16". They go only after a word for a step
+/// or a layer.
+[[nodiscard]] std::string familyOf(std::string_view name);
+
+/// What the name of a family suggests.
+enum class RangeRole : std::uint8_t {
+  Other,
+  /// It has a word such as "steps" or "batch".
+  LikeStep,
+  /// It ends in a word such as "step", so even a single range of that name is one.
+  Step,
+  /// One of the equal parts of a model.
+  Layer,
+};
+
+[[nodiscard]] RangeRole roleOf(std::string_view family);
+
+/// What a forward pass of a server of language models works on.
+enum class StepPhase : std::uint8_t { None, Prefill, Decode, Mixed };
+
+/// From the names that vLLM, SGLang and TensorRT-LLM give their passes.
+[[nodiscard]] StepPhase phaseOf(std::string_view name);
 
 }  // namespace warpline

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -24,7 +26,8 @@ class RangeFamilies {
   explicit RangeFamilies(const Trace& trace);
 
   std::vector<FamilyId> families_;
-  std::vector<std::string_view> titles_;
+  /// A deque, since a family is known by a view of its title while they are made.
+  std::deque<std::string> titles_;
 };
 
 }  // namespace warpline

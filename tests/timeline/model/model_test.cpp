@@ -97,11 +97,3 @@ TEST_CASE("names keep what tells them apart") {
                 "2J \xC2\xB5s",
                 20) == "a 2J \xC2\xB5s");
 }
-
-TEST_CASE("communication is known by whole words") {
-  for (const char* name :
-       {"ncclDevKernel_AllReduce_Sum", "twoShotAllReduceKernel<float>", "vllm::cross_device_reduce_1stage"})
-    CHECK(isCommunication(name));
-  for (const char* name : {"small_reduce_kernel", "asyncClear", "void scale<ncclFloat>(int)"})
-    CHECK(!isCommunication(name));
-}

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace warpline {
+
+/// What a kernel does, as far as its name tells.
+enum class KernelClass : std::uint8_t {
+  Other,
+  MatrixProduct,
+  Attention,
+  Convolution,
+  Communication,
+  Normalization,
+  Reduction,
+  Elementwise
+};
+
+[[nodiscard]] KernelClass kernelClassOf(std::string_view fullName);
+
+/// Whether a library or a compiler chose its grid, blocks and registers, so that its user cannot.
+[[nodiscard]] bool isLibraryKernel(std::string_view fullName);
+
+enum class CollectiveKind : std::uint8_t {
+  Unknown,
+  AllReduce,
+  AllGather,
+  ReduceScatter,
+  AllToAll,
+  Broadcast,
+  Reduce,
+  PointToPoint
+};
+
+/// Of a communication kernel's function, or of what PyTorch calls the operation.
+[[nodiscard]] CollectiveKind collectiveKindOf(std::string_view name);
+
+/// Whether no rank can finish it before all have begun.
+[[nodiscard]] constexpr bool needsAllRanks(CollectiveKind kind) { return kind <= CollectiveKind::AllToAll; }
+
+}  // namespace warpline
