@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "importers/common/importer.h"
+#include "importers/importer.h"
 
 namespace warpline {
 

@@ -4,23 +4,36 @@
 #include <future>
 #include <system_error>
 
-#include "importers/common/importer.h"
+#include "importers/importer.h"
 #include "importers/importers.h"
+#include "importers/run_members.h"
 #include "importers/unknown_file.h"
 #include "timeline/store/cache.h"
 
 namespace warpline {
 namespace {
 
+void decode(const Path& path, const ImportOptions& options, std::optional<TraceBuilder>& builder, Job& job) {
+  TraceFile file(path, options, job);
+  const auto importer = std::ranges::find_if(importers(), [&](const Importer& one) { return one.recognizes(file); });
+  if (importer == importers().end()) refuseUnknownFile(file);
+  importer->read(file, builder.emplace(importer->format, options.load));
+}
+
 void import(const Path& path, const ImportOptions& options, const Path& store, Job& job) {
-  std::optional<TraceFile> file(std::in_place, path, options, job);
-  const auto importer = std::ranges::find_if(importers(), [&](const Importer& one) { return one.recognizes(*file); });
-  if (importer == importers().end()) refuseUnknownFile(*file);
-  TraceBuilder builder(importer->format, options.load);
-  importer->read(*file, builder);
-  // What the file holds in memory is of no use to the builder.
-  file.reset();
-  builder.finish(store, job);
+  const auto refuseIfChanged = [&path, before = sourceIdentity(path)] {
+    if (!std::filesystem::exists(path) || sourceIdentity(path) != before)
+      throw InputError("The file changed while it was being read.", "Open it again once it has been written.");
+  };
+  std::optional<TraceBuilder> builder;
+  try {
+    decode(path, options, builder, job);
+  } catch (const InputError&) {
+    refuseIfChanged();
+    throw;
+  }
+  refuseIfChanged();
+  builder->finish(store, job);
 }
 
 std::string remedyFor(std::error_code code) {
@@ -41,15 +54,21 @@ void requireRegularFile(const Path& path) {
   if (type != fs::file_type::regular) throw InputError("It is a pipe or a device.", "Save the trace to a file first.");
 }
 
-/// Each file has a job of its own, which this thread sums up and cancels.
-std::vector<OpenTrace> openInParallel(const std::vector<Path>& paths, const ImportOptions& options, Job& job) {
+/// Each file has a job of its own, which this thread sums up and cancels. One that is skipped has no trace.
+std::vector<OpenTrace> openInParallel(const std::vector<Path>& paths, const ImportOptions& options, Job& job,
+                                      const std::set<Path>& mayBeOthers) {
   std::vector<OpenTrace> traces(paths.size());
   std::vector<Job> jobs(paths.size());
   job.beginStage("Reading the files", 1);
   std::future<void> opening = std::async(std::launch::async, [&] {
     parallelFor(paths.size(), [&](std::size_t i) {
       jobs[i].throwIfCanceled();
-      traces[i] = {openTrace(paths[i], options, jobs[i]), paths[i].string()};
+      traces[i].path = paths[i].string();
+      try {
+        traces[i].trace = openTrace(paths[i], options, jobs[i]);
+      } catch (const NotATrace&) {
+        if (!mayBeOthers.contains(paths[i])) throw;
+      }
       jobs[i].beginStage("Done", 1);
       jobs[i].report(1);
     });
@@ -75,6 +94,8 @@ std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& op
   try {
     requireRegularFile(path);
     return openCached(path, options.load.describe(), [&](const Path& store) { import(path, options, store, job); });
+  } catch (const NotATrace& error) {
+    throw NotATrace(heading + error.what());
   } catch (const InputError& error) {
     throw InputError(heading + error.what());
   } catch (const std::system_error& error) {
@@ -85,11 +106,12 @@ std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& op
   }
 }
 
-std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const ImportOptions& options, Job& job) {
+std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const ImportOptions& options, Job& job,
+                                           const std::set<Path>& mayBeOthers) {
   job.restart();
   std::vector<OpenTrace> traces = paths.size() == 1
                                       ? std::vector<OpenTrace>{{openTrace(paths[0], options, job), paths[0].string()}}
-                                      : openInParallel(paths, options, job);
+                                      : asOneRun(openInParallel(paths, options, job, mayBeOthers), mayBeOthers);
   if (std::ranges::all_of(traces, [](const OpenTrace& open) { return open.trace->facts().hasWallClock != 0; })) {
     for (OpenTrace& open : traces) {
       open.clock.offset = {open.trace->facts().wallClockOrigin - traces[0].trace->facts().wallClockOrigin};

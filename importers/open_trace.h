@@ -1,9 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <vector>
 
-#include "importers/common/trace_file.h"
+#include "importers/trace_file.h"
 #include "timeline/base/job.h"
 #include "timeline/model/trace_set.h"
 #include "timeline/platform/file.h"
@@ -15,8 +16,9 @@ namespace warpline {
 /// Every failure is an InputError that names the file, the cause and the remedy.
 [[nodiscard]] std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& options, Job& job);
 
-/// Opens several on one clock: by wall clock if all have one, else each from its own time 0.
+/// Opens several on one clock: by wall clock if all have one, else each from its own time 0. Those in `mayBeOthers` are
+/// skipped if they prove to be no traces, and a trace that comes twice counts once; OpenTrace::runNotices says so.
 [[nodiscard]] std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const ImportOptions& options,
-                                                         Job& job);
+                                                         Job& job, const std::set<Path>& mayBeOthers = {});
 
 }  // namespace warpline

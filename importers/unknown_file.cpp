@@ -53,37 +53,37 @@ bool isXplane(std::string_view head) {
 [[noreturn]] void refuseByHead(std::string_view head) {
   for (const Refusal& refusal : kRefusals) {
     if (refusal.where == Where::AtStart ? head.starts_with(refusal.mark) : contains(head, refusal.mark)) {
-      throw InputError(std::string(refusal.what), std::string(refusal.remedy));
+      throw NotATrace(std::string(refusal.what), std::string(refusal.remedy));
     }
   }
   if (trimmed(head).starts_with('<')) {
     if (!containsIgnoringCase(head, "session") && !containsIgnoringCase(head, "nvidia")) {
-      throw InputError("It is XML or HTML, not a trace.", std::string(kWhatOpens));
+      throw NotATrace("It is XML or HTML, not a trace.", std::string(kWhatOpens));
     }
-    throw InputError(
+    throw NotATrace(
         "It is a Visual Profiler XML session, which holds settings and no events.",
         "Open the database that the session refers to, or record one with: nvprof -o trace.nvvp ./your_program");
   }
   if (isXplane(head)) {
-    throw InputError(
+    throw NotATrace(
         "It is an XLA profile (.xplane.pb).",
         "Open the .trace.json.gz beside it; JAX writes one with jax.profiler.trace(..., create_perfetto_trace=True).");
   }
-  throw InputError("It is not a trace in any format that Warpline knows.", std::string(kWhatOpens));
+  throw NotATrace("It is not a trace in any format that Warpline knows.", std::string(kWhatOpens));
 }
 
 [[noreturn]] void refuseDatabase(const std::vector<std::string>& tables) {
   if (std::ranges::any_of(tables, [](const std::string& table) { return table.starts_with("rocpd_"); })) {
-    throw InputError("It is a rocpd database from AMD's rocprofiler, which Warpline does not read.",
-                     "Record with PyTorch's profiler instead; its JSON traces of AMD GPUs open here.");
+    throw NotATrace("It is a rocpd database from AMD's rocprofiler, which Warpline does not read.",
+                    "Record with PyTorch's profiler instead; its JSON traces of AMD GPUs open here.");
   }
   if (std::ranges::count(tables, "kernels") > 0 && std::ranges::count(tables, "gpus") > 0)
-    throw InputError("It is a database that Warpline exported for other tools.",
-                     "Export to a .json file for a trace that opens here.");
+    throw NotATrace("It is a database that Warpline exported for other tools.",
+                    "Export to a .json file for a trace that opens here.");
   const std::string found =
       tables.empty() ? "It has no tables." : "Its tables: " + oneLine(toValidUtf8(joined(tables, ", ")), 160) + ".";
-  throw InputError("It is a SQLite database, but neither an Nsight Systems export nor an nvprof profile. " + found,
-                   std::string(kWhatOpens));
+  throw NotATrace("It is a SQLite database, but neither an Nsight Systems export nor an nvprof profile. " + found,
+                  std::string(kWhatOpens));
 }
 
 }  // namespace

@@ -43,6 +43,7 @@ constexpr auto kGpus = std::to_array<GpuLimits>({
   {{10, 0}, "Blackwell: B200",     64, 32,  64 * kK, 64 * kK, 255, 4, 228 * kK, 227 * kK, kK, 128, 64, kTo228},
   {{10, 1}, "Blackwell: Thor",     48, 24,  64 * kK, 64 * kK, 255, 4, 228 * kK, 227 * kK, kK, 128, 24, kTo228},
   {{10, 3}, "Blackwell: B300",     64, 32,  64 * kK, 64 * kK, 255, 4, 228 * kK, 227 * kK, kK, 128, 64, kTo228},
+  {{10, 7}, "Rubin",               32, 16,  64 * kK, 64 * kK, 255, 4, 228 * kK, 227 * kK, kK, 128, 32, kTo228},
   {{11, 0}, "Blackwell: Thor",     48, 24,  64 * kK, 64 * kK, 255, 4, 228 * kK, 227 * kK, kK, 128, 24, kTo228},
   {{12, 0}, "Blackwell: RTX 50",   48, 24,  64 * kK, 64 * kK, 255, 4, 100 * kK,  99 * kK, kK, 128, 24, kTo100},
   {{12, 1}, "Blackwell: GB10",     48, 24,  64 * kK, 64 * kK, 255, 4, 100 * kK,  99 * kK, kK, 128, 24, kTo100},

@@ -1,14 +1,15 @@
 #include "importers/chrome/chrome_importer.h"
 
+#include <algorithm>
 #include <deque>
 #include <utility>
 
 #include "importers/chrome/document_scanner.h"
 #include "importers/chrome/event_placer.h"
 #include "importers/chrome/trace_members.h"
-#include "importers/common/importer.h"
 #include "importers/common/ordered_workers.h"
 #include "importers/common/text_source.h"
+#include "importers/importer.h"
 #include "timeline/base/text.h"
 
 // The file is cut wherever an event seems to begin, and workers parse the pieces on the guess that each is a run of
@@ -52,12 +53,13 @@ class ChromeReader {
       builder_.report(*problem,
                       problem == Problem::CutShort ? "the gzip stream has no end" : "the gzip stream fails its checks");
     if (hasUnreadable_ && !isTrace_) {
-      throw InputError("It is JSON, but not a trace: nothing in its list is like the entries of traceEvents.",
-                       kHowToExport);
+      throw NotATrace("It is JSON, but not a trace: nothing in its list is like the entries of traceEvents.",
+                      kHowToExport);
     }
     placer_.finish(job_);
     if (placer_.sawEpochTimes()) builder_.setWallClock(0);
     readTraceMembers(scanner_.members(), placer_.sawHipCalls(), builder_);
+    placer_.matchRanks();
   }
 
  private:
@@ -84,6 +86,8 @@ class ChromeReader {
       placeRepaired();
     }
     job_.report(worker.progress);
+    bytesWithoutEvents_ += worker.json.text().size();
+    if (!hasTimedEvents_) source_.refuseIfFiller(bytesWithoutEvents_);
   }
 
   void placeRepaired() {
@@ -97,6 +101,9 @@ class ChromeReader {
     for (const std::string_view text : worker.json.repairedStrings()) builder_.report(Problem::RepairedEvent, text);
     placer_.place(worker.decoder);
     isTrace_ = isTrace_ || !worker.decoder.events().empty();
+    hasTimedEvents_ = hasTimedEvents_ || std::ranges::any_of(worker.decoder.events(), [](const DecodedEvent& event) {
+                        return event.start != kMissingTime && event.eventClass != EventClass::Metadata;
+                      });
     for (const EventDecoder::ProblemCount& found : worker.decoder.problems()) {
       (found.problem == Problem::UnreadableEvent ? hasUnreadable_ : isTrace_) = true;
     }
@@ -112,6 +119,8 @@ class ChromeReader {
   std::string remainder_;
   bool isTrace_ = false;
   bool hasUnreadable_ = false;
+  bool hasTimedEvents_ = false;
+  std::uint64_t bytesWithoutEvents_ = 0;
 };
 
 /// XLA's protobuf starts with a line feed and a length, which may happen to be a bracket.

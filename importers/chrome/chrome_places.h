@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "timeline/store/trace_builder.h"
 
@@ -33,12 +34,20 @@ class ChromePlaces {
   /// For writers that make each GPU a process, and give its ordinal only in that process's name.
   RowId gpuOf(Process& process);
 
+  /// For PyTorch, whose work gives its device. In a file that merges ranks, each pid has a GPU of its own.
+  RowId gpuAt(std::string_view pid, std::int64_t device);
+  /// The same for an event that gives only the pid.
+  RowId gpuAt(std::string_view pid);
+
   [[nodiscard]] std::deque<Thread>& threads() { return threads_; }
   /// Whether the name is such as "/device:GPU:0".
   [[nodiscard]] static bool isGpu(const Process& process);
 
   /// Names the rows. Call once all metadata has been read.
   void applyNames();
+  /// Gives the contexts of each GPU the process whose pid or name has the same rank in it, and describes the GPUs that
+  /// gpuAt() has added. Call last.
+  void matchRanks();
 
  private:
   /// The id's number, or else a key that no number has. Sets `number` to the former, or to kUnknown.
@@ -49,6 +58,12 @@ class ChromePlaces {
   std::deque<Thread> threads_;
   std::unordered_map<RowId, Thread*> threadOfRow_;
   std::map<std::string, std::int64_t, std::less<>> textKeys_;
+  struct GpuPlace {
+    std::string pid;
+    std::int64_t device;
+    RowId row;
+  };
+  std::vector<GpuPlace> gpus_;
   std::string lastPid_;
   std::string lastTid_;
   Thread* lastThread_ = nullptr;

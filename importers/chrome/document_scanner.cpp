@@ -48,7 +48,9 @@ void DocumentScanner::feed(std::string_view text, std::string& events) {
   if (pending_.size() < retryAt_) return;
   scan(events);
   if (pending_.size() > kLargestJsonValue) {
-    throw InputError("It holds one event or value larger than " + formatBytes(kLargestJsonValue) + ".", kNotATrace);
+    const std::string cause = "It holds one event or value larger than " + formatBytes(kLargestJsonValue) + ".";
+    if (!hasEvents_) throw NotATrace(cause, kNotATrace);
+    throw InputError(cause, kNotATrace);
   }
   // A huge value is measured again only each time it has doubled.
   retryAt_ = pending_.size() > kLargestMember ? std::min(2 * pending_.size(), kLargestJsonValue + 1) : 0;
@@ -57,11 +59,10 @@ void DocumentScanner::feed(std::string_view text, std::string& events) {
 void DocumentScanner::finish(std::string& events) {
   isAtEnd_ = true;
   scan(events);
-  if (!hasEvents_) {
-    throw InputError(place_ == Place::End ? "It is JSON, but not a trace: it has no list of traceEvents."
-                                          : "It is JSON, but is truncated or damaged before any list of traceEvents.",
-                     kHowToExport);
-  }
+  if (!hasEvents_ && place_ == Place::End)
+    throw NotATrace("It is JSON, but not a trace: it has no list of traceEvents.", kHowToExport);
+  if (!hasEvents_)
+    throw InputError("It is JSON, but is truncated or damaged before any list of traceEvents.", kHowToExport);
   const bool hasLeftover = pending_.find_first_not_of(std::string(kSpace) + std::string("\0\x1A", 2)) != kNowhere;
   if (place_ == Place::End && hasLeftover)
     report_(Problem::DamagedData, "text after the end of the trace: " + pending_.substr(0, 80));

@@ -37,7 +37,7 @@ void EventPlacer::place(const EventDecoder& batch) {
         placeOnGpu(event, batch.gpuParts()[event.gpuPart], arguments);
         break;
       case EventClass::MirroredRange:
-        builder_.add(builder_.rows().track(builder_.rows().gpu(numberIn(event.pid)), RowKind::MirroredRanges),
+        builder_.add(builder_.rows().track(places_.gpuAt(event.pid), RowKind::MirroredRanges),
                      rawEvent(event, builder_.name(EventKind::MirroredRange, event.name), arguments));
         break;
       case EventClass::Call:
@@ -85,7 +85,8 @@ NameId EventPlacer::kernelName(std::string_view text) {
 
 void EventPlacer::placeOnGpu(const DecodedEvent& event, const GpuPart& part, std::string_view arguments) {
   RowTree& rows = builder_.rows();
-  const RowId gpu = part.isDeviceInProcess ? places_.gpuOf(places_.process(event.pid)) : rows.gpu(part.device);
+  const RowId gpu =
+      part.isDeviceInProcess ? places_.gpuOf(places_.process(event.pid)) : places_.gpuAt(event.pid, part.device);
   const RowId context = rows.context(gpu, RowId::None, part.context);
   if (event.eventClass == EventClass::Wait) {
     RawEvent wait = rawEvent(event, builder_.name(EventKind::Wait, event.name), arguments);

@@ -16,6 +16,8 @@ class EventPlacer {
   void place(const EventDecoder& batch);
   /// Places what had to wait for the end of the file.
   void finish(const Job& job);
+  /// See ChromePlaces::matchRanks().
+  void matchRanks() { places_.matchRanks(); }
 
   [[nodiscard]] bool sawHipCalls() const { return sawHipCalls_; }
   /// The times are microseconds since 1970, as in PyTorch's traces until 2024.

@@ -61,6 +61,7 @@ void readTraceMembers(const std::map<std::string, std::string>& members, bool is
       rank <= std::numeric_limits<std::int32_t>::max()) {
     builder.setRank(static_cast<std::int32_t>(rank));
   }
+  builder.setWorldSize(numberOf(member("distributedInfo"), "world_size"));
   if (const Json host = member("host_name"); host.is_string()) builder.setHost(textOf(host));
   if (const Json base = member("baseTimeNanoseconds"); base.is_string() && numberIn(textOf(base)) > 0)
     builder.setWallClock(numberIn(textOf(base)));

@@ -1,12 +1,15 @@
 #include "importers/common/text_source.h"
 
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <array>
 #include <new>
 #include <utility>
 
+#include "timeline/base/errors.h"
 #include "timeline/base/text.h"
+#include "timeline/base/units.h"
 
 namespace warpline {
 namespace {
@@ -87,6 +90,16 @@ double TextSource::progress() const {
   return fileBytes_ == 0 ? 1 : static_cast<double>(consumed_) / static_cast<double>(fileBytes_);
 }
 
+void TextSource::refuseIfFiller(std::uint64_t bytes) const {
+  constexpr std::uint64_t kLongestFiller = std::uint64_t{16} << 20;
+  // Real traces pack about twentyfold.
+  constexpr std::uint64_t kHighestRatio = 100;
+  if (bytes < kLongestFiller || bytes < kHighestRatio * consumed_) return;
+  throw NotATrace(fmt::format("Its first {} unpack to {} without one event.",
+                              formatBytes(static_cast<double>(consumed_)), formatBytes(static_cast<double>(bytes))),
+                  "No profiler writes that; check that the file is a trace.");
+}
+
 bool TextSource::read(std::string& text, std::size_t size) {
   const std::size_t before = text.size();
   if (unitBytes_ == 1) {
@@ -102,7 +115,7 @@ bool TextSource::read(std::string& text, std::size_t size) {
 void TextSource::readBytes(std::string& bytes, std::size_t size) {
   if (inflater_) return inflate(bytes, size);
   // A pipe has no size.
-  if (fileBytes_ > 0) size = std::min<std::uint64_t>(size, fileBytes_ - std::min(consumed_, fileBytes_));
+  if (fileBytes_ > 0) size = std::min<std::uint64_t>(size, fileBytes_ - std::min(consumed_.load(), fileBytes_));
   const std::size_t before = bytes.size();
   bytes.resize(before + size);
   const std::size_t count = file_.read({bytes.data() + before, size});
@@ -137,7 +150,7 @@ void TextSource::inflate(std::string& bytes, std::size_t size) {
       state.isDone = true;
     }
   }
-  bytes.resize(bytes.size() - stream.avail_out);
+  bytes.erase(bytes.size() - stream.avail_out);
 }
 
 void TextSource::decode(std::string& text) {

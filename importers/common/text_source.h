@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,6 +26,10 @@ class TextSource {
   /// Why the text ended early, if it did.
   [[nodiscard]] std::optional<Problem> problem() const { return problem_; }
 
+  /// For a reader that has found no event in the first `bytes` of the text. Throws an InputError if those are many, and
+  /// came from far fewer, so that a small file cannot keep it busy for minutes. Any thread may call it.
+  void refuseIfFiller(std::uint64_t bytes) const;
+
  private:
   struct Inflater;
 
@@ -35,7 +40,7 @@ class TextSource {
 
   File file_;
   std::uint64_t fileBytes_;
-  std::uint64_t consumed_ = 0;
+  std::atomic<std::uint64_t> consumed_ = 0;
   std::unique_ptr<Inflater> inflater_;
   std::optional<Problem> problem_;
   /// Read, but not yet delivered.

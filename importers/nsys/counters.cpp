@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "importers/nsys/export_numbers.h"
@@ -46,6 +47,7 @@ void readMemoryInUse(NsysExport& file) {
 
 void readMetrics(NsysExport& file) {
   std::map<std::pair<std::int64_t, std::int64_t>, RowId> counters;
+  std::set<std::pair<std::int64_t, std::int64_t>> clocks;
   const auto counterOf = [&](std::int64_t type, std::int64_t metric, std::string_view name) {
     const auto [entry, isNew] = counters.try_emplace({type, metric});
     if (!isNew) return entry->second;
@@ -55,13 +57,16 @@ void readMetrics(NsysExport& file) {
     CounterUnit unit = title.ends_with("%]") ? CounterUnit::Percent : CounterUnit::Number;
     // Clock rates are titled MHz but stored in Hz.
     if (title.ends_with(" [MHz]")) unit = CounterUnit::Hertz;
+    if (unit == CounterUnit::Hertz) clocks.emplace(type, metric);
     if (unit != CounterUnit::Number) title = title.substr(0, title.rfind(" ["));
     return entry->second = file.builder.counter(group, title, unit);
   };
   file.database.scan("TARGET_INFO_GPU_METRICS", "typeId metricId $metricName",
                      [&](const SqlRow& row) { counterOf(row[0], row[1], row.text(2)); });
   file.database.scan("GPU_METRICS", "typeId metricId timestamp %value", [&](const SqlRow& row) {
-    file.builder.addSample(counterOf(row[0], row[1], {}), {{row[2]}, row.real(3)});
+    // A rate above 2.147 GHz has passed through a signed number of 32 bits.
+    const bool hasWrapped = row.real(3) < 0 && clocks.contains({row[0], row[1]});
+    file.builder.addSample(counterOf(row[0], row[1], {}), {{row[2]}, row.real(3) + (hasWrapped ? 0x1p32 : 0)});
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "importers/common/importer.h"
+#include "importers/importer.h"
 #include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
 #include "timeline/base/text.h"

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "importers/common/importer.h"
+#include "importers/importer.h"
 #include "importers/nsys/nsys_importer.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"

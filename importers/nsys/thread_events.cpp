@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "importers/nsys/nsys_readers.h"
 #include "importers/sqlite/name_cache.h"
 #include "timeline/names/call_kind.h"
+#include "timeline/store/packed_attributes.h"
 
 namespace warpline {
 namespace {
@@ -61,6 +64,31 @@ void readCallTable(NsysExport& file, const CallTable& table) {
   });
 }
 
+void readMpi(NsysExport& file) {
+  constexpr std::array kAttributeKeys{"Bytes", "Remote rank", "Root rank", "Tag"};
+  NameCache names;
+  for (const char* table : {"MPI_P2P_EVENTS", "MPI_COLLECTIVES_EVENTS", "MPI_START_WAIT_EVENTS", "MPI_OTHER_EVENTS"}) {
+    std::array<std::int64_t, 3> last{};
+    scanEvents(file.database, file.builder, table, "globalTid textId size remoteRank rootRank tag",
+               [&](const SqlRow& row) {
+                 // A call that waits for several requests has a row for each.
+                 if (std::exchange(last, {row[0], row[1], row[2]}) == std::array{row[0], row[1], row[2]}) return;
+                 RawEvent call = eventOf(row, names.get(row[3], [&] {
+                   return file.builder.name(EventKind::Operator, file.strings.text(row[3]));
+                 }));
+                 std::string packed;
+                 for (std::size_t i = 0; i < kAttributeKeys.size(); ++i) {
+                   if (row.get(4 + i, kUnknown) >= 0) appendAttribute(packed, kAttributeKeys.at(i), row[4 + i]);
+                 }
+                 call.attributes = file.builder.attributes(packed);
+                 file.builder.add(file.threadTrack(row[2], RowKind::Operators, file.builder.label("MPI")), call);
+               });
+  }
+  std::set<std::int32_t> ranks;
+  file.database.scan("MPI_RANKS", "rank", [&](const SqlRow& row) { ranks.insert(row.small(0, kUnknown)); });
+  if (ranks.size() == 1) file.builder.setRank(*ranks.begin());
+}
+
 void readScheduling(NsysExport& file) {
   struct Switch {
     Time time;
@@ -89,6 +117,7 @@ void readScheduling(NsysExport& file) {
 void readThreadEvents(NsysExport& file) {
   readCudaCalls(file);
   for (const CallTable& table : kCallTables) readCallTable(file, table);
+  readMpi(file);
   readScheduling(file);
 }
 

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "importers/common/cuda_names.h"
-#include "importers/common/importer.h"
+#include "importers/importer.h"
 #include "importers/nvprof/api_names.h"
 #include "importers/sqlite/event_tables.h"
 #include "importers/sqlite/name_cache.h"

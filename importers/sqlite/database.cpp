@@ -93,7 +93,8 @@ class Database::Connection {
         &job);
     check(sqlite3_create_function(opened, "collect", -1, SQLITE_UTF8, &batch_, nullptr, collectRow,
                                   [](sqlite3_context*) {}));
-    run("PRAGMA mmap_size = 2000000000");
+    // A mapped file that shrinks would end the program.
+    run("PRAGMA mmap_size = 0");
   }
 
   /// Reads `expressions`, whose types are as in Batch, from `source`.

@@ -38,12 +38,18 @@ constexpr auto kCatalog = std::to_array<ProblemInfo>({
      "Kernels have no launch call: it was made before recording began, or calls were not recorded."},
     {Problem::ClockOffset, "clock_offset", Severity::Info,
      "All GPU work lies over a second from its launch calls. The recorder's two clocks probably disagree, so queue "
-     "times are off by as much."},
+     "times and the causes of idle time are unknown."},
     {Problem::OpaqueGraphs, "opaque_graphs", Severity::Info,
      "Graphs were recorded whole, without their kernels. Record with --cuda-graph-trace=node to see those."},
     {Problem::UnknownGpu, "unknown_gpu", Severity::Info,
      "The file does not describe an NVIDIA GPU for these kernels, so their occupancy is unknown."},
     {Problem::NotShown, "not_shown", Severity::Info, "The file holds records of kinds that Warpline does not show."},
+    {Problem::OverlongKernel, "overlong_kernel", Severity::Warning,
+     "Kernels are recorded as longer than they can have run. Totals, busy time and findings include them."},
+    {Problem::SkippedFile, "skipped_file", Severity::Info, "Files that are no traces were skipped."},
+    {Problem::DuplicateFile, "duplicate_file", Severity::Warning,
+     "Files that hold the same trace as another count once."},
+    {Problem::MissingRanks, "missing_ranks", Severity::Info, "Ranks of the job are not among the files."},
 });
 
 static_assert(kCatalog.size() == indexOf(Problem::Count));

@@ -34,6 +34,10 @@ enum class Problem : std::uint32_t {
   OpaqueGraphs,
   UnknownGpu,
   NotShown,
+  OverlongKernel,
+  SkippedFile,
+  DuplicateFile,
+  MissingRanks,
   Count,
 };
 

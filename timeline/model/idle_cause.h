@@ -19,6 +19,7 @@ enum class IdleCause : std::uint8_t {
   Loading,
   Dependency,
   Profiler,
+  Communication,
   Unknown
 };
 
@@ -41,6 +42,7 @@ inline constexpr auto kIdleCauses = std::to_array<IdleCauseInfo>({
     {IdleCause::Loading, "loading", "Loading", "The launching thread loaded code or set up CUDA"},
     {IdleCause::Dependency, "dependency", "Dependency", "The next kernel was queued behind something else"},
     {IdleCause::Profiler, "profiler", "Profiler", "The launching thread was in the recorder's own overhead"},
+    {IdleCause::Communication, "communication", "Communication", "The launching thread was in a call of MPI or Gloo"},
     {IdleCause::Unknown, "unknown", "Unknown",
      "The trace lacks the next kernel's launch call, or has it on another clock"},
 });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,6 +25,10 @@ class Trace {
   /// What `info` calls the format of its file.
   [[nodiscard]] std::string_view format() const { return facts().format.data(); }
   [[nodiscard]] std::span<const Diagnostic> diagnostics() const { return columns_.diagnostics.all(); }
+  /// If not, the times of calls say nothing about those of the GPU's work.
+  [[nodiscard]] bool clocksAgree() const {
+    return std::ranges::count(diagnostics(), Problem::ClockOffset, &Diagnostic::problem) == 0;
+  }
   [[nodiscard]] std::span<const Gpu> gpus() const { return columns_.gpus.all(); }
 
   [[nodiscard]] std::span<const Row> rows() const { return columns_.rows.all(); }

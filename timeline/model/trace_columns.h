@@ -36,7 +36,9 @@ struct TraceFacts {
   Totals totals;
   /// TraceFormat::key, filled up with zeros.
   std::array<char, 12> format{};
-  std::int32_t hasWallClock = 0;
+  std::uint16_t hasWallClock = 0;
+  /// The ranks of its job, or 0. A job of more has the largest number here.
+  std::uint16_t worldSize = 0;
   std::int32_t rank = kUnknown;
   NameId host = NameId::None;
 };

@@ -4,12 +4,17 @@
 #include <map>
 #include <unordered_map>
 
+#include "timeline/names/distinct_names.h"
+#include "timeline/names/kernel_name.h"
+
 namespace warpline {
 
 TraceSet::TraceSet(std::vector<OpenTrace> traces) : traces_(std::move(traces)) {
   for (std::size_t i = 0; i < size(); ++i) ids_.push_back(idAt<TraceId>(i));
   if (!traces_.empty()) firstNames_ = traces_.front().trace->nameCount();
-  if (size() > 1) mergeNames();
+  if (size() < 2) return;
+  mergeNames();
+  separateShortNames();
 }
 
 void TraceSet::mergeNames() {
@@ -28,6 +33,40 @@ void TraceSet::mergeNames() {
       sharedNames_[indexOf(id)].push_back(entry->second);
     }
   }
+}
+
+void TraceSet::separateShortNames() {
+  std::map<SharedName, std::array<bool, 2>> sidesOf;
+  for (const TraceId id : ids_) {
+    for (const KernelRecord& kernel : (*this)[id].kernels())
+      sidesOf[shared(id, kernel.name)].at(indexOf(side(id))) = true;
+  }
+  std::map<std::string, std::vector<SharedName>> rivals;
+  for (const auto& entry : sidesOf) rivals[shortKernelName(fullName(entry.first))].push_back(entry.first);
+  for (const auto& [plain, names] : rivals) {
+    // A kernel that has changed between two runs is no rival of itself.
+    const auto& group = names;
+    const auto countOn = [&](Side run) {
+      return std::ranges::count_if(group, [&](SharedName name) { return sidesOf[name].at(indexOf(run)); });
+    };
+    if (countOn(Side::Before) < 2 && countOn(Side::After) < 2) continue;
+    std::vector<std::string_view> fullNames(names.size());
+    std::ranges::transform(names, fullNames.begin(), [this](SharedName name) { return fullName(name); });
+    std::vector<std::string> distinct = distinctShortNames(plain, fullNames);
+    for (std::size_t i = 0; i < names.size(); ++i) shortNames_[names[i]] = std::move(distinct[i]);
+  }
+}
+
+std::vector<Notice> TraceSet::noticesOf(TraceId id) const {
+  std::vector<Notice> notices;
+  for (const Diagnostic& diagnostic : (*this)[id].diagnostics()) {
+    Notice& notice = notices.emplace_back(Notice{diagnostic.problem, static_cast<std::int64_t>(diagnostic.count)});
+    for (const NameId example : diagnostic.examples) {
+      if (example != NameId::None) notice.examples.emplace_back((*this)[id].fullName(example));
+    }
+  }
+  std::ranges::copy(traces_[indexOf(id)].runNotices, std::back_inserter(notices));
+  return notices;
 }
 
 TimeRange TraceSet::joined(TimeRange TraceFacts::*range) const {
@@ -57,6 +96,7 @@ std::string_view TraceSet::fullName(SharedName name) const {
 }
 
 std::string_view TraceSet::shortName(SharedName name) const {
+  if (const auto found = shortNames_.find(name); found != shortNames_.end()) return found->second;
   const NameHome home = homeOf(name);
   return (*this)[home.trace].shortName(home.name);
 }
@@ -64,6 +104,11 @@ std::string_view TraceSet::shortName(SharedName name) const {
 EventKind TraceSet::kindOf(SharedName name) const {
   const NameHome home = homeOf(name);
   return (*this)[home.trace].kindOf(home.name);
+}
+
+NameTraits TraceSet::traitsOf(SharedName name) const {
+  const NameHome home = homeOf(name);
+  return (*this)[home.trace].traitsOf(home.name);
 }
 
 std::string TraceSet::title(TraceId id) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -15,6 +16,13 @@ enum class Side : std::uint8_t { Before, After };
 /// How a trace was placed on the shared clock.
 enum class Placement : std::uint8_t { OwnClock, WallClock, Collectives, Comparison };
 
+/// A Problem with its texts.
+struct Notice {
+  Problem problem = Problem::Count;
+  std::int64_t count = 0;
+  std::vector<std::string> examples;
+};
+
 struct OpenTrace {
   std::shared_ptr<const Trace> trace;
   /// The file that it was imported from.
@@ -22,8 +30,10 @@ struct OpenTrace {
   ClockMap clock;
   Side side = Side::Before;
   Placement placement = Placement::OwnClock;
-  /// For Placement::Collectives: how far their ends still lie from the first rank's, as a median.
+  /// For Placement::Collectives: how far their ends still lie from their partners', as a median.
   Duration clockError;
+  /// What is amiss in the files of its run taken together. The first of a run holds these.
+  std::vector<Notice> runNotices;
 };
 
 /// The traces that are open together, on one clock and with one table of names. Immutable.
@@ -60,8 +70,13 @@ class TraceSet {
   /// NameId::None if that trace lacks the name. O(names) for all but the first trace.
   [[nodiscard]] NameId local(TraceId trace, SharedName name) const;
   [[nodiscard]] std::string_view fullName(SharedName name) const;
+  /// No two kernels of one run have the same.
   [[nodiscard]] std::string_view shortName(SharedName name) const;
   [[nodiscard]] EventKind kindOf(SharedName name) const;
+  [[nodiscard]] NameTraits traitsOf(SharedName name) const;
+
+  /// The trace's diagnostics, and then its runNotices.
+  [[nodiscard]] std::vector<Notice> noticesOf(TraceId id) const;
 
   /// What has been worked out from these traces together, or for a scope of them.
   [[nodiscard]] DerivedCache& derived() const { return derived_; }
@@ -73,6 +88,7 @@ class TraceSet {
   };
 
   void mergeNames();
+  void separateShortNames();
   [[nodiscard]] NameHome homeOf(SharedName name) const;
   [[nodiscard]] TimeRange joined(TimeRange TraceFacts::*range) const;
 
@@ -82,6 +98,8 @@ class TraceSet {
   std::size_t firstNames_ = 0;
   std::vector<NameHome> laterNames_;
   std::vector<std::vector<SharedName>> sharedNames_;
+  /// Of kernels whose own files do not know all their rivals.
+  std::map<SharedName, std::string> shortNames_;
 };
 
 /// By side; the ranks of a host together; then by rank; then as they were opened.

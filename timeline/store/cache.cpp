@@ -17,9 +17,9 @@ namespace fs = std::filesystem;
 constexpr const char* kStoreEnding = ".warpline";
 
 std::string storeName(const Path& source, std::string_view options) {
-  std::string key = fmt::format("{}\n{}\n{}", kStoreVersion, fileIdentity(source), options);
-  // A database's newest rows may be in its write-ahead log.
-  if (const Path log = fs::weakly_canonical(source).string() + "-wal"; fs::exists(log)) key += fileIdentity(log);
+  std::string key = fmt::format("{}\n{}\n{}", kStoreVersion, sourceIdentity(source), options);
+  // Two builds of one version may lay their records out differently.
+  TraceColumns().forEach([&key]<typename T>(const Column<T>& /*column*/) { key += fmt::format(" {}", sizeof(T)); });
   return fmt::format("{:016x}{:016x}{}", hashBytes(key.data(), key.size(), 0), hashBytes(key.data(), key.size(), 1),
                      kStoreEnding);
 }
@@ -41,6 +41,12 @@ std::shared_ptr<const Trace> openIfValid(const Path& store) {
 
 }  // namespace
 
+std::string sourceIdentity(const Path& source) {
+  std::string identity = fileIdentity(source);
+  if (const Path log = fs::weakly_canonical(source).string() + "-wal"; fs::exists(log)) identity += fileIdentity(log);
+  return identity;
+}
+
 std::uint64_t cacheLimitBytes() {
   const std::string text = environmentVariable("WARPLINE_CACHE_LIMIT").value_or("20G");
   const std::int64_t bytes = parseBytes(text).value_or(-1);
@@ -51,7 +57,10 @@ std::uint64_t cacheLimitBytes() {
 
 std::shared_ptr<const Trace> openCached(const Path& source, std::string_view options,
                                         const std::function<void(const Path&)>& build) {
-  const Path store = writableCacheFolder() / storeName(source, options);
+  const std::string name = storeName(source, options);
+  // The usual folder may hold the trace although it cannot be written to.
+  if (std::shared_ptr<const Trace> trace = openIfValid(cacheFolder() / name)) return trace;
+  const Path store = writableCacheFolder() / name;
   if (std::shared_ptr<const Trace> trace = openIfValid(store)) return trace;
   const std::uint64_t limit = cacheLimitBytes();
   build(store);
@@ -72,6 +81,22 @@ std::vector<CacheEntry> listCache(const Path& folder) {
   return entries;
 }
 
+std::vector<CacheEntry> listLeftovers(const Path& folder) {
+  std::vector<CacheEntry> entries;
+  std::error_code error;
+  for (const Leftover& leftover : leftoversIn(folder)) {
+    if (leftover.target != "work" && leftover.target != "scratch" && !leftover.target.ends_with(kStoreEnding)) continue;
+    CacheEntry& entry = entries.emplace_back(CacheEntry{leftover.path, 0, fs::last_write_time(leftover.path, error)});
+    const auto count = [&](const fs::directory_entry& file) {
+      const std::uint64_t bytes = file.file_size(error);
+      entry.bytes += error ? 0 : bytes;
+    };
+    count(fs::directory_entry(leftover.path, error));
+    std::ranges::for_each(fs::recursive_directory_iterator(leftover.path, error), count);
+  }
+  return entries;
+}
+
 void trimCache(const Path& folder, std::uint64_t limitBytes, const Path& keep) {
   std::error_code ignored;
   std::uint64_t kept = 0;
@@ -79,13 +104,9 @@ void trimCache(const Path& folder, std::uint64_t limitBytes, const Path& keep) {
     kept += entry.bytes;
     if (kept > limitBytes && entry.path != keep) fs::remove(entry.path, ignored);
   }
-  const auto abandoned = fs::file_time_type::clock::now() - std::chrono::hours(24);
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    const std::string name = entry.path().filename().string();
-    const bool isOurs = name.starts_with("work.") || name.find(std::string(kStoreEnding) + ".") != std::string::npos;
-    if (isOurs && name.ends_with(kUnfinishedEnding) && entry.last_write_time(ignored) < abandoned) {
-      fs::remove_all(entry.path(), ignored);
-    }
+  const auto abandoned = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  for (const CacheEntry& entry : listLeftovers(folder)) {
+    if (limitBytes == 0 || entry.lastUse < abandoned) fs::remove_all(entry.path, ignored);
   }
 }
 

@@ -17,6 +17,9 @@ namespace warpline {
 /// The least recently used stores are removed once the cache is larger than this: $WARPLINE_CACHE_LIMIT, or 20 GiB.
 [[nodiscard]] std::uint64_t cacheLimitBytes();
 
+/// Text that changes whenever the content of a trace's file does, or that of its write-ahead log.
+[[nodiscard]] std::string sourceIdentity(const Path& source);
+
 /// Opens the store for `source` and `options`; if it is missing or damaged, has `build` write it to the given path.
 [[nodiscard]] std::shared_ptr<const Trace> openCached(const Path& source, std::string_view options,
                                                       const std::function<void(const Path&)>& build);
@@ -30,7 +33,11 @@ struct CacheEntry {
 /// The stores in `folder`, most recently used first.
 [[nodiscard]] std::vector<CacheEntry> listCache(const Path& folder);
 
-/// Removes the oldest stores until `limitBytes` holds, but never `keep`; and what killed imports left a day ago.
+/// What imports that were killed have left in `folder`.
+[[nodiscard]] std::vector<CacheEntry> listLeftovers(const Path& folder);
+
+/// Removes the oldest stores until `limitBytes` holds, but never `keep`; and leftovers. Those may be the work of
+/// another machine that shares the folder, so unless the limit is 0 they must be an hour old.
 void trimCache(const Path& folder, std::uint64_t limitBytes, const Path& keep = {});
 
 }  // namespace warpline

@@ -1,8 +1,12 @@
 #include "timeline/store/call_links.h"
 
+#include <algorithm>
 #include <bit>
 #include <map>
 #include <numeric>
+#include <tuple>
+
+#include "timeline/model/trace.h"
 
 namespace warpline {
 namespace {
@@ -13,8 +17,11 @@ class CallTable {
   explicit CallTable(std::size_t calls) : slots_(ScratchArray<Slot>::zeroed(std::bit_ceil(calls + calls / 2 + kRun))) {}
 
   /// The first call with an id keeps it: lanes go from the outside in, so that is a runtime call, not its driver call.
-  void add(std::uint32_t correlation, EventId call) {
-    if (Slot& slot = find(correlation); slot.correlation == 0) slot = {correlation, call};
+  /// Returns the call that has the id.
+  EventId add(std::uint32_t correlation, EventId call) {
+    Slot& slot = find(correlation);
+    if (slot.correlation == 0) slot = {correlation, call};
+    return slot.call;
   }
 
   [[nodiscard]] EventId callOf(std::uint32_t correlation) const {
@@ -42,48 +49,117 @@ class CallTable {
   ScratchArray<Slot> slots_;
 };
 
-struct ProcessLanes {
-  std::vector<LaneRecord> calls;
-  std::vector<LaneRecord> launched;
-  std::size_t callCount = 0;
-};
+using Lanes = std::vector<LaneRecord>;
 
-std::map<RowId, ProcessLanes> lanesByProcess(const TraceColumns& columns, bool oneProcess) {
-  std::map<RowId, ProcessLanes> processes;
-  for (const LaneRecord& lane : columns.stored.lanes.all()) {
-    const Row& row = columns.rows[indexOf(lane.row)];
-    ProcessLanes& process = processes[oneProcess ? RowId::None : row.process];
-    if (infoOf(row.kind).isLaunched) process.launched.push_back(lane);
-    if (row.kind != RowKind::Calls) continue;
-    process.calls.push_back(lane);
-    process.callCount += lane.events.size();
+/// Finds the calls of GPU events, for one group of their lanes at a time.
+class Linker {
+ public:
+  Linker(const TraceColumns& columns, std::span<const std::uint32_t> correlations, std::span<EventId> calls,
+         const Job& job)
+      : columns_(columns), correlations_(correlations), calls_(calls), job_(job) {
+    for (const LaneRecord& lane : columns.stored.lanes.all()) {
+      if (rowOf(lane).kind == RowKind::Calls) callLanes_[rowOf(lane).process].push_back(lane);
+      if (infoOf(rowOf(lane).kind).isLaunched) launched_.push_back(lane);
+    }
   }
-  return processes;
-}
+
+  void linkByProcess() {
+    std::map<RowId, Lanes> work;
+    for (const LaneRecord& lane : launched_) work[rowOf(lane).process].push_back(lane);
+    for (const auto& [process, lanes] : work) link(lanes, tableOf(callLanes_[process]));
+  }
+
+  /// For a file that does not say whose the work is. Where it merges ranks, their ids collide.
+  void linkAsOne() {
+    Lanes all;
+    for (const auto& entry : callLanes_) all.insert(all.end(), entry.second.begin(), entry.second.end());
+    const CallTable table = tableOf(all);
+    if (collisions_ * 100 <= calls_.size()) return link(launched_, table);
+    std::map<RowId, CallTable> tables;
+    for (const auto& [process, lanes] : callLanes_) tables.emplace(process, tableOf(lanes));
+    std::map<RowId, Lanes> contexts;
+    for (const LaneRecord& lane : launched_) contexts[rowOf(lane).parent].push_back(lane);
+    std::map<RowId, GpuId> taken;
+    for (const auto& [id, lanes] : contexts) {
+      const Row& context = columns_.rows[indexOf(id)];
+      const RowId process = tables.contains(context.process) ? context.process : likeliestProcess(lanes, tables, taken);
+      taken.emplace(process, context.gpu);
+      link(lanes, tables.at(process));
+    }
+  }
+
+ private:
+  [[nodiscard]] const Row& rowOf(const LaneRecord& lane) const { return columns_.rows[indexOf(lane.row)]; }
+
+  CallTable tableOf(const Lanes& lanes) {
+    std::size_t count = 0;
+    for (const LaneRecord& lane : lanes) count += lane.events.size();
+    CallTable table(count);
+    const std::span<const std::uint32_t> details = columns_.stored.details.all();
+    const Trace draft(columns_, nullptr);
+    for (const LaneRecord& lane : lanes) {
+      for (std::uint32_t i = lane.events.first; i < lane.events.last; ++i) {
+        job_.poll(i);
+        const EventId holder = details[i] == 0 ? idAt<EventId>(i) : table.add(details[i], idAt<EventId>(i));
+        if (indexOf(holder) != i && callLanes_.size() > 1 &&
+            draft.row(draft.rowOf(holder)).process != rowOf(lane).process)
+          ++collisions_;
+      }
+    }
+    return table;
+  }
+
+  void link(const Lanes& lanes, const CallTable& table) {
+    for (const LaneRecord& lane : lanes) {
+      for (std::uint32_t i = lane.events.first; i < lane.events.last; ++i) {
+        job_.poll(i);
+        calls_[i] = table.callOf(correlations_[i]);
+      }
+    }
+  }
+
+  /// The one whose calls most often come before the work with their ids. Of several: one that has no other GPU yet,
+  /// then the one whose calls the work most often follows at once, then the first in the file.
+  [[nodiscard]] RowId likeliestProcess(const Lanes& lanes, const std::map<RowId, CallTable>& tables,
+                                       const std::map<RowId, GpuId>& taken) const {
+    constexpr std::uint32_t kSampleOfLane = 2000;
+    constexpr Duration kAtOnce = kMicrosecond * 25;
+    const auto scoreOf = [&](const std::pair<const RowId, CallTable>& candidate) {
+      std::int64_t possible = 0;
+      std::int64_t prompt = 0;
+      for (const LaneRecord& lane : lanes) {
+        for (std::uint32_t i = lane.events.first; i < lane.events.last; i += lane.events.size() / kSampleOfLane + 1) {
+          const EventId call = candidate.second.callOf(correlations_[i]);
+          const Duration delay =
+              call == EventId::None ? Duration{-1} : columns_.stored.starts[i] - columns_.stored.starts[indexOf(call)];
+          possible += delay.ns >= 0 ? 1 : 0;
+          prompt += delay.ns >= 0 && delay < kAtOnce ? 1 : 0;
+        }
+      }
+      const auto gpu = taken.find(candidate.first);
+      return std::tuple(possible, gpu == taken.end() || gpu->second == rowOf(lanes.front()).gpu, prompt);
+    };
+    return std::ranges::max_element(tables, {}, scoreOf)->first;
+  }
+
+  const TraceColumns& columns_;
+  std::span<const std::uint32_t> correlations_;
+  std::span<EventId> calls_;
+  const Job& job_;
+  std::map<RowId, Lanes> callLanes_;
+  Lanes launched_;
+  /// Calls whose id a call of another process has too.
+  std::size_t collisions_ = 0;
+};
 
 }  // namespace
 
 CallLinks::CallLinks(const TraceColumns& columns, std::span<const std::uint32_t> correlations, bool oneProcess,
                      const Job& job)
     : calls_(ScratchArray<EventId>::zeroed(correlations.size())), launched_(correlations.size()) {
-  const std::span<const std::uint32_t> details = columns.stored.details.all();
-  for (const auto& [row, process] : lanesByProcess(columns, oneProcess)) {
-    if (process.launched.empty()) continue;
-    CallTable table(process.callCount);
-    for (const LaneRecord& lane : process.calls) {
-      for (std::uint32_t i = lane.events.first; i < lane.events.last; ++i) {
-        job.poll(i);
-        if (details[i] != 0) table.add(details[i], idAt<EventId>(i));
-      }
-    }
-    for (const LaneRecord& lane : process.launched) {
-      for (std::uint32_t i = lane.events.first; i < lane.events.last; ++i) {
-        job.poll(i);
-        calls_[i] = table.callOf(correlations[i]);
-      }
-    }
-  }
-  sortByCall(details.size(), job);
+  Linker linker(columns, correlations, calls_.span(), job);
+  oneProcess ? linker.linkAsOne() : linker.linkByProcess();
+  sortByCall(columns.stored.details.size(), job);
 }
 
 void CallLinks::sortByCall(std::size_t eventCount, const Job& job) {

@@ -1,5 +1,9 @@
 #include "timeline/store/name_table.h"
 
+#include <algorithm>
+#include <map>
+
+#include "timeline/names/distinct_names.h"
 #include "timeline/names/kernel_name.h"
 
 namespace warpline {
@@ -19,8 +23,12 @@ NameTraits classifyName(EventKind kind, std::string_view text) {
       return traitsOfOverhead(text);
     case EventKind::Wait:
       return traitsOfWait(text);
+    case EventKind::Copy:
+      return traitsOfCopy(text);
+    case EventKind::Range:
+    case EventKind::LibraryRange:
     case EventKind::Operator:
-      return traitsOfOperator(text);
+      return traitsOfRange(text);
     default:
       return {};
   }
@@ -44,6 +52,30 @@ NameId NameTable::intern(EventKind kind, std::string_view fullText, std::string_
   kinds_.push_back(kind);
   text_.append(fullText).append(shortened);
   return idAt<NameId>(index_.add(hashOf(kind, fullText)));
+}
+
+void NameTable::separateShortNames() {
+  std::map<std::string, std::vector<NameId>> kernels;
+  for (std::size_t i = 0; i < size(); ++i) {
+    const NameRecord& record = records_[i];
+    if (kinds_[i] != EventKind::Kernel) continue;
+    kernels[record.shortLength == 0 ? std::string(text(idAt<NameId>(i)))
+                                    : text_.substr(record.offset + record.fullLength, record.shortLength)]
+        .push_back(idAt<NameId>(i));
+  }
+  for (const auto& [shared, names] : kernels) {
+    if (names.size() < 2) continue;
+    std::vector<std::string_view> fullNames(names.size());
+    std::ranges::transform(names, fullNames.begin(), [this](NameId name) { return text(name); });
+    const std::vector<std::string> distinct = distinctShortNames(shared, fullNames);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const std::string both = std::string(text(names[i])) + distinct[i];
+      NameRecord& record = records_[indexOf(names[i])];
+      record.offset = text_.size() & NameRecord::kOffsetMask;
+      record.shortLength = static_cast<std::uint32_t>(distinct[i].size());
+      text_ += both;
+    }
+  }
 }
 
 std::string_view NameTable::text(NameId name) const {

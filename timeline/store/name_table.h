@@ -17,6 +17,9 @@ class NameTable {
   /// NameId::None if it is not there.
   [[nodiscard]] NameId find(EventKind kind, std::string_view fullText) const;
 
+  /// Gives kernels that share a short name ones that tell them apart. Call after the last kernel has been named.
+  void separateShortNames();
+
   [[nodiscard]] std::size_t size() const { return records_.size(); }
   [[nodiscard]] EventKind kindOf(NameId name) const { return kinds_[indexOf(name)]; }
   /// Valid until the next intern().

@@ -3,10 +3,12 @@
 #include <future>
 
 #include "timeline/base/stable_sort.h"
+#include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/store/call_links.h"
 #include "timeline/store/derived_lanes.h"
 #include "timeline/store/kernel_lists.h"
+#include "timeline/store/plausibility.h"
 #include "timeline/store/store_file.h"
 
 namespace warpline {
@@ -42,6 +44,7 @@ StoreAssembler::StoreAssembler(TraceBuilder& builder, Job& job)
 
 void StoreAssembler::write(const Path& store) {
   job_.beginStage("Sorting events", 0.3);
+  builder_.names_.separateShortNames();
   findExtent();
   if (!builder_.load_.isWhole()) limitToPart();
   layOutEvents();
@@ -131,13 +134,14 @@ void StoreAssembler::layOutEvents() {
   const std::size_t total = builder_.events_.total();
   correlations_ = ScratchArray<std::uint32_t>(launchedCount);
   ScratchArray<RawEvent> events(builder_.events_.largestCount());
+  const WaitNames waitNames(builder_.rows_, builder_.events_, builder_.names_, !builder_.format_.namesProcesses);
   for (const RowId id : order) {
-    layOutRow(id, events);
+    layOutRow(id, events, waitNames);
     job_.report(static_cast<double>(stored_.columns().starts.size()) / static_cast<double>(total));
   }
 }
 
-void StoreAssembler::layOutRow(RowId id, ScratchArray<RawEvent>& events) {
+void StoreAssembler::layOutRow(RowId id, ScratchArray<RawEvent>& events, const WaitNames& waitNames) {
   Row& row = builder_.rows_[id];
   const auto report = [this](Problem problem, const RawEvent& event) {
     builder_.report(problem, builder_.text(event.name));
@@ -156,6 +160,7 @@ void StoreAssembler::layOutRow(RowId id, ScratchArray<RawEvent>& events) {
         event.end = lastTime_;
       }
       if (row.kind == RowKind::Calls) event.detail = event.correlation;
+      if (row.kind == RowKind::Waits) event.name = waitNames.of(row, event);
       event.start = event.start - shift_;
       event.end = event.end - shift_;
       events.append(event);
@@ -220,7 +225,7 @@ void StoreAssembler::layOutCounters() {
 void StoreAssembler::creditWork(const Trace& draft) {
   RowTree& rows = builder_.rows_;
   std::optional<Lane> callLane;
-  std::optional<Duration> nearestCall;
+
   for (const Lane lane : draft.storedLanes()) {
     Row& stream = rows[lane.row()];
     if (stream.kind != RowKind::Stream) continue;
@@ -237,16 +242,11 @@ void StoreAssembler::creditWork(const Trace& draft) {
       const EventId call = draft.callOf(event.id);
       if (call == EventId::None) continue;
       if (!callLane || indexOf(call) - callLane->offset() >= callLane->size()) callLane = draft.laneOf(call);
-      const Duration apart{std::abs((event.start - draft.event(call).start).ns)};
-      nearestCall = std::min(nearestCall.value_or(apart), apart);
       Row& calls = rows[callLane->row()];
       credit(calls);
       if (Row& context = rows[stream.parent]; context.process == RowId::None) context.process = calls.process;
     }
   }
-  // A few launches may wait that long for a module to load.
-  constexpr std::size_t kFewLaunches = 20;
-  if (nearestCall > kSecond && draft.launchedCount() > kFewLaunches) builder_.report(Problem::ClockOffset);
 }
 
 void StoreAssembler::deriveContextLanes(const Trace& draft) {
@@ -285,6 +285,11 @@ void StoreAssembler::diagnose(const Trace& draft) {
   const std::span<const EventKind> kinds = draft.nameKinds();
   const auto graphs = std::ranges::count_if(columns_.stored.names.slice(0, columns_.calls.size()),
                                             [&](NameId name) { return kinds[indexOf(name)] == EventKind::Graph; });
+  const bool clocksDisagree = hasClockOffset(draft);
+  std::vector<std::string> overlong;
+  for (const EventId id : overlongKernels(draft))
+    overlong.push_back(oneLine(draft.shortName(draft.nameOf(id)), 60) + ": " + formatDuration(draft.durationOf(id)));
+
   // Reporting adds names, which `draft` must not see move.
   if (totals.kernels == 0)
     builder_.report(Problem::NoKernels, filter_ ? "None lies in the part that was loaded." : whyNoKernels(draft));
@@ -294,6 +299,8 @@ void StoreAssembler::diagnose(const Trace& draft) {
   reportAny(Problem::UnlinkedKernels, totals.kernels - totals.linkedKernels);
   reportAny(Problem::OpaqueGraphs, graphs);
   reportAny(Problem::UnknownGpu, onUnknownGpu);
+  if (clocksDisagree) builder_.report(Problem::ClockOffset);
+  for (const std::string& kernel : overlong) builder_.report(Problem::OverlongKernel, kernel);
   for (const auto& [problem, diagnostic] : builder_.diagnostics_) diagnostics_.push_back(diagnostic);
 }
 

@@ -8,6 +8,7 @@
 #include "timeline/store/load_filter.h"
 #include "timeline/store/time_validator.h"
 #include "timeline/store/trace_builder.h"
+#include "timeline/store/wait_names.h"
 
 namespace warpline {
 
@@ -23,7 +24,7 @@ class StoreAssembler {
   void findExtent();
   void limitToPart();
   void layOutEvents();
-  void layOutRow(RowId id, ScratchArray<RawEvent>& events);
+  void layOutRow(RowId id, ScratchArray<RawEvent>& events, const WaitNames& waitNames);
   void attachAttributes(std::span<const RawEvent> events);
   void layOutCounters();
   void creditWork(const Trace& draft);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string_view>
 #include <vector>
@@ -62,6 +63,9 @@ class TraceBuilder {
   /// Nanoseconds since 1970 at the file's time 0.
   void setWallClock(std::int64_t origin);
   void setRank(std::int32_t rank) { facts_.rank = rank; }
+  void setWorldSize(std::int64_t ranks) {
+    facts_.worldSize = static_cast<std::uint16_t>(std::clamp<std::int64_t>(ranks, 0, 0xFFFF));
+  }
   void setHost(std::string_view host) { facts_.host = label(host); }
 
   /// The latest plausible start among a sample of the events so far.

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "importers/common/trace_file.h"
+#include "importers/trace_file.h"
 #include "timeline/store/trace_builder.h"
 
 namespace warpline {

@@ -1,4 +1,6 @@
-#include "importers/common/trace_file.h"
+#include "importers/trace_file.h"
+
+#include <utility>
 
 #include "importers/common/text_source.h"
 #include "importers/sqlite/database_file.h"
@@ -11,8 +13,8 @@ TraceFile::TraceFile(Path path, ImportOptions options, Job& job)
     : path_(std::move(path)), options_(std::move(options)), job_(job) {
   constexpr std::size_t kHeadBytes = 4096;
   TextSource source(path_);
-  while (trimmed(head_).size() < kHeadBytes && source.read(head_, kHeadBytes)) {
-    if (trimmed(head_).empty()) head_.clear();
+  for (std::uint64_t blank = 0; head_.size() < kHeadBytes && source.read(head_, kHeadBytes);) {
+    if (trimmed(head_).empty()) source.refuseIfFiller(blank += std::exchange(head_, {}).size());
     job.throwIfCanceled();
   }
   isCompressed_ = source.isCompressed();
@@ -20,8 +22,8 @@ TraceFile::TraceFile(Path path, ImportOptions options, Job& job)
   if (source.problem())
     throw InputError("It is a gzip file that is truncated or damaged before its first byte of content.",
                      "Copy it again.");
-  throw InputError("The file is empty.",
-                   "The profiler may have been stopped before it wrote anything. Record it again.");
+  throw NotATrace("The file is empty.",
+                  "The profiler may have been stopped before it wrote anything. Record it again.");
 }
 
 void TraceFile::requireUncompressed() const {
