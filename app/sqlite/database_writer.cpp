@@ -31,19 +31,14 @@ std::string_view typeOf(char mark) {
 }  // namespace
 
 DatabaseWriter::DatabaseWriter(const Path& target)
-    : target_(replacedBy(target)), temporary_(unfinishedName(target_)), database_(nullptr, sqlite3_close_v2) {
+    : target_(replacedBy(target)), temporary_(target_), database_(nullptr, sqlite3_close_v2) {
   sqlite3* opened = nullptr;
   // An absolute path is never taken for a URI.
-  const int status = sqlite3_open_v2(std::filesystem::absolute(temporary_).c_str(), &opened,
+  const int status = sqlite3_open_v2(std::filesystem::absolute(temporary_.path()).c_str(), &opened,
                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   database_.reset(opened);
   check(status);
   run("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
-}
-
-DatabaseWriter::~DatabaseWriter() {
-  std::error_code ignored;
-  std::filesystem::remove(temporary_, ignored);
 }
 
 DatabaseWriter::TableId DatabaseWriter::create(std::string_view name, std::string_view columns) {
@@ -73,8 +68,8 @@ void DatabaseWriter::commit() {
   run("COMMIT");
   inserts_.clear();
   database_.reset();
-  File::openToRead(temporary_).flushToDisk();
-  moveIntoPlace(temporary_, target_);
+  File::openToRead(temporary_.path()).flushToDisk();
+  moveIntoPlace(temporary_.path(), target_);
   // The log of the database that was replaced would be played into this one.
   for (const char* ending : {"-wal", "-shm", "-journal"}) std::filesystem::remove(target_.string() + ending);
 }

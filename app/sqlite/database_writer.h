@@ -24,7 +24,6 @@ class DatabaseWriter {
   explicit DatabaseWriter(const Path& target);
   DatabaseWriter(const DatabaseWriter&) = delete;
   DatabaseWriter& operator=(const DatabaseWriter&) = delete;
-  ~DatabaseWriter();
 
   /// `columns` are apart by spaces. One with '$' in front is text, one with '%' real, one with '*' of any type, and any
   /// other an integer; one with '#' is the table's key.
@@ -39,7 +38,7 @@ class DatabaseWriter {
   void run(const std::string& statement) const;
 
   Path target_;
-  Path temporary_;
+  UnfinishedPath temporary_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
   std::vector<std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> inserts_;
 };

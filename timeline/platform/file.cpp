@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <random>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -143,16 +142,11 @@ Mapping File::mapToWrite(std::size_t size) {
 }
 
 AtomicFile::AtomicFile(const Path& target)
-    : target_(replacedBy(target)), temporary_(unfinishedName(target_)), file_(File::create(temporary_)) {}
-
-AtomicFile::~AtomicFile() {
-  if (!temporary_.empty()) ::unlink(temporary_.c_str());
-}
+    : target_(replacedBy(target)), temporary_(target_), file_(File::create(temporary_.path())) {}
 
 void AtomicFile::commit() {
   file_.close();
-  moveIntoPlace(temporary_, target_);
-  temporary_.clear();
+  moveIntoPlace(temporary_.path(), target_);
 }
 
 void TextFile::write(std::string_view text) {
@@ -168,12 +162,6 @@ void TextFile::flush() {
 void TextFile::commit() {
   flush();
   target_.commit();
-}
-
-Path unfinishedName(const Path& path) {
-  // The random part keeps apart machines that share a folder.
-  return path.string() + "." + std::to_string(::getpid()) + "-" + std::to_string(std::random_device()()) +
-         kUnfinishedEnding;
 }
 
 std::string fileIdentity(const Path& path) {

@@ -6,9 +6,10 @@
 #include <span>
 #include <string>
 
+#include "timeline/platform/unfinished.h"
+
 namespace warpline {
 
-using Path = std::filesystem::path;
 using ByteSpan = std::span<const std::byte>;
 
 /// Pages of memory, anonymous or backed by a file, that are unmapped with the object.
@@ -74,14 +75,13 @@ class AtomicFile {
   explicit AtomicFile(const Path& target);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
-  ~AtomicFile();
 
   [[nodiscard]] File& file() { return file_; }
   void commit();
 
  private:
   Path target_;
-  Path temporary_;
+  UnfinishedPath temporary_;
   File file_;
 };
 
@@ -99,11 +99,8 @@ class TextFile {
   std::string pending_;
 };
 
-/// The ending of files and folders that are not finished.
-inline constexpr const char* kUnfinishedEnding = ".part";
-
-/// A name beside `path` that no other thread or process will choose.
-[[nodiscard]] Path unfinishedName(const Path& path);
+/// In place of a file's name: standard input or output.
+inline constexpr const char* kStandardStream = "-";
 
 /// Text that differs between files, and changes whenever a file's content does.
 [[nodiscard]] std::string fileIdentity(const Path& path);

@@ -83,14 +83,9 @@ std::vector<Path> searchPath() {
   return folders;
 }
 
-TemporaryFolder::TemporaryFolder() : path_(unfinishedName(writableCacheFolder() / "work")) {
-  std::filesystem::create_directory(path_);
-  std::filesystem::permissions(path_, std::filesystem::perms::owner_all);
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+TemporaryFolder::TemporaryFolder() : name_(writableCacheFolder() / "work") {
+  std::filesystem::create_directory(path());
+  std::filesystem::permissions(path(), std::filesystem::perms::owner_all);
 }
 
 }  // namespace warpline

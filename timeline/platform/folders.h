@@ -33,14 +33,10 @@ void setEnvironmentVariable(const char* name, const std::string& value);
 class TemporaryFolder {
  public:
   TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] const Path& path() const { return name_.path(); }
 
  private:
-  Path path_;
+  UnfinishedPath name_;
 };
 
 }  // namespace warpline
