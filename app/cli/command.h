@@ -23,6 +23,8 @@ struct Console {
   TextSink out;
   TextSink err;
   bool showsProgress = false;
+  /// Passes on what `out` has buffered.
+  std::function<void()> flush = [] {};
 };
 
 /// Declares a subcommand's options. It keeps the option parser's large header out of every subcommand.

@@ -135,7 +135,9 @@ void runWindowProgram(const std::vector<std::string>& arguments) {
 
 ExitStatus runCommandLine(std::vector<std::string> arguments, const Console& console) {
   try {
-    return parseAndRun(std::move(arguments), console);
+    const ExitStatus status = parseAndRun(std::move(arguments), console);
+    console.flush();
+    return status;
   } catch (const std::runtime_error& error) {
     console.err(std::string("warpline: ") + error.what() + "\n");
   } catch (const std::bad_alloc&) {

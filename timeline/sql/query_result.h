@@ -17,6 +17,10 @@ class QueryResult final : public Table {
   void append(sqlite3_stmt* statement);
   /// Call after the last row.
   void seal();
+  void setNote(std::string note) { note_ = std::move(note); }
+  [[nodiscard]] std::uint64_t bytes() const { return cells_.size() + offsets_.size(); }
+
+  [[nodiscard]] std::string note() const override { return note_; }
 
   [[nodiscard]] std::span<const ColumnInfo> columns() const override { return columns_; }
   [[nodiscard]] std::size_t rowCount() const override { return offsets_.size() / sizeof(std::uint64_t); }
@@ -32,6 +36,7 @@ class QueryResult final : public Table {
   };
 
   std::shared_ptr<const TraceSet> traces_;
+  std::string note_;
   std::vector<std::string> names_;
   std::vector<Held> held_;
   std::vector<ColumnInfo> columns_;

@@ -2,8 +2,11 @@
 
 #include <sqlite3.h>
 
+#include <chrono>
+
 #include "timeline/analysis/reports.h"
 #include "timeline/base/text.h"
+#include "timeline/base/units.h"
 #include "timeline/sql/query_result.h"
 #include "timeline/sql/virtual_tables.h"
 
@@ -102,21 +105,53 @@ constexpr auto kExamples = std::to_array<ExampleQuery>({
      "1"},
 });
 
-}  // namespace
-
-TablePtr runQuery(const ReportRequest& request, const std::string& query, const Job& job) {
-  const Connection connection(request, job);
+Connection::Statement prepareQuery(const Connection& connection, const std::string& query) {
   const char* rest = query.c_str();
-  const Connection::Statement statement = connection.prepare(rest);
+  Connection::Statement statement = connection.prepare(rest);
   if (!statement) throw InputError("The query is empty.", "For example: SELECT name, duration_ns FROM kernels LIMIT 5");
   if (sqlite3_stmt_readonly(statement.get()) == 0) throw InputError(kReadOnly);
   if (connection.prepare(rest)) throw InputError("Give one statement at a time.");
-  const auto result = std::make_shared<QueryResult>(statement.get(), request.traces);
+  return statement;
+}
+
+/// Adds rows until the query ends or `isFull()`. True if there may be more.
+template <typename IsFull>
+bool fetchRows(const Connection& connection, sqlite3_stmt* statement, QueryResult& result, IsFull isFull) {
   int status = SQLITE_ROW;
-  while ((status = sqlite3_step(statement.get())) == SQLITE_ROW) result->append(statement.get());
-  connection.check(status);
-  result->seal();
+  while (!isFull() && (status = sqlite3_step(statement)) == SQLITE_ROW) result.append(statement);
+  if (status != SQLITE_ROW) connection.check(status);
+  result.seal();
+  return status == SQLITE_ROW;
+}
+
+}  // namespace
+
+TablePtr runQuery(const ReportRequest& request, const std::string& query, const Job& job, std::uint64_t mostBytes) {
+  const Connection connection(request, job);
+  const Connection::Statement statement = prepareQuery(connection, query);
+  const auto result = std::make_shared<QueryResult>(statement.get(), request.traces);
+  if (fetchRows(connection, statement.get(), *result, [&] { return result->bytes() >= mostBytes; }))
+    result->setNote("The query was stopped after " + formatCount(static_cast<std::int64_t>(result->rowCount()), "row") +
+                    ". For all of them, use warpline sql.");
   return result;
+}
+
+void streamQuery(const ReportRequest& request, const std::string& query, const Job& job,
+                 const std::function<void(const Table&)>& take) {
+  constexpr std::size_t kMostRows = 2000;
+  constexpr std::uint64_t kMostBytes = std::uint64_t{2} << 20;
+  const Connection connection(request, job);
+  const Connection::Statement statement = prepareQuery(connection, query);
+  for (bool hasMore = true; hasMore;) {
+    QueryResult batch(statement.get(), request.traces);
+    // Rows that come slowly do not wait for the others.
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+    hasMore = fetchRows(connection, statement.get(), batch, [&] {
+      return batch.rowCount() >= kMostRows || batch.bytes() >= kMostBytes ||
+             std::chrono::steady_clock::now() > deadline;
+    });
+    take(batch);
+  }
 }
 
 std::span<const ExampleQuery> exampleQueries() { return kExamples; }

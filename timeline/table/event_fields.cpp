@@ -331,7 +331,7 @@ std::vector<EventField> builtInFields() {
 
 std::optional<Duration> queuedTime(const Trace& trace, const Event& work) {
   const EventId call = trace.callOf(work.id);
-  if (call == EventId::None) return std::nullopt;
+  if (call == EventId::None || !trace.clocksAgree()) return std::nullopt;
   return std::max(work.start - trace.event(call).end(), Duration{});
 }
 

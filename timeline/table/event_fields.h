@@ -14,7 +14,8 @@ inline constexpr EventKinds kRangeKinds{EventKind::Range, EventKind::LibraryRang
 /// The fields that traces have whatever their attributes, in the order of their columns in tables and in SQL.
 [[nodiscard]] std::vector<EventField> builtInFields();
 
-/// From the end of the launch call to the start of the work; 0 if the work began during the call.
+/// From the end of the launch call to the start of the work; 0 if the work began during the call. Nothing where the
+/// clocks of the two disagree.
 [[nodiscard]] std::optional<Duration> queuedTime(const Trace& trace, const Event& work);
 /// Its name; empty where it is unknown.
 [[nodiscard]] Value memoryKindValue(MemoryKind kind);

@@ -5,13 +5,15 @@ namespace warpline {
 std::optional<GpuLimits> limitsOf(const Gpu& gpu, std::optional<ComputeCapability> assumed) {
   if (gpu.isForeign != 0) return std::nullopt;
   std::optional<GpuLimits> limits = limitsOf(ComputeCapability{gpu.major, gpu.minor});
-  if (!limits && assumed) limits = limitsOf(*assumed);
+  const bool isKnown = limits.has_value();
+  if (!isKnown && assumed) limits = limitsOf(*assumed);
   if (!limits) return std::nullopt;
   const auto prefer = [](int& limit, std::int32_t recorded) {
     constexpr std::int32_t kAbsurd = 1 << 24;
     if (recorded > 0 && recorded < kAbsurd) limit = recorded;
   };
-  prefer(limits->warpsPerSm, gpu.warpsPerSm);
+  // Some writers give 2,048 threads for every GPU, although the capability settles that.
+  if (!isKnown) prefer(limits->warpsPerSm, gpu.warpsPerSm);
   prefer(limits->blocksPerSm, gpu.blocksPerSm);
   prefer(limits->registersPerSm, gpu.registersPerSm);
   prefer(limits->registersPerBlock, gpu.registersPerBlock);

@@ -52,6 +52,8 @@ struct Report {
   Tabulate tabulate;
   std::vector<ReportOption> options;
   std::optional<ReportTab> tab;
+  /// The command line then says how much of the scope is start-up and warm-up.
+  bool isSkewedByWarmUp = false;
 
   /// "steps", "stats_by_kernel".
   [[nodiscard]] std::string sqlName() const {

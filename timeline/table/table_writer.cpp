@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "timeline/base/text.h"
 
@@ -35,29 +36,26 @@ std::string jsonMembers(const Table& table, std::size_t row, const std::vector<s
   return members;
 }
 
-void writeJson(const Table& table, const TablePart& part, std::string_view indent, const TextSink& sink,
-               const Job& job) {
-  sink("[");
-  for (std::size_t i = 0; i < part.rowCount; ++i) {
-    job.throwIfCanceled();
-    sink(fmt::format("{}\n{}  {{{}}}", i == 0 ? "" : ",", indent,
-                     jsonMembers(table, part.rowAt(i), part.columns, ", ")));
-  }
-  sink(part.rowCount == 0 ? "]" : fmt::format("\n{}]", indent));
+/// Terminals obey these. U+0080 to U+009F are two bytes in UTF-8.
+std::size_t controlLengthAt(std::string_view text, std::size_t at) {
+  const auto byte = static_cast<unsigned char>(text[at]);
+  if (byte < ' ' || byte == 0x7F) return 1;
+  return byte == 0xC2 && at + 1 < text.size() && static_cast<unsigned char>(text[at + 1]) < 0xA0 ? 2 : 0;
 }
 
-void writeSeparated(const Table& table, const TablePart& part, char separator, const TextSink& sink, const Job& job) {
-  std::vector<std::string> fields;
-  for (const std::size_t column : part.columns)
-    fields.push_back(separatedField(std::string(table.columns()[column].key), ColumnType::Text, separator));
-  sink(joined(fields, {&separator, 1}) + "\n");
-  for (std::size_t i = 0; i < part.rowCount; ++i) {
-    job.throwIfCanceled();
-    std::ranges::transform(part.columns, fields.begin(), [&](std::size_t column) {
-      return separatedField(table.cell(part.rowAt(i), column), table.columns()[column].type, separator);
-    });
-    sink(joined(fields, {&separator, 1}) + "\n");
+/// With each control character but tabs and line ends spelled out, as in "\x1b".
+std::string withoutControls(std::string_view text) {
+  std::string safe;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t length = controlLengthAt(text, at);
+    if (length == 0 || text[at] == '\t' || text[at] == '\n' || text.substr(at, 2) == "\r\n") {
+      safe += text[at];
+    } else {
+      at += length - 1;
+      safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[at]));
+    }
   }
+  return safe;
 }
 
 std::string padded(const std::string& text, std::size_t width, bool toTheRight) {
@@ -65,36 +63,10 @@ std::string padded(const std::string& text, std::size_t width, bool toTheRight) 
   return toTheRight ? padding + text : text + padding;
 }
 
-void writeText(const Table& table, TablePart part, const TextSink& sink, const Job& job) {
-  const auto isParagraph = [&](std::size_t column) { return table.columns()[column].type == ColumnType::Paragraph; };
-  std::vector<std::size_t> paragraphs;
-  std::ranges::copy_if(part.columns, std::back_inserter(paragraphs), isParagraph);
-  std::erase_if(part.columns, isParagraph);
-  const auto cellText = [&](std::size_t position, std::size_t column) {
-    const ColumnType type = table.columns()[column].type;
-    return oneLine(displayText(table.cell(part.rowAt(position), column), type),
-                   type == ColumnType::Name ? kWidestName : std::string::npos);
-  };
-  std::vector<std::size_t> widths(table.columns().size());
-  for (const std::size_t column : part.columns) {
-    widths[column] = characterCount(table.columns()[column].title);
-    for (std::size_t i = 0; i < std::min(part.rowCount, kRowsMeasured); ++i) {
-      widths[column] = std::max(widths[column], characterCount(cellText(i, column)));
-    }
-  }
-  const auto writeLine = [&](auto textOf) {
-    std::string line;
-    for (const std::size_t column : part.columns) {
-      line += padded(textOf(column), widths[column], isNumeric(table.columns()[column].type)) + "  ";
-    }
-    sink(line.erase(line.find_last_not_of(' ') + 1) + "\n");
-  };
-  writeLine([&](std::size_t column) { return oneLine(table.columns()[column].title); });
-  for (std::size_t i = 0; i < part.rowCount; ++i) {
-    job.throwIfCanceled();
-    writeLine([&](std::size_t column) { return cellText(i, column); });
-    for (const std::size_t column : paragraphs) sink("    " + cellText(i, column) + "\n");
-  }
+std::string cellText(const Table& table, std::size_t row, std::size_t column) {
+  const ColumnType type = table.columns()[column].type;
+  return oneLine(displayText(table.cell(row, column), type),
+                 type == ColumnType::Name ? kWidestName : std::string::npos);
 }
 
 void writeFieldList(const Table& fields, const TextSink& sink) {
@@ -112,12 +84,13 @@ void writeFieldList(const Table& fields, const TextSink& sink) {
 
 std::string jsonString(std::string_view text) {
   std::string json = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') json += '\\';
-    if (static_cast<unsigned char>(c) < ' ') {
-      json += fmt::format("\\u{:04x}", static_cast<int>(c));
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"' || text[at] == '\\') json += '\\';
+    if (const std::size_t length = controlLengthAt(text, at); length > 0) {
+      at += length - 1;
+      json += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[at]));
     } else {
-      json += c;
+      json += text[at];
     }
   }
   return json + '"';
@@ -125,10 +98,9 @@ std::string jsonString(std::string_view text) {
 
 std::string separatedField(const Value& value, ColumnType type, char separator) {
   std::string text = exactText(value);
-  if (isNumeric(type) || std::holds_alternative<std::int64_t>(value) || std::holds_alternative<double>(value))
-    return text;
+  if (numberOf(value) || (isNumeric(type) && !std::holds_alternative<std::string>(value))) return text;
   if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (separator == '\t') text = oneLine(text);
+  text = separator == '\t' ? oneLine(text) : withoutControls(text);
   if (text.find_first_of(std::string{separator, '"', '\n', '\r'}) == std::string::npos) return text;
   return enclosed(text, '"');
 }
@@ -143,15 +115,77 @@ TablePart wholeTable(const Table& table, TableFormat format) {
   return part;
 }
 
-void writeTable(const Table& table, const TablePart& part, TableFormat format, const TextSink& sink, const Job& job) {
-  if (format == TableFormat::Text) {
-    writeText(table, part, sink, job);
-  } else if (format == TableFormat::Json) {
-    writeJson(table, part, "", sink, job);
-    sink("\n");
+void TableStream::append(const Table& table, const TablePart& part, const Job& job) {
+  if (format_ == TableFormat::Text) {
+    appendText(table, part, job);
+  } else if (format_ == TableFormat::Json) {
+    appendJson(table, part, job);
   } else {
-    writeSeparated(table, part, format == TableFormat::Csv ? ',' : '\t', sink, job);
+    appendSeparated(table, part, job);
   }
+  hasBegun_ = true;
+}
+
+void TableStream::finish() {
+  if (format_ == TableFormat::Json) sink_(hasRows_ ? fmt::format("\n{}]", indent_) : "]");
+}
+
+void TableStream::appendJson(const Table& table, const TablePart& part, const Job& job) {
+  if (!hasBegun_) sink_("[");
+  for (std::size_t i = 0; i < part.rowCount; ++i) {
+    job.throwIfCanceled();
+    sink_(fmt::format("{}\n{}  {{{}}}", std::exchange(hasRows_, true) ? "," : "", indent_,
+                      jsonMembers(table, part.rowAt(i), part.columns, ", ")));
+  }
+}
+
+void TableStream::appendSeparated(const Table& table, const TablePart& part, const Job& job) {
+  const char separator = format_ == TableFormat::Csv ? ',' : '\t';
+  std::vector<std::string> fields;
+  for (const std::size_t column : part.columns)
+    fields.push_back(separatedField(std::string(table.columns()[column].key), ColumnType::Text, separator));
+  if (!hasBegun_) sink_(joined(fields, {&separator, 1}) + "\n");
+  for (std::size_t i = 0; i < part.rowCount; ++i) {
+    job.throwIfCanceled();
+    std::ranges::transform(part.columns, fields.begin(), [&](std::size_t column) {
+      return separatedField(table.cell(part.rowAt(i), column), table.columns()[column].type, separator);
+    });
+    sink_(joined(fields, {&separator, 1}) + "\n");
+  }
+}
+
+void TableStream::appendText(const Table& table, TablePart part, const Job& job) {
+  const auto isParagraph = [&](std::size_t column) { return table.columns()[column].type == ColumnType::Paragraph; };
+  std::vector<std::size_t> paragraphs;
+  std::ranges::copy_if(part.columns, std::back_inserter(paragraphs), isParagraph);
+  std::erase_if(part.columns, isParagraph);
+  const auto writeLine = [&](auto textOf) {
+    std::string line;
+    for (const std::size_t column : part.columns)
+      line += padded(textOf(column), widths_[column], isNumeric(table.columns()[column].type)) + "  ";
+    sink_(line.erase(line.find_last_not_of(' ') + 1) + "\n");
+  };
+  if (!hasBegun_) {
+    widths_.resize(table.columns().size());
+    for (const std::size_t column : part.columns) {
+      widths_[column] = characterCount(table.columns()[column].title);
+      for (std::size_t i = 0; i < std::min(part.rowCount, kRowsMeasured); ++i)
+        widths_[column] = std::max(widths_[column], characterCount(cellText(table, part.rowAt(i), column)));
+    }
+    writeLine([&](std::size_t column) { return oneLine(table.columns()[column].title); });
+  }
+  for (std::size_t i = 0; i < part.rowCount; ++i) {
+    job.throwIfCanceled();
+    writeLine([&](std::size_t column) { return cellText(table, part.rowAt(i), column); });
+    for (const std::size_t column : paragraphs) sink_("    " + cellText(table, part.rowAt(i), column) + "\n");
+  }
+}
+
+void writeTable(const Table& table, const TablePart& part, TableFormat format, const TextSink& sink, const Job& job) {
+  TableStream stream(format, sink);
+  stream.append(table, part, job);
+  stream.finish();
+  if (format == TableFormat::Json) sink("\n");
 }
 
 void writeDocument(const Document& document, TableFormat format, const TextSink& sink) {
@@ -162,13 +196,15 @@ void writeDocument(const Document& document, TableFormat format, const TextSink&
     for (const Document::Section& section : document.sections) {
       if (section.table->rowCount() == 0) continue;
       sink(fmt::format("\n{}\n", section.title));
-      writeText(*section.table, wholeTable(*section.table, format), sink, job);
+      writeTable(*section.table, wholeTable(*section.table, format), format, sink, job);
     }
   } else if (format == TableFormat::Json) {
     sink("{\n  " + jsonMembers(fields, 0, wholeTable(fields, format).columns, ",\n  "));
     for (const Document::Section& section : document.sections) {
       sink(fmt::format(",\n  \"{}\": ", section.key));
-      writeJson(*section.table, wholeTable(*section.table, format), "  ", sink, job);
+      TableStream stream(format, sink, "  ");
+      stream.append(*section.table, wholeTable(*section.table, format), job);
+      stream.finish();
     }
     sink("\n}\n");
   } else {

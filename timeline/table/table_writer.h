@@ -24,8 +24,32 @@ struct TablePart {
 [[nodiscard]] TablePart wholeTable(const Table& table, TableFormat format);
 
 /// Writes in constant memory. CSV, TSV and JSON carry exact numbers. In CSV and TSV, text that a spreadsheet would run
-/// as a formula gets an apostrophe in front.
+/// as a formula gets an apostrophe in front. No format passes on control characters that would steer a terminal.
 void writeTable(const Table& table, const TablePart& part, TableFormat format, const TextSink& sink, const Job& job);
+
+/// Writes as writeTable() does, from tables with the same columns that come one after the other.
+class TableStream {
+ public:
+  /// `indent` is for JSON that lies in an object.
+  TableStream(TableFormat format, TextSink sink, std::string_view indent = {})
+      : format_(format), sink_(std::move(sink)), indent_(indent) {}
+
+  void append(const Table& table, const TablePart& part, const Job& job);
+  /// Call after one append() or more. JSON ends without a line end.
+  void finish();
+
+ private:
+  void appendJson(const Table& table, const TablePart& part, const Job& job);
+  void appendSeparated(const Table& table, const TablePart& part, const Job& job);
+  void appendText(const Table& table, TablePart part, const Job& job);
+
+  TableFormat format_;
+  TextSink sink_;
+  std::string_view indent_;
+  bool hasBegun_ = false;
+  bool hasRows_ = false;
+  std::vector<std::size_t> widths_;
+};
 
 /// In quotes.
 [[nodiscard]] std::string jsonString(std::string_view text);
