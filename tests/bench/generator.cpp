@@ -38,7 +38,7 @@ struct Kernel {
   [[nodiscard]] int registers() const { return 24 + 8 * (name % 16); }
 };
 
-std::string hostOf(const Rank& rank) { return fmt::format("node{}", rank.number / 4); }
+std::string hostOf(const Rank& rank) { return fmt::format("node{}", rank.number); }
 
 std::string kernelName(int name) {
   if (name == kCollective) return "ncclDevKernel_AllReduce_Sum_f32_RING_LL(ncclDevKernelArgsStorage<4096ul>)";

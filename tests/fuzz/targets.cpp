@@ -148,8 +148,7 @@ bool takeName(std::string_view input) {
   require(toValidUtf8(text) == text, "repaired text is not valid");
   const std::optional<std::string> demangled = demangle(text);
   for (const std::string& name : {text, demangled.value_or("")}) {
-    for (const std::string& part :
-         {shortKernelName(name), kernelFunctionName(name), oneLine(name, 20), std::string(familyOf(name))})
+    for (const std::string& part : {shortKernelName(name), kernelFunctionName(name), oneLine(name, 20), familyOf(name)})
       require(toValidUtf8(part) == part || toValidUtf8(name) != name, "a name was cut within a character");
     require(name.empty() || !shortKernelName(name).empty(), "a name has no short name");
   }
@@ -199,7 +198,7 @@ std::string reportEverything(const Traces& traces) {
   std::string json;
   for (const TablePtr& table : {kernelTree(request, job), launchTable(request, job), apiTable(request, job),
                                 memoryTable(request, job), rangeTree(request, job), idleTree(request, job),
-                                stepTable(request, job), findingTable(findingsOf(request, gpus))}) {
+                                stepTable(request, job), findingTable(findingsOf(request, job))}) {
     printTable(*table, TableFormat::Json, [&](std::string_view text) { json += text; });
     printTable(*table, TableFormat::Text, [](std::string_view /*text*/) {});
   }

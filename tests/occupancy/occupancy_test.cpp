@@ -71,8 +71,10 @@ TEST_CASE("the nearest change fits one more block, and one step less of it does 
 }
 
 TEST_CASE("the explanation names the limiter and the change") {
-  CHECK(explainOccupancy(gpu("9.0"), {256, 128, 0}) ==
-        "Registers allow 2 blocks per SM. 80 registers would allow 3 (37.5%).");
+  CHECK(
+      explainOccupancy(gpu("9.0"), {256, 128, 0}) ==
+      "Registers allow 2 blocks per SM. 80 registers would allow 3 (37.5%), but spills may cost more than that gains.");
+  CHECK(explainOccupancy(gpu("9.0"), {256, 128, 0}, Suggestions::LeftOut) == "Registers allow 2 blocks per SM.");
   CHECK(explainOccupancy(gpu("9.0"), {32, 16, 0}) ==
         "An SM holds at most 32 blocks. Blocks of 64 threads would reach 100%.");
 }

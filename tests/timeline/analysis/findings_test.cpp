@@ -13,7 +13,7 @@ using Play = std::function<void(Scene&)>;
 
 std::vector<Finding> findingsIn(const Play& play) {
   const ReportRequest request{stage(play)};
-  return findingsOf(request, *profileGpus(request, Job()));
+  return findingsOf(request, Job());
 }
 
 /// Kernels of `length` µs with `pause` µs after each, in which `between` is given the pause's start.
@@ -66,7 +66,7 @@ std::vector<Case> cases() {
        lone({.shape = shapeOf(33)}),
        750,
        {lone({.shape = shapeOf(132)}), lone({.shape = shapeOf(33)}, true),
-        lone({.name = "sm90_gemm", .shape = shapeOf(128)})}},
+        lone({.name = "sm90_xmma_gemm", .shape = shapeOf(128)})}},
       {"wave_tail",
        lone({.shape = shapeOf(132 * 10)}),
        375,
@@ -107,7 +107,7 @@ TEST_CASE("low occupancy alone is no finding") { CHECK(findingsIn(lone({.shape =
 
 TEST_CASE("no finding saves more than all of its scope") {
   const ReportRequest request{open(dataFile("stalls.sqlite")), {.rangeName = "C"}};
-  const Finding first = findingsOf(request, *profileGpus(request, Job())).at(0);
+  const Finding first = findingsOf(request, Job()).at(0);
   CHECK(first.costPercent == Approx(99).margin(1));
   CHECK_THAT(first.message, mentions("5 transfers"));
 }

@@ -1,61 +1,108 @@
 #include "timeline/analysis/comparison/comparison.h"
 
+#include "timeline/analysis/comparison/kernel_swaps.h"
 #include "timeline/analysis/idle/gpu_profile.h"
+#include "timeline/analysis/steps/range_steps.h"
 #include "timeline/analysis/steps/step_work.h"
-#include "timeline/query/range_families.h"
+#include "timeline/analysis/steps/steps.h"
+#include "timeline/names/kernel_name.h"
 
 namespace warpline {
 namespace {
 
 using Kernels = std::map<SharedName, KernelInRun>;
 
-/// The steps after the warm-up, and the ranges of their name that other threads have at their depth.
-std::vector<Step> steadyStepsOfAllThreads(const Trace& trace, const Steps& steps) {
-  if (steps.name.empty()) return {steps.steady().begin(), steps.steady().end()};
+/// The steps after the warm-up of each thread that has ranges of the steps' name at their depth.
+std::vector<std::vector<Step>> steadyStepsOfAllThreads(const Trace& trace, const Steps& steps, const Job& job) {
+  if (steps.source != StepSource::Ranges) return {{steps.steady().begin(), steps.steady().end()}};
   const LaneList own = trace.lanesOf(steps.row);
   std::uint32_t depth = 0;
   while (own[depth].offset() != trace.laneOf(steps.all[0].range).offset()) ++depth;
-  const std::size_t warmUp = steps.all.size() - steps.steady().size();
-  const RangeFamilies& families = RangeFamilies::of(trace);
-  std::vector<Step> all;
+  const std::ptrdiff_t warmUp = std::ssize(steps.all) - std::ssize(steps.steady());
+  std::vector<std::vector<Step>> threads;
   for (const Row& row : trace.rows()) {
     if (row.kind != RowKind::Ranges || row.lanes.size() <= depth) continue;
-    const Lane lane = trace.storedLanes()[row.lanes.first + depth];
-    for (std::size_t i = 0, seen = 0; i < lane.size(); ++i) {
-      const auto at = static_cast<std::uint32_t>(i);
-      if (families.title(lane.name(at)) == steps.name && seen++ >= warmUp)
-        all.push_back({lane.span(at), lane.eventAt(at)});
-    }
+    std::vector<Step>& found =
+        threads.emplace_back(stepsIn(trace, trace.storedLanes()[row.lanes.first + depth], steps.name, job));
+    found.erase(found.begin(), found.begin() + std::min(warmUp, std::ssize(found)));
   }
-  return all;
+  return threads;
+}
+
+double medianOf(std::vector<double> values) {
+  if (values.empty()) return 0;
+  std::ranges::sort(values);
+  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
 void creditSteps(Run& run, Kernels& kernels, const Job& job) {
   const TraceSet& traces = *run.request.traces;
+  std::array<std::vector<double>, kStepPhaseKeys.size()> lengths;
+  std::vector<double> periods;
   for (const ScopedEvents& events : resolveScope(traces, run.request.scope, job)) {
     const Steps steps =
         traces.side(events.id()) == run.request.scope.side ? findSteps(events.trace(), events.id(), job) : Steps();
     if (steps.all.empty()) continue;
-    const TimeRange time = traces.clock(events.id()).toLocal(run.request.scope.time);
     StepWork work(events.trace());
-    std::vector<Duration> byName(events.trace().nameCount());
-    for (const Step& step : steadyStepsOfAllThreads(events.trace(), steps)) {
-      job.throwIfCanceled();
-      if (!time.contains(step.span.start)) continue;
-      bool hasKernels = false;
-      work.forEachKernel(step, [&](const Event& kernel) {
-        hasKernels = true;
-        if (events.admits(kernel.id)) byName[indexOf(kernel.name)] += kernel.duration;
-      });
-      run.steps += hasKernels ? 1 : 0;
-      if (hasKernels) run.timeInSteps += step.span.length();
-    }
+    std::vector<KernelInRun*> kernelOf(events.trace().nameCount());
     for (const KernelRecord& record : events.trace().kernels()) {
-      run.kernelTimeInSteps += byName[indexOf(record.name)];
-      if (const auto kernel = kernels.find(traces.shared(events.id(), record.name)); kernel != kernels.end())
-        kernel->second.timeInSteps += byName[indexOf(record.name)];
+      const auto kernel = kernels.find(traces.shared(events.id(), record.name));
+      if (kernel != kernels.end()) kernelOf[indexOf(record.name)] = &kernel->second;
+    }
+    const auto credit = [&](const Step& step) {
+      const std::size_t phase = indexOf(step.phase);
+      bool hasWork = false;
+      work.forEach(step, [&](const Event& event) {
+        hasWork = true;
+        if (!events.admits(event.id)) return;
+        run.kernelTimeInSteps.at(phase) += event.duration.real();
+        if (KernelInRun* kernel = kernelOf[indexOf(event.name)]) {
+          kernel->timeInSteps.at(phase) += event.duration.real();
+          kernel->countInSteps.at(phase) += 1;
+        }
+      });
+      if (hasWork) lengths.at(phase).push_back(step.span.length().real());
+    };
+    for (const std::vector<Step>& thread : steadyStepsOfAllThreads(events.trace(), steps, job)) {
+      for (std::size_t i = 0; i < thread.size(); ++i) {
+        job.throwIfCanceled();
+        if (!events.time().contains(thread[i].span.start)) continue;
+        credit(thread[i]);
+        if (i + 1 < thread.size()) periods.push_back((thread[i + 1].span.start - thread[i].span.start).real());
+      }
     }
   }
+  for (std::size_t phase = 0; phase < lengths.size(); ++phase) {
+    run.steps += std::ssize(lengths.at(phase));
+    run.stepCounts.at(phase) = static_cast<double>(lengths.at(phase).size());
+    run.medianStep.at(phase) = medianOf(lengths.at(phase));
+  }
+  run.period = medianOf(std::move(periods));
+}
+
+/// Only the phases that both runs have count, in the mix that the run before has. Steps that hold none of the scope's
+/// kernels, or few, say nothing about it.
+void weighPhases(Run& before, Run& after) {
+  double common = 0;
+  for (std::size_t phase = 0; phase < before.stepCounts.size(); ++phase)
+    common += after.stepCounts.at(phase) > 0 ? before.stepCounts.at(phase) : 0;
+  for (Run* run : {&before, &after}) {
+    for (std::size_t phase = 0; phase < run->weights.size(); ++phase) {
+      if (before.stepCounts.at(phase) > 0 && after.stepCounts.at(phase) > 0)
+        run->weights.at(phase) = before.stepCounts.at(phase) / common / run->stepCounts.at(phase);
+    }
+    const double inSteps = std::accumulate(run->kernelTimeInSteps.begin(), run->kernelTimeInSteps.end(), 0.0);
+    if (inSteps * 10 < run->kernelTime.real() || inSteps == 0 || common == 0) run->steps = 0;
+  }
+}
+
+Duration wallTimeOf(const ReportRequest& request, const Job& job) {
+  TimeRange span{kAllTime.end, kAllTime.start};
+  const GpuProfiles gpus = profileGpus(request, job, GapDetail::Unexplained);
+  for (const GpuProfile& gpu : *gpus) {
+    if (!gpu.kernelSpan.empty()) span = span.joinedWith(request.traces->clock(gpu.gpu.trace).toShared(gpu.kernelSpan));
+  }
+  return span.empty() ? Duration() : span.length();
 }
 
 Kernels measure(Run& run, const Job& job) {
@@ -79,15 +126,15 @@ Kernels measure(Run& run, const Job& job) {
 /// By full name, and what is left by short name, the heaviest with the heaviest.
 std::vector<KernelChange> match(const TraceSet& traces, const Kernels& before, Kernels after) {
   std::vector<KernelChange> changes;
-  std::map<std::string_view, std::array<std::vector<KernelInRun>, 2>> unmatched;
+  std::map<std::string, std::array<std::vector<KernelInRun>, 2>> unmatched;
   for (const auto& [name, kernel] : before) {
     if (auto same = after.extract(name)) {
       changes.push_back({kernel, std::move(same.mapped())});
     } else {
-      unmatched[traces.shortName(name)][0].push_back(kernel);
+      unmatched[shortKernelName(traces.fullName(name))][0].push_back(kernel);
     }
   }
-  for (auto& [name, kernel] : after) unmatched[traces.shortName(name)][1].push_back(std::move(kernel));
+  for (auto& [name, kernel] : after) unmatched[shortKernelName(traces.fullName(name))][1].push_back(std::move(kernel));
   for (auto& [name, sides] : unmatched) {
     for (std::vector<KernelInRun>& side : sides)
       std::ranges::stable_sort(side, std::greater<>(),
@@ -118,11 +165,12 @@ bool isNoise(const KernelInRun& before, const KernelInRun& after, double relativ
 void setVerdict(KernelChange& kernel, const Comparison& runs) {
   const auto amountOf = [&](const std::optional<KernelInRun>& side, const Run& run) {
     if (!side) return 0.0;
-    return runs.differInLength() ? side->timeInSteps.real() / static_cast<double>(run.steps)
-                                 : side->figures.durations.total.real();
+    return runs.differInLength() ? run.perStep(side->timeInSteps) : side->figures.durations.total.real();
   };
   const double old = amountOf(kernel.before, runs.before);
   kernel.change = amountOf(kernel.after, runs.after) - old;
+  // Means that are equal may differ in their last bits.
+  if (std::abs(kernel.change) < 1e-3) kernel.change = 0;
   kernel.target = (kernel.after ? kernel.after : kernel.before)->figures.target;
   if (!kernel.before || !kernel.after) {
     kernel.verdict = kernel.after ? Verdict::New : Verdict::Gone;
@@ -150,20 +198,28 @@ Run runOf(ReportRequest request, Side side, WarmUp warmUp, const Job& job) {
 
 }  // namespace
 
-double Comparison::growthPercent() const {
-  const double change = kernelTimeOf(after) - kernelTimeOf(before);
-  if (change == 0) return 0;
-  return kernelTimeOf(before) == 0 ? std::numeric_limits<double>::infinity() : 100 * change / kernelTimeOf(before);
+double growthPercentOf(double before, double after) {
+  if (std::abs(after - before) < 1e-3) return 0;
+  return before == 0 ? std::numeric_limits<double>::infinity() : 100 * (after - before) / before;
+}
+
+StepPhase Comparison::slowestPhase() const {
+  const auto growthOf = [this](StepPhase phase) {
+    return std::pair(before.weights.at(indexOf(phase)) > 0,
+                     growthPercentOf(before.medianStep.at(indexOf(phase)), after.medianStep.at(indexOf(phase))));
+  };
+  return std::ranges::max({StepPhase::None, StepPhase::Decode, StepPhase::Prefill, StepPhase::Mixed}, {}, growthOf);
 }
 
 Comparison compareRuns(const ReportRequest& request, WarmUp warmUp, const Job& job) {
   Comparison runs{runOf(request, Side::Before, warmUp, job), runOf(request, Side::After, warmUp, job)};
   const Kernels before = measure(runs.before, job);
   runs.kernels = match(*request.traces, before, measure(runs.after, job));
-  // Steps that hold none of the scope's kernels, or few, say nothing about it.
-  for (Run* run : {&runs.before, &runs.after}) {
-    if (run->kernelTimeInSteps * 10 < run->kernelTime || run->kernelTimeInSteps.ns == 0) run->steps = 0;
+  weighPhases(runs.before, runs.after);
+  if (!runs.haveSteps()) {
+    for (Run* run : {&runs.before, &runs.after}) run->wallTime = wallTimeOf(run->request, job);
   }
+  poolSwappedKernels(runs);
   for (KernelChange& kernel : runs.kernels) setVerdict(kernel, runs);
   std::ranges::stable_sort(runs.kernels, std::greater<>(),
                            [](const KernelChange& kernel) { return std::abs(kernel.change); });

@@ -1,28 +1,47 @@
 #pragma once
 
+#include <numeric>
+
 #include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/analysis/steps/step.h"
 #include "timeline/model/idle_cause.h"
 
 namespace warpline {
+
+/// A sum over the steps of each phase.
+using ByPhase = std::array<double, kStepPhaseKeys.size()>;
 
 /// One run of a comparison.
 struct Run {
   /// With the run's side in its scope.
   ReportRequest request;
   Duration kernelTime;
+  /// From the first kernel of the scope to the last, unless both runs have steps.
+  Duration wallTime;
   /// The steps after the warm-up, on all threads that have them; 0 where there are none.
   std::int64_t steps = 0;
-  Duration kernelTimeInSteps;
-  /// How long those steps took.
-  Duration timeInSteps;
+  ByPhase stepCounts{};
+  ByPhase kernelTimeInSteps{};
+  ByPhase medianStep{};
+  /// The median time from the start of one of those steps to that of the next.
+  double period = 0;
+  /// What one step of each phase counts for in a mean, so that both runs have the same mix of phases.
+  ByPhase weights{};
+
+  [[nodiscard]] double perStep(const ByPhase& sums) const {
+    return std::inner_product(sums.begin(), sums.end(), weights.begin(), 0.0);
+  }
 };
 
-/// One kernel in one run.
+/// One kernel in one run, or several of a library that stand in for each other.
 struct KernelInRun {
+  /// Of several, the name and the target are those of one, and the quantiles are unknown.
   KernelRow figures;
   /// The standard deviation of its launches about the mean of their own configuration.
   double spread = 0;
-  Duration timeInSteps;
+  ByPhase timeInSteps{};
+  ByPhase countInSteps{};
+  std::int64_t kernels = 1;
 };
 
 enum class Verdict : std::uint8_t { Same, Noise, Slower, Faster, New, Gone };
@@ -36,7 +55,12 @@ struct KernelChange {
   std::optional<double> changePercent;
   Verdict verdict = Verdict::Same;
   RowTarget target;
+  /// A library has moved launches among the kernels of this row.
+  bool isSwap = false;
 };
+
+/// Infinite where there was nothing before.
+[[nodiscard]] double growthPercentOf(double before, double after);
 
 /// What changed between two runs.
 struct Comparison {
@@ -46,13 +70,20 @@ struct Comparison {
   std::vector<KernelChange> kernels;
 
   [[nodiscard]] bool haveSteps() const { return before.steps > 0 && after.steps > 0; }
-  [[nodiscard]] bool differInLength() const { return haveSteps() && before.steps != after.steps; }
+  [[nodiscard]] bool differInLength() const { return haveSteps() && before.stepCounts != after.stepCounts; }
   /// All kernels' time: for each step where both runs have steps, and else in all.
   [[nodiscard]] double kernelTimeOf(const Run& run) const {
-    return haveSteps() ? run.kernelTimeInSteps.real() / static_cast<double>(run.steps) : run.kernelTime.real();
+    return haveSteps() ? run.perStep(run.kernelTimeInSteps) : run.kernelTime.real();
   }
-  /// Of kernelTimeOf(). Infinite where there was none before.
-  [[nodiscard]] double growthPercent() const;
+  [[nodiscard]] double growthPercent() const { return growthPercentOf(kernelTimeOf(before), kernelTimeOf(after)); }
+
+  /// The phase whose median step grew the most.
+  [[nodiscard]] StepPhase slowestPhase() const;
+  /// The median step of that phase where both runs have steps, and else the whole run.
+  [[nodiscard]] double stepTimeOf(const Run& run) const {
+    return haveSteps() ? run.medianStep.at(indexOf(slowestPhase())) : run.wallTime.real();
+  }
+  [[nodiscard]] double stepGrowthPercent() const { return growthPercentOf(stepTimeOf(before), stepTimeOf(after)); }
 };
 
 enum class WarmUp : std::uint8_t { Included, LeftOut };

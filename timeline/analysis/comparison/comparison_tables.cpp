@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "timeline/base/text.h"
 #include "timeline/base/units.h"
 
 namespace warpline {
@@ -59,13 +60,11 @@ std::vector<Pair> pairsOf(bool haveSteps) {
       {{"per_step_ns_before", "per_step_ns_after", "per_step"},
        {"Per step before", "Per step after", "Per step"},
        Duration,
-       [haveSteps](S s, R run) {
-         return haveSteps ? Value(s.timeInSteps.real() / static_cast<double>(run.steps)) : Value();
-       }},
+       [haveSteps](S s, R run) { return haveSteps ? Value(run.perStep(s.timeInSteps)) : Value(); }},
       {{"median_ns_before", "median_ns_after", "median"},
        {"Median before", "Median after", "Median"},
        Duration,
-       [](S s, R) { return s.figures.durations.median(); }},
+       [](S s, R) { return s.kernels > 1 ? Value() : Value(s.figures.durations.median()); }},
       {{"shared_bytes_before", "shared_bytes_after", "shared"},
        {"Shared before", "Shared after", "Shared"},
        Bytes,
@@ -87,7 +86,15 @@ TablePtr kernelChangeTable(const Comparison& runs) {
     return k.before ? Value(std::string(traces->fullName(k.before->figures.name))) : Value();
   };
   std::vector<Field<KernelChange>> fields{
-      {{"short_name", "Kernel", Name}, [traces, nameOf](K k) { return std::string(traces->shortName(nameOf(k))); }},
+      {{"short_name", "Kernel", Name},
+       [traces, nameOf](K k) {
+         if (!k.isSwap) return std::string(traces->shortName(nameOf(k)));
+         const auto titleOf = [&](const KernelInRun& side) {
+           return oneLine(traces->shortName(side.figures.name), 40) +
+                  (side.kernels > 1 ? fmt::format(" and {} more", side.kernels - 1) : "");
+         };
+         return titleOf(*k.before) + " → " + titleOf(*k.after);
+       }},
       {{"name", "Full name", Name, Shown::OnRequest},
        [traces, nameOf](K k) { return std::string(traces->fullName(nameOf(k))); }},
       {{"name_before", "Full name before", Name, Shown::OnRequest}, oldName},
@@ -144,16 +151,24 @@ TablePtr idleChangeTable(const IdleChange& idle) {
                           std::move(entries));
 }
 
+std::string describeChange(double before, double after) {
+  const double growth = growthPercentOf(before, after);
+  return fmt::format("{} → {}{}", formatDuration(before), formatDuration(after),
+                     std::isfinite(growth) ? " (" + displayText(growth, ColumnType::PercentChange) + ")" : "");
+}
+
+std::string describeStepTime(const Comparison& runs) {
+  const std::string change = describeChange(runs.stepTimeOf(runs.before), runs.stepTimeOf(runs.after));
+  if (!runs.haveSteps()) return "From the first kernel to the last: " + change + ".";
+  const std::string_view phase = kStepPhaseKeys.at(indexOf(runs.slowestPhase()));
+  return fmt::format("The median {}{}step takes {}.", phase, phase.empty() ? "" : " ", change);
+}
+
 std::string describeComparison(const Comparison& runs) {
-  const double growth = runs.growthPercent();
-  const std::string change = std::isfinite(growth) ? " (" + displayText(growth, ColumnType::PercentChange) + ")" : "";
-  const std::string times = fmt::format("{} → {}{}", formatDuration(runs.kernelTimeOf(runs.before)),
-                                        formatDuration(runs.kernelTimeOf(runs.after)), change);
-  if (!runs.haveSteps()) return "Kernel time: " + times + ".";
-  return fmt::format("Kernel time per step: {}. A step takes {} → {}. Means of {}, leaving out any warm-up.", times,
-                     formatDuration(runs.before.timeInSteps / runs.before.steps),
-                     formatDuration(runs.after.timeInSteps / runs.after.steps),
-                     runs.differInLength()
+  const std::string times = describeChange(runs.kernelTimeOf(runs.before), runs.kernelTimeOf(runs.after));
+  if (!runs.haveSteps()) return "Kernel time: " + times + ". " + describeStepTime(runs);
+  return fmt::format("Kernel time per step: {}. {} Of {}, leaving out any warm-up.", times, describeStepTime(runs),
+                     runs.before.steps != runs.after.steps
                          ? formatCount(runs.before.steps) + " and " + formatCount(runs.after.steps, "step")
                          : formatCount(runs.after.steps, "step"));
 }

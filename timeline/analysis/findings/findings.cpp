@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "timeline/analysis/findings/rules.h"
+#include "timeline/analysis/ranks/rank_balance.h"
 
 namespace warpline {
 namespace {
@@ -31,8 +32,11 @@ RowTarget targetOf(const TraceSet& traces, RowRef gpu, const Cost& evidence) {
 
 }  // namespace
 
-std::vector<Finding> findingsOf(const ReportRequest& request, const std::vector<GpuProfile>& profiles) {
+std::vector<Finding> findingsOf(const ReportRequest& request, const Job& job) {
   const TraceSet& traces = *request.traces;
+  const GpuProfiles gpus = profileGpus(request, job);
+  const std::vector<GpuProfile>& profiles = *gpus;
+  const RankBalance ranks = rankBalanceOf(request, job);
   const Duration span = kernelSpanOf(traces, profiles);
   std::vector<Finding> findings;
   const auto sortFrom = [&](std::size_t first) {
@@ -42,16 +46,19 @@ std::vector<Finding> findingsOf(const ReportRequest& request, const std::vector<
     std::map<std::string, Finding> bySubject;
     for (const GpuProfile& profile : profiles) {
       const Trace& trace = traces[profile.gpu.trace];
-      for (const Observation& seen : rule.observe({trace, profile, request.assumedGpu})) {
+      const Duration outside = profile.transfers.outside;
+      for (const Observation& seen :
+           rule.observe({trace, profile, request.assumedGpu,
+                         ranks.ranks[indexOf(profile.gpu.trace)].waiting.value_or(Duration())})) {
         const auto known = bySubject.find(seen.subject);
-        if ((!rule.isNotice && percentOf(seen.cost, span) < kLeastPercent) ||
+        if ((!rule.isNotice && percentOf(seen.cost, span + outside) < kLeastPercent) ||
             (known != bySubject.end() && known->second.cost >= seen.cost))
           continue;
         bySubject[seen.subject] = {rule.code,
                                    (profiles.size() > 1 ? placeOf(trace, profile.gpu.row) : "") + seen.message,
-                                   rule.advice,
+                                   seen.advice.value_or(rule.advice).of(frameworkOf(trace)),
                                    seen.cost,
-                                   percentOf(seen.cost, std::max(span, profile.wall.total())),
+                                   percentOf(seen.cost, std::max(span, profile.wall.total()) + outside),
                                    targetOf(traces, profile.gpu, seen.evidence)};
       }
     }
@@ -59,6 +66,11 @@ std::vector<Finding> findingsOf(const ReportRequest& request, const std::vector<
     for (auto& entry : bySubject) findings.push_back(std::move(entry.second));
     sortFrom(first);
     findings.resize(std::min(findings.size(), first + kMostOfOneRule));
+  }
+  if (const std::optional<Straggler>& straggler = ranks.straggler) {
+    findings.push_back({"straggler", describeStraggler(traces, ranks),
+                        "Speed up that rank, or give it less work. The other ranks can go no faster than it does.",
+                        straggler->cost, std::min(percentOf(straggler->cost, span), 100.0), straggler->target});
   }
   sortFrom(0);
   return findings;
@@ -71,7 +83,7 @@ TablePtr findingTable(std::vector<Finding> findings, std::string note) {
       {
           {{"code", "Finding", Text}, [](F f) { return std::string(f.code); }},
           {{"cost_ns", "Saves up to", Duration}, [](F f) { return f.cost.ns; }},
-          {{"cost_percent", "Share", Share}, [](F f) { return f.costPercent; }},
+          {{"cost_percent", "Of the scope's time", Share}, [](F f) { return f.costPercent; }},
           {{"message", "What", Paragraph}, [](F f) { return f.message; }},
           {{"advice", "Advice", Paragraph}, [](F f) { return std::string(f.advice); }},
           {{"event_id", "Event", Id, Shown::OnRequest},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "timeline/analysis/findings/framework.h"
 #include "timeline/analysis/idle/gpu_profile.h"
 
 namespace warpline {
@@ -9,6 +10,8 @@ struct RuleInput {
   const Trace& trace;
   const GpuProfile& profile;
   std::optional<ComputeCapability> assumedGpu;
+  /// What of the GPU's communication is known to be waiting for other ranks.
+  Duration waiting;
 };
 
 /// What a rule has seen on one GPU, before findings are chosen across GPUs.
@@ -18,18 +21,33 @@ struct Observation {
   Cost evidence;
   /// Tells apart the observations of one rule: a kernel's name, say.
   std::string subject;
+  /// In place of the rule's.
+  std::optional<Advice> advice;
 };
+
+using Observations = std::vector<Observation>;
 
 /// One kind of finding: how to see it, and what to advise.
 struct Rule {
   std::string_view code;
-  std::vector<Observation> (*observe)(const RuleInput&);
-  std::string_view advice;
+  Observations (*observe)(const RuleInput&);
+  Advice advice;
   /// It costs nothing, and is given all the same.
   bool isNotice = false;
 };
 
-/// docs/idle.md gives their thresholds.
+// docs/idle.md gives their thresholds.
+
+/// About the host's side: why no kernel was there to run.
+[[nodiscard]] std::vector<Rule> hostRules();
+/// About copies, communication and waiting among streams.
+[[nodiscard]] std::vector<Rule> transferRules();
+/// About the shapes of launches.
+[[nodiscard]] std::vector<Rule> kernelRules();
+/// All of them.
 [[nodiscard]] std::span<const Rule> findingRules();
+
+/// Its short name, fit for a sentence.
+[[nodiscard]] std::string nameInMessage(const Trace& trace, EventId event);
 
 }  // namespace warpline

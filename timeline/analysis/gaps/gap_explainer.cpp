@@ -28,10 +28,7 @@ IdleCause causeOfCall(CallKind kind) {
 }  // namespace
 
 GapExplainer::GapExplainer(const Trace& trace)
-    : trace_(trace),
-      ownership_(RangeOwnership::of(trace)),
-      seeker_(trace),
-      clocksAgree_(std::ranges::count(trace.diagnostics(), Problem::ClockOffset, &Diagnostic::problem) == 0) {}
+    : trace_(trace), ownership_(RangeOwnership::of(trace)), seeker_(trace), clocksAgree_(trace.clocksAgree()) {}
 
 std::span<const IdlePiece> GapExplainer::explain(const Gap& gap, TimeRange part) {
   pieces_.clear();
@@ -170,8 +167,9 @@ const GapExplainer::Thread& GapExplainer::threadOf(EventId call) {
 
 IdleCause GapExplainer::causeOf(NameId name) const {
   const EventKind kind = trace_.kindOf(name);
-  return kind == EventKind::Call || kind == EventKind::Overhead ? causeOfCall(trace_.traitsOf(name).call)
-                                                                : IdleCause::Host;
+  const CallKind call = trace_.traitsOf(name).call;
+  if (call == CallKind::Communication) return IdleCause::Communication;
+  return kind == EventKind::Call || kind == EventKind::Overhead ? causeOfCall(call) : IdleCause::Host;
 }
 
 void GapExplainer::add(TimeRange span, IdleCause cause, EventId evidence) {

@@ -48,7 +48,6 @@ class GapExplainer {
   const Trace& trace_;
   const RangeOwnership& ownership_;
   Seeker seeker_;
-  /// If not, the calls' times say nothing about the GPU's.
   bool clocksAgree_;
   std::map<RowId, Thread> threads_;
   IndexRange lastCallLane_;

@@ -8,9 +8,9 @@
 namespace warpline {
 namespace {
 
-/// Pinning a smaller copy saves nothing; what it costs is the wait.
-constexpr std::int64_t kLargeCopyBytes = 64 << 10;
 constexpr Duration kBriefGap = kMicrosecond * 100;
+/// A GPU takes a few microseconds between two kernels of a stream, even where both are queued.
+constexpr Duration kSchedulingPause = kMicrosecond * 10;
 
 /// The union of spans that come by start, as far as it lies in some windows.
 class Coverage {
@@ -69,6 +69,7 @@ class Profiler {
     wall.communication = busy_.total() - wall.compute;
     wall.idle = profile_.idle.total() - wall.copies;
     std::ranges::sort_heap(profile_.longestGaps, isLonger);
+    if (explainsGaps_) profile_.transfers = transferCostsOf(events_, profile_.gpu.row, work_.extent(), job);
     return std::move(profile_);
   }
 
@@ -89,7 +90,7 @@ class Profiler {
 
   void addWork(const Event& work) {
     busy_.add(work.span());
-    if (!trace_.traitsOf(work.name).isCommunication) compute_.add(work.span());
+    if (!trace_.traitsOf(work.name).isCommunication()) compute_.add(work.span());
     creditAloneUntil(work.start);
     othersUntil_ = std::max(othersUntil_, std::min(work.end(), latest_.end()));
     if (work.end() > latest_.end()) latest_ = work;
@@ -104,7 +105,7 @@ class Profiler {
     creditedUntil_ = time;
     if (alone.empty() || kinds_[indexOf(latest_.name)] != EventKind::Kernel || !events_.takes(latest_)) return;
     profile_.alone[latest_.detail].add({alone.length(), 0, alone, latest_.id});
-    if (trace_.traitsOf(latest_.name).isCommunication) profile_.communication.add(alone, latest_.id);
+    if (trace_.traitsOf(latest_.name).isCommunication()) profile_.communication.add(alone, latest_.id);
   }
 
   void addGap(const Gap& gap, TimeRange part) {
@@ -126,6 +127,8 @@ class Profiler {
       if (piece.cause == IdleCause::Loading || (isStall && !isRecurring))
         profile_.setUp.add(piece.span, piece.evidence);
       if (piece.cause == IdleCause::Copy) addCopy(piece, waits);
+      if (piece.cause == IdleCause::Communication) profile_.hostCommunication.add(piece.span, piece.evidence);
+      if (piece.cause == IdleCause::Dependency) addDependency(piece, gap);
       addSubject(piece);
     }
     profile_.idle += summary.split;
@@ -133,24 +136,30 @@ class Profiler {
     allocations.count = std::min<std::int64_t>(allocations.count, 1);
     profile_.waits.add(waits);
     profile_.allocations.add(allocations);
-    if (waits.count == 0 && isLaunchBound(gap)) {
-      Duration time;
-      for (const IdleCause cause : {IdleCause::Host, IdleCause::Launch, IdleCause::Dependency, IdleCause::Unknown})
-        time += summary.split[cause];
-      profile_.launchBound.add({time, 1, part, gap.next.id});
+    const Duration late = summary.split[IdleCause::Host] + summary.split[IdleCause::Launch];
+    if (waits.count == 0 && isBeforeShortKernel(gap) &&
+        late > summary.split[IdleCause::Dependency] + summary.split[IdleCause::Unknown]) {
+      profile_.launchBound.add({late, 1, part, gap.next.id});
     } else {
       addHost(pieces);
     }
     keepIfLong(summary, pieces);
   }
 
-  [[nodiscard]] bool isLaunchBound(const Gap& gap) const {
+  [[nodiscard]] bool isBeforeShortKernel(const Gap& gap) const {
     if (gap.span.length() > kBriefGap || gap.next.duration > kShortKernel ||
         kinds_[indexOf(gap.next.name)] != EventKind::Kernel)
       return false;
     // A graph's nodes share one call, and are not launched one by one.
     const EventId call = trace_.callOf(gap.next.id);
     return call == EventId::None || trace_.traitsOf(trace_.nameOf(call)).call != CallKind::GraphLaunch;
+  }
+
+  void addDependency(const IdlePiece& piece, const Gap& gap) {
+    if (piece.span.length() <= kSchedulingPause) return profile_.briefPauses.add(piece.span, gap.next.id);
+    std::optional<std::int64_t> awaited;
+    if (piece.evidence != EventId::None) awaited = trace_.waitOf(trace_.event(piece.evidence)).awaitedStream;
+    profile_.dependencies[awaited].add(piece.span, gap.next.id);
   }
 
   void addCopy(const IdlePiece& piece, Cost& waits) {
@@ -163,9 +172,10 @@ class Profiler {
       id = launched[0];
     }
     const Transfer& transfer = trace_.transferOf(trace_.event(id));
-    if (!transfer.isPageable()) return;
+    if (!transfer.isPageable() && trace_.traitsOf(trace_.nameOf(id)).route != CopyRoute::HostAndDevice) return;
     if (transfer.bytes >= kLargeCopyBytes) {
-      profile_.pageableCopies.add({piece.span.length(), pageableSeen_.insert(id).second ? 1 : 0, piece.span, id});
+      (transfer.isPageable() ? profile_.pageableCopies : profile_.pinnedCopies)
+          .add({piece.span.length(), copiesSeen_.insert(id).second ? 1 : 0, piece.span, id});
     } else if (transfer.target == MemoryKind::Pageable) {
       waits.add(piece.span, piece.evidence);
     }
@@ -224,7 +234,7 @@ class Profiler {
   Event latest_{.start = kAllTime.start};
   Time othersUntil_ = kAllTime.start;
   Time creditedUntil_ = kAllTime.start;
-  std::unordered_set<EventId> pageableSeen_;
+  std::unordered_set<EventId> copiesSeen_;
 };
 
 std::vector<GpuProfile> makeProfiles(const ReportRequest& request, GapDetail detail, const Job& job) {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
 
 #include "timeline/analysis/gaps/gap_explainer.h"
+#include "timeline/analysis/idle/cost.h"
+#include "timeline/analysis/idle/transfer_costs.h"
 #include "timeline/table/report_request.h"
 
 namespace warpline {
@@ -12,24 +15,6 @@ inline constexpr Duration kOneOff = kMillisecond * 20;
 /// Launching such a kernel takes about as long as running it.
 inline constexpr Duration kShortKernel = kMicrosecond * 20;
 
-/// Time of one kind, with the best example of it.
-struct Cost {
-  Duration total;
-  std::int64_t count = 0;
-  /// On the trace's clock.
-  TimeRange longest;
-  EventId example = EventId::None;
-
-  void add(TimeRange span, EventId event) { add({span.length(), 1, span, event}); }
-  void add(const Cost& more) {
-    total += more.total;
-    count += more.count;
-    if (more.longest.length() <= longest.length()) return;
-    longest = more.longest;
-    example = more.example;
-  }
-};
-
 /// Where a GPU's time went, from its first kernel to its last. The four add up to that.
 struct WallSplit {
   /// Any kernel but a communication kernel ran.
@@ -38,12 +23,15 @@ struct WallSplit {
   Duration communication;
   /// Only copies and fills ran.
   Duration copies;
+  /// Nothing ran.
   Duration idle;
 
   void operator+=(const WallSplit& more) {
     *this = {compute + more.compute, communication + more.communication, copies + more.copies, idle + more.idle};
   }
   [[nodiscard]] Duration total() const { return compute + communication + copies + idle; }
+  /// No kernel ran. This is the idle time that people are shown, and that its causes add up to.
+  [[nodiscard]] Duration withoutKernels() const { return copies + idle; }
 };
 
 /// All that one pass over a GPU's work in a scope yields. The idle table, the summary and the findings read this.
@@ -74,10 +62,19 @@ struct GpuProfile {
   Cost graphs;
   /// Idle time in large copies to or from pageable memory, and in their calls.
   Cost pageableCopies;
+  /// Idle time in other large copies between host and GPU.
+  Cost pinnedCopies;
+  TransferCosts transfers;
   /// Idle time after the launching thread has waited for the GPU, or for a small copy that makes it wait; for each gap.
   Cost waits;
-  /// Brief gaps before short kernels.
+  /// Brief gaps before short kernels that were launched too late to avoid them.
   Cost launchBound;
+  /// Idle time in which the next kernel was queued: in pauses as brief as the GPU's own between two kernels, and in
+  /// longer ones by what the stream was made to wait for. That is a Wait::awaitedStream, or nothing. The examples are
+  /// the kernels.
+  Cost briefPauses;
+  std::map<std::optional<std::int64_t>, Cost> dependencies;
+  Cost hostCommunication;
   /// For each gap after the warm-up.
   Cost allocations;
   /// Loading, and single allocations and waits that are too long to be recurring.

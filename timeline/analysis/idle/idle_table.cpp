@@ -1,5 +1,7 @@
 #include "timeline/analysis/idle/idle_table.h"
 
+#include <fmt/format.h>
+
 #include "timeline/analysis/gaps/gap_explanation.h"
 #include "timeline/analysis/idle/gpu_profile.h"
 #include "timeline/base/units.h"
@@ -29,7 +31,17 @@ class IdleRows {
  public:
   IdleRows(const ReportRequest& request, const Job& job)
       : traces_(request.traces), profiles_(profileGpus(request, job)) {
-    for (const GpuProfile& profile : *profiles_) total_ += profile.idle.total();
+    for (const GpuProfile& profile : *profiles_) {
+      total_ += profile.idle.total();
+      wall_ += profile.wall.total();
+    }
+  }
+
+  [[nodiscard]] std::string note() const {
+    if (total_.ns == 0) return {};
+    return fmt::format("{} idle for {}, {} of the time from the first kernel to the last.",
+                       profiles_->size() > 1 ? "Added up, the GPUs were" : "The GPU was", formatDuration(total_),
+                       formatPercent(percentOf(total_, wall_)));
   }
 
   [[nodiscard]] std::vector<IdleRow> subjects() const {
@@ -73,8 +85,7 @@ class IdleRows {
          [](R r) { return r.subject.empty() ? std::string(infoOf(r.cause).title) : r.subject; }},
         {{"cause", "Cause", Text}, [](R r) { return std::string(infoOf(r.cause).key); }},
         {{"subject", "In", Name}, [](R r) { return r.subject; }},
-        {{"share_percent", "Share", Share, Shown::Everywhere, "Of all idle time"},
-         [total = total_](R r) { return percentOf(r.total, total); }},
+        {{"share_percent", "Of idle time", Share}, [total = total_](R r) { return percentOf(r.total, total); }},
         {{"total_ns", "Idle", Duration}, [](R r) { return r.total.ns; }},
         {{"count", "Times", Count}, [](R r) { return r.count; }},
         {{"max_ns", "Longest", Duration, Shown::Everywhere, "The longest unbroken stretch"},
@@ -114,6 +125,7 @@ class IdleRows {
   std::shared_ptr<const TraceSet> traces_;
   GpuProfiles profiles_;
   Duration total_;
+  Duration wall_;
 };
 
 }  // namespace
@@ -121,12 +133,13 @@ class IdleRows {
 TablePtr idleTable(const ReportRequest& request, const Job& job) {
   const IdleRows rows(request, job);
   return makeTable(rows.fields({"cause", "share_percent", "total_ns", "count", "max_ns", "meaning"}),
-                   IdleRows::causes(rows.subjects()));
+                   IdleRows::causes(rows.subjects()), rows.note());
 }
 
 TablePtr idleSubjectTable(const ReportRequest& request, const Job& job) {
   const IdleRows rows(request, job);
-  return makeTable(rows.fields({"cause", "subject", "share_percent", "total_ns", "count", "max_ns"}), rows.subjects());
+  return makeTable(rows.fields({"cause", "subject", "share_percent", "total_ns", "count", "max_ns"}), rows.subjects(),
+                   rows.note());
 }
 
 TablePtr gapTable(const ReportRequest& request, const Job& job) {
@@ -151,7 +164,8 @@ TablePtr idleTree(const ReportRequest& request, const Job& job) {
     gap.parent = heading;
     rows.push_back(std::move(gap));
   }
-  return makeTable(source.fields({"name", "share_percent", "total_ns", "count", "max_ns", "meaning"}), std::move(rows));
+  return makeTable(source.fields({"name", "share_percent", "total_ns", "count", "max_ns", "meaning"}), std::move(rows),
+                   source.note());
 }
 
 Report idleReport() {
@@ -163,10 +177,13 @@ Report idleReport() {
                            .title = "Idle",
                            .keys = "Ctrl+8",
                            .whenEmpty = "No GPU was idle between two kernels.",
-                           .tabulate = idleTree}};
+                           .tabulate = idleTree},
+          .isSkewedByWarmUp = true};
 }
 
-Report idleSubjectReport() { return {.command = "idle", .by = "subject", .tabulate = idleSubjectTable}; }
+Report idleSubjectReport() {
+  return {.command = "idle", .by = "subject", .tabulate = idleSubjectTable, .isSkewedByWarmUp = true};
+}
 
 Report gapReport() { return {.command = "idle", .by = "gap", .tabulate = gapTable}; }
 

@@ -29,8 +29,9 @@ std::string describeChange(const NextBlock& next) {
   if (next.largerCarveOut) changes.emplace_back("a larger carve-out");
   if (next.sharedBytes) changes.push_back(formatCount(*next.sharedBytes, "shared byte"));
   if (next.barriers) changes.push_back(formatCount(*next.barriers, "barrier"));
-  return fmt::format("{} would allow {} ({}).", capitalized(listed(changes)), next.result.blocksPerSm,
-                     formatPercent(next.result.percent));
+  return fmt::format("{} would allow {} ({}){}.", capitalized(listed(changes)), next.result.blocksPerSm,
+                     formatPercent(next.result.percent),
+                     next.registers ? ", but spills may cost more than that gains" : "");
 }
 
 std::string tailSentence(const Waves& waves) {
@@ -40,7 +41,8 @@ std::string tailSentence(const Waves& waves) {
 
 }  // namespace
 
-std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs) {
+std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs, Suggestions suggestions) {
+  const bool suggests = suggestions == Suggestions::Given;
   const Occupancy occupancy = computeOccupancy(gpu, needs);
   const std::string blocks = formatCount(occupancy.blocksPerSm, "block");
   if (occupancy.isFull()) return fmt::format("{} per SM fill all its {} warp slots.", blocks, gpu.warpsPerSm);
@@ -48,7 +50,7 @@ std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs) {
     const int best = bestBlockSize(gpu, needs);
     const double percent = computeOccupancy(gpu, withKnob(needs, Knob::Threads, best)).percent;
     const std::string advice = fmt::format(" Blocks of {} threads would reach {}.", best, formatPercent(percent));
-    return fmt::format("An SM holds at most {}.{}", blocks, percent > occupancy.percent ? advice : "");
+    return fmt::format("An SM holds at most {}.{}", blocks, suggests && percent > occupancy.percent ? advice : "");
   }
   const std::vector<std::string> limiters = limiterLabels({occupancy, std::nullopt});
   const bool isSingular = limiters.size() == 1 && occupancy.isLimitedBy(Resource::SharedMemory);
@@ -56,7 +58,8 @@ std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs) {
       occupancy.blocksPerSm == 0
           ? fmt::format("This launch cannot run: a block asks too much of the {}.", listed(limiters))
           : fmt::format("{} {} {} per SM.", capitalized(listed(limiters)), isSingular ? "allows" : "allow", blocks);
-  if (const std::optional<NextBlock> next = nearestChange(gpu, needs)) text += " " + describeChange(*next);
+  if (const std::optional<NextBlock> next = nearestChange(gpu, needs); next && suggests)
+    text += " " + describeChange(*next);
   return text;
 }
 

@@ -6,8 +6,12 @@
 
 namespace warpline {
 
+/// Whether to say what could be changed. Users cannot change a library's kernel.
+enum class Suggestions : std::uint8_t { Given, LeftOut };
+
 /// The limit and the nearest change: "Registers allow 2 blocks per SM. 80 registers would allow 3."
-[[nodiscard]] std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs);
+[[nodiscard]] std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs,
+                                           Suggestions suggestions = Suggestions::Given);
 /// What the grid leaves unused, or empty if there is nothing to say.
 [[nodiscard]] std::string explainWaves(const Waves& waves, const GridNeeds& grid);
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "timeline/model/trace_set.h"
+#include "timeline/model/clock_map.h"
 
 namespace warpline {
 
@@ -23,8 +23,7 @@ struct ClockFit {
 /// and eight for a drift. O(n²).
 [[nodiscard]] std::optional<ClockFit> fitClock(std::span<const TimePair> pairs);
 
-/// The same traces, with each that shares collectives with the first one placed so that their ends meet.
-/// It reads a sample of each trace's collectives.
-[[nodiscard]] std::vector<OpenTrace> alignByCollectives(const TraceSet& traces);
+/// The same without a drift. Needs one pair.
+[[nodiscard]] ClockFit fitOffset(std::span<const TimePair> pairs);
 
 }  // namespace warpline

@@ -2,158 +2,99 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "timeline/analysis/idle/gpu_profile.h"
+#include "timeline/analysis/ranks/collective_pairing.h"
+#include "timeline/analysis/ranks/rank_balance.h"
+#include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
 
-struct RankRow {
+struct RankRow : RankWaits {
   TraceId file{};
   WallSplit wall;
   /// Of all its communication kernels, whether compute hides them or not.
   Duration communication;
-  /// Both unknown where its collectives do not pair up.
-  std::optional<Duration> waiting;
-  std::int64_t timesLast = 0;
   bool isStraggler = false;
-  RowTarget target;
 };
 
-/// One collective, across the ranks.
-struct Collective {
-  Time end;
-  Time lastArrival = kAllTime.start;
-  TraceId last{};
-  /// The edge of the scope may leave some out.
-  int ranks = 0;
-};
-
-class Ranks {
- public:
-  Ranks(const ReportRequest& request, const Job& job)
-      : traces_(*request.traces), scope_(resolveScope(traces_, request.scope, job)), job_(job), rows_(traces_.size()) {
-    for (const TraceId id : traces_.ids()) rows_[indexOf(id)].file = id;
-    const GpuProfiles gpus = profileGpus(request, job, GapDetail::Unexplained);
-    for (const GpuProfile& gpu : *gpus) rows_[indexOf(gpu.gpu.trace)].wall += gpu.wall;
-    std::map<SharedName, std::vector<Collective>> collectives;
-    forEachCollective([&](TraceId id, SharedName name, EventId /*kernel*/, TimeRange span) {
-      rows_[indexOf(id)].communication += span.length();
-      if (id == TraceId{} && isPaired(id)) collectives[name].push_back({span.end});
-    });
-    for (auto& [name, list] : collectives) std::ranges::sort(list, {}, &Collective::end);
-    std::map<SharedName, int> mostRanks;
-    forEachCollective([&](TraceId id, SharedName name, EventId /*kernel*/, TimeRange span) {
-      Collective* collective = find(collectives[name], id, span);
-      if (collective == nullptr) return;
-      if (span.start > collective->lastArrival) *collective = {collective->end, span.start, id, collective->ranks};
-      mostRanks[name] = std::max(mostRanks[name], ++collective->ranks);
-    });
-    std::vector<Duration> longestWait(rows_.size());
-    forEachCollective([&](TraceId id, SharedName name, EventId kernel, TimeRange span) {
-      const Collective* collective = find(collectives[name], id, span);
-      if (collective == nullptr || collective->ranks < mostRanks[name]) return;
-      RankRow& row = rows_[indexOf(id)];
-      const Duration wait = std::min(collective->lastArrival, span.end) - span.start;
-      row.waiting = row.waiting.value_or(Duration()) + wait;
-      row.timesLast += collective->last == id ? 1 : 0;
-      if (wait >= longestWait[indexOf(id)]) row.target = {EventRef{id, kernel}};
-      longestWait[indexOf(id)] = std::max(longestWait[indexOf(id)], wait);
-    });
-    markStraggler();
+Duration communicationTime(const ScopedEvents& events) {
+  const Trace& trace = events.trace();
+  Duration time;
+  for (const KernelRecord& kernel : trace.kernels()) {
+    if (!trace.traitsOf(kernel.name).isCommunication()) continue;
+    for (const EventId id : trace.launchesOf(kernel.name).all())
+      time += events.takes(id) ? trace.durationOf(id) : Duration();
   }
+  return time;
+}
 
-  [[nodiscard]] std::vector<RankRow> inOrder() const {
-    std::vector<RankRow> rows;
-    for (const TraceId id : ranksInOrder(traces_)) rows.push_back(rows_[indexOf(id)]);
-    return rows;
+std::vector<RankRow> rankRows(const ReportRequest& request, const RankBalance& balance, const Job& job) {
+  const TraceSet& traces = *request.traces;
+  const std::vector<ScopedEvents> scope = resolveScope(traces, request.scope, job);
+  std::vector<WallSplit> walls(traces.size());
+  const GpuProfiles gpus = profileGpus(request, job, GapDetail::Unexplained);
+  for (const GpuProfile& gpu : *gpus) walls[indexOf(gpu.gpu.trace)] += gpu.wall;
+  std::vector<RankRow> rows;
+  for (const TraceId id : ranksInOrder(traces)) {
+    job.throwIfCanceled();
+    rows.push_back({balance.ranks[indexOf(id)], id, walls[indexOf(id)], communicationTime(scope[indexOf(id)]),
+                    balance.straggler && balance.straggler->trace == id});
   }
-
- private:
-  [[nodiscard]] bool isPaired(TraceId id) const {
-    return traces_.members()[indexOf(id)].placement == Placement::Collectives;
-  }
-
-  template <typename Visit>
-  void forEachCollective(Visit visit) const {
-    for (const ScopedEvents& events : scope_) {
-      const Trace& trace = events.trace();
-      for (const KernelRecord& kernel : trace.kernels()) {
-        job_.throwIfCanceled();
-        if (!trace.traitsOf(kernel.name).isCommunication) continue;
-        for (const EventId id : trace.launchesOf(kernel.name).all()) {
-          if (events.takes(id))
-            visit(events.id(), traces_.shared(events.id(), kernel.name), id, traces_.spanOf({events.id(), id}));
-        }
-      }
-    }
-  }
-
-  /// The first rank's collective that ends when this one does.
-  Collective* find(std::vector<Collective>& collectives, TraceId id, TimeRange span) const {
-    if (collectives.empty() || !isPaired(id)) return nullptr;
-    auto nearest = std::ranges::lower_bound(collectives, span.end, {}, &Collective::end);
-    if (nearest == collectives.end() ||
-        (nearest != collectives.begin() && span.end - (nearest - 1)->end < nearest->end - span.end))
-      --nearest;
-    const Duration tolerance = std::max(kMicrosecond * 100, traces_.members()[indexOf(id)].clockError * 10);
-    return std::abs((nearest->end - span.end).ns) <= tolerance.ns ? &*nearest : nullptr;
-  }
-
-  /// The rank that waits least, if it comes last more often than any other and the median rank waits 2% of its time
-  /// longer.
-  void markStraggler() {
-    std::vector<RankRow*> paired;
-    for (RankRow& row : rows_) {
-      if (row.waiting) paired.push_back(&row);
-    }
-    if (paired.size() < 2) return;
-    std::ranges::stable_sort(paired, {}, &RankRow::waiting);
-    const RankRow& median = *paired[paired.size() / 2];
-    const bool comesLastMost = paired[0] == *std::ranges::max_element(paired, {}, &RankRow::timesLast);
-    paired[0]->isStraggler = comesLastMost && (*median.waiting - *paired[0]->waiting) * 50 >= median.wall.total();
-  }
-
-  const TraceSet& traces_;
-  std::vector<ScopedEvents> scope_;
-  const Job& job_;
-  std::vector<RankRow> rows_;
-};
+  return rows;
+}
 
 constexpr auto kPlacementKeys =
     std::to_array<std::string_view>({"own_clock", "wall_clock", "collectives", "comparison"});
 
-std::string describeRanks(const TraceSet& traces, const std::vector<RankRow>& rows) {
-  if (rows.size() < 2) return "Give one file for each rank to compare them.";
-  std::int64_t fitted = 0;
-  Duration error;
-  for (const OpenTrace& trace : traces.members()) {
-    fitted += trace.placement == Placement::Collectives ? 1 : 0;
-    error = std::max(error, trace.clockError);
+std::string describeClocks(const TraceSet& traces) {
+  std::optional<Duration> error;
+  for (const OpenTrace& file : traces.members()) {
+    if (file.placement == Placement::Collectives) error = std::max(error.value_or(Duration()), file.clockError);
   }
-  if (fitted == 0) {
-    return std::string("These files have no collectives that pair up, so waiting and the straggler are unknown. ") +
-           (traces.members()[0].placement == Placement::WallClock
-                ? "They are placed by their wall clocks, which may differ between hosts."
-                : "Not all have a wall clock, so each starts at its own time 0.");
+  if (error)
+    return fmt::format("The hosts' clocks are fitted to the collectives' ends, to within {}.", formatDuration(*error));
+  if (traces.members()[0].placement != Placement::WallClock)
+    return "Not all files have a wall clock, so each starts at its own time 0.";
+  const auto hostOf = [&](TraceId id) { return traces[id].fullName(traces[id].facts().host); };
+  const bool isOneHost = std::ranges::all_of(
+      traces.ids(), [&](TraceId id) { return !hostOf(id).empty() && hostOf(id) == hostOf(TraceId{}); });
+  return isOneHost ? "The files share one host's clock."
+                   : "The files are placed by their wall clocks, which may differ between hosts.";
+}
+
+std::string describeRanks(const TraceSet& traces, const RankBalance& balance, const Job& job) {
+  if (traces.size() < 2) return "Give one file for each rank to compare them.";
+  std::set<TraceId> paired;
+  for (const Communicator& communicator : communicatorsOf(traces, job)) {
+    for (const Communicator::Member& member : communicator.members) paired.insert(member.trace);
   }
-  std::int64_t collectives = 0;
-  for (const RankRow& row : rows) collectives += row.timesLast;
-  std::string text = collectives == 0 ? "The scope has no collective that all ranks share."
-                                      : "No single rank stands out as the straggler.";
-  if (const auto straggler = std::ranges::find(rows, true, &RankRow::isStraggler); straggler != rows.end())
-    text = fmt::format("{} is the straggler: it came last to {} of {}.", traces.title(straggler->file),
-                       formatCount(straggler->timesLast), formatCount(collectives, "collective"));
-  text += fmt::format(" The clocks are fitted to the collectives' ends, to within {}.", formatDuration(error));
-  const std::int64_t others = std::ssize(rows) - fitted;
-  return others == 0 ? text : text + fmt::format(" The collectives of {} do not pair up.", formatCount(others, "file"));
+  std::string text =
+      balance.straggler ? describeStraggler(traces, balance) : "No single rank stands out as the straggler.";
+  if (balance.collectives == 0) text = "The scope has no collective that all ranks share.";
+  if (paired.empty()) text = "These files have no collectives that pair up, so waiting and the straggler are unknown.";
+  for (const Notice& notice : traces.members()[0].runNotices) {
+    if (notice.problem == Problem::MissingRanks)
+      text += fmt::format(" The job has {} more, which may be slower: {}.", formatCount(notice.count, "rank"),
+                          joined(notice.examples, ", "));
+  }
+  text += "\n" + describeClocks(traces);
+  if (balance.usesDurations)
+    text += " Waiting is how much longer a collective took than on the rank where it was shortest.";
+  const auto others = static_cast<std::int64_t>(traces.size() - paired.size());
+  return paired.empty() || others == 0
+             ? text
+             : text + fmt::format(" The collectives of {} do not pair up.", formatCount(others, "file"));
 }
 
 }  // namespace
 
 TablePtr rankTable(const ReportRequest& request, const Job& job) {
-  const std::vector<RankRow> rows = Ranks(request, job).inOrder();
+  const RankBalance balance = rankBalanceOf(request, job);
   using enum ColumnType;
   using R = const RankRow&;
   const auto open = [traces = request.traces](R r) -> const OpenTrace& { return traces->members()[indexOf(r.file)]; };
@@ -177,7 +118,7 @@ TablePtr rankTable(const ReportRequest& request, const Job& job) {
           {{"waiting_ns", "Waiting", Duration, Shown::Everywhere, "In collectives, before the last rank had joined"},
            [](R r) { return r.waiting ? Value(r.waiting->ns) : Value(); }},
           {{"idle_ns", "Idle", Duration, Shown::Everywhere, "No kernel ran"},
-           [](R r) { return (r.wall.idle + r.wall.copies).ns; }},
+           [](R r) { return r.wall.withoutKernels().ns; }},
           {{"times_last", "Came last", Count, Shown::Everywhere, "To so many collectives"},
            [](R r) { return r.waiting ? Value(r.timesLast) : Value(); }},
           {{"is_straggler", "Is the straggler", Id, Shown::OnRequest},
@@ -189,12 +130,12 @@ TablePtr rankTable(const ReportRequest& request, const Job& job) {
           {{"drift_ppm", "Drift, ppm", Number},
            ifFitted([](const OpenTrace& trace) { return std::round(1e9 * trace.clock.drift) / 1e3 + 0.0; })},
           {{"clock_error_ns", "Clock error", Duration, Shown::Everywhere,
-            "How far its collectives' ends still lie from the first file's, as a median"},
+            "How far the ends of its host's collectives still lie from their partners', as a median"},
            ifFitted([](const OpenTrace& trace) { return trace.clockError.ns; })},
           {{"file", "File", Id, Shown::OnRequest}, [](R r) { return known(indexOf(r.file)); }},
           {{"path", "Path", Text, Shown::OnRequest}, [open](R r) { return open(r).path; }},
       },
-      rows, describeRanks(*request.traces, rows));
+      rankRows(request, balance, job), describeRanks(*request.traces, balance, job));
 }
 
 Report rankReport() {

@@ -27,7 +27,7 @@ TablePtr apiTable(const ReportRequest& request, const Job& job) {
     if (summary.count > 0) rows.push_back(groupRecord(traces, summary));
   }
   rankByTotal(traces, rows);
-  return makeTable(groupFields(request, "Call"), std::move(rows));
+  return makeTable(groupFields(request, "Call", "Of call time"), std::move(rows));
 }
 
 Report apiReport() {

@@ -7,7 +7,8 @@ GroupRecord groupRecord(const TraceSet& traces, const DurationSummary& durations
       .name = traces.nameOf(durations.longestEvent), .durations = durations, .target = {durations.longestEvent, true}};
 }
 
-std::vector<Field<GroupRecord>> groupFields(const ReportRequest& request, std::string_view nameTitle) {
+std::vector<Field<GroupRecord>> groupFields(const ReportRequest& request, std::string_view nameTitle,
+                                            std::string_view shareTitle) {
   using enum ColumnType;
   using Group = const GroupRecord&;
   const std::shared_ptr<const TraceSet> traces = request.traces;
@@ -15,7 +16,7 @@ std::vector<Field<GroupRecord>> groupFields(const ReportRequest& request, std::s
       {{"short_name", nameTitle, Name}, [traces](Group g) { return std::string(traces->shortName(g.name)); }},
       {{"name", "Full name", Name, Shown::OnRequest},
        [traces](Group g) { return std::string(traces->fullName(g.name)); }},
-      {{"share_percent", "Share", Share, Shown::Everywhere, "Of the total time of all rows"},
+      {{"share_percent", shareTitle, Share, Shown::Everywhere, "Of the total time of all rows"},
        [](Group g) { return g.sharePercent; }},
       {{"total_ns", "Total", Duration}, [](Group g) { return g.durations.total.ns; }},
       {{"count", "Count", Count}, [](Group g) { return g.durations.count; }},

@@ -31,12 +31,14 @@ void rankByTotal(const TraceSet& traces, std::vector<Record>& records) {
 }
 
 /// The columns of a GroupRecord: its names, then its share and statistics.
-[[nodiscard]] std::vector<Field<GroupRecord>> groupFields(const ReportRequest& request, std::string_view nameTitle);
+[[nodiscard]] std::vector<Field<GroupRecord>> groupFields(const ReportRequest& request, std::string_view nameTitle,
+                                                          std::string_view shareTitle);
 
 template <typename Record>
-[[nodiscard]] std::vector<Field<Record>> groupFieldsFor(const ReportRequest& request, std::string_view nameTitle) {
+[[nodiscard]] std::vector<Field<Record>> groupFieldsFor(const ReportRequest& request, std::string_view nameTitle,
+                                                        std::string_view shareTitle = "Of kernel time") {
   std::vector<Field<Record>> fields;
-  for (Field<GroupRecord>& field : groupFields(request, nameTitle))
+  for (Field<GroupRecord>& field : groupFields(request, nameTitle, shareTitle))
     fields.push_back({field.info, std::move(field.value)});
   return fields;
 }

@@ -55,7 +55,7 @@ TablePtr memoryTable(const ReportRequest& request, const Job& job) {
 
   using enum ColumnType;
   using Memory = const MemoryRow&;
-  std::vector<Field<MemoryRow>> fields = groupFieldsFor<MemoryRow>(request, "Operation");
+  std::vector<Field<MemoryRow>> fields = groupFieldsFor<MemoryRow>(request, "Operation", "Of copy time");
   fields.insert(fields.begin() + 2,
                 {
                     {{"source_memory", "From", Text},

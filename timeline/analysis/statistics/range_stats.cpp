@@ -184,7 +184,7 @@ TablePtr tabulate(const ReportRequest& request, RangeGrouping grouping, const Jo
 
   using enum ColumnType;
   using Range = const RangeRow&;
-  std::vector<Field<RangeRow>> fields = groupFieldsFor<RangeRow>(request, "Range");
+  std::vector<Field<RangeRow>> fields = groupFieldsFor<RangeRow>(request, "Range", "Of range time");
   for (Field<RangeRow>& field : fields) {
     if (grouping == RangeGrouping::Path && field.info.type == Share)
       field.info.help = "Of the total time of the outermost ranges";

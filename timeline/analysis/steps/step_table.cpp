@@ -1,5 +1,7 @@
 #include "timeline/analysis/steps/step_table.h"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "timeline/analysis/gaps/gap_explainer.h"
@@ -17,9 +19,10 @@ constexpr std::size_t kMostExplained = 200;
 std::map<std::string, Duration> partsOf(const Trace& trace, StepWork& work, const Step& step, const Job& job) {
   std::map<NameId, Duration> kernels;
   std::set<GpuId> gpus;
-  work.forEachKernel(step, [&](const Event& kernel) {
+  work.forEach(step, [&](const Event& kernel) {
     kernels[kernel.name] += kernel.duration;
-    gpus.insert(trace.launchOf(kernel).gpu);
+    gpus.insert(trace.kindOf(kernel.name) == EventKind::Kernel ? trace.launchOf(kernel).gpu
+                                                               : trace.row(trace.rowOf(kernel.id)).gpu);
   });
   IdleSplit idle;
   GapExplainer explainer(trace);
@@ -58,7 +61,9 @@ void explainSlowest(const Trace& trace, StepWork& work, const Step& typical, std
                     const Job& job) {
   std::vector<StepRow*> slow;
   slow.reserve(rows.size());
-  for (StepRow& row : rows) slow.push_back(&row);
+  for (StepRow& row : rows) {
+    if (row.step.phase == typical.phase) slow.push_back(&row);
+  }
   std::ranges::stable_sort(slow, std::greater<>(), [](const StepRow* row) { return row->step.span.length(); });
   const std::map<std::string, Duration> usual = partsOf(trace, work, typical, job);
   for (StepRow* row : std::span(slow).first(std::min(slow.size(), kMostExplained))) {
@@ -68,13 +73,35 @@ void explainSlowest(const Trace& trace, StepWork& work, const Step& typical, std
   }
 }
 
+std::string describeSteps(const Steps& steps) {
+  if (steps.all.empty())
+    return "No step repeats here. Mark each step with an NVTX range, or with PyTorch's record_function.";
+  if (steps.source == StepSource::GraphLaunches)
+    return "No range marks the steps, so each launch of the main graph is taken for one.";
+  if (steps.source == StepSource::Kernels)
+    return "No range marks the steps. These are repeats of one sequence of kernels, which may be only a part of a "
+           "step.";
+  std::vector<std::string> typical;
+  for (const Step& step : steps.all) {
+    if (step.kind == StepKind::Typical && step.phase != StepPhase::None)
+      typical.push_back(fmt::format("A typical {} step takes {}.", kStepPhaseKeys.at(indexOf(step.phase)),
+                                    formatDuration(step.span.length())));
+  }
+  return joined(typical, " ");
+}
+
 }  // namespace
+
+std::string titleOf(const Step& step) {
+  return std::string(
+      trimmed(fmt::format("{} {}", kStepKindTitles.at(indexOf(step.kind)), kStepPhaseKeys.at(indexOf(step.phase)))));
+}
 
 TablePtr stepTable(const ReportRequest& request, const Job& job) {
   const TraceSet& traces = *request.traces;
   const Steps steps = findSteps(request, job);
   std::vector<StepRow> rows;
-  double usual = 0;
+  std::array<double, kStepPhaseKeys.size()> usual{};
   if (!steps.all.empty()) {
     const Trace& trace = traces[steps.trace];
     const ScopedEvents scope = resolveScope(traces, request.scope, job)[indexOf(steps.trace)];
@@ -87,13 +114,16 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
       StepRow& row = rows.emplace_back(StepRow{static_cast<std::int64_t>(i) + 1, step});
       if (i > 0) row.pause = step.span.start - steps.all[i - 1].span.end;
       row.target.span = traces.clock(steps.trace).toShared(step.span);
-      work.forEachKernel(step, [&](const Event& kernel) {
-        row.kernels += scope.admits(kernel.id) ? 1 : 0;
+      work.forEach(step, [&](const Event& kernel) {
+        row.kernels += scope.admits(kernel.id) && trace.kindOf(kernel.name) == EventKind::Kernel ? 1 : 0;
         if (scope.admits(kernel.id)) row.kernelTime += kernel.duration;
       });
     }
-    usual = steps.typical().span.length().real();
-    explainSlowest(trace, work, steps.typical(), rows, job);
+    for (const Step& step : steps.all) {
+      if (step.kind != StepKind::Typical) continue;
+      usual.at(indexOf(step.phase)) = step.span.length().real();
+      explainSlowest(trace, work, step, rows, job);
+    }
   }
 
   using enum ColumnType;
@@ -107,12 +137,15 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
           {{"kind", "Kind, as programs have it", Text, Shown::OnRequest},
            [](S s) { return std::string(kStepKindKeys.at(indexOf(s.step.kind))); }},
           {{"mark", "Kind", Text, Shown::ForPeople},
-           [](S s) { return std::string(kStepKindTitles.at(indexOf(s.step.kind))); },
+           [](S s) { return titleOf(s.step); },
            [](S s) { return s.step.kind == StepKind::Outlier ? Emphasis::Warning : Emphasis::Normal; }},
           {{"start_ns", "Start", Time, Shown::OnRequest}, [](S s) { return s.target.span->start.ns; }},
           {{"duration_ns", "Duration", Duration}, [](S s) { return s.step.span.length().ns; }},
-          {{"change_percent", "Change", PercentChange, Shown::Everywhere, "Against the typical step"},
-           [usual](S s) { return usual == 0 ? Value() : Value(100 * (s.step.span.length().real() / usual - 1)); }},
+          {{"change_percent", "Change", PercentChange, Shown::Everywhere, "Against the typical step of its phase"},
+           [usual](S s) {
+             const double typical = usual.at(indexOf(s.step.phase));
+             return typical == 0 ? Value() : Value(100 * (s.step.span.length().real() / typical - 1));
+           }},
           {{"pause_ns", "Pause before", Duration, Shown::Everywhere, "Since the end of the step before"},
            [](S s) { return s.number > 1 ? Value(s.pause.ns) : Value(); }},
           {{"kernels", "Kernels", Count, Shown::OnRequest}, [](S s) { return s.kernels; }},
@@ -120,10 +153,10 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
           {{"differences", "Slower through", List, Shown::Everywhere,
             "The kernels and idle causes that took longer than in the typical step"},
            [](S s) { return s.differences; }},
+          {{"phase", "Phase", Text, Shown::OnRequest, "Of a server's step: prefill, decode or mixed"},
+           [](S s) { return textOr(kStepPhaseKeys.at(indexOf(s.step.phase))); }},
       },
-      std::move(rows),
-      steps.all.empty() ? "No step repeats here. Mark each step with an NVTX range, or with PyTorch's record_function."
-                        : "");
+      std::move(rows), describeSteps(steps));
 }
 
 Report stepReport() {

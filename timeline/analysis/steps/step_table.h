@@ -16,6 +16,9 @@ struct StepRow {
   RowTarget target;
 };
 
+/// "warm-up", "typical decode", or empty.
+[[nodiscard]] std::string titleOf(const Step& step);
+
 /// One StepRow for each step that starts in the scope's time. The slowest of the slow ones say how they differ from the
 /// typical one.
 [[nodiscard]] TablePtr stepTable(const ReportRequest& request, const Job& job);

@@ -1,33 +1,39 @@
 #include "timeline/analysis/summary/summary.h"
 
-#include "timeline/base/text.h"
+#include <fmt/format.h>
+
+#include "timeline/base/units.h"
 #include "timeline/table/report.h"
 
 namespace warpline {
 
 Summary summarize(const ReportRequest& request, const Job& job) {
   Summary summary{.gpus = profileGpus(request, job)};
-  for (const GpuProfile& gpu : *summary.gpus) {
-    summary.wall += gpu.wall;
-    summary.isSkewedByWarmUp |= gpu.hostInWarmUp * 4 > gpu.wall.total();
-  }
-  summary.findings = findingsOf(request, *summary.gpus);
+  for (const GpuProfile& gpu : *summary.gpus) summary.wall += gpu.wall;
+  summary.findings = findingsOf(request, job);
   return summary;
+}
+
+std::string describeNoFindings(const Summary& summary) {
+  constexpr double kNotableIdlePercent = 10;
+  if (summary.gpus->empty()) return "The scope has no kernels.";
+  const double idle = percentOf(summary.wall.withoutKernels(), summary.wall.total());
+  if (idle < kNotableIdlePercent) return "No rule finds anything that costs 1% of the time or more.";
+  Duration unknown;
+  for (const GpuProfile& gpu : *summary.gpus) unknown += gpu.idle[IdleCause::Unknown];
+  return fmt::format("The GPU was idle for {} of the time from its first kernel to its last, {}", formatPercent(idle),
+                     unknown * 2 > summary.wall.withoutKernels()
+                         ? "and the trace cannot tell why: it lacks the launch calls, or has them on another clock."
+                         : "but no rule names a fix. The idle report has the causes.");
 }
 
 Report findingReport() {
   const auto tabulate = [](const ReportRequest& request, const Job& job) {
     Summary summary = summarize(request, job);
-    std::vector<std::string_view> notes;
-    if (summary.isSkewedByWarmUp)
-      notes.emplace_back("The warm-up skews these figures. To leave it out, add --without-warm-up.");
-    if (summary.findings.empty())
-      notes.emplace_back(summary.gpus->empty()
-                             ? "The scope has no kernels."
-                             : "No rule finds anything that costs 1% of the time or more. See also: warpline idle");
-    return findingTable(std::move(summary.findings), joined(notes, "\n"));
+    const std::string note = summary.findings.empty() ? describeNoFindings(summary) : "";
+    return findingTable(std::move(summary.findings), note);
   };
-  return {.command = "findings", .summary = "What to fix first", .tabulate = tabulate};
+  return {.command = "findings", .summary = "What to fix first", .tabulate = tabulate, .isSkewedByWarmUp = true};
 }
 
 }  // namespace warpline

@@ -10,10 +10,11 @@ struct Summary {
   /// Added over the GPUs.
   WallSplit wall;
   std::vector<Finding> findings;
-  /// A quarter of some GPU's time went on the host's work before the steady steps.
-  bool isSkewedByWarmUp = false;
 };
 
 [[nodiscard]] Summary summarize(const ReportRequest& request, const Job& job);
+
+/// What to say in place of findings. It is no all-clear where the GPU was idle.
+[[nodiscard]] std::string describeNoFindings(const Summary& summary);
 
 }  // namespace warpline

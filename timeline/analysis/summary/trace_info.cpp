@@ -59,13 +59,8 @@ TablePtr diagnosticTable(const TraceSet& traces) {
   };
   std::vector<Entry> entries;
   for (const TraceId id : traces.ids()) {
-    for (const Diagnostic& diagnostic : traces[id].diagnostics()) {
-      Entry& entry =
-          entries.emplace_back(Entry{&infoOf(diagnostic.problem), static_cast<std::int64_t>(diagnostic.count), {}});
-      for (const NameId example : diagnostic.examples) {
-        if (example != NameId::None) entry.examples.emplace_back(traces[id].fullName(example));
-      }
-    }
+    for (Notice& notice : traces.noticesOf(id))
+      entries.push_back({&infoOf(notice.problem), notice.count, std::move(notice.examples)});
   }
   std::ranges::stable_sort(entries, std::greater<>(), [](const Entry& entry) { return entry.info->severity; });
   using enum ColumnType;
@@ -131,8 +126,9 @@ Document traceInfo(const ReportRequest& request, const Job& job) {
            [total = summary.wall.total()](T) { return total.ns; }},
           {{"compute_ns", "  Compute", Duration}, wall(&WallSplit::compute)},
           {{"exposed_communication_ns", "  Only communication", Duration}, wall(&WallSplit::communication)},
-          {{"exposed_copy_ns", "  Only copies", Duration}, wall(&WallSplit::copies)},
-          {{"idle_ns", "  Idle", Duration}, wall(&WallSplit::idle)},
+          {{"total_idle_ns", "  Idle", Duration}, [idle = summary.wall.withoutKernels()](T) { return idle.ns; }},
+          {{"exposed_copy_ns", "    With a copy running", Duration}, wall(&WallSplit::copies)},
+          {{"idle_ns", "    With nothing running", Duration}, wall(&WallSplit::idle)},
       },
       {totalsOf(request, job)});
   return {fields,

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "timeline/base/job.h"
+#include "timeline/model/trace_set.h"
+
+namespace warpline {
+
+/// The collectives that some ranks make on one communicator, which all make in the same order.
+///
+/// A communicator is PyTorch's process group where the file names it. Elsewhere each kernel stands for one.
+struct Communicator {
+  struct Member {
+    TraceId trace{};
+    /// By start.
+    std::span<const EventId> kernels;
+    /// The first member's collective i is this one's i + shift: recordings may begin at different collectives.
+    std::int64_t shift = 0;
+  };
+
+  /// Two or more, all of one run.
+  std::vector<Member> members;
+  /// The members' clocks are known to agree, so their starts can be compared.
+  bool clocksAgree = true;
+};
+
+/// Pairs by order, and keeps only those members whose collectives can have overlapped the first one's, under some
+/// offset and drift of their clocks. It reads a sample of the collectives; the result is kept with the traces.
+[[nodiscard]] const std::vector<Communicator>& communicatorsOf(const TraceSet& traces, const Job& job);
+
+/// The same traces, with each host that shares collectives with the first one placed so that their ends meet. The files
+/// of one host move together.
+[[nodiscard]] std::vector<OpenTrace> alignByCollectives(const TraceSet& traces, const Job& job);
+
+}  // namespace warpline

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "timeline/table/report_request.h"
+#include "timeline/table/table.h"
+
+namespace warpline {
+
+/// How one rank fares in the collectives of a scope.
+struct RankWaits {
+  /// In collectives, before the last rank had joined. Unknown where none of its collectives pair up.
+  std::optional<Duration> waiting;
+  std::int64_t timesLast = 0;
+  /// Its longest wait.
+  RowTarget target;
+};
+
+/// The rank that the others keep waiting for.
+struct Straggler {
+  TraceId trace{};
+  /// How much longer than it the median rank waits.
+  Duration cost;
+  /// What it did meanwhile, such as "Each step, it spent 78.00 ms longer in “load” than rank 1."
+  std::string reason;
+  RowTarget target;
+};
+
+struct RankBalance {
+  /// By TraceId.
+  std::vector<RankWaits> ranks;
+  /// Those that all members of their communicator have in the scope.
+  std::int64_t collectives = 0;
+  /// Whether any waiting was worked out from durations, for lack of a common clock.
+  bool usesDurations = false;
+  std::optional<Straggler> straggler;
+};
+
+/// O(collectives), and for a straggler the ranges of two ranks. Those of the last few scopes are kept with the traces.
+[[nodiscard]] RankBalance rankBalanceOf(const ReportRequest& request, const Job& job);
+
+/// For a balance that has one: who it is, how often it came last, and why.
+[[nodiscard]] std::string describeStraggler(const TraceSet& traces, const RankBalance& balance);
+
+}  // namespace warpline
