@@ -11,38 +11,70 @@ struct DiffOptions {
     options.choice("--by", by, {"kernel", "idle"}, "What to list; a table for people has both");
     options.text("--fail-above", "PERCENT", limit,
                  "Exit with 1 if kernel time (per step, where both runs have steps) grew by more");
+    options.text("--fail-step-above", "PERCENT", stepLimit,
+                 "Exit with 1 if the median step (the whole run, without steps) grew by more");
   }
 
   FormatOption format;
   std::string by = "kernel";
   std::optional<std::string> limit;
+  std::optional<std::string> stepLimit;
 };
 
-std::optional<double> limitOf(const DiffOptions& given) {
-  if (!given.limit) return std::nullopt;
+std::optional<double> limitOf(const std::string& flag, const std::optional<std::string>& text) {
+  if (!text) return std::nullopt;
   const std::optional<std::int64_t> millionths =
-      parseScaled(given.limit->substr(0, given.limit->size() - (given.limit->ends_with('%') ? 1 : 0)), 6);
-  if (!millionths) throw InputError("--fail-above: '" + *given.limit + "' is not a percentage.");
+      parseScaled(text->substr(0, text->size() - (text->ends_with('%') ? 1 : 0)), 6);
+  if (!millionths) throw InputError(flag + ": '" + *text + "' is not a percentage.");
   return static_cast<double>(*millionths) / 1e6;
 }
 
+ExitStatus judge(const Comparison& runs, std::optional<double> limit, std::optional<double> stepLimit,
+                 const TextSink& err) {
+  ExitStatus status = ExitStatus::Done;
+  const auto fail = [&](const std::string& what, double above) {
+    err("warpline: " + what + " That is above the limit of " + formatNumber(above) + "%.\n");
+    status = ExitStatus::ThresholdExceeded;
+  };
+  const auto warn = [&](const std::string& what) { err("warpline: warning: " + what + "\n"); };
+  if (limit && runs.growthPercent() > *limit) {
+    fail(std::string(runs.haveSteps() ? "Kernel time per step: " : "Kernel time: ") +
+             describeChange(runs.kernelTimeOf(runs.before), runs.kernelTimeOf(runs.after)) + ".",
+         *limit);
+  } else if (limit && !stepLimit && runs.stepGrowthPercent() > *limit) {
+    warn(describeStepTime(runs) + " --fail-above judges kernel time alone; --fail-step-above would fail on this.");
+  }
+  if (!stepLimit) return status;
+  if ((runs.before.steps == 0) != (runs.after.steps == 0))
+    warn("Only one of the runs has steps, so the whole runs are compared.");
+  if (runs.stepGrowthPercent() > *stepLimit) {
+    fail(describeStepTime(runs), *stepLimit);
+  } else if (runs.haveSteps() && runs.before.period > 0 &&
+             growthPercentOf(runs.before.period, runs.after.period) > *stepLimit) {
+    warn("The steps have moved apart. From the start of one to that of the next: " +
+         describeChange(runs.before.period, runs.after.period) + ".");
+  }
+  return status;
+}
+
 ExitStatus diff(const DiffOptions& given, const Invocation& invocation, const Console& console) {
-  const std::optional<double> limit = limitOf(given);
+  const std::optional<double> limit = limitOf("--fail-above", given.limit);
+  const std::optional<double> stepLimit = limitOf("--fail-step-above", given.stepLimit);
   const TableFormat format = given.format.value();
   const Comparison runs =
       compareRuns(invocation.request, invocation.skipsWarmUp ? WarmUp::LeftOut : WarmUp::Included, Job());
   // A recording that failed must not pass for a run that got faster.
   if (limit && (runs.before.kernelTime.ns == 0) != (runs.after.kernelTime.ns == 0))
     throw InputError("One of the runs has no kernel time in the scope, so --fail-above cannot judge it.");
+  if (stepLimit && (runs.stepTimeOf(runs.before) == 0 || runs.stepTimeOf(runs.after) == 0))
+    throw InputError("A run has no work on a GPU in the scope, so --fail-step-above cannot judge it.");
   if (format == TableFormat::Text) console.out(describeComparison(runs) + "\n\n");
   if (given.by == "kernel") printTable(*kernelChangeTable(runs), format, console.out);
   if (given.by == "kernel" && format == TableFormat::Text) console.out("\n");
   if (format == TableFormat::Text && runs.haveSteps()) console.out("Idle time per step\n");
   if (given.by == "idle" || format == TableFormat::Text)
     printTable(*idleChangeTable(compareIdle(runs, Job())), format, console.out);
-  if (!limit || runs.growthPercent() <= *limit) return ExitStatus::Done;
-  console.err("warpline: " + describeComparison(runs) + " That is above the limit of " + formatNumber(*limit) + "%.\n");
-  return ExitStatus::ThresholdExceeded;
+  return judge(runs, limit, stepLimit, console.err);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "app/files/export.h"
 
 #include "app/cli/report_options.h"
+#include "app/files/chrome_writer.h"
 
 namespace warpline {
 
@@ -10,19 +11,26 @@ Action declareExport(Options& options) {
     bool overwrites = false;
   };
   const auto given = std::make_shared<Given>();
-  options.text("-o,--output", "OUT", given->output, "A .sqlite, .json or .png file; or a folder, for CSV files");
+  options.text("-o,--output", "OUT", given->output,
+               "A .sqlite, .json or .png file; a folder, for CSV files; or -, for JSON on standard output");
   options.flag("--force", given->overwrites, "Replace files that are there");
   const Action write =
-      declareTraceCommand(options, Inputs::OneRun, [given](const Invocation& invocation, const Console& /*console*/) {
+      declareTraceCommand(options, Inputs::OneRun, [given](const Invocation& invocation, const Console& console) {
         const Existing existing = given->overwrites ? Existing::Replace : Existing::Refuse;
-        if (exportFormatOf(*given->output) != ExportFormat::Png) {
-          exportScope(invocation.request, *given->output, existing, Job());
+        if (const ExportFormat format = exportFormatOf(*given->output); format != ExportFormat::Png) {
+          if (given->output == kStandardStream) {
+            writeChromeJson(invocation.request, console.out, Job());
+          } else {
+            exportScope(invocation.request, *given->output, existing, Job());
+          }
+          if (const std::string missing = leftOutOf(invocation.request, format, Job()); !missing.empty())
+            console.err("warpline: warning: " + missing + "\n");
           return ExitStatus::Done;
         }
         if (!invocation.request.scope.isWhole())
           throw InputError("A picture takes no scope.", "See: warpline screenshot --help");
         checkTarget(*given->output, pathsOf(*invocation.request.traces), existing);
-        std::vector<std::string> arguments{"--screenshot=" + *given->output};
+        std::vector<std::string> arguments{"--screenshot=" + *given->output, "--force"};
         arguments.insert(arguments.end(), invocation.forWindow.begin(), invocation.forWindow.end());
         runWindowProgram(arguments);
       });

@@ -26,6 +26,8 @@ struct IndexOptions {
 ExitStatus indexAll(const IndexOptions& given, const Console& console) {
   const ImportOptions options{.load = given.load.value()};
   const std::vector<Path> files = expandPaths({given.files.begin(), given.files.end()});
+  const std::set<Path> mayBeOthers =
+      files.size() > 1 ? unnamedAmong(files, {given.files.begin(), given.files.end()}) : std::set<Path>();
   std::atomic<std::size_t> next = 0;
   std::mutex reporting;
   ExitStatus status = ExitStatus::Done;
@@ -35,6 +37,7 @@ ExitStatus indexAll(const IndexOptions& given, const Console& console) {
         Job job;
         static_cast<void>(openTrace(files[i], options, job));
       } catch (const std::runtime_error& error) {
+        if (dynamic_cast<const NotATrace*>(&error) != nullptr && mayBeOthers.contains(files[i])) continue;
         const std::scoped_lock lock(reporting);
         console.err(std::string("warpline: ") + error.what() + "\n");
         status = ExitStatus::BadInput;

@@ -35,7 +35,9 @@ Action declareReportCommand(std::string_view command, Options& options) {
   if (names.size() > 1) options.choice("--by", given->by, names, "What to group by");
   return declareReport(options, [given, choices](ReportRequest request, TableFormat format, const TextSink& sink) {
     for (const auto& [name, value] : given->values) request.options[name] = value.value_or("");
-    printReport(*choices.at(given->by)->tabulate(request, Job()), format, sink);
+    const Report& report = *choices.at(given->by);
+    if (report.isSkewedByWarmUp && format == TableFormat::Text) printWarmUpHint(request, sink);
+    printReport(*report.tabulate(request, Job()), format, sink);
   });
 }
 

@@ -89,13 +89,16 @@ std::shared_ptr<const TraceSet> openWithProgress(const InvocationOptions& given,
 
 void printWarnings(const TraceSet& traces, const Console& console) {
   for (const TraceId id : traces.ids()) {
-    for (const Diagnostic& diagnostic : traces[id].diagnostics()) {
-      const ProblemInfo& info = infoOf(diagnostic.problem);
-      const std::string heading = fmt::format("warpline: {}: ", traces.path(id));
-      if (info.severity == Severity::Warning)
-        console.err(fmt::format("{}warning: {} ({})\n", heading, info.message, diagnostic.count));
-      if (info.problem == Problem::NoKernels)
-        console.err(fmt::format("{}{} {}\n", heading, info.message, traces[id].fullName(diagnostic.examples[0])));
+    for (const Notice& notice : traces.noticesOf(id)) {
+      const ProblemInfo& info = infoOf(notice.problem);
+      const std::string heading = fmt::format("warpline: {}: ", oneLine(traces.path(id)));
+      if (notice.problem == Problem::DuplicateFile) {
+        console.err(fmt::format("warpline: warning: {} {}.\n", info.message, joined(notice.examples, "; ")));
+      } else if (info.severity == Severity::Warning) {
+        console.err(fmt::format("{}warning: {} ({})\n", heading, info.message, notice.count));
+      }
+      if (notice.problem == Problem::NoKernels)
+        console.err(fmt::format("{}{} {}\n", heading, info.message, notice.examples.at(0)));
     }
   }
 }
@@ -135,7 +138,7 @@ Action declareTraceCommand(Options& options, Inputs inputs,
           request.scope.time = withoutWarmUp(request, Job());
           request.scope.followsWarmUp = true;
         }
-        const ExitStatus status = serve(invocation, {out, console.err});
+        const ExitStatus status = serve(invocation, {out, console.err, false, console.flush});
         if (warnings == Warnings::Printed) printWarnings(*request.traces, console);
         return status;
       } catch (const DamagedCache&) {
@@ -156,6 +159,12 @@ Action declareReport(Options& options, Reporter reporter, Warnings warnings) {
 
 void printTable(const Table& table, TableFormat format, const TextSink& sink) {
   writeTable(table, wholeTable(table, format), format, sink, Job());
+}
+
+void printWarmUpHint(const ReportRequest& request, const TextSink& sink) {
+  const std::optional<StartUp> startUp = request.scope.isWhole() ? startUpOf(request, Job()) : std::nullopt;
+  if (startUp)
+    sink("Start-up and warm-up take " + startUp->describe() + ". To leave them out, add --without-warm-up.\n");
 }
 
 }  // namespace warpline

@@ -43,4 +43,7 @@ using Reporter = std::function<void(const ReportRequest&, TableFormat, const Tex
 
 void printTable(const Table& table, TableFormat format, const TextSink& sink);
 
+/// One line, where the scope is a whole run that has start-up or warm-up.
+void printWarmUpHint(const ReportRequest& request, const TextSink& sink);
+
 }  // namespace warpline

@@ -14,16 +14,20 @@ Action declareScreenshot(Options& options) {
     std::optional<std::string> size;
     std::optional<std::string> select;
     std::string theme = "dark";
+    bool overwrites = false;
   };
   const auto given = std::make_shared<Given>(options);
   options.files(given->files);
-  options.text("-o,--output", "OUT.png", given->output, "The picture to write; one that is there is replaced");
+  options.text("-o,--output", "OUT.png", given->output, "The picture to write; a picture that is there is replaced");
+  options.flag("--force", given->overwrites, "Replace a file that is no picture");
   options.text("--size", "WxH", given->size, "The window's size in pixels (default: 1600x960)");
   options.text("--select", "NAME", given->select, "Select, and zoom to, the heaviest kernel with this in its name");
   options.choice("--theme", given->theme, {"light", "dark"}, "The colors");
   return [given](const Console& /*console*/) -> ExitStatus {
-    if (!given->output) throw InputError("screenshot needs a file to write.", "Add: -o OUT.png");
+    if (!given->output || given->output == kStandardStream)
+      throw InputError("screenshot needs a file to write.", "Add: -o OUT.png");
     std::vector<std::string> arguments{"--screenshot=" + *given->output, "--theme=" + given->theme};
+    if (given->overwrites) arguments.emplace_back("--force");
     if (given->size) arguments.push_back("--size=" + *given->size);
     if (given->select) arguments.push_back("--select=" + *given->select);
     for (std::string& argument : given->load.forWindow(given->files)) arguments.push_back(std::move(argument));

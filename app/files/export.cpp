@@ -5,6 +5,7 @@
 #include "app/files/chrome_writer.h"
 #include "app/sqlite/database_writer.h"
 #include "timeline/base/text.h"
+#include "timeline/base/units.h"
 #include "timeline/sql/schema.h"
 #include "timeline/sql/virtual_tables.h"
 #include "timeline/table/table_writer.h"
@@ -83,9 +84,44 @@ void writeCsvFiles(const ReportRequest& request, const Path& folder, Existing ex
   }
 }
 
+/// Of an export to the same place that was killed.
+void removeLeftovers(const Path& target, ExportFormat format) {
+  std::error_code ignored;
+  const bool isFolder = format == ExportFormat::Csv;
+  for (const Leftover& leftover : leftoversIn(isFolder ? target : fs::absolute(target, ignored).parent_path())) {
+    if (isFolder ? leftover.target.ends_with(".csv") : leftover.target == target.filename())
+      fs::remove(leftover.path, ignored);
+  }
+}
+
 }  // namespace
 
+std::string leftOutOf(const ReportRequest& request, ExportFormat format, const Job& job) {
+  constexpr auto kNeverExported = std::to_array<std::pair<RowKind, std::string_view>>(
+      {{RowKind::Waits, "wait"}, {RowKind::OsCalls, "OS call"}, {RowKind::Faults, "unified memory event"}});
+  const std::vector<ScopedEvents> scope = resolveScope(*request.traces, request.scope, job);
+  std::vector<std::string> parts;
+  const auto list = [&](RowKind row, std::optional<EventKind> kind, std::string_view noun) {
+    std::int64_t count = 0;
+    for (const ScopedEvents& events : scope)
+      events.forEachDuration(row, {}, job, [&](const Event& event) {
+        count += !kind || events.trace().kindOf(event.name) == kind ? 1 : 0;
+      });
+    if (count > 0) parts.push_back(formatCount(count, noun));
+  };
+  list(RowKind::Stream, EventKind::Graph, "whole graph");
+  for (const auto& [row, noun] : kNeverExported) list(row, std::nullopt, noun);
+  if (format != ExportFormat::ChromeJson) list(RowKind::Overhead, std::nullopt, "profiler overhead record");
+  std::int64_t counters = 0;
+  for (const ScopedEvents& events : scope)
+    counters += std::ranges::count_if(events.trace().rows(),
+                                      [](const Row& row) { return row.kind == RowKind::Counter && row.events > 0; });
+  if (counters > 0) parts.push_back(formatCount(counters, "counter"));
+  return parts.empty() ? "" : "The export leaves out " + joined(parts, ", ") + ".";
+}
+
 ExportFormat exportFormatOf(const Path& target) {
+  if (target == kStandardStream) return ExportFormat::ChromeJson;
   const std::string ending = lowerCase(target.extension().string());
   if (ending.empty() || fs::is_directory(target)) return ExportFormat::Csv;
   if (ending == ".sqlite" || ending == ".db") return ExportFormat::Sqlite;
@@ -96,6 +132,7 @@ ExportFormat exportFormatOf(const Path& target) {
 
 void exportScope(const ReportRequest& request, const Path& target, Existing existing, const Job& job) {
   const ExportFormat format = exportFormatOf(target);
+  removeLeftovers(target, format);
   if (format == ExportFormat::Csv) return writeCsvFiles(request, target, existing, job);
   checkTarget(target, pathsOf(*request.traces), existing);
   if (format == ExportFormat::Sqlite) return writeDatabase(request, target, job);

@@ -4,7 +4,7 @@
 
 #include "importers/importers.h"
 #include "timeline/analysis/comparison/run_alignment.h"
-#include "timeline/analysis/ranks/clock_fit.h"
+#include "timeline/analysis/ranks/collective_pairing.h"
 #include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
 
@@ -58,9 +58,16 @@ std::vector<Path> expandPaths(const std::vector<Path>& given) {
   return files;
 }
 
+std::set<Path> unnamedAmong(const std::vector<Path>& files, const std::vector<Path>& given) {
+  std::set<Path> unnamed(files.begin(), files.end());
+  for (const Path& path : given) unnamed.erase(path);
+  return unnamed;
+}
+
 std::shared_ptr<const TraceSet> openRun(const std::vector<Path>& given, const ImportOptions& options, Job& job) {
-  std::shared_ptr<const TraceSet> traces = openTraces(expandPaths(given), options, job);
-  return traces->size() < 2 ? traces : std::make_shared<const TraceSet>(alignByCollectives(*traces));
+  const std::vector<Path> files = expandPaths(given);
+  std::shared_ptr<const TraceSet> traces = openTraces(files, options, job, unnamedAmong(files, given));
+  return traces->size() < 2 ? traces : std::make_shared<const TraceSet>(alignByCollectives(*traces, job));
 }
 
 std::shared_ptr<const TraceSet> openComparison(const std::vector<Path>& before, const std::vector<Path>& after,

@@ -33,9 +33,9 @@ void startExport(MainWindow& window, const QString& target) {
   window.exporting().start(
       [request = window.session().request(), target](const Job& job) {
         exportScope(request, toPath(target), Existing::Replace, job);
-        return target;
+        return "Exported to " + target + ". " + toQt(leftOutOf(request, exportFormatOf(toPath(target)), job));
       },
-      [&window](const QString& written) { Q_EMIT window.session().statusMessage("Exported to " + written); });
+      [&window](const QString& message) { Q_EMIT window.session().statusMessage(message); });
 }
 
 }  // namespace

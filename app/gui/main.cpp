@@ -42,6 +42,7 @@ int run(int argc, char** argv) {
   const QCommandLineOption version = parser.addVersionOption();
   parser.addPositionalArgument("FILE", "Traces to open.", "[FILE...]");
   parser.addOptions({{"screenshot", "Write a picture of the window, and end.", "OUT.png"},
+                     {"force", "Let the picture replace a file of another kind."},
                      {"size", "The picture's size.", "WxH", "1600x960"},
                      {"select", "The kernel to select in the picture.", "NAME"},
                      {"theme", "The picture's colors: light or dark.", "THEME", "dark"},
@@ -58,8 +59,8 @@ int run(int argc, char** argv) {
                                               parser.isSet("load-gpu-threads-only"));
   if (parser.isSet("screenshot")) {
     applyTheme(parser.value("theme") == "light" ? ThemeId::Light : ThemeId::Dark);
-    takeScreenshot(
-        {parser.positionalArguments(), parser.value("screenshot"), parser.value("size"), parser.value("select"), load});
+    takeScreenshot({parser.positionalArguments(), parser.value("screenshot"), parser.value("size"),
+                    parser.value("select"), load, parser.isSet("force")});
     return 0;
   }
   applyTheme(Preferences(Persistence::On).colorScheme().theme);

@@ -218,12 +218,14 @@ void MainWindow::openPart(const QStringList& paths, const LoadOptions& load, con
         return later.empty() ? openRun(files, options, job)
                              : alignedForReading(openComparison(files, later, options, job), job);
       },
-      [this, load, given = paths + after](std::shared_ptr<const TraceSet> traces) {
+      [this, load, paths, after](std::shared_ptr<const TraceSet> traces) {
         constexpr qsizetype kMostRemembered = 3;
-        for (const Path& path : absolutePaths(given.mid(0, kMostRemembered)))
+        for (const Path& path : absolutePaths((paths + after).mid(0, kMostRemembered)))
           preferences_.addRecentFile(fromPath(path));
         load_ = load;
         showTraces(std::move(traces));
+        given_ = paths;
+        givenAfter_ = after;
       });
   start_->showProgress("Opening " + nameOf(after.isEmpty() ? paths : after));
   showPage();
@@ -238,6 +240,8 @@ void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces) {
   afterPaths_.clear();
   for (const TraceId id : traces->ids())
     (traces->side(id) == Side::Before ? paths_ : afterPaths_) << fromPath(traces->path(id));
+  given_ = paths_;
+  givenAfter_ = afterPaths_;
   actionTask_.cancel();
   // These hold events of the traces that are going.
   for (QMenu* menu : findChildren<QMenu*>()) menu->close();
@@ -252,8 +256,8 @@ void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces) {
 void MainWindow::rebuildDamagedCache() {
   constexpr int kMostRebuilds = 3;
   if (loading_.job() != nullptr) return;
-  const QStringList paths = paths_;
-  const QStringList after = afterPaths_;
+  const QStringList paths = given_;
+  const QStringList after = givenAfter_;
   closeTraces();
   if (++rebuilds_ <= kMostRebuilds && !paths.isEmpty()) return openPart(paths, load_, after);
   showMessage(*this,
@@ -321,7 +325,7 @@ void MainWindow::escape() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (exporting_.job() != nullptr && !std::exchange(hasWarnedOfExport_, true)) {
+  if (exporting_.job() != nullptr && std::exchange(warnedOfExport_, exporting_.starts()) != exporting_.starts()) {
     Q_EMIT session_.statusMessage("An export is still being written. Close again to abandon it.");
     return event->ignore();
   }

@@ -29,12 +29,13 @@ class MainWindow final : public QMainWindow {
   /// With files in `after`, the two are compared.
   void openPart(const QStringList& paths, const LoadOptions& load, const QStringList& after = {});
   /// The open run is the one before.
-  void compareWith(const QStringList& after) { openPart(paths_, load_, after); }
+  void compareWith(const QStringList& after) { openPart(given_, load_, after); }
   /// In a comparison, those of the run before.
   [[nodiscard]] const QStringList& paths() const { return paths_; }
   void openSample();
-  void reload() { openPart(paths_, load_, afterPaths_); }
-  void loadAll() { openPart(paths_, {}, afterPaths_); }
+  /// Folders and patterns are looked through again.
+  void reload() { openPart(given_, load_, givenAfter_); }
+  void loadAll() { openPart(given_, {}, givenAfter_); }
   void closeTraces();
   void showTraces(std::shared_ptr<const TraceSet> traces);
   [[nodiscard]] bool isShowingTraces() const { return pages_->currentWidget() != start_; }
@@ -78,9 +79,13 @@ class MainWindow final : public QMainWindow {
   LatestTask loading_;
   LatestTask actionTask_;
   LatestTask exporting_;
-  bool hasWarnedOfExport_ = false;
+  /// The number of the last export that closing was put off for.
+  std::uint64_t warnedOfExport_ = 0;
   QStringList paths_;
   QStringList afterPaths_;
+  /// The files, folders and patterns that those came from.
+  QStringList given_;
+  QStringList givenAfter_;
   LoadOptions load_;
   /// The docks' places, kept while the start page hides them.
   QByteArray dockState_;

@@ -4,6 +4,7 @@
 #include <QCoreApplication>
 #include <QEventLoop>
 #include <QFile>
+#include <QImageReader>
 #include <QRegularExpression>
 
 #include "app/files/export.h"
@@ -85,6 +86,10 @@ void takeScreenshot(const ScreenshotRequest& request) {
   std::vector<Path> files;
   for (const QString& file : request.files) files.push_back(toPath(file));
   checkTarget(output, expandPaths(files), Existing::Replace);
+  if (QFile existing(request.output); !request.replacesAnything && existing.size() > 0 &&
+                                      !(existing.open(QFile::ReadOnly) && QImageReader(&existing).canRead()))
+    throw InputError(output.string() + " exists, and is no picture.",
+                     "Choose another name, or add --force to replace it.");
   QImage image;
   try {
     image = render(files, size, request);

@@ -19,6 +19,8 @@ struct ScreenshotRequest {
   /// If not empty, the heaviest kernel with this in its name is selected and zoomed to.
   QString select;
   LoadOptions load;
+  /// Otherwise only a picture or an empty file is replaced.
+  bool replacesAnything = false;
 };
 
 /// Writes a PNG of the whole window, in the current theme, once it has nothing left to do. Throws an InputError.

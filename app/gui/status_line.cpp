@@ -17,8 +17,8 @@ QString summaryOf(const Session& session) {
   std::int64_t notes = 0;
   for (const TraceId id : session.traces().ids()) {
     contexts += std::ranges::count(session.traces()[id].rows(), RowKind::Context, &Row::kind);
-    for (const Diagnostic& diagnostic : session.traces()[id].diagnostics())
-      ++(infoOf(diagnostic.problem).severity == Severity::Warning ? warnings : notes);
+    for (const Notice& notice : session.traces().noticesOf(id))
+      ++(infoOf(notice.problem).severity == Severity::Warning ? warnings : notes);
   }
   const Totals totals = totalsOf({session.request().traces}, Job());
   const QString held = toQt(formatCount(totals.kernels, "kernel") + " · " + formatCount(contexts, "context") + " · ");

@@ -43,6 +43,7 @@ class LatestTask final : public QObject {
   /// Calls `work(Job&)` on the worker, and then `deliver(result)` on the window's thread.
   template <typename Work, typename Deliver>
   void start(Work work, Deliver deliver) {
+    ++starts_;
     run([work = std::move(work), deliver = std::move(deliver)](Job& job) -> std::function<void()> {
       return [result = std::make_shared<decltype(work(job))>(work(job)), deliver] { deliver(std::move(*result)); };
     });
@@ -50,6 +51,8 @@ class LatestTask final : public QObject {
   void cancel();
   /// The request that has not been delivered yet, if any.
   [[nodiscard]] const Job* job() const { return job_.get(); }
+  /// How many requests there have been.
+  [[nodiscard]] std::uint64_t starts() const { return starts_; }
 
  private:
   using Delivery = std::function<void()>;
@@ -65,6 +68,7 @@ class LatestTask final : public QObject {
 
   Background& background_;
   std::shared_ptr<Job> job_;
+  std::uint64_t starts_ = 0;
   /// All that passes between the threads does so under this, which unlike Qt's locks ThreadSanitizer can see.
   std::mutex mutex_;
   std::condition_variable wanted_;

@@ -238,7 +238,7 @@ void OccupancyCalculator::showCarveOuts(const GpuLimits& gpu) {
 }
 
 void OccupancyCalculator::refresh() {
-  const auto& [gpu, needs, grid] = model_.inputs();
+  const auto& [gpu, needs, grid, isLibraryKernel] = model_.inputs();
   if (!gpu) return;
   const Occupancy occupancy = computeOccupancy(*gpu, needs);
   gpu_->showCapability(gpu->capability);

@@ -18,7 +18,7 @@ std::optional<OccupancyInputs> occupancyInputsOf(const ReportRequest& request, E
   const std::optional<BlockNeeds> needs = blockNeedsOf(launch);
   if (!needs) return std::nullopt;
   return OccupancyInputs{limitsOf(trace.gpus()[indexOf(launch.gpu)], request.assumedGpu), *needs,
-                         gridNeedsOf(trace, launch)};
+                         gridNeedsOf(trace, launch), trace.traitsOf(launch.name).isLibraryKernel};
 }
 
 void OccupancyModel::load(const OccupancyInputs& recorded) {

@@ -14,6 +14,7 @@ struct OccupancyInputs {
   std::optional<GpuLimits> gpu;
   BlockNeeds needs;
   GridNeeds grid;
+  bool isLibraryKernel = false;
 };
 
 /// Nothing unless the event is a kernel whose block size, registers and shared memory the file gives.

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kKibi = 1024;
 
-std::vector<BarList::Bar> limitBars(const GpuLimits& gpu, const Occupancy& occupancy) {
+std::vector<BarList::Bar> limitBars(const GpuLimits& gpu, const Occupancy& occupancy, bool marksLimiters) {
   const Theme& theme = currentTheme();
   std::vector<BarList::Bar> bars;
   for (const auto& [resource, label] : {std::pair(Resource::Registers, "Registers"),
@@ -26,7 +26,7 @@ std::vector<BarList::Bar> limitBars(const GpuLimits& gpu, const Occupancy& occup
                                         {Resource::Barriers, "Barriers"}}) {
     const std::optional<int> blocks = occupancy.blocksAllowedBy(resource);
     if (!blocks && resource == Resource::Barriers) continue;
-    const bool limits = occupancy.isLimitedBy(resource) && !occupancy.isFull();
+    const bool limits = marksLimiters && occupancy.isLimitedBy(resource) && !occupancy.isFull();
     bars.push_back(
         {label,
          {{1.0 * blocks.value_or(gpu.blocksPerSm) / gpu.blocksPerSm, limits ? theme.caution : theme.neutral}},
@@ -135,13 +135,16 @@ ChartData OccupancyView::curveOf(const GpuLimits& gpu, Knob knob) const {
 }
 
 void OccupancyView::refresh() {
-  const auto& [gpu, needs, grid] = model_.inputs();
+  const auto& [gpu, needs, grid, isLibraryKernel] = model_.inputs();
   if (!gpu) return;
   const Occupancy occupancy = computeOccupancy(*gpu, needs);
   percent_->setText(toQt(formatPercent(occupancy.percent)));
   reset_->setVisible(model_.isChanged());
-  explanation_->setText(toQt(explainOccupancy(*gpu, needs)));
-  setTone(explanation_, occupancy.isFull() ? Tone::Dim : Tone::Caution);
+  const bool isAsChosen = isLibraryKernel && !model_.isChanged();
+  explanation_->setText(toQt(isAsChosen ? explainOccupancy(*gpu, needs, Suggestions::LeftOut) +
+                                              " A library or compiler chose this launch."
+                                        : explainOccupancy(*gpu, needs)));
+  setTone(explanation_, occupancy.isFull() || isAsChosen ? Tone::Dim : Tone::Caution);
   const std::optional<Waves> waves = computeWaves(occupancy, grid);
   waves_->setVisible(waves.has_value());
   if (waves) {
@@ -150,9 +153,9 @@ void OccupancyView::refresh() {
     waves_->setText(toQt(count + (count == "1" ? " wave of " : " waves of ") +
                          formatCount(waves->blocksPerWave, "block") + ". " + note)
                         .trimmed());
-    setTone(waves_, note.empty() ? Tone::Dim : Tone::Caution);
+    setTone(waves_, note.empty() || isAsChosen ? Tone::Dim : Tone::Caution);
   }
-  limits_->setBars(limitBars(*gpu, occupancy));
+  limits_->setBars(limitBars(*gpu, occupancy, !isAsChosen));
   for (const KnobRow& row : knobs_) {
     showNumber(*row.box, valueOf(needs, row.knob));
     row.chart->setData(curveOf(*gpu, row.knob));

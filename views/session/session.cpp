@@ -57,6 +57,7 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
                               QSignalBlocker(highlighter_)};
     request_ = {.traces = std::move(traces), .assumedGpu = state.assumedGpu};
     scopeMode_ = ScopeMode::WholeTrace;
+    isScopeChosen_ = false;
     selection_.reset();
     timeSelection_.reset();
     gap_.reset();
@@ -154,6 +155,7 @@ std::optional<TimeRange> Session::selectedSpan() const {
 
 void Session::setScope(ScopeMode mode, Scope fixed) {
   scopeMode_ = mode;
+  isScopeChosen_ = true;
   scoping_.cancel();
   if (!fixed.side) fixed.side = request_.scope.side;
   if (fixed.side && fixed.range) fixed.side = traces().side(fixed.range->trace);

@@ -65,6 +65,8 @@ class Session final : public QObject {
   [[nodiscard]] std::optional<TimeRange> selectedSpan() const;
 
   [[nodiscard]] ScopeMode scopeMode() const { return scopeMode_; }
+  /// False until the user has set one, even if that is the whole trace.
+  [[nodiscard]] bool isScopeChosen() const { return isScopeChosen_; }
   /// `fixed` is the scope, unless the mode follows the view or the selection. Without a side of its own, it takes that
   /// of its range or rows, or else the one from before.
   void setScope(ScopeMode mode, Scope fixed = {});
@@ -103,6 +105,7 @@ class Session final : public QObject {
   std::optional<GapExplanation> gap_;
   std::optional<TimeRange> timeSelection_;
   ScopeMode scopeMode_ = ScopeMode::WholeTrace;
+  bool isScopeChosen_ = false;
   /// Lets a pan or a drag come to rest before the tables follow.
   QTimer scopeDelay_;
   EventColors colors_;

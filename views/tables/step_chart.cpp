@@ -51,7 +51,8 @@ void StepChart::read(const TablePtr& table) {
   std::size_t firstSteady = 0;
   for (std::size_t row = 0; row < count; ++row) {
     durations_.push_back(steps_[row].step.span.length().real());
-    if (steps_[row].step.kind == StepKind::Typical) typical_ = row;
+    const StepPhase phase = steps_[row].step.phase;
+    if (steps_[row].step.kind == StepKind::Typical && (!typical_ || phase == StepPhase::Decode)) typical_ = row;
     if (steps_[row].step.kind == StepKind::WarmUp && row + 1 < count) firstSteady = row + 1;
   }
   slowest_ = static_cast<std::size_t>(
@@ -95,7 +96,7 @@ void StepChart::draw() {
   chart.describe = [this](QPointF point) {
     const StepRow& row = steps_[rowAt(point.x())];
     return toQt("Step " + std::to_string(row.number) + ": " + formatDuration(row.step.span.length()) + " " +
-                std::string(kStepKindTitles.at(indexOf(row.step.kind))) + "\n" + joined(row.differences, ", "))
+                titleOf(row.step) + "\n" + joined(row.differences, ", "))
         .trimmed();
   };
   chart_->setData(std::move(chart));

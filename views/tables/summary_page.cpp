@@ -26,8 +26,8 @@ struct WallPart {
 
 std::array<WallPart, 4> wallParts() {
   return {{{&WallSplit::compute, "Compute", currentTheme().accent},
-           {&WallSplit::communication, "Only communication", colorOf(IdleCause::Allocation)},
-           {&WallSplit::copies, "Only copies", colorOf(IdleCause::Copy)},
+           {&WallSplit::communication, "Only communication", colorOf(IdleCause::Communication)},
+           {&WallSplit::copies, "including copies", colorOf(IdleCause::Copy)},
            {&WallSplit::idle, "Idle", currentTheme().neutral}}};
 }
 
@@ -47,6 +47,7 @@ QVBoxLayout* column(std::initializer_list<QWidget*> widgets) {
 
 SummaryPage::SummaryPage(Session& session)
     : session_(session),
+      startUp_(makeLinkLabel()),
       gpus_(new BarList("Time of each GPU")),
       legend_(makeLinkLabel()),
       kernels_(new BarList("Top kernels")),
@@ -59,16 +60,20 @@ SummaryPage::SummaryPage(Session& session)
   legend_->setObjectName("wall-split");
   legend_->setFont(uiFont(-1));
   findings_->setObjectName("findings");
-  for (QLabel* label : {legend_, findings_}) {
+  startUp_->setObjectName("start-up");
+  for (QLabel* label : {startUp_, legend_, findings_}) {
     label->setWordWrap(true);
     label->setMinimumWidth(1);
   }
   auto* page = new QWidget;
-  auto* layout = new QHBoxLayout(page);
-  layout->setContentsMargins(14, 8, 14, 8);
+  auto* lines = new QVBoxLayout(page);
+  lines->setContentsMargins(14, 6, 14, 8);
+  lines->addWidget(startUp_);
+  auto* layout = new QHBoxLayout;
+  lines->addLayout(layout, 1);
   layout->setSpacing(28);
-  layout->addLayout(column({makeHeading("From the first kernel to the last"), gpus_, legend_, makeDivider(),
-                            makeHeading("Top kernels"), kernels_}),
+  layout->addLayout(column({makeHeading("Time from the first kernel to the last"), gpus_, legend_, makeDivider(),
+                            makeHeading("Top kernels, by share of kernel time"), kernels_}),
                     2);
   layout->addLayout(column({makeHeading("What to fix first"), findings_}), 3);
   setWidget(page);
@@ -79,10 +84,13 @@ SummaryPage::SummaryPage(Session& session)
   connect(
       findings_, &QLabel::linkActivated, this,
       [this](const QString& target) {
-        if (target == "steady") return scopeWithoutWarmUp(session_);
         if (content_ && target.toUInt() < content_->summary.findings.size())
           goToTarget(session_, content_->summary.findings[target.toUInt()].target, Zoom::IfTiny);
       },
+      Qt::QueuedConnection);
+  connect(
+      startUp_, &QLabel::linkActivated, this,
+      [this] { leavesOutStartUp() ? session_.setScope(ScopeMode::WholeTrace) : scopeWithoutWarmUp(session_); },
       Qt::QueuedConnection);
 }
 
@@ -95,8 +103,15 @@ void SummaryPage::refresh() {
   isStale_ = !isVisible() || !session_.hasTraces();
   if (isStale_) return task_.cancel();
   task_.start(
-      [request = session_.request()](const Job& job) {
-        return Content{summarize(request, job), kernelRows(request, job)};
+      [asked = session_.request(), mode = session_.scopeMode(), isChosen = session_.isScopeChosen()](const Job& job) {
+        ReportRequest request = asked;
+        const bool isOfRun = mode == ScopeMode::WholeTrace || mode == ScopeMode::WithoutWarmUp;
+        const std::optional<StartUp> startUp = isOfRun ? startUpOf(request, job) : std::nullopt;
+        if (startUp && !isChosen) {
+          request.scope.time.start = startUp->span.end;
+          request.scope.followsWarmUp = true;
+        }
+        return Content{summarize(request, job), kernelRows(request, job), startUp, request.scope.followsWarmUp};
       },
       [this](Content content) {
         content_ = std::move(content);
@@ -105,6 +120,8 @@ void SummaryPage::refresh() {
 }
 
 void SummaryPage::present() {
+  showStartUp();
+  Q_EMIT presented();
   if (!content_) {
     gpus_->setBars({});
     kernels_->setBars({});
@@ -114,6 +131,16 @@ void SummaryPage::present() {
   showGpus();
   showKernels();
   showFindings();
+}
+
+void SummaryPage::showStartUp() {
+  startUp_->setVisible(content_ && content_->startUp);
+  if (!content_ || !content_->startUp) return;
+  const QString length = toQt(content_->startUp->describe()).toHtmlEscaped();
+  startUp_->setText(leavesOutStartUp()
+                        ? "Start-up and warm-up (" + length + ") are left out. " + linkMarkup("whole", "Include them")
+                        : "Start-up and warm-up (" + length + ") are included. " +
+                              linkMarkup("steady", "Leave them out"));
 }
 
 void SummaryPage::showGpus() {
@@ -126,13 +153,16 @@ void SummaryPage::showGpus() {
       bar.parts.push_back({percentOf(gpu.wall.*part.time, gpu.wall.total()) / 100, part.color});
   }
   gpus_->setBars(std::move(bars));
+  const auto entryOf = [&](const WallPart& part, Duration time) {
+    const QString text = toQt(std::string(part.title) + " " + formatPercent(percentOf(time, summary.wall.total())));
+    return tinted("■", part.color) + "&nbsp;" + text.toHtmlEscaped().replace(' ', "&nbsp;");
+  };
+  const auto [compute, communication, copies, idle] = wallParts();
   QStringList parts;
-  for (const WallPart& part : wallParts()) {
-    const QString text =
-        toQt(std::string(part.title) + " " + formatPercent(percentOf(summary.wall.*part.time, summary.wall.total())));
-    if ((summary.wall.*part.time).ns > 0)
-      parts << tinted("■", part.color) + "&nbsp;" + text.toHtmlEscaped().replace(' ', "&nbsp;");
-  }
+  if (summary.wall.compute.ns > 0) parts << entryOf(compute, summary.wall.compute);
+  if (summary.wall.communication.ns > 0) parts << entryOf(communication, summary.wall.communication);
+  if (summary.wall.withoutKernels().ns > 0) parts << entryOf(idle, summary.wall.withoutKernels());
+  if (summary.wall.copies.ns > 0) parts.back() += " (" + entryOf(copies, summary.wall.copies) + ")";
   if (summary.gpus->size() > kMostGpus)
     parts << tinted(QString("of all %1 GPUs").arg(summary.gpus->size()), currentTheme().dimText);
   legend_->setText(parts.isEmpty() ? tinted("No kernel ran in the scope.", currentTheme().dimText)
@@ -162,12 +192,8 @@ void SummaryPage::showFindings() {
             linkMarkup(QString::number(i), "Show") + "<br>" +
             tinted(toQt(finding.advice).toHtmlEscaped(), theme.dimText) + "</td></tr>";
   }
-  QString text = rows.isEmpty() ? tinted("Nothing was found that costs 1% of the time or more.", theme.dimText)
-                                : "<table>" + rows + "</table>";
-  if (summary.isSkewedByWarmUp)
-    text.prepend("<p style='margin-bottom:6px'>The warm-up skews these figures. " +
-                 linkMarkup("steady", "Leave it out") + "</p>");
-  findings_->setText(text);
+  findings_->setText(rows.isEmpty() ? tinted(toQt(describeNoFindings(summary)).toHtmlEscaped(), theme.dimText)
+                                    : "<table>" + rows + "</table>");
 }
 
 }  // namespace warpline

@@ -10,6 +10,7 @@
 #include "timeline/table/report.h"
 #include "views/common/field_menu.h"
 #include "views/common/qt_text.h"
+#include "views/tables/summary_page.h"
 #include "views/theme/small_parts.h"
 
 namespace warpline {
@@ -115,6 +116,7 @@ TablesPanel::TablesPanel(Session& session)
   });
   connect(&session, &Session::requestChanged, this, &TablesPanel::showScope);
   connect(&session, &Session::colorsChanged, this, &TablesPanel::showScope);
+  connect(findChild<SummaryPage*>(), &SummaryPage::presented, this, &TablesPanel::showScope);
   tabs_->setCurrentIndex(tabOf(kKernelsTab));
   showScope();
 }
@@ -153,12 +155,16 @@ void TablesPanel::showScope() {
   const bool namesSide = side && currentTab().id != kCompareTab;
   // A row of one run is none of the other's, so a comparison takes all.
   const bool ignoresRows = side && !namesSide && session_.scopeMode() == ScopeMode::Rows;
+  const auto* summary = qobject_cast<const SummaryPage*>(pages_->currentWidget());
+  const bool leavesOutStartUp = summary != nullptr && !session_.isScopeChosen() && summary->leavesOutStartUp();
+  const std::string scope = leavesOutStartUp ? "without warm-up" : describeScope(session_);
   const std::string run = side == Side::Before ? "run before, " : "run after, ";
-  scope_->setText(plainMenuText(
-      toQt("Scope: " + (namesSide ? run : "") + (ignoresRows ? "whole trace" : describeScope(session_)) + " ▾")));
+  scope_->setText(
+      plainMenuText(toQt("Scope: " + (namesSide ? run : "") + (ignoresRows ? "whole trace" : scope) + " ▾")));
   const Theme& theme = currentTheme();
-  scope_->setStyleSheet("color: " +
-                        QColor(session_.scopeMode() == ScopeMode::WholeTrace ? theme.dimText : theme.accent).name());
+  scope_->setStyleSheet(
+      "color: " +
+      QColor(session_.scopeMode() == ScopeMode::WholeTrace && !leavesOutStartUp ? theme.dimText : theme.accent).name());
 }
 
 void TablesPanel::showTab(std::string_view id) {

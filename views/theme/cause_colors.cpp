@@ -15,6 +15,7 @@ QRgb colorOf(IdleCause cause) {
       {0.64, 0.095, 140},  // loading
       {0.47, 0.060, 295},  // dependency
       {0.50, 0.050, 60},   // profiler
+      {0.70, 0.130, 350},  // communication
       {0.45, 0.010, 260},  // unknown
   });
   Oklch color = kColors.at(indexOf(cause));
