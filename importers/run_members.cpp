@@ -22,8 +22,8 @@ void note(Notice& notice, const std::string& example, std::int64_t count = 1) {
 auto fingerprintOf(const Trace& trace) {
   const TraceFacts& facts = trace.facts();
   return std::tuple(facts.rank, std::string(trace.fullName(facts.host)), facts.wallClockOrigin, facts.extent.start,
-                    facts.extent.end, trace.eventCount(), facts.totals.kernelTime, facts.busiest.start,
-                    facts.busiest.end);
+                    facts.extent.end, trace.eventCount(), trace.nameCount(), trace.attributes().size(),
+                    facts.totals.kernelTime, facts.busiest.start, facts.busiest.end);
 }
 
 Notice missingRanks(const std::vector<OpenTrace>& files) {

@@ -49,7 +49,7 @@ TEST_CASE("a carve-out that the driver fitted to the launch is not named as its 
 TEST_CASE("the nearest change fits one more block, and one step less of it does not") {
   const GpuLimits limits = knownGpus()[GENERATE(range<std::size_t>(0, knownGpus().size()))];
   int changes = 0;
-  for (int registers = 24; registers <= 63; registers += 13) {
+  for (int registers = 24; registers <= std::min(limits.registersPerThread, 76); registers += 13) {
     for (int shared = 0; shared < 48000; shared += 9000) {
       const BlockNeeds needs{256, registers, shared};
       const std::optional<NextBlock> next = nearestChange(limits, needs);

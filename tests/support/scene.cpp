@@ -24,7 +24,8 @@ void Scene::kernel(Span span, Kernel kernel) {
 }
 
 void Scene::copy(Span span, std::int64_t bytes, MemoryKind source) {
-  add(builder_.rows().stream(context_, 9), span, builder_.name(EventKind::Copy, "Host to device"),
+  add(builder_.rows().stream(context_, 9), span,
+      builder_.name(EventKind::Copy, source == MemoryKind::Managed ? "Memcpy Unified HtoD" : "Memcpy HtoD"),
       builder_.detail(Transfer{.bytes = bytes, .source = source, .target = MemoryKind::Device}));
 }
 

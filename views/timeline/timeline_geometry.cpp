@@ -14,7 +14,10 @@ double laneStride(const Line& line) { return (line.height - 2 * marginOf(line)) 
 }  // namespace
 
 TimelineGeometry::TimelineGeometry(const Session& session, QSize size, int headerWidth, int scroll)
-    : viewport_(session.viewport()), size_(size), headerWidth_(headerWidth), scroll_(scroll) {
+    : viewport_(session.viewport()),
+      size_(size.expandedTo({headerWidth + 1, kRulerHeight})),
+      headerWidth_(headerWidth),
+      scroll_(scroll) {
   const std::span<const Line> lines = session.rows().lines();
   pinned_ = {lines.begin(), std::ranges::partition_point(lines, &Line::isPinned)};
   scrolled_ = lines.subspan(pinned_.size());

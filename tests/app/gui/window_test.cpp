@@ -4,9 +4,11 @@
 #include <QMimeData>
 #include <QTextBrowser>
 
+#include "app/gui/screenshot.h"
 #include "tests/views/test_window.h"
 #include "timeline/platform/folders.h"
 #include "timeline/store/cache.h"
+#include "views/common/qt_text.h"
 #include "views/session/scoping.h"
 
 using namespace warpline;
@@ -188,4 +190,24 @@ TEST_CASE("J gets past two bookmarks of the same time") {
   w.session.setBookmarks({{first, "one"}, {first, "two"}, {last, "three"}});
   w.press("J J");
   CHECK(w.session.timeSelection() == last);
+}
+
+TEST_CASE("reloading a folder finds the files that have come since") {
+  const Path folder = writeFile(readFile(dataFile("ranks/rank0.json.gz")), newPath("rank0.json.gz")).parent_path();
+  TestWindow w(folder);
+  writeFile(readFile(dataFile("ranks/rank1.json.gz")), folder / "rank1.json.gz");
+  w.press("F5");
+  CHECK(w.session.traces().size() == 2);
+}
+
+TEST_CASE("a screenshot replaces a picture, and anything else only by force") {
+  const Path target = writeFile(readFile(dataFile("stalls.sqlite")), newPath("other.sqlite"));
+  ScreenshotRequest request{{fromPath(dataFile("contexts.sqlite"))}, fromPath(target), "640x480"};
+  CHECK_THROWS_WITH(takeScreenshot(request), mentions("is no picture"));
+  CHECK(readFile(target) == readFile(dataFile("stalls.sqlite")));
+  request.replacesAnything = true;
+  takeScreenshot(request);
+  request = {request.files, request.output, "800x600"};
+  takeScreenshot(request);
+  CHECK(QImage(request.output, "PNG").width() == 800);
 }

@@ -82,6 +82,40 @@ std::vector<Case> cases() {
        },
        500,
        {lone({.name = "ncclAllReduce"}, true), lone({.name = "ncclAllReduce"})}},
+      {"exposed_copy", loop(2, 100, 60, copyPinned), 100, {loop(2, 100, 60, copyPageable)}},
+      {"unified_memory",
+       loop(2, 100, 60,
+            [](Scene& s, std::int64_t at) {
+              s.copy({at - 40, at}, 4096, MemoryKind::Managed);
+            }),
+       80,
+       {loop(2, 100, 60, copyPinned)}},
+      {"dependency",
+       [](Scene& scene) {
+         scene.kernel({100, 200});
+         scene.streamWait(150, 14);
+         scene.kernel({700, 800}, {.calledAt = 160});
+       },
+       500,
+       {loop(1, 100, 500)}},
+      {"host_communication",
+       loop(2, 100, 60,
+            [](Scene& s, std::int64_t at) {
+              s.range({at, at + 50}, "MPI_Allreduce");
+            }),
+       100,
+       {loop(2, 100, 60)}},
+      {"unknown_idle",
+       [](Scene& scene) {
+         scene.kernel({100, 200});
+         scene.kernel({700, 800}, {.hasCall = false});
+       },
+       0,
+       {loop(1, 100, 500)}},
+      {"partial_warps",
+       lone({.shape = {.grid = {9000, 1, 1}, .block = {48, 1, 1}}}),
+       250,
+       {lone({.shape = {.grid = {9000, 1, 1}, .block = {8, 8, 1}}})}},
       {"opaque_graphs", lone({.kind = EventKind::Graph}), 0, {lone({})}},
   };
 }
@@ -115,4 +149,10 @@ TEST_CASE("no finding saves more than all of its scope") {
 TEST_CASE("findings are ranked by what they could save") {
   CHECK(columnOf(findingTable(findingsIn(loop(6, 100, 200, allocate))), "code") ==
         Texts{"host_bound", "allocation_in_loop"});
+}
+
+TEST_CASE("a dependency names the stream that is awaited") {
+  const std::vector<Case> all = cases();
+  CHECK_THAT(findingsIn(std::ranges::find(all, "dependency", &Case::code)->fires).at(0).message,
+             mentions("an event of stream 14"));
 }

@@ -5,9 +5,11 @@
 #include "app/files/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
+#include "timeline/analysis/findings/findings.h"
 #include "timeline/analysis/ranks/clock_fit.h"
 #include "timeline/analysis/ranks/rank_table.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/analysis/summary/trace_info.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -86,4 +88,25 @@ TEST_CASE("a pattern may match folders, and a file that is named twice opens onc
   pattern.insert(pattern.size() - 1, "[") += "]";
   CHECK(expandPaths({pattern, folder / "." / "rank1.sqlite"}) ==
         std::vector{folder / "rank0.sqlite", folder / "rank1.sqlite"});
+}
+
+TEST_CASE("a real straggler is found without a common clock, with what it did meanwhile") {
+  const TablePtr ranks = rankTable({realRanks()}, Job());
+  CHECK(columnOf(ranks, "is_straggler") == Texts{"0", "0", "1", "0"});
+  CHECK(columnOf(ranks, "placed_by") == Texts(4, "wall_clock"));
+  CHECK_THAT(ranks->note(), mentions("it spent 78.") && mentions("longer in “load”"));
+  CHECK(findingsOf({realRanks()}, Job()).at(0).code == "straggler");
+}
+
+TEST_CASE("a rank that comes twice counts once, and missing ranks are named") {
+  const Path folder = newPath().parent_path();
+  for (const char* name : {"rank0.json.gz", "rank2.json.gz"})
+    writeFile(readFile(dataFile("ranks") / name), folder / name);
+  std::filesystem::create_hard_link(folder / "rank0.json.gz", folder / "same.json.gz");
+  const ReportRequest request = openAll({folder});
+  CHECK(request.traces->size() == 2);
+  const TablePtr notices = diagnosticTable(*request.traces);
+  CHECK(columnOf(notices, "code").front() == "duplicate_file");
+  CHECK(std::ranges::count(columnOf(notices, "examples"), "1; 3") == 1);
+  CHECK_THAT(rankTable(request, Job())->note(), mentions("2 ranks more"));
 }

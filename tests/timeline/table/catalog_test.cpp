@@ -90,12 +90,12 @@ TEST_CASE("the panel and the tooltip say what the catalog has of an event") {
         "Local memory per thread: 48 B\nStart: 0.000 010 000 s\nEnd: 0.002 010 000 s\nGPU: 0\nContext: 1\nStream: "
         "7\nCorrelation id: 1\nLaunched by: cudaLaunchKernel ->\n");
   CHECK_THAT(panel("cudaLaunchKernel"), mentions("Process: 1\nThread: 1\nCorrelation id: 1\nOn the GPU: work ->\n"));
-  CHECK_THAT(panel("Host to device"),
+  CHECK_THAT(panel("Memcpy HtoD"),
              mentions("Size: 4,096 B\nBandwidth: 2.05 GB/s\nFrom: pageable memory\nTo: device memory\n"));
   CHECK_THAT(panel("Stream wait event"), mentions("Stream: 7\nWaits for event: 1\nWaits for stream: 9\n"));
   CHECK(tooltipOf(request, eventNamed(request.traces, "work")) ==
         "grid 64, block 256, 32 registers, 100% theoretical occupancy");
-  CHECK(tooltipOf(request, eventNamed(request.traces, "Host to device")) == "2.05 GB/s");
+  CHECK(tooltipOf(request, eventNamed(request.traces, "Memcpy HtoD")) == "2.05 GB/s");
 }
 
 TEST_CASE("the panel lists arguments in the file's order, and a stack frame by frame") {

@@ -1,4 +1,5 @@
 #include <QLabel>
+#include <QToolButton>
 
 #include "tests/support/scene.h"
 #include "tests/views/test_window.h"
@@ -54,6 +55,24 @@ TEST_CASE("the Steps tab jumps to the typical step, and the warm-up can be left 
 
 TEST_CASE("the summary's legend keeps a share too small to print") {
   TestWindow w(dataFile("train_b16.sqlite"));
+  w.press("Ctrl+0 Shift+R");
+  CHECK_THAT(w.label("wall-split"), mentions("including&nbsp;copies&nbsp;&lt;0.1%"));
+}
+
+TEST_CASE("the summary leaves out the warm-up until asked, and says so") {
+  TestWindow w(dataFile("train_b16.sqlite"));
   w.press("Ctrl+0");
-  CHECK_THAT(w.label("wall-split"), mentions("Only&nbsp;copies&nbsp;&lt;0.1%"));
+  CHECK_THAT(w.label("start-up"), mentions("(12.459 s, 98%") && mentions("are left out"));
+  CHECK(w.find<QToolButton>("scope").text().contains("without warm-up"));
+  CHECK_THAT(w.label("findings"), !mentions("loading code"));
+  w.followLink("start-up", 0);
+  CHECK_THAT(w.label("start-up"), mentions("are included"));
+  CHECK_THAT(w.label("findings"), mentions("loading code"));
+}
+
+TEST_CASE("the panel gives no advice on a library's kernel") {
+  CHECK_THAT(TestWindow(dataFile("workloads/own_kernel_named_like_a_library.json")).label("occupancy-explanation"),
+             mentions("spills"));
+  CHECK_THAT(TestWindow(dataFile("workloads/guard_library_kernel_at_a_cliff.json")).label("occupancy-explanation"),
+             mentions("A library") && !mentions("would allow"));
 }

@@ -76,6 +76,19 @@ Observations hostCommunication(const RuleInput& in) {
            calls.total, calls}};
 }
 
+Observations unknownIdle(const RuleInput& in) {
+  const Duration unknown = in.profile.idle[IdleCause::Unknown];
+  if (unknown * 10 <= in.profile.wall.total()) return {};
+  const auto longest = std::ranges::max_element(in.profile.subjects, {}, [](const auto& entry) {
+    return std::pair(entry.second.cause == IdleCause::Unknown, entry.second.cost.total);
+  });
+  return {{fmt::format("The trace cannot tell why the GPU was idle for {}: {}.", formatDuration(unknown),
+                       in.trace.clocksAgree() ? "it lacks the calls that launched the next kernels"
+                                              : "its calls are on another clock than its kernels"),
+           {},
+           longest->second.cost}};
+}
+
 }  // namespace
 
 std::vector<Rule> hostRules() {
@@ -106,6 +119,10 @@ std::vector<Rule> hostRules() {
        hostCommunication,
        {"Queue GPU work before communicating, or use calls that do not block. The time includes waiting for other "
         "ranks."}},
+      {"unknown_idle",
+       unknownIdle,
+       {"Record again with CUDA calls, from before the first launch, as warpline record does."},
+       true},
   };
 }
 

@@ -96,7 +96,7 @@ Observations dependency(const RuleInput& in) {
                     cost.total, cost, awaited});
     if (!stream && release.empty())
       seen.advice = {
-          "The trace cannot tell why. Usual causes are another process on this GPU, a wait for an event that was not "
+          "The trace cannot tell why. Usual causes are another process on this GPU, work or a wait that was not "
           "recorded, and a host function in the stream."};
   }
   if (const Cost& pauses = in.profile.briefPauses; isLarge(pauses)) {

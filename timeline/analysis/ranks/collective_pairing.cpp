@@ -149,13 +149,14 @@ std::optional<Pairing> pairWithFirst(const RankCollectives& first, const RankCol
   for (const std::int64_t shift : shifts) {
     const PairSample sample(first, own, shift);
     const bool overlaps = own.file.placement != Placement::OwnClock && sample.overlapsUnder(own.file.clock);
-    if (overlaps && isOneHost) return Pairing{shift, true};
+    const bool agree = overlaps && (isOneHost || sample.isPrecise(sample.errorUnder(own.file.clock)));
+    if (overlaps && (isOneHost || shift == 0)) return Pairing{shift, agree};
     const std::optional<ClockFit> fit = sample.fit();
     if (!fit && !overlaps) continue;
     // Steps that are all alike fit under any shift, so a later one in the list must be clearly better.
     const Duration error = fit ? fit->error : sample.errorUnder(own.file.clock);
-    if (best && error * 2 >= bestError) continue;
-    best = {shift, overlaps && sample.isPrecise(sample.errorUnder(own.file.clock))};
+    if (best && (error * 2 >= bestError || !(overlaps || sample.isPrecise(error)))) continue;
+    best = {shift, agree};
     bestError = error;
   }
   return best;

@@ -19,12 +19,10 @@ std::string describeNoFindings(const Summary& summary) {
   if (summary.gpus->empty()) return "The scope has no kernels.";
   const double idle = percentOf(summary.wall.withoutKernels(), summary.wall.total());
   if (idle < kNotableIdlePercent) return "No rule finds anything that costs 1% of the time or more.";
-  Duration unknown;
-  for (const GpuProfile& gpu : *summary.gpus) unknown += gpu.idle[IdleCause::Unknown];
-  return fmt::format("The GPU was idle for {} of the time from its first kernel to its last, {}", formatPercent(idle),
-                     unknown * 2 > summary.wall.withoutKernels()
-                         ? "and the trace cannot tell why: it lacks the launch calls, or has them on another clock."
-                         : "but no rule names a fix. The idle report has the causes.");
+  return fmt::format(
+      "The GPU was idle for {} of the time from its first kernel to its last, but no rule names a fix. The idle report "
+      "has the causes.",
+      formatPercent(idle));
 }
 
 Report findingReport() {
