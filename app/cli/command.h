@@ -38,6 +38,9 @@ class Options {
   void words(const std::string& name, std::vector<std::string>& values, const std::string& help);
   void text(const std::string& name, const std::string& valueName, std::optional<std::string>& value,
             const std::string& help);
+  /// An option that may be given any number of times.
+  void texts(const std::string& name, const std::string& valueName, std::vector<std::string>& values,
+             const std::string& help);
   void integer(const std::string& name, std::optional<std::int64_t>& value, const std::string& help);
   /// `value` holds the default.
   void choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
@@ -65,6 +68,7 @@ struct Command {
 [[nodiscard]] std::vector<Command> reportCommands();
 
 Action declareInfo(Options& options);
+Action declarePredict(Options& options);
 Action declareDiff(Options& options);
 Action declareSql(Options& options);
 Action declareExport(Options& options);

@@ -19,6 +19,7 @@ std::vector<Command> allCommands() {
                   {"info", "A summary: totals, GPUs, top kernels and findings, diagnostics", declareInfo});
   commands.insert(commands.end(),
                   {
+                      {"predict", "What a change to the program would gain", declarePredict},
                       {"diff", "What changed between two runs", declareDiff},
                       {"sql", "Ask in SQL", declareSql},
                       {"export", "Write the events as SQLite, CSV or Chrome JSON", declareExport},
@@ -104,6 +105,11 @@ void Options::text(const std::string& name, const std::string& valueName, std::o
   app_.add_option_function<std::string>(
           name, [&value](const std::string& given) { value = given; }, help)
       ->type_name(valueName);
+}
+
+void Options::texts(const std::string& name, const std::string& valueName, std::vector<std::string>& values,
+                    const std::string& help) {
+  app_.add_option(name, values, help)->type_name(valueName)->allow_extra_args(false);
 }
 
 void Options::integer(const std::string& name, std::optional<std::int64_t>& value, const std::string& help) {

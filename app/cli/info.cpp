@@ -1,12 +1,15 @@
 #include "app/cli/report_options.h"
 #include "timeline/analysis/summary/trace_info.h"
+#include "timeline/base/text.h"
 
 namespace warpline {
 
 Action declareInfo(Options& options) {
   const auto print = [](const ReportRequest& request, TableFormat format, const TextSink& sink) {
-    if (format == TableFormat::Text) printWarmUpHint(request, sink);
-    writeDocument(traceInfo(request, Job()), format, sink);
+    Document info = traceInfo(request, Job());
+    if (format == TableFormat::Text)
+      printWarmUpHint(request, [&info](std::string_view hint) { info.lead += "\n" + std::string(trimmed(hint)); });
+    writeDocument(info, format, sink);
   };
   return declareReport(options, print, Warnings::InReport);
 }

@@ -56,6 +56,11 @@ void hideRow(W w) {
   Q_EMIT w.session().statusMessage("The row is hidden. U shows hidden rows again.");
 }
 
+void togglePath(W w) {
+  Highlighter& highlighter = w.session().highlighter();
+  highlighter.isPath() ? highlighter.clear() : highlighter.showPath(w.session().request());
+}
+
 bool hasSelection(W w) { return w.session().selection().has_value(); }
 bool hasKernel(W w) { return w.session().selectedKernel().has_value(); }
 bool hasRow(W w) {
@@ -309,7 +314,15 @@ ActionList analyzeActions() {
       alignment("align-start", "At the start", AlignAt::Start),
       alignment("align-steps", "At the steps", AlignAt::Steps),
       alignment("align-range", "At the selected range", AlignAt::Range),
-      {"-Analyze", "calculator", "Occupancy calculator", "Ctrl+Shift+O", Nothing, showCalculator},
+      {"-Analyze",
+       "path",
+       "Draw the critical path",
+       "X",
+       Trace,
+       togglePath,
+       {},
+       [](W w) { return w.session().highlighter().isPath(); }},
+      {"Analyze", "calculator", "Occupancy calculator", "Ctrl+Shift+O", Nothing, showCalculator},
   };
 }
 

@@ -98,6 +98,7 @@ MainWindow::MainWindow(Persistence persistence)
           [this](QPoint position, bool isOnEvent) { showTimelineMenu(*this, position, isOnEvent); });
   connect(tables_->findChild<ComparePage*>(), &ComparePage::alignmentWanted, this,
           [this](AlignAt where) { alignRuns(*this, where); });
+  connect(&session_, &Session::predictionWanted, this, [this] { showTable(kWhatIfTab); });
   connect(start_, &StartPage::openWanted, this, [this] { askForTraces(*this); });
   connect(start_, &StartPage::recordWanted, this, [this] { askToRecord(*this); });
   connect(start_, &StartPage::sampleWanted, this, &MainWindow::openSample);

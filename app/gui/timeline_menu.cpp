@@ -4,6 +4,7 @@
 #include "timeline/base/text.h"
 #include "views/common/qt_text.h"
 #include "views/session/navigation.h"
+#include "views/what_if/what_if_menu.h"
 
 namespace warpline {
 namespace {
@@ -39,6 +40,7 @@ void showTimelineMenu(MainWindow& window, QPoint position, bool isOnEvent) {
   Session& session = window.session();
   Actions& actions = window.actions();
   actions.refresh();
+  if (isOnEvent) addWhatIfMenu(*menu, session, session.selection()->event);
   if (session.timeSelection()) actions.fill(*menu, "scope-selection");
   if (isOnEvent) addRangeScopes(session, *menu);
   if (session.scopeMode() != ScopeMode::WholeTrace) actions.fill(*menu, "scope-whole");

@@ -140,6 +140,9 @@ bool readGpuArgument(const JsonArgument& argument, GpuPart& part) {
         static_cast<std::int16_t>(smallNumberIn(value));
   } else if (key == "wait_on_stream" || key == "wait_on_cuda_event_id") {
     (key == "wait_on_stream" ? part.wait.awaitedStream : part.wait.event) = cuptiId(numberIn(value));
+  } else if (key == "wait_on_cuda_event_record_corr_id") {
+    part.wait.record = cuptiId(numberIn(value));
+    return false;
   } else if (key == "kernel_details" || key == "memcpy_details" || key == "memset_details" || key == "Memset_details") {
     readXlaDetails(value, part);
   } else {

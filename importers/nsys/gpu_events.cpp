@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <map>
+
 #include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
 #include "importers/sqlite/name_cache.h"
@@ -108,11 +110,28 @@ void readGraphsAndWaits(NsysExport& file) {
     const EventRecord now{row[NsysExport::kGlobalPid], wait.event, row.get(NsysExport::kCorrelation, 0)};
     if (const auto later = std::ranges::lower_bound(records, now); later != records.begin() && wait.event != kUnknown) {
       const EventRecord& last = *(later - 1);
-      if (last.process == now.process && last.event == now.event) wait.awaitedStream = last.stream;
+      if (last.process == now.process && last.event == now.event)
+        wait = {wait.stream, wait.event, last.stream, last.correlation};
     }
     add(file, file.builder.rows().track(context, RowKind::Waits), row, file.names.wait(row[kOwn]),
         file.builder.detail(wait));
   });
+}
+
+void readStreamKinds(NsysExport& file) {
+  // By pid, context and stream. The flags are numbered as StreamKind is.
+  std::map<std::array<std::int64_t, 3>, StreamKind> kinds;
+  file.database.scan("TARGET_INFO_CUDA_STREAM", "processId contextId streamId flag", [&](const SqlRow& row) {
+    if (row[3] > 0 && row[3] <= indexOf(StreamKind::Legacy))
+      kinds[{row[0], row[1], row[2]}] = static_cast<StreamKind>(row[3]);
+  });
+  RowTree& rows = file.builder.rows();
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    Row& stream = rows[idAt<RowId>(i)];
+    if (stream.kind != RowKind::Stream || stream.process == RowId::None) continue;
+    const auto found = kinds.find({rows[stream.process].number, rows[stream.parent].number, stream.number});
+    if (found != kinds.end()) stream.streamKind = found->second;
+  }
 }
 
 void readFaults(NsysExport& file) {
@@ -139,6 +158,7 @@ void readGpuEvents(NsysExport& file) {
   readKernels(file);
   readTransfers(file);
   readGraphsAndWaits(file);
+  readStreamKinds(file);
   readFaults(file);
 }
 

@@ -29,6 +29,11 @@ void Scene::copy(Span span, std::int64_t bytes, MemoryKind source) {
       builder_.detail(Transfer{.bytes = bytes, .source = source, .target = MemoryKind::Device}));
 }
 
+void Scene::blockingCopy(Span span, std::int64_t bytes) {
+  add(builder_.rows().stream(context_, 9), {span.start + 2, span.end - 2}, builder_.name(EventKind::Copy, "Memcpy HtoD"), builder_.detail(Transfer{.bytes = bytes, .source = MemoryKind::Pageable, .target = MemoryKind::Device}), ++correlation_);
+  call(span, "cudaMemcpy", correlation_);
+}
+
 void Scene::call(Span span, std::string_view name, std::uint32_t correlation) {
   add(builder_.rows().track(thread_, RowKind::Calls), span, builder_.name(EventKind::Call, name), 0, correlation);
 }

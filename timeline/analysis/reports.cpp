@@ -13,6 +13,9 @@ namespace warpline {
   X(idleReport)             \
   X(idleSubjectReport)      \
   X(gapReport)              \
+  X(pathReport)             \
+  X(pathNameReport)         \
+  X(pathSegmentReport)      \
   X(findingReport)          \
   X(stepReport)             \
   X(rankReport)             \

@@ -138,4 +138,18 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+bool matchesPattern(std::string_view text, std::string_view pattern) {
+  const std::size_t first = pattern.find('*');
+  if (first == std::string_view::npos) return text == pattern;
+  const std::size_t last = pattern.rfind('*');
+  if (!text.starts_with(pattern.substr(0, first))) return false;
+  text.remove_prefix(first);
+  for (const std::string_view part : split(pattern.substr(first, last - first), '*')) {
+    const std::size_t at = text.find(part);
+    if (at == std::string_view::npos) return false;
+    text.remove_prefix(at + part.size());
+  }
+  return text.ends_with(pattern.substr(last + 1));
+}
+
 }  // namespace warpline

@@ -33,6 +33,9 @@ void appendUtf8(std::string& text, char32_t codePoint);
 /// `lowerPart` must be in lower case already.
 [[nodiscard]] bool containsIgnoringCase(std::string_view text, std::string_view lowerPart);
 
+/// Whether all of `text` fits `pattern`, in which * stands for any text.
+[[nodiscard]] bool matchesPattern(std::string_view text, std::string_view pattern);
+
 template <typename Words>
 [[nodiscard]] std::string joined(const Words& words, std::string_view separator) {
   std::string text;

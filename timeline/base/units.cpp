@@ -34,6 +34,15 @@ std::string formatDuration(double nanoseconds) {
   return fmt::format("{:.0f} ns", nanoseconds);
 }
 
+std::string formatRoughly(Duration duration) {
+  Duration step{1};
+  while (std::abs(duration.real()) / step.real() >= 99.5) step = step * 10;
+  const Duration rounded = step * std::llround(duration.real() / step.real());
+  Duration unit{1};
+  while (unit < kSecond && std::abs(rounded.ns) / unit.ns >= 1000) unit = unit * 1000;
+  return formatInUnit(rounded, unit, step);
+}
+
 std::string formatInUnit(Duration value, Duration unit, Duration step) {
   const TimeUnit& info = *std::ranges::find(kTimeUnits, unit, &TimeUnit::length);
   int decimals = info.digits;

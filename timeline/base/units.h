@@ -11,6 +11,8 @@ namespace warpline {
 /// "282.0 µs", "11.14 ms", "704 ns".
 [[nodiscard]] std::string formatDuration(double nanoseconds);
 [[nodiscard]] inline std::string formatDuration(Duration duration) { return formatDuration(duration.real()); }
+/// For an estimate, with two significant digits: "1.1 ms", "280 µs".
+[[nodiscard]] std::string formatRoughly(Duration duration);
 /// To the nanosecond: "1.060 123 456 s".
 [[nodiscard]] std::string formatTime(Time time);
 /// In `unit`, which is a power of 1000 ns up to a second, with the decimals that multiples of `step` need: "0.8 ms".

@@ -150,6 +150,8 @@ struct Wait {
   std::int64_t stream = kUnknown;
   std::int64_t event = kUnknown;
   std::int64_t awaitedStream = kUnknown;
+  /// The correlation id of the call that recorded the event.
+  std::int64_t record = kUnknown;
 };
 
 }  // namespace warpline

@@ -70,6 +70,9 @@ inline constexpr auto kRowKinds = std::to_array<RowKindInfo>({
 
 [[nodiscard]] constexpr const RowKindInfo& infoOf(RowKind kind) { return kRowKinds.at(indexOf(kind)); }
 
+/// Work in the legacy default stream waits for that of the blocking streams of its context, and they wait for it.
+enum class StreamKind : std::uint8_t { Unknown, Blocking, NonBlocking, Legacy };
+
 inline constexpr RowId kRootRow{0};
 
 /// A node of the tree GPU › context › stream, or process › thread › kind of event.
@@ -97,7 +100,8 @@ struct Row {
   bool hasDerivedLanes = false;
   /// A thread or process that launched work, or opened ranges or operators.
   bool isActive = false;
-  std::array<std::uint8_t, 5> padding{};
+  StreamKind streamKind = StreamKind::Unknown;
+  std::array<std::uint8_t, 4> padding{};
 };
 
 /// A GPU as the file describes it; a limit that it does not give is 0.

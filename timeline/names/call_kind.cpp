@@ -58,13 +58,32 @@ std::string_view withoutApiVersion(std::string_view name) {
   return name;
 }
 
+Blocking blockingOf(std::string_view call) {
+  if (contains(call, "WaitEvent")) return Blocking::StreamForEvent;
+  if (contains(call, "EventQuery") || contains(call, "StreamQuery")) return Blocking::Query;
+  if (contains(call, "EventSynchronize")) return Blocking::Event;
+  if (contains(call, "Synchronize")) return contains(call, "Stream") ? Blocking::Stream : Blocking::Device;
+  if (contains(call, "Async")) return Blocking::None;
+  if (contains(call, "Memcpy")) return Blocking::Copy;
+  return contains(call, "Free") && !contains(call, "Address") && !contains(call, "Graph") ? Blocking::Free
+                                                                                          : Blocking::None;
+}
+
 std::string_view waitNameOf(std::string_view call) {
-  if (contains(call, "WaitEvent")) return "Stream waits for event";
-  if (contains(call, "EventQuery")) return "Event query";
-  if (contains(call, "StreamQuery")) return "Stream query";
-  if (!contains(call, "Synchronize")) return {};
-  if (contains(call, "Event")) return "Event sync";
-  return contains(call, "Stream") ? "Stream sync" : "Context sync";
+  switch (blockingOf(call)) {
+    case Blocking::StreamForEvent:
+      return "Stream waits for event";
+    case Blocking::Query:
+      return contains(call, "Event") ? "Event query" : "Stream query";
+    case Blocking::Event:
+      return "Event sync";
+    case Blocking::Stream:
+      return "Stream sync";
+    case Blocking::Device:
+      return "Context sync";
+    default:
+      return {};
+  }
 }
 
 }  // namespace warpline

@@ -26,4 +26,22 @@ enum class CallKind : std::uint8_t {
 /// The name of the wait that a call makes, such as "Stream sync"; empty if it makes none.
 [[nodiscard]] std::string_view waitNameOf(std::string_view call);
 
+/// What a call may wait for.
+enum class Blocking : std::uint8_t {
+  None,
+  Stream,
+  Event,
+  Device,
+  /// It frees memory at once, and so waits for the device.
+  Free,
+  /// It copies, and is not named Async.
+  Copy,
+  /// It only asks, but a loop of these waits.
+  Query,
+  /// It makes a stream wait, and not the host.
+  StreamForEvent,
+};
+
+[[nodiscard]] Blocking blockingOf(std::string_view call);
+
 }  // namespace warpline

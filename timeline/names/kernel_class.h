@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -16,6 +17,10 @@ enum class KernelClass : std::uint8_t {
   Reduction,
   Elementwise
 };
+
+inline constexpr auto kKernelClassKeys =
+    std::to_array<std::string_view>({"other", "matrix_product", "attention", "convolution", "communication",
+                                     "normalization", "reduction", "elementwise"});
 
 [[nodiscard]] KernelClass kernelClassOf(std::string_view fullName);
 

@@ -26,15 +26,17 @@ bool runsAutogradOutsideRanges(const Trace& trace, RowId operators, const std::v
   return false;
 }
 
-bool isHelperThread(const Trace& trace, RowId thread, const std::vector<Lane>& ranges) {
+bool isAutogradWorker(const Trace& trace, RowId thread, const std::vector<Lane>& ranges) {
   if (contains(trace.fullName(trace.row(thread).label), "pt_autograd_")) return true;
-  bool opensUserRanges = false;
-  for (const RowId id : trace.children(thread)) {
-    const Row& row = trace.row(id);
-    if (row.kind == RowKind::Ranges && row.label == NameId::None) opensUserRanges = true;
-    if (row.kind == RowKind::Operators && opensUserRanges && runsAutogradOutsideRanges(trace, id, ranges)) return true;
-  }
-  return !opensUserRanges;
+  return std::ranges::any_of(trace.children(thread), [&](RowId id) {
+    return trace.row(id).kind == RowKind::Operators && runsAutogradOutsideRanges(trace, id, ranges);
+  });
+}
+
+bool opensUserRanges(const Trace& trace, RowId thread) {
+  return std::ranges::any_of(trace.children(thread), [&](RowId id) {
+    return trace.row(id).kind == RowKind::Ranges && trace.row(id).label == NameId::None;
+  });
 }
 
 std::vector<TimeRange> unionOf(const std::vector<Lane>& lanes) {
@@ -70,7 +72,8 @@ RangeOwnership::RangeOwnership(const Trace& trace) : trace_(&trace) {
           launching = launching.joinedWith({lane.start(0), lane.start(lane.size() - 1) + Duration{1}});
         }
       }
-      thread.isHelper = isHelperThread(trace, id, thread.ranges);
+      thread.runsAutograd = isAutogradWorker(trace, id, thread.ranges);
+      thread.isHelper = thread.runsAutograd || !opensUserRanges(trace, id);
       if (thread.isHelper && trace.row(id).work > 0) helpers_[process].push_back({id, launching});
     }
     if (helpers_.contains(process)) findLeads(process);

@@ -21,6 +21,8 @@ class RangeOwnership {
 
   [[nodiscard]] bool isHelper(RowId thread) const { return threads_.at(thread).isHelper; }
 
+  /// One of PyTorch's autograd workers, which run only while the caller of `backward` sleeps.
+  [[nodiscard]] bool runsAutograd(RowId thread) const { return threads_.at(thread).runsAutograd; }
   /// For a helper: the first thread whose ranges own its launches at some time in `during`. Else RowId::None.
   [[nodiscard]] RowId leadOf(RowId thread, TimeRange during) const;
 
@@ -38,6 +40,7 @@ class RangeOwnership {
     /// Numbers of stored lanes.
     IndexRange calls;
     bool isHelper = false;
+    bool runsAutograd = false;
     /// When it alone, of the threads that are no helpers, has a range open. Sorted.
     std::vector<TimeRange> leads;
   };

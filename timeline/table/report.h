@@ -39,6 +39,8 @@ struct ReportTab {
   bool (*isOffered)(const TraceSet& traces) = nullptr;
   /// It has a column of names to filter by.
   bool hasFilter = true;
+  /// It follows ReportRequest::prefersSteps.
+  bool prefersSteps = false;
 };
 
 /// One table that users can ask for. Its subcommand, its tab, its command in the window and its SQL table all follow

@@ -192,6 +192,7 @@ void writeDocument(const Document& document, TableFormat format, const TextSink&
   const Job job;
   const Table& fields = *document.fields;
   if (format == TableFormat::Text) {
+    if (!document.lead.empty()) sink(document.lead + "\n\n");
     writeFieldList(fields, sink);
     for (const Document::Section& section : document.sections) {
       if (section.table->rowCount() == 0) continue;

@@ -66,6 +66,8 @@ struct Document {
 
   TablePtr fields;
   std::vector<Section> sections;
+  /// Sentences that come first in text.
+  std::string lead;
 };
 
 /// Text is a list of fields and then the sections; JSON is one object; CSV is the row of fields alone.

@@ -9,6 +9,7 @@
 #include "views/common/qt_text.h"
 #include "views/panel/duration_section.h"
 #include "views/panel/gap_section.h"
+#include "views/panel/path_section.h"
 #include "views/rows/line_text.h"
 #include "views/session/navigation.h"
 
@@ -117,9 +118,9 @@ EventPanel::EventPanel(Session& session)
   column->setContentsMargins({});
   column->setSpacing(4);
   column->addLayout(heading);
-  for (QWidget* widget :
-       std::initializer_list<QWidget*>{place_, keyFacts_, chain_, occupancyDivider_, gpuNote_, gpuChooser_, occupancy_,
-                                       new DurationSection(session), detailsDivider_, otherFacts_, fullName_}) {
+  for (QWidget* widget : std::initializer_list<QWidget*>{
+           place_, keyFacts_, chain_, new PathSection(session), occupancyDivider_, gpuNote_, gpuChooser_, occupancy_,
+           new DurationSection(session), detailsDivider_, otherFacts_, fullName_}) {
     column->addWidget(widget);
   }
   auto* page = new QWidget;

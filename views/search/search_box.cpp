@@ -80,8 +80,9 @@ void SearchBox::showCount() {
   count_->setVisible(highlight != nullptr);
   if (highlight == nullptr) return;
   const Matches& matches = *highlight->matches;
-  std::string text = session_.highlighter().isSearch() ? formatCount(matches.count(), "match")
-                                                       : formatCount(matches.count()) + " highlighted";
+  std::string text = session_.highlighter().isSearch()
+                         ? formatCount(matches.count(), "match")
+                         : formatCount(matches.count()) + (highlight->path ? " on the critical path" : " highlighted");
   if (const std::optional<Selection>& selection = session_.selection();
       selection && matches.stored(selection->event.trace).contains(indexOf(selection->event.event))) {
     text = formatCount(matches.countBefore(session_.traces(),

@@ -1,5 +1,8 @@
 #include "views/session/highlighter.h"
 
+#include "timeline/analysis/replay/critical_path.h"
+#include "timeline/analysis/steps/steps.h"
+
 namespace warpline {
 namespace {
 
@@ -45,25 +48,43 @@ Highlighter::Highlighter(Background& background, const ExtraLanes& extraLanes)
   connect(&extraLanes, &ExtraLanes::changed, this, [this] {
     // Only the new lanes need work, unless the search itself is still under way.
     if (current_ && !isWorking()) {
-      start(current_->matches);
+      start({current_->matches, current_->path});
     } else if (find_) {
       start();
     }
   });
 }
 
-void Highlighter::search(const ReportRequest& request, const SearchTerms& terms) {
+void Highlighter::replace(const ReportRequest& request, Finder find, std::optional<SimilarEvents> similar,
+                          bool isPath) {
   traces_ = request.traces;
-  similar_.reset();
-  find_ = [request, terms](const Job& job) { return warpline::search(request, terms, job); };
+  find_ = std::move(find);
+  similar_ = std::move(similar);
+  isPath_ = isPath;
   start();
 }
 
+void Highlighter::search(const ReportRequest& request, const SearchTerms& terms) {
+  replace(request, [request, terms](const Job& job) {
+    return Highlight{std::make_shared<const Matches>(warpline::search(request, terms, job))};
+  });
+}
+
 void Highlighter::highlight(const ReportRequest& request, const SimilarEvents& similar) {
-  traces_ = request.traces;
-  similar_ = similar;
-  find_ = [request, similar](const Job& job) { return findSimilar(request, similar, job); };
-  start();
+  replace(
+      request,
+      [request, similar](const Job& job) {
+        return Highlight{std::make_shared<const Matches>(findSimilar(request, similar, job))};
+      },
+      similar);
+}
+
+void Highlighter::showPath(const ReportRequest& request) {
+  const auto find = [request](const Job& job) {
+    const PathPtr path = criticalPathOf(judgedPartOf(request, job), GraphSize::Full, job);
+    return Highlight{std::make_shared<const Matches>(eventsOnPath(*request.traces, *path)), path};
+  };
+  replace(request, find, std::nullopt, true);
 }
 
 void Highlighter::clear() {
@@ -72,14 +93,15 @@ void Highlighter::clear() {
   traces_.reset();
   find_ = nullptr;
   similar_.reset();
+  isPath_ = false;
   current_.reset();
   Q_EMIT changed();
 }
 
-void Highlighter::start(std::shared_ptr<const Matches> known) {
+void Highlighter::start(Highlight known) {
   task_.start(
       [traces = traces_, find = find_, known = std::move(known), extra = extraLanes_.all()](const Job& job) {
-        Highlight found{.matches = known ? known : std::make_shared<const Matches>(find(job))};
+        Highlight found = known.matches ? known : find(job);
         for (const ExtraLanes::Built& built : extra)
           found.extra.emplace_back(built, found.matches->stored(built.trace).projectedOn(*built.columns));
         found.overview = markOverview(*traces, *found.matches, job);

@@ -10,11 +10,15 @@
 
 namespace warpline {
 
+struct CriticalPath;
+
 /// What a search or a highlight has found, in the forms that drawing needs. Immutable.
 struct Highlight {
   static constexpr std::size_t kOverviewSlots = 1 << 16;
 
   std::shared_ptr<const Matches> matches;
+  /// Set where they are the events on this.
+  std::shared_ptr<const CriticalPath> path;
   std::vector<std::pair<ExtraLanes::Built, EventBits>> extra;
   /// The starts of those equal parts of the traces' extent in which a match starts.
   std::vector<Time> overview;
@@ -32,11 +36,13 @@ class Highlighter final : public QObject {
 
   void search(const ReportRequest& request, const SearchTerms& terms);
   void highlight(const ReportRequest& request, const SimilarEvents& similar);
+  void showPath(const ReportRequest& request);
   void clear();
 
   /// Nothing if nothing is highlighted.
   [[nodiscard]] const Highlight* current() const { return current_ ? &*current_ : nullptr; }
-  [[nodiscard]] bool isSearch() const { return find_ && !similar_; }
+  [[nodiscard]] bool isSearch() const { return find_ && !similar_ && !isPath_; }
+  [[nodiscard]] bool isPath() const { return isPath_; }
   [[nodiscard]] bool isWorking() const { return task_.job() != nullptr; }
   [[nodiscard]] const std::optional<SimilarEvents>& similar() const { return similar_; }
 
@@ -44,11 +50,17 @@ class Highlighter final : public QObject {
   void changed();
 
  private:
-  void start(std::shared_ptr<const Matches> known = nullptr);
+  using Finder = std::function<Highlight(const Job&)>;
+
+  void replace(const ReportRequest& request, Finder find, std::optional<SimilarEvents> similar = {},
+               bool isPath = false);
+  /// `known` has what an earlier run of the same search has found, or nothing.
+  void start(Highlight known = {});
 
   const ExtraLanes& extraLanes_;
   std::shared_ptr<const TraceSet> traces_;
-  std::function<Matches(const Job&)> find_;
+  Finder find_;
+  bool isPath_ = false;
   std::optional<SimilarEvents> similar_;
   std::optional<Highlight> current_;
   LatestTask task_;

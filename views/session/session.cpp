@@ -55,9 +55,10 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     // No view may look until every part is about the new traces.
     const std::array blockers{QSignalBlocker(this), QSignalBlocker(camera_), QSignalBlocker(rows_),
                               QSignalBlocker(highlighter_)};
-    request_ = {.traces = std::move(traces), .assumedGpu = state.assumedGpu};
+    request_ = {.traces = std::move(traces), .assumedGpu = state.assumedGpu, .prefersSteps = true};
+    changes_.clear();
     scopeMode_ = ScopeMode::WholeTrace;
-    isScopeChosen_ = false;
+
     selection_.reset();
     timeSelection_.reset();
     gap_.reset();
@@ -95,6 +96,7 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
   Q_EMIT camera_.changed();
   Q_EMIT highlighter_.changed();
   Q_EMIT colorsChanged();
+  Q_EMIT changesChanged();
   Q_EMIT requestChanged();
   Q_EMIT selectionChanged();
   Q_EMIT bookmarksChanged();
@@ -155,7 +157,7 @@ std::optional<TimeRange> Session::selectedSpan() const {
 
 void Session::setScope(ScopeMode mode, Scope fixed) {
   scopeMode_ = mode;
-  isScopeChosen_ = true;
+  request_.prefersSteps = false;
   scoping_.cancel();
   if (!fixed.side) fixed.side = request_.scope.side;
   if (fixed.side && fixed.range) fixed.side = traces().side(fixed.range->trace);
@@ -163,6 +165,7 @@ void Session::setScope(ScopeMode mode, Scope fixed) {
   request_.scope = std::move(fixed);
   if (mode == ScopeMode::Visible) request_.scope.time = viewport().visible();
   if (mode == ScopeMode::Selection) request_.scope.time = selectedSpan().value_or(TimeRange{});
+  if (highlighter_.isPath()) highlighter_.showPath(request_);
   Q_EMIT requestChanged();
 }
 
@@ -178,6 +181,18 @@ void Session::assumeGpu(std::optional<ComputeCapability> capability) {
   request_.assumedGpu = capability;
   setColorScheme(colors_.scheme());
   Q_EMIT requestChanged();
+}
+
+void Session::setChanges(Changes changes) {
+  changes_ = std::move(changes);
+  // The scope may change under them.
+  for (Change& change : changes_) change.isOptional = true;
+  Q_EMIT changesChanged();
+}
+
+void Session::showPrediction(Changes changes) {
+  setChanges(std::move(changes));
+  Q_EMIT predictionWanted();
 }
 
 void Session::setColorScheme(const ColorScheme& scheme) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "timeline/analysis/gaps/gap_explanation.h"
+#include "timeline/analysis/replay/change.h"
 #include "views/rows/timeline_rows.h"
 #include "views/session/camera.h"
 #include "views/session/highlighter.h"
@@ -66,11 +67,17 @@ class Session final : public QObject {
 
   [[nodiscard]] ScopeMode scopeMode() const { return scopeMode_; }
   /// False until the user has set one, even if that is the whole trace.
-  [[nodiscard]] bool isScopeChosen() const { return isScopeChosen_; }
+  [[nodiscard]] bool isScopeChosen() const { return !request_.prefersSteps; }
   /// `fixed` is the scope, unless the mode follows the view or the selection. Without a side of its own, it takes that
   /// of its range or rows, or else the one from before.
   void setScope(ScopeMode mode, Scope fixed = {});
   void assumeGpu(std::optional<ComputeCapability> capability);
+
+  /// What the What if tab replays.
+  [[nodiscard]] const Changes& changes() const { return changes_; }
+  void setChanges(Changes changes);
+  /// The same, and brings up that tab.
+  void showPrediction(Changes changes);
 
   [[nodiscard]] const EventColors& colors() const { return colors_; }
   void setColorScheme(const ColorScheme& scheme);
@@ -86,6 +93,8 @@ class Session final : public QObject {
   void selectionChanged();
   void timeSelectionChanged();
   void requestChanged();
+  void changesChanged();
+  void predictionWanted();
   void colorsChanged();
   void bookmarksChanged();
   /// A brief message for the status bar.
@@ -105,9 +114,10 @@ class Session final : public QObject {
   std::optional<GapExplanation> gap_;
   std::optional<TimeRange> timeSelection_;
   ScopeMode scopeMode_ = ScopeMode::WholeTrace;
-  bool isScopeChosen_ = false;
+
   /// Lets a pan or a drag come to rest before the tables follow.
   QTimer scopeDelay_;
+  Changes changes_;
   EventColors colors_;
   std::vector<Bookmark> bookmarks_;
   bool hasRangeOwnership_ = false;

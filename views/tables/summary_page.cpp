@@ -35,6 +35,8 @@ QString tinted(const QString& markup, QRgb color) {
   return "<span style='color:" + QColor(color).name() + "'>" + markup + "</span>";
 }
 
+QString predictionLink(const QString& target) { return linkMarkup(target, "Show\u00A0the\u00A0prediction"); }
+
 QVBoxLayout* column(std::initializer_list<QWidget*> widgets) {
   auto* layout = new QVBoxLayout;
   layout->setSpacing(4);
@@ -47,6 +49,7 @@ QVBoxLayout* column(std::initializer_list<QWidget*> widgets) {
 
 SummaryPage::SummaryPage(Session& session)
     : session_(session),
+      verdict_(makeLinkLabel()),
       startUp_(makeLinkLabel()),
       gpus_(new BarList("Time of each GPU")),
       legend_(makeLinkLabel()),
@@ -61,13 +64,16 @@ SummaryPage::SummaryPage(Session& session)
   legend_->setFont(uiFont(-1));
   findings_->setObjectName("findings");
   startUp_->setObjectName("start-up");
-  for (QLabel* label : {startUp_, legend_, findings_}) {
+  verdict_->setObjectName("verdict");
+  verdict_->setFont(uiFont(2));
+  for (QLabel* label : {verdict_, startUp_, legend_, findings_}) {
     label->setWordWrap(true);
     label->setMinimumWidth(1);
   }
   auto* page = new QWidget;
   auto* lines = new QVBoxLayout(page);
   lines->setContentsMargins(14, 6, 14, 8);
+  lines->addWidget(verdict_);
   lines->addWidget(startUp_);
   auto* layout = new QHBoxLayout;
   lines->addLayout(layout, 1);
@@ -75,7 +81,7 @@ SummaryPage::SummaryPage(Session& session)
   layout->addLayout(column({makeHeading("Time from the first kernel to the last"), gpus_, legend_, makeDivider(),
                             makeHeading("Top kernels, by share of kernel time"), kernels_}),
                     2);
-  layout->addLayout(column({makeHeading("What to fix first"), findings_}), 3);
+  layout->addLayout(column({makeHeading("What to fix first, and the time that it saves"), findings_}), 3);
   setWidget(page);
 
   connect(&session, &Session::tracesChanged, this, [this] { content_.reset(); });
@@ -84,8 +90,17 @@ SummaryPage::SummaryPage(Session& session)
   connect(
       findings_, &QLabel::linkActivated, this,
       [this](const QString& target) {
-        if (content_ && target.toUInt() < content_->summary.findings.size())
-          goToTarget(session_, content_->summary.findings[target.toUInt()].target, Zoom::IfTiny);
+        const uint index = target.section(' ', 1).toUInt();
+        if (!content_ || index >= content_->summary.findings.size()) return;
+        const Finding& finding = content_->summary.findings[index];
+        target.startsWith("show") ? goToTarget(session_, finding.target, Zoom::IfTiny)
+                                  : session_.showPrediction(finding.changes);
+      },
+      Qt::QueuedConnection);
+  connect(
+      verdict_, &QLabel::linkActivated, this,
+      [this] {
+        if (content_) session_.showPrediction(content_->verdict.changes);
       },
       Qt::QueuedConnection);
   connect(
@@ -103,15 +118,12 @@ void SummaryPage::refresh() {
   isStale_ = !isVisible() || !session_.hasTraces();
   if (isStale_) return task_.cancel();
   task_.start(
-      [asked = session_.request(), mode = session_.scopeMode(), isChosen = session_.isScopeChosen()](const Job& job) {
-        ReportRequest request = asked;
+      [asked = session_.request(), mode = session_.scopeMode()](const Job& job) {
+        const ReportRequest request = judgedPartOf(asked, job);
         const bool isOfRun = mode == ScopeMode::WholeTrace || mode == ScopeMode::WithoutWarmUp;
         const std::optional<StartUp> startUp = isOfRun ? startUpOf(request, job) : std::nullopt;
-        if (startUp && !isChosen) {
-          request.scope.time.start = startUp->span.end;
-          request.scope.followsWarmUp = true;
-        }
-        return Content{summarize(request, job), kernelRows(request, job), startUp, request.scope.followsWarmUp};
+        return Content{verdictOf(request, job), summarize(request, job), kernelRows(request, job), startUp,
+                       request.scope.followsWarmUp};
       },
       [this](Content content) {
         content_ = std::move(content);
@@ -121,7 +133,7 @@ void SummaryPage::refresh() {
 
 void SummaryPage::present() {
   showStartUp();
-  Q_EMIT presented();
+  showVerdict();
   if (!content_) {
     gpus_->setBars({});
     kernels_->setBars({});
@@ -131,6 +143,13 @@ void SummaryPage::present() {
   showGpus();
   showKernels();
   showFindings();
+}
+
+void SummaryPage::showVerdict() {
+  verdict_->setVisible(content_.has_value());
+  if (content_)
+    verdict_->setText(toQt(content_->verdict.text).toHtmlEscaped() +
+                      (content_->verdict.changes.empty() ? "" : " " + predictionLink("verdict")));
 }
 
 void SummaryPage::showStartUp() {
@@ -186,10 +205,13 @@ void SummaryPage::showFindings() {
   for (std::size_t i = 0; i < summary.findings.size(); ++i) {
     const Finding& finding = summary.findings[i];
     const QString cost =
-        finding.cost.ns == 0 ? "note" : toQt("≤ " + formatDuration(finding.cost)).replace(' ', "&nbsp;");
+        finding.cost.ns == 0
+            ? "note"
+            : toQt((finding.changes.empty() ? "≤ " : "") + formatDuration(finding.cost)).replace(' ', "&nbsp;");
     rows += "<tr><td align=right style='padding:0 12px 7px 0'>" + tinted(cost, theme.caution) +
             "</td><td style='padding-bottom:7px'>" + toQt(finding.message).toHtmlEscaped() + " " +
-            linkMarkup(QString::number(i), "Show") + "<br>" +
+            linkMarkup(QString("show %1").arg(i), "Show") +
+            (finding.changes.empty() ? "" : " · " + predictionLink(QString("predict %1").arg(i))) + "<br>" +
             tinted(toQt(finding.advice).toHtmlEscaped(), theme.dimText) + "</td></tr>";
   }
   findings_->setText(rows.isEmpty() ? tinted(toQt(describeNoFindings(summary)).toHtmlEscaped(), theme.dimText)

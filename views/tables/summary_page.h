@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QScrollArea>
 
+#include "timeline/analysis/replay/verdict.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/analysis/summary/summary.h"
@@ -11,8 +12,8 @@
 
 namespace warpline {
 
-/// Where each GPU's time went, the top kernels, and the findings, for the session's scope. Until the user chooses a
-/// scope, it leaves out start-up and warm-up. It works only while visible.
+/// The verdict, where each GPU's time went, the top kernels, and the findings, for the session's scope. Until the user
+/// chooses a scope, it leaves out start-up and warm-up. It works only while visible.
 class SummaryPage final : public QScrollArea {
   Q_OBJECT
 
@@ -21,14 +22,12 @@ class SummaryPage final : public QScrollArea {
 
   [[nodiscard]] bool leavesOutStartUp() const { return content_ && content_->leavesOutStartUp; }
 
- Q_SIGNALS:
-  void presented();
-
  protected:
   void showEvent(QShowEvent* event) override;
 
  private:
   struct Content {
+    RunVerdict verdict;
     Summary summary;
     std::vector<KernelRow> kernels;
     /// Only where the scope is the whole trace, or all but this.
@@ -37,6 +36,7 @@ class SummaryPage final : public QScrollArea {
   };
 
   void refresh();
+  void showVerdict();
   void showStartUp();
   void showGpus();
   void showKernels();
@@ -46,6 +46,7 @@ class SummaryPage final : public QScrollArea {
   Session& session_;
   std::optional<Content> content_;
   bool isStale_ = true;
+  QLabel* verdict_;
   QLabel* startUp_;
   BarList* gpus_;
   QLabel* legend_;

@@ -17,6 +17,7 @@
 #include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/theme/small_parts.h"
+#include "views/what_if/what_if_menu.h"
 
 namespace warpline {
 namespace {
@@ -323,6 +324,9 @@ void TablePage::fillColumnMenu(QMenu& menu) {
 void TablePage::showMenu(QPoint point) {
   auto* menu = new QMenu(this);
   menu->setAttribute(Qt::WA_DeleteOnClose);
+  if (const std::optional<EventRef> event =
+          view_->current() ? model_.table()->target((*model_.arrangement())[*view_->current()]).event : std::nullopt)
+    addWhatIfMenu(*menu, session_, *event);
   connect(menu->addAction("Copy rows\tCtrl+C"), &QAction::triggered, this, &TablePage::copySelectedRows);
   connect(menu->addAction("Save as CSV…"), &QAction::triggered, this, &TablePage::saveAsCsv);
   menu->addSeparator();

@@ -3,6 +3,7 @@
 #include <QUrl>
 #include <QVBoxLayout>
 
+#include "timeline/analysis/steps/steps.h"
 #include "timeline/analysis/summary/trace_info.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
@@ -10,7 +11,6 @@
 #include "timeline/table/report.h"
 #include "views/common/field_menu.h"
 #include "views/common/qt_text.h"
-#include "views/tables/summary_page.h"
 #include "views/theme/small_parts.h"
 
 namespace warpline {
@@ -52,7 +52,8 @@ TablesPanel::TablesPanel(Session& session)
       filter_(new QLineEdit),
       groupBy_(new QToolButton),
       scope_(new QToolButton),
-      pages_(new QStackedWidget) {
+      pages_(new QStackedWidget),
+      findingStartUp_(session.background()) {
   for (const TabInfo& tab : allTabs()) {
     pages_->addWidget(tab.makePage(session));
     tabs_->addTab(toQt(tab.title));
@@ -105,6 +106,13 @@ TablesPanel::TablesPanel(Session& session)
   connect(&session, &Session::tracesChanged, this, [this] {
     filter_->clear();
     const TraceSet& traces = session_.traces();
+    hasStartUp_ = false;
+    findingStartUp_.start(
+        [request = session_.request()](const Job& job) { return startUpOf(request, job).has_value(); },
+        [this](bool isFound) {
+          hasStartUp_ = isFound;
+          showScope();
+        });
     const int before = tabs_->currentIndex();
     for (const TabInfo& tab : allTabs())
       tabs_->setTabVisible(tabOf(tab.id), tab.isOffered == nullptr || tab.isOffered(traces));
@@ -116,7 +124,7 @@ TablesPanel::TablesPanel(Session& session)
   });
   connect(&session, &Session::requestChanged, this, &TablesPanel::showScope);
   connect(&session, &Session::colorsChanged, this, &TablesPanel::showScope);
-  connect(findChild<SummaryPage*>(), &SummaryPage::presented, this, &TablesPanel::showScope);
+
   tabs_->setCurrentIndex(tabOf(kKernelsTab));
   showScope();
 }
@@ -155,8 +163,7 @@ void TablesPanel::showScope() {
   const bool namesSide = side && currentTab().id != kCompareTab;
   // A row of one run is none of the other's, so a comparison takes all.
   const bool ignoresRows = side && !namesSide && session_.scopeMode() == ScopeMode::Rows;
-  const auto* summary = qobject_cast<const SummaryPage*>(pages_->currentWidget());
-  const bool leavesOutStartUp = summary != nullptr && !session_.isScopeChosen() && summary->leavesOutStartUp();
+  const bool leavesOutStartUp = currentTab().prefersSteps && !session_.isScopeChosen() && hasStartUp_;
   const std::string scope = leavesOutStartUp ? "without warm-up" : describeScope(session_);
   const std::string run = side == Side::Before ? "run before, " : "run after, ";
   scope_->setText(

@@ -41,6 +41,8 @@ class TablesPanel final : public QWidget {
   QToolButton* groupBy_;
   QToolButton* scope_;
   QStackedWidget* pages_;
+  bool hasStartUp_ = false;
+  LatestTask findingStartUp_;
 };
 
 }  // namespace warpline

@@ -7,6 +7,7 @@
 #include "views/tables/sql_editor.h"
 #include "views/tables/step_chart.h"
 #include "views/tables/summary_page.h"
+#include "views/what_if/what_if_page.h"
 
 namespace warpline {
 namespace {
@@ -30,14 +31,18 @@ std::vector<TabInfo> listTabs() {
   std::vector<TabInfo> tabs{
       {kCompareTab, "Compare", "", [](Session& session) { return new ComparePage(session); },
        [](const TraceSet& traces) { return traces.isComparison(); }, true},
-      {"summary", "Summary", "Ctrl+0", [](Session& session) { return new SummaryPage(session); }},
+      {"summary", "Summary", "Ctrl+0", [](Session& session) { return new SummaryPage(session); }, nullptr, false, false,
+       true},
   };
   for (const Report& report : reports()) {
     if (!report.tab) continue;
     tabs.push_back({report.tab->id, report.tab->title, report.tab->keys,
                     [&report](Session& session) { return makeReportPage(session, report); }, report.tab->isOffered,
-                    report.tab->hasFilter,
-                    std::ranges::count(report.options, kGroupByOption, &ReportOption::name) > 0});
+                    report.tab->hasFilter, std::ranges::count(report.options, kGroupByOption, &ReportOption::name) > 0,
+                    report.tab->prefersSteps});
+    if (report.tab->id == "path")
+      tabs.push_back({kWhatIfTab, "What if", "Ctrl+Shift+I", [](Session& session) { return new WhatIfPage(session); },
+                      nullptr, false, false, true});
   }
   tabs.push_back({"sql", "SQL", "Ctrl+Shift+S", makeSqlPage});
   tabs.push_back({"bookmarks", "Bookmarks", "Ctrl+7", [](Session& session) { return new BookmarkList(session); }});

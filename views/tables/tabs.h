@@ -11,6 +11,7 @@ namespace warpline {
 
 inline constexpr std::string_view kCompareTab = "compare";
 inline constexpr std::string_view kKernelsTab = "kernels";
+inline constexpr std::string_view kWhatIfTab = "what-if";
 inline constexpr std::string_view kDiagnosticsTab = "diagnostics";
 
 /// One tab of the tables panel: a report's, or one of the few that are more than a table.
@@ -24,6 +25,8 @@ struct TabInfo {
   bool (*isOffered)(const TraceSet&) = nullptr;
   bool hasFilter = false;
   bool hasGroupBy = false;
+  /// It follows ReportRequest::prefersSteps.
+  bool prefersSteps = false;
 };
 
 /// From left to right.

@@ -9,6 +9,7 @@
 
 #include "views/session/navigation.h"
 #include "views/timeline/overlays.h"
+#include "views/timeline/path_overlay.h"
 #include "views/timeline/timeline_accessible.h"
 
 namespace warpline {
@@ -156,6 +157,7 @@ void TimelineView::paintOverlays(QPainter& painter, const TimelineGeometry& geom
     accent.setAlpha(hasFocus() ? 36 : 16);
     painter.fillRect(geometry.clipOf(*line) & QRect(0, 0, headerWidth_ - 1, geometry.size().height()), accent);
   }
+  paintCriticalPath(painter, session_, geometry);
   paintBookmarks(painter, session_, geometry);
   paintTimeSelection(painter, session_, geometry);
   if (pointer_ && !isDragging) paintHover(painter, session_, geometry, *pointer_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "timeline/analysis/idle/gpu_profile.h"
+#include "timeline/analysis/replay/change.h"
 #include "timeline/table/table.h"
 
 namespace warpline {
@@ -10,12 +11,14 @@ struct Finding {
   std::string_view code;
   std::string message;
   std::string_view advice;
-  /// The most that fixing it could save; 0 for a notice.
+  /// What the replay of `changes` saves. Without those, the most that fixing it could save; 0 for a notice.
   Duration cost;
-  /// That as a share of the time from the scope's first kernel to its last, or of its ranges if those are longer; with
-  /// the copies before and after.
+  /// That as a share of the replayed time. Without changes, of the time from the scope's first kernel to its last, or
+  /// of its ranges if those are longer; with the copies before and after.
   double costPercent = 0;
   RowTarget target;
+  /// The fix. Empty where it cannot be replayed, or the trace cannot support a replay.
+  Changes changes;
 };
 
 /// Costliest first. With several GPUs, each finding is that of the GPU where it costs the most.

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "timeline/analysis/findings/rules.h"
+#include "timeline/analysis/replay/prediction.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/query/range_families.h"
@@ -19,7 +20,11 @@ Observations frequentSync(const RuleInput& in) {
   return {{fmt::format("The GPU was idle after {}, for {} in all, in calls such as {}.",
                        formatCount(waits.count, "synchronization"), formatDuration(waits.total),
                        nameInMessage(in.trace, waits.example)),
-           waits.total, waits}};
+           waits.total,
+           waits,
+           {},
+           {},
+           withoutWaits()}};
 }
 
 Observations shortKernels(const RuleInput& in) {
@@ -28,16 +33,27 @@ Observations shortKernels(const RuleInput& in) {
   if (gaps.count < kFewestKernels) return {};
   return {{fmt::format("{} of up to {} each came after a pause, of {} on average.", formatCount(gaps.count, "kernel"),
                        formatDuration(kShortKernel), formatDuration(gaps.total / gaps.count)),
-           gaps.total, gaps}};
+           gaps.total,
+           gaps,
+           {},
+           {},
+           {{ChangeKind::Graph, "*"}}}};
 }
 
 Observations allocationInLoop(const RuleInput& in) {
   constexpr std::int64_t kFewestGaps = 5;
   const Cost& calls = in.profile.allocations;
   if (calls.count < kFewestGaps) return {};
+  Changes changes;
+  for (const char* name : {"cu*alloc*", "cu*Alloc*", "cu*Free*"})
+    changes.push_back({.kind = ChangeKind::Drop, .name = name, .during = in.steady, .longest = kOneOff});
   return {{fmt::format("The GPU waited {}, for {} in all, on calls such as {}.", formatCount(calls.count, "time"),
                        formatDuration(calls.total), nameInMessage(in.trace, calls.example)),
-           calls.total, calls}};
+           calls.total,
+           calls,
+           {},
+           {},
+           changes}};
 }
 
 Observations slowSetUp(const RuleInput& in) {
@@ -52,7 +68,13 @@ Observations slowSetUp(const RuleInput& in) {
 Observations hostBound(const RuleInput& in) {
   std::map<std::string_view, Cost> families;
   Duration total;
+  Changes changes{{.kind = ChangeKind::Host, .name = "*", .during = in.kernels, .shortest = kBriefGap / 2}};
   for (const auto& [name, cost] : in.profile.host) {
+    if (name != NameId::None && in.trace.kindOf(name) == EventKind::Call && cost.total * 100 > in.profile.wall.total())
+      changes.push_back({.kind = ChangeKind::Drop,
+                         .name = std::string(in.trace.fullName(name)),
+                         .during = in.kernels,
+                         .shortest = kBriefGap / 2});
     families[RangeFamilies::of(in.trace).title(name)].add(cost);
     total += cost.total;
   }
@@ -65,7 +87,8 @@ Observations hostBound(const RuleInput& in) {
     message +=
         fmt::format(", {} of it in “{}”", formatPercent(std::round(percentOf(most.total, total))), oneLine(name, 60));
   if (in.profile.hostInWarmUp * 2 > total) message += ". Most of that is start-up and warm-up";
-  return {{message + ".", total, most}};
+  std::ranges::sort(std::span(changes).subspan(1), {}, &Change::name);
+  return {{message + ".", total, most, {}, {}, changes}};
 }
 
 Observations hostCommunication(const RuleInput& in) {

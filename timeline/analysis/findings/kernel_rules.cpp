@@ -26,9 +26,11 @@ Observations byKernel(const RuleInput& in, Estimate estimate) {
   // Even an empty kernel takes about this long, whatever its grid.
   constexpr Duration kFixedCost = kMicrosecond * 3;
   std::map<NameId, std::pair<Duration, Observation>> kernels;
+  std::map<std::string_view, Duration> running;
   for (std::size_t i = 0; i < in.profile.alone.size(); ++i) {
     const Cost& alone = in.profile.alone[i];
     const Launch& launch = in.trace.launches()[i];
+    running[in.trace.shortName(launch.name)] += in.profile.running[i];
     const Duration time = alone.total - kFixedCost * alone.count;
     if (time.ns <= 0 || in.trace.traitsOf(launch.name).isCommunication()) continue;
     const std::optional<Saving> saving = estimate(launch);
@@ -42,7 +44,11 @@ Observations byKernel(const RuleInput& in, Estimate estimate) {
                    std::string(in.trace.shortName(launch.name)), saving->advice};
   }
   Observations found;
-  for (auto& entry : kernels) found.push_back(std::move(entry.second.second));
+  for (auto& entry : kernels) {
+    Observation& seen = found.emplace_back(std::move(entry.second.second));
+    seen.changes = {
+        {ChangeKind::Kernel, seen.subject, std::round(1000 - 10 * percentOf(seen.cost, running[seen.subject])) / 1000}};
+  }
   return found;
 }
 

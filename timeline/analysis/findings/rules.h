@@ -2,6 +2,7 @@
 
 #include "timeline/analysis/findings/framework.h"
 #include "timeline/analysis/idle/gpu_profile.h"
+#include "timeline/analysis/replay/change.h"
 
 namespace warpline {
 
@@ -12,6 +13,9 @@ struct RuleInput {
   std::optional<ComputeCapability> assumedGpu;
   /// What of the GPU's communication is known to be waiting for other ranks.
   Duration waiting;
+  /// On the shared clock: from the GPU's first kernel to its last, and the part of that after the warm-up.
+  TimeRange kernels;
+  TimeRange steady;
 };
 
 /// What a rule has seen on one GPU, before findings are chosen across GPUs.
@@ -23,6 +27,8 @@ struct Observation {
   std::string subject;
   /// In place of the rule's.
   std::optional<Advice> advice;
+  /// The fix, if it can be replayed. What that saves then takes the place of `cost`.
+  Changes changes;
 };
 
 using Observations = std::vector<Observation>;

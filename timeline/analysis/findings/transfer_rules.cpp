@@ -29,7 +29,10 @@ Observations exposedCopies(const RuleInput& in, Cost copies, const Cost& outer, 
 }
 
 Observations pageableCopy(const RuleInput& in) {
-  return exposedCopies(in, in.profile.pageableCopies, in.profile.transfers.outerPageable, "to or from pageable memory");
+  Observations found =
+      exposedCopies(in, in.profile.pageableCopies, in.profile.transfers.outerPageable, "to or from pageable memory");
+  for (Observation& seen : found) seen.changes = {{.kind = ChangeKind::Pinned, .amount = kUsualPinnedRate}};
+  return found;
 }
 
 Observations exposedCopy(const RuleInput& in) {
@@ -58,7 +61,11 @@ Observations exposedCommunication(const RuleInput& in) {
                        waiting.ns > 0 ? "Up to " + formatDuration(waiting) +
                                             " of that was waiting for other ranks, and is not counted."
                                       : "That includes any waiting for other ranks."),
-           exposed - waiting, in.profile.communication}};
+           exposed - waiting,
+           in.profile.communication,
+           {},
+           {},
+           {{ChangeKind::Kernel, "communication", 0}}}};
 }
 
 /// The work on another GPU that ended just before a kernel started. On its own GPU nothing ran.

@@ -44,6 +44,12 @@ std::span<const IdlePiece> GapExplainer::explain(const Gap& gap, TimeRange part)
   return pieces_;
 }
 
+std::span<const IdlePiece> GapExplainer::explain(RowId thread, TimeRange part) {
+  pieces_.clear();
+  explainThread(threadAt(thread), Layer::Overhead, part);
+  return pieces_;
+}
+
 void GapExplainer::explainWithoutCopy(const Gap& gap, TimeRange part) {
   if (part.empty()) return;
   const EventId id = trace_.callOf(gap.next.id);

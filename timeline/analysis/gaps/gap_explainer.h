@@ -25,6 +25,9 @@ class GapExplainer {
   /// The pieces of `part`, which lies within the gap. They cover it exactly, in order, and last until the next call.
   [[nodiscard]] std::span<const IdlePiece> explain(const Gap& gap, TimeRange part);
 
+  /// The same for what a thread did during `part`.
+  [[nodiscard]] std::span<const IdlePiece> explain(RowId thread, TimeRange part);
+
  private:
   /// What a thread may be doing, in the order that the rules ask.
   enum class Layer : std::uint8_t { Overhead, Calls, Own, Lead, Count };

@@ -8,7 +8,6 @@
 namespace warpline {
 namespace {
 
-constexpr Duration kBriefGap = kMicrosecond * 100;
 /// A GPU takes a few microseconds between two kernels of a stream, even where both are queued.
 constexpr Duration kSchedulingPause = kMicrosecond * 10;
 
@@ -52,7 +51,8 @@ class Profiler {
         explainsGaps_(detail == GapDetail::Explained),
         profile_{.gpu = {events.id(), gpu},
                  .kernelSpan = {kAllTime.end, kAllTime.start},
-                 .alone = std::vector<Cost>(trace_.launches().size())} {
+                 .alone = std::vector<Cost>(trace_.launches().size()),
+                 .running = std::vector<Duration>(trace_.launches().size())} {
     for (const TimeRange window : events.windows()) windows_.push_back(window.clippedTo(work_.extent()));
     gaps_ = busy_ = compute_ = Coverage(windows_);
   }
@@ -98,6 +98,7 @@ class Profiler {
     profile_.kernelSpan = profile_.kernelSpan.joinedWith(work.span());
     if (kinds_[indexOf(work.name)] == EventKind::Graph) return profile_.graphs.add(work.span(), work.id);
     ++profile_.alone[work.detail].count;
+    profile_.running[work.detail] = addSaturating(profile_.running[work.detail], work.duration);
   }
 
   void creditAloneUntil(Time time) {

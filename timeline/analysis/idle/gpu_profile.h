@@ -12,6 +12,8 @@ namespace warpline {
 
 /// A call that takes this long is setting up a library or loading code, and is not a recurring cost.
 inline constexpr Duration kOneOff = kMillisecond * 20;
+/// A gap up to this long may be no more than the time that a launch takes.
+inline constexpr Duration kBriefGap = kMicrosecond * 100;
 /// Launching such a kernel takes about as long as running it.
 inline constexpr Duration kShortKernel = kMicrosecond * 20;
 
@@ -58,6 +60,8 @@ struct GpuProfile {
 
   /// For each Launch: the time in which one such kernel ran and no other did, and how many ran.
   std::vector<Cost> alone;
+  /// For each Launch: all the time of its kernels.
+  std::vector<Duration> running;
   Cost communication;
   Cost graphs;
   /// Idle time in large copies to or from pageable memory, and in their calls.

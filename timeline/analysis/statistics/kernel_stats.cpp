@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "timeline/analysis/replay/critical_path.h"
 #include "timeline/base/units.h"
 #include "timeline/table/launch_fields.h"
 #include "timeline/table/report.h"
@@ -20,6 +21,8 @@ void addNew(std::vector<std::string>& list, const std::vector<std::string>& word
     if (std::ranges::find(list, word) == list.end()) list.push_back(word);
   }
 }
+
+using PathTimes = std::optional<std::map<SharedName, Duration>>;
 
 enum class Grouping : std::uint8_t { Name, Configuration };
 
@@ -154,6 +157,25 @@ std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
   return fields;
 }
 
+/// The window also shows the time on the critical path.
+std::vector<Field<KernelRow>> windowFields(const ReportRequest& request, PathTimes times) {
+  std::vector<Field<KernelRow>> fields = kernelFields(request);
+  const auto onPath = [times = std::move(times)](const KernelRow& row) {
+    if (!times || row.launch != nullptr) return Value();
+    return Value(times->contains(row.name) ? std::min(times->at(row.name), row.durations.total).ns : 0);
+  };
+  const auto total =
+      std::ranges::find(fields, "total_ns", [](const Field<KernelRow>& field) { return field.info.key; });
+  fields.insert(total + 1, {{"path_ns", "On the path", ColumnType::Duration, Shown::Everywhere,
+                             "Its time on the critical path, which is the most that a faster kernel can gain"},
+                            onPath});
+  return fields;
+}
+
+TablePtr kernelPreview(const ReportRequest& request, const Job& job) {
+  return makeTable(windowFields(request, std::nullopt), kernelRows(request, job));
+}
+
 }  // namespace
 
 void KernelRow::include(const Trace& trace, const Launch& used, std::optional<ComputeCapability> assumedGpu) {
@@ -209,7 +231,7 @@ std::vector<KernelRow> kernelRowsWithConfigurations(const ReportRequest& request
 }
 
 TablePtr kernelTree(const ReportRequest& request, const Job& job) {
-  std::vector<Field<KernelRow>> fields = kernelFields(request);
+  std::vector<Field<KernelRow>> fields = windowFields(request, kernelTimesOnPath(request, job));
   fields[0].value = [name = fields[0].value](const KernelRow& row) {
     return row.launch == nullptr ? name(row) : Value(describeShape(*row.launch));
   };
@@ -227,7 +249,7 @@ Report kernelReport() {
                            .whenEmpty = "The trace has no kernels. The Diagnostics tab says why that may be.",
                            .sortKey = "total_ns",
                            .tabulate = kernelTree,
-                           .preview = kernelTable}};
+                           .preview = kernelPreview}};
 }
 
 Report configurationReport() { return {.command = "stats", .by = "config", .tabulate = configurationTable}; }

@@ -103,9 +103,12 @@ Steps findSteps(const Trace& trace, TraceId id, const Job& job) {
 }
 
 Steps findSteps(const ReportRequest& request, const Job& job) {
-  const TraceSet& traces = *request.traces;
+  return findSteps(*request.traces, request.scope.side, job);
+}
+
+Steps findSteps(const TraceSet& traces, std::optional<Side> side, const Job& job) {
   for (const TraceId id : traces.ids()) {
-    if (request.scope.side && traces.side(id) != request.scope.side) continue;
+    if (side && traces.side(id) != side) continue;
     if (Steps steps = findSteps(traces[id], id, job); !steps.all.empty()) return steps;
   }
   return {};
@@ -141,6 +144,15 @@ std::optional<StartUp> startUpOf(const ReportRequest& request, const Job& job) {
   }
   if (!end || *end <= work.start) return std::nullopt;
   return StartUp{{work.start, *end}, percentOf(std::min(*end, work.end) - work.start, work.length())};
+}
+
+ReportRequest judgedPartOf(ReportRequest request, const Job& job) {
+  if (const std::optional<StartUp> startUp =
+          std::exchange(request.prefersSteps, false) ? startUpOf(request, job) : std::nullopt) {
+    request.scope.time.start = startUp->span.end;
+    request.scope.followsWarmUp = true;
+  }
+  return request;
 }
 
 }  // namespace warpline

@@ -12,6 +12,7 @@ namespace warpline {
 
 /// Of the first trace that has any, among those of the scope's side. The rest of the scope is ignored.
 [[nodiscard]] Steps findSteps(const ReportRequest& request, const Job& job);
+[[nodiscard]] Steps findSteps(const TraceSet& traces, std::optional<Side> side, const Job& job);
 
 inline constexpr const char* kNoWarmUp = "No step repeats in this trace, so it has no warm-up to leave out.";
 
@@ -34,5 +35,8 @@ struct StartUp {
 
 /// Nothing where there are no steps, or no GPU worked before them.
 [[nodiscard]] std::optional<StartUp> startUpOf(const ReportRequest& request, const Job& job);
+
+/// The request itself, unless it prefers steps and the run has a start-up to leave out.
+[[nodiscard]] ReportRequest judgedPartOf(ReportRequest request, const Job& job);
 
 }  // namespace warpline

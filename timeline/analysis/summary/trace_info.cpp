@@ -1,5 +1,6 @@
 #include "timeline/analysis/summary/trace_info.h"
 
+#include "timeline/analysis/replay/verdict.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
 #include "timeline/analysis/summary/row_tables.h"
 #include "timeline/analysis/summary/summary.h"
@@ -90,6 +91,7 @@ Document traceInfo(const ReportRequest& request, const Job& job) {
   };
   constexpr std::size_t kTop = 5;
   Summary summary = summarize(request, job);
+  const RunVerdict verdict = verdictOf(request, job);
   summary.findings.resize(std::min(summary.findings.size(), kTop));
   const auto wall = [whole = summary.wall](Duration WallSplit::*part) {
     return [=](const Totals&) { return (whole.*part).ns; };
@@ -129,6 +131,9 @@ Document traceInfo(const ReportRequest& request, const Job& job) {
           {{"total_idle_ns", "  Idle", Duration}, [idle = summary.wall.withoutKernels()](T) { return idle.ns; }},
           {{"exposed_copy_ns", "    With a copy running", Duration}, wall(&WallSplit::copies)},
           {{"idle_ns", "    With nothing running", Duration}, wall(&WallSplit::idle)},
+          {{"bound", "Bound by", Text, Shown::OnRequest},
+           [=](T) { return std::string(kBoundKeys.at(indexOf(verdict.bound))); }},
+          {{"verdict", "Verdict", Paragraph, Shown::OnRequest}, [=](T) { return verdict.text; }},
       },
       {totalsOf(request, job)});
   return {fields,
@@ -137,7 +142,8 @@ Document traceInfo(const ReportRequest& request, const Job& job) {
             excerptOf(kernelTable(request, job), kTop,
                       {"short_name", "name", "share_percent", "total_ns", "count", "median_ns"})},
            {"findings", "Top findings", findingTable(std::move(summary.findings))},
-           {"diagnostics", "Diagnostics", diagnosticTable(*traces)}}};
+           {"diagnostics", "Diagnostics", diagnosticTable(*traces)}},
+          verdict.text};
 }
 
 Report diagnosticReport() {

@@ -1,0 +1,229 @@
+#include "timeline/analysis/replay/critical_path.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "timeline/analysis/gaps/gap_explainer.h"
+#include "timeline/analysis/replay/graph_notes.h"
+#include "timeline/analysis/steps/steps.h"
+#include "timeline/query/range_families.h"
+
+namespace warpline {
+namespace {
+
+PathKind pathKindOfCall(CallKind call) {
+  switch (call) {
+    case CallKind::Launch:
+    case CallKind::GraphLaunch:
+      return PathKind::Launch;
+    case CallKind::Copy:
+      return PathKind::Copy;
+    case CallKind::Synchronization:
+      return PathKind::Synchronization;
+    case CallKind::Allocation:
+      return PathKind::Allocation;
+    default:
+      return PathKind::Call;
+  }
+}
+
+PathSegment segmentOf(const TraceSet& traces, const DependencyGraph& graph, NodeId to, const Edge& edge,
+                      TimeRange span) {
+  // A GPU's own pause between two kernels is far shorter, so anything longer is a wait that the trace does not record.
+  constexpr Duration kLongestPause = kMicrosecond * 30;
+  const Node& node = graph[edge.kind == EdgeKind::Launch ? edge.from : to];
+  PathSegment segment{span, node.event, node.row, PathKind::Unknown, edge.isInferred};
+  if (edge.kind == EdgeKind::Host)
+    return {span, {node.event.trace}, node.row, PathKind::Host, edge.isInferred, edge.delay > kLongestLaunchPause};
+  if (node.event.event == EventId::None) return segment;
+  const Trace& trace = traces[node.event.trace];
+  const NameId name = trace.nameOf(node.event.event);
+  if (edge.kind == EdgeKind::Work) {
+    segment.kind = trace.traitsOf(name).isCommunication() ? PathKind::Communication : PathKind::Kernel;
+    if (isTransfer(trace.kindOf(name))) segment.kind = PathKind::Copy;
+  } else if (edge.kind == EdgeKind::Queue) {
+    if (span.length() <= kLongestPause) segment.kind = PathKind::Queue;
+  } else if (edge.kind != EdgeKind::Unexplained) {
+    const bool isHeldUp =
+        edge.kind == EdgeKind::Launch && edge.delay > trace.durationOf(node.event.event) + kLongestPause;
+    if (!isHeldUp) segment.kind = pathKindOfCall(trace.traitsOf(name).call);
+  }
+  return segment;
+}
+
+/// Walks back from the end. Where a delay is negative, what came before is cut short by as much.
+template <typename TimeOf, typename EdgeOf>
+std::vector<PathSegment> walkBack(const TraceSet& traces, const DependencyGraph& graph, TimeOf timeOf,
+                                  EdgeOf bindingEdge, const Job& job) {
+  std::vector<PathSegment> segments;
+  const Time origin = graph.span().start;
+  Time until = timeOf(graph.end());
+  for (NodeId node = graph.end(); until > origin;) {
+    job.poll(segments.size());
+    const Edge* edge = bindingEdge(node);
+    const Time from = edge == nullptr ? origin : std::clamp(timeOf(edge->from), origin, until);
+    if (from < until)
+      segments.push_back(edge == nullptr ? PathSegment{{from, until}}
+                                         : segmentOf(traces, graph, node, *edge, {from, until}));
+    until = from;
+    if (edge != nullptr) node = edge->from;
+  }
+  std::ranges::reverse(segments);
+  return segments;
+}
+
+PathKind pathKindOfHost(IdleCause cause) {
+  if (cause == IdleCause::Communication) return PathKind::Communication;
+  return cause == IdleCause::Profiler ? PathKind::Profiler : PathKind::Host;
+}
+
+std::vector<PathSegment> splitHostWork(const TraceSet& traces, const std::vector<PathSegment>& whole, const Job& job) {
+  std::vector<std::optional<GapExplainer>> explainers(traces.size());
+  std::vector<PathSegment> segments;
+  segments.reserve(whole.size() + whole.size() / 4);
+  for (const PathSegment& segment : whole) {
+    job.poll(segments.size());
+    const TraceId id = segment.event.trace;
+    const ClockMap& clock = traces.clock(id);
+    if (segment.kind != PathKind::Host || segment.row == RowId::None || clock.toLocal(segment.span).empty()) {
+      segments.push_back(segment);
+      continue;
+    }
+    std::optional<GapExplainer>& explainer = explainers[indexOf(id)];
+    if (!explainer) explainer.emplace(traces[id]);
+    Time at = segment.span.start;
+    for (const IdlePiece& piece : explainer->explain(segment.row, clock.toLocal(segment.span))) {
+      const Time end = std::clamp(clock.toShared(piece.span.end), at, segment.span.end);
+      segments.push_back({{std::exchange(at, end), end},
+                          {id, piece.evidence},
+                          segment.row,
+                          pathKindOfHost(piece.cause),
+                          segment.isInferred,
+                          segment.isLong});
+    }
+    segments.back().span.end = segment.span.end;
+  }
+  return segments;
+}
+
+CriticalPath measurePath(const TraceSet& traces, const GraphPtr& graph, const Job& job) {
+  const auto timeOf = [&](NodeId node) { return (*graph)[node].time; };
+  const auto bindingEdge = [&](NodeId node) -> const Edge* {
+    const IndexRange edges = graph->edgesTo(node);
+    for (const Edge& edge : std::span(graph->edges).subspan(edges.first, edges.size())) {
+      if (timeOf(edge.from) + edge.delay == timeOf(node)) return &edge;
+    }
+    return nullptr;
+  };
+  return {graph, splitHostWork(traces, walkBack(traces, *graph, timeOf, bindingEdge, job), job)};
+}
+
+}  // namespace
+
+std::span<const PathSegment> CriticalPath::during(TimeRange time) const {
+  const auto first = std::ranges::partition_point(
+      segments, [&](const PathSegment& segment) { return segment.span.end <= time.start; });
+  return {first, std::partition_point(first, segments.end(),
+                                      [&](const PathSegment& segment) { return segment.span.start < time.end; })};
+}
+
+PathPtr criticalPathOf(const ReportRequest& request, GraphSize size, const Job& job) {
+  const GraphPtr graph = dependencyGraphOf(request, size, job);
+  return request.traces->derived().get<CriticalPath>(std::pair(request.scope, graph->window.time), job,
+                                                     [&] { return measurePath(*request.traces, graph, job); });
+}
+
+std::vector<PathSegment> pathOfReplay(const TraceSet& traces, const DependencyGraph& graph, const Delays& delays,
+                                      std::span<const Time> times, const Job& job) {
+  const auto timeOf = [&](NodeId node) { return times[indexOf(node)]; };
+  const auto bindingEdge = [&](NodeId node) -> const Edge* {
+    const IndexRange edges = graph.edgesTo(node);
+    for (std::uint32_t i = edges.first; i < edges.last; ++i) {
+      if (delays.ofEdge[i] != Delays::kRemoved && timeOf(graph.edges[i].from) + delays.ofEdge[i] == timeOf(node))
+        return &graph.edges[i];
+    }
+    return nullptr;
+  };
+  return walkBack(traces, graph, timeOf, bindingEdge, job);
+}
+
+std::string_view nameOf(const TraceSet& traces, const PathSegment& segment) {
+  if (segment.kind == PathKind::Queue) return "(between queued work)";
+  if (segment.kind == PathKind::Unknown) return "(not in the trace)";
+  if (segment.event.event == EventId::None) return "(no range or operator)";
+  const Trace& trace = traces[segment.event.trace];
+  const NameId name = trace.nameOf(segment.event.event);
+  return isGpuWork(trace.kindOf(name)) ? traces.shortName(traces.shared(segment.event.trace, name))
+                                       : RangeFamilies::of(trace).title(name);
+}
+
+std::optional<std::map<SharedName, Duration>> kernelTimesOnPath(const ReportRequest& request, const Job& job) {
+  const PathPtr path = criticalPathOf(request, GraphSize::Quick, job);
+  if (!whyUnreliable(*path->graph).empty()) return std::nullopt;
+  std::map<SharedName, Duration> times;
+  for (const PathSegment& segment : path->segments) {
+    if ((segment.kind == PathKind::Kernel || segment.kind == PathKind::Communication) &&
+        segment.event.event != EventId::None)
+      times[request.traces->nameOf(segment.event)] += segment.span.length();
+  }
+  for (auto& entry : times) entry.second = path->graph->window.scaledUp(entry.second);
+  return times;
+}
+
+Matches eventsOnPath(const TraceSet& traces, const CriticalPath& path) {
+  std::vector<EventBits> events;
+  for (const TraceId id : traces.ids()) events.emplace_back(traces[id].eventCount());
+  for (const PathSegment& segment : path.segments) {
+    const bool isOwnTime =
+        segment.kind != PathKind::Host && segment.kind != PathKind::Queue && segment.kind != PathKind::Unknown;
+    if (isOwnTime && segment.event.event != EventId::None)
+      events[indexOf(segment.event.trace)].insert(indexOf(segment.event.event));
+  }
+  return {traces, std::move(events)};
+}
+
+std::optional<PathPosition> positionOf(const ReportRequest& asked, EventRef event, const Job& job) {
+  const TraceSet& traces = *asked.traces;
+  const TimeRange span = traces.spanOf(event);
+  ReportRequest request = judgedPartOf(asked, job);
+  if (const TimeRange window = dependencyGraphOf(request, GraphSize::Quick, job)->window.time;
+      span.clippedTo(window).empty() && asked.scope.time.contains(span.start))
+    request.scope.time =
+        TimeRange{span.start - window.length() / 2, span.end + window.length() / 2}.clippedTo(asked.scope.time);
+  const Trace& trace = traces[event.trace];
+  const PathPtr path = criticalPathOf(request, GraphSize::Quick, job);
+  const DependencyGraph& graph = *path->graph;
+  if (!whyUnreliable(graph).empty()) return std::nullopt;
+  const auto slack = traces.derived().get<std::vector<Duration>>(std::pair(request.scope, graph.window.time), job,
+                                                                 [&] { return slackOf(graph, job); });
+  const RowId thread = trace.row(trace.rowOf(event.event)).parent;
+  const bool isWork = isGpuWork(trace.kindOf(event.event));
+  const bool isOfThread = trace.row(thread).kind == RowKind::Thread;
+
+  // A stretch of a thread holds up the next node of that thread after its start, and those up to its end.
+  std::optional<PathPosition> position;
+  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+    const Node& node = graph.nodes[i];
+    const bool isOwn =
+        isWork ? node.event == event && node.kind == NodeKind::WorkEnd
+               : isOfThread && node.event.trace == event.trace && node.row == thread && node.time > span.start;
+    if (!isOwn) continue;
+    position = {{}, position ? std::min(position->slack, (*slack)[i]) : (*slack)[i]};
+    if (node.time >= span.end) break;
+  }
+  if (!position || (!isWork && span.clippedTo(graph.span()).empty())) return std::nullopt;
+  for (const PathSegment& segment : path->during({span.start, isWork ? span.end : kAllTime.end})) {
+    if (segment.event.trace != event.trace || segment.kind == PathKind::Queue || segment.kind == PathKind::Unknown)
+      continue;
+    if (!isWork && segment.row == thread) position->onPath += segment.span.clippedTo(span).length();
+    const EventId call =
+        isWork || trace.kindOf(event.event) == EventKind::Call ? EventId::None : trace.callOf(segment.event.event);
+    const bool isLaunchedIn = call != EventId::None && span.contains(traces.spanOf({event.trace, call}).start) &&
+                              trace.row(trace.rowOf(call)).parent == thread;
+    if (isLaunchedIn || (isWork && segment.event == event)) position->onPath += segment.span.length();
+  }
+  return position;
+}
+
+}  // namespace warpline

@@ -1,0 +1,257 @@
+#include "timeline/analysis/replay/dependency_graph.h"
+
+#include <algorithm>
+
+#include "timeline/analysis/replay/host_waits.h"
+#include "timeline/query/range_ownership.h"
+#include "timeline/query/seeker.h"
+
+namespace warpline {
+namespace {
+
+/// What a call takes that only puts something into a stream.
+constexpr Duration kPlainCall = kMicrosecond * 8;
+
+/// Adds one trace to a graph, call by call.
+class TraceGraph {
+ public:
+  TraceGraph(const TraceSet& traces, const ScopedEvents& scope, GraphDraft& draft, CollectiveJoins& collectives,
+             const Job& job)
+      : scope_(scope),
+        trace_(scope.trace()),
+        clock_(traces.clock(scope.id())),
+        window_(clock_.toLocal(draft.graph().window.time)),
+        draft_(draft),
+        job_(job),
+        streams_(traces, scope, window_, draft, collectives, job),
+        waits_(scope, window_, draft, streams_),
+        seeker_(trace_),
+        blocking_(trace_.nameCount()) {
+    for (std::size_t i = 0; i < blocking_.size(); ++i) {
+      if (trace_.kindOf(idAt<NameId>(i)) == EventKind::Call)
+        blocking_[i] = blockingOf(trace_.fullName(idAt<NameId>(i)));
+    }
+  }
+
+  /// Returns the nodes that the end of the scope waits for.
+  std::vector<NodeId> build() {
+    draft_.graph().gaps.clocksDisagree |= !trace_.clocksAgree();
+    const std::vector<LanePart> parts = trace_.clocksAgree() ? findThreads() : std::vector<LanePart>();
+    mergeByStart(parts, [&](std::uint32_t part, const Event& call) {
+      job_.poll(indexOf(call.id));
+      if (call.id >= threads_[part].next) addCall(threads_[part], call);
+    });
+    std::vector<NodeId> last = streams_.finish();
+    if (draft_.graph().window.endsWithRange && trace_.clocksAgree()) addRangeEnds(last);
+    std::map<RowId, std::int64_t> separate;
+    for (const Thread& thread : threads_)
+      separate[thread.process] += thread.stream != nullptr && !thread.wasHandedTo ? 1 : 0;
+    for (const auto& entry : separate) draft_.graph().gaps.separateThreads += entry.second > 1 ? entry.second : 0;
+    return last;
+  }
+
+ private:
+  struct Thread {
+    RowId id;
+    RowId process;
+    /// Numbers of stored lanes. Those after the first hold calls within calls.
+    IndexRange lanes;
+    bool runsAutograd = false;
+    std::vector<CallNodes>* calls = nullptr;
+    /// Calls before this one have been added.
+    EventId next{};
+    NodeId last = DependencyGraph::kOrigin;
+    StreamGraph::Stream* stream = nullptr;
+    bool wasHandedTo = false;
+  };
+
+  /// The threads that have launched work last in a process.
+  struct Turns {
+    Thread* current = nullptr;
+    std::int64_t launches = 0;
+    std::vector<Thread*> launchers;
+  };
+
+  std::vector<LanePart> findThreads() {
+    std::vector<LanePart> parts;
+    for (const Row& row : trace_.rows()) {
+      if (row.kind != RowKind::Calls || row.lanes.empty() || trace_.row(row.parent).kind != RowKind::Thread) continue;
+      const Lane lane = trace_.storedLanes()[row.lanes.first];
+      const IndexRange calls = lane.startingIn({window_.start, window_.end + Duration{1}});
+      if (calls.empty()) continue;
+      parts.push_back({lane, calls});
+      threads_.push_back({row.parent, row.process, row.lanes, RangeOwnership::of(trace_).runsAutograd(row.parent),
+                          &draft_.graph().threads[{scope_.id(), row.parent}]});
+      threads_.back().calls->reserve(calls.size());
+    }
+    return parts;
+  }
+
+  /// Nothing records that one thread sleeps while another works for it. That holds for autograd's workers, and is
+  /// taken to hold where threads take turns in filling one stream.
+  NodeId addHostNode(Thread& thread, Node node, const StreamGraph::Stream* stream) {
+    constexpr std::int64_t kFewestInTurn = 3;
+    causes_.assign(1, {thread.last, EdgeKind::Host});
+    const Turns& turns = turns_[thread.process];
+    constexpr std::size_t kMostLaunchers = 64;
+    for (const Thread* other : std::span(turns.launchers).last(std::min(turns.launchers.size(), kMostLaunchers))) {
+      const bool takesTurns = other == turns.current && other->stream == (stream != nullptr ? stream : thread.stream) &&
+                              turns.launches >= kFewestInTurn;
+      const bool isAutograd = other->runsAutograd != thread.runsAutograd && trace_.row(thread.id).kernels > 0 &&
+                              trace_.row(other->id).kernels > 0;
+      const Time end = draft_.timeOf(other->last);
+      if (other == &thread || !(isAutograd || takesTurns) || end <= draft_.timeOf(thread.last) || end > node.time)
+        continue;
+      causes_.push_back({other->last, EdgeKind::Host, {}, true});
+      thread.wasHandedTo = true;
+    }
+    return draft_.add(node, causes_);
+  }
+
+  /// A loop that asks whether work is done counts as one call.
+  void takeInQueries(Thread& thread, HostWaits::Call& call) {
+    constexpr std::uint32_t kFewestQueries = 8;
+    constexpr Duration kLongestPause = kMicrosecond * 20;
+    const Lane lane = trace_.storedLanes()[thread.lanes.first];
+    const std::uint32_t first = indexOf(call.event.id) - lane.offset();
+    std::uint32_t last = first;
+    while (last + 1 < lane.size() && lane.name(last + 1) == call.event.name &&
+           lane.start(last + 1) - lane.end(last) < kLongestPause && lane.start(last + 1) < window_.end)
+      ++last;
+    call.polls = last - first + 1 >= kFewestQueries;
+    if (!call.polls) return;
+    call.event.duration = lane.end(last) - call.event.start;
+    thread.next = idAt<EventId>(lane.offset() + last + 1);
+  }
+
+  void findWork(const Thread& thread, HostWaits::Call& call) {
+    work_.clear();
+    const auto take = [&](IndexRange calls) {
+      for (const EventId id : seeker_.launchedBy(calls)) {
+        const Event event = trace_.event(id);
+        if (trace_.kindOf(event.name) == EventKind::Wait) {
+          call.wait = id;
+        } else {
+          work_.push_back(event);
+        }
+      }
+    };
+    take({indexOf(call.event.id), indexOf(call.event.id) + 1});
+    for (std::uint32_t lane = thread.lanes.first + 1; lane < thread.lanes.last; ++lane) {
+      if (const IndexRange inner = seeker_.startingIn(lane, call.event.span()); !inner.empty()) take(inner);
+    }
+    if (work_.size() > 1) std::ranges::stable_sort(work_, {}, &Event::start);
+  }
+
+  void launch(Thread& thread, HostWaits::Call& call, NodeId start) {
+    // Work is there to run when its call returns, unless the call goes on to wait.
+    const bool mayWait = call.event.duration > kPlainCall * 4;
+    const bool isGraph = trace_.traitsOf(call.event.name).call == CallKind::GraphLaunch;
+    const Cause cause{start, EdgeKind::Launch, mayWait && !isGraph ? kPlainCall : call.event.duration};
+    if (isGraph) {
+      call.launched.push_back(streams_.launchGraph(work_, cause));
+    } else {
+      for (const Event& work : work_) call.launched.push_back(streams_.launch(work, cause));
+    }
+    Turns& turns = turns_[thread.process];
+    if (thread.stream == nullptr) turns.launchers.push_back(&thread);
+    thread.stream = call.launched.back().stream;
+    turns.launches = std::exchange(turns.current, &thread) == &thread ? turns.launches + 1 : 1;
+  }
+
+  void addCall(Thread& thread, const Event& event) {
+    HostWaits::Call& call = call_;
+    call.launched.clear();
+    call = {event,
+            {},
+            thread.process,
+            blocking_[indexOf(event.name)],
+            false,
+            EventId::None,
+            std::move(call.launched),
+            thread.stream};
+    if (call.blocking == Blocking::Query) takeInQueries(thread, call);
+    call.span = clock_.toShared(call.event.span());
+    findWork(thread, call);
+    const EventRef ref{scope_.id(), event.id};
+    const NodeId start = addHostNode(thread, {call.span.start, ref, thread.id, 0, NodeKind::CallStart},
+                                     work_.empty() ? nullptr : &streams_.streamOf(work_[0].id));
+    if (!work_.empty()) launch(thread, call, start);
+
+    // What a call does after its wait takes as long whether it has waited or not.
+    const std::span<const Cause> awaited = waits_.add(call);
+    Time released = call.span.start;
+    for (const Cause& cause : awaited) released = std::max(released, draft_.timeOf(cause.from));
+    const Duration rest = call.span.end - released;
+    const Duration own =
+        !awaited.empty() && !work_.empty() ? std::min(kPlainCall, call.span.length()) : std::max(rest, Duration());
+    causes_.assign(1, {start, EdgeKind::Call, own});
+    for (const Cause& cause : awaited) causes_.push_back({cause.from, cause.kind, rest, cause.isInferred});
+    thread.last = draft_.add({call.span.end, ref, thread.id, 0, NodeKind::CallEnd}, causes_);
+    thread.calls->push_back({start, thread.last, !work_.empty(), !awaited.empty()});
+  }
+
+  void addRangeEnds(std::vector<NodeId>& last) {
+    std::map<RowId, Event> ranges;
+    for (const RowKind kind : {RowKind::Ranges, RowKind::Operators, RowKind::Python}) {
+      scope_.forEach(kind, job_, [&](RowId row, const Event& range) {
+        Event& latest = ranges.try_emplace(trace_.row(row).parent, range).first->second;
+        if (range.end() > latest.end()) latest = range;
+      });
+    }
+    for (const auto& [id, range] : ranges) {
+      const auto found = std::ranges::find(threads_, id, &Thread::id);
+      Thread thread = found != threads_.end() ? *found : Thread{id, trace_.row(id).process};
+      const Time end = clock_.toShared(std::min(range.end(), scope_.time().end));
+      if (thread.calls != nullptr) {
+        const auto later = std::ranges::partition_point(
+            *thread.calls, [&](const CallNodes& call) { return draft_.timeOf(call.end) <= end; });
+        thread.last = later == thread.calls->begin() ? DependencyGraph::kOrigin : (later - 1)->end;
+      }
+      last.push_back(addHostNode(thread, {end, {scope_.id(), range.id}, id, 0, NodeKind::End}, nullptr));
+    }
+  }
+
+  const ScopedEvents& scope_;
+  const Trace& trace_;
+  const ClockMap& clock_;
+  TimeRange window_;
+  GraphDraft& draft_;
+  const Job& job_;
+  StreamGraph streams_;
+  HostWaits waits_;
+  Seeker seeker_;
+  std::vector<Blocking> blocking_;
+  std::vector<Thread> threads_;
+  std::map<RowId, Turns> turns_;
+  /// These only keep their memory from one call to the next.
+  HostWaits::Call call_;
+  std::vector<Event> work_;
+  std::vector<Cause> causes_;
+};
+
+DependencyGraph buildGraph(const TraceSet& traces, const Scope& scope, const GraphWindow& window, const Job& job) {
+  GraphDraft draft(window);
+  // Every event has two nodes, and most nodes have one edge.
+  draft.graph().nodes.reserve(window.events * 2 + window.events / 8);
+  draft.graph().edges.reserve(window.events * 3);
+  CollectiveJoins collectives(traces, scope, draft, job);
+  std::vector<NodeId> last;
+  for (const ScopedEvents& events : resolveScope(traces, scope, job)) {
+    if (!events.time().empty() && !window.time.empty())
+      std::ranges::copy(TraceGraph(traces, events, draft, collectives, job).build(), std::back_inserter(last));
+  }
+  return draft.finish(std::move(last), job);
+}
+
+}  // namespace
+
+GraphPtr dependencyGraphOf(const ReportRequest& request, GraphSize size, const Job& job) {
+  const TraceSet& traces = *request.traces;
+  const auto window = traces.derived().get<GraphWindow>(std::pair(request.scope, size), job,
+                                                        [&] { return windowOf(traces, request.scope, size, job); });
+  return traces.derived().get<DependencyGraph>(std::pair(request.scope, window->time), job,
+                                               [&] { return buildGraph(traces, request.scope, *window, job); });
+}
+
+}  // namespace warpline

@@ -1,0 +1,225 @@
+#include "timeline/analysis/replay/stream_graph.h"
+
+#include <algorithm>
+#include <array>
+
+namespace warpline {
+namespace {
+
+/// Clocks and records are not exact enough to order what lies closer than this.
+constexpr Duration kOrderTolerance = kMicrosecond * 2;
+
+}  // namespace
+
+StreamGraph::StreamGraph(const TraceSet& traces, const ScopedEvents& scope, TimeRange window, GraphDraft& draft,
+                         CollectiveJoins& collectives, const Job& job)
+    : scope_(scope),
+      trace_(scope.trace()),
+      clock_(traces.clock(scope.id())),
+      draft_(draft),
+      collectives_(collectives),
+      pause_(measurePause(window)) {
+  for (std::size_t i = 0; i < trace_.rows().size(); ++i) {
+    const Row& row = trace_.rows()[i];
+    if (row.kind != RowKind::Stream || row.events == 0) continue;
+    Stream& stream = streams_[idAt<RowId>(i)] = {idAt<RowId>(i), &row};
+    byProcess_[row.process].push_back(&stream);
+    if (row.streamKind == StreamKind::Blocking || row.streamKind == StreamKind::Legacy)
+      blocking_[row.parent].push_back(&stream);
+  }
+  findUnlaunched(window, job);
+}
+
+Duration StreamGraph::measurePause(TimeRange window) const {
+  constexpr std::uint32_t kSampleOfLane = 500;
+  constexpr Duration kLongest = kMicrosecond * 10;
+  std::vector<Duration> pauses;
+  for (const Lane lane : trace_.storedLanes()) {
+    const IndexRange events = trace_.row(lane.row()).kind == RowKind::Stream ? lane.startingIn(window) : IndexRange();
+    for (std::uint32_t i = events.first + 1; i < events.last; i += events.size() / kSampleOfLane + 1) {
+      const EventId call = trace_.callOf(lane.eventAt(i));
+      const Duration pause = lane.start(i) - lane.end(i - 1);
+      if (call != EventId::None && call != trace_.callOf(lane.eventAt(i - 1)) && pause < kLongest &&
+          trace_.event(call).end() + kLongest < lane.end(i - 1))
+        pauses.push_back(pause);
+    }
+  }
+  if (pauses.empty()) return kMicrosecond;
+  std::ranges::nth_element(pauses, pauses.begin() + std::ssize(pauses) / 2);
+  return pauses[pauses.size() / 2];
+}
+
+void StreamGraph::findUnlaunched(TimeRange window, const Job& job) {
+  std::vector<std::pair<Event, Stream*>> earlier;
+  for (auto& [id, stream] : streams_) {
+    for (const Lane lane : trace_.lanesOf(id)) {
+      const IndexRange events = lane.touching({window.start, window.end + Duration{1}});
+      for (std::uint32_t i = events.first; i < events.last; ++i) {
+        job.poll(i);
+        const EventId call = trace_.clocksAgree() ? trace_.callOf(lane.eventAt(i)) : EventId::None;
+        if (call != EventId::None && trace_.event(call).start >= window.start) continue;
+        const Event work = trace_.event(lane.eventAt(i));
+        // Migrations are part of the kernels and the host work that cause them.
+        if (trace_.traitsOf(work.name).route == CopyRoute::Unified) continue;
+        call == EventId::None ? stream.unlaunched.push_back(work)
+                              : static_cast<void>(earlier.emplace_back(work, &stream));
+      }
+    }
+    std::ranges::stable_sort(stream.unlaunched, {}, &Event::start);
+  }
+  // What was launched before the window lies ahead of all that is launched in it.
+  std::ranges::stable_sort(earlier, {}, [](const auto& entry) { return entry.first.start; });
+  for (const auto& [work, stream] : earlier) {
+    catchUp(*stream, clock_.toShared(work.start));
+    add(work, *stream, {DependencyGraph::kOrigin, EdgeKind::Unexplained}, false);
+  }
+}
+
+StreamGraph::Stream& StreamGraph::streamOf(EventId work) {
+  if (indexOf(work) - lastLane_.first < lastLane_.size()) return *lastStream_;
+  const Lane lane = trace_.laneOf(work);
+  lastLane_ = {lane.offset(), lane.offset() + lane.size()};
+  return *(lastStream_ = &streams_.at(lane.row()));
+}
+
+StreamGraph::Stream* StreamGraph::find(RowId waits, std::int64_t number) {
+  Stream* found = nullptr;
+  for (Stream* stream : byProcess_[trace_.row(waits).process]) {
+    if (stream->row->number == number && (found == nullptr || stream->row->parent == trace_.row(waits).parent))
+      found = stream;
+  }
+  return found;
+}
+
+void StreamGraph::addPredecessors(const Stream& stream, Time start, bool isGraphNode) {
+  const auto hasEnded = [&](NodeId tail) {
+    return tail != NodeId::None && draft_.timeOf(tail) <= start + kOrderTolerance;
+  };
+  if (hasEnded(stream.tail)) {
+    causes_.push_back({stream.tail, EdgeKind::Queue, isGraphNode ? Duration() : pause_});
+  } else if (stream.lastStart != NodeId::None && !isGraphNode && draft_.timeOf(stream.lastStart) <= start) {
+    // A kernel may let the next one start before it has ended.
+    causes_.push_back({stream.tail, EdgeKind::Queue, start - draft_.timeOf(stream.tail)});
+    causes_.push_back({stream.lastStart});
+  }
+  const StreamKind kind = stream.row->streamKind;
+  if (!isGraphNode && (kind == StreamKind::Legacy || kind == StreamKind::Blocking)) {
+    for (const Stream* other : blocking_[stream.row->parent]) {
+      if (other->row->streamKind != kind && hasEnded(other->tail))
+        causes_.push_back({other->tail, EdgeKind::Queue, pause_});
+    }
+  }
+
+  // Work that starts well after all of that has waited for something that the trace does not record.
+  constexpr Duration kLate = kMicrosecond * 4;
+  constexpr Duration kJustBefore = kMicrosecond * 30;
+  Time ready = kAllTime.start;
+  for (const Cause& cause : causes_) ready = std::max(ready, draft_.timeOf(cause.from) + cause.typical);
+  if (start - ready <= kLate) return;
+  const NodeId other = lastEndIn(stream.row->process, {std::max(ready, start - kJustBefore), start + Duration{1}},
+                                 isGraphNode ? nullptr : &stream);
+  if (other != NodeId::None) causes_.push_back({other, EdgeKind::Queue, pause_, true});
+}
+
+StreamGraph::Launched StreamGraph::add(const Event& work, Stream& stream, Cause call, bool isGraphNode) {
+  const EventRef ref{scope_.id(), work.id};
+  TimeRange span = clock_.toShared(work.span());
+  if (call.kind == EdgeKind::Unexplained)
+    span = span.clippedTo({draft_.timeOf(DependencyGraph::kOrigin), kAllTime.end});
+  causes_.assign(1, call);
+  addPredecessors(stream, span.start, isGraphNode);
+  // Work without a call keeps its time, unless it plainly followed other work.
+  constexpr Duration kPlainly = kMicrosecond * 30;
+  const auto isJustBefore = [&](const Cause& cause) {
+    return cause.kind == EdgeKind::Queue && span.start - draft_.timeOf(cause.from) < kPlainly;
+  };
+  if (call.kind == EdgeKind::Unexplained && std::ranges::none_of(causes_, isJustBefore))
+    causes_[0].typical = span.start - draft_.timeOf(call.from);
+  const NodeId start = draft_.add({span.start, ref, stream.id, 0, NodeKind::WorkStart}, causes_);
+
+  const bool isCollective = trace_.traitsOf(work.name).isCommunication();
+  const NodeId joint = isCollective ? collectives_.arrive(ref, start) : NodeId::None;
+  const NodeId end = draft_.add({span.end, ref, stream.id, 0, NodeKind::WorkEnd},
+                                {{joint == NodeId::None ? start : joint, EdgeKind::Work}});
+  const auto after = [&](NodeId before) {
+    return before == NodeId::None || draft_.timeOf(before) <= span.start + kOrderTolerance
+               ? end
+               : draft_.join(std::array{before, end});
+  };
+  const bool isLastInScope = stream.lastInScope == stream.tail;
+  stream.tail = after(stream.tail);
+  stream.lastStart = start;
+  stream.ends.push_back(end);
+  if (scope_.admitsStream(stream.id) && scope_.admits(work.id) && work.start < scope_.time().end &&
+      (!draft_.graph().window.isSample() || span.start < draft_.graph().window.time.end))
+    stream.lastInScope = isLastInScope ? stream.tail : after(stream.lastInScope);
+
+  GraphGaps& gaps = draft_.graph().gaps;
+  gaps.workTime = addSaturating(gaps.workTime, span.length());
+  if (trace_.callOf(work.id) == EventId::None) gaps.unlinkedTime = addSaturating(gaps.unlinkedTime, span.length());
+  if (trace_.kindOf(work.name) == EventKind::Graph) gaps.opaqueTime = addSaturating(gaps.opaqueTime, span.length());
+  gaps.unpairedCollectives += isCollective && joint == NodeId::None ? 1 : 0;
+  return {work, &stream, start, end};
+}
+
+StreamGraph::Launched StreamGraph::launch(const Event& work, Cause call) {
+  Stream& stream = streamOf(work.id);
+  catchUp(stream, clock_.toShared(work.start));
+  return add(work, stream, call, false);
+}
+
+StreamGraph::Launched StreamGraph::launchGraph(std::span<const Event> nodes, Cause call) {
+  const Launched first = launch(nodes.front(), call);
+  std::vector<Stream*> used{first.stream};
+  for (const Event& node : nodes.subspan(1)) {
+    Stream& stream = streamOf(node.id);
+    if (std::ranges::count(used, &stream) == 0) used.push_back(&stream);
+    add(node, stream, {first.start, EdgeKind::Queue}, true);
+  }
+  std::vector<NodeId> tails(used.size());
+  std::ranges::transform(used, tails.begin(), &Stream::tail);
+  first.stream->tail = draft_.join(tails);
+  return first;
+}
+
+void StreamGraph::waitFor(Stream& stream, NodeId recorded, EventRef call) {
+  if (recorded != NodeId::None && recorded != stream.tail)
+    stream.tail =
+        draft_.join(std::array{stream.tail == NodeId::None ? DependencyGraph::kOrigin : stream.tail, recorded}, call);
+}
+
+void StreamGraph::catchUp(Stream& stream, Time time) {
+  for (; !stream.unlaunched.empty() && clock_.toShared(stream.unlaunched.front().start) <= time;
+       stream.unlaunched.pop_front())
+    add(stream.unlaunched.front(), stream, {DependencyGraph::kOrigin, EdgeKind::Unexplained}, false);
+}
+
+NodeId StreamGraph::lastEndIn(RowId process, TimeRange time, const Stream* except) {
+  NodeId last = NodeId::None;
+  for (const Stream* stream : byProcess_[process]) {
+    if (stream == except || stream->ends.empty() || draft_.timeOf(stream->tail) < time.start) continue;
+    const auto after =
+        std::ranges::partition_point(stream->ends, [&](NodeId end) { return draft_.timeOf(end) < time.end; });
+    if (after == stream->ends.begin() || !time.contains(draft_.timeOf(*(after - 1)))) continue;
+    last = *(after - 1);
+    time.start = draft_.timeOf(last);
+  }
+  return last;
+}
+
+std::vector<NodeId> StreamGraph::finish() {
+  // In the order of time, so that each can be found to have waited for another.
+  std::vector<std::pair<Time, Stream*>> rest;
+  for (auto& [id, stream] : streams_) {
+    for (const Event& work : stream.unlaunched) rest.emplace_back(clock_.toShared(work.start), &stream);
+  }
+  std::ranges::stable_sort(rest, {}, &std::pair<Time, Stream*>::first);
+  for (const auto& [time, stream] : rest) catchUp(*stream, time);
+  std::vector<NodeId> last;
+  for (const auto& [id, stream] : streams_) {
+    if (stream.lastInScope != NodeId::None) last.push_back(stream.lastInScope);
+  }
+  return last;
+}
+
+}  // namespace warpline

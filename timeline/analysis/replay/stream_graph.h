@@ -1,0 +1,80 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "timeline/analysis/replay/collective_joins.h"
+#include "timeline/analysis/replay/graph_draft.h"
+
+namespace warpline {
+
+/// The GPUs' side of one trace's graph: what each stream has been given, in the order of the calls.
+class StreamGraph {
+ public:
+  struct Stream {
+    RowId id = RowId::None;
+    const Row* row = nullptr;
+    /// All that has been put into it so far is done.
+    NodeId tail = NodeId::None;
+    NodeId lastStart = NodeId::None;
+    /// The last of its work that the scope takes.
+    NodeId lastInScope = NodeId::None;
+    std::vector<NodeId> ends;
+    /// Work without a call in the graph, by start. It is added when its time has come.
+    std::deque<Event> unlaunched;
+  };
+
+  /// Work that a call launches, once it is in the graph.
+  struct Launched {
+    Event work;
+    Stream* stream;
+    NodeId start;
+    NodeId end;
+  };
+
+  /// `window` is on the trace's clock.
+  StreamGraph(const TraceSet& traces, const ScopedEvents& scope, TimeRange window, GraphDraft& draft,
+              CollectiveJoins& collectives, const Job& job);
+
+  [[nodiscard]] Stream& streamOf(EventId work);
+  /// The stream of that number near the row of a wait, or null.
+  [[nodiscard]] Stream* find(RowId waits, std::int64_t number);
+  [[nodiscard]] const std::vector<Stream*>& streamsOf(RowId process) { return byProcess_[process]; }
+
+  Launched launch(const Event& work, Cause call);
+  /// The nodes of a graph, by start. It is one item in the stream of the first.
+  Launched launchGraph(std::span<const Event> nodes, Cause call);
+  /// Later work of `stream` waits for `recorded`.
+  void waitFor(Stream& stream, NodeId recorded, EventRef call);
+  /// Adds the work without a call that has begun by then, on the shared clock.
+  void catchUp(Stream& stream, Time time);
+  /// The work of the process that ended last within `time`, on the shared clock; or NodeId::None.
+  [[nodiscard]] NodeId lastEndIn(RowId process, TimeRange time, const Stream* except = nullptr);
+  /// Adds the rest, and returns the ends of the scope's work.
+  [[nodiscard]] std::vector<NodeId> finish();
+
+ private:
+  Launched add(const Event& work, Stream& stream, Cause call, bool isGraphNode);
+  void addPredecessors(const Stream& stream, Time start, bool isGraphNode);
+  void findUnlaunched(TimeRange window, const Job& job);
+  [[nodiscard]] Duration measurePause(TimeRange window) const;
+
+  const ScopedEvents& scope_;
+  const Trace& trace_;
+  const ClockMap& clock_;
+  GraphDraft& draft_;
+  CollectiveJoins& collectives_;
+  std::map<RowId, Stream> streams_;
+  std::map<RowId, std::vector<Stream*>> byProcess_;
+  /// The legacy and blocking streams of each context.
+  std::map<RowId, std::vector<Stream*>> blocking_;
+  IndexRange lastLane_;
+  Stream* lastStream_ = nullptr;
+  /// What the GPU typically takes between two queued kernels.
+  Duration pause_;
+  std::vector<Cause> causes_;
+};
+
+}  // namespace warpline
