@@ -4,10 +4,13 @@
 #include "tests/bench/harness.h"
 #include "timeline/analysis/idle/idle_table.h"
 #include "timeline/analysis/launches/launch_table.h"
+#include "timeline/analysis/replay/predicted_steps.h"
+#include "timeline/analysis/replay/verdict.h"
 #include "timeline/analysis/search/search.h"
 #include "timeline/analysis/statistics/call_stats.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
 #include "timeline/analysis/statistics/range_stats.h"
+#include "timeline/analysis/steps/steps.h"
 #include "timeline/platform/folders.h"
 #include "timeline/store/cache.h"
 #include "timeline/table/arrangement.h"
@@ -52,6 +55,18 @@ double slowestCancel(const Recipe& recipe) {
   return slowest;
 }
 
+/// What the What if tab does for one move of a slider.
+double slideOnce(bool isOfOneStep) {
+  ReportRequest request{openGenerated({2 * kMillion})};
+  if (isOfOneStep) request.scope.time = findSteps(request, Job()).typical().span;
+  const auto slideTo = [&](double factor) {
+    benchmark::DoNotOptimize(
+        stepsOf(request, predict(request, {{ChangeKind::Kernel, "*", factor}}, GraphSize::Quick, Job()), Job()));
+  };
+  slideTo(0.5);
+  return secondsOf([&] { slideTo(0.4); });
+}
+
 void addAnalysis(const std::string& name, std::function<void(ReportRequest, const Job&)> analyze) {
   add("analyze/100M/" + name, [analyze = std::move(analyze)](benchmark::State& state) {
     // A first run brings the store into the page cache. Opening it again leaves every block unmapped and unchecked.
@@ -81,6 +96,20 @@ void addImportBenchmarks() {
   add("import/cancel_10M", [](benchmark::State&) { return slowestCancel({10 * kMillion, Shape::OneStream}); });
   add("import/cancel_100M", [](benchmark::State&) { return slowestCancel({100 * kMillion}); });
 
+  add("replay/path_2M", [](benchmark::State&) {
+    const ReportRequest request{openGenerated({2 * kMillion})};
+    return secondsOf([&] { benchmark::DoNotOptimize(criticalPathOf(request, GraphSize::Full, Job())); });
+  });
+  add("replay/one_step", [](benchmark::State&) { return slideOnce(true); });
+  add("replay/all_steps", [](benchmark::State&) { return slideOnce(false); });
+  add("replay/verdict_10M", [](benchmark::State& state) {
+    const ReportRequest request{openGenerated({10 * kMillion})};
+    const MemoryWatch memory;
+    const double seconds = secondsOf([&] { benchmark::DoNotOptimize(verdictOf(request, Job())); });
+    state.counters["peak_MiB"] = memory.peakMebibytes();
+    return seconds;
+  });
+
   addAnalysis("search", [](const ReportRequest& q, const Job& job) {
     benchmark::DoNotOptimize(search(q, SearchTerms("layer dur>5us regs>=64", FieldCatalog::of(*q.traces)), job));
   });
@@ -98,6 +127,7 @@ void addImportBenchmarks() {
     q.scope.rangeName = "backward";
     benchmark::DoNotOptimize(kernelTree(q, job));
   });
+  addAnalysis("verdict", [](const ReportRequest& q, const Job& job) { benchmark::DoNotOptimize(verdictOf(q, job)); });
   addAnalysis("idle", [](const ReportRequest& q, const Job& job) { benchmark::DoNotOptimize(idleTree(q, job)); });
   addAnalysis("api", [](const ReportRequest& q, const Job& job) { benchmark::DoNotOptimize(apiTable(q, job)); });
   addAnalysis("ranges", [](const ReportRequest& q, const Job& job) { benchmark::DoNotOptimize(rangeTree(q, job)); });

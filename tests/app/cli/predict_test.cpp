@@ -24,8 +24,8 @@ TEST_CASE("The rows of path add up to the measured time, largest first") {
 }
 
 TEST_CASE("Changes go together, before or after the file") {
-  const Json one = report({"predict", "--kernel", "*=0.5", training(), "--without-warm-up"});
-  const Json two = report({"predict", training(), "--without-warm-up", "--kernel", "*=0.5", "--host", "*=0.5", "--drop", "cudaStreamSynchronize"});
+  const Json one = report({"predict", "--host", "*=0.25", training(), "--without-warm-up"});
+  const Json two = report({"predict", training(), "--without-warm-up", "--kernel", "*=0.5", "--host", "*=0.25", "--drop", "cudaStreamSynchronize"});
   CHECK(one["predicted_ns"] < one["measured_ns"]);
   CHECK(two["predicted_ns"] < one["predicted_ns"]);
   CHECK(two["predicted_step_ns"] < two["measured_step_ns"]);

@@ -51,8 +51,8 @@ std::vector<Case> cases() {
   const Launch nearCliff = shapeOf(132 * 12, 66);
   return {
       {"pageable_copy", loop(2, 100, 60, copyPageable), 100, {loop(2, 100, 60, copyPinned)}},
-      {"frequent_sync", loop(10, 100, 30, synchronize), 100, {loop(9, 100, 30, synchronize)}},
-      {"short_kernels", loop(100, 5, 10), 1000, {loop(99, 5, 10), loop(100, 50, 10), loop(100, 5, 0)}},
+      {"frequent_sync", loop(10, 100, 30, synchronize), 270, {loop(9, 100, 30, synchronize)}},
+      {"short_kernels", loop(100, 5, 10), 970, {loop(99, 5, 10), loop(100, 50, 10), loop(100, 5, 0)}},
       {"allocation_in_loop", loop(5, 100, 60, allocate), 200, {loop(4, 100, 60, allocate)}},
       {"slow_set_up",
        loop(1, 100, 30'100,
@@ -61,7 +61,7 @@ std::vector<Case> cases() {
             }),
        30'000,
        {loop(5, 100, 60, allocate)}},
-      {"host_bound", loop(1, 100, 503), 500, {loop(1, 50'000, 503)}},
+      {"host_bound", loop(1, 100, 503), 502, {loop(1, 50'000, 503)}},
       {"small_grid",
        lone({.shape = shapeOf(33)}),
        750,

@@ -8,6 +8,7 @@
 #include "timeline/analysis/replay/graph_notes.h"
 #include "timeline/base/units.h"
 #include "timeline/analysis/replay/graph_draft.h"
+#include "app/files/open_run.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -134,9 +135,10 @@ TEST_CASE("A cycle is cut, and the measured times stay") {
 }
 
 TEST_CASE("The path of every recorded trace covers it") {
+Job job;
   for (const char* name : {"contexts.sqlite", "stalls.sqlite", "train_b16.sqlite", "two_processes.sqlite", "graph_level.sqlite", "torch_stacks.json.gz", "jax.trace.json.gz", "ranks"}) {
     CAPTURE(name);
-    checkPathCoversScope({open(dataFile(name))});
+    checkPathCoversScope({openRun({dataFile(name).string()}, {}, job)});
   }
 }
 
@@ -166,7 +168,8 @@ TEST_CASE("A launch that waits for room in the queue is not host work") {
 }
 
 TEST_CASE("A collective ends no sooner than its last rank has begun") {
-  const Traces ranks = open(dataFile("workloads/straggler"));
+Job job;
+  const Traces ranks = openRun({dataFile("workloads/straggler").string()}, {}, job);
   const Prediction prediction = predict({ranks}, {{ChangeKind::Kernel, "communication", 0}}, GraphSize::Full, Job());
   Duration longest;
   for (const TraceId id : ranks->ids()) {

@@ -13,6 +13,7 @@ namespace warpline {
 namespace {
 
 constexpr double kLeastPercent = 1;
+constexpr double kLeastReplayedPercent = 0.1;
 constexpr std::size_t kMostOfOneRule = 3;
 
 Duration kernelSpanOf(const TraceSet& traces, const std::vector<GpuProfile>& profiles) {
@@ -38,31 +39,48 @@ RowTarget targetOf(const TraceSet& traces, RowRef gpu, const Cost& evidence) {
 class Pricing {
  public:
   Pricing(const ReportRequest& request, const Job& job)
-      : traces_(*request.traces),
+      : request_(request),
+        traces_(*request.traces),
         job_(job),
         graph_(dependencyGraphOf(request, GraphSize::Quick, job)),
         steady_(steadyPartOf(request, job).scope.time) {}
 
-  void price(Finding& finding) const {
+  /// False if that leaves too little to speak of.
+  [[nodiscard]] bool price(Finding& finding, std::span<const PathKind> boundedBy) const {
     // A sample of steps says nothing of what happens once, before or after them.
     const TimeRange example =
         finding.target.event ? traces_.spanOf(*finding.target.event) : finding.target.span.value_or(steady_);
     if (!whyUnreliable(*graph_).empty() ||
-        (graph_->window.isSample() && (graph_->window.steps == 0 || !steady_.contains(example.start))))
+        (graph_->window.isSample() && (graph_->window.steps == 0 || !steady_.contains(example.start)))) {
       finding.changes.clear();
-    if (finding.changes.empty()) return;
+      return true;
+    }
     for (Change& change : finding.changes) {
       if (change.kind == ChangeKind::Pinned && change.amount > 0) change = pinningFor(traces_, *graph_);
     }
-    Gain gain = gainOf(traces_, *graph_, finding.changes, job_);
+    Gain gain = finding.changes.empty() ? Gain() : gainOf(traces_, *graph_, finding.changes, job_);
     finding.changes = std::move(gain.changes);
-    if (finding.changes.empty()) return;
+    if (finding.changes.empty()) {
+      if (boundedBy.empty()) return true;
+      gain.time = timeOnPath(boundedBy);
+      if (graph_->window.scaledUp(gain.time) >= finding.cost) return true;
+    }
     finding.cost = graph_->window.scaledUp(gain.time);
     finding.costPercent =
         percentOf(finding.cost, graph_->window.isSample() ? graph_->window.whole.length() : graph_->span().length());
+    return finding.costPercent >= kLeastReplayedPercent;
   }
 
  private:
+  [[nodiscard]] Duration timeOnPath(std::span<const PathKind> kinds) const {
+    Duration time;
+    const PathPtr path = criticalPathOf(request_, GraphSize::Quick, job_);
+    for (const PathSegment& segment : path->segments)
+      time += std::ranges::count(kinds, segment.kind) > 0 ? segment.span.length() : Duration();
+    return time;
+  }
+
+  const ReportRequest& request_;
   const TraceSet& traces_;
   const Job& job_;
   GraphPtr graph_;
@@ -81,11 +99,8 @@ std::vector<Finding> findingsOf(const ReportRequest& request, const Job& job) {
   const Time warm = warmUpEnd(request, job).value_or(kAllTime.start);
 
   std::vector<Finding> findings;
-  const auto sortFrom = [&](std::size_t first) {
-    std::ranges::stable_sort(std::span(findings).subspan(first), std::greater<>(), &Finding::cost);
-  };
   for (const Rule& rule : findingRules()) {
-    std::map<std::string, Finding> bySubject;
+    std::map<std::string, std::pair<Finding, std::vector<PathKind>>> bySubject;
     for (const GpuProfile& profile : profiles) {
       const Trace& trace = traces[profile.gpu.trace];
       const Duration outside = profile.transfers.outside;
@@ -95,31 +110,32 @@ std::vector<Finding> findingsOf(const ReportRequest& request, const Job& job) {
                                                    kernels, kernels.clippedTo({warm, kAllTime.end})})) {
         const auto known = bySubject.find(seen.subject);
         if ((!rule.isNotice && percentOf(seen.cost, span + outside) < kLeastPercent) ||
-            (known != bySubject.end() && known->second.cost >= seen.cost))
+            (known != bySubject.end() && known->second.first.cost >= seen.cost))
           continue;
-        bySubject[seen.subject] = {rule.code,
-                                   (profiles.size() > 1 ? placeOf(trace, profile.gpu.row) : "") + seen.message,
-                                   seen.advice.value_or(rule.advice).of(frameworkOf(trace)),
-                                   seen.cost,
-                                   percentOf(seen.cost, std::max(span, profile.wall.total()) + outside),
-                                   targetOf(traces, profile.gpu, seen.evidence),
-                                   seen.changes};
+        bySubject[seen.subject].second = seen.boundedBy;
+        bySubject[seen.subject].first = {rule.code,
+                                         (profiles.size() > 1 ? placeOf(trace, profile.gpu.row) : "") + seen.message,
+                                         seen.advice.value_or(rule.advice).of(frameworkOf(trace)),
+                                         seen.cost,
+                                         percentOf(seen.cost, std::max(span, profile.wall.total()) + outside),
+                                         targetOf(traces, profile.gpu, seen.evidence),
+                                         seen.changes};
       }
     }
-    const std::size_t first = findings.size();
-    for (auto& entry : bySubject) findings.push_back(std::move(entry.second));
-    sortFrom(first);
-    findings.resize(std::min(findings.size(), first + kMostOfOneRule));
+    std::vector<std::pair<Finding, std::vector<PathKind>>> costliest;
+    costliest.reserve(bySubject.size());
+    for (auto& entry : bySubject) costliest.push_back(std::move(entry.second));
+    std::ranges::stable_sort(costliest, std::greater<>(), [](const auto& entry) { return entry.first.cost; });
+    for (auto& [finding, boundedBy] : std::span(costliest).first(std::min(costliest.size(), kMostOfOneRule))) {
+      if (pricing.price(finding, boundedBy)) findings.push_back(std::move(finding));
+    }
   }
-  for (Finding& finding : findings) pricing.price(finding);
-  std::erase_if(findings,
-                [](const Finding& finding) { return !finding.changes.empty() && finding.costPercent < kLeastPercent; });
   if (const std::optional<Straggler>& straggler = ranks.straggler) {
     findings.push_back({"straggler", describeStraggler(traces, ranks),
                         "Speed up that rank, or give it less work. The other ranks can go no faster than it does.",
                         straggler->cost, std::min(percentOf(straggler->cost, span), 100.0), straggler->target});
   }
-  sortFrom(0);
+  std::ranges::stable_sort(findings, std::greater<>(), &Finding::cost);
   return findings;
 }
 

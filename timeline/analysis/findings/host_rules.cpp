@@ -68,13 +68,13 @@ Observations slowSetUp(const RuleInput& in) {
 Observations hostBound(const RuleInput& in) {
   std::map<std::string_view, Cost> families;
   Duration total;
-  Changes changes{{.kind = ChangeKind::Host, .name = "*", .during = in.kernels, .shortest = kBriefGap / 2}};
+  Changes changes{{.kind = ChangeKind::Host, .name = "*", .during = in.kernels, .shortest = kBriefGap}};
   for (const auto& [name, cost] : in.profile.host) {
     if (name != NameId::None && in.trace.kindOf(name) == EventKind::Call && cost.total * 100 > in.profile.wall.total())
       changes.push_back({.kind = ChangeKind::Drop,
                          .name = std::string(in.trace.fullName(name)),
                          .during = in.kernels,
-                         .shortest = kBriefGap / 2});
+                         .shortest = kBriefGap});
     families[RangeFamilies::of(in.trace).title(name)].add(cost);
     total += cost.total;
   }

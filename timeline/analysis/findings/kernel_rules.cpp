@@ -47,7 +47,7 @@ Observations byKernel(const RuleInput& in, Estimate estimate) {
   for (auto& entry : kernels) {
     Observation& seen = found.emplace_back(std::move(entry.second.second));
     seen.changes = {
-        {ChangeKind::Kernel, seen.subject, std::round(1000 - 10 * percentOf(seen.cost, running[seen.subject])) / 1000}};
+        {ChangeKind::Kernel, seen.subject, 1 - percentOf(seen.cost, running[seen.subject]) / 100}};
   }
   return found;
 }

@@ -2,7 +2,7 @@
 
 #include "timeline/analysis/findings/framework.h"
 #include "timeline/analysis/idle/gpu_profile.h"
-#include "timeline/analysis/replay/change.h"
+#include "timeline/analysis/replay/critical_path.h"
 
 namespace warpline {
 
@@ -29,6 +29,8 @@ struct Observation {
   std::optional<Advice> advice;
   /// The fix, if it can be replayed. What that saves then takes the place of `cost`.
   Changes changes;
+  /// Without changes: the time that these have on the critical path, if any are given, is the most that `cost` can be.
+  std::vector<PathKind> boundedBy;
 };
 
 using Observations = std::vector<Observation>;

@@ -25,7 +25,12 @@ Observations exposedCopies(const RuleInput& in, Cost copies, const Cost& outer, 
   if (copies.count == 0) return {};
   return {{fmt::format("No kernel ran for {} during {} {}{}.", formatDuration(copies.total),
                        formatCount(copies.count, "transfer"), what, where),
-           copies.total, copies}};
+           copies.total,
+           copies,
+           {},
+           {},
+           {},
+           {PathKind::Copy}}};
 }
 
 Observations pageableCopy(const RuleInput& in) {
@@ -101,20 +106,25 @@ Observations dependency(const RuleInput& in) {
         Observation{fmt::format("The GPU was empty for {} while kernels such as {} {}.{}", formatDuration(cost.total),
                                 nameInMessage(in.trace, cost.example), awaited, release),
                     cost.total, cost, awaited});
-    if (!stream && release.empty())
-      seen.advice = {
-          "The trace cannot tell why. Usual causes are another process on this GPU, work or a wait that was not "
-          "recorded, and a host function in the stream."};
+    if (stream || !release.empty()) continue;
+    seen.boundedBy = {PathKind::Unknown, PathKind::Queue};
+    seen.advice = {
+        "The trace cannot tell why. Usual causes are another process on this GPU, work or a wait that was not "
+        "recorded, and a host function in the stream."};
   }
   if (const Cost& pauses = in.profile.briefPauses; isLarge(pauses)) {
     found.push_back(
         {fmt::format(
              "{} were queued in time, but each waited {} on average for the GPU to turn to it from the work before.",
              formatCount(pauses.count, "kernel"), formatDuration(pauses.total / pauses.count)),
-         pauses.total, pauses, "",
+         pauses.total,
+         pauses,
+         "",
          Advice{"The host is ahead, so faster launches gain nothing. Run fewer, longer kernels.",
                 "The host is ahead, so faster launches gain nothing. Run fewer, longer kernels: fuse them "
-                "(torch.compile), or use a larger batch."}});
+                "(torch.compile), or use a larger batch."},
+         {},
+         {PathKind::Queue}});
   }
   return found;
 }

@@ -19,6 +19,9 @@
 namespace warpline {
 namespace {
 
+/// Calls and GPU events.
+constexpr std::size_t kFewestToLaunchFaster = 20;
+
 std::string wholePercent(double percent) { return formatPercent(percent < 1 ? percent : std::round(percent)); }
 
 bool isNamedLikeLoader(std::string_view name) {
@@ -31,7 +34,8 @@ bool isNamedLikeLoader(std::string_view name) {
 /// The time on a path by what it is a sign of, and by name within that.
 class PathTally {
  public:
-  PathTally(const TraceSet& traces, const CriticalPath& path) : traces_(traces), length_(path.graph->span().length()) {
+  PathTally(const TraceSet& traces, const CriticalPath& path)
+      : traces_(traces), length_(path.graph->span().length()), hasSteps_(path.graph->window.steps > 0) {
     for (const PathSegment& segment : path.segments) add(segment);
   }
 
@@ -46,7 +50,9 @@ class PathTally {
 
  private:
   void add(const PathSegment& segment) {
-    Bound bound = boundOf(segment);
+    const bool isCall =
+        segment.kind == PathKind::Launch || segment.kind == PathKind::Call || segment.kind == PathKind::Allocation;
+    Bound bound = isCall && !hasSteps_ && segment.span.length() >= kOneOff ? Bound::StartUp : boundOf(segment);
     std::string_view name =
         segment.event.event == EventId::None || segment.kind == PathKind::Queue ? "" : nameOf(traces_, segment);
     if (bound == Bound::Host && segment.kind == PathKind::Host && !name.empty()) {
@@ -94,6 +100,7 @@ class PathTally {
 
   const TraceSet& traces_;
   Duration length_;
+  bool hasSteps_;
   std::array<Duration, kBoundKeys.size()> totals_{};
   std::array<std::map<std::string_view, Duration>, kBoundKeys.size()> names_;
 };
@@ -113,7 +120,7 @@ class Judge {
 
   RunVerdict judge() {
     if (graph_.gaps.workTime.ns == 0) return {Bound::Unknown, "Nothing ran on a GPU in the scope."};
-    const std::string opening = describePace() + " ";
+    const std::string opening = measurePace() + " ";
     if (const std::string why = whyUnreliable(graph_); !why.empty())
       return {Bound::Unknown, opening + "The trace cannot tell what limits it. " + why};
     constexpr double kLeastStragglerPercent = 10;
@@ -133,16 +140,15 @@ class Judge {
     return std::max(graph_.span().length(), graph_.window.time.length()) / std::max<std::int64_t>(steps_, 1);
   }
 
-  [[nodiscard]] std::string describePace() const {
+  [[nodiscard]] std::string measurePace() {
     ReportRequest all{request_.traces,
                       {.time = graph_.window.time, .gpu = request_.scope.gpu, .side = request_.scope.side}};
     const GpuProfiles gpus = profileGpus(all, job_, GapDetail::Unexplained);
     Duration busy;
     for (const GpuProfile& gpu : *gpus) busy += gpu.wall.compute;
-    const std::string share =
-        wholePercent(std::min(percentOf(busy / std::max<std::int64_t>(std::ssize(*gpus), 1),
-                                        std::max(graph_.span().length(), graph_.window.time.length())),
-                              100.0));
+    busyPercent_ = std::min(percentOf(busy / std::max<std::int64_t>(std::ssize(*gpus), 1),
+                                      std::max(graph_.span().length(), graph_.window.time.length())),
+                            100.0);
     const bool communicates =
         std::ranges::any_of(*gpus, [](const GpuProfile& gpu) { return gpu.wall.communication.ns > 0; });
     std::string subject = request_.scope.isWhole()
@@ -154,7 +160,7 @@ class Judge {
                 (std::abs((pace() - typical).ns) * 10 > typical.ns ? " on average" : "");
     }
     return fmt::format("{}, and {} {} for {} of it.", subject, gpus->size() > 1 ? "a GPU" : "the GPU",
-                       communicates ? "computes" : "is busy", share);
+                       communicates ? "computes" : "is busy", wholePercent(busyPercent_));
   }
 
   Bound chooseBound(const PathTally& tally) const {
@@ -177,9 +183,12 @@ class Judge {
                                     const Changes& changes) const {
     auto [saving, used] = gainOf(traces_, graph_, changes, job_);
     if (percentOf(saving, graph_.span().length()) < 2) return {bound, cause};
+    const Duration predicted = pace() - saving / std::max<std::int64_t>(steps_, 1);
+    // A replay lets kernels overlap at no cost, and those of different contexts take turns.
+    const bool needsOverlap = bound != Bound::Kernels && percentOf(predicted, pace()) < 0.95 * busyPercent_;
     return {bound,
-            fmt::format("{} {} would take about {}.", cause, after,
-                        formatRoughly(pace() - saving / std::max<std::int64_t>(steps_, 1))),
+            fmt::format("{} {} would take about {}{}.", cause, after, formatRoughly(predicted),
+                        needsOverlap ? ", if its kernels can run side by side" : ""),
             std::move(used)};
   }
 
@@ -195,12 +204,15 @@ class Judge {
                                     wholePercent(leaderPercent)),
                         "With that twice as fast, it", {{ChangeKind::Kernel, name, 0.5}});
       case Bound::Launches:
+        if (graph_.window.events < kFewestToLaunchFaster)
+          return {Bound::Unknown, "That is mostly the time of its few launches, and too short to tell more."};
         return withGain(bound, "The host cannot launch kernels fast enough.", "As a CUDA graph it",
                         {{ChangeKind::Graph, "*"}});
       case Bound::Host:
         if (name.empty() || 2 * leaderPercent < tally.percent(bound))
           return withGain(bound, "Work on the host is the limit, with " + share + " of the critical path.",
-                          "Without it, it", {{.kind = ChangeKind::Host, .name = "*", .shortest = kLongestLaunchPause}});
+                          "Without that work it",
+                          {{.kind = ChangeKind::Host, .name = "*", .shortest = kLongestLaunchPause}});
         return withGain(
             bound,
             fmt::format("The host is the limit: {} is {} of the critical path.", quoted, wholePercent(leaderPercent)),
@@ -226,6 +238,10 @@ class Judge {
             fmt::format("Allocating and freeing memory is the limit, with {} of the critical path, most of all in {}.",
                         share, quoted),
             "Without those calls it", {{ChangeKind::Drop, name}});
+      case Bound::StartUp:
+        return {bound, fmt::format("Single slow calls such as {} are {} of the critical path. That is usually paid "
+                                   "once, as libraries start, so record a longer run or leave it out of the scope.",
+                                   quoted, share)};
       case Bound::Communication:
         return {bound, fmt::format("Communication is the limit, with {} of the critical path{}.", share,
                                    graph_.gaps.unpairedCollectives > 0 || traces_.size() == 1
@@ -245,6 +261,7 @@ class Judge {
   PathPtr path_;
   const DependencyGraph& graph_;
   std::int64_t steps_;
+  double busyPercent_ = 0;
 };
 
 }  // namespace

@@ -19,11 +19,12 @@ enum class Bound : std::uint8_t {
   Synchronization,
   Allocation,
   Communication,
-  Straggler
+  Straggler,
+  StartUp
 };
 inline constexpr auto kBoundKeys =
     std::to_array<std::string_view>({"unknown", "kernels", "launches", "host", "data_loader", "copies",
-                                     "synchronization", "allocation", "communication", "straggler"});
+                                     "synchronization", "allocation", "communication", "straggler", "start_up"});
 
 struct RunVerdict {
   Bound bound = Bound::Unknown;
