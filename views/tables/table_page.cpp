@@ -67,8 +67,9 @@ TablePage::TablePage(Session& session, PageInfo info)
   QHeaderView* header = view_->horizontalHeader();
   for (QWidget* widget : std::initializer_list<QWidget*>{view_, header}) {
     widget->setContextMenuPolicy(Qt::CustomContextMenu);
-    connect(widget, &QWidget::customContextMenuRequested, this,
-            [this, widget](QPoint point) { showMenu(widget->mapToGlobal(point)); });
+    connect(widget, &QWidget::customContextMenuRequested, this, [this, widget](QPoint point) {
+      showMenu((widget == view_ ? view_->viewport() : widget)->mapToGlobal(point));
+    });
   }
   connect(header, &QHeaderView::sectionClicked, this, &TablePage::sortBy);
   connect(view_, &SlidingView::resized, this, &TablePage::fitNameColumn);

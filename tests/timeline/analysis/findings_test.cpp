@@ -142,7 +142,8 @@ TEST_CASE("low occupancy alone is no finding") { CHECK(findingsIn(lone({.shape =
 TEST_CASE("no finding saves more than all of its scope") {
   const ReportRequest request{open(dataFile("stalls.sqlite")), {.rangeName = "C"}};
   const Finding first = findingsOf(request, Job()).at(0);
-  CHECK(first.costPercent == Approx(99).margin(1));
+  // Pinned, the copies still take a fifth of their time.
+  CHECK(first.costPercent == Approx(78).margin(1));
   CHECK_THAT(first.message, mentions("5 transfers"));
 }
 

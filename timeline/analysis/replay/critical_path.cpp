@@ -177,7 +177,9 @@ Matches eventsOnPath(const TraceSet& traces, const CriticalPath& path) {
   for (const PathSegment& segment : path.segments) {
     const bool isOwnTime =
         segment.kind != PathKind::Host && segment.kind != PathKind::Queue && segment.kind != PathKind::Unknown;
-    if (isOwnTime && segment.event.event != EventId::None)
+    // Of a call that waits, only the return is on the path.
+    if (isOwnTime && segment.event.event != EventId::None &&
+        segment.span.length() * 4 >= traces.spanOf(segment.event).length())
       events[indexOf(segment.event.trace)].insert(indexOf(segment.event.event));
   }
   return {traces, std::move(events)};

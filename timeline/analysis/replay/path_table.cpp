@@ -94,8 +94,8 @@ TablePtr pathTable(const ReportRequest& asked, const Job& job) {
   const Duration length = path->graph->span().length();
   std::vector<PathRow> rows = pathRows(*request.traces, *path, Grouping);
   for (PathRow& row : rows) {
-    const bool isOwnTime =
-        row.kind != PathKind::Host && row.kind != PathKind::Unknown && row.longest->event.event != EventId::None;
+    const bool isOwnTime = !row.name.empty() && row.kind != PathKind::Host && row.kind != PathKind::Queue &&
+                           row.kind != PathKind::Unknown && row.longest->event.event != EventId::None;
     row.target = isOwnTime ? RowTarget{row.longest->event} : RowTarget{.span = row.longest->span};
   }
   using enum ColumnType;

@@ -21,8 +21,9 @@ std::vector<Boundary> boundariesOf(const TraceSet& traces, const Steps& steps, c
     });
   };
   std::vector<Time> ends;
-  for (const Step& step : std::span(from(graph.window.time.start), from(graph.window.time.end)))
-    ends.push_back(traces.clock(steps.trace).toShared(step.span.end));
+  const std::span<const Step> inside(from(graph.window.time.start), from(graph.window.time.end));
+  ends.reserve(inside.size());
+  for (const Step& step : inside) ends.push_back(traces.clock(steps.trace).toShared(step.span.end));
   std::vector<Boundary> boundaries(ends.size());
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
     const Node& node = graph.nodes[i];
@@ -33,6 +34,11 @@ std::vector<Boundary> boundariesOf(const TraceSet& traces, const Steps& steps, c
                           std::max(boundaries[step].predicted, prediction.times[i])};
   }
   std::erase_if(boundaries, [](const Boundary& boundary) { return boundary.measured == kAllTime.start; });
+  // The first step counts too if the scope begins with it.
+  const Time origin = graph.span().start;
+  if (boundaries.size() > 1 && std::abs((traces.clock(steps.trace).toShared(inside[0].span.start) - origin).ns) <
+                                   inside[0].span.length().ns / 50)
+    boundaries.insert(boundaries.begin(), {origin, origin});
   for (std::size_t i = 1; i < boundaries.size(); ++i)
     boundaries[i].predicted = std::max(boundaries[i].predicted, boundaries[i - 1].predicted);
   return boundaries;
@@ -49,7 +55,7 @@ PredictedSteps stepsOf(const ReportRequest& request, const Prediction& predictio
   Time end = graph.span().end;
   if (boundaries.size() > 1) {
     const std::int64_t between = std::ssize(boundaries) - 1;
-    result = {between + 1, (boundaries.back().measured - boundaries[0].measured) / between,
+    result = {between, (boundaries.back().measured - boundaries[0].measured) / between,
               (boundaries.back().predicted - boundaries[0].predicted) / between};
     std::vector<std::pair<Duration, std::size_t>> lengths;
     for (std::size_t i = 1; i < boundaries.size(); ++i)

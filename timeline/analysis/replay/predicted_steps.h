@@ -17,7 +17,7 @@ struct PredictedSteps {
     TimeRange predicted;
   };
 
-  /// 0 where the scope has fewer than two. All else is then about the whole scope.
+  /// Of those that are averaged; 0 where the scope has fewer than two. All else is then about the whole scope.
   std::int64_t count = 0;
   Duration measuredMean;
   Duration predictedMean;
