@@ -208,7 +208,8 @@ StepPhase Comparison::slowestPhase() const {
     return std::pair(before.weights.at(indexOf(phase)) > 0,
                      growthPercentOf(before.medianStep.at(indexOf(phase)), after.medianStep.at(indexOf(phase))));
   };
-  return std::ranges::max({StepPhase::None, StepPhase::Decode, StepPhase::Prefill, StepPhase::Mixed}, {}, growthOf);
+  constexpr std::array kPhases{StepPhase::None, StepPhase::Decode, StepPhase::Prefill, StepPhase::Mixed};
+  return *std::ranges::max_element(kPhases, {}, growthOf);
 }
 
 Comparison compareRuns(const ReportRequest& request, WarmUp warmUp, const Job& job) {
