@@ -44,7 +44,10 @@ find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
+find_package(LibArchive REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
 # What nearly every unit includes is parsed once. The linter compiles without it, so each file still has its includes.
 set(common_headers <algorithm> <array> <atomic> <cmath> <filesystem> <functional> <future> <map> <memory> <optional> <set>
@@ -83,7 +86,8 @@ warpline_library(table timeline/table PUBLIC query occupancy)
 warpline_library(analysis timeline/analysis PUBLIC table PRIVATE Eigen3::Eigen PkgConfig::RE2)
 warpline_library(sql timeline/sql PUBLIC analysis platform PRIVATE SQLite::SQLite3)
 warpline_library(importers importers PUBLIC store
-  PRIVATE SQLite::SQLite3 simdjson::simdjson nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  PRIVATE SQLite::SQLite3 simdjson::simdjson nlohmann_json::nlohmann_json ZLIB::ZLIB LibArchive::LibArchive PkgConfig::LZ4)
+target_include_directories(importers SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 # In a unit as large as a folder, GCC stops inlining the comparisons of keys, which slows an import by a tenth.
 set_source_files_properties(importers/chrome/json_batch.cpp importers/chrome/event_decoder.cpp
   importers/chrome/gpu_arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -16,6 +16,9 @@ struct Importer {
   bool (*recognizes)(TraceFile& file);
   /// It only decodes: the builder sorts, nests, links and checks the events of all formats alike.
   void (*read)(TraceFile& file, TraceBuilder& builder);
+  /// For a format whose files may hold several traces: a name for each, or none if there is one. `read` is then called
+  /// for each in turn, and TraceFile::member() says which.
+  std::vector<std::string> (*members)(TraceFile& file) = nullptr;
 };
 
 }  // namespace warpline

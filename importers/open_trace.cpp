@@ -4,36 +4,51 @@
 #include <future>
 #include <system_error>
 
-#include "importers/importer.h"
-#include "importers/importers.h"
+#include "importers/import_file.h"
 #include "importers/run_members.h"
-#include "importers/unknown_file.h"
+#include "timeline/base/errors.h"
+#include "timeline/base/parallel.h"
+#include "timeline/platform/process.h"
 #include "timeline/store/cache.h"
 
 namespace warpline {
 namespace {
 
-void decode(const Path& path, const ImportOptions& options, std::optional<TraceBuilder>& builder, Job& job) {
-  TraceFile file(path, options, job);
-  const auto importer = std::ranges::find_if(importers(), [&](const Importer& one) { return one.recognizes(file); });
-  if (importer == importers().end()) refuseUnknownFile(file);
-  importer->read(file, builder.emplace(importer->format, options.load));
-}
-
-void import(const Path& path, const ImportOptions& options, const Path& store, Job& job) {
+void import(const Path& path, const ImportOptions& options, StoreList& stores, Job& job) {
   const auto refuseIfChanged = [&path, before = sourceIdentity(path)] {
     if (!std::filesystem::exists(path) || sourceIdentity(path) != before)
       throw InputError("The file changed while it was being read.", "Open it again once it has been written.");
   };
-  std::optional<TraceBuilder> builder;
   try {
-    decode(path, options, builder, job);
+    importFile(path, path, options, stores, job, refuseIfChanged);
   } catch (const InputError&) {
     refuseIfChanged();
     throw;
   }
-  refuseIfChanged();
-  builder->finish(store, job);
+}
+
+/// Standard input, or the pipe that a shell makes for `<(command)`.
+bool isStream(const Path& path) {
+  std::error_code ignored;
+  return path == kStandardStream || (path.string().starts_with("/dev/") && std::filesystem::is_fifo(path, ignored));
+}
+
+/// Nothing tells one stream from another, so the cache is not used. A store stays mapped when its file has gone.
+std::vector<TraceMember> importStream(const Path& path, const ImportOptions& options, Job& job) {
+  if (path == kStandardStream && standardInputIsTerminal())
+    throw InputError("Standard input is a terminal.", "Pipe a trace into Warpline, or name a file.");
+  const TemporaryFolder folder;
+  File source = path == kStandardStream ? File::standardInput() : File::openToRead(path);
+  File copy = File::create(folder.path() / "input");
+  job.beginStage("Receiving", 0);
+  std::string bytes(std::size_t{1} << 16, '\0');
+  while (const std::size_t count = source.read(bytes)) {
+    copy.write(std::as_bytes(std::span(bytes)).first(count));
+    job.throwIfCanceled();
+  }
+  StoreList stores(folder.path() / "trace");
+  importFile(folder.path() / "input", "input", options, stores, job, [] {});
+  return stores.members();
 }
 
 std::string remedyFor(std::error_code code) {
@@ -51,21 +66,47 @@ void requireRegularFile(const Path& path) {
   if (type == fs::file_type::not_found) throw InputError("There is no such file.", "Check the path.");
   if (error) throw std::system_error(error, "cannot examine it");
   if (type == fs::file_type::directory) throw InputError("It is a folder.", "Choose a trace file in it.");
-  if (type != fs::file_type::regular) throw InputError("It is a pipe or a device.", "Save the trace to a file first.");
+  if (type != fs::file_type::regular)
+    throw InputError("It is a pipe or a device.", "Save the trace to a file first, or give it as - on standard input.");
+}
+
+/// At least one has a trace.
+std::vector<TraceMember> openMembers(const Path& path, const ImportOptions& options, Job& job) {
+  const std::string heading = "Cannot open " + (path == kStandardStream ? "standard input" : path.string()) + ": ";
+  try {
+    if (isStream(path)) return importStream(path, options, job);
+    requireRegularFile(path);
+    return openCached(path, options.load.describe() + (options.load.usesNsys ? " through nsys" : ""),
+                      [&](StoreList& stores) { import(path, options, stores, job); });
+  } catch (const NotATrace& error) {
+    throw NotATrace(heading + error.what());
+  } catch (const InputError& error) {
+    throw InputError(heading + error.what());
+  } catch (const std::system_error& error) {
+    throw InputError(heading + error.what() + ".", remedyFor(error.code()));
+  } catch (const std::bad_alloc&) {
+    throw InputError(heading + "There is not enough memory.",
+                     remedyFor(std::make_error_code(std::errc::not_enough_memory)));
+  }
+}
+
+void appendMembers(std::vector<OpenTrace>& traces, const Path& path, const std::vector<TraceMember>& members) {
+  for (const TraceMember& member : members)
+    traces.push_back({.trace = member.trace, .path = path.string(), .member = member.name});
 }
 
 /// Each file has a job of its own, which this thread sums up and cancels. One that is skipped has no trace.
 std::vector<OpenTrace> openInParallel(const std::vector<Path>& paths, const ImportOptions& options, Job& job,
                                       const std::set<Path>& mayBeOthers) {
-  std::vector<OpenTrace> traces(paths.size());
+  std::vector<std::vector<TraceMember>> files(paths.size(), {TraceMember()});
   std::vector<Job> jobs(paths.size());
   job.beginStage("Reading the files", 1);
   std::future<void> opening = std::async(std::launch::async, [&] {
     parallelFor(paths.size(), [&](std::size_t i) {
       jobs[i].throwIfCanceled();
-      traces[i].path = paths[i].string();
+
       try {
-        traces[i].trace = openTrace(paths[i], options, jobs[i]);
+        files[i] = openMembers(paths[i], options, jobs[i]);
       } catch (const NotATrace&) {
         if (!mayBeOthers.contains(paths[i])) throw;
       }
@@ -84,34 +125,28 @@ std::vector<OpenTrace> openInParallel(const std::vector<Path>& paths, const Impo
     throw;
   }
   opening.get();
+  std::vector<OpenTrace> traces;
+  for (std::size_t i = 0; i < paths.size(); ++i) appendMembers(traces, paths[i], files[i]);
   return traces;
 }
 
 }  // namespace
 
 std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& options, Job& job) {
-  const std::string heading = "Cannot open " + path.string() + ": ";
-  try {
-    requireRegularFile(path);
-    return openCached(path, options.load.describe(), [&](const Path& store) { import(path, options, store, job); });
-  } catch (const NotATrace& error) {
-    throw NotATrace(heading + error.what());
-  } catch (const InputError& error) {
-    throw InputError(heading + error.what());
-  } catch (const std::system_error& error) {
-    throw InputError(heading + error.what() + ".", remedyFor(error.code()));
-  } catch (const std::bad_alloc&) {
-    throw InputError(heading + "There is not enough memory.",
-                     remedyFor(std::make_error_code(std::errc::not_enough_memory)));
-  }
+  const std::vector<TraceMember> members = openMembers(path, options, job);
+  return std::ranges::find_if(members, [](const TraceMember& member) { return member.trace != nullptr; })->trace;
 }
 
 std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const ImportOptions& options, Job& job,
                                            const std::set<Path>& mayBeOthers) {
   job.restart();
-  std::vector<OpenTrace> traces = paths.size() == 1
-                                      ? std::vector<OpenTrace>{{openTrace(paths[0], options, job), paths[0].string()}}
-                                      : asOneRun(openInParallel(paths, options, job, mayBeOthers), mayBeOthers);
+  std::vector<OpenTrace> traces;
+  if (paths.size() == 1) {
+    appendMembers(traces, paths[0], openMembers(paths[0], options, job));
+  } else {
+    traces = openInParallel(paths, options, job, mayBeOthers);
+  }
+  if (traces.size() > 1) traces = asOneRun(std::move(traces), mayBeOthers);
   if (std::ranges::all_of(traces, [](const OpenTrace& open) { return open.trace->facts().hasWallClock != 0; })) {
     for (OpenTrace& open : traces) {
       open.clock.offset = {open.trace->facts().wallClockOrigin - traces[0].trace->facts().wallClockOrigin};

@@ -13,11 +13,13 @@
 namespace warpline {
 
 /// Opens a trace of any format from the cache, importing it first if need be. The file is only read.
+/// Of a file that holds several, such as an archive, it imports all and returns the first. `-` is standard input.
 /// Every failure is an InputError that names the file, the cause and the remedy.
 [[nodiscard]] std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& options, Job& job);
 
-/// Opens several on one clock: by wall clock if all have one, else each from its own time 0. Those in `mayBeOthers` are
-/// skipped if they prove to be no traces, and a trace that comes twice counts once; OpenTrace::runNotices says so.
+/// Opens all traces of the files on one clock: by wall clock if all have one, else each from its own time 0. Those in
+/// `mayBeOthers` are skipped if they prove to be no traces, and a trace that comes twice counts once;
+/// OpenTrace::runNotices says so.
 [[nodiscard]] std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const ImportOptions& options,
                                                          Job& job, const std::set<Path>& mayBeOthers = {});
 

@@ -55,10 +55,10 @@ std::vector<OpenTrace> asOneRun(std::vector<OpenTrace> files, const std::set<Pat
   std::map<decltype(fingerprintOf(*files[0].trace)), std::string> seen;
   std::vector<OpenTrace> kept;
   for (OpenTrace& file : files) {
-    const std::string name = Path(file.path).filename().string();
+    const std::string name = file.member.empty() ? Path(file.path).filename().string() : file.member;
     const bool isEmpty = file.trace && file.trace->row(kRootRow).events == 0 && file.trace->facts().rank < 0 &&
                          file.trace->diagnostics().size() < 2;
-    if (!file.trace || (isEmpty && mayBeOthers.contains(file.path))) {
+    if (!file.trace || (isEmpty && (mayBeOthers.contains(file.path) || !file.member.empty()))) {
       note(skipped, name);
     } else if (const auto [first, isNew] = seen.emplace(fingerprintOf(*file.trace), name); !isNew) {
       note(copies, name + " is the same as " + first->second);

@@ -9,31 +9,26 @@
 
 namespace warpline {
 
-TraceFile::TraceFile(Path path, ImportOptions options, Job& job)
-    : path_(std::move(path)), options_(std::move(options)), job_(job) {
+TraceFile::TraceFile(Path path, Path name, ImportOptions options, Job& job)
+    : path_(std::move(path)), name_(std::move(name)), options_(std::move(options)), job_(job) {
   constexpr std::size_t kHeadBytes = 4096;
   TextSource source(path_);
   for (std::uint64_t blank = 0; head_.size() < kHeadBytes && source.read(head_, kHeadBytes);) {
     if (trimmed(head_).empty()) source.refuseIfFiller(blank += std::exchange(head_, {}).size());
     job.throwIfCanceled();
   }
-  isCompressed_ = source.isCompressed();
+  isGzip_ = source.bytes().isCompressed();
   if (!trimmed(head_).empty()) return;
-  if (source.problem())
+  if (source.bytes().problem())
     throw InputError("It is a gzip file that is truncated or damaged before its first byte of content.",
                      "Copy it again.");
   throw NotATrace("The file is empty.",
                   "The profiler may have been stopped before it wrote anything. Record it again.");
 }
 
-void TraceFile::requireUncompressed() const {
-  if (isCompressed_)
-    throw InputError("It is a database or report compressed with gzip.", "Unpack it with gunzip, and open the result.");
-}
-
 Database* TraceFile::database() {
   if (!head_.starts_with(kSqliteMagic) && !(head_.size() > 2 && kSqliteMagic.starts_with(head_))) return nullptr;
-  requireUncompressed();
+  if (isGzip_) return nullptr;
   return database_ ? &*database_ : &database_.emplace(path_, job_);
 }
 

@@ -12,9 +12,8 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view kWhatOpens =
-    "Warpline opens Nsight Systems reports and their SQLite exports, nvprof databases, and Chrome JSON from PyTorch, "
-    "JAX and others.";
-constexpr std::string_view kUnpack = "Unpack it, and open the trace inside.";
+    "Warpline opens Nsight Systems reports and their SQLite exports, nvprof databases, XSpace files, and Chrome JSON "
+    "from PyTorch, JAX and others.";
 
 enum class Where : std::uint8_t { AtStart, Anywhere };
 
@@ -33,22 +32,9 @@ constexpr auto kRefusals = std::to_array<Refusal>({
      "Turn it into a report with the QdstrmImporter of the same Nsight Systems version: QdstrmImporter -i FILE"},
     {"version https://git-lfs", Where::AtStart, "It is a Git LFS pointer, not the trace itself.",
      "Fetch the trace with: git lfs pull"},
-    {"PK\3\4", Where::AtStart, "It is a zip archive.", kUnpack},
-    {"\xFD"
-     "7zXZ",
-     Where::AtStart, "It is compressed with xz.", kUnpack},
-    {"\x28\xB5\x2F\xFD", Where::AtStart, "It is compressed with zstd.", kUnpack},
-    {"BZh", Where::AtStart, "It is compressed with bzip2.", kUnpack},
-    {"\x1F\x8B", Where::AtStart, "It is compressed with gzip twice.", kUnpack},
-    {"\0ustar"sv, Where::Anywhere, "It is a tar archive.", kUnpack},
     {"<!DOCTYPE html", Where::Anywhere, "It is a web page; a download may have saved the page instead of the trace.",
      "Download the raw file."},
 });
-
-bool isXplane(std::string_view head) {
-  return head.starts_with('\n') &&
-         (contains(head, "/host:") || contains(head, "/device:") || contains(head, "Task Environment"));
-}
 
 [[noreturn]] void refuseByHead(std::string_view head) {
   for (const Refusal& refusal : kRefusals) {
@@ -64,11 +50,6 @@ bool isXplane(std::string_view head) {
         "It is a Visual Profiler XML session, which holds settings and no events.",
         "Open the database that the session refers to, or record one with: nvprof -o trace.nvvp ./your_program");
   }
-  if (isXplane(head)) {
-    throw NotATrace(
-        "It is an XLA profile (.xplane.pb).",
-        "Open the .trace.json.gz beside it; JAX writes one with jax.profiler.trace(..., create_perfetto_trace=True).");
-  }
   throw NotATrace("It is not a trace in any format that Warpline knows.", std::string(kWhatOpens));
 }
 
@@ -77,9 +58,6 @@ bool isXplane(std::string_view head) {
     throw NotATrace("It is a rocpd database from AMD's rocprofiler, which Warpline does not read.",
                     "Record with PyTorch's profiler instead; its JSON traces of AMD GPUs open here.");
   }
-  if (std::ranges::count(tables, "kernels") > 0 && std::ranges::count(tables, "gpus") > 0)
-    throw NotATrace("It is a database that Warpline exported for other tools.",
-                    "Export to a .json file for a trace that opens here.");
   const std::string found =
       tables.empty() ? "It has no tables." : "Its tables: " + oneLine(toValidUtf8(joined(tables, ", ")), 160) + ".";
   throw NotATrace("It is a SQLite database, but neither an Nsight Systems export nor an nvprof profile. " + found,
@@ -90,6 +68,9 @@ bool isXplane(std::string_view head) {
 
 void refuseUnknownFile(TraceFile& file) {
   if (const Database* database = file.database()) refuseDatabase(database->tables());
+  // It may well hold a trace, so it is not one to skip.
+  if (file.startsWith("PK\3\4"))
+    throw InputError("It is a zip archive that is truncated: it lacks its list of files.", "Copy or pack it again.");
   refuseByHead(file.head());
 }
 

@@ -7,6 +7,7 @@
 #include "app/cli/load_flags.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
+#include "timeline/platform/file.h"
 #include "timeline/platform/folders.h"
 #include "timeline/platform/process.h"
 
@@ -35,7 +36,7 @@ std::vector<Command> allCommands() {
 [[noreturn]] void openWindow(const std::vector<std::string>& files, const LoadFlags& load) {
   for (const std::string& file : files) {
     std::error_code ignored;
-    if (std::filesystem::exists(file, ignored) || !matchingPaths(file).empty()) continue;
+    if (file == kStandardStream || std::filesystem::exists(file, ignored) || !matchingPaths(file).empty()) continue;
     throw InputError("'" + file + "' is neither a command nor a file.", "See: warpline --help");
   }
   if (!hasDisplay()) {
@@ -83,7 +84,7 @@ ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& consol
     if (!files.empty())
       throw InputError("'" + files[0] + "' was not expected here.",
                        "See: warpline " + subcommand->get_name() + " --help");
-    if (!load.value().isWhole()) throw InputError("Options for loading go after the command.");
+    if (load.value() != LoadOptions()) throw InputError("Options for loading go after the command.");
     return action(console);
   }
   openWindow(files, load);

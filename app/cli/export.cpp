@@ -29,6 +29,8 @@ Action declareExport(Options& options) {
         }
         if (!invocation.request.scope.isWhole())
           throw InputError("A picture takes no scope.", "See: warpline screenshot --help");
+        if (std::ranges::count(invocation.forWindow, kStandardStream) > 0)
+          throw InputError("Standard input can be read only once.", "Use: warpline screenshot - -o OUT.png");
         checkTarget(*given->output, pathsOf(*invocation.request.traces), existing);
         std::vector<std::string> arguments{"--screenshot=" + *given->output, "--force"};
         arguments.insert(arguments.end(), invocation.forWindow.begin(), invocation.forWindow.end());

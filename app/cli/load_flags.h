@@ -20,6 +20,7 @@ class LoadFlags {
   std::optional<std::string> to_;
   std::optional<std::string> process_;
   bool gpuThreadsOnly_ = false;
+  bool usesNsys_ = false;
 };
 
 }  // namespace warpline

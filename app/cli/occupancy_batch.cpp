@@ -152,7 +152,7 @@ std::vector<OccupancyCase> readOccupancyBatch(const Path& path) {
   while (source.read(text, std::size_t{1} << 16)) {
   }
   try {
-    if (source.problem()) throw InputError("The gzip file is truncated or damaged.");
+    if (source.bytes().problem()) throw InputError("The gzip file is truncated or damaged.");
     if (text.starts_with("PK\3\4")) throw InputError("It is a workbook or an archive.", "Save the sheet as CSV.");
     return readCases(text);
   } catch (const InputError& error) {

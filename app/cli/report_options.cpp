@@ -91,7 +91,9 @@ void printWarnings(const TraceSet& traces, const Console& console) {
   for (const TraceId id : traces.ids()) {
     for (const Notice& notice : traces.noticesOf(id)) {
       const ProblemInfo& info = infoOf(notice.problem);
-      const std::string heading = fmt::format("warpline: {}: ", oneLine(traces.path(id)));
+      const std::string& member = traces.members()[indexOf(id)].member;
+      const std::string heading =
+          fmt::format("warpline: {}: {}", oneLine(traces.path(id)), member.empty() ? "" : member + ": ");
       if (notice.problem == Problem::DuplicateFile) {
         console.err(fmt::format("warpline: warning: {} {}.\n", info.message, joined(notice.examples, "; ")));
       } else if (info.severity == Severity::Warning) {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "importers/importers.h"
+#include "importers/trace_names.h"
 #include "timeline/analysis/comparison/run_alignment.h"
 #include "timeline/analysis/ranks/collective_pairing.h"
 #include "timeline/base/text.h"
@@ -13,21 +13,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A folder also holds logs and checkpoints, so here, and only here, the ending counts.
-bool looksLikeTrace(const Path& path) {
-  const std::string name = lowerCase(path.filename().string());
-  std::error_code ignored;
-  const bool isExported = (name.ends_with(".nsys-rep") || name.ends_with(".qdrep")) &&
-                          fs::exists(Path(path).replace_extension(".sqlite"), ignored);
-  return !name.starts_with('.') && !isExported && fs::is_regular_file(path, ignored) &&
-         std::ranges::any_of(traceEndings(), [&](std::string_view ending) { return name.ends_with(ending); });
-}
-
-std::vector<Path> tracesIn(const Path& folder) {
+std::vector<Path> entriesOf(const Path& folder, fs::file_type type) {
   std::vector<Path> found;
   std::error_code error;
-  std::ranges::copy_if(fs::directory_iterator(folder, error), std::back_inserter(found), looksLikeTrace);
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    std::error_code ignored;
+    if (entry.status(ignored).type() == type) found.push_back(entry.path());
+  }
   if (error) throw InputError("Cannot read the folder " + folder.string() + ": " + error.message() + ".");
+  return found;
+}
+
+/// JAX and TensorFlow write each profile to plugins/profile/TIME below the folder that they are given.
+std::optional<Path> newestProfileIn(const Path& folder) {
+  std::error_code ignored;
+  const Path profiles = folder / "plugins" / "profile";
+  if (!fs::is_directory(profiles, ignored)) return std::nullopt;
+  const std::vector<Path> runs = entriesOf(profiles, fs::file_type::directory);
+  return runs.empty() ? std::nullopt : std::optional(*std::ranges::max_element(runs));
+}
+
+/// A folder also holds logs and checkpoints, so here, and only here, the ending counts.
+std::vector<Path> tracesIn(const Path& folder) {
+  const std::vector<Path> files =
+      withoutRepeats(entriesOf(newestProfileIn(folder).value_or(folder), fs::file_type::regular));
+  std::vector<Path> found;
+  std::ranges::copy_if(files, std::back_inserter(found), isNamedLikeTrace);
+  if (found.empty()) std::ranges::copy_if(files, std::back_inserter(found), isNamedLikeArchive);
   if (found.empty())
     throw InputError(
         "Cannot open " + folder.string() + ": It is a folder with no trace in it.",

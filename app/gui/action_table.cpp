@@ -142,6 +142,7 @@ ActionList fileActions() {
       {"File", "export-csv", "Export the scope as CSV files…", "", Trace, askToExportCsv},
       {"File", "save-png", "Save the view as PNG…", "", Trace, askToSavePicture},
       {"-File", "locate-nsys", "Locate nsys…", "", Nothing, askForNsys},
+      {"File", "reload-through-nsys", "Reload through nsys", "", Trace, &MainWindow::reloadThroughNsys},
       {"-File", "quit", "Quit", "Ctrl+Q", Nothing, &MainWindow::close},
   };
 }

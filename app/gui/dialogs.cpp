@@ -88,7 +88,8 @@ QFileDialog* makeTraceChooser(MainWindow& window) {
   const QStringList recent = window.preferences().recentFiles();
   auto* dialog =
       new QFileDialog(&window, "Open a trace", recent.isEmpty() ? QString() : QFileInfo(recent.front()).path(),
-                      toQt("Traces (*" + joined(traceEndings(), " *") + " *.gz *.db);;All files (*)"));
+                      toQt("Traces (*" + joined(traceEndings(), " *") +
+                           " *.db *.gz *.zst *.xz *.bz2 *.zip *.tar *.tgz);;All files (*)"));
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::ExistingFiles);
   return dialog;
@@ -129,7 +130,8 @@ void askToRecord(MainWindow& window) {
 
 void askForNsys(MainWindow& window) {
   auto* dialog =
-      new QFileDialog(&window, "Choose the nsys program, which converts .nsys-rep files", window.preferences().nsys());
+      new QFileDialog(&window, "Choose the nsys program, which converts the reports that Warpline cannot read",
+                      window.preferences().nsys());
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::ExistingFile);
   QObject::connect(dialog, &QFileDialog::fileSelected, &window,

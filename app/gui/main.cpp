@@ -49,14 +49,16 @@ int run(int argc, char** argv) {
                      {"load-from", "Load from this time on.", "NS"},
                      {"load-to", "Load up to this time.", "NS"},
                      {"load-process", "Load only this process.", "PID"},
-                     {"load-gpu-threads-only", "Load only the threads that launch GPU work."}});
+                     {"load-gpu-threads-only", "Load only the threads that launch GPU work."},
+                     {"use-nsys", "Have nsys convert Nsight Systems reports."}});
   if (!parser.parse(Application::arguments())) return printError(parser.errorText().toStdString());
   if (parser.isSet(help)) parser.showHelp();
   if (parser.isSet(version)) parser.showVersion();
 
   const auto text = [&parser](const char* name) { return parser.value(name).toStdString(); };
-  const LoadOptions load = LoadOptions::parse(text("load-from"), text("load-to"), text("load-process"),
-                                              parser.isSet("load-gpu-threads-only"));
+  LoadOptions load = LoadOptions::parse(text("load-from"), text("load-to"), text("load-process"),
+                                        parser.isSet("load-gpu-threads-only"));
+  load.usesNsys = parser.isSet("use-nsys");
   if (parser.isSet("screenshot")) {
     applyTheme(parser.value("theme") == "light" ? ThemeId::Light : ThemeId::Dark);
     takeScreenshot({parser.positionalArguments(), parser.value("screenshot"), parser.value("size"),

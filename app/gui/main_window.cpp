@@ -36,7 +36,8 @@ QString nameOf(const QStringList& paths) {
 
 std::vector<Path> absolutePaths(const QStringList& paths) {
   std::vector<Path> files;
-  for (const QString& path : paths) files.push_back(toPath(QFileInfo(path).absoluteFilePath()));
+  for (const QString& path : paths)
+    files.push_back(toPath(path == kStandardStream ? path : QFileInfo(path).absoluteFilePath()));
   return files;
 }
 

@@ -35,7 +35,8 @@ class MainWindow final : public QMainWindow {
   void openSample();
   /// Folders and patterns are looked through again.
   void reload() { openPart(given_, load_, givenAfter_); }
-  void loadAll() { openPart(given_, {}, givenAfter_); }
+  void loadAll() { openPart(given_, {.usesNsys = load_.usesNsys}, givenAfter_); }
+  void reloadThroughNsys() { openPart(given_, {load_.time, load_.process, load_.gpuThreadsOnly, true}, givenAfter_); }
   void closeTraces();
   void showTraces(std::shared_ptr<const TraceSet> traces);
   [[nodiscard]] bool isShowingTraces() const { return pages_->currentWidget() != start_; }

@@ -3,6 +3,7 @@
 #include <QFile>
 #include <QFileInfo>
 
+#include "timeline/platform/file.h"
 #include "timeline/platform/folders.h"
 
 namespace warpline {
@@ -31,6 +32,7 @@ void Preferences::setValue(const QString& key, const QVariant& value) {
 }
 
 void Preferences::addRecentFile(const QString& path) {
+  if (path == kStandardStream || path.startsWith("/dev/")) return;
   QStringList files = recentFiles();
   files.prepend(QFileInfo(path).absoluteFilePath());
   files.removeDuplicates();

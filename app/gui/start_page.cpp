@@ -16,7 +16,7 @@ constexpr const char* kRecipes =
     "Warpline\t\twarpline record -o run.sqlite -- ./your_program\n"
     "Nsight Systems\tnsys profile -o run ./your_program\n"
     "PyTorch\t\twith torch.profiler.profile() as p: …; p.export_chrome_trace(\"run.json\")\n"
-    "JAX\t\twith jax.profiler.trace(\"run\", create_perfetto_trace=True): …";
+    "JAX\t\twith jax.profiler.trace(\"run\"): …";
 
 QWidget* centered(std::initializer_list<QWidget*> widgets) {
   auto* column = new QWidget;

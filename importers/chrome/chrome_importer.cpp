@@ -48,7 +48,7 @@ class ChromeReader {
                                 .commit = [&](std::size_t i) { commit(workers[i]); }});
     scanner_.finish(repairWorker_.json.begin());
     placeRepaired();
-    const std::optional<Problem> problem = source_.problem();
+    const std::optional<Problem> problem = source_.bytes().problem();
     if (problem)
       builder_.report(*problem,
                       problem == Problem::CutShort ? "the gzip stream has no end" : "the gzip stream fails its checks");
@@ -59,7 +59,7 @@ class ChromeReader {
     placer_.finish(job_);
     if (placer_.sawEpochTimes()) builder_.setWallClock(0);
     readTraceMembers(scanner_.members(), placer_.sawHipCalls(), builder_);
-    placer_.matchRanks();
+    placer_.places().matchRanks();
   }
 
  private:
@@ -74,7 +74,7 @@ class ChromeReader {
         text.resize(start + cut);
       }
     }
-    worker.progress = source_.progress();
+    worker.progress = source_.bytes().progress();
     return !worker.json.text().empty();
   }
 
@@ -139,7 +139,7 @@ void importChrome(const Path& path, TraceBuilder& builder, Job& job, std::size_t
 
 Importer chromeImporter() {
   return {{"chrome"},
-          {".json", ".json.gz"},
+          {".json", ".chrome_trace"},
           [](TraceFile& file) { return looksLikeJson(file.head()); },
           [](TraceFile& file, TraceBuilder& builder) {
             file.beginReading();

@@ -75,6 +75,11 @@ bool ChromePlaces::isGpu(const Process& process) {
          (!contains(process.name, "/job:") || contains(process.name, "/stream:"));
 }
 
+bool ChromePlaces::isXlaHost(std::string_view pid) {
+  const std::string& name = process(pid).name;
+  return name.empty() ? pid == "701" || pid == "501" : contains(name, "/host:");
+}
+
 RowId ChromePlaces::gpuOf(Process& process) {
   if (process.gpu != RowId::None) return process.gpu;
   const std::int64_t ordinal = gpuOrdinalIn(process.name);

@@ -43,6 +43,8 @@ class ChromePlaces {
   /// Whether the name is such as "/device:GPU:0".
   [[nodiscard]] static bool isGpu(const Process& process);
 
+  /// Whether it is XLA's process for the host. Its name may be still to come, but its pid is always the same.
+  [[nodiscard]] bool isXlaHost(std::string_view pid);
   /// Names the rows. Call once all metadata has been read.
   void applyNames();
   /// Gives the contexts of each GPU the process whose pid or name has the same rank in it, and describes the GPUs that

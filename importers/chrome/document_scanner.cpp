@@ -70,15 +70,32 @@ void DocumentScanner::finish(std::string& events) {
   if (place_ != Place::End && (hasLeftover || wasCut_ || !isBareArray_)) report_(Problem::CutShort, pending_);
 }
 
+bool DocumentScanner::beginsDocument(std::size_t at) {
+  at = skipJsonSpace(pending_, at);
+  if (!hasEvents_ || at == pending_.size() || (pending_[at] != '{' && pending_[at] != '[')) return false;
+  place_ = Place::Start;
+  return true;
+}
+
+void DocumentScanner::keepMember(std::string_view key, std::string value) {
+  const auto [entry, isNew] = members_.try_emplace(std::string(key), value);
+  if (isNew || entry->second == value) return;
+  if (key == "baseTimeNanoseconds" || key == "distributedInfo")
+    throw InputError("It holds several traces, whose " + std::string(key) + " differ.",
+                     "Put each in a file of its own, and open the files together.");
+  entry->second = std::move(value);
+}
+
 void DocumentScanner::scan(std::string& events) {
   std::size_t at = 0;
-  while (place_ != Place::End) {
+  while (place_ != Place::End || beginsDocument(at)) {
     at = std::min(pending_.find_first_not_of(", \t\r\n", at), pending_.size());
     const std::string_view text = std::string_view(pending_).substr(at);
     if (text.empty()) break;
     std::size_t taken = 1;
     if (place_ == Place::Start) {
-      isBareArray_ = hasEvents_ = text[0] == '[';
+      isBareArray_ = documentHasEvents_ = text[0] == '[';
+      hasEvents_ = hasEvents_ || isBareArray_;
       place_ = isBareArray_ ? Place::Events : Place::Members;
     } else {
       taken = place_ == Place::Events ? scanEvent(text, events) : scanMember(text);
@@ -91,11 +108,12 @@ void DocumentScanner::scan(std::string& events) {
 
 std::size_t DocumentScanner::scanMember(std::string_view text) {
   if (text[0] == '}') {
+    if (hasEvents_ && !documentHasEvents_) report_(Problem::DamagedData, "a further document without traceEvents");
     place_ = Place::End;
     return 1;
   }
   const std::string_view key = jsonKeyAt(text, 0);
-  const std::size_t eventsAt = hasEvents_ ? kNowhere : text.find("\"traceEvents\"");
+  const std::size_t eventsAt = documentHasEvents_ ? kNowhere : text.find("\"traceEvents\"");
   if (key.empty()) {
     if (eventsAt == kNowhere || eventsAt == 0) return 0;
     report_(Problem::RepairedEvent, text.substr(0, eventsAt));
@@ -105,7 +123,7 @@ std::size_t DocumentScanner::scanMember(std::string_view text) {
   if (start == text.size()) return 0;
   if (key == kEventsKey && text[start] == '[') {
     place_ = Place::Events;
-    hasEvents_ = true;
+    hasEvents_ = documentHasEvents_ = true;
     return start + 1;
   }
   JsonExtent extent = measureJson(text.substr(start));
@@ -120,17 +138,17 @@ std::size_t DocumentScanner::scanMember(std::string_view text) {
     if (!isBounded && extent.state != JsonState::Whole) return 0;
     report_(Problem::RepairedEvent, text.substr(0, start + extent.length));
   }
-  if (value.size() <= kLargestMember) members_[std::string(key)] = std::move(value);
+  if (value.size() <= kLargestMember) keepMember(key, std::move(value));
   return start + extent.length;
 }
 
 /// A bracket in the remains of a damaged event must not end the list.
 bool DocumentScanner::endsEvents(std::string_view text) const {
   const std::size_t next = skipJsonSpace(text, 1);
-  if (next == text.size()) return true;
+  if (next == text.size() || (isBareArray_ && text[next] == '[')) return true;
   if (isBareArray_ || text[next] == '}')
     return nextEventStart(text.substr(0, kLookAhead)) == kNowhere ||
-           text[skipJsonSpace(text, next + 1) % text.size()] == '{';
+           contains("{[", text.substr(skipJsonSpace(text, next + 1) % text.size(), 1));
   const std::string_view key = jsonKeyAt(text, skipJsonSpace(text, next + 1));
   return text[next] == ',' && (key.empty() ? isAtEnd_ && !contains(text, "{") : !isEventKey(key) || key == "name");
 }

@@ -33,6 +33,9 @@ class DocumentScanner {
  private:
   enum class Place : std::uint8_t { Start, Members, Events, End };
 
+  /// Whether another document follows the end of one, as in a file with one on each line. If so, it is entered.
+  [[nodiscard]] bool beginsDocument(std::size_t at);
+  void keepMember(std::string_view key, std::string value);
   void scan(std::string& events);
   /// Each returns how much of `text` it has dealt with; 0 if it needs more.
   std::size_t scanMember(std::string_view text);
@@ -43,7 +46,9 @@ class DocumentScanner {
   Reporter report_;
   Place place_ = Place::Start;
   bool isBareArray_ = false;
+  /// In the whole file, and in the present document.
   bool hasEvents_ = false;
+  bool documentHasEvents_ = false;
   bool isAtEnd_ = false;
   bool wasCut_ = false;
   std::string pending_;

@@ -62,6 +62,9 @@ EventClass classifySpan(const JsonEvent& json) {
     };
     if (category[0] < 'a' && eventClass != EventClass::Operator && std::ranges::none_of(json.arguments, isCudaKey))
       break;
+    // ONNX Runtime lists copies and fills among its kernels.
+    if (category == "Kernel" && json.name.starts_with("Memcpy")) return EventClass::Copy;
+    if (category == "Kernel" && json.name.starts_with("Memset")) return EventClass::Fill;
     // Before annotations had a category of their own, the step was an operator.
     return eventClass == EventClass::Operator && json.name.starts_with("ProfilerStep#") ? EventClass::Range
                                                                                         : eventClass;
@@ -73,6 +76,7 @@ EventClass classifySpan(const JsonEvent& json) {
     if (argument.key == "memcpy_details") return EventClass::Copy;
     if (argument.key == "memset_details" || argument.key == "Memset_details") return EventClass::Fill;
     if (argument.key == "correlation_id") eventClass = EventClass::Call;
+    if (argument.key == "op_name" && json.category == "Node") eventClass = EventClass::Operator;
   }
   return eventClass;
 }
@@ -105,6 +109,11 @@ std::optional<EventClass> EventDecoder::classify(const JsonEvent& json) {
                              (json.pid.empty() && json.name == "Record Window End");
   if (isBookkeeping && phase != 'M') {
     countProblem(Problem::NotShown, "the profiler's own start and end marks");
+    return std::nullopt;
+  }
+  // Its pid is a GPU, and its time is that of the GPU's own clock, or 0.
+  if (json.category == "cuda_event") {
+    countProblem(Problem::NotShown, "records of CUDA events");
     return std::nullopt;
   }
   switch (phase) {
@@ -148,7 +157,8 @@ std::optional<EventClass> EventDecoder::classify(const JsonEvent& json) {
 void EventDecoder::visit(const JsonEvent& json) {
   const std::optional<EventClass> eventClass = classify(json);
   if (!eventClass) return;
-  DecodedEvent event{*eventClass, 0, timeOf(json.timestamp), {}, json.name, json.category, json.pid, json.tid, json.id};
+  DecodedEvent event{*eventClass, 0,         timeOf(json.timestamp), {}, json.name, json.category, json.pid, json.tid,
+                     json.id,     json.scope};
   event.end = event.start;
   if (phaseOf(json) == 'X' && event.start != kMissingTime) {
     const Time duration = timeOf(json.duration);

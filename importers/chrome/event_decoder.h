@@ -57,6 +57,7 @@ struct DecodedEvent {
   std::string_view pid;
   std::string_view tid;
   std::string_view id;
+  std::string_view scope;
   /// A part of EventDecoder::arguments().
   IndexRange arguments;
   /// A position in EventDecoder::gpuParts(), for the classes up to Wait.

@@ -34,14 +34,14 @@ void EventPlacer::place(const EventDecoder& batch) {
       case EventClass::Copy:
       case EventClass::Fill:
       case EventClass::Wait:
-        placeOnGpu(event, batch.gpuParts()[event.gpuPart], arguments);
+        placeWork(event, batch.gpuParts()[event.gpuPart], arguments);
         break;
       case EventClass::MirroredRange:
         builder_.add(builder_.rows().track(places_.gpuAt(event.pid), RowKind::MirroredRanges),
                      rawEvent(event, builder_.name(EventKind::MirroredRange, event.name), arguments));
         break;
       case EventClass::Call:
-        placeOnThread(event, EventKind::Call, RowKind::Calls, arguments);
+        placeCall(event, arguments);
         break;
       case EventClass::Range:
         placeOnThread(event, EventKind::Range, RowKind::Ranges, arguments);
@@ -83,6 +83,21 @@ NameId EventPlacer::kernelName(std::string_view text) {
   return demangled_[std::string(text)] = builder_.name(EventKind::Kernel, demangle(text).value_or(std::string(text)));
 }
 
+void EventPlacer::placeWork(const DecodedEvent& event, const GpuPart& part, std::string_view arguments) {
+  if (!part.isDeviceInProcess || !places_.isXlaHost(event.pid)) return placeOnGpu(event, part, arguments);
+  // XLA repeats the details of a copy, and in old files those of a kernel, on the call that launched it.
+  placeOnThread(event, EventKind::Call, RowKind::Calls, arguments);
+}
+
+void EventPlacer::placeCall(const DecodedEvent& event, std::string_view arguments) {
+  if (!event.category.empty() || !ChromePlaces::isGpu(places_.process(event.pid)))
+    return placeOnThread(event, EventKind::Call, RowKind::Calls, arguments);
+  // XLA's work that comes without details looks like a call, but for where it lies.
+  DecodedEvent work = event;
+  work.eventClass = EventClass::Span;
+  spans_.add(work, arguments);
+}
+
 void EventPlacer::placeOnGpu(const DecodedEvent& event, const GpuPart& part, std::string_view arguments) {
   RowTree& rows = builder_.rows();
   const RowId gpu =
@@ -119,7 +134,17 @@ void EventPlacer::placeOnThread(const DecodedEvent& event, EventKind kind, RowKi
       sizeOfCall_[event.correlation] = size;
   }
   if (kind == EventKind::Overhead && event.pid == "-1") thread.name = thread.process->name = "Profiler";
-  builder_.add(places_.track(thread, row), rawEvent(event, builder_.name(kind, name), arguments));
+  if (kind == EventKind::Range && !event.scope.empty()) {
+    // Warpline's exports give the NVTX domain there, and before the name.
+    if (name.starts_with(event.scope) && name.substr(event.scope.size()).starts_with(':'))
+      name.remove_prefix(event.scope.size() + 1);
+    return builder_.add(builder_.rows().track(thread.row, row, builder_.label(event.scope)),
+                        rawEvent(event, names_.range(event.scope, name), arguments));
+  }
+  const bool hasOwnRow = kind == EventKind::Operator && !event.scope.empty();
+  builder_.add(
+      hasOwnRow ? builder_.rows().track(thread.row, row, builder_.label(event.scope)) : places_.track(thread, row),
+      rawEvent(event, builder_.name(kind, name), arguments));
 }
 
 void EventPlacer::placeMemory(const DecodedEvent& event, std::string_view arguments) {

@@ -16,9 +16,7 @@ class EventPlacer {
   void place(const EventDecoder& batch);
   /// Places what had to wait for the end of the file.
   void finish(const Job& job);
-  /// See ChromePlaces::matchRanks().
-  void matchRanks() { places_.matchRanks(); }
-
+  [[nodiscard]] ChromePlaces& places() { return places_; }
   [[nodiscard]] bool sawHipCalls() const { return sawHipCalls_; }
   /// The times are microseconds since 1970, as in PyTorch's traces until 2024.
   [[nodiscard]] bool sawEpochTimes() const { return sawEpochTimes_; }
@@ -31,6 +29,8 @@ class EventPlacer {
   };
 
   [[nodiscard]] RawEvent rawEvent(const DecodedEvent& event, NameId name, std::string_view arguments);
+  void placeWork(const DecodedEvent& event, const GpuPart& part, std::string_view arguments);
+  void placeCall(const DecodedEvent& event, std::string_view arguments);
   void placeOnGpu(const DecodedEvent& event, const GpuPart& part, std::string_view arguments);
   void placeOnThread(const DecodedEvent& event, EventKind kind, RowKind row, std::string_view arguments);
   void placeMemory(const DecodedEvent& event, std::string_view arguments);

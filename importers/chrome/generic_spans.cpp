@@ -9,16 +9,39 @@
 
 namespace warpline {
 
+namespace {
+
+/// The value in `{"local": "0x1"}` or `{"global": 7}`; any other id as it is.
+std::string_view bareId(std::string_view id) {
+  if (!id.starts_with('{')) return id;
+  id.remove_prefix(id.find(':') + 1);
+  id.remove_prefix(std::min(id.find_first_not_of(" \t\r\n\""), id.size()));
+  return id.substr(0, id.find_last_not_of(" \t\r\n\"}") + 1);
+}
+
+}  // namespace
+
 void GenericSpans::add(const DecodedEvent& event, std::string_view arguments) {
   if (event.start == kMissingTime) return builder_.report(Problem::MissingTime, event.name);
-  const bool isAsync = event.eventClass >= EventClass::AsyncBegin;
-  const RowId row = isAsync ? places_.process(event.pid).row : places_.thread(event.pid, event.tid).row;
-  if (isAsync && pending_.count(row) == 0) asyncProcesses_.push_back(row);
-  pending_.add(row, {event.start, event.end, arguments_.size(), static_cast<std::uint32_t>(arguments.size()),
-                     builder_.label(event.name),
-                     isAsync ? builder_.label(event.category.empty() ? "Async" : event.category) : NameId::None,
-                     isAsync ? builder_.label(event.id) : NameId::None, event.eventClass});
+  Pending span{.start = event.start,
+               .end = event.end,
+               .argumentsAt = arguments_.size(),
+               .argumentBytes = static_cast<std::uint32_t>(arguments.size()),
+               .name = builder_.label(event.name),
+               .category = NameId::None,
+               .id = NameId::None,
+               .process = RowId::None,
+               .correlation = event.correlation,
+               .eventClass = event.eventClass};
   arguments_.append(std::as_bytes(std::span(arguments)));
+  if (event.eventClass < EventClass::AsyncBegin) return pending_.add(places_.thread(event.pid, event.tid).row, span);
+  span.category = builder_.label(event.category.empty() ? "Async" : event.category);
+  span.id = builder_.label(std::string(event.scope).append("\n").append(bareId(event.id)));
+  span.process = places_.process(event.pid).row;
+  const RowId row =
+      event.id.starts_with('{') && contains(event.id.substr(0, event.id.find(':')), "global") ? kRootRow : span.process;
+  if (pending_.count(row) == 0) asyncProcesses_.push_back(row);
+  pending_.add(row, span);
 }
 
 std::string_view GenericSpans::argumentsOf(const Pending& span) {
@@ -92,7 +115,10 @@ void GenericSpans::placeOnGpu(ChromePlaces::Thread& thread, const std::string& n
 
 void GenericSpans::finish(const Job& job) {
   const auto eventOf = [this](const Pending& span, std::string_view arguments) {
-    return RawEvent{.start = span.start, .end = span.end, .attributes = builder_.attributes(arguments)};
+    return RawEvent{.start = span.start,
+                    .end = span.end,
+                    .correlation = span.correlation,
+                    .attributes = builder_.attributes(arguments)};
   };
   for (ChromePlaces::Thread& thread : places_.threads()) {
     const bool isGpu = ChromePlaces::isGpu(*thread.process);
@@ -111,7 +137,7 @@ void GenericSpans::finish(const Job& job) {
     pair(process, job, [&](const Pending& span, std::string_view arguments) {
       RawEvent event = eventOf(span, arguments);
       event.name = CudaNames(builder_).range({}, builder_.text(span.name));
-      builder_.add(builder_.rows().track(process, RowKind::Ranges, span.category), event);
+      builder_.add(builder_.rows().track(span.process, RowKind::Ranges, span.category), event);
     });
   }
 }

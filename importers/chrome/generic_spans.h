@@ -27,9 +27,12 @@ class GenericSpans {
     std::uint64_t argumentsAt;
     std::uint32_t argumentBytes;
     NameId name;
-    /// For an async event: its category, and its id.
+    /// For an async event: its category, and its id with the scope of that.
     NameId category;
     NameId id;
+    /// Where it began.
+    RowId process;
+    std::uint32_t correlation;
     EventClass eventClass;
   };
 
@@ -41,7 +44,7 @@ class GenericSpans {
 
   TraceBuilder& builder_;
   ChromePlaces& places_;
-  /// By the row of the thread, or for async events of the process.
+  /// By the row of the thread, or for async events of the process, or the root if their id is global.
   RowSpool<Pending> pending_;
   std::vector<RowId> asyncProcesses_;
   SpillFile arguments_;

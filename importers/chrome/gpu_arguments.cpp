@@ -14,8 +14,7 @@ constexpr std::string_view kDigits = "0123456789";
 /// Figures that follow from the others. The file's occupancy is 0 above 48 KiB of shared memory, so it is never used.
 constexpr auto kDerivedKeys = std::to_array<std::string_view>(
     {"queued", "blocks per SM", "warps per SM", "est. achieved occupancy %", "occupancy", "memory bandwidth (GB/s)",
-     "theoretical_occupancy_pct", "occupancy_min_grid_size", "occupancy_suggested_block_size", "cuda_sync_kind",
-     "kind"});
+     "theoretical_occupancy_pct", "occupancy_min_grid_size", "occupancy_suggested_block_size", "cuda_sync_kind"});
 
 struct ExportedField {
   std::string_view key;
@@ -27,6 +26,20 @@ constexpr auto kExportedFields = std::to_array<ExportedField>({{"dynamic shared 
                                                                {"shared memory carve-out", &Launch::carveOutBytes},
                                                                {"max active clusters", &Launch::maxActiveClusters},
                                                                {"green context SMs", &Launch::partitionSms}});
+
+struct LaunchAxis {
+  std::string_view key;
+  Dim3 Launch::*size;
+  std::int32_t Dim3::*length;
+};
+
+/// ONNX Runtime gives each by itself.
+constexpr auto kLaunchAxes = std::to_array<LaunchAxis>({{"grid_x", &Launch::grid, &Dim3::x},
+                                                        {"grid_y", &Launch::grid, &Dim3::y},
+                                                        {"grid_z", &Launch::grid, &Dim3::z},
+                                                        {"block_x", &Launch::block, &Dim3::x},
+                                                        {"block_y", &Launch::block, &Dim3::y},
+                                                        {"block_z", &Launch::block, &Dim3::z}});
 
 std::int32_t smallNumberIn(std::string_view text) {
   const std::int64_t number = numberIn(text);
@@ -43,14 +56,6 @@ Dim3 dim3In(std::string_view text) {
     text.remove_prefix(comma + 1);
   }
   return {sizes[0], sizes[1], sizes[2]};
-}
-
-MemoryKind memoryKindIn(std::string_view text) {
-  std::string name = lowerCase(trimmed(text));
-  std::ranges::replace(name, '_', ' ');
-  const auto* found = std::ranges::find(kMemoryKindNames, name);
-  return found == kMemoryKindNames.end() ? MemoryKind::Unknown
-                                         : static_cast<MemoryKind>(found - kMemoryKindNames.begin());
 }
 
 /// "Memcpy HtoD (Pageable -> Device)" and "Memset (Device)".
@@ -97,18 +102,6 @@ std::int64_t numberIn(std::string_view text) {
       parseScaled(number.substr(0, number.find_first_not_of(kDigits)), 0).value_or(kUnknown));
 }
 
-CopyKind copyKindIn(std::string_view name) {
-  for (std::size_t i = indexOf(CopyKind::UnifiedHostToDevice); i < kCopyDirections.size(); ++i) {
-    if (contains(name, kCopyDirections.at(i))) return static_cast<CopyKind>(i);
-  }
-  for (std::size_t i = 1; i <= indexOf(CopyKind::Peer); ++i) {
-    const std::string_view direction = kCopyDirections.at(i);
-    if (contains(name, direction) || contains(name, std::string{direction[0], '2', direction[3]}))
-      return static_cast<CopyKind>(i);
-  }
-  return CopyKind::Unknown;
-}
-
 GpuPart gpuPartOf(const JsonEvent& json, EventClass eventClass) {
   GpuPart part{.device = numberIn(json.pid), .stream = numberIn(json.tid)};
   if (eventClass == EventClass::Copy) part.copyKind = copyKindIn(json.name);
@@ -133,6 +126,10 @@ bool readGpuArgument(const JsonArgument& argument, GpuPart& part) {
   } else if (const auto* field = std::ranges::find(kExportedFields, key, &ExportedField::key);
              field != kExportedFields.end()) {
     part.launch.*field->value = smallNumberIn(value);
+  } else if (const auto* axis = std::ranges::find(kLaunchAxes, key, &LaunchAxis::key); axis != kLaunchAxes.end()) {
+    part.launch.*axis->size.*axis->length = std::max(smallNumberIn(value), 0);
+  } else if (key == "kind") {
+    if (part.copyKind == CopyKind::Unknown) part.copyKind = copyKindIn(value);
   } else if (key == "bytes") {
     part.transfer.bytes = numberIn(value);
   } else if (key == "fromDevice" || key == "toDevice") {

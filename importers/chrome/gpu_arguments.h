@@ -10,9 +10,6 @@ namespace warpline {
 /// Takes in one of PyTorch's or XLA's arguments. False if it is none that Warpline shows or works out itself.
 bool readGpuArgument(const JsonArgument& argument, GpuPart& part);
 
-/// The direction that a copy's name gives, in any writer's spelling.
-[[nodiscard]] CopyKind copyKindIn(std::string_view name);
-
 /// The first whole number in `text`, as in "stream 7" or "$$1"; kUnknown if it has none or a negative one.
 [[nodiscard]] std::int64_t numberIn(std::string_view text);
 

@@ -96,6 +96,7 @@ class JsonBatch::Parser {
     if (key == "dur") return &event.duration;
     if (key == "name") return &event.name;
     if (key == "id" || key == "id2") return &event.id;
+    if (key == "scope") return &event.scope;
     return nullptr;
   }
 

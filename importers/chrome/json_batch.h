@@ -26,6 +26,7 @@ struct JsonEvent {
   std::string_view timestamp;
   std::string_view duration;
   std::string_view id;
+  std::string_view scope;
   std::span<const JsonArgument> arguments;
   /// If not, `name` holds the value's text.
   bool isObject = true;

@@ -66,6 +66,10 @@ void readTraceMembers(const std::map<std::string, std::string>& members, bool is
   if (const Json base = member("baseTimeNanoseconds"); base.is_string() && numberIn(textOf(base)) > 0)
     builder.setWallClock(numberIn(textOf(base)));
 
+  // Warpline's exports say which of their times was 0.
+  if (const Json origin = member("timeOriginNanoseconds");
+      origin.is_string() && numberIn(textOf(origin)) >= 0 && numberIn(textOf(origin)) <= kSecond.ns)
+    builder.setOrigin({numberIn(textOf(origin))});
   if (!isRocm && !members.contains("roctracer_version") && !members.contains("hip_runtime_version")) return;
   RowTree& rows = builder.rows();
   for (std::size_t i = 0; i < rows.size(); ++i) {

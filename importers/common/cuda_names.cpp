@@ -1,11 +1,37 @@
 #include "importers/common/cuda_names.h"
 
+#include <algorithm>
 #include <string>
+
+#include "timeline/base/text.h"
 
 namespace warpline {
 
 CopyKind copyKindOf(std::int64_t number) {
   return number > 0 && number < std::ssize(kCopyDirections) ? static_cast<CopyKind>(number) : CopyKind::Unknown;
+}
+
+CopyKind copyKindIn(std::string_view name) {
+  constexpr auto kPlaces = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"devicearray", "a"}, {"array", "a"}, {"device", "d"}, {"host", "h"}, {"peer", "p"}, {"_", ""}, {"2", "to"}});
+  // The kinds of memory follow in parentheses.
+  std::string text = lowerCase(name.substr(0, std::min<std::size_t>(name.find(" ("), 200)));
+  for (const auto& [word, letter] : kPlaces) {
+    for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at))
+      text.replace(at, word.size(), letter);
+  }
+  for (std::size_t i = kCopyDirections.size() - 1; i > 0; --i) {
+    if (contains(text, lowerCase(kCopyDirections.at(i)))) return static_cast<CopyKind>(i);
+  }
+  return CopyKind::Unknown;
+}
+
+MemoryKind memoryKindIn(std::string_view text) {
+  std::string name = lowerCase(trimmed(text));
+  std::ranges::replace(name, '_', ' ');
+  const auto* found = std::ranges::find(kMemoryKindNames, name);
+  return found == kMemoryKindNames.end() ? MemoryKind::Unknown
+                                         : static_cast<MemoryKind>(found - kMemoryKindNames.begin());
 }
 
 NameId CudaNames::copy(CopyKind kind) {

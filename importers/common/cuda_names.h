@@ -33,6 +33,11 @@ inline constexpr auto kCopyDirections =
 /// CopyKind::Unknown for a number that is none.
 [[nodiscard]] CopyKind copyKindOf(std::int64_t number);
 
+/// The direction that a copy's name gives, in any writer's spelling: HtoD, HTOD, H2D, HostToDevice, HOST_TO_DEVICE.
+[[nodiscard]] CopyKind copyKindIn(std::string_view name);
+/// From one of kMemoryKindNames, in any case.
+[[nodiscard]] MemoryKind memoryKindIn(std::string_view text);
+
 /// The names that GPU events other than kernels bear in every format, so that formats can be compared.
 class CudaNames {
  public:

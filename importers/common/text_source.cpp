@@ -1,7 +1,6 @@
 #include "importers/common/text_source.h"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <array>
 #include <new>
@@ -46,35 +45,11 @@ bool fits(std::string_view bytes, std::string_view pattern) {
 
 }  // namespace
 
-struct TextSource::Inflater {
-  z_stream stream{};
-  std::array<char, std::size_t{1} << 16> input{};
-  bool isBetweenMembers = false;
-  bool isDone = false;
-
-  Inflater() {
-    constexpr int kGzipOnly = 16;
-    if (inflateInit2(&stream, MAX_WBITS + kGzipOnly) != Z_OK) throw std::bad_alloc();
-  }
-  Inflater(const Inflater&) = delete;
-  Inflater& operator=(const Inflater&) = delete;
-  ~Inflater() { inflateEnd(&stream); }
-};
-
-TextSource::TextSource(const Path& path) : file_(File::openToRead(path)), fileBytes_(file_.size()) {
+TextSource::TextSource(const Path& path) : bytes_(path) {
   constexpr std::size_t kLongestMark = 4;
-  readBytes(pending_, kLongestMark);
-  if (pending_.starts_with("\x1F\x8B")) {
-    file_ = File::openToRead(path);
-    consumed_ = 0;
-    pending_.clear();
-    inflater_ = std::make_unique<Inflater>();
-    readBytes(pending_, kLongestMark);
-  }
+  bytes_.read(pending_, kLongestMark);
   detectEncoding();
 }
-
-TextSource::~TextSource() = default;
 
 void TextSource::detectEncoding() {
   for (const Encoding& encoding : kEncodings) {
@@ -86,71 +61,27 @@ void TextSource::detectEncoding() {
   }
 }
 
-double TextSource::progress() const {
-  return fileBytes_ == 0 ? 1 : static_cast<double>(consumed_) / static_cast<double>(fileBytes_);
-}
-
 void TextSource::refuseIfFiller(std::uint64_t bytes) const {
   constexpr std::uint64_t kLongestFiller = std::uint64_t{16} << 20;
   // Real traces pack about twentyfold.
   constexpr std::uint64_t kHighestRatio = 100;
-  if (bytes < kLongestFiller || bytes < kHighestRatio * consumed_) return;
-  throw NotATrace(fmt::format("Its first {} unpack to {} without one event.",
-                              formatBytes(static_cast<double>(consumed_)), formatBytes(static_cast<double>(bytes))),
-                  "No profiler writes that; check that the file is a trace.");
+  if (bytes < kLongestFiller || bytes < kHighestRatio * bytes_.consumed()) return;
+  throw NotATrace(
+      fmt::format("Its first {} unpack to {} without one event.", formatBytes(static_cast<double>(bytes_.consumed())),
+                  formatBytes(static_cast<double>(bytes))),
+      "No profiler writes that; check that the file is a trace.");
 }
 
 bool TextSource::read(std::string& text, std::size_t size) {
   const std::size_t before = text.size();
   if (unitBytes_ == 1) {
     text += std::exchange(pending_, {});
-    readBytes(text, size);
+    bytes_.read(text, size);
   } else {
-    readBytes(pending_, size * unitBytes_ + 4);
+    bytes_.read(pending_, size * unitBytes_ + 4);
     decode(text);
   }
   return text.size() > before;
-}
-
-void TextSource::readBytes(std::string& bytes, std::size_t size) {
-  if (inflater_) return inflate(bytes, size);
-  // A pipe has no size.
-  if (fileBytes_ > 0) size = std::min<std::uint64_t>(size, fileBytes_ - std::min(consumed_.load(), fileBytes_));
-  const std::size_t before = bytes.size();
-  bytes.resize(before + size);
-  const std::size_t count = file_.read({bytes.data() + before, size});
-  bytes.resize(before + count);
-  consumed_ += count;
-}
-
-void TextSource::inflate(std::string& bytes, std::size_t size) {
-  Inflater& state = *inflater_;
-  z_stream& stream = state.stream;
-  if (state.isDone) return;
-  bytes.resize(bytes.size() + size);
-  stream.next_out = reinterpret_cast<Bytef*>(bytes.data() + bytes.size() - size);
-  stream.avail_out = static_cast<uInt>(size);
-  while (stream.avail_out > 0 && !state.isDone) {
-    if (stream.avail_in == 0) {
-      stream.avail_in = static_cast<uInt>(file_.read(state.input));
-      stream.next_in = reinterpret_cast<Bytef*>(state.input.data());
-      consumed_ += stream.avail_in;
-    }
-    // Files may be concatenated, and a tape or a copy may pad the last one with zeros.
-    if (state.isBetweenMembers && (stream.avail_in == 0 || *stream.next_in == 0)) {
-      state.isDone = true;
-      break;
-    }
-    const int status = ::inflate(&stream, Z_NO_FLUSH);
-    state.isBetweenMembers = status == Z_STREAM_END;
-    if (state.isBetweenMembers) {
-      inflateReset(&stream);
-    } else if (status != Z_OK) {
-      problem_ = status == Z_BUF_ERROR ? Problem::CutShort : Problem::DamagedData;
-      state.isDone = true;
-    }
-  }
-  bytes.erase(bytes.size() - stream.avail_out);
 }
 
 void TextSource::decode(std::string& text) {

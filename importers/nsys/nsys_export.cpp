@@ -10,7 +10,7 @@ std::int64_t pidOf(std::int64_t processKey) { return processKey == kUnknown ? kU
 
 }  // namespace
 
-NsysExport::NsysExport(Database& source, TraceBuilder& target)
+NsysExport::NsysExport(TableSource& source, TraceBuilder& target)
     : database(source), builder(target), strings(source, "StringIds", "id", target), names(target) {
   readSession();
   readGpus();
@@ -62,7 +62,8 @@ void NsysExport::readGpus() {
     Described& described = gpus[row.get(0, 0)];
     described = {std::string(row.text(1)), row.get(2, kUnknown), {}};
     describeGpu(described.gpu, row, 3);
-    if (isOld) described.gpu.memoryBytes = std::int64_t{row.small(13)} << 20;
+    // Until 2020.4 the size is in MiB.
+    if (isOld && row.small(13) > 0 && row.small(13) < 1 << 24) described.gpu.memoryBytes <<= 20;
   });
   // Windows lists a software renderer, with no SMs, under the ordinal of the real GPU.
   bool ordinalsAreSound = true;

@@ -11,11 +11,11 @@
 
 namespace warpline {
 
-/// An Nsight Systems export being read: its strings, and which row each of its ids stands for.
+/// An Nsight Systems export, or a report as one, being read: its strings, and which row each of its ids stands for.
 /// Construction reads the tables that describe GPUs, contexts, streams, processes and threads.
 class NsysExport {
  public:
-  NsysExport(Database& source, TraceBuilder& target);
+  NsysExport(TableSource& source, TraceBuilder& target);
 
   /// A globalPid or globalTid holds the machine and the pid in all but its low 24 bits, which are the thread.
   [[nodiscard]] static std::int64_t processKey(std::int64_t globalId) {
@@ -46,7 +46,7 @@ class NsysExport {
     return systemClockOffset_ && kAllTime.contains(raw) ? std::optional(raw + *systemClockOffset_) : std::nullopt;
   }
 
-  Database& database;
+  TableSource& database;
   TraceBuilder& builder;
   StringTable strings;
   CudaNames names;

@@ -41,20 +41,24 @@ bool isNsysExport(TraceFile& file) {
 
 }  // namespace
 
-void importNsys(Database& database, TraceBuilder& builder) {
-  NsysExport file(database, builder);
-  std::vector<std::string> tables = database.tables();
+void importNsysTables(TableSource& source, TraceBuilder& builder) {
+  NsysExport file(source, builder);
+  std::vector<std::string> tables = source.tables();
   std::erase_if(tables, [&](const std::string& table) {
-    const bool isLarge = database.has(table, "start") || table == "GPU_METRICS";
+    const bool isLarge = source.has(table, "start") || table == "GPU_METRICS";
     return !isLarge || table.starts_with("CUDA_GRAPH_") || table == "COMPOSITE_EVENTS";
   });
-  database.expect(tables);
+  source.expect(tables);
   readGpuEvents(file);
   readThreadEvents(file);
   readNvtx(file, builder.latestStart());
   readCounters(file);
   readRecorderMessages(file);
   readRecording(file);
+}
+
+void importNsys(Database& database, TraceBuilder& builder) {
+  importNsysTables(database, builder);
   reportUnreadTables(database, builder, kBookkeeping);
 }
 

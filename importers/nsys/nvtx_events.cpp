@@ -2,6 +2,7 @@
 
 #include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
+#include "importers/nsys/nvtx_payloads.h"
 #include "timeline/base/text.h"
 #include "timeline/store/packed_attributes.h"
 
@@ -11,7 +12,7 @@ namespace {
 constexpr std::string_view kNvtxTable = "NVTX_EVENTS";
 constexpr std::string_view kColumns =
     "start end eventType globalTid domainId textId $text category $int64Value $uint64Value $doubleValue $int32Value "
-    "$uint32Value $floatValue $jsonText";
+    "$uint32Value $floatValue $jsonText jsonTextId $binaryData";
 enum Field : std::uint8_t {
   kStart,
   kEnd,
@@ -22,12 +23,14 @@ enum Field : std::uint8_t {
   kText,
   kCategory,
   kFirstPayload,
-  kFieldCount = kFirstPayload + 7
+  kJson = kFirstPayload + 6,
+  kJsonId,
+  kBinary
 };
 
 class NvtxReader {
  public:
-  NvtxReader(NsysExport& file, Time lastEvent) : file_(file), builder_(file.builder) {
+  NvtxReader(NsysExport& file, Time lastEvent) : file_(file), builder_(file.builder), payloads_(file.database) {
     // Some builds of Nsight Systems write an unclosed range with raw readings of the system's clock.
     constexpr Duration kSlack = kSecond * 60;
     if (const std::optional<Time> latest = file.latestTime()) latest_ = std::max(*latest, lastEvent) + kSlack;
@@ -104,14 +107,19 @@ class NvtxReader {
         appendAttribute(packed, {"Category", name->second});
       }
     }
-    for (std::size_t column = kFirstPayload; column < kFieldCount; ++column) {
+    for (std::size_t column = kFirstPayload; column < kJson; ++column) {
       if (row.has(column)) appendAttribute(packed, {"Payload", trimmed(row.text(column)), Notation::Json});
     }
+    const std::string_view json = trimmed(row.has(kJsonId) ? file_.strings.find(row[kJsonId]) : row.text(kJson));
+    if (!json.empty()) NvtxPayloads::appendJson(packed, json);
+    if (!payloads_.appendBinary(packed, NsysExport::processKey(row[kThread]), row.text(kBinary)))
+      builder_.report(Problem::NotShown, "NVTX payloads without a schema that fits");
     return builder_.attributes(packed);
   }
 
   NsysExport& file_;
   TraceBuilder& builder_;
+  NvtxPayloads payloads_;
   Time latest_ = kAllTime.end;
   std::map<std::pair<std::int64_t, std::int64_t>, std::string> domains_;
   std::map<std::array<std::int64_t, 3>, std::string> categories_;

@@ -52,6 +52,9 @@ constexpr auto kCallTables = std::to_array<CallTable>({
     {"CUPTI_ACTIVITY_KIND_OVERHEAD", EventKind::Overhead, RowKind::Overhead, ""},
     {"CUBLAS_EVENTS", EventKind::Operator, RowKind::Operators, "cuBLAS"},
     {"CUDNN_EVENTS", EventKind::Operator, RowKind::Operators, "cuDNN"},
+    {"CUPTI_ACTIVITY_KIND_OPENACC_DATA", EventKind::Operator, RowKind::Operators, "OpenACC"},
+    {"CUPTI_ACTIVITY_KIND_OPENACC_LAUNCH", EventKind::Operator, RowKind::Operators, "OpenACC"},
+    {"CUPTI_ACTIVITY_KIND_OPENACC_OTHER", EventKind::Operator, RowKind::Operators, "OpenACC"},
 });
 
 void readCallTable(NsysExport& file, const CallTable& table) {

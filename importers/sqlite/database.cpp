@@ -3,10 +3,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include <bit>
 #include <cmath>
-#include <cstring>
-#include <sstream>
 #include <utility>
 
 #include "importers/common/ordered_workers.h"
@@ -20,13 +17,6 @@ namespace {
 
 constexpr std::int64_t kRowsPerBatch = 8192;
 
-/// The rows that one query gave, as cells; texts are in `bytes`, each after its length.
-struct Batch {
-  std::string types;
-  std::vector<std::int64_t> cells;
-  std::string bytes;
-};
-
 std::int64_t wholeNumber(sqlite3_value* value, int type) {
   if (type == SQLITE_FLOAT) {
     const double real = sqlite3_value_double(value);
@@ -36,28 +26,33 @@ std::int64_t wholeNumber(sqlite3_value* value, int type) {
   return text == nullptr ? SqlRow::kNull : parseScaled(trimmed(text), 0).value_or(SqlRow::kNull);
 }
 
-std::int64_t keepBytes(sqlite3_value* value, int type, std::string& bytes) {
+std::string_view bytesOf(sqlite3_value* value, int type) {
   const void* data = type == SQLITE_BLOB ? sqlite3_value_blob(value) : sqlite3_value_text(value);
-  const auto length = static_cast<std::uint32_t>(sqlite3_value_bytes(value));
-  const std::int64_t offset = std::ssize(bytes);
-  bytes.append(reinterpret_cast<const char*>(&length), sizeof length).append(static_cast<const char*>(data), length);
-  return offset;
+  return {static_cast<const char*>(data), static_cast<std::size_t>(sqlite3_value_bytes(value))};
+}
+
+std::string withType(sqlite3_value* value, int type) {
+  // SQLite's own text has only 15 digits.
+  if (type == SQLITE_FLOAT) return fmt::format("n{:.17e}", sqlite3_value_double(value));
+  return (type == SQLITE_INTEGER ? "n" : "t") + std::string(bytesOf(value, type));
 }
 
 /// An aggregate function is handed a whole row at once, which is much faster than stepping and asking for each column.
 void collectRow(sqlite3_context* context, int count, sqlite3_value** values) {
-  Batch& batch = *static_cast<Batch*>(sqlite3_user_data(context));
+  RowBatch& batch = *static_cast<RowBatch*>(sqlite3_user_data(context));
   try {
     for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i) {
       const int type = sqlite3_value_type(values[i]);
       if (type == SQLITE_NULL) {
-        batch.cells.push_back(SqlRow::kNull);
-      } else if (batch.types[i] == '$') {
-        batch.cells.push_back(keepBytes(values[i], type, batch.bytes));
-      } else if (batch.types[i] == '%') {
-        batch.cells.push_back(std::bit_cast<std::int64_t>(sqlite3_value_double(values[i]) + 0.0));
+        batch.add(SqlRow::kNull);
+      } else if (batch.typeOf(i) == '$') {
+        batch.addText(bytesOf(values[i], type));
+      } else if (batch.typeOf(i) == '%') {
+        batch.addReal(sqlite3_value_double(values[i]));
+      } else if (batch.typeOf(i) == '*') {
+        batch.addText(withType(values[i], type));
       } else {
-        batch.cells.push_back(type == SQLITE_INTEGER ? sqlite3_value_int64(values[i]) : wholeNumber(values[i], type));
+        batch.add(type == SQLITE_INTEGER ? sqlite3_value_int64(values[i]) : wholeNumber(values[i], type));
       }
     }
   } catch (const std::bad_alloc&) {
@@ -66,18 +61,6 @@ void collectRow(sqlite3_context* context, int count, sqlite3_value** values) {
 }
 
 }  // namespace
-
-std::string_view SqlRow::text(std::size_t column) const {
-  if (!has(column)) return {};
-  const char* start = bytes_->data() + cells_[column];
-  std::uint32_t length = 0;
-  std::memcpy(&length, start, sizeof length);
-  return {start + sizeof length, length};
-}
-
-double SqlRow::real(std::size_t column) const {
-  return has(column) ? std::bit_cast<double>(cells_[column]) : std::nan("");
-}
 
 class Database::Connection {
  public:
@@ -97,26 +80,23 @@ class Database::Connection {
     run("PRAGMA mmap_size = 0");
   }
 
-  /// Reads `expressions`, whose types are as in Batch, from `source`.
-  const Batch& collect(std::string_view types, std::string_view expressions, std::string_view source) {
-    batch_.types = types;
-    batch_.cells.clear();
-    batch_.bytes.clear();
+  /// Reads `expressions`, whose types are as in RowBatch, from `source`.
+  const RowBatch& collect(std::string_view types, std::string_view expressions, std::string_view source) {
+    batch_.begin(types);
     run(fmt::format("SELECT collect({}) FROM {}", expressions, source));
     return batch_;
   }
 
-  [[nodiscard]] const Batch& batch() const { return batch_; }
+  [[nodiscard]] const RowBatch& batch() const { return batch_; }
 
   std::optional<std::int64_t> number(std::string_view query) {
-    const std::int64_t value = collect(" ", fmt::format("({})", query), "(SELECT 1)").cells.at(0);
+    const std::int64_t value = collect(" ", fmt::format("({})", query), "(SELECT 1)")[0][0];
     return value == SqlRow::kNull ? std::nullopt : std::optional(value);
   }
 
   std::vector<std::string> texts(std::string_view expression, std::string_view source) {
     std::vector<std::string> result;
-    for (const std::int64_t& cell : collect("$", expression, source).cells)
-      result.emplace_back(SqlRow(&cell, batch_.bytes).text(0));
+    collect("$", expression, source).forEach([&result](const SqlRow& row) { result.emplace_back(row.text(0)); });
     return result;
   }
 
@@ -144,7 +124,7 @@ class Database::Connection {
   }
 
   std::unique_ptr<sqlite3, decltype(&sqlite3_close)> handle_{nullptr, &sqlite3_close};
-  Batch batch_;
+  RowBatch batch_;
 };
 
 Database::Database(const Path& path, Job& job) : job_(job) {
@@ -194,6 +174,7 @@ std::int64_t Database::countRows(std::string_view table) const {
 bool Database::wasScanned(std::string_view table) const { return has(table) && find(table)->wasScanned; }
 
 void Database::expect(const std::vector<std::string>& tables) {
+  expectedRows_ = scannedRows_ = 0;
   for (const std::string& table : tables) {
     const auto ids = has(table) ? connections_[0]->rowIds(enclosed(table, '"')) : std::nullopt;
     if (ids)
@@ -201,21 +182,14 @@ void Database::expect(const std::vector<std::string>& tables) {
   }
 }
 
-void Database::scan(std::string_view table, std::string_view columns, const std::function<void(const SqlRow&)>& visit) {
+void Database::scanWhere(std::string_view table, std::string_view columns, std::string_view condition,
+                         const RowVisitor& visit) {
   if (!has(table)) return;
   tables_[lowerCase(table)].wasScanned = true;
-  std::string types;
+  const Selection selection = select(table, columns);
   std::vector<std::string> expressions;
-  std::istringstream list{std::string(columns)};
-  for (std::string column; list >> column;) {
-    types += column[0];
-    std::istringstream choices(column.substr(column.find_first_not_of("$%")));
-    std::string& expression = expressions.emplace_back("NULL");
-    for (std::string choice; expression == "NULL" && std::getline(choices, choice, '|');) {
-      if (has(table, choice)) expression = enclosed(choice, '"');
-    }
-  }
-
+  expressions.reserve(selection.names.size());
+  for (const std::string& name : selection.names) expressions.push_back(name.empty() ? "NULL" : enclosed(name, '"'));
   const std::string selected = joined(expressions, ", ");
   const std::string source = enclosed(table, '"');
   const auto ids = connections_[0]->rowIds(source);
@@ -223,31 +197,32 @@ void Database::scan(std::string_view table, std::string_view columns, const std:
   while (connections_.size() < workers)
     connections_.push_back(std::make_unique<Connection>(uri_, SQLITE_OPEN_READONLY, job_));
   std::optional<std::int64_t> next = ids ? ids->first : 0;
-  std::vector<std::string> parts(workers, source);
-  runOrdered(workers,
-             {.take =
-                  [&](std::size_t worker) {
-                    if (!next) return false;
-                    const std::int64_t first = *std::exchange(next, std::nullopt);
-                    if (!ids) return true;
-                    const std::int64_t end = first + kRowsPerBatch;
-                    parts[worker] = fmt::format("{} WHERE _rowid_ >= {} AND _rowid_ < {}", source, first, end);
-                    // A damaged tree could lead back to rows that were read already.
-                    const auto found = connections_[worker]->number(
-                        fmt::format("SELECT min(_rowid_) FROM {} WHERE _rowid_ >= {}", source, end));
-                    if (found && *found >= end && *found <= ids->second) next = found;
-                    return true;
-                  },
-              .work = [&](std::size_t worker) { connections_[worker]->collect(types, selected, parts[worker]); },
-              .commit =
-                  [&](std::size_t worker) {
-                    const Batch& batch = connections_[worker]->batch();
-                    for (std::size_t at = 0; at < batch.cells.size(); at += types.size())
-                      visit(SqlRow(&batch.cells[at], batch.bytes));
-                    if (expectedRows_ == 0) return job_.throwIfCanceled();
-                    scannedRows_ += static_cast<std::int64_t>(batch.cells.size() / types.size());
-                    job_.report(static_cast<double>(scannedRows_) / static_cast<double>(expectedRows_));
-                  }});
+  std::vector<std::string> parts(workers, fmt::format("{} WHERE {}", source, condition));
+  runOrdered(
+      workers,
+      {.take =
+           [&](std::size_t worker) {
+             if (!next) return false;
+             const std::int64_t first = *std::exchange(next, std::nullopt);
+             if (!ids) return true;
+             const std::int64_t end = first + kRowsPerBatch;
+             parts[worker] =
+                 fmt::format("{} WHERE _rowid_ >= {} AND _rowid_ < {} AND {}", source, first, end, condition);
+             // A damaged tree could lead back to rows that were read already.
+             const auto found = connections_[worker]->number(
+                 fmt::format("SELECT min(_rowid_) FROM {} WHERE _rowid_ >= {}", source, end));
+             if (found && *found >= end && *found <= ids->second) next = found;
+             return true;
+           },
+       .work = [&](std::size_t worker) { connections_[worker]->collect(selection.types, selected, parts[worker]); },
+       .commit =
+           [&](std::size_t worker) {
+             const RowBatch& batch = connections_[worker]->batch();
+             batch.forEach(visit);
+             if (expectedRows_ == 0) return job_.throwIfCanceled();
+             scannedRows_ += static_cast<std::int64_t>(batch.size());
+             job_.report(static_cast<double>(scannedRows_) / static_cast<double>(expectedRows_));
+           }});
 }
 
 }  // namespace warpline

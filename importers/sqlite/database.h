@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,64 +9,33 @@
 #include <string_view>
 #include <vector>
 
+#include "importers/sqlite/table_source.h"
 #include "timeline/base/job.h"
 #include "timeline/platform/folders.h"
 
 namespace warpline {
 
-/// One row of a scan. A column that the table lacks reads as NULL.
-class SqlRow {
- public:
-  static constexpr std::int64_t kNull = std::numeric_limits<std::int64_t>::min();
-
-  SqlRow(const std::int64_t* cells, const std::string& bytes) : cells_(cells), bytes_(&bytes) {}
-
-  /// kNull for NULL, and for anything that is no number.
-  [[nodiscard]] std::int64_t operator[](std::size_t column) const { return cells_[column]; }
-  [[nodiscard]] bool has(std::size_t column) const { return cells_[column] != kNull; }
-  [[nodiscard]] std::int64_t get(std::size_t column, std::int64_t fallback) const {
-    return has(column) ? cells_[column] : fallback;
-  }
-  /// `fallback` also where the value is negative or too large.
-  [[nodiscard]] std::int32_t small(std::size_t column, std::int32_t fallback = 0) const {
-    const std::int64_t value = cells_[column];
-    return value >= 0 && value <= std::numeric_limits<std::int32_t>::max() ? static_cast<std::int32_t>(value)
-                                                                           : fallback;
-  }
-  /// For a column that was asked for with '$'. Empty for NULL.
-  [[nodiscard]] std::string_view text(std::size_t column) const;
-  /// For a column that was asked for with '%'. NaN for NULL.
-  [[nodiscard]] double real(std::size_t column) const;
-
- private:
-  const std::int64_t* cells_;
-  const std::string* bytes_;
-};
-
 /// Someone else's SQLite database, read without changing it or creating anything beside it.
-/// Any table or column may be missing, so everything is read through scan(), which allows for that.
-class Database {
+class Database final : public TableSource {
  public:
   /// Throws an InputError if the file is truncated or damaged.
   Database(const Path& path, Job& job);
-  Database(const Database&) = delete;
-  Database& operator=(const Database&) = delete;
-  ~Database();
+  ~Database() override;
 
-  [[nodiscard]] bool has(std::string_view table) const;
-  [[nodiscard]] bool has(std::string_view table, std::string_view column) const;
-  [[nodiscard]] std::vector<std::string> tables() const;
+  [[nodiscard]] bool has(std::string_view table) const override;
+  [[nodiscard]] bool has(std::string_view table, std::string_view column) const override;
+  [[nodiscard]] std::vector<std::string> tables() const override;
   [[nodiscard]] std::int64_t countRows(std::string_view table) const;
   /// Whether scan() was asked for the table.
   [[nodiscard]] bool wasScanned(std::string_view table) const;
 
-  /// Says which tables are about to be scanned, so that progress is true.
-  void expect(const std::vector<std::string>& tables);
-
-  /// Visits a table's rows in the order they are stored, one at a time, while other threads read ahead; so `visit` may
-  /// run on any thread. `columns` are names apart by spaces. A name with '$' in front is read as text or bytes, one
-  /// with '%' as a real number, and any other as an integer; `a|b` is the first of the two that the table has.
-  void scan(std::string_view table, std::string_view columns, const std::function<void(const SqlRow&)>& visit);
+  void expect(const std::vector<std::string>& tables) override;
+  /// A name with '*' in front is read as text too, after an 'n' if it is a number and a 't' if not.
+  void scan(std::string_view table, std::string_view columns, const RowVisitor& visit) override {
+    scanWhere(table, columns, "1", visit);
+  }
+  /// Only the rows for which an SQL expression holds.
+  void scanWhere(std::string_view table, std::string_view columns, std::string_view condition, const RowVisitor& visit);
 
  private:
   class Connection;

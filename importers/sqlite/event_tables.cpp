@@ -8,7 +8,7 @@
 
 namespace warpline {
 
-void scanEvents(Database& database, TraceBuilder& builder, std::string_view table, std::string_view columns,
+void scanEvents(TableSource& database, TraceBuilder& builder, std::string_view table, std::string_view columns,
                 const std::function<void(const SqlRow&)>& visit) {
   if (database.has(table, "start") && database.has(table, "end")) {
     database.scan(table, "start end " + std::string(columns), visit);

@@ -14,7 +14,7 @@ namespace warpline {
 static_assert(SqlRow::kNull == kMissingTime.ns, "a NULL time passes to the builder as it is");
 
 /// Like Database::scan(), with the columns `start` and `end` in front. A table that lacks either is reported instead.
-void scanEvents(Database& database, TraceBuilder& builder, std::string_view table, std::string_view columns,
+void scanEvents(TableSource& database, TraceBuilder& builder, std::string_view table, std::string_view columns,
                 const std::function<void(const SqlRow&)>& visit);
 
 /// An event with the times of a row from scanEvents().

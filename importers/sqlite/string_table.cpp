@@ -2,7 +2,8 @@
 
 namespace warpline {
 
-StringTable::StringTable(Database& database, std::string_view table, std::string_view idColumn, TraceBuilder& builder)
+StringTable::StringTable(TableSource& database, std::string_view table, std::string_view idColumn,
+                         TraceBuilder& builder)
     : builder_(builder), table_(table) {
   database.scan(table, std::string(idColumn) + " $value",
                 [this](const SqlRow& row) { strings_.emplace(row[0], row.text(1)); });

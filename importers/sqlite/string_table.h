@@ -12,7 +12,7 @@ namespace warpline {
 /// also holds the recorded program's environment, which must never be shown.
 class StringTable {
  public:
-  StringTable(Database& database, std::string_view table, std::string_view idColumn, TraceBuilder& builder);
+  StringTable(TableSource& database, std::string_view table, std::string_view idColumn, TraceBuilder& builder);
 
   /// Empty if there is no such string.
   [[nodiscard]] std::string_view find(std::int64_t id) const;

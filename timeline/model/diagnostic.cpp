@@ -50,6 +50,12 @@ constexpr auto kCatalog = std::to_array<ProblemInfo>({
     {Problem::DuplicateFile, "duplicate_file", Severity::Warning,
      "Files that hold the same trace as another count once."},
     {Problem::MissingRanks, "missing_ranks", Severity::Info, "Ranks of the job are not among the files."},
+    {Problem::OnlyInExport, "only_in_export", Severity::Info,
+     "The report holds records that Warpline does not decode. An export may show them: add --use-nsys, or choose File "
+     "› Reload through nsys."},
+    {Problem::UnknownGpuRecords, "unknown_gpu_records", Severity::Warning,
+     "The report holds GPU records of an unknown kind, so GPU work may be missing. To have nsys decode them, add "
+     "--use-nsys, or choose File › Reload through nsys."},
 });
 
 static_assert(kCatalog.size() == indexOf(Problem::Count));

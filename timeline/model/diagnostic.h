@@ -38,6 +38,8 @@ enum class Problem : std::uint32_t {
   SkippedFile,
   DuplicateFile,
   MissingRanks,
+  OnlyInExport,
+  UnknownGpuRecords,
   Count,
 };
 

@@ -113,7 +113,9 @@ NameTraits TraceSet::traitsOf(SharedName name) const {
 
 std::string TraceSet::title(TraceId id) const {
   const std::int32_t rank = (*this)[id].facts().rank;
-  return rank >= 0 ? "Rank " + std::to_string(rank) : path(id).substr(path(id).rfind('/') + 1);
+  if (rank >= 0) return "Rank " + std::to_string(rank);
+  const std::string& member = traces_[indexOf(id)].member;
+  return member.empty() ? path(id).substr(path(id).rfind('/') + 1) : member;
 }
 
 std::vector<TraceId> ranksInOrder(const TraceSet& traces) {

@@ -34,6 +34,8 @@ struct OpenTrace {
   Duration clockError;
   /// What is amiss in the files of its run taken together. The first of a run holds these.
   std::vector<Notice> runNotices;
+  /// Its name within a file that holds several traces, such as an archive. Otherwise empty.
+  std::string member;
 };
 
 /// The traces that are open together, on one clock and with one table of names. Immutable.

@@ -82,6 +82,14 @@ void File::fail(const char* action) const {
 File File::openToRead(const Path& path) { return {path, O_RDONLY}; }
 
 File File::openToChange(const Path& path) { return {path, O_RDWR}; }
+File File::standardInput() {
+  File file;
+  file.path_ = "standard input";
+  file.descriptor_ = ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+  if (file.descriptor_ < 0) file.fail("cannot open ");
+  return file;
+}
+
 File File::create(const Path& path) { return {path, O_RDWR | O_CREAT | O_EXCL}; }
 
 File File::createUnnamed(const Path& folder) {
@@ -100,6 +108,18 @@ std::size_t File::read(std::span<char> buffer) {
   std::size_t filled = 0;
   while (filled < buffer.size()) {
     const ssize_t count = ::read(descriptor_, buffer.data() + filled, buffer.size() - filled);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) fail("cannot read ");
+    if (count > 0) filled += static_cast<std::size_t>(count);
+  }
+  return filled;
+}
+
+std::size_t File::readAt(std::uint64_t offset, std::span<char> buffer) const {
+  std::size_t filled = 0;
+  while (filled < buffer.size()) {
+    const ssize_t count =
+        ::pread(descriptor_, buffer.data() + filled, buffer.size() - filled, static_cast<off_t>(offset + filled));
     if (count == 0) break;
     if (count < 0 && errno != EINTR) fail("cannot read ");
     if (count > 0) filled += static_cast<std::size_t>(count);

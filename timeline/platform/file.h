@@ -41,6 +41,7 @@ class File {
 
   [[nodiscard]] static File openToRead(const Path& path);
   [[nodiscard]] static File openToChange(const Path& path);
+  [[nodiscard]] static File standardInput();
   /// Fails if `path` exists.
   [[nodiscard]] static File create(const Path& path);
   /// A file without a name, so it is gone when closed, even after a crash.
@@ -49,6 +50,8 @@ class File {
   [[nodiscard]] std::uint64_t size() const;
   /// Fills `buffer` unless the file ends first, and returns the bytes read.
   std::size_t read(std::span<char> buffer);
+  /// The same from `offset` on, without moving the file's position. Threads may call it side by side.
+  std::size_t readAt(std::uint64_t offset, std::span<char> buffer) const;
   void write(ByteSpan bytes);
   void flushToDisk();
   /// False if another process has the file locked. The lock lasts until the file is closed or the process ends.
@@ -62,6 +65,7 @@ class File {
   [[nodiscard]] Mapping mapToWrite(std::size_t size);
 
  private:
+  File() = default;
   File(const Path& path, int flags);
   [[noreturn]] void fail(const char* action) const;
 

@@ -127,6 +127,8 @@ bool isExecutable(const Path& path) {
   return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
 }
 
+bool standardInputIsTerminal() { return ::isatty(STDIN_FILENO) == 1; }
+
 bool standardErrorIsTerminal() { return ::isatty(STDERR_FILENO) == 1; }
 
 bool hasDisplay() {

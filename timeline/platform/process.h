@@ -43,6 +43,7 @@ void lowerThreadPriority();
 [[nodiscard]] int processId();
 [[nodiscard]] std::string hostName();
 [[nodiscard]] bool isExecutable(const Path& path);
+[[nodiscard]] bool standardInputIsTerminal();
 [[nodiscard]] bool standardErrorIsTerminal();
 [[nodiscard]] bool hasDisplay();
 

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
+#include <sstream>
 
 #include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
 #include "timeline/store/interner.h"
 #include "timeline/store/store_file.h"
@@ -15,13 +18,26 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kStoreEnding = ".warpline";
+/// A file with several traces has a store for each, and a list of their names.
+constexpr const char* kListEnding = ".members";
+constexpr char kTraceMark = '+';
+constexpr char kSkippedMark = '-';
 
-std::string storeName(const Path& source, std::string_view options) {
+std::string storeStem(const Path& source, std::string_view options) {
   std::string key = fmt::format("{}\n{}\n{}", kStoreVersion, sourceIdentity(source), options);
   // Two builds of one version may lay their records out differently.
   TraceColumns().forEach([&key]<typename T>(const Column<T>& /*column*/) { key += fmt::format(" {}", sizeof(T)); });
-  return fmt::format("{:016x}{:016x}{}", hashBytes(key.data(), key.size(), 0), hashBytes(key.data(), key.size(), 1),
-                     kStoreEnding);
+  return fmt::format("{:016x}{:016x}", hashBytes(key.data(), key.size(), 0), hashBytes(key.data(), key.size(), 1));
+}
+
+Path storeOf(const Path& stem, std::string_view member, std::size_t position) {
+  return stem.string() + (member.empty() ? "" : fmt::format("-{}", position)) + kStoreEnding;
+}
+
+/// What the stores and the list of one file have in common.
+std::string stemOf(const Path& store) {
+  const std::string name = store.stem().string();
+  return name.substr(0, name.find('-'));
 }
 
 std::shared_ptr<const Trace> openIfValid(const Path& store) {
@@ -39,7 +55,41 @@ std::shared_ptr<const Trace> openIfValid(const Path& store) {
   }
 }
 
+std::string withChecksum(const std::string& text) {
+  return fmt::format("{}{:016x}", text, hashBytes(text.data(), text.size()));
+}
+
+void writeMemberList(const Path& stem, const std::vector<TraceMember>& members) {
+  std::string text;
+  for (const TraceMember& member : members) text += (member.trace ? kTraceMark : kSkippedMark) + member.name + '\0';
+  TextFile file(stem.string() + kListEnding);
+  file.write(withChecksum(text));
+  file.commit();
+}
+
+/// Empty unless all are there.
+std::vector<TraceMember> openAllIfValid(const Path& stem) {
+  if (std::shared_ptr<const Trace> trace = openIfValid(storeOf(stem, "", 0))) return {{"", std::move(trace)}};
+  std::ostringstream list;
+  list << std::ifstream(stem.string() + kListEnding, std::ios::binary).rdbuf();
+  const std::string text = list.str().substr(0, list.view().rfind('\0') + 1);
+  if (text.empty() || withChecksum(text) != list.view()) return {};
+  std::vector<TraceMember> members;
+  for (const std::string_view entry : split(std::string_view(text).substr(0, text.size() - 1), '\0')) {
+    const std::string name(entry.substr(1));
+    members.push_back({name, entry[0] == kTraceMark ? openIfValid(storeOf(stem, name, members.size())) : nullptr});
+    if (entry[0] == kTraceMark && !members.back().trace) return {};
+  }
+  return members;
+}
+
 }  // namespace
+
+void StoreList::add(const std::string& name, const std::function<void(const Path&)>& write) {
+  const Path store = storeOf(stem_, name, members_.size());
+  write(store);
+  members_.push_back({name, openStore(store)});
+}
 
 std::string sourceIdentity(const Path& source) {
   std::string identity = fileIdentity(source);
@@ -55,18 +105,19 @@ std::uint64_t cacheLimitBytes() {
   return static_cast<std::uint64_t>(bytes);
 }
 
-std::shared_ptr<const Trace> openCached(const Path& source, std::string_view options,
-                                        const std::function<void(const Path&)>& build) {
-  const std::string name = storeName(source, options);
+std::vector<TraceMember> openCached(const Path& source, std::string_view options,
+                                    const std::function<void(StoreList&)>& build) {
+  const std::string name = storeStem(source, options);
   // The usual folder may hold the trace although it cannot be written to.
-  if (std::shared_ptr<const Trace> trace = openIfValid(cacheFolder() / name)) return trace;
-  const Path store = writableCacheFolder() / name;
-  if (std::shared_ptr<const Trace> trace = openIfValid(store)) return trace;
+  if (std::vector<TraceMember> members = openAllIfValid(cacheFolder() / name); !members.empty()) return members;
+  const Path stem = writableCacheFolder() / name;
+  if (std::vector<TraceMember> members = openAllIfValid(stem); !members.empty()) return members;
   const std::uint64_t limit = cacheLimitBytes();
-  build(store);
-  std::shared_ptr<const Trace> trace = openStore(store);
-  trimCache(store.parent_path(), limit, store);
-  return trace;
+  StoreList stores(stem);
+  build(stores);
+  if (!stores.members().at(0).name.empty()) writeMemberList(stem, stores.members());
+  trimCache(stem.parent_path(), limit, stem);
+  return stores.members();
 }
 
 std::vector<CacheEntry> listCache(const Path& folder) {
@@ -85,7 +136,9 @@ std::vector<CacheEntry> listLeftovers(const Path& folder) {
   std::vector<CacheEntry> entries;
   std::error_code error;
   for (const Leftover& leftover : leftoversIn(folder)) {
-    if (leftover.target != "work" && leftover.target != "scratch" && !leftover.target.ends_with(kStoreEnding)) continue;
+    if (leftover.target != "work" && leftover.target != "scratch" && !leftover.target.ends_with(kStoreEnding) &&
+        !leftover.target.ends_with(kListEnding))
+      continue;
     CacheEntry& entry = entries.emplace_back(CacheEntry{leftover.path, 0, fs::last_write_time(leftover.path, error)});
     const auto count = [&](const fs::directory_entry& file) {
       const std::uint64_t bytes = file.file_size(error);
@@ -102,7 +155,9 @@ void trimCache(const Path& folder, std::uint64_t limitBytes, const Path& keep) {
   std::uint64_t kept = 0;
   for (const CacheEntry& entry : listCache(folder)) {
     kept += entry.bytes;
-    if (kept > limitBytes && entry.path != keep) fs::remove(entry.path, ignored);
+    if (kept <= limitBytes || stemOf(entry.path) == stemOf(keep)) continue;
+    fs::remove(entry.path, ignored);
+    fs::remove(folder / (stemOf(entry.path) + kListEnding), ignored);
   }
   const auto abandoned = fs::file_time_type::clock::now() - std::chrono::hours(1);
   for (const CacheEntry& entry : listLeftovers(folder)) {

@@ -20,9 +20,34 @@ namespace warpline {
 /// Text that changes whenever the content of a trace's file does, or that of its write-ahead log.
 [[nodiscard]] std::string sourceIdentity(const Path& source);
 
-/// Opens the store for `source` and `options`; if it is missing or damaged, has `build` write it to the given path.
-[[nodiscard]] std::shared_ptr<const Trace> openCached(const Path& source, std::string_view options,
-                                                      const std::function<void(const Path&)>& build);
+/// One of the traces of a file. An archive may hold many.
+struct TraceMember {
+  /// Empty if it is the whole file.
+  std::string name;
+  /// Null for a member of an archive that is no trace.
+  std::shared_ptr<const Trace> trace;
+};
+
+/// Where an import puts the traces of one file.
+class StoreList {
+ public:
+  /// The stores are named after `stem`.
+  explicit StoreList(Path stem) : stem_(std::move(stem)) {}
+
+  /// Has `write` write the member's store to the given path.
+  void add(const std::string& name, const std::function<void(const Path&)>& write);
+  void skip(const std::string& name) { members_.push_back({name, nullptr}); }
+
+  [[nodiscard]] const std::vector<TraceMember>& members() const { return members_; }
+
+ private:
+  Path stem_;
+  std::vector<TraceMember> members_;
+};
+
+/// Opens the stores for `source` and `options`; if one is missing or damaged, has `build` write them all.
+[[nodiscard]] std::vector<TraceMember> openCached(const Path& source, std::string_view options,
+                                                  const std::function<void(StoreList&)>& build);
 
 struct CacheEntry {
   Path path;
@@ -36,8 +61,8 @@ struct CacheEntry {
 /// What imports that were killed have left in `folder`.
 [[nodiscard]] std::vector<CacheEntry> listLeftovers(const Path& folder);
 
-/// Removes the oldest stores until `limitBytes` holds, but never `keep`; and leftovers. Those may be the work of
-/// another machine that shares the folder, so unless the limit is 0 they must be an hour old.
+/// Removes the oldest stores until `limitBytes` holds, but none of the file `keep`; and leftovers. Those may be the
+/// work of another machine that shares the folder, so unless the limit is 0 they must be an hour old.
 void trimCache(const Path& folder, std::uint64_t limitBytes, const Path& keep = {});
 
 }  // namespace warpline

@@ -16,9 +16,11 @@ struct LoadOptions {
   /// A pid.
   std::optional<std::int64_t> process;
   bool gpuThreadsOnly = false;
+  /// An Nsight Systems report is converted by `nsys export`, which knows more kinds of records.
+  bool usesNsys = false;
 
-  [[nodiscard]] bool isWhole() const { return *this == LoadOptions(); }
-  /// "from 1.000 000 000 s, process 782". Different options have different texts.
+  [[nodiscard]] bool isWhole() const { return time == kAllTime && !process && !gpuThreadsOnly; }
+  /// "from 1.000 000 000 s, process 782". Different parts have different texts.
   [[nodiscard]] std::string describe() const;
 
   /// From what the user typed, where empty text sets no limit. Throws an InputError.

@@ -101,7 +101,7 @@ void StoreAssembler::findExtent() {
   }
   if (extent.end < extent.start) extent = {};
   TraceFacts& facts = builder_.facts_;
-  if (!builder_.format_.keepsTimes) shift_ = {extent.start.ns};
+  shift_ = {builder_.origin_.value_or(builder_.format_.keepsTimes ? Time{} : extent.start).ns};
   if (facts.hasWallClock != 0) facts.wallClockOrigin += shift_.ns;
   lastTime_ = extent.end;
   facts.extent = {extent.start - shift_, extent.end - shift_};

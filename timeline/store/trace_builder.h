@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -62,6 +63,8 @@ class TraceBuilder {
   void report(Problem problem, std::string_view example = {}, std::uint64_t count = 1);
   /// Nanoseconds since 1970 at the file's time 0.
   void setWallClock(std::int64_t origin);
+  /// The time of the file that becomes time 0, in place of what its format says.
+  void setOrigin(Time origin) { origin_ = origin; }
   void setRank(std::int32_t rank) { facts_.rank = rank; }
   void setWorldSize(std::int64_t ranks) {
     facts_.worldSize = static_cast<std::uint16_t>(std::clamp<std::int64_t>(ranks, 0, 0xFFFF));
@@ -86,6 +89,7 @@ class TraceBuilder {
 
   TraceFormat format_;
   LoadOptions load_;
+  std::optional<Time> origin_;
   TraceFacts facts_;
   RowTree rows_;
   NameTable names_;

@@ -102,10 +102,10 @@ TEST_CASE("the cache is used until the source changes") {
   const Path source = writeFile("one");
   int builds = 0;
   const auto open = [&] {
-    return openCached(source, "", [&](const Path& store) {
+    return openCached(source, "", [&](StoreList& stores) {
       ++builds;
       Job job;
-      TraceBuilder(kNsysFormat).finish(store, job);
+      stores.add("", [&job](const Path& store) { TraceBuilder(kNsysFormat).finish(store, job); });
     });
   };
   open();

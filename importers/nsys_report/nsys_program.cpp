@@ -1,9 +1,9 @@
+#include "importers/nsys_report/nsys_program.h"
 
 #include <algorithm>
 #include <array>
 
-#include "importers/importer.h"
-#include "importers/nsys/nsys_importer.h"
+#include "timeline/base/errors.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
@@ -69,28 +69,18 @@ std::optional<Path> findNsys() {
   return std::nullopt;
 }
 
-Path chooseNsys(const Path& report, Path chosen) {
+Path chooseNsys(Path chosen, const std::string& need, const std::string& command) {
   if (chosen.empty()) chosen = environmentVariable("WARPLINE_NSYS").value_or("");
   if (!chosen.empty() && !isExecutable(chosen)) {
-    throw InputError(
-        "It is an Nsight Systems report, and the nsys chosen to convert it, " + chosen.string() + ", is not a program.",
-        "Correct WARPLINE_NSYS or File › Locate nsys, or run this and open the result:\n" + exportCommand(report));
+    throw InputError(need + " The nsys chosen to convert it, " + chosen.string() + ", is not a program.",
+                     "Correct WARPLINE_NSYS or File › Locate nsys, or run this and open the result:\n" + command);
   }
   if (!chosen.empty()) return chosen;
   if (const std::optional<Path> found = findNsys()) return *found;
   throw InputError(
-      "It is an Nsight Systems report, which only nsys can read, and nsys was not found.",
-      "Name it in WARPLINE_NSYS or File › Locate nsys; or run this where it is installed, and open the result:\n" +
-          exportCommand(report));
-}
-
-void refuseIfTruncated(const Path& report) {
-  constexpr std::string_view kEndMark = "U3w[END]";
-  const Mapping mapping = File::openToRead(report).mapToRead();
-  if (std::string_view(reinterpret_cast<const char*>(mapping.bytes().data()), mapping.bytes().size())
-          .ends_with(kEndMark))
-    return;
-  throw InputError("The Nsight Systems report is truncated: it lacks its end mark.", "Copy it again.");
+      need + " No nsys was found to convert it.",
+      "Name one in WARPLINE_NSYS or File › Locate nsys; or run this where it is installed, and open the result:\n" +
+          command);
 }
 
 /// nsys draws a bar such as `[===37%    ]`.
@@ -111,13 +101,17 @@ std::string errorTextIn(std::string_view output) {
   return oneLine(toValidUtf8(trimmed(output)), kLongest);
 }
 
-/// Has `nsys` export a report into `folder`, and returns the database.
-Path exportNsysReport(const Path& report, const Path& nsys, const Path& folder, Job& job) {
-  const Path program = chooseNsys(report, nsys);
+}  // namespace
+
+Path exportWithNsys(TraceFile& report, const Path& folder, const std::string& need) {
+  const std::string command = exportCommand(report.name());
+  const Path program = chooseNsys(report.options().nsys, need, command);
+  const Path source = fs::absolute(report.path());
+  Job& job = report.job();
   job.beginStage("Converting with nsys", kExportShare);
   // nsys goes by the ending, and writes beside its input; a link settles both.
-  const Path link = folder / (report.extension() == ".qdrep" ? "report.qdrep" : "report.nsys-rep");
-  fs::create_symlink(fs::absolute(report), link);
+  const Path link = folder / (report.name().extension() == ".qdrep" ? "report.qdrep" : "report.nsys-rep");
+  fs::create_symlink(source, link);
   Path database = folder / "export.sqlite";
   ChildProcess child(program, {"export", "--type", "sqlite", "-o", database.string(), link.string()});
   std::string output;
@@ -127,29 +121,11 @@ Path exportNsysReport(const Path& report, const Path& nsys, const Path& folder, 
     job.report(lastPercent(output).value_or(0));
   }
   if (*status == 0 && fs::exists(database)) return database;
-  refuseIfTruncated(report);
-  throw InputError(program.string() + " could not export the report (exit status " + std::to_string(*status) +
-                       "): " + errorTextIn(output),
+  throw InputError(need + " " + program.string() + " could not export the report (exit status " +
+                       std::to_string(*status) + "): " + errorTextIn(output),
                    "nsys reads only reports of its own version or older. Run this with the nsys that recorded it, and "
                    "open the result:\n" +
-                       exportCommand(report));
-}
-
-void readReport(TraceFile& file, TraceBuilder& builder) {
-  file.requireUncompressed();
-  const TemporaryFolder folder;
-  Database database(exportNsysReport(file.path(), file.options().nsys, folder.path(), file.job()), file.job());
-  file.beginReading();
-  importNsys(database, builder);
-}
-
-}  // namespace
-
-Importer nsysReportImporter() {
-  return {kNsysFormat,
-          {".nsys-rep", ".qdrep"},
-          [](TraceFile& file) { return file.head().starts_with("NVIDIA Tegra Profiler Report"); },
-          readReport};
+                       command);
 }
 
 }  // namespace warpline

@@ -1,0 +1,188 @@
+#include "importers/nsys_report/report_tables.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "importers/common/ordered_workers.h"
+#include "importers/nsys/nvtx_payloads.h"
+#include "importers/nsys_report/report_schema.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::string_view kMetricTable = "GPU_METRICS";
+constexpr auto kMetricColumns = std::to_array<std::string_view>({"typeId", "metricId", "timestamp", "value"});
+
+template <typename Names>
+std::vector<std::size_t> positionsIn(const Names& columns, const std::vector<std::string>& chosen) {
+  std::vector<std::size_t> positions;
+  positions.reserve(chosen.size());
+  for (const std::string& name : chosen)
+    positions.push_back(static_cast<std::size_t>(std::ranges::find(columns, name) - columns.begin()));
+  return positions;
+}
+
+void addNumber(RowBatch& rows, std::size_t column, std::int64_t number) {
+  if (rows.typeOf(column) == '$') return rows.addText(std::to_string(number));
+  rows.typeOf(column) == '%' ? rows.addReal(static_cast<double>(number)) : rows.add(number);
+}
+
+void addBytes(RowBatch& rows, std::size_t column, std::string_view bytes) {
+  rows.typeOf(column) == '$' ? rows.addText(bytes) : rows.add(SqlRow::kNull);
+}
+
+void scanHeld(const HeldTable& table, std::string_view types, const std::vector<std::string>& names,
+              const RowVisitor& visit) {
+  const std::vector<std::size_t> positions = positionsIn(table.columns, names);
+  RowBatch row;
+  for (std::size_t first = 0; first < table.cells.size(); first += table.columns.size()) {
+    row.begin(types);
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      const HeldTable::Cell* cell = positions[i] < table.columns.size() ? &table.cells[first + positions[i]] : nullptr;
+      if (const auto* number = std::get_if<std::int64_t>(cell)) {
+        addNumber(row, i, *number);
+      } else if (const auto* text = std::get_if<std::string_view>(cell)) {
+        addBytes(row, i, *text);
+      } else {
+        row.add(SqlRow::kNull);
+      }
+    }
+    visit(row[0]);
+  }
+}
+
+void addCell(RowBatch& rows, std::size_t position, const ReportColumn& column, const ReportEvent& event) {
+  const Message& message = column.isDetail ? event.details() : event.record();
+  const bool isVacant =
+      !message.has(column.field) || (column.isText && column.otherField != 0 && message.bytes(column.field).empty());
+  const std::uint32_t field = isVacant ? column.otherField : column.field;
+  if (!message.has(field)) return rows.add(SqlRow::kNull);
+  if (!column.isText) return addNumber(rows, position, message.number(field));
+  if (column.name != "binaryData") return addBytes(rows, position, message.bytes(field));
+  const Message payload(message.bytes(field));
+  addBytes(rows, position, exportedPayload(event.record().number(13), payload.number(1), payload.bytes(2)));
+}
+
+void decodeEvents(std::string_view batch, const ReportTable& table, const std::vector<const ReportColumn*>& columns,
+                  RowBatch& rows) {
+  ReportEvent event;
+  for (const std::string_view bytes : repeated(batch, 1)) {
+    event.open(bytes);
+    if (event.payload() != table.payload || event.readRecord() != &table) continue;
+    // A process may be listed again without its name.
+    if (table.payload == Payload::Process && event.record().bytes(5).empty() && event.record().bytes(6).empty())
+      continue;
+    event.readDetails();
+    for (std::size_t i = 0; i < columns.size(); ++i)
+      columns[i] == nullptr ? rows.add(SqlRow::kNull) : addCell(rows, i, *columns[i], event);
+  }
+}
+
+void decodeSamples(std::string_view batch, const ReportFacts& facts, const std::vector<std::size_t>& positions,
+                   RowBatch& rows) {
+  Message sample;
+  for (const std::string_view bytes : repeated(batch, 2)) {
+    sample.parse(bytes);
+    const auto layout = facts.metricLayouts.find(sample.number(1));
+    if (layout == facts.metricLayouts.end() || sample.bytes(3).size() < layout->second.sampleBytes) continue;
+    std::array<std::int64_t, kMetricColumns.size()> cells{layout->first, 0, sample.number(2, SqlRow::kNull)};
+    for (const MetricLayout::Place& place : layout->second.metrics) {
+      cells[3] = 0;
+      std::memcpy(&cells[3], sample.bytes(3).data() + place.offset, place.bytes);
+      for (std::size_t i = 0; i < positions.size(); ++i)
+        positions[i] < cells.size() ? addNumber(rows, i, cells[positions[i]]) : rows.add(SqlRow::kNull);
+      ++cells[1];
+    }
+  }
+}
+
+}  // namespace
+
+ReportTables::ReportTables(const ReportFile& file, Job& job)
+    : file_(file), job_(job), facts_(readReportFacts(file.frames())), survey_(surveyReport(file, facts_, job)) {
+  if (!survey_.ranks.empty()) facts_.tables["MPI_RANKS"] = {{"rank"}, {survey_.ranks.begin(), survey_.ranks.end()}};
+}
+
+std::vector<std::size_t> ReportTables::batchesOf(std::string_view table) const {
+  const ReportTable* schema = findReportTable(table);
+  if (schema == nullptr && table != kMetricTable) return {};
+  const std::size_t bit =
+      schema == nullptr ? ReportSurvey::kMetrics : static_cast<std::size_t>(schema - reportTables().data());
+  std::vector<std::size_t> batches;
+  for (std::size_t i = 0; i < survey_.tablesOfBatch.size(); ++i) {
+    if ((survey_.tablesOfBatch[i] >> bit & 1) != 0) batches.push_back(i);
+  }
+  return batches;
+}
+
+bool ReportTables::has(std::string_view table) const {
+  return facts_.tables.contains(table) || !batchesOf(table).empty();
+}
+
+bool ReportTables::has(std::string_view table, std::string_view column) const {
+  if (const auto held = facts_.tables.find(table); held != facts_.tables.end())
+    return std::ranges::count(held->second.columns, column) > 0;
+  if (!has(table)) return false;
+  return table == kMetricTable ? std::ranges::count(kMetricColumns, column) > 0
+                               : findReportTable(table)->find(column) != nullptr;
+}
+
+std::vector<std::string> ReportTables::tables() const {
+  std::vector<std::string> names;
+  for (const auto& entry : facts_.tables) names.emplace_back(entry.first);
+  for (const ReportTable& table : reportTables()) {
+    if (!batchesOf(table.name).empty()) names.emplace_back(table.name);
+  }
+  if (has(kMetricTable)) names.emplace_back(kMetricTable);
+  return names;
+}
+
+void ReportTables::expect(const std::vector<std::string>& tables) {
+  for (const std::string& table : tables) expectedBatches_ += batchesOf(table).size();
+}
+
+void ReportTables::scan(std::string_view table, std::string_view columns, const RowVisitor& visit) {
+  if (!has(table)) return;
+  const Selection selection = select(table, columns);
+  if (const auto held = facts_.tables.find(table); held != facts_.tables.end())
+    return scanHeld(held->second, selection.types, selection.names, visit);
+  if (table == kMetricTable) {
+    const std::vector<std::size_t> positions = positionsIn(kMetricColumns, selection.names);
+    return scanBatches(
+        table, selection.types,
+        [&](std::string_view batch, RowBatch& rows) { decodeSamples(batch, facts_, positions, rows); }, visit);
+  }
+  const ReportTable& schema = *findReportTable(table);
+  std::vector<const ReportColumn*> chosen(selection.names.size());
+  std::ranges::transform(selection.names, chosen.begin(), [&](const std::string& name) { return schema.find(name); });
+  scanBatches(
+      table, selection.types,
+      [&](std::string_view batch, RowBatch& rows) { decodeEvents(batch, schema, chosen, rows); }, visit);
+}
+
+void ReportTables::scanBatches(std::string_view table, std::string_view types, const Decoder& decode,
+                               const RowVisitor& visit) {
+  struct Worker {
+    std::size_t batch = 0;
+    ReportFile::Buffers buffers;
+    RowBatch rows;
+  };
+  const std::vector<std::size_t> batches = batchesOf(table);
+  std::vector<Worker> workers(std::min(batches.size(), workerCount()));
+  std::size_t next = 0;
+  const auto work = [&](std::size_t i) {
+    Worker& worker = workers[i];
+    worker.rows.begin(types);
+    decode(file_.unpack(file_.batches()[batches[worker.batch]], worker.buffers), worker.rows);
+  };
+  const auto commit = [&](std::size_t i) {
+    workers[i].rows.forEach(visit);
+    if (expectedBatches_ == 0) return job_.throwIfCanceled();
+    job_.report(static_cast<double>(++scannedBatches_) / static_cast<double>(expectedBatches_));
+  };
+  runOrdered(workers.size(), {.take = [&](std::size_t i) { return (workers[i].batch = next++) < batches.size(); },
+                              .work = work,
+                              .commit = commit});
+}
+
+}  // namespace warpline

@@ -1,0 +1,181 @@
+#include "importers/packed/unpacker.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "importers/common/byte_source.h"
+#include "timeline/base/errors.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::size_t kUnpackingBytes = std::size_t{256} << 10;
+constexpr std::size_t kMostArchiveFiles = 65'536;
+
+[[noreturn]] void refuseDamaged(std::string_view what, std::string_view cause) {
+  throw InputError(fmt::format("The {} is truncated or damaged: {}.", what, cause), "Copy or pack it again.");
+}
+
+/// SQLite looks for a database's journal beside it.
+void placeJournals(std::vector<Unpacker::Member>& members) {
+  std::map<std::string, Path> paths;
+  for (const Unpacker::Member& member : members) paths.emplace(member.name, member.path);
+  std::erase_if(members, [&](const Unpacker::Member& member) {
+    const std::size_t dash = std::min(member.name.rfind('-'), member.name.size());
+    const std::string ending = member.name.substr(dash);
+    const auto database = paths.find(member.name.substr(0, dash));
+    if (database == paths.end() || (ending != "-wal" && ending != "-journal" && ending != "-shm")) return false;
+    std::filesystem::rename(member.path, database->second.string() + ending);
+    return true;
+  });
+}
+
+}  // namespace
+
+class Unpacker::Archive {
+ public:
+  /// Each of `features` enables a filter or a format. Others are left off, since some would run other programs.
+  Archive(const Path& path, std::initializer_list<int (*)(archive*)> features)
+      : handle_(archive_read_new(), archive_read_free) {
+    if (!handle_) throw std::bad_alloc();
+    for (const auto enable : features) enable(get());
+    constexpr std::size_t kReadBytes = std::size_t{16} << 10;
+    status_ = archive_read_open_filename(get(), path.c_str(), kReadBytes);
+  }
+
+  [[nodiscard]] archive* get() const { return handle_.get(); }
+  [[nodiscard]] bool hasFailed() const {
+    return status_ != ARCHIVE_EOF && status_ != ARCHIVE_OK && status_ != ARCHIVE_WARN;
+  }
+  /// Null at the end, or after a failure.
+  archive_entry* next() {
+    archive_entry* entry = nullptr;
+    if (!hasFailed()) status_ = archive_read_next_header(get(), &entry);
+    return hasFailed() || status_ == ARCHIVE_EOF ? nullptr : entry;
+  }
+  [[nodiscard]] std::uint64_t consumed() const { return static_cast<std::uint64_t>(archive_filter_bytes(get(), -1)); }
+  [[nodiscard]] std::string error() const {
+    const char* text = archive_error_string(get());
+    return text == nullptr ? "it cannot be read" : oneLine(toValidUtf8(trimmed(text)), 200);
+  }
+
+ private:
+  std::unique_ptr<archive, int (*)(archive*)> handle_;
+  int status_ = ARCHIVE_OK;
+};
+
+std::optional<Unpacker::Layer> Unpacker::unpack(const Path& path) {
+  constexpr double kUnpackingShare = 0.3;
+  job_.beginStage("Unpacking", kUnpackingShare);
+  layerBytes_ = std::filesystem::file_size(path);
+  // A layer and what comes out of it are the same bytes, and count once.
+  const std::int64_t replaced = isOutermost_ ? 0 : static_cast<std::int64_t>(layerBytes_);
+  growth_ -= replaced;
+  // Compression is taken off by itself, since a reader of tar stops before the checksum that follows it.
+  std::optional<Layer> layer = inflate(path);
+  if (!layer) layer = decompress(path);
+  if (!layer) layer = extract(path);
+  if (!layer) growth_ += replaced;
+  isOutermost_ = false;
+  return layer;
+}
+
+Path Unpacker::newPath() {
+  if (!folder_) folder_.emplace();
+  if (++files_ > kMostArchiveFiles)
+    throw InputError(fmt::format("It holds more than {}.", formatCount(kMostArchiveFiles, "file")),
+                     "Unpack it, and open the traces.");
+  return folder_->path() / std::to_string(files_);
+}
+
+void Unpacker::account(std::uint64_t bytes, std::uint64_t consumed) {
+  constexpr std::int64_t kAlwaysAllowed = std::int64_t{64} << 20;
+  // Real traces pack twentyfold with gzip, and up to a hundredfold with xz.
+  constexpr std::uint64_t kHighestRatio = 500;
+  if (isOutermost_) packedBytes_ = std::max(packedBytes_, consumed);
+  growth_ += static_cast<std::int64_t>(bytes);
+  if (growth_ > kAlwaysAllowed && static_cast<std::uint64_t>(growth_) > kHighestRatio * packedBytes_) {
+    throw InputError(
+        fmt::format("Its first {} unpack to {}, over {} times as much.", formatBytes(static_cast<double>(packedBytes_)),
+                    formatBytes(static_cast<double>(growth_)), kHighestRatio),
+        "No trace packs so well. If you trust the file, unpack it and open the result.");
+  }
+  job_.report(static_cast<double>(consumed) / static_cast<double>(std::max<std::uint64_t>(layerBytes_, 1)));
+}
+
+std::optional<Unpacker::Layer> Unpacker::inflate(const Path& path) {
+  ByteSource source(path);
+  if (!source.isCompressed()) return std::nullopt;
+  Layer layer{{{"", newPath()}}};
+  File target = File::create(layer.members[0].path);
+  std::string bytes;
+  do {
+    bytes.clear();
+    source.read(bytes, kUnpackingBytes);
+    account(bytes.size(), source.consumed());
+    target.write(std::as_bytes(std::span(bytes)));
+  } while (!bytes.empty());
+  if (source.problem() == Problem::DamagedData) refuseDamaged("gzip file", "it fails its checks");
+  layer.isCut = source.problem().has_value();
+  return layer;
+}
+
+bool Unpacker::copyData(Archive& archive, const Path& target) {
+  File file = File::create(target);
+  // What a read has gathered is lost if it ends in an error, so reads are no larger than libarchive's own blocks.
+  std::string bytes(std::size_t{64} << 10, '\0');
+  while (true) {
+    const la_ssize_t count = archive_read_data(archive.get(), bytes.data(), bytes.size());
+    if (count <= 0) return count == 0;
+    account(static_cast<std::uint64_t>(count), archive.consumed());
+    file.write(std::as_bytes(std::span(bytes)).first(static_cast<std::size_t>(count)));
+  }
+}
+
+std::optional<Unpacker::Layer> Unpacker::decompress(const Path& path) {
+  Archive stream(path,
+                 {archive_read_support_filter_zstd, archive_read_support_filter_xz, archive_read_support_filter_bzip2,
+                  archive_read_support_format_raw, archive_read_support_format_empty});
+  const bool hasData = stream.next() != nullptr;
+  if (stream.hasFailed()) refuseDamaged("compressed file", stream.error());
+  if (archive_filter_count(stream.get()) < 2) return std::nullopt;
+  if (!hasData) throw NotATrace("It is a compressed file that is empty.", "Record the trace again.");
+  Layer layer{{{"", newPath()}}};
+  layer.isCut = !copyData(stream, layer.members[0].path);
+  // The library tells a cut from damage only in words.
+  if (layer.isCut && !containsIgnoringCase(stream.error(), "truncated") &&
+      !containsIgnoringCase(stream.error(), "no progress"))
+    refuseDamaged("compressed file", stream.error());
+  return layer;
+}
+
+std::optional<Unpacker::Layer> Unpacker::extract(const Path& path) {
+  // Read from the front, a zip file that is cut could pass for a whole one with fewer members.
+  Archive archive(path, {archive_read_support_format_tar, archive_read_support_format_zip_seekable});
+  if (archive.hasFailed()) return std::nullopt;
+  Layer layer{.isArchive = true};
+  while (archive_entry* entry = archive.next()) {
+    const Path target = newPath();
+    if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) continue;
+    const char* given = archive_entry_pathname(entry);
+    if (given == nullptr) given = archive_entry_pathname_utf8(entry);
+    std::string name = given == nullptr ? "" : oneLine(toValidUtf8(given), 400);
+    if (name.starts_with("./")) name.erase(0, 2);
+    if (name.empty()) name = fmt::format("file {}", layer.members.size() + 1);
+    if (archive_entry_is_encrypted(entry) != 0)
+      throw InputError("The archive is encrypted.", "Unpack it, and open the traces.");
+    if (!copyData(archive, target)) refuseDamaged("archive", archive.error() + " (in " + name + ")");
+    layer.members.push_back({std::move(name), target});
+  }
+  if (archive.hasFailed()) refuseDamaged("archive", archive.error());
+  placeJournals(layer.members);
+  return layer;
+}
+
+}  // namespace warpline
