@@ -11,6 +11,7 @@ namespace warpline {
   X(nvprofImporter)           \
   X(nsysExportImporter)       \
   X(nsysReportImporter)       \
+  X(xspaceImporter)           \
   X(chromeImporter)
 // clang-format on
 
