@@ -8,6 +8,7 @@ namespace warpline {
 
 // clang-format off
 #define WARPLINE_IMPORTERS(X) \
+  X(warplineExportImporter)   \
   X(nvprofImporter)           \
   X(nsysExportImporter)       \
   X(nsysReportImporter)       \

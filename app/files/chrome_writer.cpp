@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "app/files/surroundings.h"
 #include "timeline/base/text.h"
 
 namespace warpline {
@@ -78,6 +79,9 @@ class ChromeWriter {
           "]");
     if (facts.hasWallClock != 0)
       sink_(ifKnown("baseTimeNanoseconds", facts.wallClockOrigin - traces_.clock(TraceId{}).offset.ns - kLead.ns));
+    sink_(ifKnown("timeOriginNanoseconds", kLead.ns));
+    if (traces_.size() == 1 && facts.host != NameId::None)
+      sink_(R"(, "host_name": )" + jsonString(traces_[TraceId{}].fullName(facts.host)));
     if (traces_.size() == 1 && facts.rank >= 0)
       sink_(fmt::format(R"(, "distributedInfo": {{"rank": {}}})", facts.rank));
     sink_(R"(, "traceEvents": [)");
@@ -122,13 +126,9 @@ class ChromeWriter {
 
   void writeTrace(const ScopedEvents& events) {
     const Trace& trace = events.trace();
-    EventBits calls(trace.eventCount());
-    events.forEach(RowKind::Calls, job_, [&](RowId /*row*/, const Event& call) { calls.insert(indexOf(call.id)); });
-    events.forEach(RowKind::Stream, job_, [&](RowId row, const Event& work) {
-      writeWork(events.id(), row, work);
-      if (trace.callOf(work.id) != EventId::None) calls.insert(indexOf(trace.callOf(work.id)));
-    });
-    calls.seal();
+    const Surroundings host = surroundingsOf(events, job_);
+    const EventBits& calls = host.calls;
+    events.forEach(RowKind::Stream, job_, [&](RowId row, const Event& work) { writeWork(events.id(), row, work); });
     for (std::uint32_t rank = 0; rank < calls.size(); ++rank) {
       job_.poll(rank);
       const Event call = trace.event(idAt<EventId>(calls.select(rank)));
@@ -137,24 +137,32 @@ class ChromeWriter {
                  ifKnown("correlation", correlationOf(call.id)));
       if (!trace.launchedBy(call.id).empty()) writeFlow(events.id(), call, place, call.id, R"("s")");
     }
-    for (const Lane lane : trace.storedLanes()) {
-      const auto* row = std::ranges::find(kThreadRows, trace.row(lane.row()).kind, &ThreadRow::kind);
-      if (row == kThreadRows.end()) continue;
-      const RowId owner = trace.row(lane.row()).parent;
-      const bool isOfProcess = row->kind == RowKind::Ranges && trace.row(owner).kind == RowKind::Process;
-      if (!isOfProcess && trace.row(owner).kind != RowKind::Thread) continue;
-      const auto place = [&] {
-        return isOfProcess ? Place{pids_.of({events.id(), owner}, trace.row(owner).number), 0}
-                           : placeOfThread(events.id(), lane.row());
-      };
-      const IndexRange touching = lane.touching(events.time());
-      for (std::uint32_t i = touching.first; i < touching.last; ++i) {
-        job_.poll(i);
-        const Event range = trace.event(lane.eventAt(i));
-        if (events.admits(range.id))
-          writeEvent(events.id(), range, place(), row->category, trace.fullName(range.name), {});
-      }
+    for (std::uint32_t rank = 0; rank < host.ranges.size(); ++rank) {
+      job_.poll(rank);
+      writeRange(events.id(), trace.event(idAt<EventId>(host.ranges.select(rank))));
     }
+  }
+
+  void writeRange(TraceId id, const Event& range) {
+    const Trace& trace = traces_[id];
+    const RowId track = trace.rowOf(range.id);
+    const Row& row = trace.row(track);
+    const std::string_view name = trace.fullName(range.name);
+    const std::string_view label = trace.fullName(row.label);
+    if (trace.row(row.parent).kind == RowKind::Thread) {
+      // A thread whose ranges all have a domain launches for other threads' ranges, so the domain must not be lost.
+      const std::string scope = label.empty() ? "" : R"(, "scope": )" + jsonString(label);
+      return writeEvent(id, range, placeOfThread(id, track),
+                        std::ranges::find(kThreadRows, row.kind, &ThreadRow::kind)->category, name, {}, scope);
+    }
+    if (row.kind != RowKind::Ranges || trace.row(row.parent).kind != RowKind::Process) return;
+    // On a thread, it would come to own launches.
+    const Place place{pids_.of({id, row.parent}, trace.row(row.parent).number), 0};
+    const std::string common =
+        fmt::format(R"("cat": {}, "name": {}, "id": {})", jsonString(label), jsonString(name), correlationOf(range.id));
+    add(fmt::format(R"({{"ph": "b", {}, {}, "args": {{{}}}}})", common, whenAndWhere(id, range, place),
+                    attributesOf(id, range).erase(0, 2)));
+    add(fmt::format(R"({{"ph": "e", {}, {}}})", common, whenAndWhere(id, {.start = range.end()}, place)));
   }
 
   void writeWork(TraceId id, RowId stream, const Event& work) {
@@ -221,15 +229,22 @@ class ChromeWriter {
                        microseconds(traces_.clock(id).toShared(event.start) + kLead - Time{}));
   }
 
-  /// Each of `arguments` has a comma in front.
-  void writeEvent(TraceId id, const Event& event, Place place, std::string_view category, std::string_view name,
-                  std::string arguments) {
+  /// Each has a comma in front.
+  [[nodiscard]] std::string attributesOf(TraceId id, const Event& event) const {
+    std::string arguments;
     for (const Attribute& attribute : traces_[id].attributes().of(event.id))
       arguments += fmt::format(", {}: {}", jsonString(traces_[id].keyName(attribute.key)), jsonOf(attribute));
+    return arguments;
+  }
+
+  /// Each of `arguments` and `members` has a comma in front.
+  void writeEvent(TraceId id, const Event& event, Place place, std::string_view category, std::string_view name,
+                  std::string arguments, std::string_view members = {}) {
+    arguments += attributesOf(id, event);
     const std::string phase =
         category == "mark" ? R"("i", "s": "t")" : R"("X", "dur": )" + microseconds(event.duration);
-    add(fmt::format(R"({{"ph": {}, "cat": "{}", "name": {}, {}, "args": {{{}}}}})", phase, category, jsonString(name),
-                    whenAndWhere(id, event, place), arguments.erase(0, 2)));
+    add(fmt::format(R"({{"ph": {}, "cat": "{}", "name": {}, {}{}, "args": {{{}}}}})", phase, category, jsonString(name),
+                    whenAndWhere(id, event, place), members, arguments.erase(0, 2)));
   }
 
   /// Other viewers draw their arrows from these.

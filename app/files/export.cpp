@@ -3,7 +3,8 @@
 #include <list>
 
 #include "app/files/chrome_writer.h"
-#include "app/sqlite/database_writer.h"
+#include "app/files/database_export.h"
+#include "app/files/relation_rows.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/sql/schema.h"
@@ -14,44 +15,6 @@ namespace warpline {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Calls `visit(values)` for each row.
-template <typename Visit>
-void forEachRow(const Relation& relation, const Job& job, Visit visit) {
-  std::vector<Value> values(relation.columns().size());
-  for (const std::unique_ptr<RowCursor> row = relation.open({}); row->next();) {
-    job.throwIfCanceled();
-    for (std::size_t column = 0; column < values.size(); ++column) values[column] = row->value(column);
-    visit(values);
-  }
-}
-
-SqlValue sqlValueOf(Value& value) {
-  if (std::holds_alternative<std::vector<std::string>>(value)) value = exactText(value);
-  if (const auto* text = std::get_if<std::string>(&value)) return std::string_view(*text);
-  if (const auto* whole = std::get_if<std::int64_t>(&value)) return *whole;
-  return std::holds_alternative<double>(value) ? std::get<double>(value) : SqlValue();
-}
-
-void writeDatabase(const ReportRequest& request, const Path& target, const Job& job) {
-  DatabaseWriter database(target);
-  for (const auto& relation : relationsOf(request, job)) {
-    std::string columns;
-    for (const ColumnInfo& column : relation->columns()) {
-      const std::string_view type = sqlTypeOf(column.type);
-      if (type == "TEXT" || type == "REAL") columns += type == "TEXT" ? '$' : '%';
-      if (type.empty()) columns += '*';
-      columns.append(column.key).append(" ");
-    }
-    const DatabaseWriter::TableId table = database.create(relation->name(), columns);
-    std::vector<SqlValue> row(relation->columns().size());
-    forEachRow(*relation, job, [&](std::vector<Value>& values) {
-      std::ranges::transform(values, row.begin(), sqlValueOf);
-      database.insert(table, row);
-    });
-  }
-  database.commit();
-}
 
 /// All files are written before the first appears. Others in the folder are left alone.
 void writeCsvFiles(const ReportRequest& request, const Path& folder, Existing existing, const Job& job) {
@@ -71,7 +34,7 @@ void writeCsvFiles(const ReportRequest& request, const Path& folder, Existing ex
       std::vector<std::string> fields(columns.size());
       std::ranges::transform(columns, fields.begin(), &ColumnInfo::key);
       file.write(joined(fields, ",") + "\n");
-      forEachRow(*relation, job, [&](const std::vector<Value>& values) {
+      forEachRow(*relation, {}, job, [&](const std::vector<Value>& values) {
         for (std::size_t i = 0; i < fields.size(); ++i) fields[i] = separatedField(values[i], columns[i].type, ',');
         file.write(joined(fields, ",") + "\n");
       });
@@ -135,7 +98,7 @@ void exportScope(const ReportRequest& request, const Path& target, Existing exis
   removeLeftovers(target, format);
   if (format == ExportFormat::Csv) return writeCsvFiles(request, target, existing, job);
   checkTarget(target, pathsOf(*request.traces), existing);
-  if (format == ExportFormat::Sqlite) return writeDatabase(request, target, job);
+  if (format == ExportFormat::Sqlite) return exportDatabase(request, target, job);
   if (format == ExportFormat::Png) throw InputError("A picture is made by the window.", "Use: warpline screenshot");
   TextFile file(target);
   writeChromeJson(

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "timeline/base/job.h"
+#include "timeline/platform/file.h"
+#include "timeline/table/report_request.h"
+
+namespace warpline {
+
+/// Writes the schema's tables for the scope, and beside them what it takes to open the database as a trace again.
+void exportDatabase(const ReportRequest& request, const Path& target, const Job& job);
+
+}  // namespace warpline
