@@ -29,8 +29,8 @@ class EventRelation final : public Relation {
     std::erase_if(fields_, [](const EventField* field) {
       return field->info.shown == Shown::ForPeople || field->dependsOn == DependsOn::Attribute;
     });
-    std::ranges::stable_partition(fields_,
-                                  [](const EventField* field) { return field->info.shown != Shown::WhenChosen; });
+    std::stable_partition(fields_.begin(), fields_.end(),
+                          [](const EventField* field) { return field->info.shown != Shown::WhenChosen; });
     for (const EventField* field : fields_) columns_.push_back(field->info);
     for (const ScopedEvents& events : source_->scope) {
       for (const RowKind kind : rows) {
@@ -55,9 +55,10 @@ class EventRelation final : public Relation {
    public:
     Cursor(const EventRelation& relation, const RowFilter& filter)
         : relation_(relation), source_(*relation.source_), filter_(filter), parts_(relation.parts_) {
-      if (filter.file)
-        parts_ = std::ranges::equal_range(parts_, *filter.file, {},
-                                          [](const Part& part) { return std::int64_t{indexOf(part.trace)}; });
+      if (!filter.file) return;
+      const auto fileOf = [](const Part& part) { return std::int64_t{indexOf(part.trace)}; };
+      parts_ = {std::ranges::lower_bound(parts_, *filter.file, {}, fileOf),
+                std::ranges::upper_bound(parts_, *filter.file, {}, fileOf)};
     }
 
     bool next() override {

@@ -35,9 +35,10 @@ WaitNames::WaitNames(const RowTree& rows, RowSpool<RawEvent>& events, NameTable&
 }
 
 NameId WaitNames::of(const Row& row, const RawEvent& wait) const {
-  const auto calls =
-      std::ranges::equal_range(entries_, std::pair(oneProcess_ ? RowId::None : row.process, wait.correlation), {},
-                               [](const Entry& entry) { return std::pair(entry.process, entry.correlation); });
+  const std::pair key(oneProcess_ ? RowId::None : row.process, wait.correlation);
+  const auto keyOf = [](const Entry& entry) { return std::pair(entry.process, entry.correlation); };
+  const std::span<const Entry> calls(std::ranges::lower_bound(entries_, key, {}, keyOf),
+                                     std::ranges::upper_bound(entries_, key, {}, keyOf));
   // In a file that merges ranks, several calls may have the id.
   return !calls.empty() && calls.front().name == calls.back().name ? calls.front().name : wait.name;
 }
