@@ -2,7 +2,8 @@ find_package(Catch2 REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test-support STATIC ${support})
-target_link_libraries(test-support PUBLIC cli Catch2::Catch2 fmt::fmt PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
+target_link_libraries(test-support PUBLIC cli generator Catch2::Catch2 fmt::fmt
+  PRIVATE SQLite::SQLite3 ZLIB::ZLIB LibArchive::LibArchive)
 target_compile_options(test-support PRIVATE -O0)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_SOURCE="${PROJECT_SOURCE_DIR}")
 
@@ -33,11 +34,11 @@ if(TARGET warpline-recorder)
   add_dependencies(core-tests nvtx-program)
 endif()
 
-add_library(generator STATIC bench/generator.cpp)
-target_link_libraries(generator PUBLIC platform PRIVATE fmt::fmt SQLite::SQLite3)
-target_link_libraries(core-tests PRIVATE generator)
+add_library(generator STATIC bench/generator.cpp bench/report_writer.cpp)
+target_link_libraries(generator PUBLIC platform PRIVATE fmt::fmt SQLite::SQLite3 PkgConfig::LZ4)
+target_include_directories(generator SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
-add_library(fuzz-targets STATIC fuzz/targets.cpp)
+add_library(fuzz-targets STATIC fuzz/targets.cpp fuzz/file_targets.cpp)
 target_link_libraries(fuzz-targets PUBLIC test-support)
 target_link_libraries(core-tests PRIVATE fuzz-targets)
 # It is compiled in every build, so that it is checked, but links only with libFuzzer.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <map>
 
 #include "importers/common/cuda_names.h"
@@ -28,6 +29,14 @@ std::map<std::int64_t, std::string> exportedFiles(Database& database) {
     });
   }
   return files;
+}
+
+/// The schema has no column for the clusters that fit the GPU at once, but a launch's waves follow from those.
+std::int32_t activeClustersOf(const Launch& launch, double waves) {
+  if (launch.cluster.volume() == 0 || waves <= 0) return 0;
+  const double clusters =
+      static_cast<double>(launch.grid.volume()) / static_cast<double>(launch.cluster.volume()) / waves;
+  return clusters < std::numeric_limits<std::int32_t>::max() ? static_cast<std::int32_t>(std::lround(clusters)) : 0;
 }
 
 /// Reads one trace of a database that Warpline exported. docs/sql.md has its schema.
@@ -114,7 +123,7 @@ class ExportReader {
   void readKernels() {
     const std::string_view columns =
         "gpu context stream grid_x grid_y grid_z block_x block_y block_z cluster_x cluster_y cluster_z registers "
-        "shared_bytes dynamic_shared_bytes carveout_bytes local_bytes green_context_sms";
+        "shared_bytes dynamic_shared_bytes carveout_bytes local_bytes green_context_sms %waves";
     scanEvents("kernels", columns, [this](const SqlRow& row) {
       const RowId target = stream(row);
       Launch launch{.name = builder_.name(EventKind::Kernel, row.text(kName).empty() ? "(unnamed)" : row.text(kName)),
@@ -126,6 +135,7 @@ class ExportReader {
       for (std::int32_t* number : {&launch.registers, &launch.sharedBytes, &launch.dynamicSharedBytes,
                                    &launch.carveOutBytes, &launch.localBytes, &launch.partitionSms})
         *number = row.small(column++, *number);
+      launch.maxActiveClusters = activeClustersOf(launch, row.real(column));
       RawEvent kernel = eventOf(row, launch.name);
       kernel.detail = builder_.detail(launch);
       builder_.add(target, kernel);

@@ -19,7 +19,9 @@ void readRecorderMessages(NsysExport& file) {
   file.database.scan("DIAGNOSTIC_EVENT", "severity $text", [&](const SqlRow& row) {
     if (row[0] != kWarningSeverity && row[0] != kErrorSeverity) return;
     const auto mentions = [&](std::string_view word) { return containsIgnoringCase(row.text(1), word); };
-    const bool isLoss = row[0] == kErrorSeverity || mentions(" lost") || mentions("dropped") || mentions("incomplete");
+    // That CPUs could not be sampled is an error to Nsight Systems, but costs nothing that is shown here.
+    const bool isError = row[0] == kErrorSeverity && !mentions("unable to configure the collection of");
+    const bool isLoss = isError || mentions(" lost") || mentions("dropped") || mentions("incomplete");
     file.builder.report(isLoss ? Problem::RecorderLostData : Problem::RecorderMessage, row.text(1));
   });
 }

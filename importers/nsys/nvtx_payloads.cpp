@@ -55,17 +55,18 @@ std::string exportedPayload(std::int64_t domain, std::int64_t schema, std::strin
 }
 
 NvtxPayloads::NvtxPayloads(TableSource& source) {
-  enum : std::uint8_t { kProcess, kDomain, kSchema, kIndex, kName, kType, kOffset, kFlags };
-  source.scan("NVTX_PAYLOAD_SCHEMA_ENTRIES", "globalPid domainId schemaId idx $name type offset flags",
-              [this](const SqlRow& row) {
-                Schema& schema =
-                    schemas_[{row.has(kProcess) ? row[kProcess] >> 24 : SqlRow::kNull, row[kDomain], row[kSchema]}];
-                // Flags make an entry an array or a pointer, and after the first, offset 0 leaves the place to be
-                // worked out.
-                const bool isPlain = row.get(kFlags, 0) == 0 && (row.get(kIndex, 0) == 0 || row.get(kOffset, 0) > 0);
-                const Entry entry{std::string(row.text(kName)), isPlain ? row[kType] : 0, row.get(kOffset, 0)};
-                if (schema.entries.emplace(row[kIndex], entry).first->second != entry) schema.isAmbiguous = true;
-              });
+  enum : std::uint8_t { kProcess, kSchemaDomain, kSchema, kIndex, kName, kEntryType, kOffset, kFlags };
+  source.scan(
+      "NVTX_PAYLOAD_SCHEMA_ENTRIES", "globalPid domainId schemaId idx $name type offset flags",
+      [this](const SqlRow& row) {
+        Schema& schema =
+            schemas_[{row.has(kProcess) ? row[kProcess] >> 24 : SqlRow::kNull, row[kSchemaDomain], row[kSchema]}];
+        // Flags make an entry an array or a pointer, and after the first, offset 0 leaves the place to be
+        // worked out.
+        const bool isPlain = row.get(kFlags, 0) == 0 && (row.get(kIndex, 0) == 0 || row.get(kOffset, 0) > 0);
+        const Entry entry{std::string(row.text(kName)), isPlain ? row[kEntryType] : 0, row.get(kOffset, 0)};
+        if (schema.entries.emplace(row[kIndex], entry).first->second != entry) schema.isAmbiguous = true;
+      });
 }
 
 bool NvtxPayloads::appendBinary(std::string& packed, std::int64_t process, std::string_view data) const {

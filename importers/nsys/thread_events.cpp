@@ -11,7 +11,7 @@ namespace warpline {
 namespace {
 
 void readCudaCalls(NsysExport& file) {
-  enum : std::uint8_t { kThread = 2, kName, kCorrelation, kClass, kStatus };
+  enum : std::uint8_t { kCaller = 2, kName, kCorrelation, kClass, kStatus };
   // A call whose backtrace was taken has a second row of this class around it.
   constexpr std::int64_t kBacktraceClass = 67;
   std::map<std::pair<std::int64_t, std::int64_t>, RawEvent> wrappers;
@@ -28,8 +28,8 @@ void readCudaCalls(NsysExport& file) {
                RawEvent call = eventOf(row, name, row.get(kCorrelation, 0));
                call.attributes = statusAttribute(file.builder, row[kStatus]);
                if (row[kClass] != kBacktraceClass ||
-                   !wrappers.emplace(std::pair(row[kThread], row[kCorrelation]), call).second)
-                 add(row[kThread], call);
+                   !wrappers.emplace(std::pair(row[kCaller], row[kCorrelation]), call).second)
+                 add(row[kCaller], call);
              });
   if (wrappers.empty()) return;
   file.database.scan(kTable, "globalTid correlationId eventClass", [&](const SqlRow& row) {

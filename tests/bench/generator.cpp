@@ -9,6 +9,8 @@
 #include <random>
 #include <utility>
 
+#include "tests/bench/report_writer.h"
+
 namespace warpline::bench {
 namespace {
 
@@ -44,6 +46,8 @@ std::string kernelName(int name) {
   if (name == kCollective) return "ncclDevKernel_AllReduce_Sum_f32_RING_LL(ncclDevKernelArgsStorage<4096ul>)";
   return fmt::format("void model::layer_{}<float, {}>(float*, int)", name, 32 << name % 4);
 }
+
+std::int64_t globalPid(const Span& span) { return (std::int64_t{1} << 24 | (kFirstPid + span.gpu)) << 24; }
 
 class SqliteWriter {
  public:
@@ -97,8 +101,6 @@ class SqliteWriter {
   void finish() { run("COMMIT"); }
 
  private:
-  static std::int64_t globalPid(const Span& span) { return (std::int64_t{1} << 24 | (kFirstPid + span.gpu)) << 24; }
-
   void require(bool isDone) const {
     if (!isDone) throw std::runtime_error(std::string("cannot write the trace: ") + sqlite3_errmsg(database_));
   }
@@ -121,6 +123,51 @@ class SqliteWriter {
   sqlite3_stmt* kernels_ = nullptr;
   sqlite3_stmt* calls_ = nullptr;
   sqlite3_stmt* ranges_ = nullptr;
+};
+
+class NsysReportWriter {
+ public:
+  NsysReportWriter(Path path, int gpus, const std::optional<Rank>& /*rank*/) : path_(std::move(path)) {
+    for (int id = 0; id < kCallName; ++id) report_.addString(id <= kCollective ? kernelName(id) : "");
+    report_.addString("cudaLaunchKernel_v7000");
+    for (const char* name : kRangeNames) report_.addString(name);
+    Proto devices;
+    for (int gpu = 0; gpu < gpus; ++gpu)
+      devices.message(7, Proto().number(1, gpu).text(2, "Generated").numbers(14, {132, gpu}).numbers(41, {9, 0}));
+    report_.target.message(1, Proto().message(2, devices));
+  }
+
+  void add(const Kernel& k) {
+    const Proto launch =
+        Proto().numbers(1, {k.name, k.name}).numbers(10, {k.blocks(), 1, 1, 256, 1, 1, 0, 0}).number(21, k.registers());
+    report_.addEvent(
+        79, 107,
+        Proto()
+            .numbers(1, {k.work.start, k.work.end, k.correlation, k.work.gpu, 1, k.stream, 3, globalPid(k.work)})
+            .message(101, launch));
+    report_.addEvent(48, 108,
+                     Proto()
+                         .numbers(1, {k.call.start, k.call.end, k.correlation})
+                         .numbers(6, {0, kCallName, 0})
+                         .number(13, globalPid(k.call) | k.call.thread));
+  }
+
+  void add(const Span& range, int name) {
+    report_.addEvent(59, 102,
+                     Proto()
+                         .numbers(1, {59, range.start})
+                         .numbers(9, {globalPid(range) | range.thread, range.end})
+                         .number(12, kCallName + 1 + name));
+  }
+
+  void finish() {
+    const std::string bytes = report_.pack();
+    File::create(path_).write(std::as_bytes(std::span(bytes)));
+  }
+
+ private:
+  Path path_;
+  ReportWriter report_;
 };
 
 class JsonWriter {
@@ -267,9 +314,8 @@ void simulate(const Recipe& recipe, Sizes sizes, const Path& path) {
 
 void generate(const Recipe& recipe, const Path& path) {
   constexpr auto kSizes = std::to_array<Sizes>({{8, 5, 1}, {1, 1, 1}, {1, 1000, 1}, {1, 5, 10'000}});
-  (recipe.form == Form::NsysSqlite
-       ? simulate<SqliteWriter>
-       : simulate<JsonWriter>)(recipe, kSizes.at(static_cast<std::size_t>(recipe.shape)), path);
+  constexpr std::array kWriters{simulate<SqliteWriter>, simulate<JsonWriter>, simulate<NsysReportWriter>};
+  kWriters.at(static_cast<std::size_t>(recipe.form))(recipe, kSizes.at(static_cast<std::size_t>(recipe.shape)), path);
 }
 
 }  // namespace warpline::bench

@@ -15,7 +15,7 @@ enum class Shape : std::uint8_t {
   TenThousandThreads,
 };
 
-enum class Form : std::uint8_t { NsysSqlite, PyTorchJson };
+enum class Form : std::uint8_t { NsysSqlite, PyTorchJson, NsysReport };
 
 /// One GPU of a job whose steps end in an all-reduce, in a file of its own. The ranks of a job share their seed.
 struct Rank {
@@ -37,7 +37,7 @@ struct Recipe {
 };
 
 /// Writes about that many events: steps of 60 kernels with their launch calls and nested ranges, in bursts with
-/// long pauses between them. Both forms of one recipe hold the same events.
+/// long pauses between them. All forms of one recipe hold the same events.
 void generate(const Recipe& recipe, const Path& path);
 
 }  // namespace warpline::bench

@@ -43,7 +43,7 @@ double importOnce(benchmark::State& state, const Recipe& recipe) {
 /// The longest wait for an import to stop, over points in each of its stages.
 double slowestCancel(const Recipe& recipe) {
   double slowest = 0;
-  for (const double progress : {0.3, 0.76, 0.8, 0.84, 0.9, 0.96}) {
+  for (const double progress : {0.1, 0.3, 0.76, 0.8, 0.84, 0.9, 0.96}) {
     Job job;
     std::future<void> import =
         std::async(std::launch::async, [&, path = stale(recipe)] { static_cast<void>(openTrace(path, {}, job)); });
@@ -89,11 +89,15 @@ void addImportBenchmarks() {
            {"10M_one_stream", {10 * kMillion, Shape::OneStream}},
            {"10M_1000_streams", {10 * kMillion, Shape::ThousandStreams}},
            {"10M_10000_threads", {10 * kMillion, Shape::TenThousandThreads}},
+           {"report_10M", {10 * kMillion, Shape::Training, Form::NsysReport}},
            {"json_2M", {2 * kMillion, Shape::Training, Form::PyTorchJson}},
            {"json_20M", {20 * kMillion, Shape::Training, Form::PyTorchJson}}}) {
     add(std::string("import/") + name, [made = recipe](benchmark::State& state) { return importOnce(state, made); });
   }
   add("import/cancel_10M", [](benchmark::State&) { return slowestCancel({10 * kMillion, Shape::OneStream}); });
+  add("import/cancel_report_10M", [](benchmark::State&) {
+    return slowestCancel({10 * kMillion, Shape::Training, Form::NsysReport});
+  });
   add("import/cancel_100M", [](benchmark::State&) { return slowestCancel({100 * kMillion}); });
 
   add("replay/path_2M", [](benchmark::State&) {

@@ -6,6 +6,7 @@
 #include "app/recorder/spool_converter.h"
 #include "importers/chrome/chrome_importer.h"
 #include "importers/nsys/nsys_importer.h"
+#include "tests/fuzz/file_targets.h"
 #include "timeline/analysis/findings/findings.h"
 #include "timeline/analysis/idle/idle_table.h"
 #include "timeline/analysis/launches/launch_table.h"
@@ -57,7 +58,8 @@ bool takeJson(std::string_view input) {
 
 Seeds jsonSeeds() {
   const std::string torch = readFile(dataFile("fuzz/torch.json"));
-  return {torch, gzipped(torch), readFile(dataFile("fuzz/generic.json"))};
+  const std::string generic = readFile(dataFile("fuzz/generic.json"));
+  return {torch, gzipped(torch), generic, torch + "\n" + generic + "\n" + torch};
 }
 
 /// What the input says to add to a trace.
@@ -177,15 +179,19 @@ Seeds searchSeeds() {
           "shared>48K occupancy<50 bytes>=1M a|b thread=802 grid<1e3"};
 }
 
-constexpr auto kTargets = std::to_array<Target>({{"json", takeJson, jsonSeeds},
-                                                 {"store", takeStore, storeSeeds},
-                                                 {"spool", takeSpool, spoolSeeds},
-                                                 {"names", takeName, nameSeeds},
-                                                 {"search", takeSearch, searchSeeds}});
-
 }  // namespace
 
-std::span<const Target> targets() { return kTargets; }
+std::span<const Target> targets() {
+  static const std::vector<Target> kTargets{{"json", takeJson, jsonSeeds},
+                                            {"store", takeStore, storeSeeds},
+                                            {"spool", takeSpool, spoolSeeds},
+                                            {"names", takeName, nameSeeds},
+                                            {"search", takeSearch, searchSeeds},
+                                            reportTarget(),
+                                            xspaceTarget(),
+                                            packedTarget()};
+  return kTargets;
+}
 
 std::string reportEverything(const Traces& traces) {
   const ReportRequest request{traces};

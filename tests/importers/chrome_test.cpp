@@ -190,3 +190,71 @@ TEST_CASE("an argument that only ends like XLA's leaves a kernel as it is") {
     "args": {"device": 0, "stream": 7, "shared memory": 4096, "op_details": "x"}}])"));
   CHECK(only(traces).launches()[0].sharedBytes == 4096);
 }
+
+TEST_CASE("XLA's copies count once, although the host lists them too") {
+  const Traces traces = open(dataFile("jax_copies.json.gz"));
+  CHECK(std::tuple(totals(traces).copies, totals(traces).copyBytes, only(traces).gpus().size()) ==
+        std::tuple(10, 104857600, 1));
+  CHECK(only(traces).callOf(eventNamed(traces, "HtoD").event) != EventId::None);
+  const Traces unnamed = read(
+      R"([{"ph":"X","name":"MemcpyH2D","pid":701,"tid":1,"ts":1,"dur":1,"args":{"correlation_id":"1","memcpy_details":"size:8"}}])");
+  CHECK(outline(unnamed) == "Process 701\n Thread 1\n  CUDA calls | MemcpyH2D 0+1000\n");
+}
+
+TEST_CASE("a copy's direction is read in every spelling") {
+  const auto [name, arguments, direction] =
+      GENERATE(table<std::string, std::string, std::string>({{"Memcpy HTOD (PAGEABLE -> DEVICE)", "", "HtoD"},
+                                                             {"Memcpy D2H (Device -> Pinned)", "", "DtoH"},
+                                                             {"Memcpy DEVICE_TO_DEVICE", "", "DtoD"},
+                                                             {"MemcpyHostToDeviceArray", "", "HtoA"},
+                                                             {"Memcpy PtoP (Device -> Device)", "", "PtoP"},
+                                                             {"CopyDeviceToHost", "", "DtoH"},
+                                                             {"Memcpy Unified DtoH", "", "Unified DtoH"},
+                                                             {"Memcpy", R"("kind": "HtoD")", "HtoD"},
+                                                             {"Memcpy <unknown> (Device -> Device)", "", "Memcpy"}}));
+  CHECK_THAT(outline(read(fmt::format(
+                 R"([{{"ph":"X","cat":"gpu_memcpy","name":"{}","pid":0,"tid":7,"ts":1,"dur":1,"args":{{{}}}}}])", name,
+                 arguments))),
+             mentions("| " + direction + " 0+1000"));
+}
+
+TEST_CASE("PyTorch's records of CUDA events make no process, and do not stretch the trace") {
+  const Traces traces = read(document(
+      {kernel(100, 10),
+       R"({"ph":"X","cat":"cuda_event","name":"CUDA_Event","pid":0,"tid":7,"ts":0,"dur":0.001,"args":{"event_id":3,"stream":7}})",
+       kernel(200, 5)}));
+  CHECK(outline(traces) == kTwoKernels);
+  CHECK(diagnostics(traces, Severity::Info).at("not_shown") == 1);
+}
+
+TEST_CASE("async ids count within their scope and process, unless they are global") {
+  const Traces traces = read(
+      R"([{"ph":"b","cat":"c","name":"n","id":1,"scope":"x","pid":1,"ts":1},{"ph":"b","cat":"c","name":"n","id":1,"scope":"y","pid":1,"ts":2},
+{"ph":"e","cat":"c","name":"n","id":1,"scope":"x","pid":1,"ts":3},{"ph":"e","cat":"c","name":"n","id2":{"local": "1"},"scope":"y","pid":1,"ts":9},
+{"ph":"b","cat":"g","name":"far","id2":{"global":"0x1"},"pid":1,"ts":4},{"ph":"e","cat":"g","name":"far","id2":{ "global" : "0x1" },"pid":2,"ts":6}])");
+  CHECK(outline(traces) == "Process 1\n c | n 0+2000 | n 1000+7000\n g | far 3000+2000\n");
+  CHECK(diagnostics(traces).empty());
+}
+
+TEST_CASE("an ONNX Runtime profile gives launches with their sizes, copies and operators") {
+  const Traces traces =
+      read(R"([{"cat":"Node","pid":8,"tid":8,"dur":3,"ts":1,"ph":"X","name":"add_kernel_time","args":{"op_name":"Add"}},
+{"cat":"Kernel","pid":-1,"tid":-1,"dur":1,"ts":2,"ph":"X","name":"MemcpyHostToDevice","args":{"stream":"13","grid_x":"-1","block_x":"-1"}},
+{"cat":"Kernel","pid":-1,"tid":-1,"dur":1,"ts":4,"ph":"X","name":"add","args":{"stream":"13","grid_x":"7","grid_y":"3","grid_z":"1","block_x":"32","block_y":"4","block_z":"1"}}])");
+  CHECK(outline(traces) ==
+        "GPU\n Context\n  Stream 13 | HtoD 1000+1000 add 3000+1000\nProcess 8\n Thread 8\n  Operators | "
+        "add_kernel_time 0+3000\n");
+  CHECK(std::pair(only(traces).launches()[0].grid, only(traces).launches()[0].block) ==
+        std::pair(Dim3{7, 3, 1}, Dim3{32, 4, 1}));
+}
+
+TEST_CASE("all documents of a file are read, unless they are of different ranks or clocks") {
+  const std::string first = GENERATE(document({kernel(100, 10)}), "[" + kernel(100, 10) + "]");
+  const Traces traces = read(first + GENERATE("\n", "\r\n", "") + "[]\n" + document({kernel(200, 5)}) + "\n");
+  CHECK(outline(traces) == kTwoKernels);
+  CHECK(diagnostics(traces).empty());
+  CHECK(diagnostics(read(first + "\n" + kernel(200, 5))).contains("damaged_data"));
+  CHECK_THROWS_WITH(
+      read(R"({"baseTimeNanoseconds": 1, "traceEvents": []} {"baseTimeNanoseconds": 2, "traceEvents": []})"),
+      mentions("several traces"));
+}

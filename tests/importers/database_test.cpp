@@ -1,4 +1,3 @@
-#include <csignal>
 
 #include "importers/open_trace.h"
 #include "tests/support/catch.h"
@@ -90,7 +89,11 @@ TEST_CASE("missing tables and columns, dangling ids and bad times cost only what
         {{"bad_text", 1}}},
        {"UPDATE DIAGNOSTIC_EVENT SET severity = 2, text = '5 events were lost' WHERE rowid = 1",
         272,
-        {{"recorder_lost_data", 1}}}}));
+        {{"recorder_lost_data", 1}}},
+       {"UPDATE DIAGNOSTIC_EVENT SET severity = 3, text = 'Unable to configure the collection of CPU samples' WHERE "
+        "rowid = 1",
+        272,
+        {}}}));
   CAPTURE(sql);
   const Traces traces = changedSample(sql);
   CHECK(totals(traces).kernels == kernels);
@@ -158,7 +161,7 @@ TEST_CASE("a file that cannot be shown is named for what it is, with what to do"
                                                      {gzipped(""), "empty"},
                                                      {sample.substr(0, 60), "truncated"},
                                                      {sample.substr(0, 8192), "truncated"},
-                                                     {gzipped(sample), "gunzip"},
+                                                     {gzipped(sample.substr(0, 8192)), "truncated"},
                                                      {"NVR\0abc"s, "Nsight Compute"},
                                                      {"U3w[END]NVIDIA Nsight Systems Stream 2025.1!", "QdstrmImporter"},
                                                      {"\n[\x12\x09/host:CPU", "xplane"},
@@ -170,28 +173,6 @@ TEST_CASE("a file that cannot be shown is named for what it is, with what to do"
                                                      {readFile(database("CREATE TABLE songs (a)")), "songs"}}));
   const Path path = writeFile(content);
   CHECK_THROWS_WITH(open(path), mentions(words) && mentions(path.string()));
-}
-
-TEST_CASE("a report is exported by the chosen nsys, without a shell and with nothing left beside it") {
-  const auto tool = [](const std::string& script) {
-    const Path path = writeFile("#!/bin/sh\n" + script);
-    std::filesystem::permissions(path, std::filesystem::perms::owner_all);
-    return ImportOptions{path};
-  };
-  const Path report = writeFile("NVIDIA Tegra Profiler Report 1.U3w[END]", newPath("it's $(a) run.nsys-rep"));
-  Job job;
-  CHECK_THROWS_WITH(openTrace(report, {"/nowhere/nsys"}, job),
-                    mentions("nsys export --type sqlite -o '") && mentions("it'\\''s $(a) run.nsys-rep'"));
-  CHECK_THROWS_WITH(openTrace(report, tool("echo too new >&2; exit 3"), job), mentions("status 3): too new"));
-  std::signal(SIGCHLD, SIG_IGN);
-  CHECK_THROWS_WITH(openTrace(report, tool("exit 4"), job), mentions("status 4"));
-  Job canceled;
-  canceled.cancel();
-  CHECK_THROWS_AS(openTrace(report, tool("sleep 900"), canceled), Canceled);
-  CHECK(openTrace(report, tool("test -s \"$6\" && cp '" + dataFile("contexts.sqlite").string() + "' \"$5\""), job)
-            ->facts()
-            .totals.kernels == 272);
-  CHECK(filesBeside(report) == 1);
 }
 
 TEST_CASE("a peer copy names its GPUs as the rows do, whatever the process calls them") {

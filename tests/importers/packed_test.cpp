@@ -1,0 +1,204 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "app/files/open_run.h"
+#include "importers/open_trace.h"
+#include "tests/support/archives.h"
+#include "tests/support/command.h"
+#include "tests/support/files.h"
+#include "tests/support/protobuf_traces.h"
+#include "tests/support/traces.h"
+#include "timeline/base/text.h"
+#include "timeline/store/cache.h"
+
+using namespace warpline;
+using namespace warpline::test;
+
+namespace {
+
+std::string rankJson(int rank, int kernels = 1) {
+  std::string text = fmt::format(R"({{"distributedInfo": {{"rank": {}}}, "traceEvents": [)", rank);
+  for (int i = 0; i < kernels; ++i)
+    text += fmt::format(R"({{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": {}, "dur": {}}},)",
+                        1 + i * 977, 5 + std::abs(rank));
+  return text + "{}]}";
+}
+
+Texts titlesOf(const Traces& traces) {
+  Texts titles;
+  for (const TraceId id : traces->ids()) titles.push_back(traces->title(id));
+  return titles;
+}
+
+Traces openFolder(const Path& folder) {
+  Job job;
+  return openRun({folder}, {}, job);
+}
+
+/// Makes a file the standard input of this process for a while.
+class Redirection {
+ public:
+  explicit Redirection(const Path& path) : before_(::dup(STDIN_FILENO)) {
+    const int file = ::open(path.c_str(), O_RDONLY);
+    ::dup2(file, STDIN_FILENO);
+    ::close(file);
+  }
+  Redirection(const Redirection&) = delete;
+  Redirection& operator=(const Redirection&) = delete;
+  ~Redirection() {
+    ::dup2(before_, STDIN_FILENO);
+    ::close(before_);
+  }
+
+ private:
+  int before_;
+};
+
+}  // namespace
+
+TEST_CASE("every format opens within every packing as it does by itself") {
+  const std::vector<std::string> contents{rankJson(0),
+                                          gzipped(rankJson(0)),
+                                          readFile(dataFile("recording_1.sqlite")),
+                                          readFile(dataFile("export_1.sqlite")),
+                                          smallReport().pack(),
+                                          smallXSpace()};
+  const std::string& content = contents[GENERATE_COPY(range<std::size_t>(0, contents.size()))];
+  const std::string tar = archived(ArchiveFormat::Tar, {{"run/trace", content}});
+  const Traces plain = open(writeFile(content));
+  int packing = 0;
+  for (const std::string& packed :
+       {gzipped(content), compressed(Compression::Zstd, content), compressed(Compression::Xz, content),
+        compressed(Compression::Bzip2, content), tar, gzipped(tar), compressed(Compression::Zstd, tar),
+        archived(ArchiveFormat::Zip, {{"trace", content}}),
+        archived(ArchiveFormat::Zip, {{"a.tar.xz", compressed(Compression::Xz, tar)}})}) {
+    CAPTURE(packing++);
+    const Traces traces = open(writeFile(packed));
+    CHECK((outline(traces) == outline(plain)));
+    CHECK(diagnostics(traces) == diagnostics(plain));
+  }
+}
+
+TEST_CASE("an archive opens as ranks, skips what is no trace, and is unpacked only once") {
+  const Path path =
+      writeFile(archived(GENERATE(ArchiveFormat::Zip, ArchiveFormat::Tar), {{"b10", rankJson(-2)},
+                                                                            {"run/0.json.gz", gzipped(rankJson(0))},
+                                                                            {"README", "hello"},
+                                                                            {"run/._0.json.gz", "\1\5"},
+                                                                            {"config.json", "{}"},
+                                                                            {"b9", rankJson(-1)}}));
+  for (int time = 0; time < 2; ++time) {
+    Job job;
+    const Traces traces = openTraces({path}, {}, job);
+    CHECK(titlesOf(traces) == Texts{"b9", "b10", "Rank 0"});
+    CHECK(traces->noticesOf(TraceId{}).back().examples == Texts{"config.json", "README"});
+    CHECK((std::string(job.stage()) == "Opening") == (time == 1));
+  }
+  CHECK(run({"export", path, "-o", path.string() + ".json"}).status == ExitStatus::Done);
+
+  std::filesystem::remove(listCache(cacheFolder()).front().path);
+  CHECK(open(path)->size() == 3);
+  trimCache(cacheFolder(), 0);
+  CHECK(std::filesystem::is_empty(cacheFolder()));
+}
+
+TEST_CASE("the names of members are never used as paths, and links are not followed") {
+  const Path outside = newPath("outside.json");
+  const Path other = writeFile(rankJson(7));
+  const Path path =
+      writeFile(archived(GENERATE(ArchiveFormat::Zip, ArchiveFormat::Tar),
+                         {{outside, rankJson(0)}, {"../../up\x1B.json", rankJson(-1)}, {"link.json", other, true}}));
+  CHECK(titlesOf(open(path)) == Texts{"../../up .json", "Rank 0"});
+  CHECK_FALSE(std::filesystem::exists(outside));
+  CHECK(std::distance(std::filesystem::directory_iterator(path.parent_path()), {}) == 1);
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(homeFolder()))
+    CHECK_FALSE(entry.path().filename().string().starts_with("up"));
+}
+
+TEST_CASE("a database in an archive is read with its write-ahead log") {
+  const Path source = database("PRAGMA journal_mode = WAL; DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE rowid > 5",
+                               dataFile("contexts.sqlite"), true);
+  CHECK(totals(open(writeFile(archived(ArchiveFormat::Tar, {{"a.sqlite-wal", readFile(source.string() + "-wal")},
+                                                            {"a.sqlite", readFile(source)}}))))
+            .kernels == 5);
+}
+
+TEST_CASE("compressed JSON that is cut gives what came before, and a warning") {
+  const std::string packed =
+      compressed(GENERATE(Compression::Zstd, Compression::Xz, Compression::Bzip2), rankJson(0, 20'000));
+  const Traces traces = open(writeFile(packed.substr(0, packed.size() * 3 / 4)));
+  CHECK((totals(traces).kernels > 5000 && totals(traces).kernels < 20'000));
+  CHECK(diagnostics(traces).contains("cut_short"));
+}
+
+TEST_CASE("a packed file that is damaged, or holds no trace, is refused with the cause") {
+  const std::vector<ArchiveEntry> ranks{{"0.json", rankJson(0, 500)}, {"1.json", rankJson(1, 500)}};
+  const auto cut = [](const std::string& bytes) { return bytes.substr(0, bytes.size() * 3 / 4); };
+  const auto flipped = [](std::string bytes, std::size_t fromEnd) {
+    bytes[bytes.size() - fromEnd] ^= 1;
+    return bytes;
+  };
+  const std::string tar = archived(ArchiveFormat::Tar, ranks);
+  const std::string zip = archived(ArchiveFormat::Zip, ranks);
+  const std::string xz = compressed(Compression::Xz, tar);
+  std::string deep = rankJson(0);
+  for (int i = 0; i < 5; ++i) deep = archived(ArchiveFormat::Zip, {{"again", deep}});
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {cut(tar), "truncated"},
+      {cut(zip), "truncated"},
+      {cut(gzipped(tar)), "truncated"},
+      {cut(xz), "truncated"},
+      {flipped(zip, zip.size() / 3), "damaged"},
+      {flipped(xz, xz.size() / 2), "damaged"},
+      {flipped(gzipped(tar), 6), "fails its checks"},
+      {compressed(Compression::Zstd, ""), "empty"},
+      {compressed(Compression::Xz, "hello"), "not a trace"},
+      {archived(ArchiveFormat::Zip, {{"a", "hello"}, {"b", "there"}}), "no trace in it. Its files: a, b"},
+      {archived(ArchiveFormat::Tar, {{"k.ncu-rep", std::string("NVR\0x", 5)}}), "k.ncu-rep: It is an Nsight Compute"},
+      {archived(ArchiveFormat::Tar, {ranks[0], {"1.nsys-rep", cut(smallReport().pack())}}),
+       "1.nsys-rep: The Nsight Systems report is truncated"},
+      {deep, "four times"},
+      {compressed(Compression::Zstd, "[" + std::string(600, '[') + std::string(601, ']')), "512 levels"},
+      {compressed(Compression::Zstd, std::string(std::size_t{80} << 20, 'x')), "over 500 times"}};
+  for (const auto& [bytes, cause] : cases) CHECK_THROWS_WITH(open(writeFile(bytes)), mentions(cause));
+  for (const auto& entry : std::filesystem::directory_iterator(cacheFolder())) CHECK_FALSE(entry.is_directory());
+}
+
+TEST_CASE("a dash reads any format from standard input, and leaves nothing in the cache") {
+  const auto [content, kernels] =
+      GENERATE(table<std::string, int>({{rankJson(0, 3), 3},
+                                        {readFile(dataFile("contexts.sqlite")), 272},
+                                        {archived(ArchiveFormat::Zip, {{"a", rankJson(0)}, {"b", rankJson(1)}}), 2}}));
+  const Redirection input(writeFile(content));
+  const std::size_t stores = listCache(cacheFolder()).size();
+  CHECK(report({"info", "-"})["kernels"] == kernels);
+  CHECK(listCache(cacheFolder()).size() == stores);
+  CHECK_THAT(run({"info", "-"}).err, mentions("standard input: The file is empty"));
+}
+
+TEST_CASE("a folder gives its compressed traces, and its archives only if it has nothing else") {
+  const Path folder = newPath().parent_path();
+  writeFile(archived(ArchiveFormat::Zip, {{"a", rankJson(5)}}), folder / "old.zip");
+  CHECK(titlesOf(openFolder(folder)) == Texts{"Rank 5"});
+  writeFile(compressed(Compression::Zstd, rankJson(0)), folder / "0.json.zst");
+  writeFile(compressed(Compression::Xz, rankJson(1)), folder / "1.JSON.xz");
+  CHECK(titlesOf(openFolder(folder)) == Texts{"Rank 0", "Rank 1"});
+}
+
+TEST_CASE("a JAX profile opens as one trace, from its folder, the folder above, or an archive") {
+  const Path logs = newPath().parent_path();
+  const std::string json = readFile(dataFile("jax_copies.json.gz"));
+  const std::vector<ArchiveEntry> files{
+      {"plugins/profile/2026_01_02/vm.trace.json.gz", json},
+      {"plugins/profile/2026_01_02/perfetto_trace.json.gz", json},
+      {"plugins/profile/2026_01_02/vm.xplane.pb", readFile(dataFile("jax_copies.xplane.pb"))}};
+  for (const char* run : {"2026_01_01", "2026_01_02"})
+    std::filesystem::create_directories(logs / "plugins/profile" / run);
+  for (const ArchiveEntry& file : files) writeFile(file.content, logs / file.name);
+  for (const Traces& traces : {openFolder(logs), openFolder(logs / "plugins/profile/2026_01_02"),
+                               open(writeFile(archived(ArchiveFormat::Tar, files)))})
+    CHECK(std::tuple(traces->size(), only(traces).format(), traces->members()[0].runNotices.size()) ==
+          std::tuple(1, "xspace", 0));
+  std::filesystem::remove(logs / files[2].name);
+  CHECK(titlesOf(openFolder(logs)) == Texts{"vm.trace.json.gz"});
+}
