@@ -104,8 +104,8 @@ void readGraphsAndWaits(NsysExport& file) {
   });
   const std::vector<EventRecord> records = readEventRecords(file);
   scanGpuTable(file, "SYNCHRONIZATION", "syncType eventId", [&](const SqlRow& row) {
-    const RowId context = file.context(NsysExport::processKey(row[NsysExport::kGlobalPid]),
-                                       row.get(NsysExport::kDevice, 0), row.get(NsysExport::kContext, kUnknown));
+    const RowId context = file.knownContext(NsysExport::processKey(row[NsysExport::kGlobalPid]),
+                                            row.get(NsysExport::kDevice, 0), row.get(NsysExport::kContext, kUnknown));
     Wait wait{.stream = cuptiId(row[NsysExport::kStream]), .event = cuptiId(row[kOwn + 1])};
     const EventRecord now{row[NsysExport::kGlobalPid], wait.event, row.get(NsysExport::kCorrelation, 0)};
     if (const auto later = std::ranges::lower_bound(records, now); later != records.begin() && wait.event != kUnknown) {

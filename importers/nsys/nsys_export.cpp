@@ -144,7 +144,14 @@ RowId NsysExport::gpu(std::int64_t processKey, std::int64_t device) {
 }
 
 RowId NsysExport::context(std::int64_t processKey, std::int64_t device, std::int64_t id) {
-  return builder.rows().context(gpu(processKey, device), process(processKey), id);
+  const RowId row = builder.rows().context(gpu(processKey, device), process(processKey), id);
+  if (id > 0) contexts_.try_emplace({processKey, id}, row);
+  return row;
+}
+
+RowId NsysExport::knownContext(std::int64_t processKey, std::int64_t device, std::int64_t id) {
+  const auto found = contexts_.find({processKey, id});
+  return found == contexts_.end() ? context(processKey, device, id) : found->second;
 }
 
 RowId NsysExport::stream(const SqlRow& row) {

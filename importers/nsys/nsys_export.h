@@ -31,6 +31,9 @@ class NsysExport {
   RowId gpuById(std::int64_t id);
   RowId context(std::int64_t processKey, std::int64_t device, std::int64_t id);
 
+  /// For waits, whose device is given as 0 whichever it is: the context of that id that is listed or has run work.
+  RowId knownContext(std::int64_t processKey, std::int64_t device, std::int64_t id);
+
   /// The columns that stream() reads, from the third on.
   static constexpr std::string_view kStreamColumns = "globalPid deviceId contextId streamId correlationId";
   enum StreamColumn : std::uint8_t { kGlobalPid = 2, kDevice, kContext, kStream, kCorrelation, kFirstOwn };
@@ -65,6 +68,8 @@ class NsysExport {
   std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> gpuOfProcess_;
   std::map<std::int64_t, std::int64_t> gpuOfOrdinal_;
   std::map<std::int64_t, RowId> gpuRows_;
+  /// By process and id.
+  std::map<std::pair<std::int64_t, std::int64_t>, RowId> contexts_;
   std::map<std::pair<std::int64_t, std::int64_t>, std::int32_t> partitionSms_;
 
   /// Neighboring rows of a table nearly always lie on the same row of the timeline.
