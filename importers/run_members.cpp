@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "importers/exported/exported_format.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
 
@@ -50,6 +51,9 @@ Notice missingRanks(const std::vector<OpenTrace>& files) {
 }  // namespace
 
 std::vector<OpenTrace> asOneRun(std::vector<OpenTrace> files, const std::set<Path>& mayBeOthers) {
+  const auto isExport = [](const OpenTrace& file) { return file.trace && file.trace->format() == kExportedFormat.key; };
+  const bool hasRecordings = std::ranges::any_of(
+      files, [&](const OpenTrace& file) { return file.trace && file.trace->eventCount() > 0 && !isExport(file); });
   Notice skipped{Problem::SkippedFile};
   Notice copies{Problem::DuplicateFile};
   std::map<decltype(fingerprintOf(*files[0].trace)), std::string> seen;
@@ -60,6 +64,9 @@ std::vector<OpenTrace> asOneRun(std::vector<OpenTrace> files, const std::set<Pat
                          file.trace->diagnostics().size() < 2;
     if (!file.trace || (isEmpty && (mayBeOthers.contains(file.path) || !file.member.empty()))) {
       note(skipped, name);
+    } else if (hasRecordings && isExport(file) && mayBeOthers.contains(file.path)) {
+      // It most likely repeats one of them.
+      note(skipped, Path(file.path).filename().string() + " (an export of Warpline's)");
     } else if (const auto [first, isNew] = seen.emplace(fingerprintOf(*file.trace), name); !isNew) {
       note(copies, name + " is the same as " + first->second);
     } else {

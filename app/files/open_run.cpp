@@ -35,10 +35,14 @@ std::optional<Path> newestProfileIn(const Path& folder) {
 
 /// A folder also holds logs and checkpoints, so here, and only here, the ending counts.
 std::vector<Path> tracesIn(const Path& folder) {
-  const std::vector<Path> files =
-      withoutRepeats(entriesOf(newestProfileIn(folder).value_or(folder), fs::file_type::regular));
+  const std::vector<Path> files = withoutRepeats(entriesOf(folder, fs::file_type::regular));
   std::vector<Path> found;
   std::ranges::copy_if(files, std::back_inserter(found), isNamedLikeTrace);
+  const std::optional<Path> profile = newestProfileIn(folder);
+  // The folder's own may prove to be settings, so they do not take the profile's place.
+  if (profile)
+    std::ranges::copy_if(withoutRepeats(entriesOf(*profile, fs::file_type::regular)), std::back_inserter(found),
+                         isNamedLikeTrace);
   if (found.empty()) std::ranges::copy_if(files, std::back_inserter(found), isNamedLikeArchive);
   if (found.empty())
     throw InputError(

@@ -90,7 +90,8 @@ void GenericSpans::pair(RowId row, const Job& job, Place place) {
   }
 }
 
-void GenericSpans::placeOnGpu(ChromePlaces::Thread& thread, const std::string& name, RawEvent event) {
+void GenericSpans::placeOnGpu(ChromePlaces::Thread& thread, const std::string& name, std::int64_t context,
+                              RawEvent event) {
   RowTree& rows = builder_.rows();
   const RowId gpu = places_.gpuOf(*thread.process);
   const std::string_view process = thread.process->name;
@@ -106,11 +107,14 @@ void GenericSpans::placeOnGpu(ChromePlaces::Thread& thread, const std::string& n
   if (containsIgnoringCase(name, "memcpy") || containsIgnoringCase(name, "memset")) {
     event.name = containsIgnoringCase(name, "memcpy") ? names.copy(copyKindIn(name)) : names.fill();
     event.detail = builder_.detail(Transfer());
+  } else if (name.starts_with("CudaGraphExec:")) {
+    event.detail = static_cast<std::uint32_t>(std::max<std::int64_t>(numberIn(name), 0));
+    event.name = builder_.name(EventKind::Graph, "Graph " + std::to_string(event.detail));
   } else {
     event.name = builder_.name(EventKind::Kernel, name);
     event.detail = builder_.detail(Launch{.name = event.name, .gpu = rows[gpu].gpu});
   }
-  builder_.add(rows.stream(rows.context(gpu, RowId::None, kUnknown), stream), event);
+  builder_.add(rows.stream(rows.context(gpu, RowId::None, context), stream), event);
 }
 
 void GenericSpans::finish(const Job& job) {
@@ -125,7 +129,7 @@ void GenericSpans::finish(const Job& job) {
     pair(thread.row, job, [&](const Pending& span, std::string_view arguments) {
       RawEvent event = eventOf(span, arguments);
       const std::string name = builder_.text(span.name);
-      if (isGpu) return placeOnGpu(thread, name, event);
+      if (isGpu) return placeOnGpu(thread, name, numberIn(findAttribute(arguments, "context_id")), event);
       // XLA marks the frames of its Python tracer with a dollar sign.
       const bool isPython = name.starts_with('$');
       event.name =

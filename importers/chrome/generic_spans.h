@@ -40,7 +40,7 @@ class GenericSpans {
   /// Calls `place(span, arguments)` for each span and each pair of a begin and its end.
   template <typename Place>
   void pair(RowId row, const Job& job, Place place);
-  void placeOnGpu(ChromePlaces::Thread& thread, const std::string& name, RawEvent event);
+  void placeOnGpu(ChromePlaces::Thread& thread, const std::string& name, std::int64_t context, RawEvent event);
 
   TraceBuilder& builder_;
   ChromePlaces& places_;

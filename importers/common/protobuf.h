@@ -2,18 +2,19 @@
 
 #include <array>
 #include <cstdint>
-#include <stdexcept>
 #include <string_view>
 #include <vector>
+
+#include "timeline/base/errors.h"
 
 namespace warpline {
 
 // Protobuf's wire format without a schema, through protozero. Texts are views of the bytes that were given.
 
 /// Bytes are not the message that they should be. The text says how, and never quotes them.
-class MalformedMessage : public std::runtime_error {
+class MalformedMessage : public InputError {
  public:
-  using std::runtime_error::runtime_error;
+  using InputError::InputError;
 };
 
 /// Takes a varint off the front of `bytes`.

@@ -7,6 +7,7 @@
 
 #include "importers/common/cuda_names.h"
 #include "importers/exported/exported_arguments.h"
+#include "importers/exported/exported_format.h"
 #include "importers/importer.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
@@ -214,8 +215,6 @@ std::vector<std::string> exportedNames(TraceFile& file) {
 
 }  // namespace
 
-Importer warplineExportImporter() {
-  return {{"warpline", true, true}, {}, isWarplineExport, importExport, exportedNames};
-}
+Importer warplineExportImporter() { return {kExportedFormat, {}, isWarplineExport, importExport, exportedNames}; }
 
 }  // namespace warpline

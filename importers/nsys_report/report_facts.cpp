@@ -96,6 +96,7 @@ void holdTarget(ReportFacts& facts, std::string_view target) {
     holdMessages(facts, "TARGET_INFO_CUDA_DEVICE", repeated(devices, 9));
     holdMessages(facts, "TARGET_INFO_CUDA_GPU", repeated(devices, 1));
   }
+  holdMessages(facts, "TARGET_INFO_CUDA_STREAM", repeated(target, 15));
   const std::vector<std::string_view> contexts = repeated(target, 14);
   holdMessages(facts, "TARGET_INFO_CUDA_CONTEXT_INFO", contexts);
   for (const std::string_view bytes : contexts) {

@@ -60,7 +60,8 @@ std::span<const ReportTable> reportTables() {
           "CUPTI_ACTIVITY_KIND_KERNEL", Activity::Kernel,
           "demangledName=.1 shortName=.2 mangledName=.3 gridX=.10 gridY=.11 gridZ=.12 blockX=.13 blockY=.14 blockZ=.15 "
           "staticSharedMemory=.16 dynamicSharedMemory=.17 localMemoryPerThread=.18 registersPerThread=.21 "
-          "sharedMemoryExecuted=.22 clusterX=.31 clusterY=.32 clusterZ=.33 maxActiveClusters=.36"),
+          "sharedMemoryExecuted=.22 graphNodeId=.27 graphId=.29 clusterX=.31 clusterY=.32 clusterZ=.33 "
+          "maxActiveClusters=.36"),
       activityTable("CUPTI_ACTIVITY_KIND_MEMCPY", Activity::Copy, "bytes=.1 copyKind=.2 srcKind=.4 dstKind=.5"),
       activityTable("CUPTI_ACTIVITY_KIND_MEMSET", Activity::Fill, "bytes=.1 memKind=.4"),
       activityTable("CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", Activity::Wait, "eventId=.1 syncType=.4|2 eventSyncId=.3"),
@@ -89,6 +90,8 @@ std::span<const ReportTable> reportTables() {
           "$name=1 globalMemorySize=3 numThreadsPerWarp=6 numMultiprocessors=9 maxWarpsPerMultiprocessor=11 "
           "maxBlocksPerMultiprocessor=12 maxRegistersPerBlock=13 computeCapabilityMajor=22 computeCapabilityMinor=23 "
           "deviceId=24 maxSharedMemoryPerMultiprocessor=27 maxRegistersPerMultiprocessor=28"),
+      tableOf("TARGET_INFO_CUDA_STREAM", Payload::None,
+              "streamId=1 hwId=2 vmId=3 processId=4 contextId=5 priority=6 flag=7"),
       tableOf("TARGET_INFO_CUDA_DEVICE", Payload::None, "gpuId=1 cudaId=2 pid=3"),
       tableOf("TARGET_INFO_CUDA_CONTEXT_INFO", Payload::None,
               "hwId=2 vmId=3 processId=4 deviceId=5 contextId=6 isGreenContext=8 numMultiprocessors=9"),

@@ -63,6 +63,7 @@ class BatchSurveyor {
       if (const auto title = titleOf(key[0], static_cast<Payload>(key[1]), key[2])) survey.leftOut[*title] += count;
     }
     if (otherSamples_ > 0) survey.leftOut[{Problem::OnlyInExport, "samples other than GPU metrics"}] += otherSamples_;
+    if (otherPayloads_ > 0) survey.leftOut[{Problem::OnlyInExport, "NVTX payloads"}] += otherPayloads_;
     survey.ranks.insert(ranks_.begin(), ranks_.end());
     counts = {counts.events + counts_.events, counts.samples + counts_.samples, counts.kernels + counts_.kernels,
               counts.strayKernels + counts_.strayKernels};
@@ -113,7 +114,7 @@ class BatchSurveyor {
   void surveyNvtx() {
     constexpr std::string_view kRankPrefix = "MPI Rank ";
     const Message& record = event_.record();
-    if (event_.details().has(9)) Message(event_.details().bytes(9)).requireTypes(fieldSet({1}), fieldSet({2}));
+    if (!record.bytes(8).empty() && !event_.details().has(7) && !event_.details().has(9)) ++otherPayloads_;
     if (record.number(1) != kThreadName || !record.bytes(7).starts_with(kRankPrefix)) return;
     if (const std::optional<std::int64_t> rank = parseWholeNumber(record.bytes(7).substr(kRankPrefix.size())))
       ranks_.insert(*rank);
@@ -181,6 +182,7 @@ class BatchSurveyor {
   /// By type, payload and kind.
   std::map<std::array<std::int64_t, 3>, std::uint64_t> unknown_;
   std::uint64_t otherSamples_ = 0;
+  std::uint64_t otherPayloads_ = 0;
   std::set<std::int64_t> ranks_;
 };
 

@@ -51,6 +51,16 @@ void scanHeld(const HeldTable& table, std::string_view types, const std::vector<
   }
 }
 
+std::string binaryDataOf(std::int64_t domain, std::string_view bytes) {
+  try {
+    const Message payload(bytes);
+    return exportedPayload(domain, payload.number(1), payload.bytes(2));
+  } catch (const MalformedMessage&) {
+    // No export has confirmed this shape, so another is no reason to refuse. It is counted as one without a schema.
+    return exportedPayload(domain, -1, {});
+  }
+}
+
 void addCell(RowBatch& rows, std::size_t position, const ReportColumn& column, const ReportEvent& event) {
   const Message& message = column.isDetail ? event.details() : event.record();
   const bool isVacant =
@@ -59,8 +69,7 @@ void addCell(RowBatch& rows, std::size_t position, const ReportColumn& column, c
   if (!message.has(field)) return rows.add(SqlRow::kNull);
   if (!column.isText) return addNumber(rows, position, message.number(field));
   if (column.name != "binaryData") return addBytes(rows, position, message.bytes(field));
-  const Message payload(message.bytes(field));
-  addBytes(rows, position, exportedPayload(event.record().number(13), payload.number(1), payload.bytes(2)));
+  addBytes(rows, position, binaryDataOf(event.record().number(13), message.bytes(field)));
 }
 
 void decodeEvents(std::string_view batch, const ReportTable& table, const std::vector<const ReportColumn*>& columns,

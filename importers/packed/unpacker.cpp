@@ -11,6 +11,7 @@
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/platform/utf8_locale.h"
 
 namespace warpline {
 namespace {
@@ -156,6 +157,8 @@ std::optional<Unpacker::Layer> Unpacker::decompress(const Path& path) {
 }
 
 std::optional<Unpacker::Layer> Unpacker::extract(const Path& path) {
+  // libarchive drops a name that the locale cannot spell.
+  const Utf8Locale locale;
   // Read from the front, a zip file that is cut could pass for a whole one with fewer members.
   Archive archive(path, {archive_read_support_format_tar, archive_read_support_format_zip_seekable});
   if (archive.hasFailed()) return std::nullopt;
@@ -164,7 +167,7 @@ std::optional<Unpacker::Layer> Unpacker::extract(const Path& path) {
     const Path target = newPath();
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) continue;
     const char* given = archive_entry_pathname(entry);
-    if (given == nullptr) given = archive_entry_pathname_utf8(entry);
+
     std::string name = given == nullptr ? "" : oneLine(toValidUtf8(given), 400);
     if (name.starts_with("./")) name.erase(0, 2);
     if (name.empty()) name = fmt::format("file {}", layer.members.size() + 1);

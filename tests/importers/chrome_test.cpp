@@ -258,3 +258,11 @@ TEST_CASE("all documents of a file are read, unless they are of different ranks 
       read(R"({"baseTimeNanoseconds": 1, "traceEvents": []} {"baseTimeNanoseconds": 2, "traceEvents": []})"),
       mentions("several traces"));
 }
+
+TEST_CASE("XLA's work without details lies in its context, and a whole graph is no kernel") {
+  const Traces traces = read(
+      R"j([{"ph":"M","name":"process_name","pid":1,"args":{"name":"/device:GPU:0"}},{"ph":"M","name":"thread_name","pid":1,"tid":14,"args":{"name":"Stream #14(Compute)"}},
+{"ph":"X","name":"CudaGraphExec:12","pid":1,"tid":14,"ts":1,"dur":2,"args":{"correlation_id":"1","context_id":"$$1"}}])j");
+  CHECK(outline(traces) == "GPU 0\n Context 1\n  Stream 14 | Graph 12 0+2000\n");
+  CHECK(totals(traces).kernels == 0);
+}

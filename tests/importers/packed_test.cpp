@@ -86,11 +86,11 @@ TEST_CASE("an archive opens as ranks, skips what is no trace, and is unpacked on
                                                                             {"README", "hello"},
                                                                             {"run/._0.json.gz", "\1\5"},
                                                                             {"config.json", "{}"},
-                                                                            {"b9", rankJson(-1)}}));
+                                                                            {"b9ü", rankJson(-1)}}));
   for (int time = 0; time < 2; ++time) {
     Job job;
     const Traces traces = openTraces({path}, {}, job);
-    CHECK(titlesOf(traces) == Texts{"b9", "b10", "Rank 0"});
+    CHECK(titlesOf(traces) == Texts{"b9ü", "b10", "Rank 0"});
     CHECK(traces->noticesOf(TraceId{}).back().examples == Texts{"config.json", "README"});
     CHECK((std::string(job.stage()) == "Opening") == (time == 1));
   }

@@ -137,12 +137,15 @@ TEST_CASE("unknown records are counted, with the way to see them, and unknown fi
   report.addEvent(48, 108, Proto().number(6, 53));
   report.addEvent(151, 107, Proto().message(110, {}));
   report.addEvent(31, 104, {});
+  for (const Proto& payload : {Proto().number(1, 5), Proto().text(9, "\xFF")})
+    report.addEvent(34, 102, Proto().numbers(1, {34, 5}).message(8, payload));
   report.addSample(Proto().number(1, 9));
   const Traces traces = openReport(report);
   CHECK(totals(traces).kernels == 2);
-  CHECK(examplesOf(traces, Problem::OnlyInExport) ==
-        Texts{"GPU page faults (2)", "calls of class 53 (1)", "samples other than GPU metrics (1)"});
-  CHECK(examplesOf(traces, Problem::NotShown) == Texts{"CPU samples (1)"});
+  CHECK(examplesOf(traces, Problem::OnlyInExport) == Texts{"GPU page faults (2)", "NVTX payloads (1)",
+                                                           "calls of class 53 (1)",
+                                                           "samples other than GPU metrics (1)"});
+  CHECK(examplesOf(traces, Problem::NotShown) == Texts{"NVTX payloads without a schema that fits", "CPU samples (1)"});
   CHECK(diagnostics(traces) == Counts{{"unknown_gpu_records", 1}});
   CHECK(contains(infoOf(Problem::OnlyInExport).message, "--use-nsys"));
 }
@@ -279,4 +282,14 @@ INSERT INTO NVTX_EVENTS VALUES (1, 2, 59, 'json', 1, 1, NULL), (3, 4, 59, 'blob'
   CHECK(attributesOf(traces, "json").back() == "i Message size [bytes]=64");
   CHECK(attributesOf(traces, "unclear").empty());
   CHECK(diagnostics(traces, Severity::Info).at("not_shown") == 1);
+}
+
+TEST_CASE("a wait lies on the GPU of its context, although its own device is always 0") {
+  ReportWriter report = smallReport();
+  report.target.message(14, Proto().numbers(1, {7, 0, 1, 40, 5, 2}));
+  report.addEvent(106, 107,
+                  Proto().numbers(1, {500, 510, 9, 0, 2, 17, 5, kReportProcess}).message(105, Proto().number(4, 3)));
+  const std::string rows = outline(openReport(report));
+  CHECK_THAT(rows, mentions("GPU 5\n Context 2\n  Waits | Stream sync 500+10\n"));
+  CHECK(rows.find("Context 2") == rows.rfind("Context 2"));
 }

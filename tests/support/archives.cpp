@@ -8,11 +8,13 @@
 #include <stdexcept>
 
 #include "tests/support/files.h"
+#include "timeline/platform/utf8_locale.h"
 
 namespace warpline::test {
 namespace {
 
 std::string written(int (*setFormat)(archive*), int (*addFilter)(archive*), const std::vector<ArchiveEntry>& entries) {
+  const Utf8Locale locale;
   const Path path = newPath();
   const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(), archive_write_free);
   setFormat(writer.get());

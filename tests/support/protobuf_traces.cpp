@@ -166,6 +166,8 @@ ReportWriter reportOf(const Path& exported) {
            {"computeMinor", 42}});
   collect("TARGET_INFO_CUDA_DEVICE", devices, 9, {{"gpuId", 1}, {"cudaId", 2}, {"pid", 3}});
   report.target.message(1, Proto().message(2, devices));
+  collect("TARGET_INFO_CUDA_STREAM", report.target, 15,
+          {{"streamId", 1}, {"processId", 4}, {"contextId", 5}, {"flag", 7}});
   collect("TARGET_INFO_CUDA_CONTEXT_INFO", report.target, 14,
           {{"hwId", 2}, {"vmId", 3}, {"processId", 4}, {"deviceId", 5}, {"contextId", 6}});
   return report;

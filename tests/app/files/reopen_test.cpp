@@ -99,3 +99,11 @@ TEST_CASE("an exported database with absurd values opens") {
     CHECK(run({"info", database(fmt::format("UPDATE {} = {}", change, value), exported)}).status == ExitStatus::Done);
   }
 }
+
+TEST_CASE("an exported database does not count beside the trace that it came from") {
+  const Path exported = exportOf(dataFile("contexts.sqlite"), ".sqlite");
+  CHECK(report({"info", exported.parent_path()})["kernels"] == 272);
+  writeFile(readFile(dataFile("contexts.sqlite")), exported.parent_path() / "run.sqlite");
+  CHECK(report({"info", exported.parent_path()})["kernels"] == 272);
+  CHECK(report({"info", exported, dataFile("contexts.sqlite")})["kernels"] == 2 * 272);
+}
