@@ -34,8 +34,8 @@ class Scene {
   /// From the host.
   void copy(Span span, std::int64_t bytes, MemoryKind source);
   /// A cudaMemcpy from pageable memory, whose copy runs from 2 µs after the call's start to 2 µs before its end.
-void blockingCopy(Span span, std::int64_t bytes);
-void call(Span span, std::string_view name, std::uint32_t correlation = 0);
+  void blockingCopy(Span span, std::int64_t bytes);
+  void call(Span span, std::string_view name, std::uint32_t correlation = 0);
   void range(Span span, std::string_view name);
   void overhead(Span span);
   /// Stream 7 is made to wait for an event of `awaited`.

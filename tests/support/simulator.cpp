@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <random>
 #include <map>
+#include <random>
 
 namespace warpline::test {
 namespace {
@@ -60,7 +60,9 @@ struct Simulation {
 class Profiler {
  public:
   Profiler(TraceBuilder& builder, std::optional<std::uint64_t> damage)
-      : builder_(builder), thread_(builder.rows().thread(builder.rows().process(1, 1), 1)), context_(builder.rows().context(builder.rows().gpu(0), builder.rows().process(1, 1), 1)) {
+      : builder_(builder),
+        thread_(builder.rows().thread(builder.rows().process(1, 1), 1)),
+        context_(builder.rows().context(builder.rows().gpu(0), builder.rows().process(1, 1), 1)) {
     if (damage) damage_.emplace(*damage);
     builder.rows()[streamRow(0)].streamKind = StreamKind::Legacy;
     builder.rows()[streamRow(1)].streamKind = StreamKind::Blocking;
@@ -68,7 +70,8 @@ class Profiler {
 
   void write(const Program& program) {
     const Simulation simulation(program);
-    builder_.add(builder_.rows().track(thread_, RowKind::Ranges), {{kStart}, {simulation.host}, builder_.name(EventKind::Range, "run")});
+    builder_.add(builder_.rows().track(thread_, RowKind::Ranges),
+                 {{kStart}, {simulation.host}, builder_.name(EventKind::Range, "run")});
     for (std::size_t i = 0; i < program.statements.size(); ++i) write(program, i, simulation.timings[i]);
   }
 
@@ -79,23 +82,35 @@ class Profiler {
     const Program::Statement& statement = program.statements[index];
     const auto correlation = static_cast<std::uint32_t>(index + 1);
     const TimeRange call{{timing.callStart}, {timing.callEnd}};
-    if (statement.op == Op::Host) return add(builder_.rows().track(thread_, RowKind::Ranges), call, builder_.name(EventKind::Range, statement.name), 0, 0);
-    add(builder_.rows().track(thread_, RowKind::Calls), call, builder_.name(EventKind::Call, statement.op == Op::Launch ? "cudaLaunchKernel" : statement.name), 0, correlation);
+    if (statement.op == Op::Host)
+      return add(builder_.rows().track(thread_, RowKind::Ranges), call, builder_.name(EventKind::Range, statement.name),
+                 0, 0);
+    add(builder_.rows().track(thread_, RowKind::Calls), call,
+        builder_.name(EventKind::Call, statement.op == Op::Launch ? "cudaLaunchKernel" : statement.name), 0,
+        correlation);
     if (statement.op == Op::Launch) {
       const RowId stream = streamRow(statement.stream);
       const Launch launch{.name = builder_.name(EventKind::Kernel, statement.name), .gpu = builder_.rows()[stream].gpu};
-      return add(stream, {{timing.workStart}, {timing.workStart + statement.length}}, launch.name, builder_.detail(launch), correlation);
+      return add(stream, {{timing.workStart}, {timing.workStart + statement.length}}, launch.name,
+                 builder_.detail(launch), correlation);
     }
-    Wait wait{.stream = statement.op == Op::StreamWaitEvent || statement.op == Op::StreamSynchronize ? statement.stream + 7 : kUnknown};
+    Wait wait{.stream = statement.op == Op::StreamWaitEvent || statement.op == Op::StreamSynchronize
+                            ? statement.stream + 7
+                            : kUnknown};
     if (timing.record && (statement.op == Op::StreamWaitEvent || statement.op == Op::EventSynchronize))
-      wait = {wait.stream, statement.event, program.statements[*timing.record].stream + 7, static_cast<std::int64_t>(*timing.record + 1)};
-    if (statement.op != Op::Record) add(builder_.rows().track(context_, RowKind::Waits), call, builder_.name(EventKind::Wait, "Wait"), builder_.detail(wait), correlation);
+      wait = {wait.stream, statement.event, program.statements[*timing.record].stream + 7,
+              static_cast<std::int64_t>(*timing.record + 1)};
+    if (statement.op != Op::Record)
+      add(builder_.rows().track(context_, RowKind::Waits), call, builder_.name(EventKind::Wait, "Wait"),
+          builder_.detail(wait), correlation);
   }
 
   void add(RowId row, TimeRange span, NameId name, std::uint32_t detail, std::uint32_t correlation) {
     const std::uint64_t fate = damage_ ? (*damage_)() % 16 : 15;
     const Duration shift{fate == 1 ? static_cast<std::int64_t>((*damage_)() % 600'000) - 300'000 : 0};
-    if (fate != 0) builder_.add(row, {span.start + shift, span.end + shift, name, detail, fate == 2 ? correlation / 2 : correlation});
+    if (fate != 0)
+      builder_.add(row,
+                   {span.start + shift, span.end + shift, name, detail, fate == 2 ? correlation / 2 : correlation});
   }
 
   TraceBuilder& builder_;
@@ -107,7 +122,8 @@ class Profiler {
 }  // namespace
 
 Program Program::random(std::uint64_t seed) {
-  constexpr std::array kCalls{"cudaEventRecord", "cudaStreamWaitEvent", "cudaStreamSynchronize", "cudaEventSynchronize", "cudaDeviceSynchronize"};
+  constexpr std::array kCalls{"cudaEventRecord", "cudaStreamWaitEvent", "cudaStreamSynchronize", "cudaEventSynchronize",
+                              "cudaDeviceSynchronize"};
   std::mt19937_64 engine(seed);
   const auto below = [&engine](int limit) { return static_cast<int>(engine() % static_cast<std::uint64_t>(limit)); };
   const auto length = [&](int most) { return std::int64_t{1000} * (1 + below(most)); };
@@ -121,11 +137,14 @@ Program Program::random(std::uint64_t seed) {
   for (int i = 0; i < 120; ++i) {
     const int choice = i < 5 ? i : below(4) == 0 ? below(5) : 5 + below(5);
     if (choice < 5) {
-      program.statements.push_back({static_cast<Op>(indexOf(Op::Record) + choice), kCalls.at(static_cast<std::size_t>(choice)), 0, below(kStreams), below(kStreams)});
+      program.statements.push_back({static_cast<Op>(indexOf(Op::Record) + choice),
+                                    kCalls.at(static_cast<std::size_t>(choice)), 0, below(kStreams), below(kStreams)});
     } else if (choice < 7) {
-      program.statements.push_back({Op::Host, "host" + std::string(1, static_cast<char>('A' + below(kStreams))), length(150)});
+      program.statements.push_back(
+          {Op::Host, "host" + std::string(1, static_cast<char>('A' + below(kStreams))), length(150)});
     } else {
-      program.statements.push_back({Op::Launch, "kernel" + std::to_string(below(kStreams)), length(200), below(kStreams)});
+      program.statements.push_back(
+          {Op::Launch, "kernel" + std::to_string(below(kStreams)), length(200), below(kStreams)});
     }
   }
   return program;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "tests/support/traces.h"
 
 namespace warpline::test {
@@ -10,7 +11,15 @@ namespace warpline::test {
 /// A CUDA program of one thread, and a simulator of CUDA's rules that shares no code with the replay. Times are
 /// nanoseconds.
 struct Program {
-  enum class Op : std::uint8_t { Host, Launch, Record, StreamWaitEvent, StreamSynchronize, EventSynchronize, DeviceSynchronize };
+  enum class Op : std::uint8_t {
+    Host,
+    Launch,
+    Record,
+    StreamWaitEvent,
+    StreamSynchronize,
+    EventSynchronize,
+    DeviceSynchronize
+  };
 
   struct Statement {
     Op op = Op::Host;

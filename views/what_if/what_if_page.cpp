@@ -131,7 +131,7 @@ void WhatIfPage::present(Outcome outcome) {
 
 void WhatIfPage::traceCurve() {
   std::optional<Curve> wanted;
-if (const std::optional<std::size_t> index = changes_->current(); index && gainPercent_) {
+  if (const std::optional<std::size_t> index = changes_->current(); index && gainPercent_) {
     wanted = {session_.request().scope, session_.request().prefersSteps, session_.changes(), *index};
     wanted->changes[*index].amount = 1;
   }
@@ -139,7 +139,8 @@ if (const std::optional<std::size_t> index = changes_->current(); index && gainP
   gains_.clear();
   if (!wanted) return tracing_.cancel();
   tracing_.start(
-      [asked = session_.request(), curve = *wanted, dial = dialOf(session_.changes()[wanted->index]).value()](const Job& job) {
+      [asked = session_.request(), curve = *wanted,
+       dial = dialOf(session_.changes()[wanted->index]).value()](const Job& job) {
         constexpr int kPoints = 20;
         const GraphPtr graph = dependencyGraphOf(judgedPartOf(asked, job), GraphSize::Quick, job);
         Changes changes = curve.changes;

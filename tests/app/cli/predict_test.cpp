@@ -1,6 +1,7 @@
+#include <numeric>
+
 #include "tests/support/command.h"
 #include "tests/support/files.h"
-#include <numeric>
 
 using namespace warpline;
 using namespace warpline::test;
@@ -25,17 +26,26 @@ TEST_CASE("The rows of path add up to the measured time, largest first") {
 
 TEST_CASE("Changes go together, before or after the file") {
   const Json one = report({"predict", "--host", "*=0.25", training(), "--without-warm-up"});
-  const Json two = report({"predict", training(), "--without-warm-up", "--kernel", "*=0.5", "--host", "*=0.25", "--drop", "cudaStreamSynchronize"});
+  const Json two = report({"predict", training(), "--without-warm-up", "--kernel", "*=0.5", "--host", "*=0.25",
+                           "--drop", "cudaStreamSynchronize"});
   CHECK(one["predicted_ns"] < one["measured_ns"]);
   CHECK(two["predicted_ns"] < one["predicted_ns"]);
   CHECK(two["predicted_step_ns"] < two["measured_step_ns"]);
   CHECK(two["changes"].size() == 3);
-  CHECK_THAT(two["assumptions"].dump(), Catch::Contains("which it may need") && Catch::Contains("do not slow each other") && Catch::Contains("as it was recorded"));
+  CHECK_THAT(two["assumptions"].dump(), Catch::Contains("which it may need") &&
+                                            Catch::Contains("do not slow each other") &&
+                                            Catch::Contains("as it was recorded"));
 }
 
 TEST_CASE("A change that is wrong, or applies to nothing, is refused") {
-  for (const auto& [flag, value, message] : std::initializer_list<std::array<const char*, 3>>{{"--kernel", "halo", "not a name and a factor"}, {"--kernel", "halo=-1", "not a name and a factor"}, {"--host", "=2", "not a name and a factor"},
-       {"--pinned", "0", "not a rate"}, {"--kernel", "halo=0.5", "named 'halo'"}, {"--drop", "cudaNothing", "named 'cudaNothing'"}, {"--graph", "nowhere", "named 'nowhere'"}}) {
+  for (const auto& [flag, value, message] :
+       std::initializer_list<std::array<const char*, 3>>{{"--kernel", "halo", "not a name and a factor"},
+                                                         {"--kernel", "halo=-1", "not a name and a factor"},
+                                                         {"--host", "=2", "not a name and a factor"},
+                                                         {"--pinned", "0", "not a rate"},
+                                                         {"--kernel", "halo=0.5", "named 'halo'"},
+                                                         {"--drop", "cudaNothing", "named 'cudaNothing'"},
+                                                         {"--graph", "nowhere", "named 'nowhere'"}}) {
     const Outcome outcome = run({"predict", training(), flag, value});
     CHECK(outcome.status == ExitStatus::BadInput);
     CHECK_THAT(outcome.err, Catch::Contains(message));

@@ -1,14 +1,15 @@
 #include <random>
+
+#include "app/files/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 #include "tests/support/scene.h"
 #include "tests/support/simulator.h"
+#include "timeline/analysis/replay/graph_draft.h"
+#include "timeline/analysis/replay/graph_notes.h"
 #include "timeline/analysis/replay/predicted_steps.h"
 #include "timeline/analysis/replay/verdict.h"
-#include "timeline/analysis/replay/graph_notes.h"
 #include "timeline/base/units.h"
-#include "timeline/analysis/replay/graph_draft.h"
-#include "app/files/open_run.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -22,16 +23,22 @@ ReportRequest wholeRun(Traces traces) { return {std::move(traces), {.rangeName =
 /// Makes one random change to the program, and returns the same for a replay.
 Change changeAtRandom(Program& program, std::mt19937_64& engine) {
   constexpr std::array kFactors{0.0, 0.25, 0.5, 2.0};
-  constexpr std::array kCalls{"cudaStreamWaitEvent", "cudaStreamSynchronize", "cudaEventSynchronize", "cudaDeviceSynchronize"};
+  constexpr std::array kCalls{"cudaStreamWaitEvent", "cudaStreamSynchronize", "cudaEventSynchronize",
+                              "cudaDeviceSynchronize"};
   const std::size_t which = engine() % 4;
   const auto kind = static_cast<ChangeKind>(engine() % 3);
   if (kind == ChangeKind::Drop) {
-    std::erase_if(program.statements, [&](const Program::Statement& statement) { return statement.name == kCalls.at(which); });
+    std::erase_if(program.statements,
+                  [&](const Program::Statement& statement) { return statement.name == kCalls.at(which); });
     return {kind, kCalls.at(which)};
   }
-  Change change{kind, kind == ChangeKind::Kernel ? "kernel" + std::to_string(which) : "host" + std::string(1, static_cast<char>('A' + which)), kFactors.at(engine() % 4)};
+  Change change{kind,
+                kind == ChangeKind::Kernel ? "kernel" + std::to_string(which)
+                                           : "host" + std::string(1, static_cast<char>('A' + which)),
+                kFactors.at(engine() % 4)};
   for (Program::Statement& statement : program.statements) {
-    if (statement.name == change.name) statement.length = std::llround(static_cast<double>(statement.length) * change.amount);
+    if (statement.name == change.name)
+      statement.length = std::llround(static_cast<double>(statement.length) * change.amount);
   }
   return change;
 }
@@ -40,14 +47,17 @@ void checkPathCoversScope(const ReportRequest& request) {
   const PathPtr path = criticalPathOf(request, GraphSize::Full, Job());
   Time at = path->graph->span().start;
   for (const PathSegment& segment : path->segments) {
-    if (std::exchange(at, segment.span.end) != segment.span.start || at < segment.span.start) FAIL("The path has a hole before " << at.ns);
+    if (std::exchange(at, segment.span.end) != segment.span.start || at < segment.span.start)
+      FAIL("The path has a hole before " << at.ns);
   }
   CHECK(at == path->graph->span().end);
   const Prediction unchanged = predict(request, {}, GraphSize::Full, Job());
   CHECK(unchanged.replayed == unchanged.measured);
 }
 
-std::int64_t microsecondsAfter(const Traces& traces, const Changes& changes) { return predict({traces}, changes, GraphSize::Full, Job()).predicted.value().ns / 1000; }
+std::int64_t microsecondsAfter(const Traces& traces, const Changes& changes) {
+  return predict({traces}, changes, GraphSize::Full, Job()).predicted.value().ns / 1000;
+}
 
 /// Ten steps of `period` µs, each of which `play` writes from its start.
 Traces repeated(std::int64_t period, const std::function<void(Scene&, std::int64_t)>& play) {
@@ -99,7 +109,8 @@ TEST_CASE("A kernel can grow by its slack, and by no more, before the run does")
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     CAPTURE(seed);
     Program program = Program::random(seed);
-    Program::Statement& single = program.statements.insert(program.statements.begin() + 60, {Op::Launch, "single", 20'000, static_cast<int>(seed % 4)})[0];
+    Program::Statement& single = program.statements.insert(
+        program.statements.begin() + 60, {Op::Launch, "single", 20'000, static_cast<int>(seed % 4)})[0];
     const ReportRequest request = wholeRun(program.record());
     const PathPosition position = positionOf(request, eventNamed(request.traces, "single"), Job()).value();
     const std::int64_t measured = program.simulate();
@@ -117,7 +128,9 @@ TEST_CASE("Lost records, wrong ids and impossible times leave a whole path") {
     const Traces traces = Program::random(seed).record(seed);
     for (const ReportRequest& request : {wholeRun(traces), ReportRequest{traces}}) {
       checkPathCoversScope(request);
-      const Prediction faster = predict(request, {{ChangeKind::Kernel, "*", 0.5}, {.kind = ChangeKind::Graph, .name = "*", .isOptional = true}}, GraphSize::Full, Job());
+      const Prediction faster = predict(
+          request, {{ChangeKind::Kernel, "*", 0.5}, {.kind = ChangeKind::Graph, .name = "*", .isOptional = true}},
+          GraphSize::Full, Job());
       CHECK(faster.predicted.value_or(faster.measured) <= faster.measured);
       CHECK_FALSE(verdictOf(request, Job()).text.empty());
     }
@@ -135,8 +148,9 @@ TEST_CASE("A cycle is cut, and the measured times stay") {
 }
 
 TEST_CASE("The path of every recorded trace covers it") {
-Job job;
-  for (const char* name : {"contexts.sqlite", "stalls.sqlite", "train_b16.sqlite", "two_processes.sqlite", "graph_level.sqlite", "torch_stacks.json.gz", "jax.trace.json.gz", "ranks"}) {
+  Job job;
+  for (const char* name : {"contexts.sqlite", "stalls.sqlite", "train_b16.sqlite", "two_processes.sqlite",
+                           "graph_level.sqlite", "torch_stacks.json.gz", "jax.trace.json.gz", "ranks"}) {
     CAPTURE(name);
     checkPathCoversScope({openRun({dataFile(name).string()}, {}, job)});
   }
@@ -168,7 +182,7 @@ TEST_CASE("A launch that waits for room in the queue is not host work") {
 }
 
 TEST_CASE("A collective ends no sooner than its last rank has begun") {
-Job job;
+  Job job;
   const Traces ranks = openRun({dataFile("workloads/straggler").string()}, {}, job);
   const Prediction prediction = predict({ranks}, {{ChangeKind::Kernel, "communication", 0}}, GraphSize::Full, Job());
   Duration longest;
@@ -184,14 +198,17 @@ Job job;
 }
 
 TEST_CASE("A graph that is broken gives no number") {
-  const Traces bare = repeated(100, [](Scene& scene, std::int64_t at) { scene.kernel({at + 5, at + 50}, {.hasCall = false}); });
+  const Traces bare = repeated(100, [](Scene& scene, std::int64_t at) {
+    scene.kernel({at + 5, at + 50}, {.hasCall = false});
+  });
   const Prediction prediction = predict({bare}, {{ChangeKind::Kernel, "work", 0.5}}, GraphSize::Full, Job());
   CHECK_FALSE(prediction.predicted);
   CHECK_THAT(prediction.assumptions.at(0), Catch::Contains("without a launch call"));
   CHECK(verdictOf({bare}, Job()).bound == Bound::Unknown);
   CHECK_FALSE(positionOf({bare}, eventNamed(bare, "work"), Job()));
 
-  const Prediction opaque = predict({open(dataFile("workloads/graph_steps_whole.sqlite"))}, {{ChangeKind::Kernel, "gemm", 0.5}}, GraphSize::Full, Job());
+  const Prediction opaque = predict({open(dataFile("workloads/graph_steps_whole.sqlite"))},
+                                    {{ChangeKind::Kernel, "gemm", 0.5}}, GraphSize::Full, Job());
   CHECK_FALSE(opaque.predicted);
   CHECK_THAT(opaque.assumptions.at(0), Catch::Contains("--cuda-graph-trace=node"));
 }
@@ -200,9 +217,11 @@ TEST_CASE("The verdict tells the limits apart") {
   const auto judge = [](const Traces& traces) { return verdictOf({traces}, Job()); };
   const RunVerdict launches = judge(repeated(1000, launchStorm));
   CHECK(launches.bound == Bound::Launches);
-  CHECK_THAT(launches.text, Catch::Contains("the GPU is busy for 10% of it. The host cannot launch kernels fast enough. As a CUDA graph it would take about 1"));
+  CHECK_THAT(launches.text, Catch::Contains("the GPU is busy for 10% of it. The host cannot launch kernels fast "
+                                            "enough. As a CUDA graph it would take about 1"));
   CHECK(judge(repeated(2000, hostWorkIn("tokenize"))).bound == Bound::Host);
-  CHECK(judge(repeated(2000, hostWorkIn("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__"))).bound == Bound::DataLoader);
+  CHECK(judge(repeated(2000, hostWorkIn("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__"))).bound ==
+        Bound::DataLoader);
   const auto kernelNamed = [](const char* name) {
     return [name](Scene& scene, std::int64_t at) {
       scene.kernel({at + 5, at + 100}, {.name = "first"});
@@ -213,17 +232,17 @@ TEST_CASE("The verdict tells the limits apart") {
   CHECK(judge(repeated(1000, kernelNamed("heavy"))).bound == Bound::Kernels);
   CHECK(judge(repeated(1000, kernelNamed("ncclDevKernel_AllReduce_Sum_f32_RING_LL"))).bound == Bound::Communication);
   CHECK(judge(repeated(2000, [](Scene& scene, std::int64_t at) {
-    scene.kernel({at + 1005, at + 1990});
-    scene.call({at + 1006, at + 1993}, "cudaStreamSynchronize");
-  })).bound == Bound::Synchronization);
+          scene.kernel({at + 1005, at + 1990});
+          scene.call({at + 1006, at + 1993}, "cudaStreamSynchronize");
+        })).bound == Bound::Synchronization);
   CHECK(judge(repeated(2000, [](Scene& scene, std::int64_t at) {
-    scene.call({at + 2, at + 1700}, "cudaMalloc");
-    scene.kernel({at + 1805, at + 1995});
-  })).bound == Bound::Allocation);
+          scene.call({at + 2, at + 1700}, "cudaMalloc");
+          scene.kernel({at + 1805, at + 1995});
+        })).bound == Bound::Allocation);
   CHECK(judge(repeated(2000, [](Scene& scene, std::int64_t at) {
-    scene.blockingCopy({at + 2, at + 1800}, 10 << 20);
-    scene.kernel({at + 1805, at + 1995});
-  })).bound == Bound::Copies);
+          scene.blockingCopy({at + 2, at + 1800}, 10 << 20);
+          scene.kernel({at + 1805, at + 1995});
+        })).bound == Bound::Copies);
 }
 
 TEST_CASE("Pinning makes a copy run at the rate given, beside the kernels") {
@@ -237,7 +256,8 @@ TEST_CASE("Pinning makes a copy run at the rate given, beside the kernels") {
 
 TEST_CASE("A predicted step is laid beside the measured one") {
   const ReportRequest request{repeated(2000, hostWorkIn("load"))};
-  const PredictedSteps steps = stepsOf(request, predict(request, {{ChangeKind::Host, "load", 0.5}}, GraphSize::Quick, Job()), Job());
+  const PredictedSteps steps =
+      stepsOf(request, predict(request, {{ChangeKind::Host, "load", 0.5}}, GraphSize::Quick, Job()), Job());
   CHECK(steps.measuredMean == kMicrosecond * 2000);
   CHECK(steps.predictedMean.ns == Approx(1'100'500).margin(1));
   REQUIRE(steps.work.size() == 1);

@@ -1,5 +1,6 @@
 #include <QSlider>
 #include <QToolButton>
+
 #include "tests/support/scene.h"
 #include "tests/views/test_window.h"
 #include "views/charts/chart.h"

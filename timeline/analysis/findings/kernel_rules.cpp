@@ -46,8 +46,7 @@ Observations byKernel(const RuleInput& in, Estimate estimate) {
   Observations found;
   for (auto& entry : kernels) {
     Observation& seen = found.emplace_back(std::move(entry.second.second));
-    seen.changes = {
-        {ChangeKind::Kernel, seen.subject, 1 - percentOf(seen.cost, running[seen.subject]) / 100}};
+    seen.changes = {{ChangeKind::Kernel, seen.subject, 1 - percentOf(seen.cost, running[seen.subject]) / 100}};
   }
   return found;
 }
