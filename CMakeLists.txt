@@ -83,7 +83,7 @@ warpline_library(store timeline/store PUBLIC model platform)
 target_include_directories(store SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 warpline_library(query timeline/query PUBLIC model)
 warpline_library(table timeline/table PUBLIC query occupancy)
-warpline_library(analysis timeline/analysis PUBLIC table PRIVATE Eigen3::Eigen PkgConfig::RE2)
+warpline_library(analysis timeline/analysis PUBLIC table PRIVATE Eigen3::Eigen PkgConfig::RE2 nlohmann_json::nlohmann_json)
 warpline_library(sql timeline/sql PUBLIC analysis platform PRIVATE SQLite::SQLite3)
 warpline_library(importers importers PUBLIC store
   PRIVATE SQLite::SQLite3 simdjson::simdjson nlohmann_json::nlohmann_json ZLIB::ZLIB LibArchive::LibArchive PkgConfig::LZ4)

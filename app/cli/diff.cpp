@@ -1,5 +1,8 @@
+#include <map>
+
 #include "app/cli/report_options.h"
 #include "timeline/analysis/comparison/comparison_tables.h"
+#include "timeline/analysis/comparison/group_changes.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/units.h"
 
@@ -8,7 +11,8 @@ namespace {
 
 struct DiffOptions {
   explicit DiffOptions(Options& options) : format(options) {
-    options.choice("--by", by, {"kernel", "idle"}, "What to list; a table for people has both");
+    options.choice("--by", by, {"kernel", "idle", "operator", "module", "class"},
+                   "What to list; a table for people also has the idle time");
     options.text("--fail-above", "PERCENT", limit,
                  "Exit with 1 if kernel time (per step, where both runs have steps) grew by more");
     options.text("--fail-step-above", "PERCENT", stepLimit,
@@ -70,7 +74,10 @@ ExitStatus diff(const DiffOptions& given, const Invocation& invocation, const Co
     throw InputError("A run has no work on a GPU in the scope, so --fail-step-above cannot judge it.");
   if (format == TableFormat::Text) console.out(describeComparison(runs) + "\n\n");
   if (given.by == "kernel") printTable(*kernelChangeTable(runs), format, console.out);
-  if (given.by == "kernel" && format == TableFormat::Text) console.out("\n");
+  const std::map<std::string, GroupLevel> levels{
+      {"operator", GroupLevel::Operator}, {"module", GroupLevel::Module}, {"class", GroupLevel::Class}};
+  if (levels.contains(given.by)) printTable(*groupChangeTable(runs, levels.at(given.by), Job()), format, console.out);
+  if (given.by != "idle" && format == TableFormat::Text) console.out("\n");
   if (format == TableFormat::Text && runs.haveSteps()) console.out("Idle time per step\n");
   if (given.by == "idle" || format == TableFormat::Text)
     printTable(*idleChangeTable(compareIdle(runs, Job())), format, console.out);

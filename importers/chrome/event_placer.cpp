@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "importers/chrome/gpu_arguments.h"
+#include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/names/kernel_name.h"
 #include "timeline/store/packed_attributes.h"
@@ -152,12 +153,17 @@ void EventPlacer::placeMemory(const DecodedEvent& event, std::string_view argume
   const RowId owner =
       isHost ? places_.process(event.pid).row : builder_.rows().gpu(numberIn(findAttribute(arguments, "Device Id")));
   const std::string_view allocated = findAttribute(arguments, "Total Allocated");
-  if (allocated.empty()) {
-    const RowId counter = builder_.counter(owner, "PyTorch allocated, since the start", CounterUnit::Bytes);
-    return memoryChanges_[counter].push_back({event.start, realIn(findAttribute(arguments, "Bytes"))});
+  const RowId counter = builder_.counter(
+      owner, allocated.empty() ? "PyTorch allocated, since the start" : "PyTorch allocated", CounterUnit::Bytes);
+  const std::optional<std::int64_t> address = parseWholeNumber(findAttribute(arguments, "Addr"));
+  if (const std::optional<std::int64_t> bytes = parseWholeNumber(findAttribute(arguments, "Bytes"));
+      address && bytes && !isHost) {
+    const ChromePlaces::Thread& thread = places_.thread(event.pid, event.tid);
+    builder_.addMemoryChange({event.start, *address, *bytes, counter, thread.process->row, thread.row});
   }
-  builder_.addSample(builder_.counter(owner, "PyTorch allocated", CounterUnit::Bytes),
-                     {event.start, realIn(allocated)});
+  if (allocated.empty())
+    return memoryChanges_[counter].push_back({event.start, realIn(findAttribute(arguments, "Bytes"))});
+  builder_.addSample(counter, {event.start, realIn(allocated)});
   if (const double reserved = realIn(findAttribute(arguments, "Total Reserved")); !isHost && reserved >= 0) {
     builder_.addSample(builder_.counter(owner, "PyTorch reserved", CounterUnit::Bytes), {event.start, reserved});
   }

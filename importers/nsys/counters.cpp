@@ -39,6 +39,8 @@ void readMemoryInUse(NsysExport& file) {
       if (change.address == SqlRow::kNull)
         now = change.isFree ? std::max<std::int64_t>(held - change.bytes, 0) : addSaturating({held}, {now}).ns;
       if (now == held) continue;
+      if (change.address != SqlRow::kNull)
+        file.builder.addMemoryChange({change.time, change.address, now, counter, file.process(change.process)});
       inUse += static_cast<double>(now - std::exchange(held, now));
       file.builder.addSample(counter, {change.time, inUse});
     }

@@ -6,10 +6,19 @@ namespace warpline {
 #define WARPLINE_REPORTS(X) \
   X(kernelReport)           \
   X(configurationReport)    \
+  X(operatorReport)         \
+  X(shapeReport)            \
+  X(moduleReport)           \
+  X(classReport)            \
+  X(functionReport)         \
+  X(collectiveReport)       \
   X(launchReport)           \
   X(apiReport)              \
   X(memoryReport)           \
   X(rangeReport)            \
+  X(liveByOperatorReport)   \
+  X(liveByModuleReport)     \
+  X(liveByRangeReport)      \
   X(idleReport)             \
   X(idleSubjectReport)      \
   X(gapReport)              \

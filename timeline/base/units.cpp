@@ -90,4 +90,10 @@ std::string formatNumber(double value) {
 
 std::string formatFrequency(double hertz) { return scaled(hertz, 1000, {"Hz", "kHz", "MHz", "GHz"}); }
 
+std::string formatFlopRate(double flopsPerSecond) {
+  const bool isTera = flopsPerSecond >= 1e12;
+  const double scaled = flopsPerSecond / (isTera ? 1e12 : 1e9);
+  return formatNumber(scaled >= 100 ? std::round(scaled) : scaled) + (isTera ? " TFLOP/s" : " GFLOP/s");
+}
+
 }  // namespace warpline

@@ -29,6 +29,8 @@ namespace warpline {
 [[nodiscard]] std::string formatPercent(double percent);
 /// At most three or four significant digits: "15.5", "0.00095".
 [[nodiscard]] std::string formatNumber(double value);
+/// "770 TFLOP/s".
+[[nodiscard]] std::string formatFlopRate(double flopsPerSecond);
 /// "1.98 GHz".
 [[nodiscard]] std::string formatFrequency(double hertz);
 

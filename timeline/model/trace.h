@@ -45,6 +45,9 @@ class Trace {
   [[nodiscard]] const LaneColumns& derivedColumns() const { return columns_.derived; }
   [[nodiscard]] Counter counterOf(RowId id) const { return {columns_.counters, row(id).counter}; }
 
+  /// By start.
+  [[nodiscard]] std::span<const Allocation> allocations() const { return columns_.allocations.all(); }
+
   [[nodiscard]] std::size_t nameCount() const { return columns_.names.size(); }
   /// Both are empty for NameId::None.
   [[nodiscard]] std::string_view fullName(NameId id) const;

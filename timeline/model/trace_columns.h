@@ -64,6 +64,16 @@ struct KernelRecord {
   EventId medianEvent = EventId::None;
 };
 
+/// A block of memory. One that was never freed ends with all time.
+struct Allocation {
+  TimeRange span;
+  std::int64_t bytes = 0;
+  /// The counter that it is part of.
+  RowId counter = RowId::None;
+  /// The thread that made it, or else its process; or RowId::None.
+  RowId owner = RowId::None;
+};
+
 /// Every section of a store.
 struct TraceColumns {
   Column<TraceFacts> facts;
@@ -91,6 +101,8 @@ struct TraceColumns {
   Column<EventId> kernelsByStart;
   Column<EventId> kernelsByName;
   CounterColumns counters;
+  /// By start.
+  Column<Allocation> allocations;
   AttributeColumns attributes;
 
   /// Visits the columns in the order that they have in the file.
@@ -103,7 +115,7 @@ struct TraceColumns {
       each(set->lanes, set->cells, set->starts, set->sums, set->names, set->details);
     }
     each(calls, launched, kernelsByStart, kernelsByName);
-    each(counters.counters, counters.times, counters.values, counters.spans);
+    each(counters.counters, counters.times, counters.values, counters.spans, allocations);
     each(attributes.keys, attributes.values, attributes.text, attributes.sets, attributes.runs, attributes.setOfEvent);
   }
 };

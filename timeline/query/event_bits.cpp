@@ -6,6 +6,10 @@
 
 namespace warpline {
 
+void EventBits::keepOnly(const EventBits& other) {
+  for (std::size_t i = 0; i < words_.size(); ++i) words_[i] &= other.words_[i];
+}
+
 void EventBits::insertAll(const EventBits& other) {
   std::ranges::transform(words_, other.words_, words_.begin(), std::bit_or<>());
 }

@@ -15,6 +15,7 @@ class EventBits {
   void insert(std::uint32_t position) { words_[position / kWordBits] |= std::uint64_t{1} << (position % kWordBits); }
   /// `other` must be as large.
   void insertAll(const EventBits& other);
+  void keepOnly(const EventBits& other);
   [[nodiscard]] bool contains(std::uint32_t position) const {
     return (words_[position / kWordBits] >> (position % kWordBits) & 1) != 0;
   }

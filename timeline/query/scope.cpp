@@ -5,6 +5,7 @@
 
 #include "timeline/base/stable_sort.h"
 #include "timeline/base/text.h"
+#include "timeline/query/event_group.h"
 #include "timeline/query/range_ownership.h"
 
 namespace warpline {
@@ -116,7 +117,12 @@ ScopedEvents::ScopedEvents(const TraceSet& traces, TraceId id, const Scope& scop
                   streamIsIn(*trace_, id, idAt<RowId>(i), scope);
   }
   if (scope.range || scope.rangeName) maskRanges(scope, job);
-  if (scope.gpu || scope.context || scope.stream || !scope.rows.empty()) maskCallsOfRows(job);
+  if (scope.group) {
+    EventBits members = scope.group->eventsIn(id, *trace_);
+    if (mask_) members.keepOnly(*mask_);
+    mask_ = std::make_shared<const EventBits>(std::move(members));
+  }
+  if (scope.group || scope.gpu || scope.context || scope.stream || !scope.rows.empty()) maskCallsOfRows(job);
 }
 
 void ScopedEvents::maskRanges(const Scope& scope, const Job& job) {

@@ -12,6 +12,8 @@
 
 namespace warpline {
 
+struct EventGroup;
+
 /// The part of the open traces that a report is about. All its conditions must hold.
 struct Scope {
   /// Takes the events that start in it, on the shared clock.
@@ -20,6 +22,8 @@ struct Scope {
   std::optional<std::string> rangeName;
   /// The same for one range, operator or frame.
   std::optional<EventRef> range;
+  /// Takes its work, and the calls that launched that.
+  std::shared_ptr<const EventGroup> group;
   /// These take the GPU work on such rows, and the calls that launched it.
   std::optional<std::int64_t> gpu;
   std::optional<std::int64_t> context;

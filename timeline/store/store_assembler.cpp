@@ -191,6 +191,10 @@ void StoreAssembler::attachAttributes(std::span<const RawEvent> events) {
 }
 
 void StoreAssembler::layOutCounters() {
+  std::erase_if(builder_.memoryChanges_,
+                [this](const MemoryChange& change) { return validator_.checkInstant(change.time).has_value(); });
+  for (MemoryChange& change : builder_.memoryChanges_) change.time = change.time - shift_;
+  allocations_ = pairAllocations(std::move(builder_.memoryChanges_));
   ScratchArray<Sample> samples(builder_.samples_.largestCount());
   for (const auto& counter : builder_.counterUnits_) {
     const RowId id = counter.first;
@@ -314,6 +318,7 @@ void StoreAssembler::exposeTables() {
   columns_.waits = Column<Wait>(builder_.waits_.values());
   columns_.stored = stored_.columns();
   columns_.counters = counters_.columns();
+  columns_.allocations = Column<Allocation>(allocations_);
   columns_.attributes = builder_.attributes_.columns();
 }
 

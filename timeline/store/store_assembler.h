@@ -43,6 +43,7 @@ class StoreAssembler {
   LaneStore stored_;
   std::optional<LaneStore> derived_;
   CounterStore counters_;
+  std::vector<Allocation> allocations_;
   ScratchArray<std::uint32_t> correlations_;
 
   std::vector<Diagnostic> diagnostics_;

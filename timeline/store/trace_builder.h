@@ -8,6 +8,7 @@
 
 #include "timeline/base/job.h"
 #include "timeline/model/trace.h"
+#include "timeline/store/allocation_pairing.h"
 #include "timeline/store/attribute_store.h"
 #include "timeline/store/counter_store.h"
 #include "timeline/store/load_options.h"
@@ -29,7 +30,8 @@ struct TraceFormat {
 };
 
 /// Takes a trace from an importer, in any order, and writes its store. Sorting, lanes, links, bad times and the index
-/// are done here, once for all formats. Memory is bounded but for names, rows and distinct launches. Not thread-safe.
+/// are done here, once for all formats. Memory is bounded but for names, rows, allocations and distinct launches. Not
+/// thread-safe.
 class TraceBuilder {
  public:
   /// Longer names are cut to a quarter of this, with a diagnostic.
@@ -59,6 +61,8 @@ class TraceBuilder {
   }
   RowId counter(RowId parent, std::string_view title, CounterUnit unit);
   void addSample(RowId counter, Sample sample);
+  /// Beside the sample that it makes.
+  void addMemoryChange(const MemoryChange& change) { memoryChanges_.push_back(change); }
 
   void report(Problem problem, std::string_view example = {}, std::uint64_t count = 1);
   /// Nanoseconds since 1970 at the file's time 0.
@@ -99,6 +103,7 @@ class TraceBuilder {
   AttributeStore attributes_{[this](std::string_view key) { return label(key); }};
   RowSpool<RawEvent> events_;
   RowSpool<Sample> samples_;
+  std::vector<MemoryChange> memoryChanges_;
   std::map<RowId, CounterUnit> counterUnits_;
   std::map<Problem, Diagnostic> diagnostics_;
   std::vector<Time> sampledStarts_;

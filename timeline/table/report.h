@@ -20,6 +20,13 @@ struct ReportOption {
 /// A report with this option gets a Group by menu in the window, which lists the fields of kernels.
 inline constexpr std::string_view kGroupByOption = "group-by";
 
+/// Another table that a tab offers in its Group by menu.
+struct ReportGrouping {
+  std::string_view key;
+  std::string_view title;
+  Tabulate tabulate;
+};
+
 /// How the window shows a report.
 struct ReportTab {
   /// Settings and commands know the tab by this.
@@ -41,6 +48,8 @@ struct ReportTab {
   bool hasFilter = true;
   /// It follows ReportRequest::prefersSteps.
   bool prefersSteps = false;
+  /// The first stands for the tab's own table, and has no key or function.
+  std::vector<ReportGrouping> groupings;
 };
 
 /// One table that users can ask for. Its subcommand, its tab, its command in the window and its SQL table all follow

@@ -19,6 +19,8 @@ std::string numberText(double value, ColumnType type) {
       return value == 0 ? "0" : formatBytes(value);
     case ColumnType::Bandwidth:
       return formatBandwidth(value);
+    case ColumnType::FlopRate:
+      return formatFlopRate(value);
     case ColumnType::Share:
       return value >= 0.05 ? fmt::format("{:.1f}%", value) : formatPercent(value);
     case ColumnType::Percent:

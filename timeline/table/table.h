@@ -32,6 +32,7 @@ enum class ColumnType : std::uint8_t {
   Time,
   Bytes,
   Bandwidth,
+  FlopRate,
   Percent,
   Share,
   /// These have a sign.
@@ -79,6 +80,8 @@ template <typename T>
 
 [[nodiscard]] inline Value textOr(std::string_view text) { return text.empty() ? Value() : Value(std::string(text)); }
 
+struct EventGroup;
+
 /// What a row stands for on the timeline.
 struct RowTarget {
   /// The event that the row is, or the longest of those that it sums up.
@@ -93,6 +96,8 @@ struct RowTarget {
   std::optional<TimeRange> span;
   std::optional<RowRef> gpu;
   std::optional<IdleCause> cause;
+  /// In place of all that is like `event`, the row sums up these.
+  std::shared_ptr<const EventGroup> group;
 };
 
 /// The result of an analysis, which the window and the command line show alike. Cells are made on demand, so a table

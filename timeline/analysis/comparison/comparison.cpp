@@ -190,6 +190,7 @@ Run runOf(ReportRequest request, Side side, WarmUp warmUp, const Job& job) {
   Scope& scope = request.scope;
   if (scope.range) scope.rangeName = request.traces->fullName(request.traces->nameOf(*scope.range));
   scope.range.reset();
+  scope.group.reset();
   scope.rows.clear();
   scope.side = side;
   if (warmUp == WarmUp::LeftOut) scope.time = withoutWarmUp(request, job);

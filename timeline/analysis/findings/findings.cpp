@@ -107,7 +107,7 @@ std::vector<Finding> findingsOf(const ReportRequest& request, const Job& job) {
       const TimeRange kernels = traces.clock(profile.gpu.trace).toShared(profile.kernelSpan);
       for (const Observation& seen : rule.observe({trace, profile, request.assumedGpu,
                                                    ranks.ranks[indexOf(profile.gpu.trace)].waiting.value_or(Duration()),
-                                                   kernels, kernels.clippedTo({warm, kAllTime.end})})) {
+                                                   kernels, kernels.clippedTo({warm, kAllTime.end}), request, job})) {
         const auto known = bySubject.find(seen.subject);
         if ((!rule.isNotice && percentOf(seen.cost, span + outside) < kLeastPercent) ||
             (known != bySubject.end() && known->second.first.cost >= seen.cost))

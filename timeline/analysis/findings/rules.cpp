@@ -10,7 +10,7 @@ namespace warpline {
 std::span<const Rule> findingRules() {
   static const std::vector<Rule> kRules = [] {
     std::vector<Rule> rules;
-    for (const auto list : {transferRules, hostRules, kernelRules})
+    for (const auto list : {transferRules, hostRules, kernelRules, modelRules})
       std::ranges::copy(list(), std::back_inserter(rules));
     return rules;
   }();

@@ -16,6 +16,8 @@ struct RuleInput {
   /// On the shared clock: from the GPU's first kernel to its last, and the part of that after the warm-up.
   TimeRange kernels;
   TimeRange steady;
+  const ReportRequest& request;
+  const Job& job;
 };
 
 /// What a rule has seen on one GPU, before findings are chosen across GPUs.
@@ -52,6 +54,8 @@ struct Rule {
 [[nodiscard]] std::vector<Rule> transferRules();
 /// About the shapes of launches.
 [[nodiscard]] std::vector<Rule> kernelRules();
+/// About what a model asks of its libraries.
+[[nodiscard]] std::vector<Rule> modelRules();
 /// All of them.
 [[nodiscard]] std::span<const Rule> findingRules();
 

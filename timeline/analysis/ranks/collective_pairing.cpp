@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "timeline/analysis/operators/operator_inputs.h"
 #include "timeline/analysis/ranks/clock_fit.h"
 #include "timeline/base/parallel.h"
 #include "timeline/names/kernel_name.h"
@@ -20,13 +21,6 @@ constexpr double kLargestDrift = 1e-3;
 constexpr Duration kLargestError = kMicrosecond * 500;
 
 using CollectiveLists = std::map<std::string, std::vector<EventId>>;
-
-std::optional<AttributeKeyId> keyNamed(const Trace& trace, std::string_view name) {
-  for (std::size_t i = 0; i < trace.attributes().keys().size(); ++i) {
-    if (trace.keyName(idAt<AttributeKeyId>(i)) == name) return idAt<AttributeKeyId>(i);
-  }
-  return std::nullopt;
-}
 
 /// A file counts as one rank, so of several GPUs only the first that communicates does.
 CollectiveLists listCollectives(const Trace& trace) {

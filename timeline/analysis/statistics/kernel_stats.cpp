@@ -4,6 +4,8 @@
 #include <map>
 #include <tuple>
 
+#include "timeline/analysis/operators/kernel_groups.h"
+#include "timeline/analysis/ranks/collective_stats.h"
 #include "timeline/analysis/replay/critical_path.h"
 #include "timeline/base/units.h"
 #include "timeline/table/launch_fields.h"
@@ -121,6 +123,12 @@ std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
   const auto end = [](ValueSpan KernelRow::*span, double ValueSpan::*which) {
     return [=](Kernel k) { return (k.*span).empty() ? Value() : Value((k.*span).*which); };
   };
+  // What a library has chosen is no warning.
+  const auto ownEmphasis = [traces = request.traces](Kernel k) {
+    const Trace& trace = (*traces)[k.durations.longestEvent.trace];
+    return trace.traitsOf(trace.nameOf(k.durations.longestEvent.event)).isLibraryKernel ? Emphasis::Dim
+                                                                                        : Emphasis::Warning;
+  };
   constexpr auto kLowest = &ValueSpan::lowest;
   constexpr auto kHighest = &ValueSpan::highest;
   const std::vector<Field<KernelRow>> resources{
@@ -131,9 +139,11 @@ std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
        [](Kernel k) { return k.occupancy; }},
       {{"limited_by", "Limited by", List, Shown::ForPeople, "What keeps the kernel from filling the GPU",
         Emphasis::Warning},
-       [](Kernel k) { return k.limitedBy; }},
+       [](Kernel k) { return k.limitedBy; },
+       ownEmphasis},
       {{"grid_occupancy_percent", "Grid allows", Percent, Shown::ForPeople, kGridOccupancyHelp, Emphasis::Warning},
-       [](Kernel k) { return k.isLimitedByGrid ? k.gridOccupancy : ValueSpan(); }},
+       [](Kernel k) { return k.isLimitedByGrid ? k.gridOccupancy : ValueSpan(); },
+       ownEmphasis},
   };
   std::vector<Field<KernelRow>> fields = groupFieldsFor<KernelRow>(request, "Kernel");
   // What sets this table apart comes before the finer statistics, so that a narrow window still shows it.
@@ -170,6 +180,11 @@ std::vector<Field<KernelRow>> windowFields(const ReportRequest& request, PathTim
                              "Its time on the critical path, which is the most that a faster kernel can gain"},
                             onPath});
   return fields;
+}
+
+template <GroupLevel... Levels>
+TablePtr groupTree(const ReportRequest& request, const Job& job) {
+  return kernelGroupTable(request, std::array{Levels...}, job);
 }
 
 TablePtr kernelPreview(const ReportRequest& request, const Job& job) {
@@ -239,9 +254,10 @@ TablePtr kernelTree(const ReportRequest& request, const Job& job) {
 }
 
 Report kernelReport() {
+  using enum GroupLevel;
   return {.command = "stats",
           .by = "kernel",
-          .summary = "Statistics by kernel, launch configuration, API call, memory operation or range",
+          .summary = "Statistics by kernel, operator, module, collective, API call, range and more",
           .tabulate = kernelTable,
           .tab = ReportTab{.id = "kernels",
                            .title = "Kernels",
@@ -249,7 +265,14 @@ Report kernelReport() {
                            .whenEmpty = "The trace has no kernels. The Diagnostics tab says why that may be.",
                            .sortKey = "total_ns",
                            .tabulate = kernelTree,
-                           .preview = kernelPreview}};
+                           .preview = kernelPreview,
+                           .groupings = {{"", "Kernel", nullptr},
+                                         {"module", "Module", groupTree<Module, Operator, Shape, Kernel>},
+                                         {"operator", "Operator", groupTree<Operator, Shape, Kernel>},
+                                         {"shape", "Shape", groupTree<Shape, Kernel>},
+                                         {"class", "Class", groupTree<Class, Kernel>},
+                                         {"function", "Function", groupTree<Function, Kernel>},
+                                         {"collective", "Collective", collectiveTable}}}};
 }
 
 Report configurationReport() { return {.command = "stats", .by = "config", .tabulate = configurationTable}; }

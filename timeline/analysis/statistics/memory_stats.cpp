@@ -3,6 +3,7 @@
 #include <map>
 #include <tuple>
 
+#include "timeline/analysis/memory/live_memory.h"
 #include "timeline/analysis/statistics/duration_fields.h"
 #include "timeline/table/event_fields.h"
 #include "timeline/table/report.h"
@@ -75,7 +76,15 @@ Report memoryReport() {
   return {.command = "stats",
           .by = "memory",
           .tabulate = memoryTable,
-          .tab = ReportTab{"memory", "Memory", "Ctrl+4", "The trace has no copies or fills.", "total_ns"}};
+          .tab = ReportTab{.id = "memory",
+                           .title = "Memory",
+                           .keys = "Ctrl+4",
+                           .whenEmpty = "The trace has no copies or fills.",
+                           .sortKey = "total_ns",
+                           .groupings = {{"", "Copies", nullptr},
+                                         {"operator", "Allocations by operator", liveMemoryBy<MemoryOwner::Operator>},
+                                         {"module", "Allocations by module", liveMemoryBy<MemoryOwner::Module>},
+                                         {"range", "Allocations by range", liveMemoryBy<MemoryOwner::Range>}}}};
 }
 
 }  // namespace warpline

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "timeline/analysis/operators/launch_sites.h"
+#include "timeline/query/event_group.h"
+#include "timeline/table/report_request.h"
+
+namespace warpline {
+
+/// The options of a request that give a GPU's peaks: for FP16 and BF16, and of its memory.
+inline constexpr std::string_view kPeakTeraflopsOption = "peak-tflops";
+inline constexpr std::string_view kPeakBandwidthOption = "peak-gbps";
+
+/// What the request gives, or else what is known of the GPU. Throws an InputError for an option that is no rate.
+[[nodiscard]] GpuPeaks peaksOf(const ReportRequest& request, const Trace& trace, GpuId gpu);
+
+/// What some kernels add up to. An operator's figures are shared among its kernels by their time.
+struct KernelSums {
+  std::int64_t kernels = 0;
+  Duration time;
+  /// Of operators.
+  double calls = 0;
+  /// Each of these may be kUnknownFigure.
+  double flops = 0;
+  double bytes = 0;
+  /// The nanoseconds that those would take at the GPU's peaks.
+  double computeTime = 0;
+  double memoryTime = 0;
+  EventRef longest;
+  Duration longestTime{-1};
+
+  void add(const KernelSums& more);
+  /// The higher of the two shares. Nothing where that is unknown, or above all of the peak.
+  [[nodiscard]] std::optional<double> peakPercent() const;
+};
+
+/// For all kernels of a site.
+[[nodiscard]] KernelSums sumsOf(const LaunchSites& sites, const LaunchSite& site, const GpuPeaks& peaks);
+
+/// The kernels of a scope in parts, which are alike in all that they can be grouped by.
+struct Breakdown {
+  struct Part {
+    TraceId trace{};
+    GpuId gpu = GpuId::None;
+    NameId kernel = NameId::None;
+    const OperatorShape* shape = nullptr;
+    const std::vector<std::string_view>* modules = nullptr;
+    std::optional<Precision> precision;
+    KernelSums sums;
+  };
+
+  std::vector<Part> parts;
+  std::shared_ptr<const EventGroup::Partition> partOf;
+};
+
+/// O(kernels). Those of the last few scopes are kept with the traces.
+[[nodiscard]] std::shared_ptr<const Breakdown> breakdownOf(const ReportRequest& request, const Job& job);
+
+}  // namespace warpline

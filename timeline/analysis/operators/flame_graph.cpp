@@ -1,0 +1,201 @@
+#include "timeline/analysis/operators/flame_graph.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+#include "timeline/analysis/gaps/gpu_work.h"
+#include "timeline/analysis/operators/operator_inputs.h"
+#include "timeline/base/text.h"
+#include "timeline/query/range_families.h"
+#include "timeline/query/stack_walker.h"
+
+namespace warpline {
+namespace {
+
+bool isFrameworkFrame(std::string_view name) {
+  constexpr std::array kFolders{"torch/", "jax/", "jaxlib/"};
+  constexpr std::array kStarts{"<built-in",     "<frozen",      "<string>", "threading.py",
+                               "contextlib.py", "functools.py", "runpy.py", "typing.py"};
+  return std::ranges::any_of(kFolders,
+                             [&](std::string_view folder) {
+                               return name.starts_with(folder) || contains(name, "-packages/" + std::string(folder));
+                             }) ||
+         std::ranges::any_of(kStarts, [&](std::string_view start) { return name.starts_with(start); });
+}
+
+/// Stacks of names, with the time of each.
+class StackTree {
+ public:
+  struct Label {
+    std::string_view name;
+    bool isModule = false;
+
+    friend auto operator<=>(const Label&, const Label&) = default;
+  };
+
+  struct Frame {
+    std::uint32_t label;
+    EventRef event;
+  };
+
+  std::uint32_t intern(Label label) {
+    const auto [entry, isNew] = numbers_.try_emplace(label, labels_.size());
+    if (isNew) labels_.push_back(label);
+    return entry->second;
+  }
+
+  /// Outermost first. What it shares with the stack before costs no search.
+  void add(std::span<const Frame> stack, Duration time) {
+    std::size_t node = 0;
+    path_.resize(stack.size());
+    nodes_[0].total = addSaturating(nodes_[0].total, time);
+    for (std::size_t i = 0; i < stack.size(); ++i) {
+      if (path_[i] == 0 || nodes_[path_[i]].parent != node || nodes_[path_[i]].label != stack[i].label) {
+        const auto [entry, isNew] = children_.try_emplace(node << 32 | stack[i].label, nodes_.size());
+        if (isNew) nodes_.push_back({node, stack[i].label});
+        path_[i] = entry->second;
+      }
+      Branch& branch = nodes_[node = path_[i]];
+      branch.total = addSaturating(branch.total, time);
+      if (time > branch.longest) std::tie(branch.longest, branch.example) = std::pair(time, stack[i].event);
+    }
+  }
+
+  [[nodiscard]] std::vector<FlameNode> layOut(std::string_view title) const {
+    std::vector<std::vector<std::size_t>> children(nodes_.size());
+    for (std::size_t i = 1; i < nodes_.size(); ++i) children[nodes_[i].parent].push_back(i);
+    std::vector<FlameNode> flame;
+    std::vector<std::tuple<std::size_t, Duration, int>> open{{0, {}, 0}};
+    while (!open.empty()) {
+      auto [index, offset, depth] = open.back();
+      open.pop_back();
+      const Branch& branch = nodes_[index];
+      const Label label = index == 0 ? Label{title} : labels_[branch.label];
+      flame.push_back({std::string(label.name), branch.example, branch.total, offset, depth, label.isModule});
+      std::ranges::stable_sort(children[index], {}, [this](std::size_t child) { return nodes_[child].total; });
+      for (const std::size_t child : children[index]) offset = addSaturating(offset, nodes_[child].total);
+      for (const std::size_t child : children[index])
+        open.emplace_back(child, offset = offset - nodes_[child].total, depth + 1);
+    }
+    return flame;
+  }
+
+ private:
+  struct Branch {
+    std::size_t parent = 0;
+    std::uint32_t label = 0;
+    Duration total;
+    Duration longest{-1};
+    EventRef example;
+  };
+
+  std::vector<Label> labels_;
+  std::map<Label, std::uint32_t> numbers_;
+  std::vector<Branch> nodes_{1};
+  std::unordered_map<std::size_t, std::size_t> children_;
+  std::vector<std::size_t> path_;
+};
+
+class FlameReader {
+ public:
+  FlameReader(const TraceSet& traces, const ScopedEvents& events, FlameOptions options, StackTree& tree)
+      : traces_(traces),
+        events_(events),
+        trace_(events.trace()),
+        options_(options),
+        tree_(tree),
+        walker_(trace_),
+        labels_(trace_.nameCount()) {}
+
+  void addKernels(const Job& job) {
+    const auto isTaken = [&](EventId id) {
+      return trace_.kindOf(id) == EventKind::Kernel && events_.takes(id) && events_.admitsStream(trace_.rowOf(id));
+    };
+    for (const EventId id : trace_.launchedByCall().all()) {
+      job.poll(indexOf(id));
+      if (isTaken(id)) add(walker_.at(trace_.callOf(id)), id, trace_.durationOf(id));
+    }
+    events_.forEach(RowKind::Stream, job, [&](RowId /*stream*/, const Event& work) {
+      if (trace_.kindOf(work.name) == EventKind::Kernel && trace_.callOf(work.id) == EventId::None)
+        add({}, work.id, work.duration);
+    });
+  }
+
+  void addGaps(const Job& job) {
+    for (const Gpu& gpu : trace_.gpus()) {
+      const GpuWork work(trace_, gpu.row, &events_);
+      for (const TimeRange window : events_.windows())
+        work.sweep(
+            window, job, [&](const Gap& gap) { addGap(gap.span.clippedTo(window), gap.next.id); },
+            [](const Event& /*work*/) {});
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t kFolded = 0xFFFFFFFF;
+
+  void addGap(TimeRange gap, EventId next) {
+    const EventId call = trace_.clocksAgree() ? trace_.callOf(next) : EventId::None;
+    if (call == EventId::None) return add({}, EventId::None, gap.length());
+    const RowId thread = trace_.row(trace_.rowOf(call)).parent;
+    const Time called = std::clamp(trace_.event(call).start, gap.start, gap.end);
+    for (Time at = gap.start; at < called;) {
+      const std::span<const StackWalker::Frame> stack = walker_.at(thread, at);
+      const Time until = std::min(walker_.until(), called);
+      add(stack, EventId::None, until - std::exchange(at, until));
+    }
+    if (called < gap.end) add(walker_.at(call), call, gap.end - called);
+  }
+
+  std::uint32_t labelOf(NameId name) {
+    std::optional<std::uint32_t>& label = labels_[indexOf(name)];
+    if (label) return *label;
+    const EventKind kind = trace_.kindOf(name);
+    StackTree::Label text{moduleNameOf(trace_, name), true};
+    if (text.name.empty()) text = {operatorNameOf(trace_, name)};
+    if (text.name.empty())
+      text.name = kind == EventKind::Kernel ? traces_.shortName(traces_.shared(events_.id(), name))
+                  : isRange(kind)           ? RangeFamilies::of(trace_).title(name)
+                                            : trace_.fullName(name);
+    return *(label = kind == EventKind::PythonFrame && !options_.showsFramework && isFrameworkFrame(text.name)
+                         ? kFolded
+                         : tree_.intern(text));
+  }
+
+  void add(std::span<const StackWalker::Frame> stack, EventId innermost, Duration time) {
+    frames_.clear();
+    for (const StackWalker::Frame& frame : stack) {
+      if (const std::uint32_t label = labelOf(frame.name); label != kFolded)
+        frames_.push_back({label, {events_.id(), frame.id}});
+    }
+    if (innermost != EventId::None) frames_.push_back({labelOf(trace_.nameOf(innermost)), {events_.id(), innermost}});
+    if (options_.isBottomUp) std::ranges::reverse(frames_);
+    tree_.add(frames_, time);
+  }
+
+  const TraceSet& traces_;
+  const ScopedEvents& events_;
+  const Trace& trace_;
+  FlameOptions options_;
+  StackTree& tree_;
+  StackWalker walker_;
+  /// By NameId.
+  std::vector<std::optional<std::uint32_t>> labels_;
+  std::vector<StackTree::Frame> frames_;
+};
+
+}  // namespace
+
+std::vector<FlameNode> flameGraphOf(const ReportRequest& request, FlameOptions options, const Job& job) {
+  StackTree tree;
+  for (const ScopedEvents& events : resolveScope(*request.traces, request.scope, job)) {
+    FlameReader reader(*request.traces, events, options, tree);
+    options.isOfIdleTime ? reader.addGaps(job) : reader.addKernels(job);
+  }
+  return tree.layOut(options.isOfIdleTime ? "All idle time" : "All kernel time");
+}
+
+}  // namespace warpline

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <limits>
+
+#include "occupancy/gpu_peaks.h"
+#include "timeline/analysis/operators/operator_inputs.h"
+
+namespace warpline {
+
+/// It stands for a figure that is unknown, and makes any sum with it so.
+inline constexpr double kUnknownFigure = std::numeric_limits<double>::quiet_NaN();
+
+/// What one call of an operator has to do at the least. docs/operators.md has the formulas.
+struct OperatorCost {
+  /// Of matrix products, convolutions and attention; 0 for other operators.
+  double flops = 0;
+  /// Each input and output once.
+  double bytes = kUnknownFigure;
+  /// Of the operands. Precision::Fp32 may have run as TF32.
+  std::optional<Precision> precision;
+  /// For a matrix product, a size along which an operand lies in memory and that is no multiple of 16 bytes; or 0.
+  std::int64_t misaligned = 0;
+};
+
+[[nodiscard]] OperatorCost costOf(std::string_view operatorName, std::span<const OperatorInput> inputs);
+
+/// How a kernel multiplies floats, if its name tells: Precision::Fp32 or Precision::Tf32.
+[[nodiscard]] std::optional<Precision> floatPrecisionOf(std::string_view kernelName);
+
+}  // namespace warpline

@@ -1,0 +1,38 @@
+#include "timeline/analysis/ranks/rank_steps.h"
+
+#include "timeline/analysis/steps/steps.h"
+
+namespace warpline {
+
+RankSteps rankStepsOf(const ReportRequest& request, const Job& job) {
+  constexpr std::size_t kMostSteps = 300;
+  const TraceSet& traces = *request.traces;
+  const Steps steps = findSteps(request, job);
+  RankSteps result;
+  std::vector<std::size_t> inScope;
+  for (std::size_t i = 0; i < steps.all.size(); ++i) {
+    if (request.scope.time.contains(traces.clock(steps.trace).toShared(steps.all[i].span.start))) inScope.push_back(i);
+  }
+  for (std::size_t i = 0; i < inScope.size(); i += inScope.size() / kMostSteps + 1) {
+    result.steps.push_back(traces.clock(steps.trace).toShared(steps.all[inScope[i]].span));
+    result.numbers.push_back(inScope[i] + 1);
+  }
+  for (const TraceId id : traces.ids()) {
+    const Trace& trace = traces[id];
+    std::vector<RankSteps::Cell>& cells = result.cells.emplace_back(result.steps.size());
+    for (const Lane lane : trace.storedLanes()) {
+      for (std::size_t step = 0; trace.row(lane.row()).kind == RowKind::Stream && step < cells.size(); ++step) {
+        job.throwIfCanceled();
+        const LaneSlice slice = lane.slice(lane.startingIn(traces.clock(id).toLocal(result.steps[step])));
+        for (std::uint32_t i = 0; i < slice.size(); ++i) {
+          Duration& sum =
+              trace.traitsOf(slice.names[i]).isCommunication() ? cells[step].communication : cells[step].compute;
+          if (trace.kindOf(slice.names[i]) == EventKind::Kernel) sum = addSaturating(sum, slice.duration(i));
+        }
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace warpline
