@@ -99,6 +99,12 @@ void Chart::paintEvent(QPaintEvent* /*event*/) {
   for (const QPointF& point : data_.line) line << toPixel(point);
   painter.setPen(QPen(QColor(color), 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
   painter.drawPolyline(line);
+  painter.setPen(QPen(QColor(theme.panel), 1));
+  for (const ChartData::Dot& dot : data_.dots) {
+    painter.setBrush(QColor(dot.color != 0 ? dot.color : color));
+    painter.drawEllipse(toPixel(dot.center), dot.radius, dot.radius);
+  }
+  painter.setBrush(Qt::NoBrush);
   painter.setPen(QPen(QColor(theme.text), 1.2));
   if (data_.origin) painter.drawEllipse(toPixel(*data_.origin), 3.5, 3.5);
   painter.setPen(QPen(QColor(theme.panel), 1.2));

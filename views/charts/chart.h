@@ -29,12 +29,20 @@ struct ChartData {
     QRgb color = 0;
   };
 
+  struct Dot {
+    QPointF center;
+    /// In pixels.
+    double radius = 3;
+    QRgb color = 0;
+  };
+
   Axis x;
   Axis y;
   /// 0 for the theme's accent.
   QRgb color = 0;
   std::vector<QPointF> line;
   std::vector<Box> boxes;
+  std::vector<Dot> dots;
   /// Boxes have a pixel between them.
   bool spacesBoxes = false;
   std::optional<QPointF> marker;

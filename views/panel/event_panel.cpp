@@ -4,7 +4,11 @@
 
 #include <utility>
 
+#include "timeline/analysis/operators/operator_facts.h"
+#include "timeline/analysis/ranks/collective_stats.h"
 #include "timeline/base/text.h"
+#include "timeline/base/units.h"
+#include "timeline/table/event_field.h"
 #include "timeline/table/launch_fit.h"
 #include "views/common/qt_text.h"
 #include "views/panel/duration_section.h"
@@ -78,15 +82,18 @@ EventPanel::EventPanel(Session& session)
       title_(new ElidedLabel),
       menuButton_(new QToolButton),
       place_(new ElidedLabel(Tone::Dim)),
+      modelFacts_(new FactGrid("model-facts")),
       keyFacts_(new FactGrid("key-facts")),
       chain_(makeLinkLabel()),
       occupancyDivider_(makeDivider()),
       gpuNote_(makeParagraph({}, Tone::Dim)),
       gpuChooser_(new GpuChooser),
+      occupancyFold_(makeLinkLabel()),
       occupancy_(new OccupancyView(model_)),
       detailsDivider_(makeDivider()),
       otherFacts_(new FactGrid("other-facts")),
-      fullName_(makeParagraph({}, Tone::Dim)) {
+      fullName_(makeParagraph({}, Tone::Dim)),
+      findingModelFacts_(session.background()) {
   setObjectName("event-panel");
   setAccessibleName("Selected event");
   setFrameShape(QFrame::NoFrame);
@@ -119,8 +126,8 @@ EventPanel::EventPanel(Session& session)
   column->setSpacing(4);
   column->addLayout(heading);
   for (QWidget* widget : std::initializer_list<QWidget*>{
-           place_, keyFacts_, chain_, new PathSection(session), occupancyDivider_, gpuNote_, gpuChooser_, occupancy_,
-           new DurationSection(session), detailsDivider_, otherFacts_, fullName_}) {
+           place_, modelFacts_, keyFacts_, chain_, new PathSection(session), occupancyDivider_, gpuNote_, gpuChooser_,
+           occupancyFold_, occupancy_, new DurationSection(session), detailsDivider_, otherFacts_, fullName_}) {
     column->addWidget(widget);
   }
   auto* page = new QWidget;
@@ -132,7 +139,7 @@ EventPanel::EventPanel(Session& session)
   outer->addStretch();
   setWidget(page);
 
-  for (FactGrid* grid : {keyFacts_, otherFacts_}) {
+  for (FactGrid* grid : {modelFacts_, keyFacts_, otherFacts_}) {
     connect(grid, &FactGrid::followed, this, [this](EventRef event) { goToEvent(session_, event, Zoom::Keep); });
   }
   connect(
@@ -143,6 +150,17 @@ EventPanel::EventPanel(Session& session)
         if (target.toUInt() < chainEvents_.size()) goToEvent(session_, chainEvents_[target.toUInt()], Zoom::IfTiny);
       },
       Qt::QueuedConnection);
+  occupancyFold_->setObjectName("occupancy-fold");
+  occupancyFold_->setWordWrap(true);
+  setTone(occupancyFold_, Tone::Dim);
+  connect(
+      occupancyFold_, &QLabel::linkActivated, this,
+      [this] {
+        unfoldsOccupancy_ = !unfoldsOccupancy_;
+        refresh();
+      },
+      Qt::QueuedConnection);
+  connect(&session, &Session::requestChanged, this, &EventPanel::showModelFacts);
   connect(gpuChooser_, &QComboBox::activated, this, [this] { session_.assumeGpu(gpuChooser_->chosen().capability); });
   connect(&session, &Session::tracesChanged, this, [this] { ensureVisible(0, 0); });
   connect(&session, &Session::selectionChanged, this, &EventPanel::refresh);
@@ -154,6 +172,7 @@ void EventPanel::refresh() {
   const std::optional<Selection>& selection = session_.selection();
   hint_->setVisible(!selection && !session_.gap());
   content_->setVisible(selection.has_value());
+  showModelFacts();
   if (!selection) return;
   const EventRef event = selection->event;
   const bool isKernel = session_.traces().kindOf(event) == EventKind::Kernel;
@@ -189,6 +208,21 @@ void EventPanel::showTitle(EventRef event) {
   detailsDivider_->setVisible(addsSomething || !otherFacts_->facts().empty());
 }
 
+void EventPanel::showModelFacts() {
+  modelFacts_->hide();
+  if (!session_.selection()) return findingModelFacts_.cancel();
+  findingModelFacts_.start(
+      [request = session_.request(), event = session_.selection()->event](const Job& job) {
+        std::vector<Fact> facts = collectiveFactsOf(request, event, job);
+        std::ranges::move(modelFactsOf(request, event, job), std::back_inserter(facts));
+        return facts;
+      },
+      [this](std::vector<Fact> facts) {
+        modelFacts_->setVisible(!facts.empty());
+        modelFacts_->setFacts(std::move(facts));
+      });
+}
+
 void EventPanel::showChain(EventRef event) {
   constexpr std::size_t kLongestLink = 70;
   const TraceSet& traces = session_.traces();
@@ -217,7 +251,13 @@ void EventPanel::showOccupancy(EventRef event) {
   const Gpu gpu = isKernel ? trace.gpus()[indexOf(trace.launchOf(trace.event(event.event)).gpu)] : Gpu();
   const bool isDescribed = limitsOf(gpu, std::nullopt).has_value();
   occupancyDivider_->setVisible(isKernel);
-  occupancy_->setVisible(inputs && inputs->gpu);
+  const bool isOfLibrary = inputs && inputs->gpu && trace.traitsOf(trace.nameOf(event.event)).isLibraryKernel;
+  occupancy_->setVisible(inputs && inputs->gpu && (!isOfLibrary || unfoldsOccupancy_));
+  occupancyFold_->setVisible(isOfLibrary);
+  if (const std::optional<LaunchFit> fit = isOfLibrary ? FieldInput(session_.request(), event).fit() : std::nullopt)
+    occupancyFold_->setText(
+        toQt("Its library chose an occupancy of " + formatPercent(fit->occupancy.percent) + ". ").toHtmlEscaped() +
+        linkMarkup("fold", unfoldsOccupancy_ ? "Hide" : "Show"));
   gpuNote_->setVisible(isKernel && (!inputs || !isDescribed));
   gpuNote_->setText(explainMissingOccupancy(gpu, inputs.has_value(), inputs && inputs->gpu));
   gpuChooser_->setVisible(inputs && !isDescribed && gpu.isForeign == 0);

@@ -25,6 +25,7 @@ class EventPanel final : public QScrollArea {
  private:
   void refresh();
   void showTitle(EventRef event);
+  void showModelFacts();
   void showChain(EventRef event);
   void showOccupancy(EventRef event);
 
@@ -36,17 +37,22 @@ class EventPanel final : public QScrollArea {
   ElidedLabel* title_;
   QToolButton* menuButton_;
   ElidedLabel* place_;
+  FactGrid* modelFacts_;
   FactGrid* keyFacts_;
   QLabel* chain_;
   QWidget* occupancyDivider_;
   QLabel* gpuNote_;
   GpuChooser* gpuChooser_;
+  QLabel* occupancyFold_;
   OccupancyView* occupancy_;
   QWidget* detailsDivider_;
   FactGrid* otherFacts_;
   QLabel* fullName_;
   std::vector<EventRef> chainEvents_;
   bool showsWholeChain_ = false;
+  /// A library has chosen its kernel's occupancy, so that is folded at first.
+  bool unfoldsOccupancy_ = false;
+  LatestTask findingModelFacts_;
 };
 
 }  // namespace warpline

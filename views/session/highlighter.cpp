@@ -2,6 +2,7 @@
 
 #include "timeline/analysis/replay/critical_path.h"
 #include "timeline/analysis/steps/steps.h"
+#include "timeline/query/event_group.h"
 
 namespace warpline {
 namespace {
@@ -55,28 +56,36 @@ Highlighter::Highlighter(Background& background, const ExtraLanes& extraLanes)
   });
 }
 
-void Highlighter::replace(const ReportRequest& request, Finder find, std::optional<SimilarEvents> similar,
-                          bool isPath) {
+void Highlighter::replace(const ReportRequest& request, Source source, Finder find,
+                          std::optional<SimilarEvents> similar) {
   traces_ = request.traces;
   find_ = std::move(find);
   similar_ = std::move(similar);
-  isPath_ = isPath;
+  source_ = source;
   start();
 }
 
 void Highlighter::search(const ReportRequest& request, const SearchTerms& terms) {
-  replace(request, [request, terms](const Job& job) {
+  replace(request, Source::Search, [request, terms](const Job& job) {
     return Highlight{std::make_shared<const Matches>(warpline::search(request, terms, job))};
   });
 }
 
 void Highlighter::highlight(const ReportRequest& request, const SimilarEvents& similar) {
   replace(
-      request,
+      request, Source::Row,
       [request, similar](const Job& job) {
         return Highlight{std::make_shared<const Matches>(findSimilar(request, similar, job))};
       },
       similar);
+}
+
+void Highlighter::highlight(const ReportRequest& request, const std::shared_ptr<const EventGroup>& group) {
+  replace(request, Source::Row, [traces = request.traces, group](const Job& /*job*/) {
+    std::vector<EventBits> events;
+    for (const TraceId id : traces->ids()) events.push_back(group->eventsIn(id, (*traces)[id]));
+    return Highlight{std::make_shared<const Matches>(*traces, std::move(events))};
+  });
 }
 
 void Highlighter::showPath(const ReportRequest& request) {
@@ -84,7 +93,7 @@ void Highlighter::showPath(const ReportRequest& request) {
     const PathPtr path = criticalPathOf(judgedPartOf(request, job), GraphSize::Full, job);
     return Highlight{std::make_shared<const Matches>(eventsOnPath(*request.traces, *path)), path};
   };
-  replace(request, find, std::nullopt, true);
+  replace(request, Source::Path, find);
 }
 
 void Highlighter::clear() {
@@ -93,7 +102,7 @@ void Highlighter::clear() {
   traces_.reset();
   find_ = nullptr;
   similar_.reset();
-  isPath_ = false;
+
   current_.reset();
   Q_EMIT changed();
 }

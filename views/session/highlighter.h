@@ -36,13 +36,14 @@ class Highlighter final : public QObject {
 
   void search(const ReportRequest& request, const SearchTerms& terms);
   void highlight(const ReportRequest& request, const SimilarEvents& similar);
+  void highlight(const ReportRequest& request, const std::shared_ptr<const EventGroup>& group);
   void showPath(const ReportRequest& request);
   void clear();
 
   /// Nothing if nothing is highlighted.
   [[nodiscard]] const Highlight* current() const { return current_ ? &*current_ : nullptr; }
-  [[nodiscard]] bool isSearch() const { return find_ && !similar_ && !isPath_; }
-  [[nodiscard]] bool isPath() const { return isPath_; }
+  [[nodiscard]] bool isSearch() const { return find_ && source_ == Source::Search; }
+  [[nodiscard]] bool isPath() const { return find_ && source_ == Source::Path; }
   [[nodiscard]] bool isWorking() const { return task_.job() != nullptr; }
   [[nodiscard]] const std::optional<SimilarEvents>& similar() const { return similar_; }
 
@@ -50,17 +51,17 @@ class Highlighter final : public QObject {
   void changed();
 
  private:
+  enum class Source : std::uint8_t { Search, Row, Path };
   using Finder = std::function<Highlight(const Job&)>;
 
-  void replace(const ReportRequest& request, Finder find, std::optional<SimilarEvents> similar = {},
-               bool isPath = false);
+  void replace(const ReportRequest& request, Source source, Finder find, std::optional<SimilarEvents> similar = {});
   /// `known` has what an earlier run of the same search has found, or nothing.
   void start(Highlight known = {});
 
   const ExtraLanes& extraLanes_;
   std::shared_ptr<const TraceSet> traces_;
   Finder find_;
-  bool isPath_ = false;
+  Source source_ = Source::Search;
   std::optional<SimilarEvents> similar_;
   std::optional<Highlight> current_;
   LatestTask task_;

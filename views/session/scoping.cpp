@@ -31,7 +31,7 @@ void scopeToSide(Session& session, Side side) {
   Scope scope = session.request().scope;
   if (scope.side == side) return;
   if (scope.followsWarmUp) return leaveOutWarmUp(session, side);
-  if (scope.range || !scope.rows.empty()) return session.setScope(ScopeMode::WholeTrace, {.side = side});
+  if (scope.range || scope.group || !scope.rows.empty()) return session.setScope(ScopeMode::WholeTrace, {.side = side});
   scope.side = side;
   session.setScope(session.scopeMode(), scope);
 }

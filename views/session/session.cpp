@@ -177,6 +177,11 @@ void Session::followScope() {
     setScope(scopeMode_);
 }
 
+void Session::setOption(std::string_view name, std::string value) {
+  request_.options[std::string(name)] = std::move(value);
+  Q_EMIT requestChanged();
+}
+
 void Session::assumeGpu(std::optional<ComputeCapability> capability) {
   request_.assumedGpu = capability;
   setColorScheme(colors_.scheme());

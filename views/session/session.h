@@ -71,6 +71,8 @@ class Session final : public QObject {
   /// `fixed` is the scope, unless the mode follows the view or the selection. Without a side of its own, it takes that
   /// of its range or rows, or else the one from before.
   void setScope(ScopeMode mode, Scope fixed = {});
+  /// One of ReportRequest::options, for all reports.
+  void setOption(std::string_view name, std::string value);
   void assumeGpu(std::optional<ComputeCapability> capability);
 
   /// What the What if tab replays.

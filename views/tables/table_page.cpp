@@ -89,7 +89,7 @@ TablePage::TablePage(Session& session, PageInfo info)
     loading_.cancel();
     isComplete_ = false;
     note_->hide();
-    if (!groupBy_.empty() && FieldCatalog::of(session_.traces()).find(groupBy_) == nullptr) {
+    if (!groupBy_.empty() && info_.groupings.empty() && FieldCatalog::of(session_.traces()).find(groupBy_) == nullptr) {
       groupBy_.clear();
       options_ = {};
     }
@@ -103,7 +103,8 @@ TablePage::TablePage(Session& session, PageInfo info)
 }
 
 void TablePage::addCompanion(QWidget* widget, Qt::Edge edge) {
-  (edge == Qt::TopEdge ? column_ : static_cast<QBoxLayout*>(layout()))->insertWidget(0, widget);
+  (edge == Qt::TopEdge ? column_ : static_cast<QBoxLayout*>(layout()))
+      ->insertWidget(edge == Qt::RightEdge ? -1 : 0, widget);
 }
 
 void TablePage::markRow(std::size_t row) {
@@ -111,6 +112,17 @@ void TablePage::markRow(std::size_t row) {
   for (std::size_t i = 0; i < std::min(model_.arrangement()->size(), kMostSearched); ++i) {
     if ((*model_.arrangement())[i] == row) return view_->setCurrent(i);
   }
+}
+
+void TablePage::pickRow(std::size_t row) {
+  if (!isComplete_) return;
+  for (std::optional<std::size_t> above = model_.table()->parent(row); above; above = model_.table()->parent(*above))
+    options_.expanded.insert(*above);
+  load([table = model_.table()](const Job& /*job*/) { return table; },
+       [this, row] {
+         markRow(row);
+         pick(false);
+       });
 }
 
 void TablePage::setSource(std::function<TablePtr(const ReportRequest&, const Job&)> tabulate) {
@@ -152,6 +164,9 @@ void TablePage::refresh() {
   const auto asking = [request](const auto& tabulate) {
     return [request, tabulate](const Job& job) { return tabulate(request, job); };
   };
+  if (const auto grouping = std::ranges::find(info_.groupings, groupBy_, &ReportGrouping::key);
+      !groupBy_.empty() && grouping != info_.groupings.end())
+    return load(asking(grouping->tabulate), [this] { isComplete_ = true; });
   const auto loadWhole = [this, asking] { load(asking(info_.tabulate), [this] { isComplete_ = true; }); };
   if (info_.preview == nullptr || !session_.request().scope.isWhole()) return loadWhole();
   load(asking(info_.preview), loadWhole);
@@ -262,6 +277,10 @@ void TablePage::setExpanded(std::size_t position, std::optional<bool> open) {
   if (!model_.arrangement()->hasChildren(row) || !isComplete_) return;
   if (open.value_or(!options_.expanded.contains(row))) {
     options_.expanded.insert(row);
+    // In a tree of groups the first child is the heaviest, and what it holds is the next question.
+    const bool isOfGroups =
+        model_.table()->target(row).group && !model_.table()->parent(row) && row + 2 < model_.table()->rowCount();
+    if (isOfGroups && model_.table()->parent(row + 2) == row + 1) options_.expanded.insert(row + 1);
   } else {
     options_.expanded.erase(row);
   }
@@ -279,7 +298,9 @@ void TablePage::followSelection() {
     const RowTarget target = model_.table()->target((*model_.arrangement())[position]);
     return target.isGroup && target.field.empty() && session_.traces().nameOf(*target.event) == name;
   };
-  if (view_->current() && isItsRow(*view_->current())) return;
+  if (view_->current() &&
+      (isItsRow(*view_->current()) || model_.table()->target((*model_.arrangement())[*view_->current()]).group))
+    return;
   for (std::size_t i = 0; i < std::min(model_.arrangement()->size(), kMostSearched); ++i) {
     if (isItsRow(i)) return view_->setCurrent(i);
   }
@@ -292,12 +313,16 @@ void TablePage::pick(bool zooms) {
   Q_EMIT rowPicked(row);
   if (!target.event) return goToTarget(session_, target, zooms ? Zoom::Fit : Zoom::Keep);
   EventRef event = *target.event;
-  if (target.isGroup)
+  if (target.group) {
+    session_.highlighter().highlight(session_.request(), target.group);
+  } else if (target.isGroup) {
     session_.highlighter().highlight(session_.request(), {event, target.isConfiguration, std::string(target.field)});
+  }
   if (zooms || !target.isGroup) return goToEvent(session_, event, zooms ? Zoom::Fit : Zoom::Keep);
   // The panel is more telling for a typical launch than for the longest.
   const KernelRecord* kernel = session_.traces()[event.trace].findKernel(session_.traces().event(event).name);
-  if (kernel != nullptr && !target.isConfiguration && target.field.empty() && session_.request().scope.isWhole())
+  if (kernel != nullptr && !target.group && !target.isConfiguration && target.field.empty() &&
+      session_.request().scope.isWhole())
     event.event = kernel->medianEvent;
   session_.select(Selection{event, session_.traces().spanOf(event)});
   // Panning would change a scope that follows the view, and with it this very table.
@@ -325,9 +350,13 @@ void TablePage::fillColumnMenu(QMenu& menu) {
 void TablePage::showMenu(QPoint point) {
   auto* menu = new QMenu(this);
   menu->setAttribute(Qt::WA_DeleteOnClose);
-  if (const std::optional<EventRef> event =
-          view_->current() ? model_.table()->target((*model_.arrangement())[*view_->current()]).event : std::nullopt)
-    addWhatIfMenu(*menu, session_, *event);
+  const RowTarget target =
+      view_->current() ? model_.table()->target((*model_.arrangement())[*view_->current()]) : RowTarget();
+  if (target.group)
+    connect(menu->addAction("Statistics of this row"), &QAction::triggered, this,
+            [this, group = target.group] { session_.setScope(ScopeMode::Range, {.group = group}); });
+  // One event of a group does not stand for the others, unless they are one kernel's.
+  if (target.event && target.field.empty()) addWhatIfMenu(*menu, session_, *target.event);
   connect(menu->addAction("Copy rows\tCtrl+C"), &QAction::triggered, this, &TablePage::copySelectedRows);
   connect(menu->addAction("Save as CSV…"), &QAction::triggered, this, &TablePage::saveAsCsv);
   menu->addSeparator();

@@ -5,6 +5,7 @@
 #include <QVBoxLayout>
 #include <QWidget>
 
+#include "timeline/table/report.h"
 #include "timeline/table/table_writer.h"
 #include "views/tables/cell_painter.h"
 #include "views/tables/sliding_view.h"
@@ -20,6 +21,7 @@ struct PageInfo {
   /// The key of the column to sort by at first, from the largest down; or empty.
   std::string_view sortKey;
   std::string_view whenEmpty;
+  std::span<const ReportGrouping> groupings;
 };
 
 /// Shows one analysis for the session's scope. It works only while visible, and always on a worker.
@@ -30,13 +32,15 @@ class TablePage : public QWidget {
   TablePage(Session& session, PageInfo info);
 
   [[nodiscard]] SlidingView& view() const { return *view_; }
-  /// Puts a widget to the left of the table, or above it.
+  /// Puts a widget beside the table, or above it.
   void addCompanion(QWidget* widget, Qt::Edge edge);
   /// Makes a row of the table the current one, if it is shown.
   void markRow(std::size_t row);
+  /// Opens the rows above it, and does what a click on it does.
+  void pickRow(std::size_t row);
   /// Shows this in place of the page's analysis, from now on.
   void setSource(std::function<TablePtr(const ReportRequest&, const Job&)> tabulate);
-  /// The key of a field, for a report with kGroupByOption; or empty.
+  /// The key of one of the page's groupings, or of a field for a report with kGroupByOption; or empty.
   [[nodiscard]] const std::string& groupBy() const { return groupBy_; }
   void setGroupBy(const std::string& key);
   [[nodiscard]] bool isWorking() const { return loading_.job() != nullptr; }

@@ -7,10 +7,12 @@
 #include "timeline/analysis/summary/trace_info.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/query/event_group.h"
 #include "timeline/table/field_catalog.h"
 #include "timeline/table/report.h"
 #include "views/common/field_menu.h"
 #include "views/common/qt_text.h"
+#include "views/tables/peaks_dialog.h"
 #include "views/theme/small_parts.h"
 
 namespace warpline {
@@ -32,6 +34,7 @@ std::string describeScope(const Session& session) {
     case ScopeMode::Selection:
       return scope.time.empty() ? "drag over the timeline" : "selected " + formatDuration(scope.time.length());
     case ScopeMode::Range:
+      if (scope.group) return oneLine(scope.group->title, 24);
       if (!scope.range) return "every " + oneLine(scope.rangeName.value_or(""), 24);
       return oneLine(traces.shortName(traces.nameOf(*scope.range)), 24) + " at " +
              formatDuration(static_cast<double>(traces.spanOf(*scope.range).start.ns));
@@ -60,8 +63,8 @@ TablesPanel::TablesPanel(Session& session)
   }
   tabs_->setDrawBase(false);
   tabs_->setExpanding(false);
-  tabs_->setUsesScrollButtons(false);
-  tabs_->setElideMode(Qt::ElideRight);
+  tabs_->setUsesScrollButtons(true);
+  tabs_->setElideMode(Qt::ElideNone);
   tabs_->setAccessibleName("Tables");
   filter_->setObjectName("table-filter");
   filter_->setAccessibleName("Filter the table");
@@ -140,9 +143,12 @@ const TabInfo& TablesPanel::currentTab() const {
 void TablesPanel::showGroupBy() {
   groupBy_->setVisible(currentTab().hasGroupBy);
   if (!currentTab().hasGroupBy) return;
-  const EventField* field = FieldCatalog::of(session_.traces()).find(currentPage()->groupBy());
-  groupBy_->setText(
-      plainMenuText(toQt("Group by" + (field == nullptr ? "" : ": " + oneLine(field->info.title, 20)) + " ▾")));
+  const std::string& key = currentPage()->groupBy();
+  const std::span<const ReportGrouping> groupings = currentTab().groupings;
+  const EventField* field = FieldCatalog::of(session_.traces()).find(key);
+  std::string text = "Group by" + (field == nullptr ? "" : ": " + oneLine(field->info.title, 20));
+  if (!groupings.empty() && !key.empty()) text = "By " + key;
+  groupBy_->setText(plainMenuText(toQt(text + " ▾")));
 }
 
 void TablesPanel::fillGroupMenu() {
@@ -153,6 +159,18 @@ void TablesPanel::fillGroupMenu() {
   };
   QMenu& menu = *groupBy_->menu();
   menu.clear();
+  for (const ReportGrouping& grouping : currentTab().groupings) {
+    QAction* action = menu.addAction(toQt(grouping.title));
+    action->setCheckable(true);
+    action->setChecked(grouping.key == currentPage()->groupBy());
+    connect(action, &QAction::triggered, this, [choose, key = std::string(grouping.key)] { choose(key); });
+  }
+  if (currentTab().id == kKernelsTab) {
+    menu.addSeparator();
+    connect(menu.addAction("Give the GPU's peaks…"), &QAction::triggered, this,
+            [this] { askForPeaks(session_, this); });
+  }
+  if (!currentTab().groupings.empty()) return;
   connect(menu.addAction("No groups"), &QAction::triggered, this, [choose] { choose({}); });
   menu.addSeparator();
   addKernelFields(menu, session_.traces(), currentPage()->groupBy(), choose);

@@ -2,8 +2,11 @@
 
 #include "timeline/analysis/reports.h"
 #include "timeline/sql/sql_query.h"
+#include "views/flame/flame_page.h"
 #include "views/tables/bookmark_list.h"
 #include "views/tables/compare_page.h"
+#include "views/tables/group_chart.h"
+#include "views/tables/rank_heat_map.h"
 #include "views/tables/sql_editor.h"
 #include "views/tables/step_chart.h"
 #include "views/tables/summary_page.h"
@@ -15,8 +18,10 @@ namespace {
 QWidget* makeReportPage(Session& session, const Report& report) {
   const ReportTab& tab = *report.tab;
   auto* page = new TablePage(session, {tab.title, tab.tabulate != nullptr ? tab.tabulate : report.tabulate, tab.preview,
-                                       tab.sortKey, tab.whenEmpty});
+                                       tab.sortKey, tab.whenEmpty, tab.groupings});
   if (tab.id == "steps") page->addCompanion(new StepChart(session, *page), Qt::LeftEdge);
+  if (tab.id == kKernelsTab) page->addCompanion(new GroupChart(session, *page), Qt::RightEdge);
+  if (tab.id == "ranks") page->addCompanion(new RankHeatMap(session, *page), Qt::RightEdge);
   return page;
 }
 
@@ -36,10 +41,14 @@ std::vector<TabInfo> listTabs() {
   };
   for (const Report& report : reports()) {
     if (!report.tab) continue;
-    tabs.push_back({report.tab->id, report.tab->title, report.tab->keys,
-                    [&report](Session& session) { return makeReportPage(session, report); }, report.tab->isOffered,
-                    report.tab->hasFilter, std::ranges::count(report.options, kGroupByOption, &ReportOption::name) > 0,
-                    report.tab->prefersSteps});
+    tabs.push_back(
+        {report.tab->id, report.tab->title, report.tab->keys,
+         [&report](Session& session) { return makeReportPage(session, report); }, report.tab->isOffered,
+         report.tab->hasFilter,
+         std::ranges::count(report.options, kGroupByOption, &ReportOption::name) > 0 || !report.tab->groupings.empty(),
+         report.tab->prefersSteps, report.tab->groupings});
+    if (report.tab->id == "ranges")
+      tabs.push_back({"flame", "Flame graph", "Ctrl+Shift+G", [](Session& session) { return new FlamePage(session); }});
     if (report.tab->id == "path")
       tabs.push_back({kWhatIfTab, "What if", "Ctrl+Shift+I", [](Session& session) { return new WhatIfPage(session); },
                       nullptr, false, false, true});

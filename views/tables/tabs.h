@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "timeline/table/report.h"
 #include "views/session/session.h"
 
 namespace warpline {
@@ -27,6 +28,7 @@ struct TabInfo {
   bool hasGroupBy = false;
   /// It follows ReportRequest::prefersSteps.
   bool prefersSteps = false;
+  std::span<const ReportGrouping> groupings;
 };
 
 /// From left to right.
