@@ -33,7 +33,7 @@ std::string releaseIn(std::string_view version) {
 }  // namespace
 
 ReportFile::ReportFile(const Path& path) : file_(File::openToRead(path)), size_(file_.size()) {
-  if (size_ < kReportMagic.size() + kTrailerBytes || read({size_ - kEndMark.size(), size_}) != kEndMark) {
+  if (size_ < kTrailerBytes || read({size_ - kEndMark.size(), size_}) != kEndMark) {
     throw InputError("The Nsight Systems report is truncated: it lacks its end mark.",
                      "A copy did not finish, or nsys was stopped while it wrote the report. Copy or record it again.");
   }

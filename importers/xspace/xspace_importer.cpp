@@ -139,7 +139,7 @@ class XSpaceReader {
 
   /// Keeps a text until its batch has been placed.
   std::string_view hold(std::string text) {
-    heldBytes_ += sizeof text + text.size();
+    heldBytes_ += sizeof(std::string) + text.size();
     return texts_.emplace_back(std::move(text));
   }
 
