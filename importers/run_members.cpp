@@ -6,7 +6,7 @@
 #include <map>
 #include <tuple>
 
-#include "importers/exported/exported_format.h"
+#include "importers/common/exported_format.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
 

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "importers/common/cuda_names.h"
+#include "importers/common/exported_format.h"
 #include "importers/exported/exported_arguments.h"
-#include "importers/exported/exported_format.h"
 #include "importers/importer.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
