@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <future>
 
 #include "app/files/open_run.h"
@@ -6,6 +7,7 @@
 #include "timeline/analysis/launches/launch_table.h"
 #include "timeline/analysis/replay/predicted_steps.h"
 #include "timeline/analysis/replay/verdict.h"
+#include "timeline/analysis/reports.h"
 #include "timeline/analysis/search/search.h"
 #include "timeline/analysis/statistics/call_stats.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
@@ -55,9 +57,16 @@ double slowestCancel(const Recipe& recipe) {
   return slowest;
 }
 
+/// $WARPLINE_BENCH_TRACE names a real trace to take in place of the generated one.
+std::shared_ptr<const TraceSet> openGivenOr(const Recipe& recipe) {
+  const char* given = std::getenv("WARPLINE_BENCH_TRACE");
+  Job job;
+  return given != nullptr ? openRun({given}, {}, job) : openGenerated(recipe);
+}
+
 /// What the What if tab does for one move of a slider.
 double slideOnce(bool isOfOneStep) {
-  ReportRequest request{openGenerated({2 * kMillion})};
+  ReportRequest request{openGivenOr({2 * kMillion})};
   if (isOfOneStep) request.scope.time = findSteps(request, Job()).typical().span;
   const auto slideTo = [&](double factor) {
     benchmark::DoNotOptimize(
@@ -100,8 +109,16 @@ void addImportBenchmarks() {
   });
   add("import/cancel_100M", [](benchmark::State&) { return slowestCancel({100 * kMillion}); });
 
-  add("replay/path_2M", [](benchmark::State&) {
-    const ReportRequest request{openGenerated({2 * kMillion})};
+  for (const Report& report : reports()) {
+    constexpr std::array<std::string_view, 5> kGroupings{"operator", "shape", "module", "class", "collective"};
+    if (report.command != "stats" || std::ranges::count(kGroupings, report.by) == 0) continue;
+    add("group/" + std::string(report.by), [&report](benchmark::State&) {
+      const ReportRequest request{openGivenOr({2 * kMillion, Shape::Training, Form::PyTorchJson})};
+      return secondsOf([&] { benchmark::DoNotOptimize(report.tabulate(request, Job())); });
+    });
+  }
+  add("replay/path", [](benchmark::State&) {
+    const ReportRequest request{openGivenOr({2 * kMillion})};
     return secondsOf([&] { benchmark::DoNotOptimize(criticalPathOf(request, GraphSize::Full, Job())); });
   });
   add("replay/one_step", [](benchmark::State&) { return slideOnce(true); });

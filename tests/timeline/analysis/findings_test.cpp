@@ -124,7 +124,10 @@ std::vector<Case> cases() {
 
 TEST_CASE("each rule fires with its cost and evidence, and keeps quiet just short of that") {
   const std::vector<Case> all = cases();
+  // The rules about models need operators, and are tested with those.
+  const std::vector<Rule> ofModels = modelRules();
   for (const Rule& rule : findingRules()) {
+    if (std::ranges::count(ofModels, rule.code, &Rule::code) > 0) continue;
     INFO(rule.code);
     const auto test = std::ranges::find(all, rule.code, &Case::code);
     REQUIRE(test != all.end());

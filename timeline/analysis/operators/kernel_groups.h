@@ -33,8 +33,4 @@ struct KernelGroup {
 [[nodiscard]] std::vector<KernelGroup> kernelGroupsOf(const ReportRequest& request, std::span<const GroupLevel> levels,
                                                       const Job& job);
 
-/// A table of KernelGroups. Its note says what the trace lacks, and gives the model's FLOP utilization.
-[[nodiscard]] TablePtr kernelGroupTable(const ReportRequest& request, std::span<const GroupLevel> levels,
-                                        const Job& job);
-
 }  // namespace warpline

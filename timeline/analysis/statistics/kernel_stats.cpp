@@ -4,9 +4,9 @@
 #include <map>
 #include <tuple>
 
-#include "timeline/analysis/operators/kernel_groups.h"
 #include "timeline/analysis/ranks/collective_stats.h"
 #include "timeline/analysis/replay/critical_path.h"
+#include "timeline/analysis/statistics/group_tables.h"
 #include "timeline/base/units.h"
 #include "timeline/table/launch_fields.h"
 #include "timeline/table/report.h"

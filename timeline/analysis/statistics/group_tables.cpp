@@ -1,9 +1,10 @@
+#include "timeline/analysis/statistics/group_tables.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
 #include <set>
 
-#include "timeline/analysis/operators/kernel_groups.h"
 #include "timeline/analysis/replay/verdict.h"
 #include "timeline/analysis/statistics/duration_fields.h"
 #include "timeline/analysis/steps/steps.h"
