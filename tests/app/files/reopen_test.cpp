@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/protobuf_traces.h"
