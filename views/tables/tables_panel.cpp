@@ -63,8 +63,8 @@ TablesPanel::TablesPanel(Session& session)
   }
   tabs_->setDrawBase(false);
   tabs_->setExpanding(false);
-  tabs_->setUsesScrollButtons(true);
-  tabs_->setElideMode(Qt::ElideNone);
+  tabs_->setUsesScrollButtons(false);
+  tabs_->setElideMode(Qt::ElideRight);
   tabs_->setAccessibleName("Tables");
   filter_->setObjectName("table-filter");
   filter_->setAccessibleName("Filter the table");

@@ -48,7 +48,7 @@ std::vector<TabInfo> listTabs() {
          std::ranges::count(report.options, kGroupByOption, &ReportOption::name) > 0 || !report.tab->groupings.empty(),
          report.tab->prefersSteps, report.tab->groupings});
     if (report.tab->id == "ranges")
-      tabs.push_back({"flame", "Flame graph", "Ctrl+Shift+G", [](Session& session) { return new FlamePage(session); }});
+      tabs.push_back({"flame", "Flame", "Ctrl+Shift+G", [](Session& session) { return new FlamePage(session); }});
     if (report.tab->id == "path")
       tabs.push_back({kWhatIfTab, "What if", "Ctrl+Shift+I", [](Session& session) { return new WhatIfPage(session); },
                       nullptr, false, false, true});

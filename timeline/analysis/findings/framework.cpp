@@ -8,6 +8,7 @@ Framework frameworkOf(const Trace& trace) {
   return trace.derived().single<Framework>(Job(), [&trace] {
     for (std::size_t i = 0; i < trace.nameCount(); ++i) {
       const auto id = idAt<NameId>(i);
+      if (trace.kindOf(id) == EventKind::Label) continue;
       const std::string_view name = trace.fullName(id);
       if (trace.kindOf(id) == EventKind::Kernel) {
         if (contains(name, "at::native::") || name.starts_with("triton_poi_fused")) return Framework::PyTorch;

@@ -50,7 +50,7 @@ MemoryPeak highestPeak(const ReportRequest& request, TimeRange shared, const Job
     for (const Allocation& block : trace.allocations()) counters.insert(block.counter);
     for (const RowId row : counters) {
       const Row& gpu = trace.row(trace.row(row).parent);
-      if (gpu.kind != RowKind::Gpu || trace.row(row).events == 0 ||
+      if (gpu.kind != RowKind::Gpu || std::ranges::count(trace.children(trace.row(row).parent), row) == 0 ||
           gpu.number != request.scope.gpu.value_or(gpu.number))
         continue;
       const Counter counter = trace.counterOf(row);

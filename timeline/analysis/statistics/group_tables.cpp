@@ -131,7 +131,10 @@ TablePtr kernelGroupTable(const ReportRequest& request, std::span<const GroupLev
         fields.end(),
         {{{"peak_percent", "Of peak", Percent, Shown::Everywhere,
            "The higher of its shares of the GPU's compute and memory peaks"},
-          ofOperators([](G g) { return valueOr(g.sums.peakPercent()); })},
+          ofOperators([](G g) {
+            return g.level == GroupLevel::Module && std::isnan(g.sums.memoryTime) ? Value()
+                                                                                  : valueOr(g.sums.peakPercent());
+          })},
          {{"flops_per_second", "Compute", FlopRate}, rate(&KernelSums::flops)},
          {{"bytes_per_second", "Memory", Bandwidth, Shown::Everywhere, "Each input and output once"},
           rate(&KernelSums::bytes)},
