@@ -16,11 +16,11 @@
 namespace warpline {
 namespace {
 
-/// In powers of `base`, a little wider than the values.
+/// In powers of `base`, around the values.
 Axis logarithmicAxis(ValueSpan values, double base, const std::function<std::string(double)>& format) {
   const double unit = std::log10(base);
   const int first = static_cast<int>(std::floor(std::log10(values.lowest) / unit - 0.1));
-  const int last = static_cast<int>(std::ceil(std::log10(values.highest) / unit + 0.1));
+  const int last = static_cast<int>(std::ceil(std::log10(values.highest) / unit));
   Axis axis{first * unit, last * unit};
   for (int power = last; power >= first; power -= (last - first) / 5 + 1)
     axis.ticks.insert(axis.ticks.begin(), {power * unit, toQt(format(std::pow(base, power)))});
@@ -82,8 +82,8 @@ void GroupChart::readShapes(std::span<const KernelGroup> groups) {
   if (!roofs.empty())
     std::tie(computeRoof_, memoryRoof_) =
         std::ranges::max_element(roofs, {}, [](const auto& entry) { return entry.second; })->first;
-  title_->setText(toQt("Roofline: rate against FLOPs per byte" +
-                       (computeRoof_ > 0 ? ", up to " + formatFlopRate(computeRoof_) : "")));
+  title_->setText(
+      toQt("Roofline by FLOPs per byte" + (computeRoof_ > 0 ? ", peak " + formatFlopRate(computeRoof_) : "")));
 }
 
 void GroupChart::readCollectives(std::span<const CollectiveGroup> groups) {
@@ -112,7 +112,7 @@ void GroupChart::draw() {
   const bool hasRoof = computeRoof_ > 0 && memoryRoof_ > 0;
   if (hasRoof) {
     xs.include(computeRoof_ / memoryRoof_);
-    ys.include(computeRoof_ / 1.25);
+    ys.include(computeRoof_);
   }
   chart.x = isRoofline_ ? logarithmicAxis(xs, 10, formatNumber) : logarithmicAxis(xs, 4, formatBytes);
   chart.y = logarithmicAxis(ys, 10, isRoofline_ ? formatFlopRate : formatBandwidth);
