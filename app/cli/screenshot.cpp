@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "app/cli/load_flags.h"
+#include "timeline/platform/file.h"
 
 namespace warpline {
 

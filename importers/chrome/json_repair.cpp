@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <optional>
+#include <tuple>
 
 #include "timeline/base/errors.h"
 #include "timeline/base/number_parsing.h"

@@ -142,7 +142,7 @@ class TableRelation final : public Relation {
     explicit Cursor(const TableRelation& relation) : relation_(relation) {}
     bool next() override { return ++rows_ <= relation_.table_->rowCount(); }
     [[nodiscard]] Value value(std::size_t column) const override {
-      const Value cell = relation_.table_->cell(rows_ - 1, relation_.taken_[column]);
+      Value cell = relation_.table_->cell(rows_ - 1, relation_.taken_[column]);
       // Where programs get a span, its ends are the same.
       const auto* span = std::get_if<ValueSpan>(&cell);
       if (span == nullptr) return cell;

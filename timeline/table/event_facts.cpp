@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/table/field_catalog.h"

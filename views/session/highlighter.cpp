@@ -93,7 +93,7 @@ void Highlighter::showPath(const ReportRequest& request) {
     const PathPtr path = criticalPathOf(judgedPartOf(request, job), GraphSize::Full, job);
     return Highlight{std::make_shared<const Matches>(eventsOnPath(*request.traces, *path)), path};
   };
-  replace(request, Source::Path, find);
+  replace(request, Source::OnPath, find);
 }
 
 void Highlighter::clear() {

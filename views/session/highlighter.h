@@ -43,7 +43,7 @@ class Highlighter final : public QObject {
   /// Nothing if nothing is highlighted.
   [[nodiscard]] const Highlight* current() const { return current_ ? &*current_ : nullptr; }
   [[nodiscard]] bool isSearch() const { return find_ && source_ == Source::Search; }
-  [[nodiscard]] bool isPath() const { return find_ && source_ == Source::Path; }
+  [[nodiscard]] bool isPath() const { return find_ && source_ == Source::OnPath; }
   [[nodiscard]] bool isWorking() const { return task_.job() != nullptr; }
   [[nodiscard]] const std::optional<SimilarEvents>& similar() const { return similar_; }
 
@@ -51,7 +51,7 @@ class Highlighter final : public QObject {
   void changed();
 
  private:
-  enum class Source : std::uint8_t { Search, Row, Path };
+  enum class Source : std::uint8_t { Search, Row, OnPath };
   using Finder = std::function<Highlight(const Job&)>;
 
   void replace(const ReportRequest& request, Source source, Finder find, std::optional<SimilarEvents> similar = {});

@@ -56,7 +56,7 @@ std::vector<TabInfo> listTabs() {
   tabs.push_back({"sql", "SQL", "Ctrl+Shift+S", makeSqlPage});
   tabs.push_back({"bookmarks", "Bookmarks", "Ctrl+7", [](Session& session) { return new BookmarkList(session); }});
   // A tab that only some traces have is why the user opened those, so it comes first.
-  std::ranges::stable_partition(tabs, [](const TabInfo& tab) { return tab.isOffered != nullptr; });
+  std::stable_partition(tabs.begin(), tabs.end(), [](const TabInfo& tab) { return tab.isOffered != nullptr; });
   return tabs;
 }
 

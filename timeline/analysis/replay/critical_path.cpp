@@ -185,19 +185,19 @@ Matches eventsOnPath(const TraceSet& traces, const CriticalPath& path) {
   return {traces, std::move(events)};
 }
 
-std::optional<PathPosition> positionOf(const ReportRequest& asked, EventRef event, const Job& job) {
-  const TraceSet& traces = *asked.traces;
+std::optional<PathPosition> positionOf(const ReportRequest& request, EventRef event, const Job& job) {
+  const TraceSet& traces = *request.traces;
   const TimeRange span = traces.spanOf(event);
-  ReportRequest request = judgedPartOf(asked, job);
-  if (const TimeRange window = dependencyGraphOf(request, GraphSize::Quick, job)->window.time;
-      span.clippedTo(window).empty() && asked.scope.time.contains(span.start))
-    request.scope.time =
-        TimeRange{span.start - window.length() / 2, span.end + window.length() / 2}.clippedTo(asked.scope.time);
+  ReportRequest judged = judgedPartOf(request, job);
+  if (const TimeRange window = dependencyGraphOf(judged, GraphSize::Quick, job)->window.time;
+      span.clippedTo(window).empty() && request.scope.time.contains(span.start))
+    judged.scope.time =
+        TimeRange{span.start - window.length() / 2, span.end + window.length() / 2}.clippedTo(request.scope.time);
   const Trace& trace = traces[event.trace];
-  const PathPtr path = criticalPathOf(request, GraphSize::Quick, job);
+  const PathPtr path = criticalPathOf(judged, GraphSize::Quick, job);
   const DependencyGraph& graph = *path->graph;
   if (!whyUnreliable(graph).empty()) return std::nullopt;
-  const auto slack = traces.derived().get<std::vector<Duration>>(std::pair(request.scope, graph.window.time), job,
+  const auto slack = traces.derived().get<std::vector<Duration>>(std::pair(judged.scope, graph.window.time), job,
                                                                  [&] { return slackOf(graph, job); });
   const RowId thread = trace.row(trace.rowOf(event.event)).parent;
   const bool isWork = isGpuWork(trace.kindOf(event.event));

@@ -1,6 +1,7 @@
 #include "timeline/analysis/replay/dependency_graph.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "timeline/analysis/replay/host_waits.h"
 #include "timeline/query/range_ownership.h"
