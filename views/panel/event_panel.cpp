@@ -251,7 +251,7 @@ void EventPanel::showOccupancy(EventRef event) {
   const Gpu gpu = isKernel ? trace.gpus()[indexOf(trace.launchOf(trace.event(event.event)).gpu)] : Gpu();
   const bool isDescribed = limitsOf(gpu, std::nullopt).has_value();
   occupancyDivider_->setVisible(isKernel);
-  const bool isOfLibrary = inputs && inputs->gpu && trace.traitsOf(trace.nameOf(event.event)).isLibraryKernel;
+  const bool isOfLibrary = inputs && isDescribed && trace.traitsOf(trace.nameOf(event.event)).isLibraryKernel;
   occupancy_->setVisible(inputs && inputs->gpu && (!isOfLibrary || unfoldsOccupancy_));
   occupancyFold_->setVisible(isOfLibrary);
   if (const std::optional<LaunchFit> fit = isOfLibrary ? FieldInput(session_.request(), event).fit() : std::nullopt)
