@@ -84,6 +84,8 @@ std::optional<std::int64_t> parseScaled(std::string_view text, int scale) {
 }
 
 std::optional<std::int64_t> parseWholeNumber(std::string_view text) {
+  // Plain digits may be too many to scale.
+  if (text.find_first_of(".eE") == std::string_view::npos) return parseScaled(text, 0);
   constexpr std::int64_t kMillion = 1'000'000;
   const std::optional<std::int64_t> millionths = parseScaled(text, 6);
   if (!millionths || *millionths % kMillion != 0) return std::nullopt;

@@ -57,7 +57,7 @@ class TorchTrace {
                        {"args",
                         {{"Device Type", 1},
                          {"Device Id", 0},
-                         {"Addr", address},
+                         {"Addr", 140'254'723'964'928 + address},
                          {"Bytes", bytes},
                          {"Total Allocated", allocated_},
                          {"Total Reserved", 1 << 20}}}});
@@ -164,6 +164,12 @@ TEST_CASE("Live memory is grouped by what allocated it") {
         Bytes{{"aten::mm", 5000}, {"(no operator)", 800}, {"(from before the recording)", 1000}});
   CHECK(bytesByName(report({"memory", file, "--by", "range", "--at", "1.6ms"})).size() == 2);
   CHECK_THAT(run({"memory", file}).out, Catch::Contains("reserved 1 MiB. It grows by 200 B a step."));
+}
+
+TEST_CASE("A real trace's live memory is in its modules") {
+  const Json rows = report({"memory", dataFile("torch_stacks.json.gz").string(), "--by", "module"});
+  CHECK(std::ranges::count_if(
+            rows, [](const Json& row) { return row["name"] == "MultiheadAttention" && row["bytes"] > 1 << 20; }) == 1);
 }
 
 TEST_CASE("Findings about a model fire, and keep quiet where all is well") {
