@@ -7,6 +7,7 @@
 #include "timeline/analysis/gaps/gap_explainer.h"
 #include "timeline/analysis/replay/graph_notes.h"
 #include "timeline/analysis/steps/steps.h"
+#include "timeline/base/parallel.h"
 #include "timeline/query/range_families.h"
 
 namespace warpline {
@@ -57,6 +58,7 @@ template <typename TimeOf, typename EdgeOf>
 std::vector<PathSegment> walkBack(const TraceSet& traces, const DependencyGraph& graph, TimeOf timeOf,
                                   EdgeOf bindingEdge, const Job& job) {
   std::vector<PathSegment> segments;
+  segments.reserve(graph.nodes.size() / 2);
   const Time origin = graph.span().start;
   Time until = timeOf(graph.end());
   for (NodeId node = graph.end(); until > origin;) {
@@ -78,10 +80,11 @@ PathKind pathKindOfHost(IdleCause cause) {
   return cause == IdleCause::Profiler ? PathKind::Profiler : PathKind::Host;
 }
 
-std::vector<PathSegment> splitHostWork(const TraceSet& traces, const std::vector<PathSegment>& whole, const Job& job) {
+std::vector<PathSegment> splitHostWork(const TraceSet& traces, std::span<const PathSegment> whole, std::size_t room,
+                                       const Job& job) {
   std::vector<std::optional<GapExplainer>> explainers(traces.size());
   std::vector<PathSegment> segments;
-  segments.reserve(whole.size() + whole.size() / 4);
+  segments.reserve(room);
   for (const PathSegment& segment : whole) {
     job.poll(segments.size());
     const TraceId id = segment.event.trace;
@@ -116,7 +119,16 @@ CriticalPath measurePath(const TraceSet& traces, const GraphPtr& graph, const Jo
     }
     return nullptr;
   };
-  return {graph, splitHostWork(traces, walkBack(traces, *graph, timeOf, bindingEdge, job), job)};
+  const std::vector<PathSegment> whole = walkBack(traces, *graph, timeOf, bindingEdge, job);
+  std::vector<std::vector<PathSegment>> parts(shardCountFor(whole.size()));
+  forEachShard(parts.size(), [&](Shard shard) {
+    const IndexRange own = shard.of(whole.size());
+    // The first part takes in the others.
+    parts[shard.index] = splitHostWork(traces, std::span(whole).subspan(own.first, own.size()),
+                                       2 * (shard.index == 0 ? whole.size() : own.size()), job);
+  });
+  for (std::size_t i = 1; i < parts.size(); ++i) parts[0].insert(parts[0].end(), parts[i].begin(), parts[i].end());
+  return {graph, std::move(parts[0])};
 }
 
 }  // namespace
