@@ -1,5 +1,6 @@
 #include "views/tables/tables_panel.h"
 
+#include <QEvent>
 #include <QUrl>
 #include <QVBoxLayout>
 
@@ -22,6 +23,30 @@ namespace {
 QString columnSetting(std::string_view tab, const QString& key) {
   return "columns/" + toQt(tab) + "/" + QString::fromLatin1(QUrl::toPercentEncoding(key));
 }
+
+/// Holds the tabs and the controls: side by side where both fit, and else the controls below.
+class TabRow final : public QWidget {
+ public:
+  TabRow(QTabBar* tabs, QLayout* controls) : tabs_(tabs), layout_(new QBoxLayout(QBoxLayout::LeftToRight, this)) {
+    layout_->setContentsMargins(4, 0, 6, 0);
+    layout_->setSpacing(0);
+    layout_->addWidget(tabs);
+    layout_->addLayout(controls, 1);
+  }
+
+ protected:
+  bool event(QEvent* event) override {
+    constexpr int kRoomForControls = 330;
+    if (event->type() == QEvent::Resize || event->type() == QEvent::LayoutRequest)
+      layout_->setDirection(width() < tabs_->sizeHint().width() + kRoomForControls ? QBoxLayout::TopToBottom
+                                                                                   : QBoxLayout::LeftToRight);
+    return QWidget::event(event);
+  }
+
+ private:
+  QTabBar* tabs_;
+  QBoxLayout* layout_;
+};
 
 std::string describeScope(const Session& session) {
   const Scope& scope = session.request().scope;
@@ -82,8 +107,7 @@ TablesPanel::TablesPanel(Session& session)
   }
 
   auto* top = new QHBoxLayout;
-  top->setContentsMargins(4, 0, 6, 0);
-  top->addWidget(tabs_);
+  top->setSpacing(6);
   top->addStretch();
   top->addWidget(filter_, 1);
   top->addWidget(groupBy_);
@@ -91,7 +115,7 @@ TablesPanel::TablesPanel(Session& session)
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(2);
-  layout->addLayout(top);
+  layout->addWidget(new TabRow(tabs_, top));
   layout->addWidget(pages_);
 
   const auto applyFilter = [this] {
