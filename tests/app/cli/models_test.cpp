@@ -142,6 +142,15 @@ TEST_CASE("Collectives have a size, a transfer time and a bus bandwidth") {
   }
 }
 
+TEST_CASE("NCCL's own ranges give the size, unless that is one rank's part") {
+  for (const auto& [range, bytes] : {std::pair("ncclAllReduce", Json(4096)), {"ncclAllGather", Json()}}) {
+    TorchTrace trace;
+    trace.host("user_annotation", range, 0, 9, {{"Message size [bytes]", 4096}});
+    trace.kernel("ncclDevKernel_Generic", 1, 10);
+    CHECK(report({"stats", trace.save("nccl.json"), "--by", "collective"}).at(0)["bytes"] == bytes);
+  }
+}
+
 TEST_CASE("Live memory is grouped by what allocated it") {
   TorchTrace trace;
   for (int step = 0; step < 4; ++step) {

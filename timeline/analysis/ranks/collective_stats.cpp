@@ -23,8 +23,8 @@ constexpr auto kCollectiveKeys = std::to_array<std::string_view>(
 class CollectiveReader {
  public:
   explicit CollectiveReader(const Trace& trace) : trace_(trace), inputs_(trace) {
-    for (const std::string_view key :
-         {"Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size", "Process Group Name"})
+    for (const std::string_view key : {"Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size",
+                                       "Process Group Name", "Message size [bytes]"})
       keys_[key] = keyNamed(trace, key);
   }
 
@@ -81,8 +81,12 @@ class CollectiveReader {
             group >= 0 ? std::to_string(group) : std::string(textOf(event, "Process Group Name"))};
   }
 
-  /// Such a range has only the input, which of an all-gather is a part.
+  /// PyTorch's range has only the input, which of an all-gather is a part. NCCL's own has one rank's part, where ranks
+  /// have parts.
   [[nodiscard]] CollectiveGroup fromRange(EventId range, std::string_view key) const {
+    const bool hasParts = key == "all_gather" || key == "reduce_scatter" || key == "all_to_all";
+    if (const std::int64_t size = countOf(range, "Message size [bytes]"); size >= 0)
+      return {key, hasParts ? kUnknown : size};
     const std::vector<OperatorInput> inputs = InputReader::parse(inputs_.textsOf(range));
     if (inputs.size() != 1 || inputs[0].dims.empty() || !elementBytesOf(inputs[0].type) || key == "all_gather")
       return {key};
