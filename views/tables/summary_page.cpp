@@ -5,6 +5,7 @@
 #include "timeline/analysis/statistics/kernel_stats.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "views/common/column_layout.h"
 #include "views/common/qt_text.h"
 #include "views/rows/line_text.h"
 #include "views/session/navigation.h"
@@ -36,14 +37,6 @@ QString tinted(const QString& markup, QRgb color) {
 }
 
 QString predictionLink(const QString& target) { return linkMarkup(target, "Show\u00A0the\u00A0prediction"); }
-
-QVBoxLayout* column(std::initializer_list<QWidget*> widgets) {
-  auto* layout = new QVBoxLayout;
-  layout->setSpacing(4);
-  for (QWidget* widget : widgets) layout->addWidget(widget);
-  layout->addStretch();
-  return layout;
-}
 
 }  // namespace
 
@@ -78,10 +71,10 @@ SummaryPage::SummaryPage(Session& session)
   auto* layout = new QHBoxLayout;
   lines->addLayout(layout, 1);
   layout->setSpacing(28);
-  layout->addLayout(column({makeHeading("Time from the first kernel to the last"), gpus_, legend_, makeDivider(),
-                            makeHeading("Top kernels, by share of kernel time"), kernels_}),
+  layout->addLayout(makeColumn({makeHeading("Time from the first kernel to the last"), gpus_, legend_, makeDivider(),
+                                makeHeading("Top kernels, by share of kernel time"), kernels_}),
                     2);
-  layout->addLayout(column({makeHeading("What to fix first, and the time that it saves"), findings_}), 3);
+  layout->addLayout(makeColumn({makeHeading("What to fix first, and the time that it saves"), findings_}), 3);
   setWidget(page);
 
   connect(&session, &Session::tracesChanged, this, [this] { content_.reset(); });

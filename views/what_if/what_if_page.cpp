@@ -10,6 +10,7 @@
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "views/common/column_layout.h"
 #include "views/common/qt_text.h"
 #include "views/theme/small_parts.h"
 #include "views/theme/theme.h"
@@ -25,14 +26,6 @@ std::string headlineOf(const PredictedSteps& steps) {
   return fmt::format("{} would take about {} in place of {}, which is {} {}.", subject,
                      formatDuration(steps.predictedMean), formatDuration(steps.measuredMean),
                      formatPercent(std::round(std::abs(change))), change < 0 ? "less" : "more");
-}
-
-QVBoxLayout* stackOf(std::initializer_list<QWidget*> widgets) {
-  auto* layout = new QVBoxLayout;
-  layout->setSpacing(4);
-  for (QWidget* widget : widgets) layout->addWidget(widget);
-  layout->addStretch();
-  return layout;
 }
 
 }  // namespace
@@ -66,9 +59,9 @@ WhatIfPage::WhatIfPage(Session& session)
 
   auto* pictures = new QHBoxLayout;
   pictures->setSpacing(20);
-  pictures->addLayout(stackOf({bottleneck_, steps_}), 1);
-  pictures->addLayout(stackOf({curveTitle_, chart_}));
-  QVBoxLayout* results = stackOf({headline_, assumptions_});
+  pictures->addLayout(makeColumn({bottleneck_, steps_}), 1);
+  pictures->addLayout(makeColumn({curveTitle_, chart_}));
+  QVBoxLayout* results = makeColumn({headline_, assumptions_});
   results->setContentsMargins({});
   results->insertLayout(1, pictures);
   results_->setLayout(results);
@@ -76,7 +69,7 @@ WhatIfPage::WhatIfPage(Session& session)
   auto* layout = new QHBoxLayout(page);
   layout->setContentsMargins(14, 6, 14, 8);
   layout->setSpacing(28);
-  layout->addLayout(stackOf({makeHeading("What if"), changes_, hint_}), 1);
+  layout->addLayout(makeColumn({makeHeading("What if"), changes_, hint_}), 1);
   layout->addWidget(results_, 3);
   setWidget(page);
 

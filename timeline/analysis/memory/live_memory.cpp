@@ -43,9 +43,9 @@ double bytesAt(const Counter& counter, Time time) {
 MemoryPeak highestPeak(const ReportRequest& request, TimeRange shared, const Job& job) {
   const TraceSet& traces = *request.traces;
   MemoryPeak peak;
-  for (const TraceId id : traces.ids()) {
-    if (request.scope.side && traces.side(id) != request.scope.side) continue;
-    const Trace& trace = traces[id];
+  for (const ScopedEvents& events : resolveScope(traces, request.scope, job)) {
+    const TraceId id = events.id();
+    const Trace& trace = events.trace();
     std::set<RowId> counters;
     for (const Allocation& block : trace.allocations()) counters.insert(block.counter);
     for (const RowId row : counters) {
@@ -54,7 +54,7 @@ MemoryPeak highestPeak(const ReportRequest& request, TimeRange shared, const Job
           gpu.number != request.scope.gpu.value_or(gpu.number))
         continue;
       const Counter counter = trace.counterOf(row);
-      const ScopedEvents events = resolveScope(traces, request.scope, job)[indexOf(id)];
+
       for (TimeRange window : events.windows()) {
         window = window.clippedTo(traces.clock(id).toLocal(shared));
         if (window.empty()) continue;

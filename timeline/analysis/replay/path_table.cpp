@@ -53,10 +53,7 @@ std::vector<PathRow> byTotal(const Rows& merged) {
 std::vector<PathRow> rowsByName(const TraceSet& traces, const CriticalPath& path) {
   std::unordered_map<std::uint64_t, PathRow> byId;
   for (const PathSegment& segment : path.segments) {
-    const SharedName name =
-        segment.event.event == EventId::None
-            ? SharedName::None
-            : traces.shared(segment.event.trace, traces[segment.event.trace].nameOf(segment.event.event));
+    const SharedName name = segment.event.event == EventId::None ? SharedName::None : traces.nameOf(segment.event);
     byId[std::uint64_t{indexOf(name)} << 8 | indexOf(segment.kind)].add(rowOf(segment));
   }
   std::map<std::pair<PathKind, std::string_view>, PathRow> merged;
