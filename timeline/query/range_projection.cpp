@@ -1,34 +1,67 @@
 #include "timeline/query/range_projection.h"
 
+#include <algorithm>
+#include <optional>
+
 #include "timeline/query/range_ownership.h"
 
 namespace warpline {
+namespace {
+
+std::size_t countStarts(const LaneList& lanes, TimeRange time) {
+  std::size_t count = 0;
+  for (const Lane lane : lanes) count += lane.startingIn(time).size();
+  return count;
+}
+
+/// `work` is what `range` launched on the context that has `lanes`.
+void addPieces(ProjectedRange range, std::vector<TimeRange>& work, const LaneList& lanes,
+               std::vector<ProjectedRange>& pieces) {
+  range.span = work[0];
+  for (const TimeRange span : work) range.span = range.span.joinedWith(span);
+  if (work.size() == 1 || countStarts(lanes, range.span) <= work.size()) return pieces.push_back(range);
+  std::ranges::sort(work, {}, &TimeRange::start);
+  range.span = work[0];
+  for (const TimeRange span : work) {
+    if (span.start > range.span.end && countStarts(lanes, {range.span.end, span.start}) > 0) {
+      pieces.push_back(range);
+      range.span = span;
+    }
+    range.span = range.span.joinedWith(span);
+  }
+  pieces.push_back(range);
+}
+
+}  // namespace
 
 std::map<RowId, std::vector<ProjectedRange>> projectRanges(const Trace& trace, const Job& job) {
   std::map<RowId, std::vector<ProjectedRange>> contexts;
   const RangeOwnership& ownership = RangeOwnership::of(trace);
   Seeker seeker(trace);
   std::optional<Lane> workLane;
-  std::vector<ProjectedRange>* projected = nullptr;
-  const auto extend = [&](EventId range, EventId id) {
+  std::map<RowId, std::vector<TimeRange>> launched;
+  std::vector<TimeRange>* onContext = nullptr;
+  const auto note = [&](EventId id) {
     if (!workLane || indexOf(id) - workLane->offset() >= workLane->size()) {
       workLane = trace.laneOf(id);
       const Row& row = trace.row(workLane->row());
-      projected = row.kind == RowKind::Stream ? &contexts[row.parent] : nullptr;
+      onContext = row.kind == RowKind::Stream ? &launched[row.parent] : nullptr;
     }
-    if (projected == nullptr) return;
-    const TimeRange span = trace.event(id).span();
-    if (projected->empty() || projected->back().range != range) projected->push_back({range, span});
-    projected->back().span = projected->back().span.joinedWith(span);
+    if (onContext != nullptr) onContext->push_back(trace.event(id).span());
   };
-  for (const Lane lane : trace.storedLanes()) {
-    if (trace.row(lane.row()).kind != RowKind::Ranges) continue;
-    for (std::uint32_t i = 0; i < lane.size(); ++i) {
+  for (std::uint32_t number = 0; number < trace.storedLanes().size(); ++number) {
+    const Lane lane = trace.storedLanes()[number];
+    const Row& row = trace.row(lane.row());
+    for (std::uint32_t i = 0; row.kind == RowKind::Ranges && i < lane.size(); ++i) {
       job.throwIfCanceled();
       const Event range = trace.event(lane.eventAt(i));
-      ownership.forEachCalls(range, lane.row(), seeker, [&](IndexRange calls) {
-        for (const EventId id : seeker.launchedBy(calls)) extend(range.id, id);
-      });
+      ownership.forEachCalls(range, lane.row(), seeker,
+                             [&](IndexRange calls) { std::ranges::for_each(seeker.launchedBy(calls), note); });
+      for (auto& [context, work] : launched) {
+        if (!work.empty())
+          addPieces({range.id, {}, number - row.lanes.first}, work, trace.lanesOf(context), contexts[context]);
+        work.clear();
+      }
     }
   }
   return contexts;

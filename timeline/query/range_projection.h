@@ -8,10 +8,13 @@
 
 namespace warpline {
 
-/// A range on a GPU's rows: from the start of the first work that was launched in it to the end of the last.
+/// A range on a GPU's rows: from the start of the first work that was launched in it to the end of the last. Where
+/// other work starts in a pause of its own, it comes in pieces, so that it does not seem to have launched that.
 struct ProjectedRange {
   EventId range = EventId::None;
   TimeRange span;
+  /// How many ranges enclose it on its thread.
+  std::uint32_t depth = 0;
 };
 
 /// For each context, the ranges that launched work on it; a range comes before those nested in it.

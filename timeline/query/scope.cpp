@@ -67,6 +67,7 @@ bool streamIsIn(const Trace& trace, TraceId id, RowId stream, const Scope& scope
   RowId row = stream;
   for (const std::optional<std::int64_t>& number : {scope.stream, scope.context, scope.gpu}) {
     if (number && *number != trace.row(row).number) return false;
+    if (std::ranges::count(scope.excludedRows, RowRef{id, row}) > 0) return false;
     isChosen = isChosen || std::ranges::find(scope.rows, RowRef{id, row}) != scope.rows.end();
     row = trace.row(row).parent;
   }
@@ -122,7 +123,8 @@ ScopedEvents::ScopedEvents(const TraceSet& traces, TraceId id, const Scope& scop
     if (mask_) members.keepOnly(*mask_);
     mask_ = std::make_shared<const EventBits>(std::move(members));
   }
-  if (scope.group || scope.gpu || scope.context || scope.stream || !scope.rows.empty()) maskCallsOfRows(job);
+  if (scope.group || scope.gpu || scope.context || scope.stream || !scope.rows.empty() || !scope.excludedRows.empty())
+    maskCallsOfRows(job);
 }
 
 void ScopedEvents::maskRanges(const Scope& scope, const Job& job) {

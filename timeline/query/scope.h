@@ -29,6 +29,8 @@ struct Scope {
   std::optional<std::int64_t> context;
   std::optional<std::int64_t> stream;
   std::vector<RowRef> rows;
+  /// Leaves out the GPU work on these rows, and all calls but those that launched the other work.
+  std::vector<RowRef> excludedRows;
   /// Takes one run of a comparison.
   std::optional<Side> side;
   /// `time` starts where the warm-up ends, which for the other run of a comparison is another time.

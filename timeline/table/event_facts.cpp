@@ -17,14 +17,16 @@ void addFields(const FieldInput& input, PanelSection section, std::vector<Fact>&
     std::string text = field.panel.text ? field.panel.text(input) : displayText(field.value(input), field.info.type);
     if (!text.empty())
       facts.push_back({std::string(field.panel.label.empty() ? field.info.title : field.panel.label), std::move(text),
-                       std::nullopt, section == PanelSection::Key});
+                       std::nullopt, section == PanelSection::Key, std::string(field.info.help)});
   }
 }
 
 void addLinks(const FieldInput& input, std::vector<Fact>& facts) {
   const Trace& trace = input.trace;
   const auto link = [&](const char* label, EventId id) {
-    facts.push_back({label, labelOf(trace, trace.event(id)), EventRef{input.traceId, id}});
+    facts.push_back({label, labelOf(trace, trace.event(id)), EventRef{input.traceId, id}, false,
+                     input.kind() == EventKind::Call ? "The work that this call queued on the GPU"
+                                                     : "The CUDA call that queued it"});
   };
   if (const EventId call = trace.callOf(input.event.id); call != EventId::None)
     link(input.kind() == EventKind::Wait ? "Called as" : "Launched by", call);
@@ -43,7 +45,8 @@ void addAttributes(const FieldInput& input, std::vector<Fact>& facts) {
     std::string label(input.trace.keyName(attribute.key));
     if (attribute.type != AttributeType::Stack) {
       facts.push_back(
-          {label, attribute.type <= AttributeType::Real ? exactText(valueOf(attribute)) : std::string(attribute.text)});
+          {label, attribute.type <= AttributeType::Real ? exactText(valueOf(attribute)) : std::string(attribute.text),
+           std::nullopt, false, "An argument that the trace file has for this event"});
       continue;
     }
     for (const std::string_view frame : split(attribute.text, '\n'))

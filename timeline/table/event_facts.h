@@ -19,6 +19,8 @@ struct Fact {
   std::optional<EventRef> link;
   /// One of the few that are read first.
   bool isKey = false;
+  /// What the figure means, for a tooltip.
+  std::string help;
 };
 
 /// All that the trace knows of an event, ready to read. O(log n).

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -27,6 +29,17 @@ struct ReportGrouping {
   Tabulate tabulate;
 };
 
+/// The question that a tab helps to answer. The window has one group of tabs for each.
+enum class TabGroup : std::uint8_t { Limits, Gain, Kernels, Code, More };
+
+/// For ReportTab::isOffered.
+template <RowKind Kind>
+[[nodiscard]] bool hasEventsOn(const TraceSet& traces) {
+  return std::ranges::any_of(traces.members(), [](const OpenTrace& open) {
+    return std::ranges::any_of(open.trace->rows(), [](const Row& row) { return row.kind == Kind && row.events > 0; });
+  });
+}
+
 /// How the window shows a report.
 struct ReportTab {
   /// Settings and commands know the tab by this.
@@ -50,6 +63,9 @@ struct ReportTab {
   bool prefersSteps = false;
   /// The first stands for the tab's own table, and has no key or function.
   std::vector<ReportGrouping> groupings;
+  TabGroup group = TabGroup::Limits;
+  /// Where it is not offered: how to get a trace that fills it.
+  std::string_view howToGet;
 };
 
 /// One table that users can ask for. Its subcommand, its tab, its command in the window and its SQL table all follow

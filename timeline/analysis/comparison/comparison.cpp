@@ -192,6 +192,7 @@ Run runOf(ReportRequest request, Side side, WarmUp warmUp, const Job& job) {
   scope.range.reset();
   scope.group.reset();
   scope.rows.clear();
+  scope.excludedRows.clear();
   scope.side = side;
   if (warmUp == WarmUp::LeftOut) scope.time = withoutWarmUp(request, job);
   return {std::move(request)};

@@ -25,6 +25,8 @@ class LaunchTable final : public Table {
     }
     for (const EventField* field : fields_) {
       columns_.push_back(field->info);
+      // One launch is too little of a run to warn of.
+      columns_.back().emphasis = Emphasis::Normal;
       if (std::ranges::count(chosen, field) > 0) columns_.back().shown = Shown::Everywhere;
       sources_.emplace_back(*traces_, *field);
     }
@@ -106,7 +108,11 @@ Report launchReport() {
           .tabulate = launchTable,
           .options = {{kShowOption, "FIELD,…", "Add these fields or arguments as columns"},
                       {kGroupByOption, "FIELD", "Give statistics for each value of this field or argument instead"}},
-          .tab = ReportTab{"launches", "Launches", "Ctrl+2", "The trace has no kernels."}};
+          .tab = ReportTab{.id = "launches",
+                           .title = "Launches",
+                           .keys = "Ctrl+2",
+                           .whenEmpty = "The trace has no kernels.",
+                           .group = TabGroup::Kernels}};
 }
 
 }  // namespace warpline

@@ -12,6 +12,11 @@ enum class Suggestions : std::uint8_t { Given, LeftOut };
 /// The limit and the nearest change: "Registers allow 2 blocks per SM. 80 registers would allow 3."
 [[nodiscard]] std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs,
                                            Suggestions suggestions = Suggestions::Given);
+/// Whether a kernel fills so little of the GPU, for so much of the kernel time, that this deserves a warning.
+[[nodiscard]] constexpr bool isOccupancyCostly(double occupancyPercent, double sharePercent) {
+  return occupancyPercent < 50 && sharePercent >= 5;
+}
+
 /// What the grid leaves unused, or empty if there is nothing to say.
 [[nodiscard]] std::string explainWaves(const Waves& waves, const GridNeeds& grid);
 

@@ -34,7 +34,13 @@ Report apiReport() {
   return {.command = "stats",
           .by = "api",
           .tabulate = apiTable,
-          .tab = ReportTab{"api", "API", "Ctrl+3", "No CUDA calls were recorded.", "total_ns"}};
+          .tab = ReportTab{.id = "api",
+                           .title = "API",
+                           .keys = "Ctrl+3",
+                           .sortKey = "total_ns",
+                           .isOffered = hasEventsOn<RowKind::Calls>,
+                           .howToGet = "Record with “warpline record”, with “nsys profile -t cuda”, or with both CPU "
+                                       "and CUDA activities in PyTorch's profiler."}};
 }
 
 }  // namespace warpline

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "timeline/analysis/occupancy/occupancy_text.h"
 #include "timeline/analysis/ranks/collective_stats.h"
 #include "timeline/analysis/replay/critical_path.h"
 #include "timeline/analysis/statistics/group_tables.h"
@@ -123,11 +124,11 @@ std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
   const auto end = [](ValueSpan KernelRow::*span, double ValueSpan::*which) {
     return [=](Kernel k) { return (k.*span).empty() ? Value() : Value((k.*span).*which); };
   };
-  // What a library has chosen is no warning.
+  // Neither what a library has chosen nor what costs little is a warning.
   const auto ownEmphasis = [traces = request.traces](Kernel k) {
     const Trace& trace = (*traces)[k.durations.longestEvent.trace];
-    return trace.traitsOf(trace.nameOf(k.durations.longestEvent.event)).isLibraryKernel ? Emphasis::Dim
-                                                                                        : Emphasis::Warning;
+    const bool isOwn = !trace.traitsOf(trace.nameOf(k.durations.longestEvent.event)).isLibraryKernel;
+    return isOwn && isOccupancyCostly(k.gridOccupancy.highest, k.sharePercent) ? Emphasis::Warning : Emphasis::Dim;
   };
   constexpr auto kLowest = &ValueSpan::lowest;
   constexpr auto kHighest = &ValueSpan::highest;
@@ -272,7 +273,8 @@ Report kernelReport() {
                                          {"shape", "Shape", groupTree<Shape, Kernel>},
                                          {"class", "Class", groupTree<Class, Kernel>},
                                          {"function", "Function", groupTree<Function, Kernel>},
-                                         {"collective", "Collective", collectiveTable}}}};
+                                         {"collective", "Collective", collectiveTable}},
+                           .group = TabGroup::Kernels}};
 }
 
 Report configurationReport() { return {.command = "stats", .by = "config", .tabulate = configurationTable}; }

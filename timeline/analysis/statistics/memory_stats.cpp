@@ -1,5 +1,6 @@
 #include "timeline/analysis/statistics/memory_stats.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -81,10 +82,18 @@ Report memoryReport() {
                            .keys = "Ctrl+4",
                            .whenEmpty = "The trace has no copies or fills.",
                            .sortKey = "total_ns",
+                           .isOffered =
+                               [](const TraceSet& traces) {
+                                 return std::ranges::any_of(traces.members(), [](const OpenTrace& open) {
+                                   return open.trace->transferCount() > 0 || !open.trace->allocations().empty();
+                                 });
+                               },
                            .groupings = {{"", "Copies", nullptr},
                                          {"operator", "Allocations by operator", liveMemoryBy<MemoryOwner::Operator>},
                                          {"module", "Allocations by module", liveMemoryBy<MemoryOwner::Module>},
-                                         {"range", "Allocations by range", liveMemoryBy<MemoryOwner::Range>}}}};
+                                         {"range", "Allocations by range", liveMemoryBy<MemoryOwner::Range>}},
+                           .howToGet = "The program made no copies. For allocations, give PyTorch's profiler "
+                                       "profile_memory=True, or nsys --cuda-memory-usage=true."}};
 }
 
 }  // namespace warpline

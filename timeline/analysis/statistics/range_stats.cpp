@@ -213,9 +213,15 @@ Report rangeReport() {
   return {.command = "stats",
           .by = "range",
           .tabulate = rangeTable,
-          .tab = ReportTab{"ranges", "Ranges", "Ctrl+5",
-                           "The trace has no ranges. Mark them with NVTX, or with PyTorch's record_function.",
-                           "total_ns", rangeTree}};
+          .tab = ReportTab{.id = "ranges",
+                           .title = "Ranges",
+                           .keys = "Ctrl+5",
+                           .sortKey = "total_ns",
+                           .tabulate = rangeTree,
+                           .isOffered = hasEventsOn<RowKind::Ranges>,
+                           .group = TabGroup::Code,
+                           .howToGet = "Mark the parts of your program with nvtxRangePush and nvtxRangePop, or with "
+                                       "PyTorch's record_function, and record it again."}};
 }
 
 }  // namespace warpline

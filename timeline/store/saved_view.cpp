@@ -1,0 +1,26 @@
+#include "timeline/store/saved_view.h"
+
+#include <fmt/format.h>
+
+#include "timeline/platform/folders.h"
+#include "timeline/store/interner.h"
+
+namespace warpline {
+
+Path savedViewFile(const TraceSet& traces) {
+  std::string paths;
+  std::error_code ignored;
+  for (const TraceId id : traces.ids())
+    paths += std::filesystem::weakly_canonical(std::filesystem::absolute(traces.path(id)), ignored).string() + "\n";
+  if (traces.isComparison()) paths += "compared";
+  return dataFolder() / "traces" / fmt::format("{:016x}.json", hashBytes(paths.data(), paths.size()));
+}
+
+std::string readSavedView(const Path& file) {
+  File source = File::openToRead(file);
+  std::string text(source.size(), '\0');
+  text.resize(source.read(text));
+  return text;
+}
+
+}  // namespace warpline
