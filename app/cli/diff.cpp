@@ -1,6 +1,8 @@
 #include <map>
 
 #include "app/cli/report_options.h"
+#include "app/files/export.h"
+#include "app/files/shared_view.h"
 #include "timeline/analysis/comparison/comparison_tables.h"
 #include "timeline/analysis/comparison/group_changes.h"
 #include "timeline/base/number_parsing.h"
@@ -17,12 +19,16 @@ struct DiffOptions {
                  "Exit with 1 if kernel time (per step, where both runs have steps) grew by more");
     options.text("--fail-step-above", "PERCENT", stepLimit,
                  "Exit with 1 if the median step (the whole run, without steps) grew by more");
+    options.text("-o,--output", "OUT.html", report, "Also write a report on the two runs");
+    options.flag("--force", overwrites, "Replace a report that is there");
   }
 
   FormatOption format;
   std::string by = "kernel";
   std::optional<std::string> limit;
   std::optional<std::string> stepLimit;
+  std::optional<std::string> report;
+  bool overwrites = false;
 };
 
 std::optional<double> limitOf(const std::string& flag, const std::optional<std::string>& text) {
@@ -61,10 +67,21 @@ ExitStatus judge(const Comparison& runs, std::optional<double> limit, std::optio
   return status;
 }
 
+void writeReport(const DiffOptions& given, const Invocation& invocation) {
+  if (!given.report->ends_with(".html") && !given.report->ends_with(".htm"))
+    throw InputError("diff writes a report only as HTML.",
+                     "Name a .html file, or use --format and redirect the output.");
+  ReportRequest request = invocation.request;
+  request.scope.followsWarmUp = invocation.skipsWarmUp;
+  exportScope(request, *given.report, given.overwrites ? Existing::Replace : Existing::Refuse, Job(),
+              {bookmarksOf(*request.traces)});
+}
+
 ExitStatus diff(const DiffOptions& given, const Invocation& invocation, const Console& console) {
   const std::optional<double> limit = limitOf("--fail-above", given.limit);
   const std::optional<double> stepLimit = limitOf("--fail-step-above", given.stepLimit);
   const TableFormat format = given.format.value();
+  if (given.report) writeReport(given, invocation);
   const Comparison runs =
       compareRuns(invocation.request, invocation.skipsWarmUp ? WarmUp::LeftOut : WarmUp::Included, Job());
   // A recording that failed must not pass for a run that got faster.

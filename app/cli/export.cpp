@@ -2,6 +2,7 @@
 
 #include "app/cli/report_options.h"
 #include "app/files/chrome_writer.h"
+#include "app/files/shared_view.h"
 
 namespace warpline {
 
@@ -12,7 +13,7 @@ Action declareExport(Options& options) {
   };
   const auto given = std::make_shared<Given>();
   options.text("-o,--output", "OUT", given->output,
-               "A .sqlite, .json or .png file; a folder, for CSV files; or -, for JSON on standard output");
+               "A .html, .sqlite, .json or .png file; a folder, for CSV files; or -, for JSON on standard output");
   options.flag("--force", given->overwrites, "Replace files that are there");
   const Action write =
       declareTraceCommand(options, Inputs::OneRun, [given](const Invocation& invocation, const Console& console) {
@@ -21,7 +22,11 @@ Action declareExport(Options& options) {
           if (given->output == kStandardStream) {
             writeChromeJson(invocation.request, console.out, Job());
           } else {
-            exportScope(invocation.request, *given->output, existing, Job());
+            ReportRequest request = invocation.request;
+            // A report reads as the Summary tab does.
+            request.prefersSteps = format == ExportFormat::Html && request.scope.isWhole();
+            exportScope(request, *given->output, existing, Job(),
+                        {format == ExportFormat::Html ? bookmarksOf(*request.traces) : std::vector<Bookmark>()});
           }
           if (const std::string missing = leftOutOf(invocation.request, format, Job()); !missing.empty())
             console.err("warpline: warning: " + missing + "\n");
@@ -38,7 +43,7 @@ Action declareExport(Options& options) {
       });
   return [given, write](const Console& console) {
     if (given->output.value_or("").empty())
-      throw InputError("export needs a file to write.", "Add: -o OUT.sqlite, -o OUT.json, or -o FOLDER");
+      throw InputError("export needs a file to write.", "Add: -o OUT.html, -o OUT.sqlite, -o OUT.json, or -o FOLDER");
     static_cast<void>(exportFormatOf(*given->output));
     return write(console);
   };

@@ -94,11 +94,12 @@ void writeOuterTables(DatabaseWriter& database, const ReportRequest& request, co
 
 }  // namespace
 
-void exportDatabase(const ReportRequest& request, const Path& target, const Job& job) {
+void exportDatabase(const ReportRequest& request, const Path& target, const Job& job, std::string_view view) {
   DatabaseWriter database(target);
   for (const auto& relation : relationsOf(request, job)) TableCopy(database, *relation).add({}, job);
   writeFileTable(database, *request.traces);
   if (!request.scope.isWhole()) writeOuterTables(database, request, job);
+  if (!view.empty()) database.insert(database.create("shared_view", "$json"), {view});
   database.commit();
 }
 

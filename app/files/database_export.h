@@ -7,6 +7,7 @@
 namespace warpline {
 
 /// Writes the schema's tables for the scope, and beside them what it takes to open the database as a trace again.
-void exportDatabase(const ReportRequest& request, const Path& target, const Job& job);
+/// `view` is the window's state as JSON, or empty.
+void exportDatabase(const ReportRequest& request, const Path& target, const Job& job, std::string_view view = {});
 
 }  // namespace warpline

@@ -4,6 +4,7 @@
 
 #include "app/files/chrome_writer.h"
 #include "app/files/database_export.h"
+#include "app/files/html/html_report.h"
 #include "app/files/relation_rows.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
@@ -60,6 +61,7 @@ void removeLeftovers(const Path& target, ExportFormat format) {
 }  // namespace
 
 std::string leftOutOf(const ReportRequest& request, ExportFormat format, const Job& job) {
+  if (format == ExportFormat::Html) return {};
   constexpr auto kNeverExported = std::to_array<std::pair<RowKind, std::string_view>>(
       {{RowKind::Waits, "wait"}, {RowKind::OsCalls, "OS call"}, {RowKind::Faults, "unified memory event"}});
   const std::vector<ScopedEvents> scope = resolveScope(*request.traces, request.scope, job);
@@ -88,21 +90,24 @@ ExportFormat exportFormatOf(const Path& target) {
   const std::string ending = lowerCase(target.extension().string());
   if (ending.empty() || fs::is_directory(target)) return ExportFormat::Csv;
   if (ending == ".sqlite" || ending == ".db") return ExportFormat::Sqlite;
+  if (ending == ".html" || ending == ".htm") return ExportFormat::Html;
   if (ending == ".json" || ending == ".png") return ending == ".json" ? ExportFormat::ChromeJson : ExportFormat::Png;
   throw InputError("Warpline does not export " + ending + " files" + (ending == ".csv" ? " singly." : "."),
-                   "Name a .sqlite, .json or .png file; or a folder, which gets a CSV file for each table.");
+                   "Name a .html, .sqlite, .json or .png file; or a folder, which gets a CSV file for each table.");
 }
 
-void exportScope(const ReportRequest& request, const Path& target, Existing existing, const Job& job) {
+void exportScope(const ReportRequest& request, const Path& target, Existing existing, const Job& job,
+                 const Annotations& annotations) {
   const ExportFormat format = exportFormatOf(target);
   removeLeftovers(target, format);
   if (format == ExportFormat::Csv) return writeCsvFiles(request, target, existing, job);
   checkTarget(target, pathsOf(*request.traces), existing);
-  if (format == ExportFormat::Sqlite) return exportDatabase(request, target, job);
+  if (format == ExportFormat::Sqlite) return exportDatabase(request, target, job, annotations.view);
   if (format == ExportFormat::Png) throw InputError("A picture is made by the window.", "Use: warpline screenshot");
   TextFile file(target);
-  writeChromeJson(
-      request, [&file](std::string_view text) { file.write(text); }, job);
+  const TextSink sink = [&file](std::string_view text) { file.write(text); };
+  format == ExportFormat::Html ? writeHtmlReport(request, annotations.bookmarks, sink, job)
+                               : writeChromeJson(request, sink, job);
   file.commit();
 }
 
