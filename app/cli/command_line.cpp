@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "app/cli/command.h"
+#include "app/cli/completion.h"
 #include "app/cli/load_flags.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
@@ -23,7 +24,7 @@ std::vector<Command> allCommands() {
                       {"predict", "What a change to the program would gain", declarePredict},
                       {"diff", "What changed between two runs", declareDiff},
                       {"sql", "Ask in SQL", declareSql},
-                      {"export", "Write the events as SQLite, CSV or Chrome JSON", declareExport},
+                      {"export", "Write a report as HTML, or the events as SQLite, CSV or Chrome JSON", declareExport},
                       {"occupancy", "Theoretical occupancy of a launch on any GPU", declareOccupancy},
                       {"screenshot", "A picture of the window, with no display needed", declareScreenshot},
                       {"record", "Run a CUDA program and record a trace of it", declareRecord},
@@ -66,6 +67,10 @@ ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& consol
     const auto dashes = std::ranges::find(arguments, "--");
     if (dashes != arguments.end()) passedOn = {options.wantedWords(), {dashes + 1, arguments.end()}};
     arguments.erase(dashes, arguments.end());
+  }
+  if (!arguments.empty() && arguments[0] == "--complete") {
+    console.out(completionsOf(app, std::span(arguments).subspan(1)));
+    return ExitStatus::Done;
   }
   try {
     std::ranges::reverse(arguments);
