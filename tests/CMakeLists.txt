@@ -26,6 +26,7 @@ warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp impo
   app/recorder/*_test.cpp bench/*_test.cpp ci/*_test.cpp fuzz/*_test.cpp)
 
 add_dependencies(core-tests warpline)
+add_test(NAME manual_commands COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/check_manual.py ${PROJECT_BINARY_DIR})
 if(TARGET warpline-recorder)
   add_executable(nvtx-program app/cli/nvtx_program.cpp)
   target_include_directories(nvtx-program SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
