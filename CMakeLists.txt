@@ -104,6 +104,11 @@ add_executable(warpline app/cli/main.cpp)
 target_link_libraries(warpline PRIVATE cli)
 add_subdirectory(app/recorder/injected)
 file(COPY resources/samples DESTINATION ${PROJECT_BINARY_DIR} NO_SOURCE_PERMISSIONS)
+# The window's manual, laid out as it is installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/manual)
+foreach(part README.md LICENSE docs)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${part} ${PROJECT_BINARY_DIR}/manual/${part} SYMBOLIC)
+endforeach()
 
 if(WARPLINE_GUI)
   find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets)

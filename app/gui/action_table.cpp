@@ -6,6 +6,7 @@
 #include "app/gui/dialogs.h"
 #include "app/gui/file_actions.h"
 #include "app/gui/main_window.h"
+#include "app/gui/manual.h"
 #include "app/gui/shortcut_sheet.h"
 #include "views/session/navigation.h"
 #include "views/session/scoping.h"
@@ -91,12 +92,24 @@ ActionInfo scopeChoice(std::string_view menu, std::string_view id, std::string_v
           {},    [=](W w) { return w.session().scopeMode() == mode; }};
 }
 
+ActionInfo rulerChoice(std::string_view id, std::string_view title, std::string_view keys, RulerOrigin origin) {
+  const auto isChosen = [=](W w) { return w.session().rulerOrigin() == origin; };
+  // The key of a choice also takes it back.
+  return {"View/Ruler",
+          std::string(id),
+          title,
+          keys,
+          Needs::Trace,
+          [=](W w) { w.session().setRulerOrigin(isChosen(w) ? RulerOrigin::Trace : origin); },
+          [=](W w) { return origin != RulerOrigin::Step || w.session().mayHaveSteps(); },
+          isChosen};
+}
+
 ActionList tabActions() {
   ActionList actions;
   for (const TabInfo& tab : allTabs()) {
     actions.push_back({"Analyze/Tables", "tab-" + std::string(tab.id), tab.title, tab.keys, Needs::Trace,
-                       [&tab](W w) { w.showTable(tab.id); },
-                       [&tab](W w) { return tab.isOffered == nullptr || tab.isOffered(w.session().traces()); }});
+                       [&tab](W w) { w.showTable(tab.id); }, [&tab](W w) { return tab.isOfferedIn(w.session()); }});
   }
   return actions;
 }
@@ -138,7 +151,8 @@ ActionList fileActions() {
       {"File", "close", "Close", "Ctrl+W", Trace, &MainWindow::closeTraces},
       {"-File", "save-csv", "Save the table as CSV…", "Ctrl+S", Trace,
        [](W w) { w.tables().currentPage()->saveAsCsv(); }, hasTable},
-      {"File", "export", "Export the scope as SQLite or JSON…", "Ctrl+E", Trace, askToExport},
+      {"File", "share", "Share…", "Ctrl+Shift+E", Trace, askToShare, [](W w) { return !isComparing(w); }},
+      {"File", "export", "Export as HTML, SQLite or JSON…", "Ctrl+E", Trace, askToExport},
       {"File", "export-csv", "Export the scope as CSV files…", "", Trace, askToExportCsv},
       {"File", "save-png", "Save the view as PNG…", "", Trace, askToSavePicture},
       {"-File", "locate-nsys", "Locate nsys…", "", Nothing, askForNsys},
@@ -200,6 +214,9 @@ ActionList viewActions() {
        onRows(&TimelineRows::moveCurrent, std::numeric_limits<int>::min())},
       {"View/Move", "last-row", "Last row", "End", Timeline,
        onRows(&TimelineRows::moveCurrent, std::numeric_limits<int>::max())},
+      rulerChoice("ruler-trace", "Count from the start of the trace", "", RulerOrigin::Trace),
+      rulerChoice("ruler-selection", "Count from the selection", "Z", RulerOrigin::Selection),
+      rulerChoice("ruler-step", "Count from the step", "Shift+Z", RulerOrigin::Step),
       colorChoice("View/Color", "color-name", "By name", &ColorScheme::by, std::string()),
       colorChoice("View/Color", "color-stream", "By stream", &ColorScheme::by, std::string("stream")),
       colorChoice("View/Color", "color-occupancy", "By occupancy", &ColorScheme::by, std::string("occupancy_percent")),
@@ -211,10 +228,12 @@ ActionList viewActions() {
        toggleSafeColors,
        {},
        [](W w) { return w.session().colors().scheme().isColorBlindSafe; }},
+      {"View/Color", "color-kernel", "Choose this kernel's color…", "", Trace, askForKernelColor, hasKernel},
+      {"View/Color", "color-reset", "Reset this kernel's color", "", Trace, resetKernelColor, hasChosenColor},
       colorChoice("View/Theme", "theme-dark", "Dark", &ColorScheme::theme, ThemeId::Dark),
       colorChoice("View/Theme", "theme-light", "Light", &ColorScheme::theme, ThemeId::Light),
-      dockToggle("-View", "dock-event", "Event panel", &MainWindow::eventDock),
-      dockToggle("View", "dock-tables", "Tables", &MainWindow::tablesDock),
+      dockToggle("-View", "dock-event", "Selection panel", &MainWindow::eventDock),
+      dockToggle("View", "dock-tables", "Analysis panel", &MainWindow::tablesDock),
       {"View", "reset-docks", "Put the panels back", "", Trace, &MainWindow::resetDocks},
       {"View", "next-pane", "Focus the next pane", "F6", Trace, &MainWindow::focusNextPane},
   };
@@ -310,6 +329,16 @@ ActionList analyzeActions() {
        [](W w) { return w.session().scopeMode() == ScopeMode::WithoutWarmUp; }},
       {"Analyze", "scope-row", "Statistics of this row", "C", Trace, onSession(toggleRowInScope),
        onSession(canScopeToRow), isRowInScope},
+      {"Analyze", "scope-events", "Statistics of the selected events", "", Trace, onSession(scopeToSelectedEvents),
+       hasSelection},
+      {"Analyze", "scope-exclude", "Exclude this row from the scope", "Shift+C", Trace, onSession(toggleRowExcluded),
+       onSession(canScopeToRow),
+       [](W w) {
+         return canScopeToRow(w.session()) &&
+                std::ranges::count(w.session().request().scope.excludedRows, w.session().rows().current()->key.row) > 0;
+       }},
+      {"Analyze", "scope-include", "Include all rows again", "", Trace, [](W w) { w.session().excludeRows({}); },
+       [](W w) { return !w.session().request().scope.excludedRows.empty(); }},
       sideChoice("-Analyze", "scope-before", "Statistics of the run before", Side::Before),
       sideChoice("Analyze", "scope-after", "Statistics of the run after", Side::After),
       alignment("align-start", "At the start", AlignAt::Start),
@@ -330,8 +359,10 @@ ActionList analyzeActions() {
 ActionList helpActions() {
   using enum Needs;
   return {
+      {"Help", "manual", "Manual", "F1", Nothing, showManualForFocus},
+      {"Help", "tutorial", "Tutorial", "", Nothing, [](W w) { showManual(w, "tutorial.md"); }},
       {"Help", "palette", "Find a command…", "Ctrl+K", Nothing, showCommandPalette},
-      {"Help", "shortcuts", "Keyboard and mouse", "?; F1", Nothing, showShortcutSheet},
+      {"Help", "shortcuts", "Keyboard and mouse", "?", Nothing, showShortcutSheet},
       {"-Help", "about", "About Warpline", "", Nothing, showAbout},
   };
 }

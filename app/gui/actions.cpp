@@ -28,9 +28,10 @@ Actions::Actions(MainWindow& window) : window_(window) {
   }
   Session& session = window.session();
   for (const auto signal : {&Session::selectionChanged, &Session::timeSelectionChanged, &Session::requestChanged,
-                            &Session::colorsChanged}) {
+                            &Session::stepsFound, &Session::colorsChanged}) {
     connect(&session, signal, this, &Actions::refresh);
   }
+  connect(&window.tables(), &TablesPanel::tabChanged, this, &Actions::refresh);
   connect(&session.rows(), &TimelineRows::changed, this, &Actions::refresh);
   connect(&session.rows(), &TimelineRows::currentChanged, this, &Actions::refresh);
   connect(&session.camera(), &Camera::changed, this, [this] {

@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QCheckBox>
 #include <QClipboard>
+#include <QColorDialog>
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
@@ -44,6 +45,12 @@ std::optional<TimeRange> parseTimes(const QString& text) {
   const std::optional<Duration> end = parseDuration(parts.back().toStdString());
   if (parts.size() > 2 || !start || !end) return std::nullopt;
   return TimeRange{{std::min(*start, *end).ns}, {std::max(*start, *end).ns}};
+}
+
+std::string selectedShortName(const Session& session) {
+  const EventRef kernel = session.selectedKernel().value();
+  const Trace& trace = session.traces()[kernel.trace];
+  return std::string(trace.shortName(trace.nameOf(kernel.event)));
 }
 
 /// Takes the limits for files that have been chosen.
@@ -166,6 +173,32 @@ void askForTime(MainWindow& window) {
         dialog->accept();
       });
   dialog->open();
+}
+
+void askForKernelColor(MainWindow& window) {
+  const Session& session = window.session();
+  auto* dialog = new QColorDialog(QColor(session.colors().ofName(session.selectedKernel().value())), &window);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(toQt("The color of " + oneLine(selectedShortName(session), 60)));
+  QObject::connect(dialog, &QColorDialog::colorSelected, &window,
+                   [&window, name = selectedShortName(session)](const QColor& color) {
+                     ColorScheme scheme = window.session().colors().scheme();
+                     scheme.by.clear();
+                     scheme.chosen[name] = color.rgb();
+                     window.setColorScheme(scheme);
+                   });
+  dialog->open();
+}
+
+void resetKernelColor(MainWindow& window) {
+  ColorScheme scheme = window.session().colors().scheme();
+  scheme.chosen.erase(selectedShortName(window.session()));
+  window.setColorScheme(scheme);
+}
+
+bool hasChosenColor(MainWindow& window) {
+  return window.session().selectedKernel() &&
+         window.session().colors().scheme().chosen.contains(selectedShortName(window.session()));
 }
 
 void showCalculator(MainWindow& window) {

@@ -18,6 +18,10 @@ void askForPart(MainWindow& window);
 void askToRecord(MainWindow& window);
 void askForNsys(MainWindow& window);
 void askForTime(MainWindow& window);
+/// For the selected kernel, in every trace from now on.
+void askForKernelColor(MainWindow& window);
+void resetKernelColor(MainWindow& window);
+[[nodiscard]] bool hasChosenColor(MainWindow& window);
 void showCalculator(MainWindow& window);
 void showAbout(MainWindow& window);
 /// Its text can be selected, and a button copies it.

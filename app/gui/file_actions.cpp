@@ -25,14 +25,15 @@ QFileDialog* makeSaver(MainWindow& window, const QString& title, const QString& 
   return dialog;
 }
 
-void startExport(MainWindow& window, const QString& target) {
+void startExport(MainWindow& window, const QString& target, const std::string& view = {}) {
   if (!window.session().hasTraces()) return;
   if (window.exporting().job() != nullptr)
     return Q_EMIT window.session().statusMessage("The last export is still being written.");
   Q_EMIT window.session().statusMessage("Exporting to " + target + "…");
   window.exporting().start(
-      [request = window.session().request(), target](const Job& job) {
-        exportScope(request, toPath(target), Existing::Replace, job);
+      [request = window.session().request(), target,
+       annotations = Annotations{window.session().bookmarks(), view}](const Job& job) {
+        exportScope(request, toPath(target), Existing::Replace, job, annotations);
         return "Exported to " + target + ". " + toQt(leftOutOf(request, exportFormatOf(toPath(target)), job));
       },
       [&window](const QString& message) { Q_EMIT window.session().statusMessage(message); });
@@ -66,13 +67,29 @@ void alignRuns(MainWindow& window, AlignAt where) {
 }
 
 void askToExport(MainWindow& window) {
-  QFileDialog* dialog =
-      makeSaver(window, "Export the scope", "SQLite database (*.sqlite);;Chrome JSON (*.json)", "sqlite");
-  QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
-    dialog->setDefaultSuffix(filter.contains("json") ? "json" : "sqlite");
-  });
+  QFileDialog* dialog = makeSaver(window, "Export the scope",
+                                  "HTML report (*.html);;SQLite database (*.sqlite);;Chrome JSON (*.json)", "html");
+  QObject::connect(dialog, &QFileDialog::filterSelected, dialog,
+                   [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.section('.', -1).chopped(1)); });
   QObject::connect(dialog, &QFileDialog::fileSelected, &window,
                    [&window](const QString& file) { startExport(window, file); });
+  dialog->open();
+}
+
+void askToShare(MainWindow& window) {
+  QFileDialog* dialog = makeSaver(window, "Share the scope, with its bookmarks and view", "Trace (*.sqlite)", "sqlite");
+  dialog->selectFile(QFileInfo(window.paths().value(0)).baseName() + "-shared.sqlite");
+  QObject::connect(dialog, &QFileDialog::fileSelected, &window, [&window](const QString& file) {
+    const Session& session = window.session();
+    ViewState state = session.viewState();
+    if (session.selection()) state.selected = session.selection()->event;
+    state.selectedTime = session.timeSelection();
+    const TimeRange time = session.request().scope.time;
+    std::erase_if(state.bookmarks,
+                  [time](const Bookmark& one) { return one.span.end < time.start || one.span.start > time.end; });
+    startExport(window, file.endsWith(".sqlite") ? file : file + ".sqlite",
+                toJson(session.traces(), state, FilePaths::LeftOut));
+  });
   dialog->open();
 }
 

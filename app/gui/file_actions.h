@@ -14,6 +14,8 @@ void askToCompare(MainWindow& window);
 void alignRuns(MainWindow& window, AlignAt where);
 
 void askToExport(MainWindow& window);
+/// The scope as one trace file, with the bookmarks and the view.
+void askToShare(MainWindow& window);
 void askToExportCsv(MainWindow& window);
 void askToSavePicture(MainWindow& window);
 

@@ -11,19 +11,20 @@
 #include <QVBoxLayout>
 
 #include "app/files/open_run.h"
+#include "app/files/shared_view.h"
 #include "app/gui/dialogs.h"
 #include "app/gui/file_actions.h"
 #include "app/gui/part_banner.h"
 #include "app/gui/status_line.h"
 #include "app/gui/timeline_menu.h"
+#include "app/gui/tool_bar.h"
 #include "timeline/analysis/comparison/run_alignment.h"
+#include "timeline/analysis/summary/run_overview.h"
 #include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
-#include "views/common/field_menu.h"
 #include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/tables/compare_page.h"
-#include "views/timeline/legend.h"
 #include "views/timeline/overview_strip.h"
 
 namespace warpline {
@@ -65,6 +66,7 @@ MainWindow::MainWindow(Persistence persistence)
       loading_(session_.background()),
       actionTask_(session_.background()),
       exporting_(session_.background()),
+      figuring_(session_.background()),
       pages_(new QStackedWidget),
       start_(new StartPage(loading_)),
       timeline_(new TimelineView(session_)),
@@ -82,11 +84,13 @@ MainWindow::MainWindow(Persistence persistence)
   setCentralWidget(pages_);
   actions_.emplace(*this);
   actions_->fill(panel_->menu(), "copy-name copy-details - copy-ncu copy-sanitizer copy-gdb");
-  actions_->fill(
-      tables_->scopeMenu(),
-      "scope-whole scope-steady scope-visible scope-selection scope-range scope-row - scope-before scope-after");
+  actions_->fill(tables_->scopeMenu(),
+                 "scope-whole scope-steady scope-visible scope-selection scope-range scope-events scope-row - "
+                 "scope-exclude scope-include - scope-before scope-after");
   makeRecentMenu();
-  makeToolBar();
+  toolBar_ = makeToolBar(*this);
+  setPanelTitle(*eventDock_, "Selection");
+  setPanelTitle(*tablesDock_, "Analysis", tables_->questionBar());
   setStatusBar(makeStatusLine(*this));
 
   const auto report = [this](const QString& message) { showMessage(*this, message); };
@@ -100,9 +104,11 @@ MainWindow::MainWindow(Persistence persistence)
   connect(tables_->findChild<ComparePage*>(), &ComparePage::alignmentWanted, this,
           [this](AlignAt where) { alignRuns(*this, where); });
   connect(&session_, &Session::predictionWanted, this, [this] { showTable(kWhatIfTab); });
+  connect(&session_, &Session::tabWanted, this, &MainWindow::showTable);
   connect(start_, &StartPage::openWanted, this, [this] { askForTraces(*this); });
   connect(start_, &StartPage::recordWanted, this, [this] { askToRecord(*this); });
-  connect(start_, &StartPage::sampleWanted, this, &MainWindow::openSample);
+  connect(start_, &StartPage::comparisonWanted, this,
+          [this](const QString& before, const QString& after) { openPart({before}, {}, {after}); });
   connect(start_, &StartPage::fileWanted, this, [this](const QString& path) { openFiles({path}); });
   connect(start_, &StartPage::cancelWanted, this, &MainWindow::escape);
 
@@ -114,11 +120,15 @@ MainWindow::MainWindow(Persistence persistence)
   restoreGeometry(preferences_.value("window/geometry").toByteArray());
   dockState_ = preferences_.value("window/docks").toByteArray();
   timeline_->setHeaderWidth(preferences_.value("window/header_width", timeline_->headerWidth()).toInt());
-  if (preferences_.store() != nullptr) tables_->restoreColumns(*preferences_.store());
+  if (QSettings* store = preferences_.store()) {
+    tables_->restoreColumns(*store);
+    panel_->restoreFolds(*store);
+  }
   addDockWidget(Qt::RightDockWidgetArea, eventDock_);
   addDockWidget(Qt::BottomDockWidgetArea, tablesDock_);
-  session_.setColorScheme(
-      {currentTheme().id, preferences_.colorScheme().by, preferences_.colorScheme().isColorBlindSafe});
+  ColorScheme scheme = preferences_.colorScheme();
+  scheme.theme = currentTheme().id;
+  session_.setColorScheme(scheme);
   showPage();
 }
 
@@ -147,55 +157,7 @@ QDockWidget* MainWindow::makeDock(const QString& title, QWidget* content) {
   auto* dock = new QDockWidget(title, this);
   dock->setObjectName(title);
   dock->setWidget(content);
-  // A slim handle in place of a title bar, which would only repeat what the content says.
-  auto* handle = new QWidget;
-  (new QVBoxLayout(handle))->setContentsMargins(0, 3, 0, 3);
-  handle->setCursor(Qt::OpenHandCursor);
-  handle->setToolTip("Drag to move this panel");
-  dock->setTitleBarWidget(handle);
   return dock;
-}
-
-void MainWindow::makeToolBar() {
-  toolBar_ = addToolBar("Tools");
-  toolBar_->setObjectName("tools");
-  toolBar_->setMovable(false);
-  rowFilter_->setObjectName("row-filter");
-  rowFilter_->setAccessibleName("Filter rows and threads");
-  rowFilter_->setPlaceholderText("Filter rows and threads");
-  rowFilter_->setClearButtonEnabled(true);
-  rowFilter_->setFixedWidth(232);
-  connect(rowFilter_, &QLineEdit::textChanged, &session_.rows(), &TimelineRows::setFilter);
-  connect(&session_.rows(), &TimelineRows::filterChanged, this, [this] {
-    if (rowFilter_->text() != session_.rows().filter()) rowFilter_->setText(session_.rows().filter());
-  });
-  toolBar_->addWidget(rowFilter_);
-  toolBar_->addWidget(search_);
-  for (const auto& [id, text] : {std::pair("back", "← Back"), {"forward", "Forward →"}, {"fit-all", "Fit all"}}) {
-    (*actions_)[id]->setIconText(text);
-    toolBar_->addAction((*actions_)[id]);
-  }
-  auto* fields = new QMenu("By field", this);
-  fields->setObjectName("color-fields");
-  actions_->menu("View/Color")->insertMenu(actions_->menu("View/Color")->actions().at(3), fields);
-  connect(fields, &QMenu::aboutToShow, this, [this, fields] {
-    fields->clear();
-    addKernelFields(*fields, session_.traces(), session_.colors().scheme().by, [this](const std::string& key) {
-      ColorScheme scheme = session_.colors().scheme();
-      scheme.by = key == "short_name" ? "" : key;
-      setColorScheme(scheme);
-    });
-  });
-  auto* color = new QToolButton;
-  color->setMenu(actions_->menu("View/Color"));
-  color->setPopupMode(QToolButton::InstantPopup);
-  connect(&session_, &Session::colorsChanged, color, [this, color] {
-    const EventField* field = session_.colors().field();
-    color->setText(
-        plainMenuText(toQt("Color: " + (field == nullptr ? "Name" : oneLine(field->info.title, 20)) + " ▾")));
-  });
-  toolBar_->addWidget(color);
-  toolBar_->addWidget(new Legend(session_));
 }
 
 void MainWindow::makeRecentMenu() {
@@ -217,17 +179,21 @@ void MainWindow::openPart(const QStringList& paths, const LoadOptions& load, con
   loading_.start(
       [files = absolutePaths(paths), later = absolutePaths(after),
        options = ImportOptions{toPath(preferences_.nsys()), load}](Job& job) {
-        return later.empty() ? openRun(files, options, job)
-                             : alignedForReading(openComparison(files, later, options, job), job);
+        const std::shared_ptr<const TraceSet> traces =
+            later.empty() ? openRun(files, options, job)
+                          : alignedForReading(openComparison(files, later, options, job), job);
+        return std::pair(traces, sharedViewOf(*traces, job));
       },
-      [this, load, paths, after](std::shared_ptr<const TraceSet> traces) {
+      [this, load, paths, after](const std::pair<std::shared_ptr<const TraceSet>, std::string>& opened) {
         constexpr qsizetype kMostRemembered = 3;
         for (const Path& path : absolutePaths((paths + after).mid(0, kMostRemembered)))
           preferences_.addRecentFile(fromPath(path));
         load_ = load;
-        showTraces(std::move(traces));
+        showTraces(opened.first, opened.second);
         given_ = paths;
         givenAfter_ = after;
+        if (paths.size() == 1 && after.isEmpty() && load == LoadOptions())
+          noteKeyFigures(QFileInfo(paths[0]).absoluteFilePath());
       });
   start_->showProgress("Opening " + nameOf(after.isEmpty() ? paths : after));
   showPage();
@@ -235,9 +201,25 @@ void MainWindow::openPart(const QStringList& paths, const LoadOptions& load, con
 
 void MainWindow::openSample() { openFiles({fromPath(samplesFolder() / "contexts.sqlite")}); }
 
+void MainWindow::noteKeyFigures(const QString& path) {
+  if (preferences_.store() == nullptr) return;
+  figuring_.start([request = session_.request()](const Job& job) { return toQt(keyFiguresOf(request, job)); },
+                  [this, path](const QString& figures) { preferences_.setKeyFigures(path, figures); });
+}
+
 void MainWindow::closeTraces() { showTraces(std::make_shared<const TraceSet>()); }
 
-void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces) {
+void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces, std::string_view sharedView) {
+  std::optional<ViewState> shared;
+  try {
+    if (!sharedView.empty()) shared = viewStateFromJson(*traces, sharedView);
+  } catch (const NewerViewState&) {
+    showMessage(*this,
+                "The bookmarks and the view in this file are from a newer Warpline, so the trace opens without them.");
+  } catch (const InputError& error) {
+    showMessage(*this, toQt("The bookmarks and the view in this file are damaged, so the trace opens without them: ") +
+                           error.what());
+  }
   paths_.clear();
   afterPaths_.clear();
   for (const TraceId id : traces->ids())
@@ -245,12 +227,13 @@ void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces) {
   given_ = paths_;
   givenAfter_ = afterPaths_;
   actionTask_.cancel();
+  figuring_.cancel();
   // These hold events of the traces that are going.
   for (QMenu* menu : findChildren<QMenu*>()) menu->close();
   if (keeper_) {
-    keeper_->open(std::move(traces));
+    keeper_->open(std::move(traces), shared);
   } else {
-    session_.open(std::move(traces));
+    session_.open(std::move(traces), shared.value_or(ViewState()));
   }
   showPage();
 }
@@ -270,7 +253,7 @@ void MainWindow::rebuildDamagedCache() {
 
 void MainWindow::showPage() {
   const bool showsTraces = session_.hasTraces() && loading_.job() == nullptr;
-  if (loading_.job() == nullptr) start_->showWelcome(preferences_.recentFiles());
+  if (loading_.job() == nullptr) start_->showWelcome(preferences_);
   if (isShowingTraces() && !showsTraces) dockState_ = saveState();
   if (showsTraces != isShowingTraces() || !showsTraces) {
     pages_->setCurrentIndex(showsTraces ? 1 : 0);
@@ -292,7 +275,7 @@ void MainWindow::resetDocks() {
     dock->show();
   }
   resizeDocks({eventDock_}, {std::clamp(width() / 4, 340, 420)}, Qt::Horizontal);
-  resizeDocks({tablesDock_}, {height() * 31 / 100}, Qt::Vertical);
+  resizeDocks({tablesDock_}, {std::min(height() * 44 / 100, 440)}, Qt::Vertical);
 }
 
 void MainWindow::setColorScheme(const ColorScheme& scheme) {
@@ -335,7 +318,10 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   preferences_.setValue("window/geometry", saveGeometry());
   preferences_.setValue("window/docks", isShowingTraces() ? saveState() : dockState_);
   preferences_.setValue("window/header_width", timeline_->headerWidth());
-  if (preferences_.store() != nullptr) tables_->saveColumns(*preferences_.store());
+  if (QSettings* store = preferences_.store()) {
+    tables_->saveColumns(*store);
+    panel_->saveFolds(*store);
+  }
   QMainWindow::closeEvent(event);
 }
 

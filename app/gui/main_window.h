@@ -38,7 +38,8 @@ class MainWindow final : public QMainWindow {
   void loadAll() { openPart(given_, {.usesNsys = load_.usesNsys}, givenAfter_); }
   void reloadThroughNsys() { openPart(given_, {load_.time, load_.process, load_.gpuThreadsOnly, true}, givenAfter_); }
   void closeTraces();
-  void showTraces(std::shared_ptr<const TraceSet> traces);
+  /// `sharedView` is the JSON that came in their file, or empty.
+  void showTraces(std::shared_ptr<const TraceSet> traces, std::string_view sharedView = {});
   [[nodiscard]] bool isShowingTraces() const { return pages_->currentWidget() != start_; }
 
   void setColorScheme(const ColorScheme& scheme);
@@ -69,7 +70,7 @@ class MainWindow final : public QMainWindow {
  private:
   QWidget* makeTimelinePage();
   QDockWidget* makeDock(const QString& title, QWidget* content);
-  void makeToolBar();
+  void noteKeyFigures(const QString& path);
   void makeRecentMenu();
   void showPage();
   void rebuildDamagedCache();
@@ -80,6 +81,7 @@ class MainWindow final : public QMainWindow {
   LatestTask loading_;
   LatestTask actionTask_;
   LatestTask exporting_;
+  LatestTask figuring_;
   /// The number of the last export that closing was put off for.
   std::uint64_t warnedOfExport_ = 0;
   QStringList paths_;

@@ -1,5 +1,6 @@
 #include "app/gui/preferences.h"
 
+#include <QColor>
 #include <QFile>
 #include <QFileInfo>
 
@@ -39,12 +40,25 @@ void Preferences::addRecentFile(const QString& path) {
   setValue("recent", files.mid(0, kMostRecentFiles));
 }
 
+void Preferences::setKeyFigures(const QString& path, const QString& figures) {
+  QVariantMap kept;
+  for (const QString& file : recentFiles()) kept[file] = file == path ? figures : keyFigures(file);
+  setValue("recent_figures", kept);
+}
+
 ColorScheme Preferences::colorScheme() const {
   std::string by = value("color_by").toString().toStdString();
   for (const auto& [word, key] : kColorWords) {
     if (by == word) by = key;
   }
-  return {value("theme").toString() == "light" ? ThemeId::Light : ThemeId::Dark, by, value("color_blind").toBool()};
+  ColorScheme scheme{value("theme").toString() == "light" ? ThemeId::Light : ThemeId::Dark, by,
+                     value("color_blind").toBool()};
+  // Each is a color, a space and a name.
+  for (const QString& entry : value("kernel_colors").toStringList()) {
+    if (const QColor color(entry.section(' ', 0, 0)); color.isValid())
+      scheme.chosen[entry.section(' ', 1).toStdString()] = color.rgb();
+  }
+  return scheme;
 }
 
 void Preferences::setColorScheme(const ColorScheme& scheme) {
@@ -55,6 +69,9 @@ void Preferences::setColorScheme(const ColorScheme& scheme) {
   }
   setValue("color_by", QString::fromStdString(by));
   setValue("color_blind", scheme.isColorBlindSafe);
+  QStringList chosen;
+  for (const auto& [name, color] : scheme.chosen) chosen << QColor(color).name() + " " + QString::fromStdString(name);
+  setValue("kernel_colors", chosen);
 }
 
 }  // namespace warpline

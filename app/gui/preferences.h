@@ -28,6 +28,11 @@ class Preferences {
 
   [[nodiscard]] QStringList recentFiles() const { return value("recent").toStringList(); }
   void addRecentFile(const QString& path);
+  /// A line about a recent file, as it was when it was last opened; or empty.
+  [[nodiscard]] QString keyFigures(const QString& path) const {
+    return value("recent_figures").toMap().value(path).toString();
+  }
+  void setKeyFigures(const QString& path, const QString& figures);
   [[nodiscard]] QString nsys() const { return value("nsys").toString(); }
   void setNsys(const QString& path) { setValue("nsys", path); }
   [[nodiscard]] ColorScheme colorScheme() const;

@@ -16,6 +16,8 @@ constexpr auto kMouseHelp = std::to_array<std::pair<const char*, const char*>>({
     {"Scroll the rows", "Wheel"},
     {"Pan", "Shift+wheel, middle drag"},
     {"Select a stretch of time", "Drag"},
+    {"The same, without snapping", "Shift+drag"},
+    {"Select more events or rows", "Ctrl+click"},
     {"Zoom to an event", "Double click"},
     {"Reorder rows", "Drag a header"},
     {"Resize a row", "Drag a header's edge"},

@@ -6,6 +6,7 @@
 #include <QStackedWidget>
 #include <QTimer>
 
+#include "app/gui/preferences.h"
 #include "views/common/background.h"
 
 namespace warpline {
@@ -17,17 +18,19 @@ class StartPage final : public QStackedWidget {
  public:
   explicit StartPage(const LatestTask& loading);
 
-  void showWelcome(const QStringList& recentFiles);
+  void showWelcome(const Preferences& preferences);
   void showProgress(const QString& name);
 
  Q_SIGNALS:
   void openWanted();
   void recordWanted();
-  void sampleWanted();
+  void comparisonWanted(const QString& before, const QString& after);
   void fileWanted(const QString& path);
   void cancelWanted();
 
  private:
+  QWidget* makeWelcome();
+  QLabel* makeSampleList();
   void poll();
 
   const LatestTask& loading_;

@@ -49,8 +49,12 @@ QStatusBar* makeStatusLine(MainWindow& window) {
   hidden->setToolTip("Click, or press U, to show them");
   hidden->setFocusPolicy(Qt::NoFocus);
   bar->addPermanentWidget(hidden);
-  bar->addPermanentWidget(
-      makeLabel("Ctrl+wheel zooms at the pointer · drag selects · F fits · ? shows all keys", Tone::Dim));
+  QLabel* hint = makeLabel({}, Tone::Dim);
+  bar->addPermanentWidget(hint);
+  QObject::connect(&session, &Session::tracesChanged, hint, [&session, hint] {
+    hint->setText(
+        session.hasTraces() ? "Ctrl+wheel zooms · drag selects · F fits · ? shows all keys · F1 opens the manual" : "");
+  });
   hidden->hide();
   TimelineRows& rows = session.rows();
   QObject::connect(&rows, &TimelineRows::changed, hidden,

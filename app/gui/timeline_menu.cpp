@@ -42,17 +42,20 @@ void showTimelineMenu(MainWindow& window, QPoint position, bool isOnEvent) {
   actions.refresh();
   if (isOnEvent) addWhatIfMenu(*menu, session, session.selection()->event);
   if (session.timeSelection()) actions.fill(*menu, "scope-selection");
+  if (!session.alsoSelected().empty()) actions.fill(*menu, "scope-events");
   if (isOnEvent) addRangeScopes(session, *menu);
   if (session.scopeMode() != ScopeMode::WholeTrace) actions.fill(*menu, "scope-whole");
-  if (isOnEvent || session.timeSelection()) actions.fill(*menu, "- fit bookmark");
+  if (isOnEvent || session.timeSelection()) actions.fill(*menu, "- fit bookmark ruler-selection");
   if (isOnEvent) {
     const EventRef event = session.selection()->event;
     if (!partnersOf(session.traces()[event.trace], event.event, 1).empty()) actions.fill(*menu, "partner");
     if (!chainOf(session, event).empty()) actions.fill(*menu, "enclosing");
-    actions.fill(*menu, "slowest-launch highlight - copy-name copy-ncu", true);
+    actions.fill(*menu, "slowest-launch highlight color-kernel color-reset - copy-name copy-ncu", true);
   }
-  actions.fill(*menu, "- show-more show-all show-less - scope-row by-kernel pin hide hide-others show-hidden", true);
-  if (menu->isEmpty()) actions.fill(*menu, "fit-all");
+  actions.fill(*menu,
+               "- show-more show-all show-less - scope-row scope-exclude by-kernel pin hide hide-others show-hidden",
+               true);
+  if (menu->isEmpty()) actions.fill(*menu, "fit-all - ruler-trace ruler-selection ruler-step");
   menu->popup(position);
 }
 

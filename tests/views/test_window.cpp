@@ -35,14 +35,14 @@ void noteQtMessage(QtMsgType type, const QMessageLogContext& /*context*/, const 
     qtWarnings().push_back(message.toStdString());
 }
 
-TestWindow::TestWindow(const Path& file, Persistence persistence) : window(inDarkTheme(persistence)) {
+TestWindow::TestWindow(const Path& file, Persistence persistence, Start start) : window(inDarkTheme(persistence)) {
   if (!file.empty()) window.openFiles({QString::fromStdString(file)});
-  show();
+  show(start);
 }
 
 TestWindow::TestWindow(Traces traces) : window(inDarkTheme(Persistence::Off)) {
   window.showTraces(std::move(traces));
-  show();
+  show(Start::Fixed);
 }
 
 TestWindow::~TestWindow() {
@@ -52,11 +52,35 @@ TestWindow::~TestWindow() {
   CHECK(warnings.empty());
 }
 
-void TestWindow::show() {
+void TestWindow::show(Start start) {
   window.setWindowState(Qt::WindowNoState);
   window.resize(1600, 1000);
   window.show();
   window.activateWindow();
+  settle();
+  if (start == Start::AsForUsers || !session.hasTraces()) return;
+  window.resizeDocks({&window.tablesDock()}, {330}, Qt::Vertical);
+  settle();
+  if (window.preferences().store() == nullptr) {
+    session.open(session.request().traces);
+    // While time is selected, the view does not turn to the steps.
+    session.selectTime(TimeRange());
+    settle();
+    session.selectTime(std::nullopt);
+  }
+  if (!session.traces().isComparison()) window.showTable(kKernelsTab);
+  window.timeline().setFocus();
+  settle();
+}
+
+void TestWindow::clickWith(Qt::KeyboardModifiers modifiers, QPoint point) {
+  QTest::mouseClick(orTimeline(nullptr), Qt::LeftButton, modifiers, point);
+  settle();
+}
+
+void TestWindow::chooseFile(const Path& file) {
+  find<QLineEdit>("fileNameEdit").setText(QString::fromStdString(file));
+  QTest::keyClick(&find<QLineEdit>("fileNameEdit"), Qt::Key_Return);
   settle();
 }
 

@@ -11,11 +11,18 @@ namespace warpline::test {
 
 void noteQtMessage(QtMsgType type, const QMessageLogContext& context, const QString& message);
 
+enum class Start : std::uint8_t {
+  /// On the Kernels tab and the busiest stretch, with the median launch of the heaviest kernel selected.
+  Fixed,
+  AsForUsers,
+};
+
 /// The real window, driven by real input events. Each helper waits until the window has nothing left to do.
 /// A Qt warning while it is open fails the test.
 class TestWindow {
  public:
-  explicit TestWindow(const Path& file = dataFile("contexts.sqlite"), Persistence persistence = Persistence::Off);
+  explicit TestWindow(const Path& file = dataFile("contexts.sqlite"), Persistence persistence = Persistence::Off,
+                      Start start = Start::Fixed);
   explicit TestWindow(Traces traces);
   ~TestWindow();
 
@@ -28,6 +35,9 @@ class TestWindow {
   void type(const QString& text);
   void click(QPoint point, Qt::MouseButton button = Qt::LeftButton, QWidget* widget = nullptr);
   void doubleClick(QPoint point, QWidget* widget = nullptr);
+  void clickWith(Qt::KeyboardModifiers modifiers, QPoint point);
+  /// Types a path into the file dialog that is open, and confirms it.
+  void chooseFile(const Path& file);
   void drag(QPoint from, QPoint to, Qt::MouseButton button = Qt::LeftButton, QWidget* widget = nullptr);
   void wheel(QPoint point, QPoint notches, Qt::KeyboardModifiers modifiers = {});
   /// Right-clicks the timeline, and clicks the entry whose text starts so.
@@ -65,7 +75,7 @@ class TestWindow {
   }
 
  private:
-  void show();
+  void show(Start start);
   [[nodiscard]] QWidget* orTimeline(QWidget* widget) const {
     return widget != nullptr ? widget : window.timeline().viewport();
   }

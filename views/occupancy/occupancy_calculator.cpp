@@ -94,6 +94,13 @@ OccupancyCalculator::OccupancyCalculator(QWidget* parent)
   view->setFixedWidth(360);
   auto* left = new QVBoxLayout;
   left->addWidget(subject_);
+  auto* heading = new QHBoxLayout;
+  heading->addWidget(makeHeading("Theoretical occupancy"), 1);
+  heading->addWidget(view->figure());
+  left->addLayout(heading);
+  view->reserveText();
+  tail_->setFixedHeight(3 * fontMetrics().lineSpacing());
+  tail_->setAlignment(Qt::AlignTop);
   left->addWidget(view);
   left->addWidget(best_);
   left->addStretch();
@@ -136,7 +143,7 @@ OccupancyCalculator::OccupancyCalculator(QWidget* parent)
   });
   connect(&model_, &OccupancyModel::changed, this, &OccupancyCalculator::refresh);
   load(exampleLaunch(), {});
-  resize(940, 590);
+  resize(940, 640);
 }
 
 void OccupancyCalculator::load(OccupancyInputs inputs, const QString& kernel) {
@@ -238,7 +245,7 @@ void OccupancyCalculator::showCarveOuts(const GpuLimits& gpu) {
 }
 
 void OccupancyCalculator::refresh() {
-  const auto& [gpu, needs, grid, isLibraryKernel] = model_.inputs();
+  const auto& [gpu, needs, grid, isLibraryKernel, sharePercent] = model_.inputs();
   if (!gpu) return;
   const Occupancy occupancy = computeOccupancy(*gpu, needs);
   gpu_->showCapability(gpu->capability);

@@ -18,7 +18,8 @@ std::optional<OccupancyInputs> occupancyInputsOf(const ReportRequest& request, E
   const std::optional<BlockNeeds> needs = blockNeedsOf(launch);
   if (!needs) return std::nullopt;
   return OccupancyInputs{limitsOf(trace.gpus()[indexOf(launch.gpu)], request.assumedGpu), *needs,
-                         gridNeedsOf(trace, launch), trace.traitsOf(launch.name).isLibraryKernel};
+                         gridNeedsOf(trace, launch), trace.traitsOf(launch.name).isLibraryKernel,
+                         percentOf(trace.findKernel(launch.name)->durations.total, trace.facts().totals.kernelTime)};
 }
 
 void OccupancyModel::load(const OccupancyInputs& recorded) {

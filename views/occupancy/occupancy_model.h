@@ -15,6 +15,8 @@ struct OccupancyInputs {
   BlockNeeds needs;
   GridNeeds grid;
   bool isLibraryKernel = false;
+  /// The kernel's share of its trace's kernel time.
+  double sharePercent = 100;
 };
 
 /// Nothing unless the event is a kernel whose block size, registers and shared memory the file gives.

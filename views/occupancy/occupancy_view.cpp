@@ -6,6 +6,7 @@
 #include "timeline/analysis/occupancy/occupancy_text.h"
 #include "timeline/base/units.h"
 #include "timeline/table/launch_fit.h"
+#include "views/common/column_layout.h"
 #include "views/common/qt_text.h"
 #include "views/occupancy/occupancy_widgets.h"
 #include "views/theme/small_parts.h"
@@ -30,7 +31,7 @@ std::vector<BarList::Bar> limitBars(const GpuLimits& gpu, const Occupancy& occup
     bars.push_back(
         {label,
          {{1.0 * blocks.value_or(gpu.blocksPerSm) / gpu.blocksPerSm, limits ? theme.caution : theme.neutral}},
-         blocks ? QString::number(*blocks) : "any"});
+         blocks ? toQt(formatCount(*blocks, "block")) : "no limit"});
   }
   return bars;
 }
@@ -56,48 +57,75 @@ Axis axisOf(Knob knob, KnobRange range) {
 
 OccupancyView::OccupancyView(OccupancyModel& model)
     : model_(model),
+      figure_(new QWidget),
+      text_(new QWidget),
       percent_(makeLabel()),
       reset_(makeLinkLabel(linkMarkup("reset", "Reset"))),
       explanation_(makeParagraph()),
       waves_(makeParagraph()),
       limits_(new BarList("Blocks per SM that each resource allows")) {
   percent_->setObjectName("occupancy");
-  percent_->setFont(uiFont(8, QFont::DemiBold));
+  percent_->setFont(uiFont(4, QFont::DemiBold));
   explanation_->setObjectName("occupancy-explanation");
   waves_->setObjectName("waves");
   reset_->setObjectName("reset");
   reset_->setToolTip("Back to the launch as it was");
-  limits_->setToolTip(limits_->accessibleName());
-  auto* heading = new QHBoxLayout;
-  heading->addWidget(makeHeading("Theoretical occupancy"));
-  heading->addStretch();
+  percent_->setToolTip(plainTip(kOccupancyHelp));
+  limits_->setToolTip(
+      plainTip("How many blocks would fit on one SM if each resource were the only limit. The shortest bar decides."));
+  waves_->setToolTip(plainTip(
+      "A wave is as many blocks as the whole GPU holds at once. A last wave that is not full leaves SMs idle."));
+  auto* heading = new QHBoxLayout(figure_);
+  heading->setContentsMargins({});
   heading->addWidget(reset_);
-  heading->addSpacing(6);
   heading->addWidget(percent_);
+  text_->setLayout(makeColumn({explanation_, waves_}));
+  text_->layout()->setContentsMargins({});
+  // The boxes come before all that changes, so that they stay in place while the user types.
+  auto* boxes = new QGridLayout;
+  boxes->setHorizontalSpacing(8);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
   column->setSpacing(3);
-  column->addLayout(heading);
-  for (QWidget* widget : std::initializer_list<QWidget*>{explanation_, waves_, limits_}) column->addWidget(widget);
-  knobs_ = {makeKnobRow(Knob::Threads, "Threads per block"), makeKnobRow(Knob::Registers, "Registers per thread"),
-            makeKnobRow(Knob::SharedBytes, "Shared bytes per block")};
+  column->addLayout(boxes);
+  column->addSpacing(3);
+  for (QWidget* widget :
+       std::initializer_list<QWidget*>{text_, makeLabel(limits_->accessibleName(), Tone::Dim), limits_})
+    column->addWidget(widget);
+  knobs_ = {
+      makeKnobRow(Knob::Threads, "Threads per block", "The threads of one block", *boxes),
+      makeKnobRow(Knob::Registers, "Registers per thread", "The registers that the compiler gave each thread", *boxes),
+      makeKnobRow(Knob::SharedBytes, "Shared bytes per block", "The static and dynamic shared memory of one block",
+                  *boxes)};
   connect(reset_, &QLabel::linkActivated, &model, &OccupancyModel::reset);
   connect(&model, &OccupancyModel::changed, this, &OccupancyView::refresh);
 }
 
-OccupancyView::KnobRow OccupancyView::makeKnobRow(Knob knob, const QString& title) {
+void OccupancyView::reserveText() {
+  constexpr int kMostLines = 6;
+  reservedHeight_ = kMostLines * fontMetrics().lineSpacing() + 4;
+  text_->setFixedHeight(reservedHeight_);
+}
+
+OccupancyView::KnobRow OccupancyView::makeKnobRow(Knob knob, const QString& title, const QString& help,
+                                                  QGridLayout& boxes) {
   // Beyond what any GPU takes, so that a value that is too large is explained instead of refused.
   const int highest = knob == Knob::SharedBytes ? kKibi * kKibi : 9999;
   const KnobRow row{knob, makeNumberBox(title, knob == Knob::Threads ? 1 : 0, highest),
                     new Chart("Occupancy against " + title.toLower(), 74)};
   row.box->setSingleStep(knob == Knob::SharedBytes ? kKibi : rangeOf(knownGpus().back(), knob).step);
   row.chart->setFocusPolicy(Qt::NoFocus);
-  auto* line = new QHBoxLayout;
-  line->addWidget(makeLabel(title, Tone::Dim));
-  line->addWidget(row.box);
+  row.box->setToolTip(help + ". Type another number to see what it would give.");
+  row.box->setMaximumWidth(QWIDGETSIZE_MAX);
+  QLabel* caption = makeLabel(title.section(" per ", 0, 0), Tone::Dim);
+  caption->setFont(uiFont(-1));
+  const int place = boxes.count() / 2;
+  boxes.addWidget(caption, 0, place);
+  boxes.addWidget(row.box, 1, place);
+  boxes.setColumnStretch(place, 1);
   auto* column = static_cast<QVBoxLayout*>(layout());
-  column->addSpacing(2);
-  column->addLayout(line);
+  column->addSpacing(4);
+  column->addWidget(makeLabel(row.chart->accessibleName(), Tone::Dim));
   column->addWidget(row.chart);
   connect(row.box, &QSpinBox::valueChanged, this, [this, knob](int value) { model_.setKnob(knob, value); });
   connect(row.chart, &Chart::dragged, this, [this, row](QPointF /*from*/, QPointF to) {
@@ -135,7 +163,7 @@ ChartData OccupancyView::curveOf(const GpuLimits& gpu, Knob knob) const {
 }
 
 void OccupancyView::refresh() {
-  const auto& [gpu, needs, grid, isLibraryKernel] = model_.inputs();
+  const auto& [gpu, needs, grid, isLibraryKernel, sharePercent] = model_.inputs();
   if (!gpu) return;
   const Occupancy occupancy = computeOccupancy(*gpu, needs);
   percent_->setText(toQt(formatPercent(occupancy.percent)));
@@ -144,18 +172,23 @@ void OccupancyView::refresh() {
   explanation_->setText(toQt(isAsChosen ? explainOccupancy(*gpu, needs, Suggestions::LeftOut) +
                                               " A library or compiler chose this launch."
                                         : explainOccupancy(*gpu, needs)));
-  setTone(explanation_, occupancy.isFull() || isAsChosen ? Tone::Dim : Tone::Caution);
+  const bool warns = !isAsChosen && isOccupancyCostly(occupancy.percent, sharePercent);
+  setTone(explanation_, warns ? Tone::Caution : Tone::Normal);
   const std::optional<Waves> waves = computeWaves(occupancy, grid);
   waves_->setVisible(waves.has_value());
   if (waves) {
     const std::string note = explainWaves(*waves, grid);
-    const std::string count = formatNumber(waves->count);
-    waves_->setText(toQt(count + (count == "1" ? " wave of " : " waves of ") +
-                         formatCount(waves->blocksPerWave, "block") + ". " + note)
-                        .trimmed());
-    setTone(waves_, note.empty() || isAsChosen ? Tone::Dim : Tone::Caution);
+    std::string text = "The GPU holds " + formatCount(waves->blocksPerWave, "block") + " at once";
+    if (const std::string count = formatNumber(waves->count); waves->count >= 1)
+      text += ", so the grid takes " + count + (count == "1" ? " wave" : " waves");
+    waves_->setText(toQt(text + ". " + note).trimmed());
+    const double filled = waves->gridPercent.value_or(note.empty() ? 100 : 100 - waves->tailTimePercent);
+    setTone(waves_, !isAsChosen && isOccupancyCostly(filled, sharePercent) ? Tone::Caution : Tone::Dim);
   }
-  limits_->setBars(limitBars(*gpu, occupancy, !isAsChosen));
+  // While the user tries values, the text only grows, so that the charts do not move up and down.
+  if (reservedHeight_ == 0)
+    text_->setMinimumHeight(model_.isChanged() ? std::max(text_->height(), text_->heightForWidth(text_->width())) : 0);
+  limits_->setBars(limitBars(*gpu, occupancy, warns));
   for (const KnobRow& row : knobs_) {
     showNumber(*row.box, valueOf(needs, row.knob));
     row.chart->setData(curveOf(*gpu, row.knob));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QGridLayout>
 #include <QLabel>
 #include <QSpinBox>
 #include <QWidget>
@@ -12,11 +13,20 @@
 
 namespace warpline {
 
+inline constexpr const char* kOccupancyHelp =
+    "The warps that fit on an SM at once, as a share of the most that it can hold. It is computed from the block's "
+    "threads, registers and shared memory. More warps hide more latency, but a kernel can be fast with few.";
+
 /// A launch's theoretical occupancy, what limits it, and how it would change with each of its three inputs.
 /// The model must have a GPU while this is shown.
 class OccupancyView final : public QWidget {
  public:
   explicit OccupancyView(OccupancyModel& model);
+
+  /// The percentage and Reset, which the owner must place beside its heading.
+  [[nodiscard]] QWidget* figure() const { return figure_; }
+  /// Keeps room for the longest explanation, so that nothing below it ever moves.
+  void reserveText();
 
  protected:
   void changeEvent(QEvent* event) override;
@@ -28,11 +38,14 @@ class OccupancyView final : public QWidget {
     Chart* chart;
   };
 
-  KnobRow makeKnobRow(Knob knob, const QString& title);
+  KnobRow makeKnobRow(Knob knob, const QString& title, const QString& help, QGridLayout& boxes);
   void refresh();
   [[nodiscard]] ChartData curveOf(const GpuLimits& gpu, Knob knob) const;
 
   OccupancyModel& model_;
+  QWidget* figure_;
+  QWidget* text_;
+  int reservedHeight_ = 0;
   QLabel* percent_;
   QLabel* reset_;
   QLabel* explanation_;

@@ -19,23 +19,31 @@ const T& itemAt(const std::vector<T>& items, double position) {
 
 QString durationText(double nanoseconds) { return toQt(formatDuration(nanoseconds)); }
 
+/// The label of one end of an axis, with the digits that it takes to differ from the other end.
+QString endText(Duration value, Duration other) {
+  const Duration apart{std::abs((value - other).ns)};
+  if (apart.ns * 20 > value.ns || apart.ns == 0) return durationText(value.real());
+  Duration unit{1};
+  while (unit < kSecond && unit * 1000 <= std::min(value, other)) unit = unit * 1000;
+  Duration step{1};
+  while (step * 100 <= apart) step = step * 10;
+  return toQt(formatInUnit(value, unit, step));
+}
+
 }  // namespace
 
 DurationSection::DurationSection(Session& session)
-    : session_(session),
-      heading_(makeHeading({})),
+    : FoldSection("durations", {},
+                  "How long the launches of this kernel took: how many had each duration, and below that, when."),
+      session_(session),
       histogram_(new Chart("Histogram of durations", 72)),
       historyTitle_(makeLabel("Over time", Tone::Dim)),
       history_(new Chart("Duration over time", 72)),
       cost_(makeParagraph({}, Tone::Dim)),
       task_(session.background()) {
   cost_->setObjectName("cost");
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(3);
-  for (QWidget* widget :
-       std::initializer_list<QWidget*>{makeDivider(), heading_, histogram_, historyTitle_, history_, cost_})
-    layout->addWidget(widget);
+  cost_->setToolTip("A straight line, fitted to duration against the blocks of the grid. An R² of 1 is a perfect fit.");
+  add({histogram_, historyTitle_, history_, cost_});
   history_->setFocusPolicy(Qt::NoFocus);
   hide();
 
@@ -100,11 +108,11 @@ ChartData DurationSection::histogramOf(EventRef kernel) const {
   const std::optional<SimilarEvents>& similar = session_.highlighter().similar();
   const bool isNarrowed =
       similar && similar->longest != SimilarEvents().longest && session_.traces().nameOf(similar->example) == name_;
-  ChartData chart{.x = {0, count, {{0, durationText(bins.front().shortest.real())}}},
+  ChartData chart{.x = {0, count, {{0, endText(bins.front().shortest, bins.back().longest)}}},
                   .color = session_.colors().ofName(kernel),
                   .spacesBoxes = true};
   if (profile_.isLogarithmic) chart.x.ticks.push_back({count / 2, "log scale"});
-  chart.x.ticks.push_back({count, durationText(bins.back().longest.real())});
+  chart.x.ticks.push_back({count, endText(bins.back().longest, bins.front().shortest)});
   ValueSpan selected;
   for (std::size_t i = 0; i < bins.size(); ++i) {
     const ValueSpan x{static_cast<double>(i), static_cast<double>(i + 1)};
@@ -117,8 +125,8 @@ ChartData DurationSection::histogramOf(EventRef kernel) const {
   if (!selected.empty()) chart.selected = selected;
   chart.describe = [bins](QPointF point) {
     const KernelProfile::Bin& bin = itemAt(bins, point.x());
-    return toQt(formatCount(bin.count, "launch")) + " of " + durationText(bin.shortest.real()) + " – " +
-           durationText(bin.longest.real()) + "\nDrag to highlight them.";
+    return toQt(formatCount(bin.count, "launch")) + " of " + endText(bin.shortest, bin.longest) + " – " +
+           endText(bin.longest, bin.shortest) + "\nDrag to highlight them.";
   };
   return chart;
 }
@@ -126,13 +134,15 @@ ChartData DurationSection::histogramOf(EventRef kernel) const {
 ChartData DurationSection::historyOf(EventRef kernel) const {
   const std::vector<KernelProfile::Slice>& slices = profile_.overTime;
   const auto count = static_cast<double>(slices.size());
-  const double shortest = profile_.histogram.front().shortest.real();
-  const double longest = profile_.histogram.back().longest.real();
+  const Duration least = profile_.histogram.front().shortest;
+  const Duration most = profile_.histogram.back().longest;
+  const double shortest = least.real();
+  const double longest = most.real();
   ChartData chart{.x = {0,
                         count,
-                        {{0, durationText(static_cast<double>(profile_.span.start.ns))},
-                         {count, durationText(static_cast<double>(profile_.span.end.ns))}}},
-                  .y = {shortest, longest, {{shortest, durationText(shortest)}, {longest, durationText(longest)}}},
+                        {{0, endText({profile_.span.start.ns}, {profile_.span.end.ns})},
+                         {count, endText({profile_.span.end.ns}, {profile_.span.start.ns})}}},
+                  .y = {shortest, longest, {{shortest, endText(least, most)}, {longest, endText(most, least)}}},
                   .color = session_.colors().ofName(kernel)};
   for (std::size_t i = 0; i < slices.size(); ++i) {
     if (slices[i].count > 0)
@@ -156,8 +166,12 @@ void DurationSection::showProfile() {
   const std::optional<EventRef> kernel = session_.selectedKernel();
   setVisible(kernel && profile_.count > 1);
   if (!kernel || profile_.count <= 1) return;
-  heading_->setText(toQt("Duration of its " + formatCount(profile_.count, "launch")) +
-                    (session_.request().scope.isWhole() ? "" : " in the scope"));
+  setTitle(toQt("Duration of its " + formatCount(profile_.count, "launch")) +
+           (session_.request().scope.isWhole() ? "" : " in the scope"));
+  const Duration shortest = profile_.histogram.front().shortest;
+  const bool varies = shortest != profile_.histogram.back().longest;
+  historyTitle_->setText(varies ? "Over time" : "Each takes exactly " + durationText(shortest.real()) + ".");
+  for (Chart* chart : {histogram_, history_}) chart->setVisible(varies);
   histogram_->setData(histogramOf(*kernel));
   history_->setData(historyOf(*kernel));
   cost_->setVisible(profile_.cost.has_value());

@@ -5,13 +5,14 @@
 
 #include "timeline/analysis/statistics/kernel_profile.h"
 #include "views/charts/chart.h"
+#include "views/panel/fold_section.h"
 #include "views/session/session.h"
 
 namespace warpline {
 
 /// How the launches of the selected kernel vary in the scope: a histogram that highlights what is dragged over,
 /// duration over time, and the fitted cost of a block.
-class DurationSection final : public QWidget {
+class DurationSection final : public FoldSection {
  public:
   explicit DurationSection(Session& session);
 
@@ -23,7 +24,6 @@ class DurationSection final : public QWidget {
   [[nodiscard]] ChartData historyOf(EventRef kernel) const;
 
   Session& session_;
-  QLabel* heading_;
   Chart* histogram_;
   QLabel* historyTitle_;
   Chart* history_;

@@ -14,6 +14,7 @@
 #include "views/panel/duration_section.h"
 #include "views/panel/gap_section.h"
 #include "views/panel/path_section.h"
+#include "views/panel/several_section.h"
 #include "views/rows/line_text.h"
 #include "views/session/navigation.h"
 
@@ -85,14 +86,17 @@ EventPanel::EventPanel(Session& session)
       modelFacts_(new FactGrid("model-facts")),
       keyFacts_(new FactGrid("key-facts")),
       chain_(makeLinkLabel()),
-      occupancyDivider_(makeDivider()),
       gpuNote_(makeParagraph({}, Tone::Dim)),
       gpuChooser_(new GpuChooser),
-      occupancyFold_(makeLinkLabel()),
       occupancy_(new OccupancyView(model_)),
-      detailsDivider_(makeDivider()),
       otherFacts_(new FactGrid("other-facts")),
       fullName_(makeParagraph({}, Tone::Dim)),
+      modelSection_(new FoldSection("operator", "In the model", "What the framework was doing when it launched this.",
+                                    {modelFacts_})),
+      occupancySection_(
+          new FoldSection("occupancy", "Theoretical occupancy", kOccupancyHelp, {gpuNote_, gpuChooser_, occupancy_})),
+      moreSection_(new FoldSection("more", "More details", "All else that the trace knows of this event.",
+                                   {otherFacts_, fullName_})),
       findingModelFacts_(session.background()) {
   setObjectName("event-panel");
   setAccessibleName("Selected event");
@@ -123,18 +127,21 @@ EventPanel::EventPanel(Session& session)
   heading->addWidget(menuButton_);
   auto* column = new QVBoxLayout(content_);
   column->setContentsMargins({});
-  column->setSpacing(4);
+  column->setSpacing(0);
   column->addLayout(heading);
-  for (QWidget* widget : std::initializer_list<QWidget*>{
-           place_, modelFacts_, keyFacts_, chain_, new PathSection(session), occupancyDivider_, gpuNote_, gpuChooser_,
-           occupancyFold_, occupancy_, new DurationSection(session), detailsDivider_, otherFacts_, fullName_}) {
+  occupancySection_->addToHeading(occupancy_->figure());
+  auto* details = new FoldSection("details", "Details", "The event as it was recorded.",
+                                  {keyFacts_, chain_, new PathSection(session)});
+  for (QWidget* widget : std::initializer_list<QWidget*>{place_, modelSection_, details, occupancySection_,
+                                                         new DurationSection(session), moreSection_}) {
     column->addWidget(widget);
   }
   auto* page = new QWidget;
   auto* outer = new QVBoxLayout(page);
-  outer->setContentsMargins(16, 2, 4, 12);
+  outer->setContentsMargins(12, 2, 4, 12);
   outer->addWidget(hint_);
   outer->addWidget(new GapSection(session));
+  outer->addWidget(new SeveralSection(session));
   outer->addWidget(content_);
   outer->addStretch();
   setWidget(page);
@@ -150,22 +157,20 @@ EventPanel::EventPanel(Session& session)
         if (target.toUInt() < chainEvents_.size()) goToEvent(session_, chainEvents_[target.toUInt()], Zoom::IfTiny);
       },
       Qt::QueuedConnection);
-  occupancyFold_->setObjectName("occupancy-fold");
-  occupancyFold_->setWordWrap(true);
-  setTone(occupancyFold_, Tone::Dim);
-  connect(
-      occupancyFold_, &QLabel::linkActivated, this,
-      [this] {
-        unfoldsOccupancy_ = !unfoldsOccupancy_;
-        refresh();
-      },
-      Qt::QueuedConnection);
   connect(&session, &Session::requestChanged, this, &EventPanel::showModelFacts);
   connect(gpuChooser_, &QComboBox::activated, this, [this] { session_.assumeGpu(gpuChooser_->chosen().capability); });
   connect(&session, &Session::tracesChanged, this, [this] { ensureVisible(0, 0); });
   connect(&session, &Session::selectionChanged, this, &EventPanel::refresh);
   connect(&session, &Session::colorsChanged, this, &EventPanel::refresh);
   refresh();
+}
+
+void EventPanel::saveFolds(QSettings& settings) const {
+  for (const FoldSection* section : findChildren<FoldSection*>()) section->save(settings);
+}
+
+void EventPanel::restoreFolds(const QSettings& settings) {
+  for (FoldSection* section : findChildren<FoldSection*>()) section->restore(settings);
 }
 
 void EventPanel::refresh() {
@@ -205,11 +210,11 @@ void EventPanel::showTitle(EventRef event) {
   const bool addsSomething =
       !isTransfer(kind) && (fullName != trace.shortName(stored.name) || fullName.size() > kFitsTitle);
   fullName_->setVisible(addsSomething);
-  detailsDivider_->setVisible(addsSomething || !otherFacts_->facts().empty());
+  moreSection_->setVisible(addsSomething || !otherFacts_->facts().empty());
 }
 
 void EventPanel::showModelFacts() {
-  modelFacts_->hide();
+  modelSection_->hide();
   if (!session_.selection()) return findingModelFacts_.cancel();
   findingModelFacts_.start(
       [request = session_.request(), event = session_.selection()->event](const Job& job) {
@@ -218,7 +223,7 @@ void EventPanel::showModelFacts() {
         return facts;
       },
       [this](std::vector<Fact> facts) {
-        modelFacts_->setVisible(!facts.empty());
+        modelSection_->setVisible(!facts.empty());
         modelFacts_->setFacts(std::move(facts));
       });
 }
@@ -250,14 +255,12 @@ void EventPanel::showOccupancy(EventRef event) {
   const std::optional<OccupancyInputs> inputs = occupancyInputsOf(session_.request(), event);
   const Gpu gpu = isKernel ? trace.gpus()[indexOf(trace.launchOf(trace.event(event.event)).gpu)] : Gpu();
   const bool isDescribed = limitsOf(gpu, std::nullopt).has_value();
-  occupancyDivider_->setVisible(isKernel);
+  occupancySection_->setVisible(isKernel);
   const bool isOfLibrary = inputs && isDescribed && trace.traitsOf(trace.nameOf(event.event)).isLibraryKernel;
-  occupancy_->setVisible(inputs && inputs->gpu && (!isOfLibrary || unfoldsOccupancy_));
-  occupancyFold_->setVisible(isOfLibrary);
-  if (const std::optional<LaunchFit> fit = isOfLibrary ? FieldInput(session_.request(), event).fit() : std::nullopt)
-    occupancyFold_->setText(
-        toQt("Its library chose an occupancy of " + formatPercent(fit->occupancy.percent) + ". ").toHtmlEscaped() +
-        linkMarkup("fold", unfoldsOccupancy_ ? "Hide" : "Show"));
+  // A library has chosen its kernel's occupancy, so that is folded at first.
+  occupancySection_->setKey(isOfLibrary ? "library-occupancy" : "occupancy", !isOfLibrary);
+  for (QWidget* widget : std::initializer_list<QWidget*>{occupancy_, occupancy_->figure()})
+    widget->setVisible(inputs && inputs->gpu);
   gpuNote_->setVisible(isKernel && (!inputs || !isDescribed));
   gpuNote_->setText(explainMissingOccupancy(gpu, inputs.has_value(), inputs && inputs->gpu));
   gpuChooser_->setVisible(inputs && !isDescribed && gpu.isForeign == 0);

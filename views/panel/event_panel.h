@@ -7,6 +7,7 @@
 #include "views/occupancy/occupancy_view.h"
 #include "views/occupancy/occupancy_widgets.h"
 #include "views/panel/fact_grid.h"
+#include "views/panel/fold_section.h"
 #include "views/session/session.h"
 
 namespace warpline {
@@ -20,6 +21,9 @@ class EventPanel final : public QScrollArea {
 
   /// Behind the button beside the title, for the window to fill.
   [[nodiscard]] QMenu& menu() const { return *menuButton_->menu(); }
+  /// Which sections are folded.
+  void saveFolds(QSettings& settings) const;
+  void restoreFolds(const QSettings& settings);
   [[nodiscard]] QSize sizeHint() const override { return {384, 600}; }
 
  private:
@@ -40,18 +44,16 @@ class EventPanel final : public QScrollArea {
   FactGrid* modelFacts_;
   FactGrid* keyFacts_;
   QLabel* chain_;
-  QWidget* occupancyDivider_;
   QLabel* gpuNote_;
   GpuChooser* gpuChooser_;
-  QLabel* occupancyFold_;
   OccupancyView* occupancy_;
-  QWidget* detailsDivider_;
   FactGrid* otherFacts_;
   QLabel* fullName_;
+  FoldSection* modelSection_;
+  FoldSection* occupancySection_;
+  FoldSection* moreSection_;
   std::vector<EventRef> chainEvents_;
   bool showsWholeChain_ = false;
-  /// A library has chosen its kernel's occupancy, so that is folded at first.
-  bool unfoldsOccupancy_ = false;
   LatestTask findingModelFacts_;
 };
 

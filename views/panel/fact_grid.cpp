@@ -1,9 +1,44 @@
 #include "views/panel/fact_grid.h"
 
+#include <array>
+
 #include "timeline/base/text.h"
+#include "timeline/model/idle_cause.h"
 #include "views/common/qt_text.h"
 
 namespace warpline {
+
+namespace {
+
+/// For the facts that are no fields, by the start of their labels.
+constexpr auto kFactHelp = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"Operator", "The innermost operator that launched it"},
+    {"Module", "The innermost modules that it was launched in"},
+    {"Shapes", "The shapes and types of the operator's inputs"},
+    {"Rate", "The operator's FLOPs or bytes, computed from its shapes, over its kernel time"},
+    {"Its ", "The operator's FLOPs or bytes, computed from its shapes, over the time of all its kernels"},
+    {"Forward", "The operator of the forward pass that this is the gradient of"},
+    {"Backward", "The operator that computes its gradient"},
+    {"Collective", "The operation, the size of its message, and the ranks that take part"},
+    {"Rank ", "The kernel of the same collective on that rank, and how long it took there"},
+    {"Waited for", "The kernel that ended the gap"},
+    {"Launched by", "The CUDA call that queued that kernel"},
+    {"Start", "When the last kernel before the gap ended"},
+    {"End", "When the first kernel after the gap started"},
+});
+
+std::string_view helpFor(const Fact& fact) {
+  if (!fact.help.empty()) return fact.help;
+  for (const auto& [label, help] : kFactHelp) {
+    if (fact.label.starts_with(label)) return help;
+  }
+  for (const IdleCauseInfo& cause : kIdleCauses) {
+    if (fact.label.starts_with(cause.title)) return cause.meaning;
+  }
+  return {};
+}
+
+}  // namespace
 
 FactGrid::FactGrid(const QString& name) : grid_(new QGridLayout(this)) {
   setObjectName(name);
@@ -38,6 +73,8 @@ void FactGrid::setFacts(std::vector<Fact> facts) {
     const auto& [label, value] = rows_[row];
     if (row < facts_.size()) {
       label->setText(toQt(oneLine(facts_[row].label, kLongestLabel)));
+      label->setToolTip(plainTip(toQt(helpFor(facts_[row]))));
+      value->setHelp(toQt(helpFor(facts_[row])));
       value->setFullText(toQt(facts_[row].value), facts_[row].link.has_value());
     }
     label->setVisible(row < facts_.size());

@@ -17,10 +17,15 @@ Built project(const Trace& trace, TraceId id, const Job& job) {
   const auto store = std::make_shared<LaneStore>(LaneStore::Kind::Derived, count);
   Built built{id, store, &store->columns(), {}};
   for (const auto& [context, ranges] : contexts) {
-    ScratchArray<RawEvent> references(ranges.size());
-    for (const ProjectedRange& range : ranges) references.append(referenceTo(trace.event(range.range), range.span));
-    built.contexts[context] = {
-        {.lanes = {built.columns, store->addRow(context, references.span(), Packing::Nested, job)}}};
+    // By their depth on the thread, since work that overlaps on the GPU does not make one range part of another.
+    std::map<std::uint32_t, std::vector<const ProjectedRange*>> depths;
+    for (const ProjectedRange& range : ranges) depths[range.depth].push_back(&range);
+    std::vector<ExtraLanes::NamedLanes>& levels = built.contexts[context];
+    for (const auto& [depth, level] : depths) {
+      ScratchArray<RawEvent> references(level.size());
+      for (const ProjectedRange* range : level) references.append(referenceTo(trace.event(range->range), range->span));
+      levels.push_back({.lanes = {built.columns, store->addRow(context, references.span(), Packing::FirstFree, job)}});
+    }
   }
   store->buildIndex(trace.nameCount(), job);
   return built;
@@ -118,9 +123,11 @@ void ExtraLanes::split(const std::set<RowRef>& contexts) {
       });
 }
 
-LaneList ExtraLanes::projectedOn(RowRef context) const {
-  const std::span<const NamedLanes> found = find(projected_, context);
-  return found.empty() ? LaneList() : found[0].lanes;
+LaneList ExtraLanes::projectedOn(RowRef context, std::size_t mostLevels) const {
+  const std::span<const NamedLanes> levels = find(projected_, context);
+  if (levels.empty()) return {};
+  return {levels[0].lanes.columns,
+          {levels[0].lanes.numbers.first, levels[std::min(mostLevels, levels.size()) - 1].lanes.numbers.last}};
 }
 
 std::span<const ExtraLanes::NamedLanes> ExtraLanes::kernelsOf(RowRef context) const { return find(byKernel_, context); }

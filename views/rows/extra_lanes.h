@@ -2,6 +2,7 @@
 
 #include <QObject>
 
+#include <limits>
 #include <map>
 #include <memory>
 #include <set>
@@ -29,7 +30,7 @@ class ExtraLanes final : public QObject {
     TraceId trace{};
     std::shared_ptr<const LaneStore> store;
     const LaneColumns* columns = nullptr;
-    /// For each context; by kernel, heaviest first.
+    /// For each context; by kernel, heaviest first, or by level of nesting.
     std::map<RowId, std::vector<NamedLanes>> contexts;
   };
 
@@ -40,7 +41,8 @@ class ExtraLanes final : public QObject {
   void split(const std::set<RowRef>& contexts);
 
   /// Both are empty until they are built.
-  [[nodiscard]] LaneList projectedOn(RowRef context) const;
+  [[nodiscard]] LaneList projectedOn(RowRef context,
+                                     std::size_t mostLevels = std::numeric_limits<std::size_t>::max()) const;
   [[nodiscard]] std::span<const NamedLanes> kernelsOf(RowRef context) const;
   [[nodiscard]] std::vector<Built> all() const;
 

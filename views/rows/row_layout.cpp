@@ -24,8 +24,6 @@ struct Nesting {
   std::uint32_t opensUpTo;
 };
 
-constexpr Nesting kProjection{2, 0};
-
 Nesting nestingOf(RowKind kind) {
   if (kind == RowKind::Overhead || kind == RowKind::MirroredRanges || kind == RowKind::OsCalls) return {1, 0};
   return {3, kind == RowKind::Python ? 0U : 8U};
@@ -46,8 +44,6 @@ class Layout {
     for (const LineKey& key : choices_.pinned) addPinned(key);
     addTraces({.matches = filter_.empty(), .isChosen = !choices_.only});
     if (choices_.hidesRows()) add({.key = {.role = LineRole::HiddenRows}, .height = kHeading});
-    int top = 0;
-    for (Line& line : lines_) line.top = std::exchange(top, top + line.height);
     return std::move(lines_);
   }
 
@@ -60,11 +56,7 @@ class Layout {
 
   [[nodiscard]] const Row& rowOf(RowRef row) const { return traces_[row.trace].row(row.row); }
 
-  void add(Line line) {
-    if (const auto height = choices_.heights.find(line.key); height != choices_.heights.end())
-      line.height = height->second;
-    lines_.push_back(line);
-  }
+  void add(const Line& line) { lines_.push_back(line); }
 
   [[nodiscard]] bool isOpen(const LineKey& key, bool byDefault) const {
     const auto chosen = choices_.open.find(key);
@@ -78,6 +70,13 @@ class Layout {
     if (line.expander == Expander::Closed) line.lanes.numbers.last = lanes.numbers.first + nesting.lanesWhenClosed;
     line.height = 2 + static_cast<int>(std::min<std::uint32_t>(line.lanes.size(), 100'000)) * (kSlim - 2);
     return line;
+  }
+
+  /// While it is closed, it shows the two outer levels, with the lanes that their overlap needs.
+  [[nodiscard]] Line projectionLine(RowRef context) const {
+    constexpr std::uint32_t kMostLanes = 5;
+    return nestedLine({context, LineRole::Projection}, extra_.projectedOn(context),
+                      {std::min(extra_.projectedOn(context, 2).size(), kMostLanes), 0});
   }
 
   /// A closed thread still shows the top lane of its most telling row.
@@ -140,7 +139,7 @@ class Layout {
     if (key.role == LineRole::Row) line = rowLine(key.row, false);
     if (key.role == LineRole::Row && rowOf(key.row).kind == RowKind::Thread) line->lanes = previewOf(key.row);
     if (key.role == LineRole::Idle) line = idleLine(key.row);
-    if (key.role == LineRole::Projection) line = nestedLine(key, extra_.projectedOn(key.row), kProjection);
+    if (key.role == LineRole::Projection) line = projectionLine(key.row);
     for (const ExtraLanes::NamedLanes& kernel : extra_.kernelsOf(key.row)) {
       if (key.role == LineRole::Kernel && kernel.name == key.kernel) line = kernelLine(key.row, kernel);
     }
@@ -189,9 +188,8 @@ class Layout {
   }
 
   void addProjection(RowRef context, int depth, Inherited inherited) {
-    const LaneList lanes = extra_.projectedOn(context);
-    if (lanes.size() > 0)
-      addExtraLine(nestedLine({context, LineRole::Projection}, lanes, kProjection), depth, inherited, "Ranges");
+    if (const Line line = projectionLine(context); line.lanes.size() > 0)
+      addExtraLine(line, depth, inherited, "Ranges");
   }
 
   /// Decides how many of `count` children are unfolded, of which the first `active` are active.
@@ -307,6 +305,47 @@ std::vector<RowId> orderedChildren(const Trace& trace, RowRef parent, const RowC
 std::vector<Line> layOutRows(const TraceSet& traces, const ExtraLanes& extra, const RowChoices& choices,
                              std::string_view filter) {
   return Layout(traces, extra, choices, filter).run();
+}
+
+namespace {
+
+/// How much of its height a line gains at a growth of 1. The GPU's work gains the most.
+double appetiteOf(const TraceSet& traces, const Line& line) {
+  if (line.key.role >= LineRole::Fold) return 0;
+  if (line.key.role == LineRole::Projection) return 0.5;
+  if (line.key.role != LineRole::Row) return 1;
+  const Row& row = traces[line.key.row.trace].row(line.key.row.row);
+  if (row.kind == RowKind::Counter) return 1;
+  if (line.lanes.size() == 0) return 0;
+  return row.kind == RowKind::Context || row.kind == RowKind::Stream ? 1 : 0.5;
+}
+
+}  // namespace
+
+double growthToFill(const TraceSet& traces, std::span<const Line> lines, int room) {
+  constexpr double kMostGrowth = 2.5;
+  double free = room;
+  double wanted = 0;
+  for (const Line& line : lines) {
+    free -= line.height;
+    wanted += line.height * appetiteOf(traces, line);
+  }
+  return wanted > 0 ? std::clamp(free / wanted, 0.0, kMostGrowth) : 0;
+}
+
+void stackLines(const TraceSet& traces, const RowChoices& choices, double growth, std::span<Line> lines) {
+  int top = 0;
+  // For each depth, where the present run of lines at that depth or deeper began.
+  std::vector<int> groupTops;
+  for (Line& line : lines) {
+    const auto chosen = choices.heights.find(line.key);
+    line.height = chosen != choices.heights.end()
+                      ? chosen->second
+                      : line.height + static_cast<int>(line.height * growth * appetiteOf(traces, line));
+    groupTops.resize(static_cast<std::size_t>(line.depth) + 1, top);
+    line.groupTop = groupTops.back();
+    line.top = std::exchange(top, top + line.height);
+  }
 }
 
 }  // namespace warpline

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -56,6 +57,8 @@ struct Line {
   int top = 0;
   int height = 0;
   int depth = 0;
+  /// The top of the first of its siblings.
+  int groupTop = 0;
   LaneList lanes;
   Expander expander = Expander::None;
   bool isPinned = false;
@@ -74,10 +77,15 @@ inline constexpr std::size_t kUnfoldedAtFirst = 8;
 inline constexpr int kShortestLine = 8;
 inline constexpr int kTallestLine = 1200;
 
-/// The lines to show, pinned ones first. The cost follows the lines: a folded or hidden row is never visited, unless
-/// there is a filter, which finds rows by name or id wherever they are.
+/// The lines to show, pinned ones first, at their least heights and not yet stacked. The cost follows the lines: a
+/// folded or hidden row is never visited, unless there is a filter, which finds rows by name or id wherever they are.
 [[nodiscard]] std::vector<Line> layOutRows(const TraceSet& traces, const ExtraLanes& extra, const RowChoices& choices,
                                            std::string_view filter);
+
+/// How far lines that are not yet stacked can grow within `room` pixels. It is 0 where they fill that already.
+[[nodiscard]] double growthToFill(const TraceSet& traces, std::span<const Line> lines, int room);
+/// Gives each line its place, and the height that the user chose or else that of this growth.
+void stackLines(const TraceSet& traces, const RowChoices& choices, double growth, std::span<Line> lines);
 
 /// A row's children in the order that they are shown, hidden ones included.
 [[nodiscard]] std::vector<RowId> orderedChildren(const Trace& trace, RowRef parent, const RowChoices& choices);

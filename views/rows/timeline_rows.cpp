@@ -1,6 +1,7 @@
 #include "views/rows/timeline_rows.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "timeline/query/hit_test.h"
 
@@ -19,23 +20,35 @@ void moveToPlaceOf(std::vector<T>& list, const T& moved, const T& target) {
 }  // namespace
 
 TimelineRows::TimelineRows(ExtraLanes& extra) : extra_(extra) {
-  connect(&extra, &ExtraLanes::changed, this, &TimelineRows::layOut);
+  connect(&extra, &ExtraLanes::changed, this, [this] { layOut(Growth::Refitted); });
 }
 
 void TimelineRows::reset(std::shared_ptr<const TraceSet> traces, RowChoices choices) {
   traces_ = std::move(traces);
   choices_ = std::move(choices);
   lines_.clear();
+  others_.clear();
   current_ = std::numeric_limits<std::size_t>::max();
-  layOut();
+  layOut(Growth::Refitted);
 }
 
-void TimelineRows::layOut() {
+void TimelineRows::setRoom(int height) {
+  if (std::exchange(room_, height) != height) layOut(Growth::Refitted);
+}
+
+void TimelineRows::layOut(Growth growth) {
   if (!traces_) return;
   const bool hadCurrent = current() != nullptr;
   const Line before = hadCurrent ? *current() : Line();
   extra_.split(choices_.byKernel);
   lines_ = layOutRows(*traces_, extra_, choices_, filter_.toStdString());
+  if (growth == Growth::Refitted) growth_ = growthToFill(*traces_, lines_, room_);
+  stackLines(*traces_, choices_, growth_, lines_);
+  openFolds_.clear();
+  for (const Line& line : lines_) {
+    if (line.key.role == LineRole::Fold && line.unfolded > line.unfoldedAtFirst) openFolds_.push_back(&line);
+  }
+  std::erase_if(others_, [this](const LineKey& key) { return find(key) == nullptr; });
   if (hadCurrent) {
     const auto same = std::ranges::find_if(
         lines_, [&](const Line& line) { return line.key == before.key && line.isPinned == before.isPinned; });
@@ -65,11 +78,12 @@ const Line* TimelineRows::nearestLine(RowRef row) const {
 void TimelineRows::setFilter(const QString& filter) {
   if (filter == filter_) return;
   filter_ = filter;
-  layOut();
+  layOut(Growth::Refitted);
   Q_EMIT filterChanged();
 }
 
 void TimelineRows::setCurrent(const Line* line) {
+  others_.clear();
   current_ = line == nullptr ? std::numeric_limits<std::size_t>::max() : static_cast<std::size_t>(line - lines_.data());
   Q_EMIT currentChanged();
 }
@@ -78,6 +92,33 @@ void TimelineRows::moveCurrent(int step) {
   if (lines_.empty()) return;
   const std::ptrdiff_t wanted = current() == nullptr ? 0 : current() - lines_.data() + step;
   setCurrent(lines_.data() + std::clamp<std::ptrdiff_t>(wanted, 0, std::ssize(lines_) - 1));
+}
+
+std::vector<LineKey> TimelineRows::selected() const {
+  std::vector<LineKey> keys;
+  for (const Line& line : lines_) {
+    if (line.key.role < LineRole::Fold && isSelected(line) && std::ranges::count(keys, line.key) == 0)
+      keys.push_back(line.key);
+  }
+  return keys;
+}
+
+void TimelineRows::toggleSelected(const Line& line) {
+  if (current() != nullptr) others_.insert(current()->key);
+  const Line* next = &line;
+  if (others_.erase(line.key) > 0 && !others_.empty()) next = find(*others_.begin());
+  others_.erase(next->key);
+  current_ = static_cast<std::size_t>(next - lines_.data());
+  Q_EMIT currentChanged();
+}
+
+void TimelineRows::selectUpTo(const Line& line) {
+  const auto last = static_cast<std::size_t>(&line - lines_.data());
+  const std::size_t first = current() == nullptr ? last : current_;
+  for (std::size_t i = std::min(first, last); i <= std::max(first, last); ++i) others_.insert(lines_[i].key);
+  others_.erase(line.key);
+  current_ = last;
+  Q_EMIT currentChanged();
 }
 
 const Line* TimelineRows::currentRowLine() const {
@@ -119,23 +160,23 @@ void TimelineRows::unfold(Unfolding how) {
 }
 
 void TimelineRows::hide() {
-  const Line* line = currentRowLine();
-  if (line == nullptr) return;
-  choices_.hidden.insert(line->key);
-  std::erase(choices_.pinned, line->key);
-  layOut();
+  for (const LineKey& key : selected()) {
+    choices_.hidden.insert(key);
+    std::erase(choices_.pinned, key);
+  }
+  layOut(Growth::Refitted);
 }
 
 void TimelineRows::hideOthers() {
   if (currentRowLine() == nullptr) return;
   choices_.only = current()->key;
-  layOut();
+  layOut(Growth::Refitted);
 }
 
 void TimelineRows::showHidden() {
   choices_.hidden.clear();
   choices_.only.reset();
-  layOut();
+  layOut(Growth::Refitted);
 }
 
 bool TimelineRows::isPinned() const {
@@ -143,9 +184,11 @@ bool TimelineRows::isPinned() const {
 }
 
 void TimelineRows::togglePin() {
-  const Line* line = currentRowLine();
-  if (line == nullptr) return;
-  if (std::erase(choices_.pinned, line->key) == 0) choices_.pinned.push_back(line->key);
+  const bool pins = !isPinned();
+  for (const LineKey& key : selected()) {
+    std::erase(choices_.pinned, key);
+    if (pins) choices_.pinned.push_back(key);
+  }
   layOut();
 }
 
@@ -197,14 +240,13 @@ void TimelineRows::moveBy(int step) {
 }
 
 void TimelineRows::setHeight(int height) {
-  if (currentRowLine() == nullptr) return;
-  choices_.heights[current()->key] = std::clamp(height, kShortestLine, kTallestLine);
+  for (const LineKey& key : selected()) choices_.heights[key] = std::clamp(height, kShortestLine, kTallestLine);
   layOut();
 }
 
 void TimelineRows::restoreDefaults() {
   choices_ = {};
-  layOut();
+  layOut(Growth::Refitted);
 }
 
 const Line* TimelineRows::lineShowing(EventRef event) const {
@@ -242,6 +284,8 @@ void TimelineRows::reveal(EventRef event) {
     Q_EMIT filterChanged();
   }
   setCurrent(lineShowing(event));
+  if (current() != nullptr)
+    Q_EMIT laneWanted(findInLanes(current()->lanes, event.event, traces_->event(event).start).value().lane);
 }
 
 }  // namespace warpline

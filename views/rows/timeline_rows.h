@@ -24,6 +24,11 @@ class TimelineRows final : public QObject {
   /// The line that shows a row's events; or the nearest line above it, or its fold.
   [[nodiscard]] const Line* nearestLine(RowRef row) const;
 
+  /// The folds that offer Show less, from the top.
+  [[nodiscard]] const std::vector<const Line*>& openFolds() const { return openFolds_; }
+  /// The lines grow to fill this many pixels.
+  void setRoom(int height);
+
   void setFilter(const QString& filter);
   [[nodiscard]] const QString& filter() const { return filter_; }
 
@@ -31,6 +36,13 @@ class TimelineRows final : public QObject {
   [[nodiscard]] const Line* current() const { return current_ < lines_.size() ? &lines_[current_] : nullptr; }
   void setCurrent(const Line* line);
   void moveCurrent(int step);
+  /// Hiding, pinning, resizing and the scope act on these: the current row, and any that are selected with it.
+  [[nodiscard]] std::vector<LineKey> selected() const;
+  [[nodiscard]] bool isSelected(const Line& line) const { return &line == current() || others_.contains(line.key); }
+  /// Adds a line to them and makes it the current one, or takes it out.
+  void toggleSelected(const Line& line);
+  /// Adds all lines from the current one to this one.
+  void selectUpTo(const Line& line);
 
   /// Opens or closes a row, unfolds more of a fold, or shows the hidden rows.
   void activate();
@@ -61,9 +73,13 @@ class TimelineRows final : public QObject {
   void filterChanged();
   /// The view should bring the current line into sight.
   void currentChanged();
+  /// And of a line with many lanes, this one.
+  void laneWanted(std::uint32_t lane);
 
  private:
-  void layOut();
+  /// Opening or resizing a row keeps the growth, so that the rows above it stay where they are.
+  enum class Growth : std::uint8_t { Kept, Refitted };
+  void layOut(Growth growth = Growth::Kept);
   [[nodiscard]] const Line* currentFold() const;
   [[nodiscard]] const Line* currentRowLine() const;
   [[nodiscard]] const Line* lineShowing(EventRef event) const;
@@ -73,6 +89,10 @@ class TimelineRows final : public QObject {
   RowChoices choices_;
   QString filter_;
   std::vector<Line> lines_;
+  std::vector<const Line*> openFolds_;
+  std::set<LineKey> others_;
+  int room_ = 0;
+  double growth_ = 0;
   std::size_t current_ = std::numeric_limits<std::size_t>::max();
 };
 

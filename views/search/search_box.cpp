@@ -22,12 +22,12 @@ SearchBox::SearchBox(Session& session) : session_(session), input_(new QLineEdit
                "Any field or argument works too:  \"In msg nelems\">1000000   \"Input type\"~BFloat16\n"
                "Enter and Shift+Enter step through the matches."));
   input_->setClearButtonEnabled(true);
-  input_->setFixedWidth(280);
+  input_->setFixedWidth(240);
   input_->installEventFilter(this);
   count_->setObjectName("match-count");
   count_->hide();
   auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins({});
+  layout->setContentsMargins(5, 0, 5, 0);
   layout->addWidget(input_);
   layout->addWidget(count_);
   setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);

@@ -64,11 +64,27 @@ void goToTarget(Session& session, const RowTarget& target, Zoom zoom) {
   bringIntoView(session, *target.span, zoom);
 }
 
+void showEvidence(Session& session, const RowTarget& target) {
+  if (!target.event) return goToTarget(session, target, Zoom::Fit);
+  goToEvent(session, *target.event, Zoom::Keep);
+  constexpr double kReadablePixels = 40;
+  const TimeRange span = session.selection()->span;
+  if (span.length().real() < kReadablePixels * session.viewport().nsPerPixel) session.camera().fit(span, 4);
+}
+
 void selectOnLine(Session& session, const Line& line, LanePosition position) {
+  session.select(selectionAt(session, line, position));
+}
+
+Selection selectionAt(const Session& session, const Line& line, LanePosition position) {
   const Lane lane = line.lanes[position.lane];
   const TraceId trace = line.key.row.trace;
-  session.select(Selection{{trace, lane.eventAt(position.index)},
-                           session.traces().clock(trace).toShared(lane.span(position.index))});
+  return {{trace, lane.eventAt(position.index)}, session.traces().clock(trace).toShared(lane.span(position.index))};
+}
+
+Separation separationOf(TimeRange first, TimeRange second) {
+  if (first.end <= second.start) return {{first.end, second.start}};
+  return {{second.start, std::min(first.end, second.end)}, true};
 }
 
 void fitSelection(Session& session) {

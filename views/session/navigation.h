@@ -24,8 +24,19 @@ void goToEvent(Session& session, EventRef event, Zoom zoom);
 void goToGap(Session& session, RowRef gpu, TimeRange window, Zoom zoom);
 /// Goes to what a row of a table or a finding stands for.
 void goToTarget(Session& session, const RowTarget& target, Zoom zoom);
-/// Selects an event as a line shows it.
+/// The same, but zoomed so that it and what lies around it can be read.
+void showEvidence(Session& session, const RowTarget& target);
+/// An event as a line shows it.
+[[nodiscard]] Selection selectionAt(const Session& session, const Line& line, LanePosition position);
 void selectOnLine(Session& session, const Line& line, LanePosition position);
+/// The pause between two events, or the time that they share.
+struct Separation {
+  TimeRange span;
+  bool overlaps = false;
+};
+/// `first` must not start after `second`.
+[[nodiscard]] Separation separationOf(TimeRange first, TimeRange second);
+
 void fitSelection(Session& session);
 /// Clears one thing at a time: the selected time, then the highlight, then the selected event.
 void clearSomething(Session& session);

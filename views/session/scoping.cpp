@@ -1,6 +1,8 @@
 #include "views/session/scoping.h"
 
 #include "timeline/analysis/steps/steps.h"
+#include "timeline/base/units.h"
+#include "timeline/query/event_group.h"
 #include "views/session/navigation.h"
 
 namespace warpline {
@@ -21,6 +23,22 @@ void leaveOutWarmUp(Session& session, std::optional<Side> side) {
               side ? "No step repeats in one of the runs, so it has no warm-up to leave out." : kNoWarmUp);
         session.setScope(ScopeMode::WithoutWarmUp, {.time = {*end, kAllTime.end}, .side = side, .followsWarmUp = true});
       });
+}
+
+bool hasGpuWork(const Session& session, const LineKey& key) {
+  if (key.role >= LineRole::Fold) return false;
+  const RowKind kind = session.traces()[key.row.trace].row(key.row.row).kind;
+  return kind == RowKind::Gpu || kind == RowKind::Context || kind == RowKind::Stream;
+}
+
+/// `rows` without the selected rows if it has the current one, and else with them.
+std::vector<RowRef> withSelectedToggled(const Session& session, std::vector<RowRef> rows) {
+  const bool adds = std::ranges::count(rows, session.rows().current()->key.row) == 0;
+  for (const LineKey& key : session.rows().selected()) {
+    std::erase(rows, key.row);
+    if (adds && hasGpuWork(session, key)) rows.push_back(key.row);
+  }
+  return rows;
 }
 
 }  // namespace
@@ -59,17 +77,34 @@ void scopeToSelectedRange(Session& session) {
 
 bool canScopeToRow(const Session& session) {
   const Line* line = session.rows().current();
-  if (line == nullptr || line->key.role >= LineRole::Fold) return false;
-  const RowKind kind = session.traces()[line->key.row.trace].row(line->key.row.row).kind;
-  return kind == RowKind::Gpu || kind == RowKind::Context || kind == RowKind::Stream;
+  return line != nullptr && hasGpuWork(session, line->key);
+}
+
+void toggleRowExcluded(Session& session) {
+  if (canScopeToRow(session)) session.excludeRows(withSelectedToggled(session, session.request().scope.excludedRows));
+}
+
+void scopeToSelectedEvents(Session& session) {
+  EventGroup::Partition partition(session.traces().size());
+  std::int64_t count = 0;
+  for (const Selection& one : session.selectedEvents()) {
+    if (!isGpuWork(session.traces().kindOf(one.event))) continue;
+    std::vector<std::uint32_t>& parts = partition[indexOf(one.event.trace)];
+    parts.resize(std::max<std::size_t>(parts.size(), indexOf(one.event.event) + 1), EventGroup::kNoPart);
+    parts[indexOf(one.event.event)] = 0;
+    ++count;
+  }
+  if (count == 0) return Q_EMIT session.statusMessage("Select some kernels or copies first, with Ctrl+click.");
+  session.setScope(ScopeMode::Range, {.group = std::make_shared<const EventGroup>(EventGroup{
+                                          formatCount(count, "selected event"),
+                                          std::make_shared<const EventGroup::Partition>(std::move(partition)),
+                                          {0}})});
 }
 
 void toggleRowInScope(Session& session) {
   if (!canScopeToRow(session))
     return Q_EMIT session.statusMessage("Choose the row of a GPU, a context or a stream first.");
-  Scope scope{.rows = session.request().scope.rows};
-  const RowRef row = session.rows().current()->key.row;
-  if (std::erase(scope.rows, row) == 0) scope.rows.push_back(row);
+  const Scope scope{.rows = withSelectedToggled(session, session.request().scope.rows)};
   session.setScope(scope.rows.empty() ? ScopeMode::WholeTrace : ScopeMode::Rows, scope);
 }
 

@@ -13,7 +13,11 @@ void scopeToSelectedRange(Session& session);
 void scopeWithoutWarmUp(Session& session);
 /// Turns to one run of a comparison. A range or row of the other is let go.
 void scopeToSide(Session& session, Side side);
-/// Adds the current row to the chosen rows, or takes it out.
+/// The GPU work among the selected events.
+void scopeToSelectedEvents(Session& session);
+/// Leaves the selected rows out of the scope, or takes them back in.
+void toggleRowExcluded(Session& session);
+/// Adds the selected rows to those of the scope, or takes them out.
 void toggleRowInScope(Session& session);
 [[nodiscard]] bool canScopeToRow(const Session& session);
 

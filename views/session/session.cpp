@@ -4,7 +4,9 @@
 
 #include <utility>
 
+#include "timeline/analysis/steps/steps.h"
 #include "timeline/query/range_ownership.h"
+#include "views/session/opening_view.h"
 
 namespace warpline {
 
@@ -31,7 +33,8 @@ Session::Session()
       colors_(request_, ColorScheme{.theme = currentTheme().id}),
       selecting_(background_),
       scoping_(background_),
-      findingOwnership_(background_) {
+      findingOwnership_(background_),
+      findingSteps_(background_) {
   scopeDelay_.setSingleShot(true);
   scopeDelay_.setInterval(120);
   connect(&scopeDelay_, &QTimer::timeout, this, [this] {
@@ -60,11 +63,14 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     scopeMode_ = ScopeMode::WholeTrace;
 
     selection_.reset();
+    alsoSelected_.clear();
     timeSelection_.reset();
     gap_.reset();
     selecting_.cancel();
     scoping_.cancel();
     hasRangeOwnership_ = false;
+    steps_.reset();
+    typicalKernels_.clear();
     if (request_.traces->isComparison()) request_.scope.side = Side::After;
     highlighter_.clear();
     setBookmarks(std::move(state.bookmarks));
@@ -78,6 +84,9 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     const bool keepsView = state.view && !state.view->clippedTo(extent).empty();
     camera_.reset(extent, keepsView ? *state.view : TimeRange{busiest.start - margin, busiest.end + margin});
     selectHeaviestKernel(!state.view);
+    if (state.selected) selection_ = {*state.selected, request_.traces->spanOf(*state.selected)};
+    timeSelection_ = state.selectedTime;
+    findOpeningSteps(!keepsView);
   }
   findingOwnership_.start(
       [traces = request_.traces](const Job& job) {
@@ -100,6 +109,29 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
   Q_EMIT requestChanged();
   Q_EMIT selectionChanged();
   Q_EMIT bookmarksChanged();
+}
+
+void Session::findOpeningSteps(bool movesView) {
+  findingSteps_.start(
+      [request = request_, kernel = selection_](const Job& job) {
+        auto steps = std::make_shared<const Steps>(findSteps(request, job));
+        return std::pair(steps, openingViewOf(*request.traces, *steps, kernel ? kernel->event.trace : TraceId{}));
+      },
+      [this, movesView,
+       kernel = selection_](const std::pair<std::shared_ptr<const Steps>, std::optional<OpeningView>>& found) {
+        steps_ = found.first;
+        if (found.second) {
+          typicalKernels_ = found.second->kernelTimes;
+          setColorScheme(colors_.scheme());
+        }
+        const bool isUntouched =
+            !camera_.canGoBack() && !camera_.canGoForward() && selection_ == kernel && !timeSelection_;
+        if (const std::optional<OpeningView>& view = found.second; view && movesView && isUntouched) {
+          camera_.reset(traces().extent(), view->time);
+          if (view->kernel) select(Selection{*view->kernel, traces().spanOf(*view->kernel)});
+        }
+        Q_EMIT stepsFound();
+      });
 }
 
 void Session::selectHeaviestKernel(bool opensItsContext) {
@@ -136,11 +168,42 @@ std::optional<EventRef> Session::selectedKernel() const {
 void Session::select(std::optional<Selection> selection) {
   selecting_.cancel();
   const bool hadGap = std::exchange(gap_, std::nullopt).has_value();
-  if (std::exchange(selection_, selection) != selection || hadGap) Q_EMIT selectionChanged();
+  const bool hadOthers = !std::exchange(alsoSelected_, {}).empty();
+  if (std::exchange(selection_, selection) != selection || hadGap || hadOthers) Q_EMIT selectionChanged();
+}
+
+void Session::toggleSelected(const Selection& selection) {
+  if (!selection_) return select(selection);
+  alsoSelected_.push_back(*std::exchange(selection_, std::nullopt));
+  if (std::erase(alsoSelected_, selection) == 0) alsoSelected_.push_back(selection);
+  if (!alsoSelected_.empty()) {
+    selection_ = alsoSelected_.back();
+    alsoSelected_.pop_back();
+  }
+  Q_EMIT selectionChanged();
+}
+
+std::vector<Selection> Session::selectedEvents() const {
+  std::vector<Selection> events = alsoSelected_;
+  if (selection_) events.push_back(*selection_);
+  std::ranges::stable_sort(events, {}, [](const Selection& one) { return one.span.start; });
+  return events;
+}
+
+void Session::setRulerOrigin(RulerOrigin origin) {
+  rulerOrigin_ = origin;
+  Q_EMIT rulerChanged();
+}
+
+void Session::excludeRows(std::vector<RowRef> rows) {
+  request_.scope.excludedRows = std::move(rows);
+  if (highlighter_.isPath()) highlighter_.showPath(request_);
+  Q_EMIT requestChanged();
 }
 
 void Session::selectGap(GapExplanation gap) {
   selection_.reset();
+  alsoSelected_.clear();
   gap_ = std::move(gap);
   selectTime(gap_->span);
   Q_EMIT selectionChanged();
@@ -152,7 +215,10 @@ void Session::selectTime(std::optional<TimeRange> range) {
 
 std::optional<TimeRange> Session::selectedSpan() const {
   if (timeSelection_) return timeSelection_;
-  return selection_ ? std::optional(selection_->span) : std::nullopt;
+  if (!selection_) return std::nullopt;
+  TimeRange span = selection_->span;
+  for (const Selection& other : alsoSelected_) span = span.joinedWith(other.span);
+  return span;
 }
 
 void Session::setScope(ScopeMode mode, Scope fixed) {
@@ -162,6 +228,7 @@ void Session::setScope(ScopeMode mode, Scope fixed) {
   if (!fixed.side) fixed.side = request_.scope.side;
   if (fixed.side && fixed.range) fixed.side = traces().side(fixed.range->trace);
   if (fixed.side && !fixed.rows.empty()) fixed.side = traces().side(fixed.rows.back().trace);
+  fixed.excludedRows = request_.scope.excludedRows;
   request_.scope = std::move(fixed);
   if (mode == ScopeMode::Visible) request_.scope.time = viewport().visible();
   if (mode == ScopeMode::Selection) request_.scope.time = selectedSpan().value_or(TimeRange{});
@@ -201,7 +268,7 @@ void Session::showPrediction(Changes changes) {
 }
 
 void Session::setColorScheme(const ColorScheme& scheme) {
-  colors_ = EventColors(request_, scheme);
+  colors_ = EventColors(request_, scheme, typicalKernels_);
   Q_EMIT colorsChanged();
 }
 

@@ -7,6 +7,7 @@
 
 #include "timeline/analysis/gaps/gap_explanation.h"
 #include "timeline/analysis/replay/change.h"
+#include "timeline/analysis/steps/step.h"
 #include "views/rows/timeline_rows.h"
 #include "views/session/camera.h"
 #include "views/session/highlighter.h"
@@ -25,6 +26,9 @@ struct Selection {
 
 enum class ScopeMode : std::uint8_t { WholeTrace, Visible, Selection, Range, Rows, WithoutWarmUp };
 
+/// What the ruler counts from.
+enum class RulerOrigin : std::uint8_t { Trace, Selection, Step };
+
 /// All that the views share. They talk to it, and never to each other.
 class Session final : public QObject {
   Q_OBJECT
@@ -32,7 +36,8 @@ class Session final : public QObject {
  public:
   Session();
 
-  /// Without a view in `state`, it opens on the busiest stretch. The heaviest kernel's median launch is selected.
+  /// Without a view in `state`, it opens on the busiest stretch, and turns to a few typical steps once those are found.
+  /// A launch of the heaviest kernel is selected.
   void open(std::shared_ptr<const TraceSet> traces, ViewState state = {});
   [[nodiscard]] ViewState viewState() const;
   [[nodiscard]] bool hasTraces() const { return traces().size() > 0; }
@@ -41,6 +46,10 @@ class Session final : public QObject {
   [[nodiscard]] const ReportRequest& request() const { return request_; }
   /// A worker builds it a moment after opening. Until then, the window's thread must not ask for it.
   [[nodiscard]] bool hasRangeOwnership() const { return hasRangeOwnership_; }
+  /// True until a worker has found that nothing repeats.
+  [[nodiscard]] bool mayHaveSteps() const { return !steps_ || !steps_->all.empty(); }
+  /// Null until that worker is done.
+  [[nodiscard]] const Steps* steps() const { return steps_.get(); }
   /// For short work whose result is a selection, or a scope. Any choice that is made meanwhile cancels it.
   [[nodiscard]] LatestTask& selecting() { return selecting_; }
   [[nodiscard]] LatestTask& scoping() { return scoping_; }
@@ -57,13 +66,22 @@ class Session final : public QObject {
   [[nodiscard]] const std::optional<Selection>& selection() const { return selection_; }
   [[nodiscard]] std::optional<EventRef> selectedKernel() const;
   void select(std::optional<Selection> selection);
+  /// The events that were selected before selection() and are still selected with it.
+  [[nodiscard]] const std::vector<Selection>& alsoSelected() const { return alsoSelected_; }
+  /// Adds an event to those that are selected, or takes it out.
+  void toggleSelected(const Selection& selection);
+  /// All of them, by start.
+  [[nodiscard]] std::vector<Selection> selectedEvents() const;
   /// A gap is selected in place of an event, and with it its time.
   [[nodiscard]] const std::optional<GapExplanation>& gap() const { return gap_; }
   void selectGap(GapExplanation gap);
   [[nodiscard]] const std::optional<TimeRange>& timeSelection() const { return timeSelection_; }
   void selectTime(std::optional<TimeRange> range);
-  /// The selected stretch of time, or else that of the selected event.
+  /// The selected stretch of time, or else that of the selected events.
   [[nodiscard]] std::optional<TimeRange> selectedSpan() const;
+
+  [[nodiscard]] RulerOrigin rulerOrigin() const { return rulerOrigin_; }
+  void setRulerOrigin(RulerOrigin origin);
 
   [[nodiscard]] ScopeMode scopeMode() const { return scopeMode_; }
   /// False until the user has set one, even if that is the whole trace.
@@ -71,6 +89,8 @@ class Session final : public QObject {
   /// `fixed` is the scope, unless the mode follows the view or the selection. Without a side of its own, it takes that
   /// of its range or rows, or else the one from before.
   void setScope(ScopeMode mode, Scope fixed = {});
+  /// They stay out of every later scope too.
+  void excludeRows(std::vector<RowRef> rows);
   /// One of ReportRequest::options, for all reports.
   void setOption(std::string_view name, std::string value);
   void assumeGpu(std::optional<ComputeCapability> capability);
@@ -94,8 +114,12 @@ class Session final : public QObject {
   void ownershipFound();
   void selectionChanged();
   void timeSelectionChanged();
+  void rulerChanged();
   void requestChanged();
   void changesChanged();
+  void stepsFound();
+  /// The window should bring up the tab with this id.
+  void tabWanted(std::string_view id);
   void predictionWanted();
   void colorsChanged();
   void bookmarksChanged();
@@ -104,6 +128,7 @@ class Session final : public QObject {
 
  private:
   void followScope();
+  void findOpeningSteps(bool movesView);
   void selectHeaviestKernel(bool opensItsContext);
 
   mutable Background background_;
@@ -113,6 +138,8 @@ class Session final : public QObject {
   TimelineRows rows_;
   Highlighter highlighter_;
   std::optional<Selection> selection_;
+  std::vector<Selection> alsoSelected_;
+  RulerOrigin rulerOrigin_ = RulerOrigin::Trace;
   std::optional<GapExplanation> gap_;
   std::optional<TimeRange> timeSelection_;
   ScopeMode scopeMode_ = ScopeMode::WholeTrace;
@@ -123,9 +150,12 @@ class Session final : public QObject {
   EventColors colors_;
   std::vector<Bookmark> bookmarks_;
   bool hasRangeOwnership_ = false;
+  std::shared_ptr<const Steps> steps_;
+  KernelTimes typicalKernels_;
   LatestTask selecting_;
   LatestTask scoping_;
   LatestTask findingOwnership_;
+  LatestTask findingSteps_;
 };
 
 }  // namespace warpline

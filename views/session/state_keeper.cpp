@@ -1,25 +1,20 @@
 #include "views/session/state_keeper.h"
 
-#include <fmt/core.h>
-
 #include <utility>
 
-#include "timeline/platform/folders.h"
-#include "timeline/store/interner.h"
 #include "views/common/qt_text.h"
 
 namespace warpline {
 namespace {
 
-std::string readWhole(const Path& path) {
-  File file = File::openToRead(path);
-  std::string text(file.size(), '\0');
-  text.resize(file.read(text));
-  return text;
-}
-
 bool has(const std::vector<Bookmark>& list, const Bookmark& bookmark) {
   return std::ranges::find(list, bookmark) != list.end();
+}
+
+/// False where `file` does not exist.
+bool isNewer(const Path& file, const Path& other) {
+  std::error_code ignored;
+  return std::filesystem::last_write_time(file, ignored) > std::filesystem::last_write_time(other, ignored);
 }
 
 bool isLoadedInPart(const TraceSet& traces) {
@@ -47,26 +42,23 @@ StateKeeper::StateKeeper(Session& session) : session_(session) {
   });
 }
 
-Path StateKeeper::fileFor(const TraceSet& traces) {
-  std::string paths;
-  std::error_code ignored;
-  for (const TraceId id : traces.ids())
-    paths += std::filesystem::weakly_canonical(std::filesystem::absolute(traces.path(id)), ignored).string() + "\n";
-  if (traces.isComparison()) paths += "compared";
-  return dataFolder() / "traces" / fmt::format("{:016x}.json", hashBytes(paths.data(), paths.size()));
-}
-
-void StateKeeper::open(std::shared_ptr<const TraceSet> traces) {
+void StateKeeper::open(std::shared_ptr<const TraceSet> traces, const std::optional<ViewState>& shared) {
   try {
     save();
   } catch (const DamagedCache&) {
     // Bookmarks are saved at once, so all that is lost is the last move of the view.
   }
-  file_ = traces->size() > 0 ? fileFor(*traces) : Path();
+  file_ = traces->size() > 0 ? savedViewFile(*traces) : Path();
   hasReportedFailure_ = false;
   try {
     ViewState state = load(*traces);
     knownBookmarks_ = state.bookmarks;
+    if (shared && !isNewer(file_, traces->path(TraceId{}))) {
+      state = *shared;
+      for (const Bookmark& own : knownBookmarks_) {
+        if (!has(state.bookmarks, own)) state.bookmarks.push_back(own);
+      }
+    }
     session_.open(std::move(traces), std::move(state));
   } catch (const DamagedCache&) {
     // The session does not hold this file's state, so it must not be saved there.
@@ -80,7 +72,7 @@ ViewState StateKeeper::load(const TraceSet& traces) {
   if (file_.empty() || !std::filesystem::exists(file_, ignored)) return {};
   const QString subject = "The saved bookmarks and view in " + fromPath(file_);
   try {
-    return viewStateFromJson(traces, readWhole(file_));
+    return viewStateFromJson(traces, readSavedView(file_));
   } catch (const NewerViewState&) {
     Q_EMIT failed(subject + " are from a newer Warpline. They are left as they are, and changes will not be saved.");
     file_.clear();

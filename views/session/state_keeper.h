@@ -16,11 +16,9 @@ class StateKeeper final : public QObject {
   explicit StateKeeper(Session& session);
 
   /// Saves the state of the open traces, and opens `traces` with theirs.
-  void open(std::shared_ptr<const TraceSet> traces);
+  /// `shared` came with the trace. It holds unless the user has saved a view since the file was written.
+  void open(std::shared_ptr<const TraceSet> traces, const std::optional<ViewState>& shared = {});
   void save();
-
-  /// The file for these traces, which goes by their paths.
-  [[nodiscard]] static Path fileFor(const TraceSet& traces);
 
  Q_SIGNALS:
   void failed(const QString& message);

@@ -93,6 +93,36 @@ TimeRange rangeOf(const Json& json) {
   return range;
 }
 
+/// By its time and name, since an export gives events other ids.
+Json eventToJson(const TraceSet& traces, EventRef event) {
+  Json json = toJson(traces.spanOf(event));
+  json["file"] = indexOf(event.trace);
+  json["name"] = traces.fullName(traces.nameOf(event));
+  return json;
+}
+
+std::optional<EventRef> findEvent(const TraceSet& traces, const Json& json) {
+  const auto file = json.at("file").get<std::size_t>();
+  if (file >= traces.size()) return std::nullopt;
+  const auto id = idAt<TraceId>(file);
+  const auto name = json.at("name").get<std::string>();
+  const TimeRange span = traces.clock(id).toLocal(rangeOf(json));
+  // Clocks that are fitted anew may differ a little.
+  constexpr Duration kTolerance = kMicrosecond * 100;
+  std::optional<EventRef> best;
+  std::int64_t least = kTolerance.ns;
+  for (const Lane lane : traces[id].storedLanes()) {
+    const IndexRange near = lane.startingIn({span.start - kTolerance, span.start + kTolerance});
+    for (std::uint32_t i = near.first; i < near.last; ++i) {
+      const std::int64_t distance = std::abs((lane.start(i) - span.start).ns);
+      if (distance >= least || traces[id].fullName(lane.name(i)) != name) continue;
+      best = {id, lane.eventAt(i)};
+      least = distance;
+    }
+  }
+  return best;
+}
+
 /// One entry for each line that the user has changed.
 Json rowsToJson(const TraceSet& traces, const RowChoices& rows) {
   std::map<LineKey, Json> lines;
@@ -151,13 +181,17 @@ RowChoices rowsFromJson(const TraceSet& traces, const Json& list, std::vector<st
 
 }  // namespace
 
-std::string toJson(const TraceSet& traces, const ViewState& state) {
+std::string toJson(const TraceSet& traces, const ViewState& state, FilePaths paths) {
   Json json{{"version", kViewStateVersion}, {"files", Json::array()}, {"bookmarks", Json::array()}};
-  for (const TraceId id : traces.ids()) json["files"].push_back(traces.path(id));
+  for (const TraceId id : traces.ids()) {
+    if (paths == FilePaths::Written) json["files"].push_back(traces.path(id));
+  }
   for (const Bookmark& bookmark : state.bookmarks)
     json["bookmarks"].emplace_back(toJson(bookmark.span))["note"] = bookmark.note;
   if (state.view) json["view"] = toJson(*state.view);
   if (state.assumedGpu) json["assumed_capability"] = toString(*state.assumedGpu);
+  if (state.selected) json["selected"] = eventToJson(traces, *state.selected);
+  if (state.selectedTime) json["selected_time"] = toJson(*state.selectedTime);
   json["rows"] = rowsToJson(traces, state.rows);
   for (const std::string& line : state.absentRows) json["rows"].push_back(Json::parse(line));
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -172,6 +206,8 @@ ViewState viewStateFromJson(const TraceSet& traces, std::string_view json) {
     for (const Json& bookmark : root.at("bookmarks"))
       state.bookmarks.push_back({rangeOf(bookmark), bookmark.at("note").get<std::string>()});
     if (root.contains("view")) state.view = rangeOf(root["view"]);
+    if (root.contains("selected")) state.selected = findEvent(traces, root["selected"]);
+    if (root.contains("selected_time")) state.selectedTime = rangeOf(root["selected_time"]);
     state.assumedGpu = parseCapability(root.value("assumed_capability", ""));
     return state;
   } catch (const Json::exception& error) {

@@ -5,17 +5,10 @@
 #include <vector>
 
 #include "occupancy/gpu_limits.h"
+#include "timeline/store/saved_view.h"
 #include "views/rows/row_layout.h"
 
 namespace warpline {
-
-/// A stretch of the shared clock, with the user's note.
-struct Bookmark {
-  TimeRange span;
-  std::string note;
-
-  friend bool operator==(const Bookmark&, const Bookmark&) = default;
-};
 
 /// What comes back when a trace is opened again.
 struct ViewState {
@@ -25,10 +18,16 @@ struct ViewState {
   std::optional<ComputeCapability> assumedGpu;
   /// The stored choices, as JSON, for rows that are not open now, as when only a part of the trace is loaded.
   std::vector<std::string> absentRows;
+  /// Only in a view that is shared.
+  std::optional<EventRef> selected;
+  std::optional<TimeRange> selectedTime;
 };
 
+/// A view that is shared does not say where its owner keeps the files.
+enum class FilePaths : std::uint8_t { Written, LeftOut };
+
 /// Rows are written by their names and ids, not by their positions.
-[[nodiscard]] std::string toJson(const TraceSet& traces, const ViewState& state);
+[[nodiscard]] std::string toJson(const TraceSet& traces, const ViewState& state, FilePaths paths = FilePaths::Written);
 
 /// A row is found by its id and name, or if the trace has changed, by either; one that is gone is kept as absent.
 /// Throws an InputError if the text is damaged, or NewerViewState if a later version wrote it.

@@ -1,6 +1,9 @@
 #include "views/tables/summary_page.h"
 
 #include <QGridLayout>
+#include <QRegularExpression>
+
+#include <cmath>
 
 #include "timeline/analysis/statistics/kernel_stats.h"
 #include "timeline/base/text.h"
@@ -10,6 +13,7 @@
 #include "views/rows/line_text.h"
 #include "views/session/navigation.h"
 #include "views/session/scoping.h"
+#include "views/tables/tabs.h"
 #include "views/theme/cause_colors.h"
 #include "views/theme/small_parts.h"
 
@@ -36,6 +40,12 @@ QString tinted(const QString& markup, QRgb color) {
   return "<span style='color:" + QColor(color).name() + "'>" + markup + "</span>";
 }
 
+/// As markup in which no line breaks between a number and its unit.
+QString sentenceMarkup(const std::string& text) {
+  static const QRegularExpression kQuantity(R"((\d[\d.,]* ([nµm]?s|[KMGT]i?B(/s)?))\b)");
+  return toQt(text).toHtmlEscaped().replace(kQuantity, "<span style='white-space:pre'>\\1</span>");
+}
+
 QString predictionLink(const QString& target) { return linkMarkup(target, "Show\u00A0the\u00A0prediction"); }
 
 }  // namespace
@@ -44,6 +54,8 @@ SummaryPage::SummaryPage(Session& session)
     : session_(session),
       verdict_(makeLinkLabel()),
       startUp_(makeLinkLabel()),
+      pathTitle_(makeLinkLabel()),
+      path_(new SplitBar("Where the time goes")),
       gpus_(new BarList("Time of each GPU")),
       legend_(makeLinkLabel()),
       kernels_(new BarList("Top kernels")),
@@ -59,7 +71,14 @@ SummaryPage::SummaryPage(Session& session)
   startUp_->setObjectName("start-up");
   verdict_->setObjectName("verdict");
   verdict_->setFont(uiFont(2));
-  for (QLabel* label : {verdict_, startUp_, legend_, findings_}) {
+  setTone(startUp_, Tone::Dim);
+  startUp_->setFont(uiFont(-1));
+  pathTitle_->setObjectName("path-split");
+  pathTitle_->setFont(uiFont(-1));
+  pathTitle_->setFocusPolicy(Qt::NoFocus);
+  gpus_->setToolTip(plainTip("Measured from each GPU's first kernel to its last."));
+  kernels_->setToolTip(plainTip("Each kernel's share of the measured time of all kernels."));
+  for (QLabel* label : {verdict_, startUp_, pathTitle_, legend_, findings_}) {
     label->setWordWrap(true);
     label->setMinimumWidth(1);
   }
@@ -67,15 +86,19 @@ SummaryPage::SummaryPage(Session& session)
   auto* lines = new QVBoxLayout(page);
   lines->setContentsMargins(14, 6, 14, 8);
   lines->addWidget(verdict_);
-  lines->addWidget(startUp_);
+  lines->addWidget(path_);
+  lines->addWidget(pathTitle_);
+  lines->addSpacing(4);
   auto* layout = new QHBoxLayout;
   lines->addLayout(layout, 1);
   layout->setSpacing(28);
-  layout->addLayout(makeColumn({makeHeading("Time from the first kernel to the last"), gpus_, legend_, makeDivider(),
-                                makeHeading("Top kernels, by share of kernel time"), kernels_}),
-                    2);
-  layout->addLayout(makeColumn({makeHeading("What to fix first, and the time that it saves"), findings_}), 3);
+  layout->addLayout(makeColumn({makeHeading("What to fix first, and the share of the time that it saves"), findings_}),
+                    5);
+  layout->addLayout(makeColumn({makeHeading("What each GPU did"), gpus_, legend_, makeDivider(),
+                                makeHeading("Top kernels, by share of kernel time"), kernels_, startUp_}),
+                    3);
   setWidget(page);
+  connect(path_, &SplitBar::clicked, this, [this] { Q_EMIT session_.tabWanted(kPathTab); });
 
   connect(&session, &Session::tracesChanged, this, [this] { content_.reset(); });
   connect(&session, &Session::requestChanged, this, &SummaryPage::refresh);
@@ -86,8 +109,7 @@ SummaryPage::SummaryPage(Session& session)
         const uint index = target.section(' ', 1).toUInt();
         if (!content_ || index >= content_->summary.findings.size()) return;
         const Finding& finding = content_->summary.findings[index];
-        target.startsWith("show") ? goToTarget(session_, finding.target, Zoom::IfTiny)
-                                  : session_.showPrediction(finding.changes);
+        target.startsWith("show") ? showEvidence(session_, finding.target) : session_.showPrediction(finding.changes);
       },
       Qt::QueuedConnection);
   connect(
@@ -110,23 +132,17 @@ void SummaryPage::showEvent(QShowEvent* event) {
 void SummaryPage::refresh() {
   isStale_ = !isVisible() || !session_.hasTraces();
   if (isStale_) return task_.cancel();
-  task_.start(
-      [asked = session_.request(), mode = session_.scopeMode()](const Job& job) {
-        const ReportRequest request = judgedPartOf(asked, job);
-        const bool isOfRun = mode == ScopeMode::WholeTrace || mode == ScopeMode::WithoutWarmUp;
-        const std::optional<StartUp> startUp = isOfRun ? startUpOf(request, job) : std::nullopt;
-        return Content{verdictOf(request, job), summarize(request, job), kernelRows(request, job), startUp,
-                       request.scope.followsWarmUp};
-      },
-      [this](Content content) {
-        content_ = std::move(content);
-        present();
-      });
+  task_.start([request = session_.request()](const Job& job) { return overviewOf(request, job); },
+              [this](RunOverview content) {
+                content_ = std::move(content);
+                present();
+              });
 }
 
 void SummaryPage::present() {
   showStartUp();
   showVerdict();
+  showPath();
   if (!content_) {
     gpus_->setBars({});
     kernels_->setBars({});
@@ -141,7 +157,7 @@ void SummaryPage::present() {
 void SummaryPage::showVerdict() {
   verdict_->setVisible(content_.has_value());
   if (content_)
-    verdict_->setText(toQt(content_->verdict.text).toHtmlEscaped() +
+    verdict_->setText(sentenceMarkup(content_->verdict.text) +
                       (content_->verdict.changes.empty() ? "" : " " + predictionLink("verdict")));
 }
 
@@ -153,6 +169,29 @@ void SummaryPage::showStartUp() {
                         ? "Start-up and warm-up (" + length + ") are left out. " + linkMarkup("whole", "Include them")
                         : "Start-up and warm-up (" + length + ") are included. " +
                               linkMarkup("steady", "Leave them out"));
+}
+
+void SummaryPage::showPath() {
+  const bool hasPath = content_ && !content_->path.parts.empty();
+  for (QWidget* widget : std::initializer_list<QWidget*>{path_, pathTitle_}) widget->setVisible(hasPath);
+  if (!hasPath) return;
+  const PathSplit& split = content_->path;
+  std::vector<SplitBar::Part> parts;
+  QStringList legend{tinted(toQt(split.title()).toHtmlEscaped() + ":", currentTheme().dimText)};
+  for (const PathSplit::Part& part : split.parts) {
+    const double percent = percentOf(part.time, split.total);
+    const QString title = toQt(titleOf(part.kind));
+    const QString label = title + " " + toQt(formatDuration(part.time));
+    const QString leader = toQt(part.leader + " " + formatDuration(part.leaderTime));
+    const QString whole = part.leader.empty() ? label : label + ", of which " + leader;
+    parts.push_back(
+        {percent / 100, colorOf(part.kind), {whole, label, title}, whole + "\nClick for the critical path."});
+    if (percent >= 1)
+      legend << tinted("■", colorOf(part.kind)) + "&nbsp;" +
+                    QString(title + " " + toQt(formatPercent(std::round(percent)))).replace(' ', "&nbsp;");
+  }
+  path_->setParts(std::move(parts));
+  pathTitle_->setText(legend.join(" &nbsp; "));
 }
 
 void SummaryPage::showGpus() {
@@ -197,13 +236,12 @@ void SummaryPage::showFindings() {
   QString rows;
   for (std::size_t i = 0; i < summary.findings.size(); ++i) {
     const Finding& finding = summary.findings[i];
-    const QString cost =
-        finding.cost.ns == 0
-            ? "note"
-            : toQt((finding.changes.empty() ? "≤ " : "") + formatDuration(finding.cost)).replace(' ', "&nbsp;");
-    rows += "<tr><td align=right style='padding:0 12px 7px 0'>" + tinted(cost, theme.caution) +
-            "</td><td style='padding-bottom:7px'>" + toQt(finding.message).toHtmlEscaped() + " " +
-            linkMarkup(QString("show %1").arg(i), "Show") +
+    const GainText gain = gainTextOf(finding);
+    rows += "<tr><td align=right style='padding:0 12px 7px 0'><b>" +
+            tinted(toQt(gain.figure).toHtmlEscaped(), finding.cost.ns == 0 ? theme.dimText : theme.caution) +
+            "</b><br><small>" + tinted(toQt(gain.basis).replace(' ', "&nbsp;"), theme.dimText) +
+            "</small></td><td style='padding-bottom:7px'>" + sentenceMarkup(finding.message) + " " +
+            linkMarkup(QString("show %1").arg(i), "Show\u00A0an\u00A0example") +
             (finding.changes.empty() ? "" : " · " + predictionLink(QString("predict %1").arg(i))) + "<br>" +
             tinted(toQt(finding.advice).toHtmlEscaped(), theme.dimText) + "</td></tr>";
   }

@@ -3,17 +3,15 @@
 #include <QLabel>
 #include <QScrollArea>
 
-#include "timeline/analysis/replay/verdict.h"
-#include "timeline/analysis/statistics/kernel_stats.h"
-#include "timeline/analysis/steps/steps.h"
-#include "timeline/analysis/summary/summary.h"
+#include "timeline/analysis/summary/run_overview.h"
 #include "views/charts/bar_list.h"
+#include "views/charts/split_bar.h"
 #include "views/session/session.h"
 
 namespace warpline {
 
-/// The verdict, where each GPU's time went, the top kernels, and the findings, for the session's scope. Until the user
-/// chooses a scope, it leaves out start-up and warm-up. It works only while visible.
+/// The verdict, where the time of a step and of each GPU went, the top kernels, and the findings, for the session's
+/// scope. Until the user chooses a scope, it leaves out start-up and warm-up. It works only while visible.
 class SummaryPage final : public QScrollArea {
   Q_OBJECT
 
@@ -26,28 +24,22 @@ class SummaryPage final : public QScrollArea {
   void showEvent(QShowEvent* event) override;
 
  private:
-  struct Content {
-    RunVerdict verdict;
-    Summary summary;
-    std::vector<KernelRow> kernels;
-    /// Only where the scope is the whole trace, or all but this.
-    std::optional<StartUp> startUp;
-    bool leavesOutStartUp = false;
-  };
-
   void refresh();
   void showVerdict();
   void showStartUp();
+  void showPath();
   void showGpus();
   void showKernels();
   void showFindings();
   void present();
 
   Session& session_;
-  std::optional<Content> content_;
+  std::optional<RunOverview> content_;
   bool isStale_ = true;
   QLabel* verdict_;
   QLabel* startUp_;
+  QLabel* pathTitle_;
+  SplitBar* path_;
   BarList* gpus_;
   QLabel* legend_;
   BarList* kernels_;

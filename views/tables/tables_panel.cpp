@@ -5,7 +5,6 @@
 #include <QVBoxLayout>
 
 #include "timeline/analysis/steps/steps.h"
-#include "timeline/analysis/summary/trace_info.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/query/event_group.h"
@@ -23,30 +22,6 @@ namespace {
 QString columnSetting(std::string_view tab, const QString& key) {
   return "columns/" + toQt(tab) + "/" + QString::fromLatin1(QUrl::toPercentEncoding(key));
 }
-
-/// Holds the tabs and the controls: side by side where both fit, and else the controls below.
-class TabRow final : public QWidget {
- public:
-  TabRow(QTabBar* tabs, QLayout* controls) : tabs_(tabs), layout_(new QBoxLayout(QBoxLayout::LeftToRight, this)) {
-    layout_->setContentsMargins(4, 0, 6, 0);
-    layout_->setSpacing(0);
-    layout_->addWidget(tabs);
-    layout_->addLayout(controls, 1);
-  }
-
- protected:
-  bool event(QEvent* event) override {
-    constexpr int kRoomForControls = 330;
-    if (event->type() == QEvent::Resize || event->type() == QEvent::LayoutRequest)
-      layout_->setDirection(width() < tabs_->sizeHint().width() + kRoomForControls ? QBoxLayout::TopToBottom
-                                                                                   : QBoxLayout::LeftToRight);
-    return QWidget::event(event);
-  }
-
- private:
-  QTabBar* tabs_;
-  QBoxLayout* layout_;
-};
 
 std::string describeScope(const Session& session) {
   const Scope& scope = session.request().scope;
@@ -76,21 +51,13 @@ std::string describeScope(const Session& session) {
 
 TablesPanel::TablesPanel(Session& session)
     : session_(session),
-      tabs_(new QTabBar),
+      tabs_(new TabChooser(session, this)),
       filter_(new QLineEdit),
       groupBy_(new QToolButton),
       scope_(new QToolButton),
       pages_(new QStackedWidget),
       findingStartUp_(session.background()) {
-  for (const TabInfo& tab : allTabs()) {
-    pages_->addWidget(tab.makePage(session));
-    tabs_->addTab(toQt(tab.title));
-  }
-  tabs_->setDrawBase(false);
-  tabs_->setExpanding(false);
-  tabs_->setUsesScrollButtons(false);
-  tabs_->setElideMode(Qt::ElideRight);
-  tabs_->setAccessibleName("Tables");
+  for (const TabInfo& tab : allTabs()) pages_->addWidget(tab.makePage(session));
   filter_->setObjectName("table-filter");
   filter_->setAccessibleName("Filter the table");
   filter_->setPlaceholderText("Filter");
@@ -108,31 +75,35 @@ TablesPanel::TablesPanel(Session& session)
 
   auto* top = new QHBoxLayout;
   top->setSpacing(6);
-  top->addStretch();
+  top->setContentsMargins(6, 0, 6, 0);
+  top->addWidget(tabs_->tabBar());
+  top->addWidget(tabs_->missingLink(), 2);
   top->addWidget(filter_, 1);
   top->addWidget(groupBy_);
   top->addWidget(scope_);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(2);
-  layout->addWidget(new TabRow(tabs_, top));
-  layout->addWidget(pages_);
+  layout->addLayout(top);
+  layout->addWidget(tabs_->howToRecord());
+  layout->addWidget(pages_, 1);
 
   const auto applyFilter = [this] {
     if (TablePage* page = currentPage()) page->setFilter(filter_->text());
   };
-  connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
+  const auto showCurrent = [this] {
     filter_->clear();
-    pages_->setCurrentIndex(index);
+    pages_->setCurrentIndex(static_cast<int>(tabs_->current()));
     showScope();
     filter_->setVisible(currentTab().hasFilter);
     showGroupBy();
-  });
+    Q_EMIT tabChanged();
+  };
+  connect(tabs_, &TabChooser::chosen, this, showCurrent);
   connect(groupBy_->menu(), &QMenu::aboutToShow, this, &TablesPanel::fillGroupMenu);
   connect(filter_, &QLineEdit::textChanged, this, applyFilter);
   connect(&session, &Session::tracesChanged, this, [this] {
     filter_->clear();
-    const TraceSet& traces = session_.traces();
     hasStartUp_ = false;
     findingStartUp_.start(
         [request = session_.request()](const Job& job) { return startUpOf(request, job).has_value(); },
@@ -140,20 +111,12 @@ TablesPanel::TablesPanel(Session& session)
           hasStartUp_ = isFound;
           showScope();
         });
-    const int before = tabs_->currentIndex();
-    for (const TabInfo& tab : allTabs())
-      tabs_->setTabVisible(tabOf(tab.id), tab.isOffered == nullptr || tab.isOffered(traces));
     showGroupBy();
-    tabs_->setCurrentIndex(tabs_->isTabVisible(before) ? before : tabOf(kKernelsTab));
-    if (traces.isComparison()) tabs_->setCurrentIndex(tabOf(kCompareTab));
-    const std::size_t count = diagnosticTable(session_.traces())->rowCount();
-    tabs_->setTabText(tabOf(kDiagnosticsTab), count == 0 ? "Diagnostics" : QString("Diagnostics (%1)").arg(count));
   });
   connect(&session, &Session::requestChanged, this, &TablesPanel::showScope);
   connect(&session, &Session::colorsChanged, this, &TablesPanel::showScope);
 
-  tabs_->setCurrentIndex(tabOf(kKernelsTab));
-  showScope();
+  showCurrent();
 }
 
 int TablesPanel::tabOf(std::string_view id) {
@@ -206,18 +169,25 @@ void TablesPanel::showScope() {
   // A row of one run is none of the other's, so a comparison takes all.
   const bool ignoresRows = side && !namesSide && session_.scopeMode() == ScopeMode::Rows;
   const bool leavesOutStartUp = currentTab().prefersSteps && !session_.isScopeChosen() && hasStartUp_;
-  const std::string scope = leavesOutStartUp ? "without warm-up" : describeScope(session_);
+  std::string scope = leavesOutStartUp ? "without warm-up" : describeScope(session_);
+  const std::vector<RowRef>& excluded = session_.request().scope.excludedRows;
+  if (!excluded.empty() && currentTab().id != kCompareTab)
+    scope +=
+        ", less " + (excluded.size() == 1 ? oneLine(session_.traces()[excluded[0].trace].title(excluded[0].row), 20)
+                                          : formatCount(std::ssize(excluded), "row"));
   const std::string run = side == Side::Before ? "run before, " : "run after, ";
   scope_->setText(
       plainMenuText(toQt("Scope: " + (namesSide ? run : "") + (ignoresRows ? "whole trace" : scope) + " ▾")));
   const Theme& theme = currentTheme();
-  scope_->setStyleSheet(
-      "color: " +
-      QColor(session_.scopeMode() == ScopeMode::WholeTrace && !leavesOutStartUp ? theme.dimText : theme.accent).name());
+  scope_->setStyleSheet("color: " +
+                        QColor(session_.scopeMode() == ScopeMode::WholeTrace && !leavesOutStartUp && excluded.empty()
+                                   ? theme.dimText
+                                   : theme.accent)
+                            .name());
 }
 
 void TablesPanel::showTab(std::string_view id) {
-  tabs_->setCurrentIndex(tabOf(id));
+  tabs_->choose(id);
   pages_->currentWidget()->setFocus();
 }
 

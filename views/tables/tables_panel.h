@@ -3,9 +3,9 @@
 #include <QLineEdit>
 #include <QSettings>
 #include <QStackedWidget>
-#include <QTabBar>
 #include <QToolButton>
 
+#include "views/tables/tab_chooser.h"
 #include "views/tables/table_page.h"
 #include "views/tables/tabs.h"
 
@@ -23,11 +23,16 @@ class TablesPanel final : public QWidget {
   [[nodiscard]] const TabInfo& currentTab() const;
   /// Nothing on a tab that is no table.
   [[nodiscard]] TablePage* currentPage() const { return qobject_cast<TablePage*>(pages_->currentWidget()); }
+  /// For the window to put in the panel's title bar.
+  [[nodiscard]] QWidget* questionBar() const { return tabs_->groupBar(); }
   [[nodiscard]] QLineEdit& filter() const { return *filter_; }
   [[nodiscard]] QMenu& scopeMenu() const { return *scope_->menu(); }
 
   void saveColumns(QSettings& settings) const;
   void restoreColumns(const QSettings& settings);
+
+ Q_SIGNALS:
+  void tabChanged();
 
  private:
   [[nodiscard]] static int tabOf(std::string_view id);
@@ -36,7 +41,7 @@ class TablesPanel final : public QWidget {
   void showScope();
 
   Session& session_;
-  QTabBar* tabs_;
+  TabChooser* tabs_;
   QLineEdit* filter_;
   QToolButton* groupBy_;
   QToolButton* scope_;

@@ -32,31 +32,67 @@ QWidget* makeSqlPage(Session& session) {
   return page;
 }
 
+TabInfo reportTab(const Report& report) {
+  const ReportTab& tab = *report.tab;
+  TabInfo info{.id = tab.id,
+               .title = tab.title,
+               .keys = tab.keys,
+               .makePage = [&report](Session& session) { return makeReportPage(session, report); },
+               .group = tab.group,
+               .howToGet = tab.howToGet,
+               .hasFilter = tab.hasFilter,
+               .hasGroupBy = std::ranges::count(report.options, kGroupByOption, &ReportOption::name) > 0 ||
+                             !tab.groupings.empty(),
+               .prefersSteps = tab.prefersSteps,
+               .groupings = tab.groupings};
+  if (tab.isOffered != nullptr)
+    info.isOffered = [&tab](const Session& session) { return tab.isOffered(session.traces()); };
+  if (tab.id == "steps") {
+    info.isOffered = &Session::mayHaveSteps;
+    info.howToGet =
+        "Record at least three iterations, and put a range around each, or call step() of PyTorch's profiler.";
+  }
+  return info;
+}
+
+template <typename Page>
+QWidget* makePageOf(Session& session) {
+  return new Page(session);
+}
+
 std::vector<TabInfo> listTabs() {
+  using enum TabGroup;
   std::vector<TabInfo> tabs{
-      {kCompareTab, "Compare", "", [](Session& session) { return new ComparePage(session); },
-       [](const TraceSet& traces) { return traces.isComparison(); }, true},
-      {"summary", "Summary", "Ctrl+0", [](Session& session) { return new SummaryPage(session); }, nullptr, false, false,
-       true},
+      {.id = kSummaryTab,
+       .title = "Summary",
+       .keys = "Ctrl+0",
+       .makePage = makePageOf<SummaryPage>,
+       .prefersSteps = true},
+      {.id = kWhatIfTab,
+       .title = "What if",
+       .keys = "Ctrl+Shift+I",
+       .makePage = makePageOf<WhatIfPage>,
+       .group = Gain,
+       .prefersSteps = true},
+      {.id = kCompareTab,
+       .title = "Compare",
+       .makePage = makePageOf<ComparePage>,
+       .group = Gain,
+       .isOffered = [](const Session& session) { return session.traces().isComparison(); },
+       .howToGet = "Record the program again after a change, and choose File › Compare with.",
+       .hasFilter = true},
+      {"flame", "Flame", "Ctrl+Shift+G", makePageOf<FlamePage>, Code},
+      {"sql", "SQL", "Ctrl+Shift+S", makeSqlPage, More},
+      {"bookmarks", "Bookmarks", "Ctrl+7", makePageOf<BookmarkList>, More},
   };
   for (const Report& report : reports()) {
-    if (!report.tab) continue;
-    tabs.push_back(
-        {report.tab->id, report.tab->title, report.tab->keys,
-         [&report](Session& session) { return makeReportPage(session, report); }, report.tab->isOffered,
-         report.tab->hasFilter,
-         std::ranges::count(report.options, kGroupByOption, &ReportOption::name) > 0 || !report.tab->groupings.empty(),
-         report.tab->prefersSteps, report.tab->groupings});
-    if (report.tab->id == "ranges")
-      tabs.push_back({"flame", "Flame", "Ctrl+Shift+G", [](Session& session) { return new FlamePage(session); }});
-    if (report.tab->id == "path")
-      tabs.push_back({kWhatIfTab, "What if", "Ctrl+Shift+I", [](Session& session) { return new WhatIfPage(session); },
-                      nullptr, false, false, true});
+    if (report.tab) tabs.push_back(reportTab(report));
   }
-  tabs.push_back({"sql", "SQL", "Ctrl+Shift+S", makeSqlPage});
-  tabs.push_back({"bookmarks", "Bookmarks", "Ctrl+7", [](Session& session) { return new BookmarkList(session); }});
-  // A tab that only some traces have is why the user opened those, so it comes first.
-  std::stable_partition(tabs.begin(), tabs.end(), [](const TabInfo& tab) { return tab.isOffered != nullptr; });
+  // These lead their group, and the others keep the order of the reports.
+  constexpr auto kLeading = std::to_array<std::string_view>({kSummaryTab, "ranks", kPathTab, "idle", "steps"});
+  std::ranges::stable_sort(tabs, {}, [&](const TabInfo& tab) {
+    return std::pair(tab.group, std::ranges::find(kLeading, tab.id) - kLeading.begin());
+  });
   return tabs;
 }
 

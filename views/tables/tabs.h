@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include <array>
 #include <functional>
 #include <vector>
 
@@ -10,6 +11,8 @@
 
 namespace warpline {
 
+inline constexpr std::string_view kSummaryTab = "summary";
+inline constexpr std::string_view kPathTab = "path";
 inline constexpr std::string_view kCompareTab = "compare";
 inline constexpr std::string_view kKernelsTab = "kernels";
 inline constexpr std::string_view kWhatIfTab = "what-if";
@@ -22,14 +25,23 @@ struct TabInfo {
   std::string_view title;
   std::string_view keys;
   std::function<QWidget*(Session&)> makePage;
-  /// Null for a tab that all traces have.
-  bool (*isOffered)(const TraceSet&) = nullptr;
+  TabGroup group = TabGroup::Limits;
+  /// Null for a tab that all traces have. Each group has such a tab.
+  std::function<bool(const Session&)> isOffered;
+  /// How to get a trace that fills it.
+  std::string_view howToGet;
   bool hasFilter = false;
   bool hasGroupBy = false;
   /// It follows ReportRequest::prefersSteps.
   bool prefersSteps = false;
   std::span<const ReportGrouping> groupings;
+
+  [[nodiscard]] bool isOfferedIn(const Session& session) const { return !isOffered || isOffered(session); }
 };
+
+/// In the order of TabGroup.
+inline constexpr auto kTabGroupTitles = std::to_array<std::string_view>(
+    {"What limits this run?", "What would a fix gain?", "Why is a kernel slow?", "Where is it in my code?", "More"});
 
 /// From left to right.
 [[nodiscard]] const std::vector<TabInfo>& allTabs();

@@ -23,4 +23,32 @@ QRgb colorOf(IdleCause cause) {
   return toRgb(color);
 }
 
+QRgb colorOf(PathKind kind) {
+  switch (kind) {
+    case PathKind::Kernel:
+      return currentTheme().accent;
+    case PathKind::Communication:
+      return colorOf(IdleCause::Communication);
+    case PathKind::Copy:
+      return colorOf(IdleCause::Copy);
+    case PathKind::Host:
+      return colorOf(IdleCause::Host);
+    case PathKind::Launch:
+      return colorOf(IdleCause::Launch);
+    case PathKind::Call:
+      return colorOf(IdleCause::Loading);
+    case PathKind::Synchronization:
+      return colorOf(IdleCause::Synchronization);
+    case PathKind::Allocation:
+      return colorOf(IdleCause::Allocation);
+    case PathKind::Queue:
+      return colorOf(IdleCause::Dependency);
+    case PathKind::Profiler:
+      return colorOf(IdleCause::Profiler);
+    case PathKind::Unknown:
+      break;
+  }
+  return colorOf(IdleCause::Unknown);
+}
+
 }  // namespace warpline

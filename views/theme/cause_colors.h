@@ -1,5 +1,6 @@
 #pragma once
 
+#include "timeline/analysis/replay/critical_path.h"
 #include "timeline/model/idle_cause.h"
 #include "views/theme/theme.h"
 
@@ -7,5 +8,8 @@ namespace warpline {
 
 /// Duller than kernels, and of different lightness, so that neighbors differ without their hues.
 [[nodiscard]] QRgb colorOf(IdleCause cause);
+
+/// That of the idle cause which means the same, where there is one.
+[[nodiscard]] QRgb colorOf(PathKind kind);
 
 }  // namespace warpline

@@ -12,6 +12,8 @@ namespace {
 constexpr std::size_t kHeaviestCount = 12;
 constexpr int kCandidates = 64;
 constexpr double kAlikeDistance = 0.085;
+constexpr std::size_t kLeadingCount = 6;
+constexpr double kLeadingDistance = 0.16;
 
 /// Seven of Okabe and Ito's colors for color-blind readers, and a pale one.
 constexpr auto kSafeColors = std::to_array<QRgb>(
@@ -72,15 +74,19 @@ std::uint64_t stableHash(std::string_view text, int attempt) {
   return hash ^ hash >> 31;
 }
 
-std::vector<LegendEntry> spreadApart(const std::map<std::string, Duration>& weights, bool isColorBlindSafe) {
+std::vector<LegendEntry> spreadApart(const std::map<std::string, Duration>& weights, bool isColorBlindSafe,
+                                     const ChosenColors& chosen) {
   std::vector<std::pair<std::string, Duration>> ranked(weights.begin(), weights.end());
   std::ranges::stable_sort(ranked, std::greater<>(), &std::pair<std::string, Duration>::second);
   ranked.resize(std::min(ranked.size(), kHeaviestCount));
   std::vector<LegendEntry> taken;
   for (const auto& [key, weight] : ranked) {
-    QRgb best = 0;
-    double bestDistance = -1;
-    for (int attempt = 0; attempt < kCandidates && bestDistance < kAlikeDistance; ++attempt) {
+    const auto own = chosen.find(key);
+    QRgb best = own == chosen.end() ? 0 : own->second;
+    // The first few fill most of the screen, and there is room to keep them further apart.
+    const double enough = taken.size() < kLeadingCount ? kLeadingDistance : kAlikeDistance;
+    double bestDistance = own == chosen.end() ? -1 : enough;
+    for (int attempt = 0; attempt < kCandidates && bestDistance < enough; ++attempt) {
       const QRgb color = candidate(key, attempt, isColorBlindSafe);
       double distance = 1;
       for (const LegendEntry& heavier : taken) distance = std::min(distance, colorDistance(color, heavier.color));

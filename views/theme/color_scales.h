@@ -16,12 +16,14 @@ struct LegendEntry {
   QRgb color;
 };
 
+using ChosenColors = std::map<std::string, QRgb, std::less<>>;
+
 /// A fixed hash, so that a text has the same color in every run.
 [[nodiscard]] std::uint64_t stableHash(std::string_view text, int attempt);
 
 /// Gives the dozen heaviest of `weights` colors that are far apart, and returns those in order.
 [[nodiscard]] std::vector<LegendEntry> spreadApart(const std::map<std::string, Duration>& weights,
-                                                   bool isColorBlindSafe);
+                                                   bool isColorBlindSafe, const ChosenColors& chosen = {});
 [[nodiscard]] QRgb colorAmong(const std::vector<LegendEntry>& heaviest, std::string_view key, bool isColorBlindSafe);
 
 /// From dark at 0 to bright at 100.

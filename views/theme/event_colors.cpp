@@ -26,23 +26,31 @@ Muted mutedCall(CallKind kind) {
     case CallKind::Loading:
       return {0.65, 0.81, 0.055, 315};
     case CallKind::Other:
-      return {0.47, 0.86, 0.025, 260};
+      return {0.53, 0.84, 0.025, 260};
     default:
       return {0.66, 0.79, 0.05, 260};
   }
 }
 
-Muted mutedOf(EventKind kind, NameTraits traits) {
+/// `direction` is a copy's short name.
+Muted mutedCopy(std::string_view direction) {
+  if (direction.ends_with("HtoD") || direction.ends_with("HtoA")) return {0.56, 0.80, 0.07, 175};
+  if (direction.ends_with("DtoH") || direction.ends_with("AtoH")) return {0.56, 0.80, 0.08, 40};
+  return {0.52, 0.76, 0.035, 262};
+}
+
+Muted mutedOf(EventKind kind, NameTraits traits, std::string_view name) {
   switch (kind) {
     case EventKind::Call:
       return mutedCall(traits.call);
     case EventKind::Copy:
+      return mutedCopy(name);
     case EventKind::Fill:
-      return {0.48, 0.76, 0.028, kind == EventKind::Copy ? 262.0 : 200.0};
+      return {0.50, 0.72, 0.01, 200};
     case EventKind::Graph:
       return {0.66, 0.78, 0.06, -1};
     case EventKind::Wait:
-      return {0.42, 0.88, 0.045, 75};
+      return {0.48, 0.87, 0.05, 75};
     case EventKind::Fault:
     case EventKind::Overhead:
       return {0.45, 0.85, 0.055, 25};
@@ -51,24 +59,27 @@ Muted mutedOf(EventKind kind, NameTraits traits) {
     case EventKind::Running:
       return {0.62, 0.68, 0.09, 155};
     case EventKind::OsCall:
-      return {0.33, 0.91, 0.012, 260};
+      return {0.42, 0.89, 0.012, 260};
     default:
-      return {0.40, 0.87, 0.036, -1};
+      return {0.635, 0.86, 0.045, -1};
   }
 }
 
 }  // namespace
 
-EventColors::EventColors(ReportRequest request, ColorScheme scheme)
+EventColors::EventColors(ReportRequest request, ColorScheme scheme, const KernelTimes& typical)
     : request_(std::move(request)), scheme_(std::move(scheme)) {
-  std::map<std::string, Duration> kernels;
+  KernelTimes kernels;
   for (const TraceId id : request_.traces->ids()) {
     const Trace& trace = (*request_.traces)[id];
     byName_.emplace_back(trace.nameCount());
     for (const KernelRecord& kernel : trace.kernels())
       kernels[std::string(trace.shortName(kernel.name))] += kernel.durations.total;
   }
-  heaviestKernels_ = spreadApart(kernels, scheme_.isColorBlindSafe);
+  Duration most;
+  for (const auto& entry : kernels) most = std::max(most, entry.second);
+  for (const auto& [name, time] : typical) kernels[name] = addSaturating(most, time);
+  heaviestKernels_ = spreadApart(kernels, scheme_.isColorBlindSafe, scheme_.chosen);
   const EventField* field = scheme_.by.empty() ? nullptr : FieldCatalog::of(*request_.traces).find(scheme_.by);
   if (field == nullptr || !field->kinds.contains(EventKind::Kernel)) return;
   ColorScale scale =
@@ -81,9 +92,12 @@ QRgb EventColors::makeNameColor(TraceId trace, NameId name) const {
   const Trace& source = (*request_.traces)[trace];
   const std::string_view text = source.shortName(name);
   QRgb& color = byName_[indexOf(trace)][indexOf(name)];
+  if (const auto own = scheme_.chosen.find(text);
+      own != scheme_.chosen.end() && source.kindOf(name) == EventKind::Kernel)
+    return color = own->second;
   if (source.kindOf(name) == EventKind::Kernel)
     return color = colorAmong(heaviestKernels_, text, scheme_.isColorBlindSafe);
-  const Muted muted = mutedOf(source.kindOf(name), source.traitsOf(name));
+  const Muted muted = mutedOf(source.kindOf(name), source.traitsOf(name), text);
   // "ProfilerStep#7" and "aten::add, op_id = 93" keep one color however they are numbered.
   const auto hashedHue = static_cast<double>(stableHash(text.substr(0, text.find_first_of("#,")), 0) % 360);
   return color = toRgb({scheme_.theme == ThemeId::Dark ? muted.darkLightness : muted.lightLightness, muted.chroma,

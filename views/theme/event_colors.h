@@ -17,14 +17,21 @@ struct ColorScheme {
   std::string by;
   /// A few colors that stay apart with any kind of color blindness, in place of the whole circle of hues.
   bool isColorBlindSafe = false;
+  /// The user's own, by the kernels' short names.
+  ChosenColors chosen;
 };
+
+/// By the kernels' short names.
+using KernelTimes = std::map<std::string, Duration>;
 
 /// The color of every event. A fixed hash of its short name picks a kernel's, so it is the same in every run and
 /// format; but among the dozen heaviest, one that would look like a heavier one takes its hash's next candidate.
 /// All else is muted, so that kernels stand out. For the window's thread only: colors are worked out on first use.
 class EventColors {
  public:
-  EventColors(ReportRequest request, ColorScheme scheme);
+  /// The kernels of `typical`, which has their times in a few steps, count as heavier than any that only the warm-up
+  /// has.
+  EventColors(ReportRequest request, ColorScheme scheme, const KernelTimes& typical = {});
 
   [[nodiscard]] const ColorScheme& scheme() const { return scheme_; }
   [[nodiscard]] QRgb ofName(TraceId trace, NameId name) const {

@@ -99,7 +99,7 @@ void ElidedLabel::elide() {
   const QString shown =
       fontMetrics().elidedText(text_.left(kMoreThanFits).simplified(), Qt::ElideRight, contentsRect().width() - 2);
   setText(isLink_ ? linkMarkup("link", shown) : shown);
-  setToolTip(shown == text_ ? QString() : plainTip(text_));
+  setToolTip(plainTip(shown == text_ ? help_ : text_));
 }
 
 QWidget* makeDivider() {

@@ -23,6 +23,8 @@ class ElidedLabel final : public QLabel {
   explicit ElidedLabel(Tone tone = Tone::Normal);
   /// As a link, it sends linkActivated.
   void setFullText(const QString& text, bool isLink = false);
+  /// The tooltip while all the text fits. Set it before the text.
+  void setHelp(const QString& help) { help_ = help; }
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
@@ -31,6 +33,7 @@ class ElidedLabel final : public QLabel {
   void elide();
 
   QString text_;
+  QString help_;
   bool isLink_ = false;
 };
 

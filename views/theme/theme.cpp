@@ -28,7 +28,9 @@ constexpr const char* kStyleSheet = R"(
   QMenu::item { padding: 4px 20px 4px 10px; border-radius: 4px; }
   QMenu::item:disabled { color: @neutral; }
   QMenu::separator { height: 1px; background: @border; margin: 4px 6px; }
-  QToolBar { border: none; border-bottom: 1px solid @border; padding: 2px 8px 6px 8px; spacing: 6px; }
+  QToolBar { border: none; border-bottom: 1px solid @border; padding: 2px 6px 5px 6px; spacing: 1px; }
+  QToolBar QToolButton { padding: 3px; }
+  QToolBar::separator { background: @border; width: 1px; margin: 4px 5px; }
   QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 3px 6px; background: transparent; }
   QToolButton:hover, QToolButton:pressed { background: @selection; }
   QToolButton:focus { border-color: @accent; }
@@ -43,6 +45,9 @@ constexpr const char* kStyleSheet = R"(
   QTabBar::tab { background: transparent; color: @dimText; padding: 6px 7px; border-bottom: 2px solid transparent; }
   QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
   QTabBar::tab:hover, QTabBar::tab:focus { color: @text; }
+  QTabBar#questions::tab { border: none; border-radius: 4px; padding: 4px 10px; margin-right: 2px; }
+  QTabBar#questions::tab:selected { background: @selection; }
+  QToolButton:checked { background: @selection; }
   QTableView, QTreeView { background: @panel; border: none; outline: none; }
   QHeaderView { background: @panel; }
   QHeaderView::section { background: @panel; color: @dimText; border: none; border-bottom: 1px solid @grid; padding: 4px 8px; }

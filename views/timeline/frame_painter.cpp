@@ -7,6 +7,7 @@
 #include "views/rows/line_text.h"
 #include "views/theme/cause_colors.h"
 #include "views/theme/small_parts.h"
+#include "views/timeline/measure.h"
 
 namespace warpline {
 namespace {
@@ -34,7 +35,11 @@ std::optional<RowKind> FramePainter::kindOf(const Line& line) const {
 void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
   const std::vector<const Line*> lines = geometry.visibleLines();
   QPainter painter(&image);
-  paintBackground(painter, geometry, rulerFor(session_.viewport()));
+  const RulerZero zero = rulerZeroOf(session_);
+  Ruler ruler = rulerFor(session_.viewport(), zero.time);
+  if (!zero.name.empty()) ruler.base = "From " + zero.name + (ruler.base.empty() ? "" : ", " + ruler.base);
+  paintBackground(painter, geometry, ruler);
+  seenCauses_.clear();
   std::vector<LanePainter::Placed> placed;
   std::vector<RowRef> gpus;
   for (const Line* line : lines) {
@@ -95,7 +100,8 @@ void FramePainter::paintBackground(QPainter& painter, const TimelineGeometry& ge
   painter.fillRect(0, kRuler - 1, width, 1, QColor(theme.border));
   painter.fillRect(left - 1, 0, 1, height, QColor(theme.border));
   for (const Line* line : geometry.visibleLines()) {
-    if (isHeading(kindOf(*line))) painter.fillRect(geometry.clipOf(*line), QColor(theme.panel));
+    if (isHeading(kindOf(*line)) || line->unfolded > line->unfoldedAtFirst)
+      painter.fillRect(geometry.clipOf(*line), QColor(theme.panel));
   }
 }
 
@@ -136,17 +142,45 @@ void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geomet
   }
   if (!note.isEmpty()) box.setWidth(box.width() - painter.fontMetrics().horizontalAdvance(note) - 6);
   painter.setFont(uiFont(isPrimary ? 0 : -1, isHeading(kind) ? QFont::DemiBold : QFont::Normal));
-  painter.setPen(QColor(isPrimary ? theme.text : theme.dimText));
+  const bool isExcluded =
+      line.key.role == LineRole::Row && std::ranges::count(session_.request().scope.excludedRows, line.key.row) > 0;
+  QFont font = painter.font();
+  font.setStrikeOut(isExcluded);
+  painter.setFont(font);
+  painter.setPen(QColor(isPrimary ? theme.text : mix(theme.dimText, theme.text, 0.45)));
   const QString title = toQt(titleOf(session_.traces(), session_.rows().choices(), line));
 
   painter.drawText(box, Qt::AlignVCenter,
                    painter.fontMetrics().elidedText(
                        title, line.key.role == LineRole::Kernel ? Qt::ElideMiddle : Qt::ElideRight, box.width()));
 
+  if (kind == RowKind::Gpu) {
+    box.setLeft(std::max(box.left() + painter.fontMetrics().horizontalAdvance(title) + 24, geometry.headerWidth() + 6));
+    paintIdleLegend(painter, box.adjusted(0, 0, -90, 0), line.key.row);
+  }
   painter.setFont(uiFont());
   painter.setPen(QColor(theme.accent));
   for (const TimelineGeometry::Link& link : geometry.linksOf(line))
     painter.drawText(link.box, Qt::AlignCenter, link.text);
+}
+
+void FramePainter::paintIdleLegend(QPainter& painter, QRect box, RowRef gpu) const {
+  const auto seen = seenCauses_.find(gpu);
+  if (seen == seenCauses_.end() || seen->second.none()) return;
+  painter.setFont(uiFont(-2));
+  painter.setPen(QColor(currentTheme().dimText));
+  const auto write = [&](const QString& text, std::optional<QRgb> color) {
+    const int swatch = color ? 13 : 0;
+    const int width = swatch + painter.fontMetrics().horizontalAdvance(text);
+    if (width > box.width()) return;
+    if (color) drawRounded(painter, {1.0 * box.left(), box.top() + box.height() / 2.0 - 4.5, 9, 9}, *color);
+    painter.drawText(box.adjusted(swatch, 0, 0, 0), Qt::AlignVCenter, text);
+    box.setLeft(box.left() + width + 10);
+  };
+  write("Idle causes:", std::nullopt);
+  for (const IdleCauseInfo& info : kIdleCauses) {
+    if (seen->second.test(indexOf(info.cause))) write(toQt(info.key), colorOf(info.cause));
+  }
 }
 
 /// As on a lane, a column's height is its share of idle time, its color the leading cause and its band the next.
@@ -164,6 +198,7 @@ void FramePainter::paintIdle(QImage& image, QPainter& painter, const TimelineGeo
   strip_.begin(device(viewport.width), device(line.height - 4));
   const IdlePictures::Reader reader = idle_.readerOf(line.key.row);
   const auto height = static_cast<float>(strip_.height());
+  std::bitset<kIdleCauses.size()>& seen = seenCauses_[line.key.row];
   Time next = viewport.timeAt(0);
   for (int x = 0, right = 0; x < viewport.width; ++x) {
     const Time from = std::exchange(next, viewport.timeAt(x + 1));
@@ -178,6 +213,7 @@ void FramePainter::paintIdle(QImage& image, QPainter& painter, const TimelineGeo
     const float lead = std::exchange(shares.at(leader), 0);
     const int filled = std::clamp(static_cast<int>(2 * total * height + 1) / 2, 1, strip_.height());
     const std::size_t second = lead < total ? largest() : leader;
+    seen.set(leader);
     strip_.setBar(left, right, filled, colors.at(leader), static_cast<int>(shares.at(second) * height),
                   colors.at(second));
     if (lead < 0.98F) continue;

@@ -2,6 +2,9 @@
 
 #include <QImage>
 
+#include <bitset>
+#include <map>
+
 #include "views/timeline/idle_pictures.h"
 #include "views/timeline/lane_painter.h"
 #include "views/timeline/ruler.h"
@@ -23,6 +26,7 @@ class FramePainter {
   void paintBackground(QPainter& painter, const TimelineGeometry& geometry, const Ruler& ruler) const;
   void paintHeader(QPainter& painter, const TimelineGeometry& geometry, const Line& line) const;
   void paintIdle(QImage& image, QPainter& painter, const TimelineGeometry& geometry, const Line& line);
+  void paintIdleLegend(QPainter& painter, QRect box, RowRef gpu) const;
   void paintCounter(QImage& image, const TimelineGeometry& geometry, const Line& line);
   [[nodiscard]] std::optional<RowKind> kindOf(const Line& line) const;
 
@@ -30,6 +34,8 @@ class FramePainter {
   LanePainter lanes_;
   IdlePictures idle_;
   Strip strip_;
+  /// For each GPU, the causes that its idle row shows in this frame.
+  std::map<RowRef, std::bitset<kIdleCauses.size()>> seenCauses_;
 };
 
 }  // namespace warpline

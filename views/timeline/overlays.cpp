@@ -8,6 +8,7 @@
 #include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/theme/small_parts.h"
+#include "views/timeline/measure.h"
 
 namespace warpline {
 namespace {
@@ -136,6 +137,32 @@ void paintTimeSelection(QPainter& painter, const Session& session, const Timelin
            theme.accent, theme.canvas);
 }
 
+void paintMeasure(QPainter& painter, const Session& session, const TimelineGeometry& geometry) {
+  if (session.alsoSelected().empty()) return;
+  const Theme& theme = currentTheme();
+  const QRect area = timeArea(geometry, 0);
+  const std::vector<Selection> events = session.selectedEvents();
+  painter.setRenderHint(QPainter::Antialiasing);
+  for (const Line* line : geometry.visibleLines()) {
+    painter.setClipRect(geometry.clipOf(*line).adjusted(0, -1, 0, 1) & area);
+    for (const Selection& one : session.alsoSelected()) {
+      if (const std::optional<QRectF> box = boxOn(session, geometry, *line, one))
+        outline(painter, *box, QPen(QColor(theme.text), 1.6));
+    }
+  }
+  if (events.size() != 2) return;
+  const Separation apart = separationOf(events[0].span, events[1].span);
+  const double left = std::round(std::max(geometry.xOf(apart.span.start), area.left() - 2.0));
+  const double right = std::round(std::min(geometry.xOf(apart.span.end), area.right() + 2.0));
+  if (right < left) return;
+  painter.setClipRect(area);
+  for (const double x : {left, right})
+    painter.fillRect(QRectF(x, kRuler / 2.0, 1, area.height()), translucent(theme.text, 130));
+  painter.fillRect(QRectF(left, kRuler / 2.0 - 1, right - left + 1, 1), QColor(theme.text));
+  paintTag(painter, toQt(formatDuration(apart.span.length()) + (apart.overlaps ? " of overlap" : " between")),
+           {(left + right) / 2, 11}, area, theme.text, theme.canvas);
+}
+
 void paintSelection(QPainter& painter, const Session& session, const TimelineGeometry& geometry) {
   if (!session.selection()) return;
   const Selection& selection = *session.selection();
@@ -187,8 +214,8 @@ void paintHover(QPainter& painter, const Session& session, const TimelineGeometr
   // No more digits than a pixel can tell.
   Duration step{1};
   while (step.real() * 10 <= session.viewport().nsPerPixel) step = step * 10;
-  paintTag(painter, toQt(formatInUnit({geometry.timeAt(pointer.x()).ns}, kSecond, step)), {pointer.x(), 11}, area,
-           theme.border, theme.text);
+  paintTag(painter, toQt(formatInUnit(geometry.timeAt(pointer.x()) - rulerZeroOf(session).time, kSecond, step)),
+           {pointer.x(), 11}, area, theme.border, theme.text);
 }
 
 void paintTip(QPainter& painter, const std::vector<TipLine>& tip, QPointF pointer, QSize area) {

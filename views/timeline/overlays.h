@@ -10,6 +10,8 @@ namespace warpline {
 
 void paintBookmarks(QPainter& painter, const Session& session, const TimelineGeometry& geometry);
 void paintTimeSelection(QPainter& painter, const Session& session, const TimelineGeometry& geometry);
+/// Outlines the other selected events, and of two, marks the time between them.
+void paintMeasure(QPainter& painter, const Session& session, const TimelineGeometry& geometry);
 /// Outlines the selected event wherever it is shown, and links it to its partners or points the way to them.
 void paintSelection(QPainter& painter, const Session& session, const TimelineGeometry& geometry);
 /// The event under the pointer, and the pointer's time on the ruler.

@@ -11,7 +11,9 @@ std::int64_t floorTo(std::int64_t value, std::int64_t unit) { return value - (va
 
 }  // namespace
 
-Ruler rulerFor(const Viewport& viewport) {
+Ruler rulerFor(Viewport viewport, Time zero) {
+  const Duration shift = zero - Time{};
+  viewport.origin = viewport.origin - shift;
   const double least = kNarrowestTick * viewport.nsPerPixel;
   Duration decade{1};
   while (decade.real() * 5 < least) decade = decade * 10;
@@ -28,7 +30,7 @@ Ruler rulerFor(const Viewport& viewport) {
   Ruler ruler;
   if (base != Time{}) ruler.base = formatInUnit({base.ns}, kSecond, baseStep) + " +";
   for (Time tick{floorTo(visible.start.ns, step.ns)}; tick <= visible.end; tick = tick + step) {
-    ruler.ticks.push_back({tick, formatInUnit(tick - base, unit, step)});
+    ruler.ticks.push_back({tick + shift, formatInUnit(tick - base, unit, step)});
   }
   return ruler;
 }

@@ -19,6 +19,7 @@ struct Ruler {
   std::vector<Tick> ticks;
 };
 
-[[nodiscard]] Ruler rulerFor(const Viewport& viewport);
+/// The labels count from `zero`.
+[[nodiscard]] Ruler rulerFor(Viewport viewport, Time zero);
 
 }  // namespace warpline

@@ -24,6 +24,12 @@ TimelineGeometry::TimelineGeometry(const Session& session, QSize size, int heade
   // Pinned lines never take all the room, or there would be no way to the others.
   if (!pinned_.empty())
     pinnedHeight_ = std::min(pinned_.back().bottom(), std::max(size.height() - kRulerHeight, 0) * 2 / 3);
+  openFolds_ = session.rows().openFolds();
+  for (const Line* fold : openFolds_) {
+    const int top = unstuckTopOf(*fold);
+    const bool showsItsRows = top - (fold->top - fold->groupTop) < size_.height() - 2 * fold->height;
+    if (stuck_ == nullptr && showsItsRows && top + fold->height > size_.height()) stuck_ = fold;
+  }
 }
 
 int TimelineGeometry::scrollRange() const {
@@ -33,20 +39,37 @@ int TimelineGeometry::scrollRange() const {
 }
 
 int TimelineGeometry::topOf(const Line& line) const {
+  return &line == stuck_ ? size_.height() - line.height : unstuckTopOf(line);
+}
+
+int TimelineGeometry::unstuckTopOf(const Line& line) const {
   return line.isPinned ? kRulerHeight + line.top : scrolledTop() + line.top - scrolled_.front().top - scroll_;
 }
 
 int TimelineGeometry::scrollToShow(const Line& line) const {
+  return &line == stuck_ ? scroll_ : scrollToStretch(line, 0, line.height);
+}
+
+int TimelineGeometry::scrollToShow(const Line& line, std::uint32_t lane) const {
+  const QRect box = laneBox(line, lane).toRect().translated(0, -topOf(line));
+  return scrollToStretch(line, box.top() - 2, box.bottom() + 3);
+}
+
+int TimelineGeometry::scrollToStretch(const Line& line, int from, int to) const {
   if (line.isPinned) return scroll_;
-  const int above = topOf(line) - scrolledTop();
-  const int below = topOf(line) + line.height - size_.height();
+  const auto fold = std::ranges::find_if(
+      openFolds_, [&](const Line* open) { return open->groupTop <= line.top && line.top < open->top; });
+  const int above = unstuckTopOf(line) + from - scrolledTop();
+  const int below = unstuckTopOf(line) + to + (fold == openFolds_.end() ? 0 : (*fold)->height) - size_.height();
   if (above < 0 && below < 0) return scroll_ + std::max(above, below);
   return above > 0 && below > 0 ? scroll_ + std::min(above, below) : scroll_;
 }
 
 QRect TimelineGeometry::clipOf(const Line& line) const {
-  const QRect area = line.isPinned ? QRect(0, kRulerHeight, size_.width(), pinnedHeight_)
-                                   : QRect(0, scrolledTop(), size_.width(), size_.height() - scrolledTop());
+  const QRect area =
+      line.isPinned ? QRect(0, kRulerHeight, size_.width(), pinnedHeight_)
+                    : QRect(0, scrolledTop(), size_.width(),
+                            (stuck_ == nullptr || stuck_ == &line ? size_.height() : topOf(*stuck_)) - scrolledTop());
   return area & QRect(0, topOf(line), size_.width(), line.height);
 }
 
@@ -75,9 +98,11 @@ std::vector<const Line*> TimelineGeometry::visibleLines() const {
   for (const Line& line : pinned_) {
     if (line.top < pinnedHeight_) visible.push_back(&line);
   }
-  auto line =
-      std::ranges::partition_point(scrolled_, [this](const Line& l) { return topOf(l) + l.height <= scrolledTop(); });
-  for (; line != scrolled_.end() && topOf(*line) < size_.height(); ++line) visible.push_back(&*line);
+  auto line = std::ranges::partition_point(
+      scrolled_, [this](const Line& l) { return unstuckTopOf(l) + l.height <= scrolledTop(); });
+  for (; line != scrolled_.end() && &*line != stuck_ && topOf(*line) < size_.height(); ++line)
+    visible.push_back(&*line);
+  if (stuck_ != nullptr) visible.push_back(stuck_);
   return visible;
 }
 

@@ -24,6 +24,7 @@ class TimelineGeometry {
   [[nodiscard]] int scrollRange() const;
   /// The least change of the scroll position that shows the line.
   [[nodiscard]] int scrollToShow(const Line& line) const;
+  [[nodiscard]] int scrollToShow(const Line& line, std::uint32_t lane) const;
 
   [[nodiscard]] double xOf(Time time) const { return headerWidth_ + viewport_.xOf(time); }
   [[nodiscard]] Time timeAt(double x) const { return viewport_.timeAt(x - headerWidth_); }
@@ -52,6 +53,10 @@ class TimelineGeometry {
   [[nodiscard]] std::vector<Link> linksOf(const Line& line) const;
 
  private:
+  [[nodiscard]] int unstuckTopOf(const Line& line) const;
+  /// For a stretch of `line`, in pixels from its top.
+  [[nodiscard]] int scrollToStretch(const Line& line, int from, int to) const;
+
   std::span<const Line> pinned_;
   std::span<const Line> scrolled_;
   Viewport viewport_;
@@ -59,6 +64,9 @@ class TimelineGeometry {
   int headerWidth_;
   int scroll_;
   int pinnedHeight_ = 0;
+  std::span<const Line* const> openFolds_;
+  /// A fold whose rows run past the bottom stays there, so that Show less is always in reach.
+  const Line* stuck_ = nullptr;
 };
 
 }  // namespace warpline

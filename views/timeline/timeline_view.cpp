@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "views/session/navigation.h"
+#include "views/timeline/measure.h"
 #include "views/timeline/overlays.h"
 #include "views/timeline/path_overlay.h"
 #include "views/timeline/timeline_accessible.h"
@@ -58,8 +59,14 @@ TimelineView::TimelineView(Session& session) : session_(session), painter_(sessi
   connect(&session.rows(), &TimelineRows::changed, this, &TimelineView::redraw);
   connect(&session.highlighter(), &Highlighter::changed, this, &TimelineView::redraw);
   connect(&painter_.idle(), &IdlePictures::changed, this, &TimelineView::redraw);
-  connect(&session, &Session::selectionChanged, this, repaintOverlays);
-  connect(&session, &Session::timeSelectionChanged, this, repaintOverlays);
+  for (const auto signal : {&Session::selectionChanged, &Session::timeSelectionChanged, &Session::stepsFound})
+    connect(&session, signal, this,
+            [this] { session_.rulerOrigin() == RulerOrigin::Trace ? viewport()->update() : redraw(); });
+  connect(&session, &Session::rulerChanged, this, &TimelineView::redraw);
+  connect(&session.highlighter(), &Highlighter::changed, this, &TimelineView::bringMatchIntoView);
+  connect(&session.rows(), &TimelineRows::laneWanted, this, [this](std::uint32_t lane) {
+    verticalScrollBar()->setValue(layout().scrollToShow(*session_.rows().current(), lane));
+  });
   connect(&session, &Session::bookmarksChanged, this, repaintOverlays);
   connect(&session.rows(), &TimelineRows::filterChanged, this, [this] { verticalScrollBar()->setValue(0); });
   connect(&session.rows(), &TimelineRows::currentChanged, this, [this] {
@@ -83,7 +90,35 @@ void TimelineView::setHeaderWidth(int width) {
   Q_EMIT laidOut();
 }
 
-void TimelineView::resizeEvent(QResizeEvent* /*event*/) { setHeaderWidth(headerWidth_); }
+void TimelineView::resizeEvent(QResizeEvent* /*event*/) {
+  session_.rows().setRoom(viewport()->height() - TimelineGeometry::kRulerHeight);
+  setHeaderWidth(headerWidth_);
+}
+
+/// While the user types, this pans and scrolls but opens no row.
+void TimelineView::bringMatchIntoView() {
+  const Highlight* highlight = session_.highlighter().isSearch() ? session_.highlight() : nullptr;
+  if (highlight == nullptr || std::exchange(shownMatches_, highlight->matches).lock() == highlight->matches) return;
+  const TraceSet& traces = session_.traces();
+  const TimelineGeometry geometry = layout();
+  const TimeRange visible = session_.viewport().visible();
+  for (const Line* line : geometry.visibleLines()) {
+    const IndexRange lanes = geometry.visibleLanes(*line);
+    for (std::uint32_t number = lanes.first; number < lanes.last; ++number) {
+      const Lane lane = line->lanes[number];
+      const EventBits* bits = highlight->bitsFor(traces, line->key.row.trace, lane.columns());
+      const IndexRange events = lane.touching(traces.clock(line->key.row.trace).toLocal(visible));
+      if (bits != nullptr && bits->count({lane.offset() + events.first, lane.offset() + events.last}) > 0) return;
+    }
+  }
+  const std::optional<EventRef> match = highlight->matches->step(traces, {visible.start}, Direction::Next);
+  if (!match) return;
+  session_.camera().reveal(traces.spanOf(*match));
+  const Line* line = session_.rows().nearestLine({match->trace, traces[match->trace].rowOf(match->event)});
+  if (line == nullptr) return;
+  const std::optional<LanePosition> position = findInLanes(line->lanes, match->event, traces.event(*match).start);
+  verticalScrollBar()->setValue(position ? geometry.scrollToShow(*line, position->lane) : geometry.scrollToShow(*line));
+}
 
 void TimelineView::redraw() {
   syncScrollBars();
@@ -153,15 +188,17 @@ void TimelineView::paintOverlays(QPainter& painter, const TimelineGeometry& geom
     painter.fillRect(0, geometry.topOf(*target) + (target < session_.rows().current() ? 0 : target->height) - 1,
                      geometry.size().width(), 2, accent);
   }
-  if (const Line* line = session_.rows().current()) {
-    accent.setAlpha(hasFocus() ? 36 : 16);
-    painter.fillRect(geometry.clipOf(*line) & QRect(0, 0, headerWidth_ - 1, geometry.size().height()), accent);
+  accent.setAlpha(hasFocus() ? 44 : 22);
+  for (const Line* line : geometry.visibleLines()) {
+    if (session_.rows().isSelected(*line))
+      painter.fillRect(geometry.clipOf(*line) & QRect(0, 0, headerWidth_ - 1, geometry.size().height()), accent);
   }
   paintCriticalPath(painter, session_, geometry);
   paintBookmarks(painter, session_, geometry);
   paintTimeSelection(painter, session_, geometry);
   if (pointer_ && !isDragging) paintHover(painter, session_, geometry, *pointer_);
   paintSelection(painter, session_, geometry);
+  paintMeasure(painter, session_, geometry);
   if (pointer_ && !isDragging)
     paintTip(painter, tipAt(session_, geometry, *pointer_, painter_.lanes().tally(), painter_.idle()), *pointer_,
              geometry.size());
@@ -230,16 +267,24 @@ void TimelineView::mousePressEvent(QMouseEvent* event) {
   if (press_ || (event->button() != Qt::LeftButton && event->button() != Qt::MiddleButton)) return;
   const QPointF point = event->position();
   const Line* line = layout().lineAt(static_cast<int>(point.y()));
-  press_ = {event->button() == Qt::MiddleButton ? Drag::Pan : dragAt(point), point, layout().timeAt(point.x()),
-            line != nullptr ? line->height : 0};
-  if (event->button() == Qt::LeftButton && line != nullptr) session_.rows().setCurrent(line);
+  press_ = {event->button() == Qt::MiddleButton ? Drag::Pan : dragAt(point), point,
+            selectedTimeAt(point, event->modifiers()), line != nullptr ? line->height : 0};
+  if (event->button() != Qt::LeftButton || line == nullptr) return;
+  const Qt::KeyboardModifiers modifiers = point.x() < headerWidth_ ? event->modifiers() : Qt::NoModifier;
+  if (modifiers.testFlag(Qt::ControlModifier)) return session_.rows().toggleSelected(*line);
+  modifiers.testFlag(Qt::ShiftModifier) ? session_.rows().selectUpTo(*line) : session_.rows().setCurrent(line);
+}
+
+Time TimelineView::selectedTimeAt(QPointF point, Qt::KeyboardModifiers modifiers) const {
+  point.setX(std::clamp<double>(point.x(), headerWidth_, std::max(viewport()->width(), headerWidth_)));
+  return modifiers.testFlag(Qt::ShiftModifier) ? layout().timeAt(point.x()) : snappedTimeAt(session_, layout(), point);
 }
 
 void TimelineView::mouseMoveEvent(QMouseEvent* event) {
   const QPointF point = event->position();
   if (event->buttons() == Qt::NoButton) press_.reset();
   setPointer(point);
-  if (press_) return drag(*press_, point);
+  if (press_) return drag(*press_, point, event->modifiers());
   const Line* line = layout().lineAt(static_cast<int>(point.y()));
   const auto isUnder = [&](const TimelineGeometry::Link& link) { return link.box.contains(point.toPoint()); };
   Qt::CursorShape shape = line != nullptr && std::ranges::any_of(layout().linksOf(*line), isUnder)
@@ -251,7 +296,7 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event) {
   if (viewport()->cursor().shape() != shape) viewport()->setCursor(shape);
 }
 
-void TimelineView::drag(Press& press, QPointF point) {
+void TimelineView::drag(Press& press, QPointF point, Qt::KeyboardModifiers modifiers) {
   constexpr int kStillAClick = 4;
   const QPointF moved = point - press.point;
   if (!press.hasMoved && moved.manhattanLength() < kStillAClick) return;
@@ -263,8 +308,7 @@ void TimelineView::drag(Press& press, QPointF point) {
       press.point = point;
       break;
     case Drag::SelectTime: {
-      const Time time =
-          layout().timeAt(std::clamp<double>(point.x(), headerWidth_, std::max(viewport()->width(), headerWidth_)));
+      const Time time = selectedTimeAt(point, modifiers);
       session_.selectTime(TimeRange{std::min(press.time, time), std::max(press.time, time)});
       break;
     }
@@ -284,15 +328,17 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
   const Line* target = press_->hasMoved ? dropTarget(layout(), event->position()) : nullptr;
   const Press press = *std::exchange(press_, std::nullopt);
   if (target != nullptr) session_.rows().moveTo(*target);
-  if (!press.hasMoved && press.drag != Drag::Pan) click(press.point);
+  if (!press.hasMoved && press.drag != Drag::Pan) click(press.point, event->modifiers());
   viewport()->update();
 }
 
-void TimelineView::click(QPointF point) {
+void TimelineView::click(QPointF point, Qt::KeyboardModifiers modifiers) {
   const TimelineGeometry geometry = layout();
   const Line* line = geometry.lineAt(static_cast<int>(point.y()));
   if (line != nullptr && point.x() < headerWidth_) {
-    if (point.x() < TimelineGeometry::titleLeft(*line) || line->key.role >= LineRole::Fold) session_.rows().activate();
+    if (modifiers == Qt::NoModifier &&
+        (point.x() < TimelineGeometry::titleLeft(*line) || line->key.role >= LineRole::Fold))
+      session_.rows().activate();
     return;
   }
   for (const TimelineGeometry::Link& link :
@@ -305,7 +351,8 @@ void TimelineView::click(QPointF point) {
   session_.selectTime(std::nullopt);
   if (session_.gap()) session_.select(std::nullopt);
   if (const std::optional<Hit> hit = hitAt(session_, geometry, point)) {
-    selectOnLine(session_, *hit->line, hit->position);
+    const Selection picked = selectionAt(session_, *hit->line, hit->position);
+    modifiers.testFlag(Qt::ControlModifier) ? session_.toggleSelected(picked) : session_.select(picked);
   } else if (!session_.highlighter().isSearch()) {
     session_.highlighter().clear();
   }
@@ -334,8 +381,11 @@ void TimelineView::contextMenuEvent(QContextMenuEvent* event) {
     return Q_EMIT menuWanted(viewport()->mapToGlobal(point), session_.selection().has_value());
   }
   const std::optional<Hit> hit = hitAt(session_, layout(), event->pos());
-  if (hit) selectOnLine(session_, *hit->line, hit->position);
-  session_.rows().setCurrent(layout().lineAt(event->pos().y()));
+  // A right click on one of several keeps them all.
+  if (hit && std::ranges::count(session_.selectedEvents(), selectionAt(session_, *hit->line, hit->position)) == 0)
+    selectOnLine(session_, *hit->line, hit->position);
+  if (const Line* line = layout().lineAt(event->pos().y()); line == nullptr || !session_.rows().isSelected(*line))
+    session_.rows().setCurrent(line);
   setPointer(std::nullopt);
   Q_EMIT menuWanted(event->globalPos(), hit.has_value());
 }

@@ -62,8 +62,11 @@ class TimelineView final : public QAbstractScrollArea {
   void followTimeBar(int action);
   void setPointer(std::optional<QPointF> pointer);
   [[nodiscard]] Drag dragAt(QPointF point) const;
-  void drag(Press& press, QPointF point);
-  void click(QPointF point);
+  void drag(Press& press, QPointF point, Qt::KeyboardModifiers modifiers);
+  void click(QPointF point, Qt::KeyboardModifiers modifiers);
+  /// Shift turns the snapping off.
+  [[nodiscard]] Time selectedTimeAt(QPointF point, Qt::KeyboardModifiers modifiers) const;
+  void bringMatchIntoView();
   void paintOverlays(QPainter& painter, const TimelineGeometry& geometry);
   [[nodiscard]] const Line* dropTarget(const TimelineGeometry& geometry, QPointF point) const;
 
@@ -75,6 +78,8 @@ class TimelineView final : public QAbstractScrollArea {
   int headerWidth_ = 250;
   std::optional<QPointF> pointer_;
   std::optional<Press> press_;
+  /// Those of the last search that was brought into view.
+  std::weak_ptr<const Matches> shownMatches_;
 };
 
 }  // namespace warpline

@@ -36,6 +36,7 @@ WhatIfPage::WhatIfPage(Session& session)
       hint_(makeParagraph("Right-click a kernel, a copy, a range or a call, on the timeline or in a table, and choose "
                           "What if. Changes add up here.",
                           Tone::Dim)),
+      fixes_(new FixList(session)),
       results_(new QWidget),
       headline_(makeParagraph()),
       bottleneck_(makeParagraph()),
@@ -71,6 +72,7 @@ WhatIfPage::WhatIfPage(Session& session)
   layout->setSpacing(28);
   layout->addLayout(makeColumn({makeHeading("What if"), changes_, hint_}), 1);
   layout->addWidget(results_, 3);
+  layout->addWidget(fixes_, 3);
   setWidget(page);
 
   connect(&session, &Session::tracesChanged, this, [this] {
@@ -91,6 +93,7 @@ void WhatIfPage::showEvent(QShowEvent* event) {
 void WhatIfPage::refresh() {
   isStale_ = !isVisible();
   hint_->setVisible(session_.changes().size() < 2);
+  fixes_->setVisible(session_.changes().empty());
   if (isStale_ || session_.changes().empty()) {
     results_->hide();
     return predicting_.cancel();

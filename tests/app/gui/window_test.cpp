@@ -58,7 +58,7 @@ TEST_CASE("bookmarks, the view, rows, docks, the theme and recent files come bac
     w.type("slow here");
     w.press("Return P");
     w.chooseFromMenu(w.header("fluid"), "Hide the row");
-    w.command("view event panel");
+    w.command("view selection panel");
     w.command("theme light");
     CHECK(w.pixel({5, 5}) == themeOf(ThemeId::Light).canvas);
     titles = w.titles();
@@ -108,7 +108,7 @@ TEST_CASE("reloading keeps the layout by row names when the file has changed") {
 
 TEST_CASE("version 1 of the saved state opens whole") {
   const Path file = sampleCopy();
-  const Path saved = StateKeeper::fileFor(*open(file));
+  const Path saved = savedViewFile(*open(file));
   std::filesystem::create_directories(saved.parent_path());
   writeFile(readFile(dataFile("view_state_1.json")), saved);
   const TestWindow w(file, Persistence::On);
@@ -126,7 +126,7 @@ TEST_CASE("saved state that is damaged or from a newer version is never overwrit
   const auto [content, keptAs] =
       GENERATE(table<std::string, std::string>({{R"({"version": 1, "bookm)", ".damaged"}, {R"({"version": 99})", ""}}));
   const Path file = sampleCopy();
-  const Path saved = StateKeeper::fileFor(*open(file));
+  const Path saved = savedViewFile(*open(file));
   std::filesystem::create_directories(saved.parent_path());
   writeFile(content, saved);
   {

@@ -1,8 +1,11 @@
+#include <QAbstractButton>
 #include <QApplication>
 #include <QClipboard>
 #include <QTextDocumentFragment>
 
+#include "tests/support/scene.h"
 #include "tests/views/test_window.h"
+#include "timeline/platform/folders.h"
 #include "views/occupancy/occupancy_calculator.h"
 
 using namespace warpline;
@@ -31,7 +34,7 @@ TEST_CASE("the panel gives a kernel's resources and occupancy, whose inputs can 
         "Duration: 278.750 µs\nQueued for: 75.8 µs\nGrid: 4096\nBlock: 256\nRegisters per thread: 128\nShared "
         "memory: 0 B\nCarve-out: 32 KiB\n");
   CHECK(w.label("occupancy") == "25%");
-  CHECK(w.label("waves") == "15.5 waves of 264 blocks.");
+  CHECK(w.label("waves") == "The GPU holds 264 blocks at once, so the grid takes 15.5 waves.");
   enter(w, "Registers per thread", "64");
   CHECK(w.label("occupancy") == "50%");
   auto& chart = w.find<Chart>("Occupancy against registers per thread");
@@ -116,4 +119,64 @@ TEST_CASE("the calculator opens with no trace, and follows its GPU, carve-out, b
   CHECK(percent() == "100%");
   w.followLink("reset", 0, calculator);
   CHECK(percent() == "50%");
+}
+
+TEST_CASE("a section folds, and is still folded in the next window") {
+  for (const bool isFirst : {true, false}) {
+    TestWindow w(dataFile("contexts.sqlite"), Persistence::On);
+    if (isFirst) w.click({30, 8}, Qt::LeftButton, &w.find<QAbstractButton>("fold-occupancy"));
+    CHECK((w.find<QLabel>("occupancy").isVisible() && !w.find<QLabel>("waves").isVisible()));
+  }
+  std::filesystem::remove_all(configFolder());
+}
+
+TEST_CASE("every figure of the panel has a tooltip") {
+  TestWindow w(dataFile(GENERATE("contexts.sqlite", "torch_stacks.json.gz", "ranks")));
+  for (const FactGrid* grid : w.window.findChildren<FactGrid*>()) {
+    for (const QLabel* label : grid->findChildren<QLabel*>()) {
+      CAPTURE(label->text().toStdString());
+      CHECK((!label->isVisible() || label->text().isEmpty() || !label->toolTip().isEmpty()));
+    }
+  }
+}
+
+TEST_CASE("nothing in the calculator moves while the user types") {
+  TestWindow w;
+  w.press("Ctrl+Shift+O");
+  const auto* calculator = &w.find<OccupancyCalculator>();
+  const auto places = [&] {
+    std::vector<int> tops{calculator->height()};
+    for (const QWidget* box : calculator->findChildren<QSpinBox*>())
+      tops.push_back(box->mapTo(calculator, QPoint()).y());
+    for (const QWidget* chart : calculator->findChildren<Chart*>())
+      tops.push_back(chart->mapTo(calculator, QPoint()).y());
+    return tops;
+  };
+  const std::vector<int> before = places();
+  for (const char* box : {"Threads per block", "Registers per thread", "Blocks in the grid"}) {
+    for (const char* value : {"1", "10", "1024", "200"}) {
+      enter(w, box, value, calculator);
+      CHECK(places() == before);
+    }
+  }
+}
+
+TEST_CASE("the two ends of an axis differ, however alike the launches are") {
+  TestWindow w(stage([](Scene& scene) {
+    for (std::int64_t i = 0; i < 3; ++i) scene.kernel({10 + 3000 * i, 2010 + 3001 * i});
+  }));
+  const std::vector<Axis::Tick>& ticks = w.find<Chart>("Histogram of durations").data().x.ticks;
+  CHECK(ticks.front().label.toStdString() == "2.000 0 ms");
+  CHECK(ticks.back().label.toStdString() == "2.002 0 ms");
+}
+
+TEST_CASE("only a kernel that costs time has the warning color") {
+  const TestWindow w;
+  const Table& table = *static_cast<const TableModel*>(w.table().model())->table();
+  std::vector<std::string> warned;
+  for (std::size_t row = 0; row < table.rowCount(); ++row) {
+    if (!table.parent(row) && table.emphasis(row, table.findColumn("limited_by").value()) == Emphasis::Warning)
+      warned.push_back(exactText(table.cell(row, 0)));
+  }
+  CHECK(warned == std::vector<std::string>{"sph::density<96, float>", "reduce_energy", "sph::forces"});
 }

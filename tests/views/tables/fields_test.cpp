@@ -40,6 +40,7 @@ TEST_CASE("launches are grouped by an argument from the menu, and a click highli
   // A trace without that argument lists its launches again.
   w.window.showTraces(open(dataFile("contexts.sqlite")));
   w.settle();
+  w.press("Ctrl+2");
   CHECK(button.text() == "Group by ▾");
   CHECK_FALSE(w.cell(0, "start_ns").empty());
 }

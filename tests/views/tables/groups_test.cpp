@@ -26,7 +26,7 @@ TEST_CASE("A module opens into its heaviest operator's shapes, and the roofline 
   REQUIRE(facts.size() >= 4);
   CHECK(facts[0].label == "Operator");
   CHECK_THAT(facts[3].value, Catch::Contains("of the BF16 peak"));
-  CHECK_THAT(w.label("occupancy-fold"), Catch::Contains("Its library chose"));
+  CHECK((w.find<QLabel>("occupancy").isVisible() && !w.find<QLabel>("occupancy-explanation").isVisible()));
 }
 
 TEST_CASE("The flame graph selects an example, and widens a node") {

@@ -106,5 +106,7 @@ TEST_CASE("another trace opens while a table is filtered") {
   w.type("force");
   w.window.openFiles({QString::fromStdString(dataFile("stalls.sqlite"))});
   w.settle();
+  w.window.showTable(kKernelsTab);
+  w.settle();
   CHECK(w.cell(0, "short_name") == "spin");
 }

@@ -80,8 +80,8 @@ TEST_CASE("a click selects, a double click zooms, a drag selects time, F fits, a
   CHECK(w.session.viewport().span() == Approx(1.5 * 278750).epsilon(0.001));
   CHECK(w.pixel(w.pointOf(density, "Context 3 · foam") + QPoint(0, 3)) == w.session.colors().ofName(density));
 
-  const TimeRange dragged{w.layout().timeAt(400), w.layout().timeAt(700)};
-  w.drag({700, 100}, {400, 140});
+  const TimeRange dragged{w.layout().timeAt(360), w.layout().timeAt(700)};
+  w.drag({700, 62}, {360, 62});
   CHECK(w.session.timeSelection() == dragged);
   w.press("F");
   CHECK(w.session.viewport().span() == Approx(1.04 * dragged.length().real()));

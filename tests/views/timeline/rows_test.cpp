@@ -43,6 +43,9 @@ TEST_CASE("of 3,000 busy threads the eight busiest start unfolded, and Show more
   CHECK(startingWith(w, "Thread").size() == 16);
   w.clickLink("2,984 more threads", "Show all");
   CHECK(startingWith(w, "Thread").size() == 3000);
+  w.window.timeline().verticalScrollBar()->setValue(500);
+  const Line* fold = w.layout().lineAt(w.layout().size().height() - 2);
+  CHECK(w.layout().linksOf(*fold).at(0).text == "Show less");
   w.window.grab();
   CHECK(w.window.timeline().effort().lastFrameWork < 3100);
   w.clickLink("All 3,000 threads", "Show less");
