@@ -74,7 +74,7 @@ class ManualWindow final : public QDialog {
       const QSignalBlocker blocker(pages_);
       pages_->setCurrentRow(static_cast<int>(urls_.indexOf(page)));
     });
-    resize(QSize(1080, 860).boundedTo(parent->size()));
+    resize(QSize(1200, 900).boundedTo(parent->size()));
   }
 
   void openPage(const QString& page) {

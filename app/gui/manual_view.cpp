@@ -10,6 +10,7 @@
 #include <QTextTable>
 
 #include <algorithm>
+#include <utility>
 
 #include "views/theme/theme.h"
 
@@ -111,7 +112,7 @@ void ManualView::load(const QUrl& page) {
   styleText();
   fitPictures();
   // Finishes the layout, which the scroll bar's range waits for.
-  verticalScrollBar()->setMaximum(qRound(document()->size().height()) - viewport()->height());
+  verticalScrollBar()->setMaximum(std::max(qRound(document()->size().height()) - viewport()->height(), 0));
   verticalScrollBar()->setValue(0);
   Q_EMIT pageShown(page);
 }

@@ -95,7 +95,7 @@ QWidget* makeRecipes() {
 
 /// One entry of a list: a line of links, and a smaller line under it.
 QString entryMarkup(const QString& links, const QString& below) {
-  return "<p style='margin:0 0 7px 0'>" + links + "<br><small>" + below + "</small></p>";
+  return "<p style='margin:0 0 7px 0'>" + links + "<br>" + below + "</p>";
 }
 
 }  // namespace

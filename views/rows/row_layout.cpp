@@ -315,7 +315,7 @@ double appetiteOf(const TraceSet& traces, const Line& line) {
   if (line.key.role == LineRole::Projection) return 0.5;
   if (line.key.role != LineRole::Row) return 1;
   const Row& row = traces[line.key.row.trace].row(line.key.row.row);
-  if (row.kind == RowKind::Counter) return 1;
+  if (row.kind == RowKind::Counter) return 0.3;
   if (line.lanes.size() == 0) return 0;
   return row.kind == RowKind::Context || row.kind == RowKind::Stream ? 1 : 0.5;
 }

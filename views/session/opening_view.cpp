@@ -4,12 +4,25 @@
 #include <map>
 #include <vector>
 
+#include "timeline/analysis/steps/steps.h"
 #include "timeline/analysis/steps/typical_stretch.h"
 
 namespace warpline {
+namespace {
 
-std::optional<OpeningView> openingViewOf(const TraceSet& traces, const Steps& steps, TraceId shown) {
-  const std::optional<TimeRange> stretch = typicalStretchOf(traces, steps);
+/// From the end of the warm-up, where the runs are aligned, and long enough for two steps of the slower one.
+std::optional<TimeRange> stretchOfBoth(const TraceSet& traces, const Steps& after, const Job& job) {
+  const Steps before = findSteps(traces, Side::Before, job);
+  if (before.steady().empty() || after.steady().empty()) return typicalStretchOf(traces, after);
+  const Time start = traces.clock(after.trace).toShared(after.steady().front().span.start);
+  return TimeRange{start, start + std::max(before.typical().span.length(), after.typical().span.length()) * 2};
+}
+
+}  // namespace
+
+std::optional<OpeningView> openingViewOf(const TraceSet& traces, const Steps& steps, TraceId shown, const Job& job) {
+  const std::optional<TimeRange> stretch =
+      traces.isComparison() ? stretchOfBoth(traces, steps, job) : typicalStretchOf(traces, steps);
   if (!stretch) return std::nullopt;
   const TimeRange time = *stretch;
   OpeningView view{{time.start - time.length() / 50, time.end + time.length() / 50}};

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "timeline/analysis/steps/step.h"
+#include "timeline/base/job.h"
 #include "timeline/model/trace_set.h"
 #include "views/theme/event_colors.h"
 
@@ -18,6 +19,7 @@ struct OpeningView {
 };
 
 /// The kernel is one of the trace `shown`. Nothing where there are no steps.
-[[nodiscard]] std::optional<OpeningView> openingViewOf(const TraceSet& traces, const Steps& steps, TraceId shown);
+[[nodiscard]] std::optional<OpeningView> openingViewOf(const TraceSet& traces, const Steps& steps, TraceId shown,
+                                                       const Job& job);
 
 }  // namespace warpline

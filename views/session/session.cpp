@@ -115,7 +115,7 @@ void Session::findOpeningSteps(bool movesView) {
   findingSteps_.start(
       [request = request_, kernel = selection_](const Job& job) {
         auto steps = std::make_shared<const Steps>(findSteps(request, job));
-        return std::pair(steps, openingViewOf(*request.traces, *steps, kernel ? kernel->event.trace : TraceId{}));
+        return std::pair(steps, openingViewOf(*request.traces, *steps, kernel ? kernel->event.trace : TraceId{}, job));
       },
       [this, movesView,
        kernel = selection_](const std::pair<std::shared_ptr<const Steps>, std::optional<OpeningView>>& found) {

@@ -1,7 +1,6 @@
 #include "views/tables/summary_page.h"
 
 #include <QGridLayout>
-#include <QRegularExpression>
 
 #include <cmath>
 
@@ -40,11 +39,8 @@ QString tinted(const QString& markup, QRgb color) {
   return "<span style='color:" + QColor(color).name() + "'>" + markup + "</span>";
 }
 
-/// As markup in which no line breaks between a number and its unit.
-QString sentenceMarkup(const std::string& text) {
-  static const QRegularExpression kQuantity(R"((\d[\d.,]* ([nµm]?s|[KMGT]i?B(/s)?))\b)");
-  return toQt(text).toHtmlEscaped().replace(kQuantity, "<span style='white-space:pre'>\\1</span>");
-}
+/// As markup in which no line breaks within "GB/s".
+QString sentenceMarkup(const std::string& text) { return toQt(text).toHtmlEscaped().replace("B/s", "B/\u2060s"); }
 
 QString predictionLink(const QString& target) { return linkMarkup(target, "Show\u00A0the\u00A0prediction"); }
 

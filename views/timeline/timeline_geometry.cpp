@@ -52,7 +52,9 @@ int TimelineGeometry::scrollToShow(const Line& line) const {
 
 int TimelineGeometry::scrollToShow(const Line& line, std::uint32_t lane) const {
   const QRect box = laneBox(line, lane).toRect().translated(0, -topOf(line));
-  return scrollToStretch(line, box.top() - 2, box.bottom() + 3);
+  // The tag that points to a partner out of sight lies along the lower edge, and must not cover the lane.
+  constexpr int kRoomForTag = 26;
+  return scrollToStretch(line, box.top() - 2, box.bottom() + kRoomForTag);
 }
 
 int TimelineGeometry::scrollToStretch(const Line& line, int from, int to) const {

@@ -23,7 +23,7 @@ h3 { font-size: 15px; margin: 24px 0 6px; } h1, p, td { overflow-wrap: anywhere;
 .verdict { font-size: 19px; margin: 16px 0; } .dim, th { color: var(--dim); } .note { white-space: pre-wrap; } .warning { color: var(--caution); }
 .scroll { overflow-x: auto; } table { border-collapse: collapse; font-size: 13px; width: 100%; }
 th, td { padding: 4px 10px; text-align: left; border-bottom: 1px solid var(--line); vertical-align: top; } th { font-weight: 500; white-space: nowrap; }
-td:first-child { min-width: 12em; } .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
+td:first-child { min-width: 16em; } .short { white-space: nowrap; } .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums; }
 .finding { display: grid; grid-template-columns: 72px 1fr; gap: 16px; margin: 14px 0; }
 .gain { text-align: right; font-size: 12px; color: var(--dim); } .gain b { display: block; font-size: 19px; color: var(--caution); }
 svg { display: block; width: 100%; height: auto; font-size: 11px; } svg text { fill: var(--dim); } svg text.on { fill: #14161a; pointer-events: none; }
@@ -34,11 +34,21 @@ svg .band { fill: var(--panel); } svg line { stroke: var(--line); }
 
 std::string htmlCell(const Table& table, std::size_t row, std::size_t column) {
   constexpr std::size_t kLongestCell = 200;
+  constexpr std::size_t kLongestUnbroken = 28;
   const ColumnType type = table.columns()[column].type;
   const Emphasis emphasis = table.emphasis(row, column);
+  const std::string text = oneLine(displayText(table.cell(row, column), type), kLongestCell);
   std::string cssClass = isNumeric(type) ? "number" : "";
+  if (!isNumeric(type) && text.size() <= kLongestUnbroken) cssClass = "short";
   if (emphasis != Emphasis::Normal) cssClass += emphasis == Emphasis::Warning ? " warning" : " dim";
-  return htmlElement("td", oneLine(displayText(table.cell(row, column), type), kLongestCell), cssClass);
+  return htmlElement("td", text, cssClass);
+}
+
+bool isBlank(const Table& table, std::size_t column, std::size_t rows) {
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (!displayText(table.cell(row, column), table.columns()[column].type).empty()) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -79,13 +89,15 @@ std::string htmlTable(const Table& table, std::initializer_list<std::string_view
   if (keys.size() > 0)
     std::erase_if(columns,
                   [&](std::size_t column) { return std::ranges::count(keys, table.columns()[column].key) == 0; });
+  const std::size_t rows = std::min(table.rowCount(), kMostRows);
+  std::erase_if(columns, [&](std::size_t column) { return isBlank(table, column, rows); });
   html += R"(<div class="scroll"><table><tr>)";
   for (const std::size_t column : columns) {
     const ColumnInfo& info = table.columns()[column];
     html += fmt::format(R"(<th class="{}" title="{}">{}</th>)", isNumeric(info.type) ? "number" : "",
                         escapedHtml(info.help), escapedHtml(info.title));
   }
-  for (std::size_t row = 0; row < std::min(table.rowCount(), kMostRows); ++row) {
+  for (std::size_t row = 0; row < rows; ++row) {
     html += "</tr>\n<tr>";
     for (const std::size_t column : columns) html += htmlCell(table, row, column);
   }

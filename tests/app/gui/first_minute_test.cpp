@@ -33,6 +33,15 @@ TEST_CASE("a trace opens on the Summary and on three typical steps, with their h
   CHECK(w.window.tables().currentTab().id == kPathTab);
 }
 
+TEST_CASE("a comparison opens on whole steps of the slower run") {
+  TestWindow w{Path()};
+  w.window.openPart({fromPath(dataFile("torch_stacks.json.gz"))}, {}, {fromPath(dataFile("train_b16.sqlite"))});
+  w.settle();
+  const Steps slower = findSteps(w.session.traces(), Side::Before, Job());
+  const TimeRange step = w.session.traces().clock(slower.trace).toShared(slower.steady().front().span);
+  CHECK(step.clippedTo(w.session.viewport().visible()) == step);
+}
+
 TEST_CASE("the bar of a step has the time that each kind of work takes on the path") {
   const Traces traces = stage([](Scene& scene) {
     for (std::int64_t at = 0; at < 100'000; at += 10'000) {
