@@ -14,6 +14,8 @@ Action declareScreenshot(Options& options) {
     std::optional<std::string> output;
     std::optional<std::string> size;
     std::optional<std::string> select;
+    std::optional<std::string> tab;
+    std::optional<std::string> after;
     std::string theme = "dark";
     bool overwrites = false;
   };
@@ -23,6 +25,8 @@ Action declareScreenshot(Options& options) {
   options.flag("--force", given->overwrites, "Replace a file that is no picture");
   options.text("--size", "WxH", given->size, "The window's size in pixels (default: 1600x960)");
   options.text("--select", "NAME", given->select, "Select, and zoom to, the heaviest kernel with this in its name");
+  options.text("--tab", "TAB", given->tab, "The tab to show, such as kernels, path or what-if (default: summary)");
+  options.text("--compare-with", "AFTER", given->after, "Show a comparison with this later run");
   options.choice("--theme", given->theme, {"light", "dark"}, "The colors");
   return [given](const Console& /*console*/) -> ExitStatus {
     if (!given->output || given->output == kStandardStream)
@@ -31,6 +35,8 @@ Action declareScreenshot(Options& options) {
     if (given->overwrites) arguments.emplace_back("--force");
     if (given->size) arguments.push_back("--size=" + *given->size);
     if (given->select) arguments.push_back("--select=" + *given->select);
+    if (given->tab) arguments.push_back("--tab=" + *given->tab);
+    if (given->after) arguments.push_back("--compare-with=" + *given->after);
     for (std::string& argument : given->load.forWindow(given->files)) arguments.push_back(std::move(argument));
     runWindowProgram(arguments);
   };

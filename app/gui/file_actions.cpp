@@ -48,6 +48,14 @@ void askToCompare(MainWindow& window) {
   dialog->open();
 }
 
+std::shared_ptr<const TraceSet> alignedForReading(const std::shared_ptr<const TraceSet>& runs, const Job& job) {
+  try {
+    return alignedAfterWarmUp({runs}, job);
+  } catch (const InputError&) {
+    return alignedAtStart(*runs);
+  }
+}
+
 void alignRuns(MainWindow& window, AlignAt where) {
   const std::optional<EventRef> range = where == AlignAt::Range ? requireRange(window.session()) : std::nullopt;
   if (where == AlignAt::Range && !range) return;

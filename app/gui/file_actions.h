@@ -12,6 +12,9 @@ class MainWindow;
 
 void askToCompare(MainWindow& window);
 void alignRuns(MainWindow& window, AlignAt where);
+/// Warm-ups differ in length, so two runs that have steps meet there.
+[[nodiscard]] std::shared_ptr<const TraceSet> alignedForReading(const std::shared_ptr<const TraceSet>& runs,
+                                                                const Job& job);
 
 void askToExport(MainWindow& window);
 /// The scope as one trace file, with the bookmarks and the view.

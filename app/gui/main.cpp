@@ -45,6 +45,8 @@ int run(int argc, char** argv) {
                      {"force", "Let the picture replace a file of another kind."},
                      {"size", "The picture's size.", "WxH", "1600x960"},
                      {"select", "The kernel to select in the picture.", "NAME"},
+                     {"tab", "The tab to show in the picture.", "TAB"},
+                     {"compare-with", "The run to compare with in the picture.", "AFTER"},
                      {"theme", "The picture's colors: light or dark.", "THEME", "dark"},
                      {"load-from", "Load from this time on.", "NS"},
                      {"load-to", "Load up to this time.", "NS"},
@@ -62,7 +64,8 @@ int run(int argc, char** argv) {
   if (parser.isSet("screenshot")) {
     applyTheme(parser.value("theme") == "light" ? ThemeId::Light : ThemeId::Dark);
     takeScreenshot({parser.positionalArguments(), parser.value("screenshot"), parser.value("size"),
-                    parser.value("select"), load, parser.isSet("force")});
+                    parser.value("select"), load, parser.isSet("force"), parser.value("tab"),
+                    parser.value("compare-with")});
     return 0;
   }
   applyTheme(Preferences(Persistence::On).colorScheme().theme);

@@ -18,7 +18,6 @@
 #include "app/gui/status_line.h"
 #include "app/gui/timeline_menu.h"
 #include "app/gui/tool_bar.h"
-#include "timeline/analysis/comparison/run_alignment.h"
 #include "timeline/analysis/summary/run_overview.h"
 #include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
@@ -40,15 +39,6 @@ std::vector<Path> absolutePaths(const QStringList& paths) {
   for (const QString& path : paths)
     files.push_back(toPath(path == kStandardStream ? path : QFileInfo(path).absoluteFilePath()));
   return files;
-}
-
-/// Warm-ups differ in length, so two runs that have steps meet there.
-std::shared_ptr<const TraceSet> alignedForReading(const std::shared_ptr<const TraceSet>& runs, const Job& job) {
-  try {
-    return alignedAfterWarmUp({runs}, job);
-  } catch (const InputError&) {
-    return alignedAtStart(*runs);
-  }
 }
 
 QStringList localFiles(const QMimeData& data) {

@@ -7,9 +7,13 @@
 #include <QImageReader>
 #include <QRegularExpression>
 
+#include <algorithm>
+
 #include "app/files/export.h"
 #include "app/files/open_run.h"
+#include "app/gui/file_actions.h"
 #include "app/gui/main_window.h"
+#include "timeline/analysis/summary/run_overview.h"
 #include "timeline/base/text.h"
 #include "views/common/qt_text.h"
 #include "views/session/navigation.h"
@@ -47,10 +51,26 @@ EventRef findKernel(const TraceSet& traces, const std::string& name) {
   return *best;
 }
 
+void showWantedTab(MainWindow& window, const std::string& id) {
+  Session& session = window.session();
+  std::vector<std::string> offered;
+  for (const TabInfo& tab : allTabs()) {
+    if (tab.isOfferedIn(session)) offered.emplace_back(tab.id);
+  }
+  if (std::ranges::count(offered, id) == 0)
+    throw InputError("--tab: this trace has no tab '" + id + "'.", "It has: " + joined(offered, ", "));
+  if (id == kWhatIfTab) session.setChanges(overviewOf(session.request(), Job()).verdict.changes);
+  window.showTable(id);
+  waitUntilIdle(session.background());
+}
+
 QImage render(const std::vector<Path>& files, QSize size, const ScreenshotRequest& request) {
   const QString& select = request.select;
   Job job;
-  const std::shared_ptr<const TraceSet> traces = openRun(files, {.load = request.load}, job);
+  const std::shared_ptr<const TraceSet> traces =
+      request.after.isEmpty()
+          ? openRun(files, {.load = request.load}, job)
+          : alignedForReading(openComparison(files, {toPath(request.after)}, {.load = request.load}, job), job);
   MainWindow window(Persistence::Off);
   bool isDamaged = false;
   QObject::connect(&window.session().background(), &Background::cacheDamaged, [&isDamaged] { isDamaged = true; });
@@ -58,6 +78,7 @@ QImage render(const std::vector<Path>& files, QSize size, const ScreenshotReques
   window.show();
   window.showTraces(traces);
   waitUntilIdle(window.session().background());
+  if (!request.tab.isEmpty() && !isDamaged) showWantedTab(window, request.tab.toStdString());
   if (!select.isEmpty() && !isDamaged) {
     goToEvent(window.session(), findKernel(*traces, select.toStdString()), Zoom::Keep);
     window.session().camera().fit(window.session().selection()->span, 2.5);
@@ -86,6 +107,7 @@ void takeScreenshot(const ScreenshotRequest& request) {
   std::vector<Path> files;
   for (const QString& file : request.files) files.push_back(toPath(file));
   checkTarget(output, expandPaths(files), Existing::Replace);
+  if (!request.after.isEmpty()) checkTarget(output, expandPaths({toPath(request.after)}), Existing::Replace);
   if (QFile existing(request.output); !request.replacesAnything && existing.size() > 0 &&
                                       !(existing.open(QFile::ReadOnly) && QImageReader(&existing).canRead()))
     throw InputError(output.string() + " exists, and is no picture.",

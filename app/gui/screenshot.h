@@ -21,6 +21,10 @@ struct ScreenshotRequest {
   LoadOptions load;
   /// Otherwise only a picture or an empty file is replaced.
   bool replacesAnything = false;
+  /// If not empty, the id of the tab to show. What if shows the fix that the verdict names.
+  QString tab;
+  /// If not empty, the run that `files` are compared with.
+  QString after;
 };
 
 /// Writes a PNG of the whole window, in the current theme, once it has nothing left to do. Throws an InputError.

@@ -200,6 +200,19 @@ TEST_CASE("reloading a folder finds the files that have come since") {
   CHECK(w.session.traces().size() == 2);
 }
 
+TEST_CASE("a screenshot shows the tab that is asked for, and names those that the trace has") {
+  ScreenshotRequest request{{fromPath(dataFile("stalls.sqlite"))}, fromPath(newPath("a.png")), "800x600"};
+  takeScreenshot(request);
+  const QImage summary(request.output);
+  request.tab = "what-if";
+  takeScreenshot(request);
+  CHECK(QImage(request.output) != summary);
+  request.tab = "compare";
+  CHECK_THROWS_WITH(takeScreenshot(request), mentions("has no tab 'compare'") && mentions("summary, path"));
+  request.after = fromPath(dataFile("graph_level.sqlite"));
+  CHECK_NOTHROW(takeScreenshot(request));
+}
+
 TEST_CASE("a screenshot replaces a picture, and anything else only by force") {
   const Path target = writeFile(readFile(dataFile("stalls.sqlite")), newPath("other.sqlite"));
   ScreenshotRequest request{{fromPath(dataFile("contexts.sqlite"))}, fromPath(target), "640x480"};
