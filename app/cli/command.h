@@ -45,6 +45,10 @@ class Options {
   /// `value` holds the default.
   void choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
               const std::string& help);
+  /// `--name=CHOICE`, or `--name` alone for the first.
+  void optionalChoice(const std::string& name, std::optional<std::string>& value,
+                      const std::vector<std::string>& choices, const std::string& help);
+  /// One without help is for Warpline's own use, and is not listed.
   void flag(const std::string& name, bool& value, const std::string& help);
 
   /// Where words() wants its values, or null.

@@ -134,7 +134,17 @@ void Options::choice(const std::string& name, std::string& value, const std::vec
       ->type_name(joined(choices, "|"));
 }
 
-void Options::flag(const std::string& name, bool& value, const std::string& help) { app_.add_flag(name, value, help); }
+void Options::optionalChoice(const std::string& name, std::optional<std::string>& value,
+                             const std::vector<std::string>& choices, const std::string& help) {
+  const std::string described = help + " (" + name + "=" + joined(choices, "|") + ")";
+  CLI::Option* option = app_.add_flag(name + "{" + choices.front() + "}", described);
+  option->check(CLI::IsMember(choices).description(""))->each([&value](const std::string& given) { value = given; });
+}
+
+void Options::flag(const std::string& name, bool& value, const std::string& help) {
+  CLI::Option* option = app_.add_flag(name, value, help);
+  if (help.empty()) option->group("");
+}
 
 void runWindowProgram(const std::vector<std::string>& arguments) {
   const Path program = programFolder() / "warpline-gui";

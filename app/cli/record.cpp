@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <regex>
 #include <sstream>
 
 #include "app/cli/command.h"
@@ -42,6 +43,18 @@ struct RecordOptions {
                  "Record only within NVTX ranges of this name; cudaProfilerApi goes by cudaProfilerStart and Stop");
     options.text("--trace", "KINDS", kinds,
                  std::string("With commas, any of ") + kKindList + " (default: all but polling)");
+    options.optionalChoice(
+        "--counters", counters, {"overview", "full"},
+        "Measure hardware counters in a few launches of each kernel. An overview, the default, replays no kernel");
+    options.text("--counters-kernel", "REGEX", measuredKernels,
+                 "Measure only kernels whose names match, and those from their first launch");
+    options.text("--counters-budget", "SECONDS", budget,
+                 "The most time that measuring may take (default: 4, or 30 for full)");
+    options.flag("--stacks", takesStacks,
+                 "Record the native and Python stack of each launch, copy, allocation and wait");
+    options.choice("--graphs", graphs, {"nodes", "whole"},
+                   "Record each kernel of a CUDA graph, or only the whole, which costs far less");
+    options.flag(kLaunchCostFlag, timesLaunches, "");
     options.flag("--check", checks, "Say whether this GPU, driver and CUPTI can record");
     options.flag("--recover", recovers,
                  "Finish recordings whose `record` was killed: those named, or all in this folder");
@@ -53,6 +66,12 @@ struct RecordOptions {
   std::optional<std::string> duration;
   std::optional<std::string> captureRange;
   std::optional<std::string> kinds;
+  std::optional<std::string> counters;
+  std::optional<std::string> measuredKernels;
+  std::optional<std::string> budget;
+  std::string graphs = "nodes";
+  bool takesStacks = false;
+  bool timesLaunches = false;
   bool overwrites = false;
   bool checks = false;
   bool recovers = false;
@@ -87,6 +106,23 @@ std::string absolutePattern(const std::string& output) {
   return (Path(folder) / output).lexically_normal();
 }
 
+void planCounters(const RecordOptions& given, spool::Plan& plan) {
+  if (!given.counters && !given.measuredKernels && !given.budget) return;
+  if ((plan.settings.traced & spool::kKernels) == 0)
+    throw InputError("--counters needs kernels among the kinds of --trace.");
+  const bool isFull = given.counters == "full";
+  const Duration budget =
+      given.budget ? secondsOf("--counters-budget", given.budget) : kMillisecond * (isFull ? 30'000 : 4'000);
+  if (budget.ns == 0) throw InputError("--counters-budget must be more than 0.");
+  plan.counters = {budget.ns, isFull ? spool::CounterMode::Full : spool::CounterMode::Overview};
+  plan.measuredKernels = given.measuredKernels.value_or("");
+  try {
+    static_cast<void>(std::regex(plan.measuredKernels));
+  } catch (const std::regex_error& error) {
+    throw InputError("--counters-kernel: '" + plan.measuredKernels + "' is not a regular expression.", error.what());
+  }
+}
+
 spool::Plan planOf(const RecordOptions& given) {
   if (given.command.empty() || !given.output || given.output->empty())
     throw InputError("record needs a file to write and a program to run.",
@@ -96,6 +132,11 @@ spool::Plan planOf(const RecordOptions& given) {
                    absolutePattern(*given.output),
                    hostName(),
                    given.captureRange.value_or("")};
+  if (given.takesStacks && (plan.settings.traced & spool::kCalls) == 0)
+    throw InputError("--stacks needs calls among the kinds of --trace.");
+  if (given.takesStacks) plan.settings.traced |= spool::kStacks;
+  if (given.graphs == "whole") plan.settings.traced |= spool::kWholeGraphs;
+  planCounters(given, plan);
   if (given.captureRange)
     plan.settings.capture =
         plan.captureRange == "cudaProfilerApi" ? spool::Capture::ProfilerCalls : spool::Capture::NvtxRange;
@@ -120,7 +161,8 @@ void finish(const SpoolFolder& folder, const std::string& interruption, bool ove
                                        shellQuoted(folder.path()));
   }
   // A launcher such as torchrun gets a file of its own, in which no kernel is to be expected.
-  const bool hasKernels = std::ranges::any_of(written, [](const Conversion& trace) { return trace.kernels > 0; });
+  const bool hasKernels = std::ranges::any_of(
+      written, [](const Conversion& trace) { return trace.kernels + trace.measuredLaunches + trace.wholeGraphs > 0; });
   for (const Conversion& trace : written) {
     for (const std::string& reason : trace.breaks) report("The trace is incomplete. " + reason);
     for (const std::string& warning : trace.warnings) report(warning);
@@ -129,7 +171,11 @@ void finish(const SpoolFolder& folder, const std::string& interruption, bool ove
           trace.cudaProcesses == 0
               ? "No process started CUDA. If the program should have used a GPU, see: warpline record --check"
               : "No kernel was recorded. Check --delay, --capture-range and --trace, and see: warpline record --check");
-    report(fmt::format("Wrote {}, with {}.", trace.trace.string(), formatCount(trace.kernels, "kernel")));
+    std::vector<std::string> contents{formatCount(trace.kernels, "kernel")};
+    if (trace.wholeGraphs > 0) contents.push_back(formatCount(trace.wholeGraphs, "whole graph"));
+    if (trace.measuredLaunches > 0)
+      contents.push_back("the counters of " + formatCount(trace.measuredLaunches) + " more");
+    report(fmt::format("Wrote {}, with {}.", trace.trace.string(), joined(contents, " and ")));
   }
 }
 
@@ -137,7 +183,7 @@ ExitStatus record(const RecordOptions& given, const MessageSink& report) {
   const Duration duration = secondsOf("--duration", given.duration);
   if (given.duration && duration.ns == 0) throw InputError("--duration must be more than 0.");
   const spool::Plan plan = planOf(given);
-  const SpoolFolder folder = SpoolFolder::create(plan);
+  SpoolFolder folder = SpoolFolder::create(plan);
   ProgramEnd end;
   try {
     end =
@@ -147,6 +193,7 @@ ExitStatus record(const RecordOptions& given, const MessageSink& report) {
     folder.removeIfEmpty();
     throw;
   }
+  if (end.interruption.empty() && folder.hasCuda()) folder.setLaunchCost(measureLaunchCost(plan));
   finish(folder, end.interruption, given.overwrites, report);
   return static_cast<ExitStatus>(end.status);
 }
@@ -185,6 +232,10 @@ Action declareRecord(Options& options) {
   const auto given = std::make_shared<RecordOptions>(options);
   return [given](const Console& console) {
     const MessageSink report = [&](const std::string& line) { console.err("warpline: " + line + "\n"); };
+    if (given->timesLaunches) {
+      console.out(std::to_string(timeLaunches().ns) + "\n");
+      return ExitStatus::Done;
+    }
     if (given->recovers && given->checks) throw InputError("--check and --recover do not go together.");
     if (given->recovers) return recover(*given, report);
     if (!given->checks) return record(*given, report);

@@ -47,11 +47,20 @@ ExportSchema::ExportSchema(DatabaseWriter& database) {
   streamNames = database.create("TARGET_INFO_NVTX_CUDA_STREAM", owner + "$name deviceId contextId streamId");
   processes = database.create("PROCESSES", "globalPid pid $name");
   threadNames = database.create("ThreadNames", "nameId priority globalTid");
-  kernels = activity(
-      "KERNEL",
+  const std::string launch =
       "demangledName shortName mangledName launchType registersPerThread gridX gridY gridZ blockX blockY blockZ "
       "staticSharedMemory dynamicSharedMemory localMemoryPerThread localMemoryTotal gridId sharedMemoryExecuted "
-      "graphNodeId graphId clusterX clusterY clusterZ maxActiveClusters");
+      "graphNodeId graphId clusterX clusterY clusterZ maxActiveClusters";
+  kernels = activity("KERNEL", launch);
+  measuredLaunches = database.create("WARPLINE_MEASURED_LAUNCHES", kWork + launch);
+  metrics = database.create("WARPLINE_METRICS", "globalPid correlationId nameId %value");
+  definitions = database.create("WARPLINE_KERNEL_DEFINITIONS", "globalPid mangledName file line");
+  callChains = database.create("CUDA_CALLCHAINS", "id stackDepth symbol module unresolved originalIP file line");
+  wholeGraphs = activity("GRAPH_TRACE", "graphId");
+  graphNodes = database.create("CUDA_GRAPH_NODE_EVENTS",
+                               "start end globalTid graphNodeId originalGraphNodeId nodeType callchainId");
+  graphEdges = database.create("WARPLINE_GRAPH_EDGES", "globalPid fromNodeId toNodeId");
+  payloadFields = database.create("NVTX_PAYLOAD_SCHEMA_ENTRIES", "globalPid schemaId idx flags type $name offset");
   copies = activity("MEMCPY", "bytes copyKind srcKind dstKind srcDeviceId dstDeviceId graphNodeId");
   fills = activity("MEMSET", "value bytes graphNodeId memKind");
   waits = activity("SYNCHRONIZATION", "syncType eventId");
@@ -65,7 +74,7 @@ ExportSchema::ExportSchema(DatabaseWriter& database) {
   overheads = database.create("PROFILER_OVERHEAD", "start end globalTid nameId overheadType");
   nvtx = database.create("NVTX_EVENTS",
                          "start end eventType rangeId category color $text globalTid endGlobalTid textId domainId "
-                         "int64Value %doubleValue");
+                         "int64Value %doubleValue *binaryData");
 
   const Table about = database.create("META_DATA_EXPORT", "$name $value");
   for (const auto& [name, value] : {Enumerator{"EXPORT_PRODUCT_NAME", "Warpline"},

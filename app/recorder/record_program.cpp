@@ -3,8 +3,12 @@
 #include <dlfcn.h>
 
 #include "timeline/base/errors.h"
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
+#include "timeline/platform/process.h"
 #include "timeline/platform/supervised_program.h"
+#include "timeline/platform/unfinished.h"
 
 namespace warpline {
 namespace {
@@ -19,6 +23,14 @@ void inject(const SpoolFolder& folder, const MessageSink& report) {
   setEnvironmentVariable("CUDA_INJECTION64_PATH", library);
   setEnvironmentVariable("NVTX_INJECTION64_PATH", library);
   setEnvironmentVariable(spool::kFolderVariable, folder.path());
+}
+
+template <typename Function>
+Function* recorderFunction(const char* name) {
+  void* library = ::dlopen(recorderLibrary().c_str(), RTLD_NOW);
+  void* function = library == nullptr ? nullptr : ::dlsym(library, name);
+  if (function == nullptr) throw InputError(std::string("The recorder cannot be loaded: ") + ::dlerror() + ".");
+  return reinterpret_cast<Function*>(function);
 }
 
 /// Waits for the end of a program that has been asked to, and asks ever more firmly.
@@ -48,16 +60,33 @@ Path recorderLibrary() {
   }
   throw InputError(
       std::string("This Warpline was built without its recorder, ") + kName + ".",
-      "Install the CUDA Toolkit 12 or 13, with CUPTI and NVTX, and build again. Or record with: nsys profile");
+      "Install the CUDA Toolkit 12.8 or later, with CUPTI and NVTX, and build again. Or record with: nsys profile");
 }
 
 bool checkRecording(const MessageSink& report) {
-  void* library = ::dlopen(recorderLibrary().c_str(), RTLD_NOW);
-  using Check = int(void (*)(void*, const char*), void*);
-  const auto check = library == nullptr ? nullptr : reinterpret_cast<Check*>(::dlsym(library, "CheckRecording"));
-  if (check == nullptr) throw InputError(std::string("The recorder cannot be loaded: ") + ::dlerror() + ".");
+  const auto check = recorderFunction<int(void (*)(void*, const char*), void*)>("CheckRecording");
   MessageSink listener = report;
   return check([](void* to, const char* line) { (*static_cast<MessageSink*>(to))(line); }, &listener) != 0;
+}
+
+Duration timeLaunches() { return {recorderFunction<std::int64_t()>("MeasureLaunchCost")()}; }
+
+Duration measureLaunchCost(const spool::Plan& plan) {
+  constexpr std::chrono::seconds kLongest(10);
+  try {
+    const TemporaryFolder scratch;
+    const SpoolFolder folder = SpoolFolder::create({{.traced = plan.settings.traced}, scratch.path() / "cost"});
+    inject(folder, [](const std::string& /*line*/) {});
+    ChildProcess program(programFolder() / "warpline", {"record", kLaunchCostFlag});
+    std::string output;
+    for (const auto until = Clock::now() + kLongest; Clock::now() < until;) {
+      if (program.poll(kLook, output))
+        return {std::max<std::int64_t>(parseWholeNumber(trimmed(output)).value_or(0), 0)};
+    }
+  } catch (const std::runtime_error&) {
+    // The recording is whole without the figure.
+  }
+  return {};
 }
 
 ProgramEnd recordProgram(const std::vector<std::string>& command, const SpoolFolder& folder,

@@ -17,6 +17,14 @@ using MessageSink = std::function<void(const std::string&)>;
 /// Whether this GPU, driver and CUPTI can record. It tells what it finds, and what to change.
 [[nodiscard]] bool checkRecording(const MessageSink& report);
 
+/// Runs this program anew, under the recorder with the plan's settings, to see what those add to a launch. It takes
+/// about a second. Zero if it fails.
+[[nodiscard]] Duration measureLaunchCost(const spool::Plan& plan);
+
+/// What that second program does: it times launches with and without recording.
+inline constexpr const char* kLaunchCostFlag = "--launch-cost";
+[[nodiscard]] Duration timeLaunches();
+
 struct ProgramEnd {
   /// The program's own; 0 if the time limit ended it.
   int status = 0;

@@ -18,6 +18,7 @@ RecordingFile::RecordingFile(const spool::Plan& plan, const Path& trace)
     : database(trace), tables(database), result{trace}, origin_(plan.settings.origin) {
   note("format_version", std::to_string(kRecordingVersion));
   database.insert(tables.session, {origin_});
+  if (plan.launchCost > 0) note("launch_cost_ns", std::to_string(plan.launchCost));
   database.insert(tables.environment, {kFirstMachine, "Hostname", plan.host});
 }
 
@@ -48,6 +49,20 @@ std::int64_t RecordingFile::gpuId(const spool::Device& d, std::string_view name)
 }
 
 std::int64_t RecordingFile::nextMachineFor(std::uint32_t pid) { return pids_[pid]++ % 0xFF + 1; }
+
+std::int64_t RecordingFile::chainId(std::vector<ChainFrame> frames) {
+  const auto [entry, isNew] = chains_.try_emplace(std::move(frames), chains_.size() + 1);
+  for (std::int64_t depth = 0; isNew && depth < std::ssize(entry->first); ++depth) {
+    const ChainFrame& f = entry->first[depth];
+    database.insert(tables.callChains, {entry->second, depth, f[0], f[1], f[2], f[3], f[4], f[5]});
+  }
+  return entry->second;
+}
+
+const ModuleSymbols& RecordingFile::symbolsOf(std::string_view path, std::string_view buildId) {
+  const std::pair<std::string, std::string> key(path, buildId);
+  return symbols_.try_emplace(key, key.first, key.second).first->second;
+}
 
 void RecordingFile::noteRank(std::int32_t rank) {
   if (std::ranges::count(ranks_, rank) == 0) ranks_.push_back(rank);

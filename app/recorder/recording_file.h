@@ -5,6 +5,7 @@
 
 #include "app/recorder/export_schema.h"
 #include "app/recorder/spool_converter.h"
+#include "app/recorder/symbols.h"
 
 namespace warpline {
 
@@ -20,6 +21,10 @@ class RecordingFile {
   [[nodiscard]] std::int64_t gpuId(const spool::Device& device, std::string_view name);
   /// 1 for the first process with a pid. One that it becomes by exec counts its ids anew, and so gets the next.
   [[nodiscard]] std::int64_t nextMachineFor(std::uint32_t pid);
+  /// The columns of CUDA_CALLCHAINS after the id and the depth.
+  using ChainFrame = std::array<SqlValue, 6>;
+  [[nodiscard]] std::int64_t chainId(std::vector<ChainFrame> frames);
+  [[nodiscard]] const ModuleSymbols& symbolsOf(std::string_view path, std::string_view buildId);
   void noteRank(std::int32_t rank);
 
   void note(std::string_view name, std::string_view value);
@@ -38,6 +43,8 @@ class RecordingFile {
   std::map<std::array<std::uint8_t, 16>, std::int64_t> gpus_;
   std::map<std::uint32_t, std::int64_t> pids_;
   std::vector<std::int32_t> ranks_;
+  std::map<std::vector<ChainFrame>, std::int64_t> chains_;
+  std::map<std::pair<std::string, std::string>, ModuleSymbols> symbols_;
 };
 
 }  // namespace warpline

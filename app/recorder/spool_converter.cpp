@@ -4,7 +4,9 @@
 
 #include <set>
 
+#include "app/recorder/annotation_writer.h"
 #include "app/recorder/recording_file.h"
+#include "app/recorder/stack_writer.h"
 #include "importers/nsys/export_numbers.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
@@ -41,12 +43,13 @@ class ProcessConverter {
 
   void convert(std::string_view bytes) {
     // Records come in any order, so what describes the others is read first.
-    visit<spool::CudaStarted, spool::End, spool::Text, spool::Device, spool::Context, spool::Stream>(bytes);
-    const bool isCut =
-        !visit<spool::Kernel, spool::Call, spool::Copy, spool::Fill, spool::Wait, spool::EventRecorded,
-               spool::Allocation, spool::Annotation, spool::RangeEnd, spool::Name, spool::Message, spool::Dropped>(
-            bytes);
-    for (const auto& [id, range] : open_) addAnnotation(range, {});
+    using namespace spool;
+    visit<CudaStarted, End, spool::Text, Device, Context, Stream, HeldCall, MeasuredLaunch, Module, NativeStack,
+          PythonFrame>(bytes);
+    const bool isCut = !visit<Kernel, Call, CallStack, Copy, Fill, spool::Wait, EventRecorded, spool::Allocation,
+                              Annotation, RangeEnd, Name, Message, Dropped, Metric, Overhead, GraphNode, GraphEdge,
+                              WholeGraph, Definition, PayloadField, BinaryPayload>(bytes);
+    annotations_.finish();
     for (const auto& [thread, name] : threadNames_)
       insert(tables_.threadNames, {file_.stringId(name), {}, globalTid(thread)});
     if (isCut || (hasCuda_ && !hasEnd_))
@@ -68,12 +71,23 @@ class ProcessConverter {
   bool visit(std::string_view bytes) {
     while (const std::optional<RawRecord> raw = spool::takeRecord(bytes)) {
       const auto offer = [&](const auto& record) {
-        if (record) add(*record, *raw);
+        if (record) route(*record, *raw);
         return record.has_value();
       };
       static_cast<void>((offer(raw->as<Records>()) || ...));
     }
     return bytes.empty();
+  }
+
+  template <typename Record>
+  void route(const Record& record, const RawRecord& raw) {
+    if constexpr (requires { stacks_.add(record, raw); }) {
+      stacks_.add(record, raw);
+    } else if constexpr (requires { annotations_.add(record, raw); }) {
+      annotations_.add(record, raw);
+    } else {
+      add(record, raw);
+    }
   }
 
   void insert(ExportSchema::Table table, std::initializer_list<SqlValue> values) {
@@ -115,18 +129,14 @@ class ProcessConverter {
 
   void add(const spool::Name& name, const RawRecord& raw) {
     const std::string_view text = raw.text<spool::Name>();
-    const auto addNvtx = [&](NvtxType type, std::uint32_t thread, SqlValue category, std::string_view value,
-                             std::int64_t domain) {
-      insert(tables_.nvtx, {0, {}, type, {}, category, {}, value, globalTid(thread), {}, {}, domain, {}, {}});
-    };
     switch (name.what) {
       case spool::Named::SystemThread:
         threadNames_[name.id] = text;
         return;
       case spool::Named::Thread:
-        return addNvtx(kThreadName, name.id, {}, text, 0);
+        return annotations_.nameThread(name.id, text);
       case spool::Named::Category:
-        return addNvtx(kCategoryName, process_.pid, name.id, raw.text<spool::Name>(1), domainId(text));
+        return annotations_.nameCategory(text, name.id, raw.text<spool::Name>(1));
       case spool::Named::Device:
         return insert(tables_.deviceNames, {0, machine_, process_.pid, text, name.id});
       case spool::Named::Context:
@@ -158,38 +168,49 @@ class ProcessConverter {
     file_.database.insert(table, row_);
   }
 
-  void add(const spool::Kernel& k, const RawRecord& /*raw*/) {
+  void add(spool::Kernel k, const RawRecord& /*raw*/) {
     Text& name = texts_[k.name];
+    const auto measured = measured_.find(k.work.correlation);
+    const bool isMeasured = measured != measured_.end();
+    if (isMeasured) {
+      // CUPTI's own kernels have the launch's id too, and so has each replay.
+      auto& [launch, kernel] = measured->second;
+      if (kernel != name.text) return;
+      kernel = {};
+      k.work.start = launch.start;
+      k.work.end = launch.end;
+    }
     if (!isTimed(k.work.start, k.work.end, name.text)) return;
     if (name.demangled == 0) {
       const std::string demangled = demangle(name.text).value_or(std::string(name.text));
       name = {name.text, file_.stringId(name.text), file_.stringId(demangled),
               file_.stringId(kernelFunctionName(demangled))};
     }
-    ++file_.result.kernels;
-    addWork(tables_.kernels, k.work, {name.demangled,      name.function,
-                                      name.plain,          k.launchType + std::int64_t{1},
-                                      k.registers,         k.grid[0],
-                                      k.grid[1],           k.grid[2],
-                                      k.block[0],          k.block[1],
-                                      k.block[2],          k.staticShared,
-                                      k.dynamicShared,     k.localPerThread,
-                                      whole(k.localTotal), k.gridId,
-                                      k.carveOut,          unlessZero(k.graphNode),
-                                      unlessZero(k.graph), k.cluster[0],
-                                      k.cluster[1],        k.cluster[2],
-                                      k.maxActiveClusters});
+    ++(isMeasured ? file_.result.measuredLaunches : file_.result.kernels);
+    addWork(isMeasured ? tables_.measuredLaunches : tables_.kernels, k.work,
+            {name.demangled,      name.function,
+             name.plain,          k.launchType + std::int64_t{1},
+             k.registers,         k.grid[0],
+             k.grid[1],           k.grid[2],
+             k.block[0],          k.block[1],
+             k.block[2],          k.staticShared,
+             k.dynamicShared,     k.localPerThread,
+             whole(k.localTotal), k.gridId,
+             k.carveOut,          unlessZero(k.graphNode),
+             unlessZero(k.graph), k.cluster[0],
+             k.cluster[1],        k.cluster[2],
+             k.maxActiveClusters});
   }
 
   void add(const spool::Copy& copy, const RawRecord& /*raw*/) {
-    if (!isTimed(copy.work.start, copy.work.end, "a copy")) return;
+    if (measured_.contains(copy.work.correlation) || !isTimed(copy.work.start, copy.work.end, "a copy")) return;
     addWork(tables_.copies, copy.work,
             {whole(copy.bytes), copy.kind, memoryNumberOf(copy.sourceKind), memoryNumberOf(copy.targetKind),
              unlessNegative(copy.sourceDevice), unlessNegative(copy.targetDevice), unlessZero(copy.graphNode)});
   }
 
   void add(const spool::Fill& fill, const RawRecord& /*raw*/) {
-    if (!isTimed(fill.work.start, fill.work.end, "a fill")) return;
+    if (measured_.contains(fill.work.correlation) || !isTimed(fill.work.start, fill.work.end, "a fill")) return;
     addWork(tables_.fills, fill.work,
             {fill.value, whole(fill.bytes), unlessZero(fill.graphNode), memoryNumberOf(fill.memoryKind)});
   }
@@ -218,58 +239,62 @@ class ProcessConverter {
             memoryNumberOf(a.memoryKind), a.isFree, a.work.correlation});
   }
 
-  void add(const spool::Call& call, const RawRecord& /*raw*/) {
+  void add(spool::Call call, const RawRecord& /*raw*/) {
     Text& name = texts_[call.name];
     if (!isTimed(call.start, call.end, name.text)) return;
+    if (const auto held = held_.find(call.correlation); held != held_.end()) {
+      call.start = std::clamp(held->second.start, call.start, call.end);
+      call.end = std::clamp(held->second.end, call.start, call.end);
+    }
+    const spool::CallStack stack =
+        recentStacks_.empty() ? spool::CallStack() : recentStacks_[call.correlation % kRecentCalls];
     if (name.plain == 0) name.plain = file_.stringId(name.text);
     const std::int64_t start = file_.timeOf(call.start);
     const std::int64_t end = file_.timeOf(call.end);
     if (call.caller == spool::Caller::Overhead)
       return insert(tables_.overheads, {start, end, globalTid(call.thread), name.plain, 0});
-    insert(tables_.calls, {start,
-                           end,
-                           call.caller == spool::Caller::Driver ? 1 : 0,
-                           globalTid(call.thread),
-                           call.correlation,
-                           name.plain,
-                           call.status,
-                           {}});
+    insert(tables_.calls, {start, end, call.caller == spool::Caller::Driver ? 1 : 0, globalTid(call.thread),
+                           call.correlation, name.plain, call.status,
+                           stack.correlation == call.correlation ? stacks_.chainOf(stack.stacks) : SqlValue()});
   }
 
-  void add(const spool::Annotation& annotation, const RawRecord& raw) {
-    if (annotation.kind == spool::Annotating::Mark) return addAnnotation(raw, {});
-    open_.emplace(annotation.id, raw);
+  void add(const spool::Overhead& overhead, const RawRecord& raw) {
+    insert(tables_.overheads, {file_.timeOf(overhead.start), file_.timeOf(overhead.end), globalTid(overhead.thread),
+                               file_.stringId(raw.text<spool::Overhead>()), 0});
   }
 
-  void add(const spool::RangeEnd& end, const RawRecord& /*raw*/) {
-    if (const auto range = open_.extract(end.id)) addAnnotation(range.mapped(), file_.timeOf(end.time));
+  void add(const spool::HeldCall& held, const RawRecord& /*raw*/) { held_[held.correlation] = held; }
+  void add(const spool::MeasuredLaunch& launch, const RawRecord& raw) {
+    measured_[launch.correlation] = {launch, raw.text<spool::MeasuredLaunch>()};
   }
 
-  void addAnnotation(const RawRecord& raw, SqlValue end) {
-    const spool::Annotation a = raw.as<spool::Annotation>().value_or(spool::Annotation());
-    const NvtxType rangeType = a.kind == spool::Annotating::Push ? kPushPop : kStartEnd;
-    insert(tables_.nvtx, {file_.timeOf(a.time),
-                          end,
-                          a.kind == spool::Annotating::Mark ? kMark : rangeType,
-                          unlessZero(a.kind == spool::Annotating::Start ? a.id : 0),
-                          unlessZero(a.category),
-                          {},
-                          raw.text<spool::Annotation>(1),
-                          globalTid(a.thread),
-                          {},
-                          {},
-                          domainId(raw.text<spool::Annotation>()),
-                          a.payload == spool::Payload::Whole ? a.whole : SqlValue(),
-                          a.payload == spool::Payload::Real ? a.real : SqlValue()});
+  void add(const spool::Metric& metric, const RawRecord& raw) {
+    insert(tables_.metrics, {globalPid_, metric.correlation, file_.stringId(raw.text<spool::Metric>()), metric.value});
   }
 
-  std::int64_t domainId(std::string_view name) {
-    if (name.empty()) return 0;
-    const auto [entry, isNew] = domains_.try_emplace(name, domains_.size() + 1);
-    if (isNew)
-      insert(tables_.nvtx,
-             {0, {}, kDomainCreated, {}, {}, {}, name, globalTid(process_.pid), {}, {}, entry->second, {}, {}});
-    return entry->second;
+  void add(const spool::CallStack& call, const RawRecord& /*raw*/) {
+    recentStacks_.resize(kRecentCalls);
+    recentStacks_[call.correlation % kRecentCalls] = call;
+  }
+
+  void add(const spool::GraphNode& node, const RawRecord& /*raw*/) {
+    insert(tables_.graphNodes, {file_.timeOf(node.time), file_.timeOf(node.time), globalTid(node.thread),
+                                whole(node.id), unlessZero(node.original), node.type, stacks_.chainOf(node.stacks)});
+  }
+
+  void add(const spool::GraphEdge& edge, const RawRecord& /*raw*/) {
+    insert(tables_.graphEdges, {globalPid_, whole(edge.from), whole(edge.to)});
+  }
+
+  void add(const spool::WholeGraph& graph, const RawRecord& /*raw*/) {
+    if (!isTimed(graph.work.start, graph.work.end, "a graph")) return;
+    ++file_.result.wholeGraphs;
+    addWork(tables_.wholeGraphs, graph.work, {whole(graph.graph)});
+  }
+
+  void add(const spool::Definition& definition, const RawRecord& raw) {
+    insert(tables_.definitions, {globalPid_, file_.stringId(raw.text<spool::Definition>()),
+                                 file_.stringId(raw.text<spool::Definition>(1)), definition.line});
   }
 
   void reportLosses() {
@@ -300,9 +325,15 @@ class ProcessConverter {
   std::map<std::uint32_t, std::uint32_t> deviceOfContext_;
   std::map<std::uint32_t, std::uint32_t> contextOfStream_;
   std::map<std::uint32_t, std::string_view> threadNames_;
-  std::map<std::string_view, std::int64_t> domains_;
+
   std::map<std::string_view, std::int64_t> untimed_;
-  std::map<std::uint64_t, RawRecord> open_;
+  AnnotationWriter annotations_{file_, globalPid_, process_.pid};
+  StackWriter stacks_{file_};
+  /// By correlation id. A call's record comes within a second of its stack's, so few of those need to be kept.
+  static constexpr std::size_t kRecentCalls = 1 << 21;
+  std::vector<spool::CallStack> recentStacks_;
+  std::map<std::uint32_t, spool::HeldCall> held_;
+  std::map<std::uint32_t, std::pair<spool::MeasuredLaunch, std::string_view>> measured_;
   std::vector<SqlValue> row_;
 };
 
@@ -331,6 +362,15 @@ Path traceNamedIn(const Path& spool) {
   std::string_view bytes = textOf(mapping);
   const RawRecord first = spool::takeRecord(bytes).value_or(RawRecord());
   return first.as<spool::Process>() ? first.text<spool::Process>(1) : "";
+}
+
+bool startsCuda(const Path& spool) {
+  const Mapping mapping = File::openToRead(spool).mapToRead();
+  std::string_view bytes = textOf(mapping);
+  while (const std::optional<RawRecord> raw = spool::takeRecord(bytes)) {
+    if (raw->type == spool::CudaStarted::kType) return true;
+  }
+  return false;
 }
 
 }  // namespace warpline

@@ -12,6 +12,9 @@ struct Conversion {
   Path trace;
   std::int64_t kernels = 0;
   std::int64_t cudaProcesses = 0;
+  /// These are not among the kernels.
+  std::int64_t measuredLaunches = 0;
+  std::int64_t wholeGraphs = 0;
   /// Why it is incomplete, if it is.
   std::vector<std::string> breaks;
   std::vector<std::string> warnings;
@@ -24,5 +27,7 @@ struct Conversion {
 
 /// The file that a spool's process has asked for; empty if it is cut before that.
 [[nodiscard]] Path traceNamedIn(const Path& spool);
+
+[[nodiscard]] bool startsCuda(const Path& spool);
 
 }  // namespace warpline

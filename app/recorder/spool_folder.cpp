@@ -54,6 +54,7 @@ SpoolFolder SpoolFolder::create(const spool::Plan& plan) {
   }
   std::string bytes;
   spool::appendRecord(bytes, plan.settings, {plan.pattern, plan.host, plan.captureRange});
+  spool::appendRecord(bytes, plan.counters, {plan.measuredKernels});
   try {
     File settings = File::create(folder / spool::kSettingsFile);
     settings.write(std::as_bytes(std::span(bytes)));
@@ -89,6 +90,8 @@ std::vector<Path> SpoolFolder::spools() const {
 bool SpoolFolder::isBeingWritten() const {
   return std::ranges::any_of(spools(), [](const Path& spool) { return File::openToRead(spool).isLockedElsewhere(); });
 }
+
+bool SpoolFolder::hasCuda() const { return std::ranges::any_of(spools(), startsCuda); }
 
 void SpoolFolder::stopRecording() const {
   constexpr std::chrono::milliseconds kLook(20);

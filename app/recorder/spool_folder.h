@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/recorder/spool_converter.h"
+#include "timeline/base/time.h"
 
 namespace warpline {
 
@@ -19,6 +20,9 @@ class SpoolFolder {
   [[nodiscard]] bool isBeingWritten() const;
   /// Has the processes save what they hold, even if they hang, and waits some seconds for that. They run on.
   void stopRecording() const;
+  /// Whether any process has started CUDA under the recorder.
+  [[nodiscard]] bool hasCuda() const;
+  void setLaunchCost(Duration cost) { plan_.launchCost = cost.ns; }
   /// Writes a trace for each name that the processes have made of the pattern, and then removes the folder. Unless
   /// `overwrites`, a name that is taken gets a number.
   [[nodiscard]] std::vector<Conversion> finish(const std::string& interruption, bool overwrites) const;

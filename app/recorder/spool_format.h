@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstdint>
 
 // What `warpline record` and the library that it injects have in common. They meet in a folder, which holds the
@@ -26,6 +27,8 @@ enum Traced : std::uint32_t {
   kAllocations = 16,
   kNvtx = 32,
   kPolling = 64,
+  kStacks = 128,
+  kWholeGraphs = 256,
 };
 
 enum class Capture : std::uint32_t { Always, ProfilerCalls, NvtxRange };
@@ -36,7 +39,7 @@ struct Header {
   std::uint32_t bytes = 0;
 };
 
-/// The one record of the settings file. Text: the output's pattern, the host and the capture range, apart by zeros.
+/// The first record of the settings file. Text: the output's pattern, the host and the capture range, apart by zeros.
 struct Settings {
   static constexpr std::uint32_t kType = 1;
   std::int64_t origin = 0;
@@ -240,6 +243,145 @@ struct RangeEnd {
   static constexpr std::uint32_t kType = 20;
   std::int64_t time = 0;
   std::uint64_t id = 0;
+};
+
+enum class CounterMode : std::uint32_t { Off, Overview, Full };
+
+/// It may follow the Settings in their file. Text: the regular expression that kernels must match, or nothing.
+struct CounterSettings {
+  static constexpr std::uint32_t kType = 21;
+  /// The nanoseconds that measuring may add to each process.
+  std::int64_t budget = 0;
+  CounterMode mode = CounterMode::Off;
+  std::uint32_t padding = 0;
+};
+
+/// The recorder has held a call up. What is left of the call's own time lies between these two.
+struct HeldCall {
+  static constexpr std::uint32_t kType = 22;
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+  std::uint32_t correlation = 0;
+  std::uint32_t padding = 0;
+};
+
+/// A launch ran under the counters, between these times. Text: its kernel's mangled name.
+struct MeasuredLaunch {
+  static constexpr std::uint32_t kType = 23;
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+  std::uint32_t correlation = 0;
+  std::uint32_t padding = 0;
+};
+
+/// Of a MeasuredLaunch. Text: its name.
+struct Metric {
+  static constexpr std::uint32_t kType = 24;
+  double value = 0;
+  std::uint32_t correlation = 0;
+  std::uint32_t padding = 0;
+};
+
+/// A program or library. Text: its path, and its build id in hexadecimal.
+struct Module {
+  static constexpr std::uint32_t kType = 25;
+  std::uint32_t id = 0;
+};
+
+struct NativeFrame {
+  /// A return address, as the module's file counts them.
+  std::uint64_t address = 0;
+  /// 0 for code in no module.
+  std::uint32_t module = 0;
+  std::uint32_t padding = 0;
+};
+
+/// In place of a text, NativeFrames follow, innermost first.
+struct NativeStack {
+  static constexpr std::uint32_t kType = 26;
+  std::uint32_t id = 0;
+};
+
+/// One frame of a stack; they come innermost first. Text: the file and the function.
+struct PythonFrame {
+  static constexpr std::uint32_t kType = 27;
+  std::uint32_t stack = 0;
+  std::int32_t line = 0;
+};
+
+/// The ids of stacks, or 0.
+struct Stacks {
+  std::uint32_t native = 0;
+  std::uint32_t python = 0;
+  /// The thread has no Python frames, and those are the last that any thread had.
+  std::uint32_t isBorrowed = 0;
+
+  friend auto operator<=>(const Stacks&, const Stacks&) = default;
+};
+
+/// It comes before its Call.
+struct CallStack {
+  static constexpr std::uint32_t kType = 28;
+  std::uint32_t correlation = 0;
+  Stacks stacks;
+};
+
+/// A node of a graph was made, or else cloned from `original`.
+struct GraphNode {
+  static constexpr std::uint32_t kType = 29;
+  std::int64_t time = 0;
+  std::uint64_t id = 0;
+  std::uint64_t original = 0;
+  std::uint32_t thread = 0;
+  /// A CUgraphNodeType.
+  std::uint32_t type = 0;
+  Stacks stacks;
+  std::uint32_t padding = 0;
+};
+
+struct GraphEdge {
+  static constexpr std::uint32_t kType = 30;
+  std::uint64_t from = 0;
+  std::uint64_t to = 0;
+};
+
+/// A graph's launch, recorded without its nodes.
+struct WholeGraph {
+  static constexpr std::uint32_t kType = 31;
+  Work work;
+  std::uint64_t graph = 0;
+};
+
+/// Text: a kernel's mangled name, and the file that defines it.
+struct Definition {
+  static constexpr std::uint32_t kType = 32;
+  std::uint32_t line = 0;
+};
+
+/// One field of a schema of NVTX payloads, with NVTX's numbers. Text: the domain, and the field's name.
+struct PayloadField {
+  static constexpr std::uint32_t kType = 33;
+  std::uint64_t schema = 0;
+  std::uint64_t index = 0;
+  std::uint64_t type = 0;
+  std::uint64_t offset = 0;
+  std::uint64_t flags = 0;
+};
+
+/// It comes before the end of its range, and before its mark. In place of a text, its bytes follow.
+struct BinaryPayload {
+  static constexpr std::uint32_t kType = 34;
+  std::uint64_t annotation = 0;
+  std::uint64_t schema = 0;
+};
+
+/// A thread was held up by the recorder or the driver. Text: what for.
+struct Overhead {
+  static constexpr std::uint32_t kType = 35;
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+  std::uint32_t thread = 0;
+  std::uint32_t padding = 0;
 };
 
 }  // namespace warpline::spool

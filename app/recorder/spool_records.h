@@ -21,6 +21,14 @@ void appendRecord(std::string& bytes, const Record& record, std::initializer_lis
   for (const std::string_view& text : texts) bytes.append(&text == texts.begin() ? 0 : 1, '\0').append(text);
 }
 
+/// As a spool has build ids.
+[[nodiscard]] inline std::string hexadecimal(std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text;
+  for (const char byte : bytes) text += {kDigits[byte >> 4 & 15], kDigits[byte & 15]};
+  return text;
+}
+
 /// One record as it lies in a spool.
 struct RawRecord {
   std::uint32_t type = 0;
@@ -34,10 +42,16 @@ struct RawRecord {
     return record;
   }
 
+  /// All that follows a record for which as() has succeeded.
+  template <typename Record>
+  [[nodiscard]] std::string_view tail() const {
+    return bytes.substr(sizeof(Record));
+  }
+
   /// One of the texts after a record for which as() has succeeded; empty if there are fewer.
   template <typename Record>
   [[nodiscard]] std::string_view text(std::size_t number = 0) const {
-    std::string_view rest = bytes.substr(sizeof(Record));
+    std::string_view rest = tail<Record>();
     for (; number > 0; --number) rest.remove_prefix(std::min(rest.find('\0'), rest.size() - 1) + 1);
     return rest.substr(0, rest.find('\0'));
   }
@@ -60,13 +74,23 @@ struct Plan {
   std::string pattern;
   std::string host;
   std::string captureRange;
+  CounterSettings counters;
+  std::string measuredKernels;
+  /// The nanoseconds that recording adds to a launch. It is measured last, and is in no settings file.
+  std::int64_t launchCost = 0;
 
   [[nodiscard]] static std::optional<Plan> parse(std::string_view bytes) {
     const RawRecord record = takeRecord(bytes).value_or(RawRecord());
     const std::optional<Settings> settings = record.as<Settings>();
     if (!settings) return std::nullopt;
     const auto text = [&](std::size_t number) { return std::string(record.text<Settings>(number)); };
-    return Plan{*settings, text(0), text(1), text(2)};
+    Plan plan{*settings, text(0), text(1), text(2)};
+    const RawRecord next = takeRecord(bytes).value_or(RawRecord());
+    if (const std::optional<CounterSettings> counters = next.as<CounterSettings>()) {
+      plan.counters = *counters;
+      plan.measuredKernels = next.text<CounterSettings>();
+    }
+    return plan;
   }
 };
 

@@ -16,6 +16,8 @@ namespace {
 int bindValue(sqlite3_stmt* statement, int column, const SqlValue& value) {
   if (const auto* whole = std::get_if<std::int64_t>(&value)) return sqlite3_bind_int64(statement, column, *whole);
   if (const auto* real = std::get_if<double>(&value)) return sqlite3_bind_double(statement, column, *real);
+  if (const auto* blob = std::get_if<SqlBlob>(&value))
+    return sqlite3_bind_blob64(statement, column, blob->bytes.data(), blob->bytes.size(), nullptr);
   const auto* text = std::get_if<std::string_view>(&value);
   if (text == nullptr) return sqlite3_bind_null(statement, column);
   return sqlite3_bind_text64(statement, column, text->empty() ? "" : text->data(), text->size(), nullptr, SQLITE_UTF8);

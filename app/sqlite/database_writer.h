@@ -13,8 +13,14 @@ struct sqlite3_stmt;
 
 namespace warpline {
 
+struct SqlBlob {
+  std::string_view bytes;
+
+  friend auto operator<=>(const SqlBlob&, const SqlBlob&) = default;
+};
+
 /// std::monostate is NULL.
-using SqlValue = std::variant<std::monostate, std::int64_t, double, std::string_view>;
+using SqlValue = std::variant<std::monostate, std::int64_t, double, std::string_view, SqlBlob>;
 
 /// Writes a new SQLite database in one go. It appears whole on commit(), or not at all. Failures are InputErrors.
 class DatabaseWriter {

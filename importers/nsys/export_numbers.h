@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <string_view>
 
 #include "timeline/model/event.h"
 
@@ -30,6 +32,19 @@ inline constexpr std::uint32_t kIdMask = 0xFFFFFF;
 [[nodiscard]] constexpr MemoryKind memoryKindOf(std::int64_t number) {
   return number >= 0 && number < std::ssize(kMemoryKindNames) - 1 ? static_cast<MemoryKind>(number + 1)
                                                                   : MemoryKind::Unknown;
+}
+
+struct PayloadHeader {
+  std::int64_t domain;
+  std::int64_t schema;
+  std::uint64_t payloadBytes;
+  std::uint64_t totalBytes;
+};
+
+/// A binary payload as an export's `binaryData` has it.
+[[nodiscard]] inline std::string exportedPayload(std::int64_t domain, std::int64_t schema, std::string_view payload) {
+  const PayloadHeader header{domain, schema, payload.size(), sizeof(PayloadHeader) + payload.size()};
+  return std::string(reinterpret_cast<const char*>(&header), sizeof header).append(payload);
 }
 
 }  // namespace warpline

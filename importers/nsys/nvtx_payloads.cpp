@@ -3,19 +3,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "importers/nsys/export_numbers.h"
 #include "timeline/store/packed_attributes.h"
 
 namespace warpline {
 namespace {
 
 constexpr std::string_view kMessageSizeKey = "Message size [bytes]";
-
-struct PayloadHeader {
-  std::int64_t domain;
-  std::int64_t schema;
-  std::uint64_t payloadBytes;
-  std::uint64_t totalBytes;
-};
 
 struct PayloadType {
   std::int64_t number;
@@ -48,11 +42,6 @@ std::string payloadNumber(std::string_view bytes, bool isSigned) {
 }
 
 }  // namespace
-
-std::string exportedPayload(std::int64_t domain, std::int64_t schema, std::string_view payload) {
-  const PayloadHeader header{domain, schema, payload.size(), sizeof(PayloadHeader) + payload.size()};
-  return std::string(reinterpret_cast<const char*>(&header), sizeof header).append(payload);
-}
 
 NvtxPayloads::NvtxPayloads(TableSource& source) {
   enum : std::uint8_t { kProcess, kSchemaDomain, kSchema, kIndex, kName, kEntryType, kOffset, kFlags };

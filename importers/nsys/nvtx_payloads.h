@@ -5,12 +5,10 @@
 #include <string>
 #include <string_view>
 
+#include "importers/nsys/export_numbers.h"
 #include "importers/sqlite/table_source.h"
 
 namespace warpline {
-
-/// A binary payload as an export's `binaryData` has it.
-[[nodiscard]] std::string exportedPayload(std::int64_t domain, std::int64_t schema, std::string_view payload);
 
 /// Turns the payloads of NVTX ranges into attributes: NCCL's message sizes, for one.
 class NvtxPayloads {

@@ -31,6 +31,23 @@ __global__ void linger(long nanoseconds) {
 
 namespace {
 
+__global__ void count_up(int* total) { atomicAdd(total, 1); }
+
+__global__ void await_flag(volatile int* flag, int wanted) {
+  while (*flag != wanted) {
+  }
+}
+
+__global__ void set_flag(volatile int* flag, int value) { *flag = value; }
+
+/// Its array is indexed at run time, and so lies in local memory.
+__global__ void spill(float* out, int step) {
+  float values[64];
+  for (int i = 0; i < 64; ++i) values[i] = out[threadIdx.x] + i;
+  for (int i = 0; i < 1024; ++i) values[(i * step + threadIdx.x) % 64] += i;
+  out[blockIdx.x * blockDim.x + threadIdx.x] = values[step];
+}
+
 void require(int status) {
   if (status == 0) return;
   std::fprintf(stderr, "CUDA error %d\n", status);
@@ -169,6 +186,91 @@ void captured(long count) {
   launch(3 * count);
 }
 
+/// Kernels that wait for the host and for a later kernel, between some that count their own launches.
+void waiting(long count) {
+  int* shared = nullptr;
+  require(cudaMallocHost(&shared, 3 * sizeof(int)));
+  shared[0] = shared[1] = shared[2] = 0;
+  cudaStream_t first;
+  cudaStream_t second;
+  require(cudaStreamCreate(&first));
+  require(cudaStreamCreate(&second));
+  // Loading a kernel while another waits would hang even unrecorded.
+  set_flag<<<1, 1>>>(shared + 1, 0);
+  for (int i = 1; i <= count; ++i) {
+    count_up<<<1, 1>>>(shared + 2);
+    await_flag<<<1, 1, 0, first>>>(shared, i);
+    *static_cast<volatile int*>(shared) = i;
+    await_flag<<<1, 2, 0, first>>>(shared + 1, i);
+    set_flag<<<1, 1, 0, second>>>(shared + 1, i);
+    require(cudaDeviceSynchronize());
+  }
+  std::printf("counted %d\n", shared[2]);
+}
+
+void spills(long count) {
+  float* out = nullptr;
+  require(cudaMalloc(&out, 4096 * 256 * sizeof(float)));
+  for (long i = 0; i < count; ++i) spill<<<4096, 256>>>(out, 7);
+  require(cudaDeviceSynchronize());
+}
+
+/// A graph whose two branches are captured through events.
+void branches(long count) {
+  int* total = nullptr;
+  require(cudaMallocManaged(&total, sizeof(int)));
+  cudaStream_t trunk;
+  cudaStream_t branch;
+  cudaEvent_t event;
+  cudaGraph_t graph;
+  cudaGraphExec_t replay;
+  require(cudaStreamCreate(&trunk));
+  require(cudaStreamCreate(&branch));
+  require(cudaEventCreate(&event));
+  nvtxRangePushA("capture");
+  require(cudaStreamBeginCapture(trunk, cudaStreamCaptureModeGlobal));
+  brief<<<1, 32, 0, trunk>>>();
+  require(cudaEventRecord(event, trunk));
+  require(cudaStreamWaitEvent(branch, event));
+  linger<<<1, 1, 0, branch>>>(2'000'000);
+  linger<<<1, 2, 0, trunk>>>(1'000'000);
+  require(cudaEventRecord(event, branch));
+  require(cudaStreamWaitEvent(trunk, event));
+  count_up<<<1, 1, 0, trunk>>>(total);
+  require(cudaStreamEndCapture(trunk, &graph));
+  nvtxRangePop();
+  require(cudaGraphInstantiate(&replay, graph, 0));
+  for (long i = 0; i < count; ++i) {
+    require(cudaGraphLaunch(replay, trunk));
+    require(cudaStreamSynchronize(trunk));
+  }
+  std::printf("counted %d\n", *total);
+}
+
+/// Launches in a green context of 16 SMs, and waits for it by its handle.
+void green(long count) {
+  require(cudaFree(nullptr));
+  CUdevResource whole;
+  CUdevResource part;
+  unsigned groups = 1;
+  CUdevResourceDesc description;
+  CUgreenCtx partition;
+  CUcontext context;
+  CUstream stream;
+  require(cuDeviceGetDevResource(0, &whole, CU_DEV_RESOURCE_TYPE_SM));
+  require(cuDevSmResourceSplitByCount(&part, &groups, &whole, nullptr, 0, 16));
+  require(cuDevResourceGenerateDesc(&description, &part, 1));
+  require(cuGreenCtxCreate(&partition, description, 0, CU_GREEN_CTX_DEFAULT_STREAM));
+  require(cuCtxFromGreenCtx(&context, partition));
+  require(cuGreenCtxStreamCreate(&stream, partition, CU_STREAM_NON_BLOCKING, 0));
+  for (long i = 0; i < count; ++i) linger<<<1, 1, 0, stream>>>(100'000);
+#if CUDA_VERSION >= 13000
+  require(cuCtxSynchronize_v2(context));
+#else
+  require(cuStreamSynchronize(stream));
+#endif
+}
+
 template <typename... Parameters>
 void callCupti(const char* name, Parameters... arguments) {
   void* cupti = dlopen(("libcupti.so." + std::to_string(CUDA_VERSION / 1000)).c_str(), RTLD_NOW);
@@ -211,6 +313,10 @@ int main(int argc, char** argv) {
       {"captured", captured},
       {"subscribed", subscribed},
       {"intruded", intruded},
+      {"waiting", waiting},
+      {"spills", spills},
+      {"branches", branches},
+      {"green", green},
       {"abort", [](long count) { launch(count), sleep(1), std::abort(); }},
       {"_exit", [](long count) { launch(count), sleep(1), _exit(7); }},
       {"reset", [](long count) { launch(count), require(cudaDeviceReset()), launch(count); }}};

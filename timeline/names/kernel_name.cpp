@@ -261,4 +261,16 @@ std::vector<std::string> qualifiedKernelName(std::string_view fullName) {
 
 bool isLibraryNamespace(std::string_view identifier) { return isAmong(identifier, kLibraries); }
 
+std::string frameFunctionName(std::string_view fullName) {
+  constexpr std::size_t kLongest = 200;
+  const std::optional<CppName> name = parseCppName(fullName);
+  if (!name) return oneLine(fullName, kLongest);
+  std::vector<std::string> parts;
+  for (const CppNamePart& part : name->parts) {
+    if (parts.empty() || parts.back() != "lambda" || !part.identifier.starts_with("operator"))
+      parts.push_back(part.lambda > 0 ? "lambda" : part.identifier);
+  }
+  return oneLine(joined(parts, "::"), kLongest);
+}
+
 }  // namespace warpline

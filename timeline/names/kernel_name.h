@@ -21,6 +21,9 @@ namespace warpline {
 /// Its namespaces, outermost first, and then that identifier. Never empty.
 [[nodiscard]] std::vector<std::string> qualifiedKernelName(std::string_view fullName);
 
+/// A function in a stack: with its namespaces, but with no template arguments or parameters.
+[[nodiscard]] std::string frameFunctionName(std::string_view fullName);
+
 /// Whether it is the outermost namespace of a well-known library.
 [[nodiscard]] bool isLibraryNamespace(std::string_view identifier);
 

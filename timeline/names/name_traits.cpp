@@ -12,7 +12,9 @@ NameTraits traitsOfCall(std::string_view name) { return {.call = callKindOf(name
 
 NameTraits traitsOfOverhead(std::string_view name) {
   // CUPTI lists some of the driver's own work as overhead, although it is there without any recorder.
-  if (containsIgnoringCase(name, "loading") || containsIgnoringCase(name, "compil")) return {.call = CallKind::Loading};
+  for (const std::string_view part : {"loading", "compil", "context creation", "cuda initialization"}) {
+    if (containsIgnoringCase(name, part)) return {.call = CallKind::Loading};
+  }
   return {.call = containsIgnoringCase(name, "command buffer") ? CallKind::Launch : CallKind::Profiler};
 }
 

@@ -29,6 +29,9 @@ struct NameTraits {
   [[nodiscard]] bool isCommunication() const { return kernelClass == KernelClass::Communication; }
 };
 
+/// The name of the overhead in which the recorder measures hardware counters, or waits in order to.
+inline constexpr std::string_view kMeasuringCounters = "Measuring counters";
+
 [[nodiscard]] NameTraits traitsOfKernel(std::string_view name);
 [[nodiscard]] NameTraits traitsOfCall(std::string_view name);
 [[nodiscard]] NameTraits traitsOfOverhead(std::string_view name);

@@ -13,7 +13,8 @@ class ActivityBuffers {
   /// Each thread that calls CUDA holds one or two, of which it touches only what it fills.
   static constexpr std::size_t kBytes = std::size_t{1} << 20;
 
-  ActivityBuffers(const CuptiLibrary& cupti, SpoolWriter& writer) : cupti_(cupti), decoder_(cupti, writer) {}
+  ActivityBuffers(const CuptiLibrary& cupti, SpoolWriter& writer, KernelImages& images)
+      : cupti_(cupti), decoder_(cupti, writer, images) {}
 
   [[nodiscard]] std::uint8_t* lend();
   /// Ignores a buffer that it did not lend.

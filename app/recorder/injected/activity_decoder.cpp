@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "app/recorder/injected/clock.h"
+
 namespace warpline::injected {
 namespace {
 
@@ -10,11 +12,9 @@ const Record& as(const CUpti_Activity& record) {
   return reinterpret_cast<const Record&>(record);
 }
 
-std::int64_t timeOf(std::uint64_t timestamp) { return static_cast<std::int64_t>(timestamp); }
-
 template <typename Record>
 spool::Work workOf(const Record& r) {
-  return {timeOf(r.start), timeOf(r.end), r.deviceId, r.contextId, r.streamId, r.correlationId};
+  return {fromCupti(r.start), fromCupti(r.end), r.deviceId, r.contextId, r.streamId, r.correlationId};
 }
 
 template <typename Record>
@@ -22,14 +22,25 @@ spool::Copy copyOf(const Record& r) {
   return {workOf(r), r.graphNodeId, r.bytes, r.copyKind, r.srcKind, r.dstKind};
 }
 
-/// By the upper half of CUPTI's number for the kind. The rest are the driver's work, which the calls already show.
+/// By the upper half of CUPTI's number for the kind.
 constexpr std::array<std::string_view, 8> kOverheads{
-    "", "CUPTI buffer flush", "CUPTI instrumentation", "CUPTI resource", "", "", "", "CUPTI buffer request"};
+    "JIT compilation", "CUPTI buffer flush",    "CUPTI instrumentation", "CUPTI resource",
+    "Module loading",  "Lazy function loading", "Command buffer full",   "CUPTI buffer request"};
+
+/// The start of CUPTI 13.2's record, which older headers lack.
+struct GreenContext {
+  CUpti_ActivityKind kind;
+  std::uint32_t contextId;
+  std::uint32_t parentContextId;
+  std::uint32_t deviceId;
+  std::uint32_t numTpcs;
+  std::uint16_t numMultiprocessors;
+};
 
 }  // namespace
 
-ActivityDecoder::ActivityDecoder(const CuptiLibrary& cupti, SpoolWriter& writer)
-    : version_(cupti.version()), writer_(writer) {
+ActivityDecoder::ActivityDecoder(const CuptiLibrary& cupti, SpoolWriter& writer, KernelImages& images)
+    : version_(cupti.version()), writer_(writer), images_(images) {
   for (std::uint32_t id = 0; id < kMostCallIds; ++id) {
     callNames_[0].push_back(cupti.callName(CUPTI_CB_DOMAIN_RUNTIME_API, id));
     callNames_[1].push_back(cupti.callName(CUPTI_CB_DOMAIN_DRIVER_API, id));
@@ -46,6 +57,8 @@ bool ActivityDecoder::isFinished(const CUpti_Activity& record) {
       return as<CUpti_ActivityMemcpyPtoP4>(record).end != 0;
     case CUPTI_ACTIVITY_KIND_MEMSET:
       return as<CUpti_ActivityMemset4>(record).end != 0;
+    case CUPTI_ACTIVITY_KIND_GRAPH_TRACE:
+      return as<CUpti_ActivityGraphTrace2>(record).end != 0;
     case CUPTI_ACTIVITY_KIND_RUNTIME:
     case CUPTI_ACTIVITY_KIND_DRIVER:
       return as<CUpti_ActivityAPI>(record).end != 0;
@@ -76,8 +89,8 @@ void ActivityDecoder::decode(const CUpti_Activity& record) {
     }
     case CUPTI_ACTIVITY_KIND_MEMORY2: {
       const auto& r = as<CUpti_ActivityMemory3>(record);
-      const spool::Work work{timeOf(r.timestamp), timeOf(r.timestamp), r.deviceId,
-                             r.contextId,         r.streamId,          r.correlationId};
+      const spool::Work work{fromCupti(r.timestamp), fromCupti(r.timestamp), r.deviceId, r.contextId, r.streamId,
+                             r.correlationId};
       return writer_.add(spool::Allocation{work, r.address, r.bytes, r.memoryKind,
                                            r.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE});
     }
@@ -91,8 +104,14 @@ void ActivityDecoder::decode(const CUpti_Activity& record) {
       return addDevice(as<CUpti_ActivityDevice4>(record));
     case CUPTI_ACTIVITY_KIND_CONTEXT:
       return addContext(record);
+    case CUPTI_ACTIVITY_KIND_GRAPH_TRACE: {
+      const auto& r = as<CUpti_ActivityGraphTrace2>(record);
+      return writer_.add(spool::WholeGraph{workOf(r), r.graphId});
+    }
     default:
-      return;
+      if (version_ < kCuda13Point2 || record.kind != kGreenContextKind) return;
+      const auto& green = as<GreenContext>(record);
+      return writer_.add(spool::Context{green.contextId, green.deviceId, 0, green.numMultiprocessors});
   }
 }
 
@@ -106,37 +125,40 @@ std::uint32_t ActivityDecoder::textId(std::string_view text) {
 }
 
 void ActivityDecoder::addKernel(const CUpti_ActivityKernel9& k) {
-  writer_.add(spool::Kernel{.work = workOf(k),
-                            .graphNode = k.graphNodeId,
-                            .gridId = k.gridId,
-                            .localTotal = k.localMemoryTotal_v2,
-                            .name = textId(k.name == nullptr ? "(unnamed)" : k.name),
-                            .grid = {k.gridX, k.gridY, k.gridZ},
-                            .block = {k.blockX, k.blockY, k.blockZ},
-                            .cluster = {k.clusterX, k.clusterY, k.clusterZ},
-                            .registers = k.registersPerThread,
-                            .staticShared = k.staticSharedMemory,
-                            .dynamicShared = k.dynamicSharedMemory,
-                            .carveOut = k.sharedMemoryExecuted,
-                            .localPerThread = k.localMemoryPerThread,
-                            .maxActiveClusters = k.maxActiveClusters,
-                            .launchType = k.launchType,
-                            .graph = k.graphId});
+  const std::string_view name = k.name == nullptr ? "(unnamed)" : k.name;
+  writer_.add(spool::Kernel{
+      .work = workOf(k),
+      .graphNode = k.graphNodeId,
+      .gridId = k.gridId,
+      .localTotal = k.localMemoryTotal_v2,
+      .name = textId(name),
+      .grid = {k.gridX, k.gridY, k.gridZ},
+      .block = {k.blockX, k.blockY, k.blockZ},
+      .cluster = {k.clusterX, k.clusterY, k.clusterZ},
+      .registers = k.registersPerThread,
+      .staticShared = k.staticSharedMemory,
+      .dynamicShared = k.dynamicSharedMemory,
+      .carveOut = k.sharedMemoryExecuted,
+      .localPerThread = std::max(k.localMemoryPerThread, images_.localBytesOf(name, k.registersPerThread)),
+      .maxActiveClusters = k.maxActiveClusters,
+      .launchType = k.launchType,
+      .graph = k.graphId});
 }
 
 void ActivityDecoder::addCall(const CUpti_ActivityAPI& call) {
   const bool isDriver = call.kind == CUPTI_ACTIVITY_KIND_DRIVER;
   const char* name = call.cbid < kMostCallIds ? callNames_[isDriver ? 1 : 0][call.cbid] : nullptr;
-  writer_.add(spool::Call{timeOf(call.start), timeOf(call.end), call.threadId, call.correlationId,
+  writer_.add(spool::Call{fromCupti(call.start), fromCupti(call.end), call.threadId, call.correlationId,
                           name != nullptr ? textId(name) : textId("CUDA function " + std::to_string(call.cbid)),
                           call.returnValue, isDriver ? spool::Caller::Driver : spool::Caller::Runtime});
 }
 
 void ActivityDecoder::addOverhead(const CUpti_ActivityOverhead& overhead) {
   const std::size_t kind = static_cast<std::size_t>(overhead.overheadKind) >> 16;
-  if (overhead.objectKind != CUPTI_ACTIVITY_OBJECT_THREAD || kind >= kOverheads.size() || kOverheads[kind].empty())
+  if (overhead.objectKind != CUPTI_ACTIVITY_OBJECT_THREAD || kind >= kOverheads.size() ||
+      overhead.overheadKind == CUPTI_ACTIVITY_OVERHEAD_UNKNOWN)
     return;
-  writer_.add(spool::Call{timeOf(overhead.start), timeOf(overhead.end), overhead.objectId.pt.threadId, 0,
+  writer_.add(spool::Call{fromCupti(overhead.start), fromCupti(overhead.end), overhead.objectId.pt.threadId, 0,
                           textId(kOverheads[kind]), 0, spool::Caller::Overhead});
 }
 
@@ -165,10 +187,8 @@ void ActivityDecoder::addDevice(const CUpti_ActivityDevice4& d) {
 void ActivityDecoder::addContext(const CUpti_Activity& record) {
   const auto& oldest = as<CUpti_ActivityContext>(record);
   spool::Context context{oldest.contextId, oldest.deviceId, oldest.nullStreamId};
-#if CUPTI_API_VERSION >= 24
   if (const auto& newer = as<CUpti_ActivityContext3>(record); version_ >= 24 && newer.isGreenContext != 0)
     context.sms = newer.numMultiprocessors;
-#endif
   writer_.add(context);
 }
 

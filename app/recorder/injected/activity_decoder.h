@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/recorder/injected/cupti_library.h"
+#include "app/recorder/injected/kernel_images.h"
 #include "app/recorder/injected/spool_writer.h"
 
 namespace warpline::injected {
@@ -13,7 +14,7 @@ namespace warpline::injected {
 /// reads the oldest that has the fields. One thread at a time.
 class ActivityDecoder {
  public:
-  ActivityDecoder(const CuptiLibrary& cupti, SpoolWriter& writer);
+  ActivityDecoder(const CuptiLibrary& cupti, SpoolWriter& writer, KernelImages& images);
 
   void decode(const CUpti_Activity& record);
   /// False for a record whose kernel, copy or call is still running.
@@ -29,6 +30,7 @@ class ActivityDecoder {
 
   std::uint32_t version_;
   SpoolWriter& writer_;
+  KernelImages& images_;
   std::deque<std::string> texts_;
   std::unordered_map<std::string_view, std::uint32_t> textIds_;
   /// Of runtime and driver functions, by their ids.

@@ -11,6 +11,9 @@ namespace warpline::injected {
 inline constexpr std::uint32_t kMostCallIds = 2048;
 /// The version of CUDA 13.0's CUPTI. From there on, the ten thousands are CUDA's major version.
 inline constexpr std::uint32_t kCuda13 = 130000;
+/// From this version on, a green context has a kind of record of its own.
+inline constexpr std::uint32_t kCuda13Point2 = 130200;
+inline constexpr auto kGreenContextKind = static_cast<CUpti_ActivityKind>(59);
 
 /// A function of a loaded library, or null.
 template <typename Function>
@@ -34,9 +37,15 @@ class CuptiLibrary {
   /// Calls a function by name; one that this version lacks is not supported.
   template <typename... Parameters>
   CUptiResult call(const char* name, Parameters... arguments) const {
-    const auto function = findFunction<CUptiResult(Parameters...)>(handle_, name);
+    const auto function = find<CUptiResult(Parameters...)>(name);
     return function == nullptr ? CUPTI_ERROR_NOT_SUPPORTED : function(arguments...);
   }
+  /// For a function that is called too often to be looked up each time.
+  template <typename Function>
+  [[nodiscard]] Function* find(const char* name) const {
+    return findFunction<Function>(handle_, name);
+  }
+
   /// Moves to the first record if `record` is null, else to the next. False at the end, and at one that is incomplete.
   [[nodiscard]] bool nextRecord(std::uint8_t* buffer, std::size_t bytes, CUpti_Activity*& record) const {
     return nextRecord_(buffer, bytes, &record) == CUPTI_SUCCESS;
@@ -56,5 +65,25 @@ class CuptiLibrary {
   std::uint32_t version_ = 0;
   decltype(&cuptiActivityGetNextRecord) nextRecord_ = nullptr;
 };
+
+/// The subscription, through which each listener asks for its callbacks.
+struct Subscription {
+  void listenTo(CUpti_CallbackDomain domain, CUpti_CallbackId id) const {
+    cupti.require(cupti.call("cuptiEnableCallback", 1U, handle, domain, id));
+  }
+
+  const CuptiLibrary& cupti;
+  CUpti_SubscriberHandle handle = nullptr;
+};
+
+/// A parameter of a call whose parameters up to that one are all pointers.
+template <typename Handle>
+[[nodiscard]] Handle parameter(const CUpti_CallbackData& call, std::size_t index) {
+  return static_cast<const Handle*>(call.functionParams)[index];
+}
+
+[[nodiscard]] inline bool hasSucceeded(const CUpti_CallbackData& call) {
+  return *static_cast<const CUresult*>(call.functionReturnValue) == CUDA_SUCCESS;
+}
 
 }  // namespace warpline::injected

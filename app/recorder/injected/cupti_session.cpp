@@ -4,21 +4,22 @@
 #include <utility>
 
 #include "app/recorder/injected/guarded.h"
+#include "app/recorder/injected/polling_calls.h"
 #include "app/recorder/injected/recorder.h"
 
 namespace warpline::injected {
 namespace {
 
-struct CallKind {
+struct CallDomain {
   CUpti_ActivityKind kind;
   CUpti_CallbackDomain domain;
   /// The function that turns one call on or off.
   const char* switchOne;
 };
 
-constexpr std::array kCallKinds{
-    CallKind{CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_CB_DOMAIN_RUNTIME_API, "cuptiActivityEnableRuntimeApi"},
-    CallKind{CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_CB_DOMAIN_DRIVER_API, "cuptiActivityEnableDriverApi"},
+constexpr std::array kCallDomains{
+    CallDomain{CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_CB_DOMAIN_RUNTIME_API, "cuptiActivityEnableRuntimeApi"},
+    CallDomain{CUPTI_ACTIVITY_KIND_DRIVER, CUPTI_CB_DOMAIN_DRIVER_API, "cuptiActivityEnableDriverApi"},
 };
 
 constexpr auto kKinds = std::to_array<std::pair<std::uint32_t, CUpti_ActivityKind>>({
@@ -28,20 +29,8 @@ constexpr auto kKinds = std::to_array<std::pair<std::uint32_t, CUpti_ActivityKin
     {spool::kTransfers, CUPTI_ACTIVITY_KIND_MEMCPY2},
     {spool::kTransfers, CUPTI_ACTIVITY_KIND_MEMSET},
     {spool::kAllocations, CUPTI_ACTIVITY_KIND_MEMORY2},
+    {spool::kWholeGraphs, CUPTI_ACTIVITY_KIND_GRAPH_TRACE},
 });
-
-/// Calls that only ask or set something, which frameworks make by the dozen for each launch.
-bool isPolling(std::string_view name) {
-  constexpr auto kParts = std::to_array<std::string_view>(
-      {"Get", "Query", "Peek", "IsCapturing", "SetDevice", "SetCurrent", "PushCurrent", "PopCurrent", "SetAttribute",
-       "Occupancy", "CallConfiguration", "ExchangeStreamCaptureMode"});
-  // These can take long.
-  for (const std::string_view slow :
-       {"cuModuleGetFunction", "cuLibraryGetKernel", "cudaGetDeviceProperties", "cudaMemGetInfo"}) {
-    if (name.starts_with(slow)) return false;
-  }
-  return std::ranges::any_of(kParts, [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
-}
 
 CuptiSession* currentSession() {
   Recorder* recorder = Recorder::existing();
@@ -69,37 +58,63 @@ void onCallback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id
   guarded([&] {
     Recorder* recorder = Recorder::existing();
     if (currentSession() == nullptr) return;
-#if CUPTI_API_VERSION >= 20
     if (domain == CUPTI_CB_DOMAIN_STATE) {
       const char* message = static_cast<const CUpti_StateData*>(data)->notification.message;
       return recorder->writer().add(spool::Message{id == CUPTI_CBID_STATE_FATAL_ERROR},
                                     {std::string("CUPTI says: ") + (message == nullptr ? "" : message)});
     }
-#endif
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+      return recorder->session()->onResource(id, *static_cast<const CUpti_ResourceData*>(data));
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-    if (recorder->session()->waits().onCall(domain, id, call) || call.callbackSite != CUPTI_API_ENTER) return;
-    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) return recorder->collect();
-    recorder->setCapturing(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+    const bool isEntry = call.callbackSite == CUPTI_API_ENTER;
+    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
+      if (isEntry) recorder->collect();
+    } else if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart || id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop) {
+      if (isEntry) recorder->setCapturing(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+    } else {
+      recorder->session()->onDriverCall(id, call);
+    }
   });
 }
 
 }  // namespace
 
+CuptiSession::CuptiSession(const spool::Plan& plan, SpoolWriter& writer)
+    : settings_(plan.settings),
+      writer_(writer),
+      stacks_((settings_.traced & spool::kStacks) != 0 ? std::make_unique<StackTaker>(writer) : nullptr),
+      measurer_(plan.counters.mode != spool::CounterMode::Off
+                    ? std::make_unique<KernelMeasurer>(cupti_, writer, captures_, plan)
+                    : nullptr),
+      resources_(cupti_, writer, images_, stacks_.get()) {}
+
+void CuptiSession::onDriverCall(CUpti_CallbackId id, const CUpti_CallbackData& call) {
+  if (stacks_) stacks_->onDriverCall(id, call);
+  // A capture is noted before the measurer lets others through again.
+  waits_.onDriverCall(id, call);
+  if (measurer_) measurer_->onDriverCall(id, call);
+  resources_.onDriverCall(id, call);
+}
+
+void CuptiSession::onResource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
+  if (measurer_ && id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) measurer_->onContextEnding(resource.context);
+  resources_.onResource(id, resource);
+}
+
 void CuptiSession::subscribe() {
-  CUpti_SubscriberHandle handle = nullptr;
-  cupti_.require(cupti_.call("cuptiSubscribe", &handle, &onCallback, static_cast<void*>(nullptr)));
-  const auto listenTo = [&](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
-    cupti_.require(cupti_.call("cuptiEnableCallback", 1U, handle, domain, id));
-  };
-#if CUPTI_API_VERSION >= 20
-  cupti_.call("cuptiEnableDomain", 1U, handle, CUPTI_CB_DOMAIN_STATE);
-#endif
-  if ((settings_.traced & spool::kWaits) != 0) waits_.listen(handle);
+  Subscription subscription{cupti_};
+  cupti_.require(cupti_.call("cuptiSubscribe", &subscription.handle, &onCallback, static_cast<void*>(nullptr)));
+  if (std::uint64_t time = 0; cupti_.call("cuptiGetTimestamp", &time) == CUPTI_SUCCESS) followClockOf(time);
+  cupti_.call("cuptiEnableDomain", 1U, subscription.handle, CUPTI_CB_DOMAIN_STATE);
+  waits_.listen(subscription, (settings_.traced & spool::kWaits) != 0);
+  resources_.listen(subscription, settings_);
+  if (stacks_) stacks_->listen(subscription);
+  if (measurer_) measurer_->listen(subscription);
   // A reset takes the records that are still on the GPU with it.
-  listenTo(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020);
+  subscription.listenTo(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020);
   if (settings_.capture == spool::Capture::ProfilerCalls) {
-    listenTo(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
-    listenTo(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
+    subscription.listenTo(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+    subscription.listenTo(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
   }
   cupti_.require(cupti_.call("cuptiSetThreadIdType", CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM));
   std::uint8_t isZeroed = 1;
@@ -109,6 +124,7 @@ void CuptiSession::subscribe() {
   for (const CUpti_ActivityKind kind :
        {CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT, CUPTI_ACTIVITY_KIND_STREAM})
     cupti_.require(cupti_.call("cuptiActivityEnable", kind));
+  if (cupti_.version() >= kCuda13Point2) cupti_.call("cuptiActivityEnable", kGreenContextKind);
 }
 
 void CuptiSession::setRecording(bool isOn) {
@@ -119,6 +135,8 @@ void CuptiSession::setRecording(bool isOn) {
     if ((settings_.traced & traced) != 0) setKind(kind, isOn);
   }
   waits_.setRecording(isOn);
+  if (stacks_) stacks_->setRecording(isOn);
+  if (measurer_) measurer_->setRecording(isOn);
 }
 
 void CuptiSession::setKind(CUpti_ActivityKind kind, bool isOn) {
@@ -131,7 +149,7 @@ void CuptiSession::setKind(CUpti_ActivityKind kind, bool isOn) {
 void CuptiSession::setCalls(bool isOn) {
   const bool keepsPolling = (settings_.traced & spool::kPolling) != 0;
   const bool startsWithCuda = settings_.capture == spool::Capture::Always && settings_.delay == 0;
-  for (const CallKind& calls : kCallKinds) {
+  for (const CallDomain& calls : kCallDomains) {
     const auto setEach = [&](bool polling, bool isEnabled) {
       bool isDone = false;
       cupti_.forEachCall(calls.domain, [&](CUpti_CallbackId id, std::string_view name) {
@@ -155,6 +173,7 @@ bool CuptiSession::collect() {
 }
 
 void CuptiSession::collectAll() {
+  if (measurer_) measurer_->finish();
   cupti_.call("cuptiActivityFlushAll", static_cast<std::uint32_t>(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
   countDropped();
 }

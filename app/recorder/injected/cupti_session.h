@@ -1,6 +1,10 @@
 #pragma once
 
+#include <memory>
+
 #include "app/recorder/injected/activity_buffers.h"
+#include "app/recorder/injected/kernel_measurer.h"
+#include "app/recorder/injected/resource_tracer.h"
 #include "app/recorder/injected/wait_tracer.h"
 
 namespace warpline::injected {
@@ -8,8 +12,7 @@ namespace warpline::injected {
 /// This process's subscription to CUPTI. Its callbacks find it through the Recorder.
 class CuptiSession {
  public:
-  CuptiSession(const spool::Settings& settings, SpoolWriter& writer)
-      : settings_(settings), writer_(writer), buffers_(cupti_, writer), waits_(cupti_, writer) {}
+  CuptiSession(const spool::Plan& plan, SpoolWriter& writer);
 
   /// Throws a std::runtime_error whose text is for the user.
   void subscribe();
@@ -22,7 +25,9 @@ class CuptiSession {
 
   [[nodiscard]] const CuptiLibrary& library() const { return cupti_; }
   [[nodiscard]] ActivityBuffers& buffers() { return buffers_; }
-  [[nodiscard]] WaitTracer& waits() { return waits_; }
+
+  void onDriverCall(CUpti_CallbackId id, const CUpti_CallbackData& call);
+  void onResource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
 
  private:
   void setKind(CUpti_ActivityKind kind, bool isOn);
@@ -33,8 +38,14 @@ class CuptiSession {
   spool::Settings settings_;
   SpoolWriter& writer_;
   CuptiLibrary cupti_;
-  ActivityBuffers buffers_;
-  WaitTracer waits_;
+  KernelImages images_{cupti_, writer_};
+  ActivityBuffers buffers_{cupti_, writer_, images_};
+  StreamCaptures captures_;
+  WaitTracer waits_{cupti_, writer_, captures_};
+  /// Each is null unless it was asked for.
+  std::unique_ptr<StackTaker> stacks_;
+  std::unique_ptr<KernelMeasurer> measurer_;
+  ResourceTracer resources_;
   std::uint64_t timesLent_ = 0;
 };
 

@@ -10,13 +10,16 @@
 #include <cstddef>
 
 #include "app/recorder/injected/guarded.h"
+#include "app/recorder/injected/nvtx_payloads.h"
 #include "app/recorder/injected/recorder.h"
+#include "timeline/base/text.h"
 
 namespace warpline::injected {
 namespace {
 
 using Attributes = const nvtxEventAttributes_t*;
 using Domain = nvtxDomainHandle_t;
+using Payloads = std::span<const PayloadData>;
 using spool::Annotating;
 using spool::Named;
 
@@ -30,13 +33,7 @@ std::string textOf(const char* text) { return text == nullptr ? "" : text; }
 
 std::string textOf(const wchar_t* text) {
   std::string utf8;
-  for (; text != nullptr && *text != 0; ++text) {
-    const auto code = std::bit_cast<std::uint32_t>(*text);
-    const int more =
-        static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) + static_cast<int>(code >= 0x10000);
-    utf8 += static_cast<char>((more == 0 ? 0 : 0xFF80U >> more) | code >> (6 * more));
-    for (int i = more - 1; i >= 0; --i) utf8 += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-  }
+  for (; text != nullptr && *text != 0; ++text) appendUtf8(utf8, std::bit_cast<char32_t>(*text));
   return utf8;
 }
 
@@ -75,6 +72,20 @@ std::string textOf(Attributes attributes) {
   return attributes == nullptr ? "" : textOf(attributes->messageType, attributes->message);
 }
 
+/// An event of the payload extension has no name of its own.
+std::string textOf(Payloads /*payloads*/) { return "Payload"; }
+
+Payloads payloadsOf(const void* /*text*/) { return {}; }
+Payloads payloadsOf(Payloads payloads) { return payloads; }
+Payloads payloadsOf(const PayloadData* first, std::size_t count) { return {first, first == nullptr ? 0 : count}; }
+
+Payloads payloadsOf(Attributes attributes) {
+  if (attributes == nullptr || attributes->payloadType != kExtendedPayload || attributes->reserved0 < 0) return {};
+  return payloadsOf(std::bit_cast<const PayloadData*>(attributes->payload.ullValue),
+                    static_cast<std::size_t>(attributes->reserved0));
+}
+
+spool::Annotation detailsOf(Payloads /*payloads*/) { return {}; }
 spool::Annotation detailsOf(const void* /*text*/) { return {}; }
 
 spool::Annotation detailsOf(Attributes attributes) {
@@ -138,20 +149,26 @@ std::uint64_t annotate(Annotating kind, Domain domain, Source source) {
     annotation.id = id | kWasRecorded;
     annotation.thread = state.thread;
     annotation.kind = kind;
+    writePayloads(recorder->writer(), annotation.id, payloadsOf(source));
     annotation.time = now();
     recorder->writer().add(annotation, {nameOf(domain), name});
     return annotation.id;
   });
 }
 
-void endRange(Domain /*domain*/, nvtxRangeId_t id) {
+void endWithPayloads(Domain /*domain*/, nvtxRangeId_t id, const PayloadData* payloads, std::size_t count) {
   guarded([&] {
     Recorder* recorder = Recorder::existing();
     if (recorder == nullptr) return;
-    if ((id & kWasRecorded) != 0) recorder->writer().add(spool::RangeEnd{now(), id});
+    if ((id & kWasRecorded) != 0) {
+      writePayloads(recorder->writer(), id, payloadsOf(payloads, count));
+      recorder->writer().add(spool::RangeEnd{now(), id});
+    }
     if ((id & kOpensCapture) != 0) recorder->changeCaptureDepth(-1);
   });
 }
+
+void endRange(Domain domain, nvtxRangeId_t id) { endWithPayloads(domain, id, nullptr, 0); }
 
 int depthIn(Domain domain) {
   int depth = 0;
@@ -178,18 +195,32 @@ int pushRange(Domain domain, Source source) {
   });
 }
 
-int popRange(Domain domain) {
+int popWithPayloads(Domain domain, const PayloadData* payloads, std::size_t count) {
   const int depth = state.pushed == nullptr ? -1 : depthIn(domain) - 1;
   if (depth < 0) return depth;
   auto range = state.pushed->end() - 1;
   while (range->domain != domain) --range;
-  endRange(domain, range->id);
+  endWithPayloads(domain, range->id, payloads, count);
   state.pushed->erase(range);
   if (state.pushed->empty()) {
     delete state.pushed;
     state.pushed = nullptr;
   }
   return depth;
+}
+
+int popRange(Domain domain) { return popWithPayloads(domain, nullptr, 0); }
+
+template <auto Function>
+auto withPayloads(Domain domain, const PayloadData* payloads, std::size_t count) {
+  return Function(domain, payloadsOf(payloads, count));
+}
+
+std::uint64_t registerSchema(Domain domain, const PayloadSchema* schema) {
+  return guarded([&]() -> std::uint64_t {
+    Recorder* recorder = Recorder::get();
+    return recorder == nullptr || schema == nullptr ? 0 : writeSchema(recorder->writer(), nameOf(domain), *schema);
+  });
 }
 
 template <typename Char>
@@ -315,6 +346,19 @@ void hook(const NvtxExportTableCallbacks& callbacks) {
   domains.set(NVTX_CBID_CORE2_DomainResourceCreate, nameResource);
 }
 
+void hook(const ExtensionModule& module) {
+  if (module.id != ExtensionModule::kPayloads || module.segmentCount == 0) return;
+  const auto set = [&](ExtensionModule::Slot slot, auto* function) {
+    if (slot < module.segments->slotCount) module.segments->slots[slot] = reinterpret_cast<std::intptr_t>(function);
+  };
+  set(ExtensionModule::kRegisterSchema, registerSchema);
+  set(ExtensionModule::kMark, withPayloads<mark<Payloads>>);
+  set(ExtensionModule::kPush, withPayloads<pushRange<Payloads>>);
+  set(ExtensionModule::kPop, popWithPayloads);
+  set(ExtensionModule::kStart, withPayloads<startRange<Payloads>>);
+  set(ExtensionModule::kEnd, endWithPayloads);
+}
+
 }  // namespace
 }  // namespace warpline::injected
 
@@ -324,5 +368,12 @@ extern "C" int InitializeInjectionNvtx2(const void* (*exportTable)(std::uint32_t
   const auto* callbacks = static_cast<const NvtxExportTableCallbacks*>(exportTable(NVTX_ETID_CALLBACKS));
   if (callbacks == nullptr) return 0;
   warpline::injected::hook(*callbacks);
+  return 1;
+}
+
+/// The same for each extension. NCCL closes some ranges through that of payloads.
+// NOLINTNEXTLINE(readability-identifier-naming): NVTX's name
+extern "C" int InitializeInjectionNvtxExtension(const warpline::injected::ExtensionModule* module) {
+  warpline::injected::hook(*module);
   return 1;
 }

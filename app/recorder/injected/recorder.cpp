@@ -54,8 +54,6 @@ void startThread(Work work) {
 
 }  // namespace
 
-std::int64_t now() { return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }
-
 Recorder* Recorder::existing() { return theRecorder; }
 
 Recorder* Recorder::get() {
@@ -85,7 +83,7 @@ Recorder::Recorder(std::string folder, spool::Plan plan)
 void Recorder::startCuda() {
   if (wasStarted_.exchange(true) || !writer_.isOpen()) return;
   try {
-    session_ = new CuptiSession(plan_.settings, writer_);
+    session_ = new CuptiSession(plan_, writer_);
     session()->subscribe();
   } catch (const std::runtime_error& error) {
     return writer_.add(spool::Message{1}, {error.what()});

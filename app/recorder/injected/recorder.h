@@ -2,13 +2,11 @@
 
 #include <atomic>
 
+#include "app/recorder/injected/clock.h"
 #include "app/recorder/injected/cupti_session.h"
 #include "app/recorder/injected/thread_names.h"
 
 namespace warpline::injected {
-
-/// Nanoseconds since 1970, as all times in a spool are.
-[[nodiscard]] std::int64_t now();
 
 /// The recording of this process. CUPTI's and NVTX's callbacks carry no pointer, so there is one, and since they may
 /// come until the very end it is never destroyed. A forked child leaves its parent's alone and makes its own.
@@ -22,6 +20,8 @@ class Recorder {
   void startCuda();
   /// Saves what has finished.
   void collect();
+  /// Saves all, and ends the recording.
+  void finish();
 
   /// Whether the delay is over, and the capture range open.
   [[nodiscard]] bool isRecording() const;
@@ -40,7 +40,6 @@ class Recorder {
 
   void followWindow();
   void keepCollecting();
-  void finish();
 
   std::string folder_;
   spool::Plan plan_;

@@ -5,14 +5,14 @@
 #include <stdexcept>
 
 #include "app/recorder/injected/cupti_library.h"
+#include "app/recorder/injected/driver_library.h"
+#include "app/recorder/injected/range_profiler.h"
 
 namespace warpline::injected {
 namespace {
 
 using MessageCallback = void (*)(void* listener, const char* line);
 
-constexpr const char* kEmptyKernel =
-    ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry check() { ret; }\n";
 constexpr std::size_t kBufferBytes = std::size_t{1} << 20;
 
 const CuptiLibrary* checked = nullptr;
@@ -34,38 +34,23 @@ void countKernels(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t*
   std::free(buffer);
 }
 
-class Driver {
- public:
-  Driver() : handle_(::dlopen("libcuda.so.1", RTLD_NOW)) {
-    if (handle_ == nullptr)
-      throw std::runtime_error("There is no NVIDIA driver (libcuda.so.1). Install one, or give the container its GPU.");
+/// Counters are not needed to record, so what stands in their way is no failure.
+std::string tryCounters(const CuptiLibrary& cupti, const DriverLibrary& driver, CUdevice device, CUfunction kernel) {
+  try {
+    const std::string chip = measurableChip(cupti, device);
+    MetricLists lists(cupti, chip, spool::CounterMode::Overview);
+    const MetricList* list = lists.at(0);
+    if (list == nullptr) throw std::runtime_error("This CUPTI knows no metrics of the chip " + chip + ".");
+    CUcontext context = nullptr;
+    driver.require("cuCtxGetCurrent", &context);
+    RangeProfiler profiler(cupti, context, *list);
+    profiler.start();
+    driver.launch(kernel);
+    if (profiler.stop().empty()) throw std::runtime_error("A test kernel ran but was not measured.");
+    return "  Counters work, on the chip " + chip + ".";
+  } catch (const std::runtime_error& error) {
+    return std::string("  Counters do not work. ") + error.what();
   }
-
-  template <typename... Parameters>
-  void call(const char* name, Parameters... arguments) const {
-    const auto function = findFunction<CUresult(Parameters...)>(handle_, name);
-    const CUresult result = function == nullptr ? CUDA_ERROR_NOT_SUPPORTED : function(arguments...);
-    if (result == CUDA_ERROR_NO_DEVICE)
-      throw std::runtime_error("The driver sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES.");
-    if (result != CUDA_SUCCESS)
-      throw std::runtime_error(std::string("CUDA itself does not work: ") + name + " gave error " +
-                               std::to_string(result) + ". Check nvidia-smi.");
-  }
-
- private:
-  void* handle_;
-};
-
-void launchOn(const Driver& driver, CUdevice device) {
-  CUcontext context = nullptr;
-  CUmodule module = nullptr;
-  CUfunction kernel = nullptr;
-  driver.call("cuDevicePrimaryCtxRetain", &context, device);
-  driver.call("cuCtxSetCurrent", context);
-  driver.call("cuModuleLoadData", &module, kEmptyKernel);
-  driver.call("cuModuleGetFunction", &kernel, module, "check");
-  driver.call("cuLaunchKernel", kernel, 1U, 1U, 1U, 1U, 1U, 1U, 0U, CUstream(), nullptr, nullptr);
-  driver.call("cuCtxSynchronize");
 }
 
 template <typename MessageSink>
@@ -75,32 +60,35 @@ void check(MessageSink report) {
   const int cuptiMajor = kCupti.version() >= kCuda13 ? static_cast<int>(kCupti.version() / 10000) : 12;
   report("CUPTI: for CUDA " + std::to_string(cuptiMajor) + ", version " + std::to_string(kCupti.version()) + ", " +
          kCupti.path());
-  const Driver driver;
+  const DriverLibrary driver;
   int version = 0;
-  driver.call("cuDriverGetVersion", &version);
+  driver.require("cuDriverGetVersion", &version);
   report("Driver: for CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10));
   if (version / 1000 < cuptiMajor) kCupti.require(CUPTI_ERROR_NOT_INITIALIZED);
-  driver.call("cuInit", 0U);
+  driver.require("cuInit", 0U);
   kCupti.require(kCupti.call("cuptiActivityRegisterCallbacks", &lendBuffer, &countKernels));
   kCupti.require(kCupti.call("cuptiActivityEnable", CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
   int count = 0;
-  driver.call("cuDeviceGetCount", &count);
+  driver.require("cuDeviceGetCount", &count);
   for (CUdevice device = 0; device < count; ++device) {
     std::array<char, 128> name{};
     int major = 0;
     int minor = 0;
-    driver.call("cuDeviceGetName", name.data(), static_cast<int>(name.size()), device);
-    driver.call("cuDeviceGetAttribute", &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
-    driver.call("cuDeviceGetAttribute", &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    driver.require("cuDeviceGetName", name.data(), static_cast<int>(name.size()), device);
+    driver.require("cuDeviceGetAttribute", &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    driver.require("cuDeviceGetAttribute", &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
     report("GPU " + std::to_string(device) + ": " + name.data() + ", compute capability " + std::to_string(major) +
            "." + std::to_string(minor));
     if (cuptiMajor >= 13 && 10 * major + minor < 75)
       throw std::runtime_error("This GPU is too old for CUPTI 13. Name a libcupti.so.12 in WARPLINE_CUPTI.");
-    launchOn(driver, device);
+    CUfunction kernel = driver.emptyKernelOn(device);
+    driver.launch(kernel);
+    driver.require("cuCtxSynchronize");
     kCupti.call("cuptiActivityFlushAll", 1U);
     if (timedKernels.exchange(0) == 0)
       throw std::runtime_error(
           "A test kernel ran but was not recorded. Name a CUPTI as new as the GPU in WARPLINE_CUPTI.");
+    report(tryCounters(kCupti, driver, device, kernel));
   }
 }
 

@@ -9,6 +9,9 @@
 #include <cstdio>
 #include <utility>
 
+#include "app/recorder/injected/clock.h"
+#include "app/recorder/injected/thread_names.h"
+
 namespace warpline::injected {
 
 SpoolWriter::SpoolWriter(const std::string& path)
@@ -22,6 +25,10 @@ SpoolWriter::SpoolWriter(const std::string& path)
   inode_ = status.st_ino;
   // This kind of lock is not inherited by a fork.
   ::lockf(descriptor_, F_TLOCK, 0);
+}
+
+void SpoolWriter::addOverhead(std::string_view name, std::int64_t start) {
+  add(spool::Overhead{start, now(), currentThread()}, {name});
 }
 
 void SpoolWriter::startBuffering() {

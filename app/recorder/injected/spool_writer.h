@@ -21,6 +21,9 @@ class SpoolWriter {
     spool::appendRecord(pending_, record, texts);
     if (!buffers_ || pending_.size() > kLargestPending) writePending();
   }
+  /// Of the calling thread, from `start` until now.
+  void addOverhead(std::string_view name, std::int64_t start);
+
   /// From now on records wait for flush(). Until then each is written at once.
   void startBuffering();
   void flush();
