@@ -12,6 +12,7 @@ namespace warpline {
   X(nvprofImporter)           \
   X(nsysExportImporter)       \
   X(nsysReportImporter)       \
+  X(ncuCsvImporter)           \
   X(xspaceImporter)           \
   X(chromeImporter)
 // clang-format on

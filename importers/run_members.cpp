@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "importers/common/exported_format.h"
+#include "importers/common/ncu_format.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
 
@@ -51,6 +52,9 @@ Notice missingRanks(const std::vector<OpenTrace>& files) {
 }  // namespace
 
 std::vector<OpenTrace> asOneRun(std::vector<OpenTrace> files, const std::set<Path>& mayBeOthers) {
+  const auto isTimeline = [](const OpenTrace& file) { return file.trace && file.trace->format() != kNcuFormat.key; };
+  const bool hasTimelines = std::ranges::any_of(files, isTimeline);
+  std::vector<OpenTrace> counterFiles;
   const auto isExport = [](const OpenTrace& file) { return file.trace && file.trace->format() == kExportedFormat.key; };
   const bool hasRecordings = std::ranges::any_of(
       files, [&](const OpenTrace& file) { return file.trace && file.trace->eventCount() > 0 && !isExport(file); });
@@ -64,6 +68,8 @@ std::vector<OpenTrace> asOneRun(std::vector<OpenTrace> files, const std::set<Pat
                          file.trace->diagnostics().size() < 2;
     if (!file.trace || (isEmpty && (mayBeOthers.contains(file.path) || !file.member.empty()))) {
       note(skipped, name);
+    } else if (hasTimelines && !isTimeline(file)) {
+      counterFiles.push_back(std::move(file));
     } else if (hasRecordings && isExport(file) && mayBeOthers.contains(file.path)) {
       // It most likely repeats one of them.
       note(skipped, Path(file.path).filename().string() + " (an export of Warpline's)");
@@ -79,6 +85,7 @@ std::vector<OpenTrace> asOneRun(std::vector<OpenTrace> files, const std::set<Pat
   for (const Notice& notice : {skipped, copies, missingRanks(kept)}) {
     if (notice.count > 0) kept[0].runNotices.push_back(notice);
   }
+  kept[0].counterFiles = std::move(counterFiles);
   return kept;
 }
 

@@ -12,8 +12,8 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view kWhatOpens =
-    "Warpline opens Nsight Systems reports and their SQLite exports, nvprof databases, XSpace files, and Chrome JSON "
-    "from PyTorch, JAX and others.";
+    "Warpline opens Nsight Systems reports and their SQLite exports, nvprof databases, XSpace files, Chrome JSON "
+    "from PyTorch, JAX and others, and Nsight Compute's CSV.";
 
 enum class Where : std::uint8_t { AtStart, Anywhere };
 
@@ -27,7 +27,8 @@ struct Refusal {
 constexpr auto kRefusals = std::to_array<Refusal>({
     {"NVR\0"sv, Where::AtStart,
      "It is an Nsight Compute report, which holds the counters of single kernels and no timeline.",
-     "Open it in ncu-ui. For a timeline, record the program with: nsys profile ./your_program"},
+     "Export it with: ncu --import REPORT.ncu-rep --csv --page raw. For a timeline, use warpline record or nsys "
+     "profile."},
     {"U3w[END]NVIDIA Nsight Systems Stream", Where::AtStart, "It is a raw Nsight Systems capture (.qdstrm).",
      "Turn it into a report with the QdstrmImporter of the same Nsight Systems version: QdstrmImporter -i FILE"},
     {"version https://git-lfs", Where::AtStart, "It is a Git LFS pointer, not the trace itself.",

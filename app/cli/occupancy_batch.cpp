@@ -6,8 +6,8 @@
 #include <array>
 #include <map>
 
-#include "app/cli/csv_reader.h"
 #include "app/cli/gpu_options.h"
+#include "importers/common/csv_reader.h"
 #include "importers/common/text_source.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/number_parsing.h"

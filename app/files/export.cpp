@@ -62,8 +62,11 @@ void removeLeftovers(const Path& target, ExportFormat format) {
 
 std::string leftOutOf(const ReportRequest& request, ExportFormat format, const Job& job) {
   if (format == ExportFormat::Html) return {};
-  constexpr auto kNeverExported = std::to_array<std::pair<RowKind, std::string_view>>(
-      {{RowKind::Waits, "wait"}, {RowKind::OsCalls, "OS call"}, {RowKind::Faults, "unified memory event"}});
+  constexpr auto kNeverExported =
+      std::to_array<std::pair<RowKind, std::string_view>>({{RowKind::Waits, "wait"},
+                                                           {RowKind::OsCalls, "OS call"},
+                                                           {RowKind::Faults, "unified memory event"},
+                                                           {RowKind::MeasuredLaunches, "measured kernel"}});
   const std::vector<ScopedEvents> scope = resolveScope(*request.traces, request.scope, job);
   std::vector<std::string> parts;
   const auto list = [&](RowKind row, std::optional<EventKind> kind, std::string_view noun) {

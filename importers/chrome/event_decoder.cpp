@@ -6,6 +6,7 @@
 #include "importers/chrome/gpu_arguments.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
+#include "timeline/model/attributes.h"
 
 namespace warpline {
 namespace {
@@ -45,7 +46,7 @@ Time timeOf(std::string_view microseconds) {
 
 Notation notationOf(const JsonArgument& argument) {
   if (!argument.isString) return Notation::Json;
-  return argument.key == "Call stack" ? Notation::Stack : Notation::Text;
+  return argument.key == kCallStackKey ? Notation::Stack : Notation::Text;
 }
 
 char phaseOf(const JsonEvent& json) {

@@ -25,7 +25,7 @@ std::optional<std::string> framesOf(std::string_view list) {
 void appendExported(std::string& packed, std::string_view key, std::string_view typed) {
   const std::string_view value = typed.substr(1);
   const bool isList = (value.starts_with('[') || value.starts_with('{')) && nlohmann::json::accept(value);
-  if (const std::optional<std::string> frames = key == "Call stack" && isList ? framesOf(value) : std::nullopt)
+  if (const std::optional<std::string> frames = key == kCallStackKey && isList ? framesOf(value) : std::nullopt)
     return appendAttribute(packed, {key, *frames, Notation::Stack});
   const bool isJson = typed[0] == 'n' || isList || value == "true" || value == "false" || value == "null";
   appendAttribute(packed, {key, value, isJson ? Notation::Json : Notation::Text});

@@ -3,9 +3,10 @@
 #include <map>
 
 #include "importers/nsys/export_numbers.h"
+#include "importers/nsys/graph_nodes.h"
+#include "importers/nsys/launch_reader.h"
 #include "importers/nsys/nsys_readers.h"
 #include "importers/sqlite/name_cache.h"
-#include "timeline/names/kernel_name.h"
 #include "timeline/store/packed_attributes.h"
 
 namespace warpline {
@@ -19,38 +20,29 @@ void scanGpuTable(NsysExport& file, std::string_view table, std::string_view col
              fmt::format("{} {}", NsysExport::kStreamColumns, columns), visit);
 }
 
-void add(NsysExport& file, RowId target, const SqlRow& row, NameId name, std::uint32_t detail) {
+void add(NsysExport& file, RowId target, const SqlRow& row, NameId name, std::uint32_t detail,
+         AttributeSetId attributes = AttributeSetId::None) {
   RawEvent event = eventOf(row, name, row.get(NsysExport::kCorrelation, 0));
   event.detail = detail;
+  event.attributes = attributes;
   file.builder.add(target, event);
 }
 
-void readKernels(NsysExport& file) {
-  NameCache mangledNames;
-  NameCache plainNames;
-  enum : std::uint8_t { kMangled = kOwn, kDemangled, kGreenContext, kLaunch };
-  const std::string columns = "mangledName demangledName|shortName greenContextId " + std::string(kLaunchColumns);
-  scanGpuTable(file, "KERNEL", columns, [&](const SqlRow& row) {
-    // The demangler's spelling is what other tools write too, so kernels match across formats.
-    const auto makeName = [&] {
-      const std::optional<std::string> demangled = demangle(file.strings.find(row[kMangled]));
-      return file.builder.name(EventKind::Kernel,
-                               demangled ? *demangled : file.strings.text(row.get(kDemangled, row[kMangled])));
-    };
+void readKernels(NsysExport& file, GraphNodes& nodes) {
+  LaunchReader reader(file);
+  scanGpuTable(file, "KERNEL", fmt::format("{} {}", LaunchReader::columns(), nodes.column()), [&](const SqlRow& row) {
     const RowId stream = file.stream(row);
-    Launch launch = launchOf(row, kLaunch);
-    launch.name = row.get(kMangled, 0) > 0 ? mangledNames.get(row[kMangled], makeName)
-                                           : plainNames.get(row[kDemangled], makeName);
-    launch.gpu = file.builder.rows()[stream].gpu;
-    const std::int64_t context = row.get(kGreenContext, 0) != 0 ? row[kGreenContext] : row[NsysExport::kContext];
-    launch.partitionSms = file.partitionSms(NsysExport::processKey(row[NsysExport::kGlobalPid]), context);
-    add(file, stream, row, launch.name, file.builder.detail(launch));
+    const Launch launch = reader.read(row, stream);
+    add(file, stream, row, launch.name, file.builder.detail(launch),
+        nodes.attributesOf(row[NsysExport::kGlobalPid], row[LaunchReader::kNext]));
   });
 }
 
-void readTransfers(NsysExport& file) {
+void readTransfers(NsysExport& file, GraphNodes& nodes) {
   NameCache names;
-  scanGpuTable(file, "MEMCPY", "bytes copyKind srcKind dstKind srcDeviceId dstDeviceId", [&](const SqlRow& row) {
+  const std::string copyColumns =
+      fmt::format("bytes copyKind srcKind dstKind srcDeviceId dstDeviceId {}", nodes.column());
+  scanGpuTable(file, "MEMCPY", copyColumns, [&](const SqlRow& row) {
     const CopyKind kind = copyKindOf(row[kOwn + 1]);
     Transfer transfer{
         .bytes = row.get(kOwn, kUnknown), .source = memoryKindOf(row[kOwn + 2]), .target = memoryKindOf(row[kOwn + 3])};
@@ -69,11 +61,12 @@ void readTransfers(NsysExport& file) {
       file.builder.setLabel(file.builder.rows()[stream].parent, "unified memory");
     }
     add(file, stream, row, names.get(indexOf(kind), [&] { return file.names.copy(kind); }),
-        file.builder.detail(transfer));
+        file.builder.detail(transfer), nodes.attributesOf(row[NsysExport::kGlobalPid], row[kOwn + 6]));
   });
-  scanGpuTable(file, "MEMSET", "bytes memKind", [&](const SqlRow& row) {
+  scanGpuTable(file, "MEMSET", fmt::format("bytes memKind {}", nodes.column()), [&](const SqlRow& row) {
     const Transfer transfer{.bytes = row.get(kOwn, kUnknown), .target = memoryKindOf(row[kOwn + 1])};
-    add(file, file.stream(row), row, file.names.fill(), file.builder.detail(transfer));
+    add(file, file.stream(row), row, file.names.fill(), file.builder.detail(transfer),
+        nodes.attributesOf(row[NsysExport::kGlobalPid], row[kOwn + 2]));
   });
 }
 
@@ -155,8 +148,9 @@ void readFaults(NsysExport& file) {
 }  // namespace
 
 void readGpuEvents(NsysExport& file) {
-  readKernels(file);
-  readTransfers(file);
+  GraphNodes nodes(file);
+  readKernels(file, nodes);
+  readTransfers(file, nodes);
   readGraphsAndWaits(file);
   readStreamKinds(file);
   readFaults(file);

@@ -11,7 +11,11 @@ std::int64_t pidOf(std::int64_t processKey) { return processKey == kUnknown ? kU
 }  // namespace
 
 NsysExport::NsysExport(TableSource& source, TraceBuilder& target)
-    : database(source), builder(target), strings(source, "StringIds", "id", target), names(target) {
+    : database(source),
+      builder(target),
+      strings(source, "StringIds", "id", target),
+      chains(source, strings),
+      names(target) {
   readSession();
   readGpus();
   readProcesses();

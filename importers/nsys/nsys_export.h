@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "importers/common/cuda_names.h"
+#include "importers/nsys/call_chains.h"
 #include "importers/sqlite/event_tables.h"
 #include "importers/sqlite/string_table.h"
 
@@ -52,6 +53,7 @@ class NsysExport {
   TableSource& database;
   TraceBuilder& builder;
   StringTable strings;
+  CallChains chains;
   CudaNames names;
 
  private:

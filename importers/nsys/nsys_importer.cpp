@@ -31,6 +31,7 @@ void readRecording(NsysExport& file) {
   file.database.scan("WARPLINE_RECORDING", "$name $value value", [&](const SqlRow& row) {
     if (row.text(0) == "incomplete_because") file.builder.report(Problem::IncompleteRecording, row.text(1));
     if (row.text(0) == "rank") file.builder.setRank(row.small(2, kUnknown));
+    if (row.text(0) == "launch_cost_ns") file.builder.setLaunchCost({row.small(2)});
   });
 }
 
@@ -52,6 +53,7 @@ void importNsysTables(TableSource& source, TraceBuilder& builder) {
   });
   source.expect(tables);
   readGpuEvents(file);
+  readMeasuredLaunches(file);
   readThreadEvents(file);
   readNvtx(file, builder.latestStart());
   readCounters(file);

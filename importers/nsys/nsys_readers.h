@@ -6,6 +6,8 @@ namespace warpline {
 
 /// Kernels, copies, fills, graphs, waits and unified-memory faults.
 void readGpuEvents(NsysExport& file);
+/// The launches that ran under hardware counters, in a recording of Warpline's.
+void readMeasuredLaunches(NsysExport& file);
 /// CUDA, library and OS calls, the profiler's overhead, and when threads ran.
 void readThreadEvents(NsysExport& file);
 /// Ranges, marks, domains and the names of threads. `lastEvent` is the latest time that other tables have shown.

@@ -10,29 +10,63 @@
 namespace warpline {
 namespace {
 
+// A call whose backtrace was taken has a second row of this class around it.
+constexpr std::int64_t kBacktraceClass = 67;
+constexpr std::string_view kCallTable = "CUPTI_ACTIVITY_KIND_RUNTIME";
+
+/// The status and the stack of each call.
+class CallAttributes {
+ public:
+  explicit CallAttributes(NsysExport& file) : file_(file) {
+    if (file.chains.empty()) return;
+    file.database.scan(kCallTable, "globalTid correlationId eventClass callchainId", [this](const SqlRow& row) {
+      if (row[2] == kBacktraceClass && row.has(3)) ofWrapped_[{row[0], row[1]}] = row[3];
+    });
+  }
+
+  /// None that exists if there are no stacks, which spares reading it.
+  [[nodiscard]] std::string_view chainColumn() const { return file_.chains.empty() ? "noCallchainId" : "callchainId"; }
+
+  [[nodiscard]] AttributeSetId of(std::pair<std::int64_t, std::int64_t> call, std::int64_t status, std::int64_t chain) {
+    if (const auto wrapped = ofWrapped_.find(call); wrapped != ofWrapped_.end()) chain = wrapped->second;
+    if (chain == SqlRow::kNull) return statusAttribute(file_.builder, status);
+    const auto [entry, isNew] = sets_.try_emplace({status, chain});
+    if (isNew) {
+      std::string packed = packedStatus(status);
+      file_.chains.append(packed, chain);
+      entry->second = file_.builder.attributes(packed);
+    }
+    return entry->second;
+  }
+
+ private:
+  NsysExport& file_;
+  /// By thread and correlation id.
+  std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> ofWrapped_;
+  std::map<std::pair<std::int64_t, std::int64_t>, AttributeSetId> sets_;
+};
+
 void readCudaCalls(NsysExport& file) {
-  enum : std::uint8_t { kCaller = 2, kName, kCorrelation, kClass, kStatus };
-  // A call whose backtrace was taken has a second row of this class around it.
-  constexpr std::int64_t kBacktraceClass = 67;
+  enum : std::uint8_t { kCaller = 2, kName, kCorrelation, kClass, kStatus, kChain };
+  CallAttributes attributes(file);
   std::map<std::pair<std::int64_t, std::int64_t>, RawEvent> wrappers;
   NameCache names;
   const auto add = [&](std::int64_t thread, const RawEvent& call) {
     file.builder.add(file.threadTrack(thread, RowKind::Calls), call);
   };
-  constexpr std::string_view kTable = "CUPTI_ACTIVITY_KIND_RUNTIME";
-  scanEvents(file.database, file.builder, kTable, "globalTid nameId correlationId eventClass returnValue",
-             [&](const SqlRow& row) {
-               const NameId name = names.get(row[kName], [&] {
-                 return file.builder.name(EventKind::Call, withoutApiVersion(file.strings.text(row[kName])));
-               });
-               RawEvent call = eventOf(row, name, row.get(kCorrelation, 0));
-               call.attributes = statusAttribute(file.builder, row[kStatus]);
-               if (row[kClass] != kBacktraceClass ||
-                   !wrappers.emplace(std::pair(row[kCaller], row[kCorrelation]), call).second)
-                 add(row[kCaller], call);
-             });
+  const std::string columns =
+      "globalTid nameId correlationId eventClass returnValue " + std::string(attributes.chainColumn());
+  scanEvents(file.database, file.builder, kCallTable, columns, [&](const SqlRow& row) {
+    const NameId name = names.get(row[kName], [&] {
+      return file.builder.name(EventKind::Call, withoutApiVersion(file.strings.text(row[kName])));
+    });
+    RawEvent call = eventOf(row, name, row.get(kCorrelation, 0));
+    call.attributes = attributes.of({row[kCaller], row[kCorrelation]}, row[kStatus], row[kChain]);
+    if (row[kClass] != kBacktraceClass || !wrappers.emplace(std::pair(row[kCaller], row[kCorrelation]), call).second)
+      add(row[kCaller], call);
+  });
   if (wrappers.empty()) return;
-  file.database.scan(kTable, "globalTid correlationId eventClass", [&](const SqlRow& row) {
+  file.database.scan(kCallTable, "globalTid correlationId eventClass", [&](const SqlRow& row) {
     if (row[2] != kBacktraceClass) wrappers.erase({row[0], row[1]});
   });
   for (const auto& [key, call] : wrappers) add(key.first, call);

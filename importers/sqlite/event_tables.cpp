@@ -44,11 +44,14 @@ void describeGpu(Gpu& gpu, const SqlRow& row, std::size_t firstColumn) {
   gpu.memoryBytes = row.get(column, gpu.memoryBytes);
 }
 
-AttributeSetId statusAttribute(TraceBuilder& builder, std::int64_t status) {
-  if (status == 0 || status == SqlRow::kNull) return AttributeSetId::None;
+std::string packedStatus(std::int64_t status) {
   std::string packed;
-  appendAttribute(packed, "Returned", status);
-  return builder.attributes(packed);
+  if (status != 0 && status != SqlRow::kNull) appendAttribute(packed, "Returned", status);
+  return packed;
+}
+
+AttributeSetId statusAttribute(TraceBuilder& builder, std::int64_t status) {
+  return status == 0 ? AttributeSetId::None : builder.attributes(packedStatus(status));
 }
 
 void reportUnreadTables(Database& database, TraceBuilder& builder, std::span<const std::string_view> bookkeeping) {

@@ -41,6 +41,7 @@ inline constexpr std::string_view kGpuColumns =
 void describeGpu(Gpu& gpu, const SqlRow& row, std::size_t firstColumn);
 
 /// A failed call's status, as its attribute.
+[[nodiscard]] std::string packedStatus(std::int64_t status);
 [[nodiscard]] AttributeSetId statusAttribute(TraceBuilder& builder, std::int64_t status);
 
 /// Reports the tables that have rows and were not scanned, but for those whose names start with one of `bookkeeping`.

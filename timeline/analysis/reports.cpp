@@ -12,6 +12,8 @@ namespace warpline {
   X(classReport)            \
   X(functionReport)         \
   X(collectiveReport)       \
+  X(lineReport)             \
+  X(counterReport)          \
   X(launchReport)           \
   X(apiReport)              \
   X(memoryReport)           \

@@ -23,6 +23,16 @@ enum class AttributeType : std::uint8_t {
   Stack,
 };
 
+// Keys that importers write and analyses read.
+
+/// Innermost first. On a kernel of a graph, it is the stack that the kernel was captured in.
+inline constexpr std::string_view kCallStackKey = "Call stack";
+/// Of work in a graph: its node's id as it was captured, the ids that it waits for, and when and by which thread.
+inline constexpr std::string_view kGraphNodeKey = "Graph node";
+inline constexpr std::string_view kDependsOnKey = "Depends on nodes";
+inline constexpr std::string_view kCapturedAtKey = "Captured at";
+inline constexpr std::string_view kCapturedByKey = "Captured by thread";
+
 // Positions in the tables of one trace.
 enum class AttributeKeyId : std::uint32_t {};
 enum class AttributeId : std::uint32_t { None = 0xFFFFFFFF };

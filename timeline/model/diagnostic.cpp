@@ -40,7 +40,8 @@ constexpr auto kCatalog = std::to_array<ProblemInfo>({
      "All GPU work lies over a second from its launch calls. The recorder's two clocks probably disagree, so queue "
      "times and the causes of idle time are unknown."},
     {Problem::OpaqueGraphs, "opaque_graphs", Severity::Info,
-     "Graphs were recorded whole, without their kernels. Record with --cuda-graph-trace=node to see those."},
+     "Graphs were recorded whole, without their kernels. To see those, record without --graphs whole, or give nsys "
+     "--cuda-graph-trace=node."},
     {Problem::UnknownGpu, "unknown_gpu", Severity::Info,
      "The file does not describe an NVIDIA GPU for these kernels, so their occupancy is unknown."},
     {Problem::NotShown, "not_shown", Severity::Info, "The file holds records of kinds that Warpline does not show."},
@@ -56,6 +57,12 @@ constexpr auto kCatalog = std::to_array<ProblemInfo>({
     {Problem::UnknownGpuRecords, "unknown_gpu_records", Severity::Warning,
      "The report holds GPU records of an unknown kind, so GPU work may be missing. To have nsys decode them, add "
      "--use-nsys, or choose File › Reload through nsys."},
+    {Problem::MeasuredLaunches, "measured_launches", Severity::Info,
+     "Launches ran under hardware counters. They have a row of their own, and the measuring is left out of statistics, "
+     "idle time, steps and predictions."},
+    {Problem::NoTimeline, "no_timeline", Severity::Info,
+     "The file has counters but no start times, so its launches are laid end to end. Open it together with a trace to "
+     "attach them to that trace's kernels."},
 });
 
 static_assert(kCatalog.size() == indexOf(Problem::Count));

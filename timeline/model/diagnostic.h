@@ -40,6 +40,8 @@ enum class Problem : std::uint32_t {
   MissingRanks,
   OnlyInExport,
   UnknownGpuRecords,
+  MeasuredLaunches,
+  NoTimeline,
   Count,
 };
 

@@ -24,6 +24,8 @@ enum class EventKind : std::uint8_t {
   Fault,
   /// A range that the recorder repeated on the GPU's rows.
   MirroredRange,
+  /// A kernel's launch that ran under hardware counters, which are its attributes. It lasts as long as measuring did.
+  MeasuredLaunch,
   Call,
   OsCall,
   /// The user's own: an annotation, or a range in the default NVTX domain.
@@ -41,12 +43,16 @@ enum class EventKind : std::uint8_t {
 };
 
 inline constexpr auto kKindTitles = std::to_array<std::string_view>(
-    {"Kernel", "Copy", "Fill", "Graph", "Wait", "Unified memory event", "Recorded GPU range", "CUDA call", "OS call",
-     "Range", "Range", "Operator", "Python frame", "Mark", "Profiler overhead", "Running on a CPU", "Label"});
+    {"Kernel", "Copy", "Fill", "Graph", "Wait", "Unified memory event", "Recorded GPU range", "Measured launch",
+     "CUDA call", "OS call", "Range", "Range", "Operator", "Python frame", "Mark", "Profiler overhead",
+     "Running on a CPU", "Label"});
 
 [[nodiscard]] constexpr std::string_view titleOf(EventKind kind) { return kKindTitles.at(indexOf(kind)); }
 [[nodiscard]] constexpr bool isTransfer(EventKind kind) { return kind == EventKind::Copy || kind == EventKind::Fill; }
 [[nodiscard]] constexpr bool isGpuWork(EventKind kind) { return kind <= EventKind::Graph; }
+[[nodiscard]] constexpr bool hasLaunch(EventKind kind) {
+  return kind == EventKind::Kernel || kind == EventKind::MeasuredLaunch;
+}
 [[nodiscard]] constexpr bool isRange(EventKind kind) {
   return kind == EventKind::Range || kind == EventKind::LibraryRange;
 }
@@ -78,7 +84,8 @@ struct Event {
   Time start;
   Duration duration;
   NameId name = NameId::None;
-  /// A kernel's Launch, a copy's or fill's Transfer, a wait's Wait, a call's correlation id, a graph's id.
+  /// A kernel's or measured launch's Launch, a copy's or fill's Transfer, a wait's Wait, a call's correlation id, a
+  /// graph's id.
   std::uint32_t detail = 0;
 
   [[nodiscard]] Time end() const { return start + duration; }
@@ -121,6 +128,10 @@ struct Launch {
   std::int32_t maxActiveClusters = 0;
   /// The SMs of the green context that it ran in, or 0.
   std::int32_t partitionSms = 0;
+  /// The local memory that the driver had reserved for all threads of the GPU, or 0. It grows for a kernel with much.
+  std::int32_t localPoolKibibytes = 0;
+  /// Where the kernel is defined, as a frame of a stack.
+  NameId definition = NameId::None;
 };
 
 enum class MemoryKind : std::uint8_t { Unknown, Pageable, Pinned, Device, Array, Managed, DeviceStatic, ManagedStatic };

@@ -34,6 +34,8 @@ struct TraceFacts {
   /// Nanoseconds since 1970 at the trace's time 0, where hasWallClock is not 0.
   std::int64_t wallClockOrigin = 0;
   Totals totals;
+  /// What recording has added to each launch, or 0 if that was not measured.
+  Duration launchCost;
   /// TraceFormat::key, filled up with zeros.
   std::array<char, 12> format{};
   std::uint16_t hasWallClock = 0;

@@ -36,6 +36,8 @@ struct OpenTrace {
   std::vector<Notice> runNotices;
   /// Its name within a file that holds several traces, such as an archive. Otherwise empty.
   std::string member;
+  /// Files of counters without a timeline, which belong to the kernels of its run. The first of a run holds these.
+  std::vector<OpenTrace> counterFiles;
 };
 
 /// The traces that are open together, on one clock and with one table of names. Immutable.

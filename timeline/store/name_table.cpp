@@ -16,6 +16,7 @@ std::uint64_t hashOf(EventKind kind, std::string_view text) {
 NameTraits classifyName(EventKind kind, std::string_view text) {
   switch (kind) {
     case EventKind::Kernel:
+    case EventKind::MeasuredLaunch:
       return traitsOfKernel(text);
     case EventKind::Call:
       return traitsOfCall(text);
@@ -44,8 +45,7 @@ NameId NameTable::find(EventKind kind, std::string_view fullText) const {
 
 NameId NameTable::intern(EventKind kind, std::string_view fullText, std::string_view shortText) {
   if (const NameId known = find(kind, fullText); known != NameId::None) return known;
-  std::string shortened =
-      kind == EventKind::Kernel && shortText.empty() ? shortKernelName(fullText) : std::string(shortText);
+  std::string shortened = hasLaunch(kind) && shortText.empty() ? shortKernelName(fullText) : std::string(shortText);
   if (shortened == fullText) shortened.clear();
   records_.push_back({text_.size() & NameRecord::kOffsetMask, fullText.size() & NameRecord::kLengthMask,
                       static_cast<std::uint32_t>(shortened.size()), classifyName(kind, fullText)});

@@ -8,7 +8,10 @@ namespace fs = std::filesystem;
 
 std::vector<Path> pathsOf(const TraceSet& traces) {
   std::vector<Path> paths;
-  for (const TraceId id : traces.ids()) paths.emplace_back(traces.path(id));
+  for (const OpenTrace& member : traces.members()) {
+    paths.emplace_back(member.path);
+    for (const OpenTrace& file : member.counterFiles) paths.emplace_back(file.path);
+  }
   return paths;
 }
 

@@ -22,7 +22,9 @@ std::size_t checkedCount(std::size_t count) {
 std::string_view whyNoKernels(const Trace& draft) {
   bool hasCalls = false;
   for (const EventKind kind : draft.nameKinds()) {
-    if (kind == EventKind::Graph) return "Its graphs were recorded whole; record with --cuda-graph-trace=node.";
+    if (kind == EventKind::Graph)
+      return "Its graphs were recorded whole; leave out --graphs whole, or give nsys --cuda-graph-trace=node.";
+    if (kind == EventKind::MeasuredLaunch) return "All its launches were measured with counters.";
     hasCalls = hasCalls || kind == EventKind::Call;
   }
   if (hasCalls) {

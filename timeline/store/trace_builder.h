@@ -70,6 +70,7 @@ class TraceBuilder {
   /// The time of the file that becomes time 0, in place of what its format says.
   void setOrigin(Time origin) { origin_ = origin; }
   void setRank(std::int32_t rank) { facts_.rank = rank; }
+  void setLaunchCost(Duration cost) { facts_.launchCost = cost; }
   void setWorldSize(std::int64_t ranks) {
     facts_.worldSize = static_cast<std::uint16_t>(std::clamp<std::int64_t>(ranks, 0, 0xFFFF));
   }

@@ -43,6 +43,8 @@ void addLinks(const FieldInput& input, std::vector<Fact>& facts) {
 void addAttributes(const FieldInput& input, std::vector<Fact>& facts) {
   for (const Attribute& attribute : input.trace.attributes().of(input.event.id)) {
     std::string label(input.trace.keyName(attribute.key));
+    // The panel has a section for that.
+    if (attribute.type == AttributeType::Stack && input.kind() != EventKind::Operator) continue;
     if (attribute.type != AttributeType::Stack) {
       facts.push_back(
           {label, attribute.type <= AttributeType::Real ? exactText(valueOf(attribute)) : std::string(attribute.text),

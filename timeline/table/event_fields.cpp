@@ -4,6 +4,8 @@
 
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/query/source_lines.h"
+#include "timeline/table/counter_fields.h"
 #include "timeline/table/launch_fields.h"
 
 namespace warpline {
@@ -13,14 +15,15 @@ using Input = const FieldInput&;
 using FieldList = std::vector<EventField>;
 
 constexpr EventKinds kAnyKind = EventKinds::all();
-constexpr EventKinds kKernelKind{EventKind::Kernel};
-constexpr EventKinds kWorkKinds = kKernelKind | kTransferKinds | EventKinds{EventKind::Graph};
-constexpr EventKinds kContextKinds = kWorkKinds | EventKinds{EventKind::Wait};
+constexpr EventKinds kMeasuredKind{EventKind::MeasuredLaunch};
+constexpr EventKinds kKernelKind = kMeasuredKind | EventKinds{EventKind::Kernel};
+constexpr EventKinds kWorkKinds = kTransferKinds | EventKinds{EventKind::Kernel, EventKind::Graph};
+constexpr EventKinds kContextKinds = kWorkKinds | kMeasuredKind | EventKinds{EventKind::Wait};
 constexpr EventKinds kGpuKinds = kContextKinds | EventKinds{EventKind::Fault, EventKind::MirroredRange};
 
 std::string exactDuration(Input in) {
   const Duration duration = in.event.duration;
-  if (in.kind() == EventKind::Mark) return {};
+  if (in.kind() == EventKind::Mark || in.kind() == EventKind::MeasuredLaunch) return {};
   if (duration < kMicrosecond) return formatDuration(duration);
   const Duration small = duration < kMillisecond ? kMicrosecond : kMillisecond;
   return formatInUnit(duration, duration < kSecond ? small : kSecond, {1});
@@ -142,6 +145,13 @@ std::string sharedMemoryText(Input in) {
                      formatCount(launch.dynamicSharedBytes));
 }
 
+std::string registerText(Input in) {
+  const Launch& launch = in.launch();
+  if (launch.registers < 0) return {};
+  return formatCount(launch.registers) +
+         (launch.localBytes > 0 ? ", and " + formatCount(launch.localBytes) + " B of local memory" : "");
+}
+
 /// For the fields of kernels that follow from their Launch.
 template <typename ValueOf>
 EventField launchField(ColumnInfo info, ValueOf valueOf, std::vector<std::string_view> aliases = {},
@@ -165,39 +175,39 @@ FieldList launchFields() {
     added.panel.section = PanelSection::Key;
     added.tooltip = field.info.key == "grid" ? "grid {}" : "block {}";
   }
-  fields.insert(
-      fields.end(),
-      {
-          launchField(
-              {"cluster", "Cluster", Text, Shown::WhenChosen, "The blocks of a cluster, in each dimension"},
-              [](L l) { return l.cluster.volume() > 0 ? Value(formatDim3(l.cluster)) : Value(); }, {},
-              {PanelSection::Key}, "cluster {}"),
-          launchField({"grid_blocks", "Blocks", Count, Shown::WhenChosen, "All blocks of the grid"},
-                      [](L l) { return positiveOr(l.grid.volume()); }, {"grid", "blocks"}),
-          launchField({"block_threads", "Threads", Count, Shown::WhenChosen, "All threads of a block"},
-                      [](L l) { return positiveOr(l.block.volume()); }, {"block", "threads"}),
-          launchField(
-              {"registers", "Regs", Count, Shown::Everywhere, "Registers per thread"},
-              [](L l) { return known(l.registers); }, {"regs"}, {PanelSection::Key, "Registers per thread"},
-              "{} registers"),
-          launchField(
-              {"shared_bytes", "Shared", Bytes, Shown::Everywhere, "Static and dynamic shared memory per block"},
-              [](L l) { return known(l.sharedBytes); }, {"shared", "smem"},
-              {PanelSection::Key, "Shared memory", sharedMemoryText}),
-          launchField(
-              {"dynamic_shared_bytes", "Dynamic shared", Bytes, Shown::WhenChosen, "Dynamic shared memory per block"},
-              [](L l) { return known(l.dynamicSharedBytes); }),
-          launchField({"carveout_bytes", "Carve-out", Bytes, Shown::WhenChosen,
-                       "The shared memory that the SM was set up with"},
-                      [](L l) { return known(l.carveOutBytes); }, {}, {PanelSection::Key}),
-          // A kernel that spills may still report 0, so 0 says nothing.
-          launchField({"local_bytes", "Local memory", Bytes, Shown::WhenChosen,
-                       "Local memory per thread, where the file reports any"},
-                      [](L l) { return positiveOr(l.localBytes); }, {}, {PanelSection::Key, "Local memory per thread"}),
-          launchField({"green_context_sms", "Green context SMs", Count, Shown::WhenChosen,
-                       "The SMs of the green context that it ran in"},
-                      [](L l) { return positiveOr(l.partitionSms); }, {}, {PanelSection::Key}),
-      });
+  fields.insert(fields.end(),
+                {
+                    launchField(
+                        {"cluster", "Cluster", Text, Shown::WhenChosen, "The blocks of a cluster, in each dimension"},
+                        [](L l) { return l.cluster.volume() > 0 ? Value(formatDim3(l.cluster)) : Value(); }, {},
+                        {PanelSection::Key}, "cluster {}"),
+                    launchField({"grid_blocks", "Blocks", Count, Shown::WhenChosen, "All blocks of the grid"},
+                                [](L l) { return positiveOr(l.grid.volume()); }, {"grid", "blocks"}),
+                    launchField({"block_threads", "Threads", Count, Shown::WhenChosen, "All threads of a block"},
+                                [](L l) { return positiveOr(l.block.volume()); }, {"block", "threads"}),
+                    launchField(
+                        {"registers", "Regs", Count, Shown::Everywhere, "Registers per thread"},
+                        [](L l) { return known(l.registers); }, {"regs"},
+                        {PanelSection::Key, "Registers per thread", registerText}, "{} registers"),
+                    launchField({"shared_bytes", "Shared", Bytes, Shown::Everywhere,
+                                 "Static and dynamic shared memory per block"},
+                                [](L l) { return known(l.sharedBytes); }, {"shared", "smem"},
+                                {PanelSection::Key, "Shared memory", sharedMemoryText}),
+                    launchField({"dynamic_shared_bytes", "Dynamic shared", Bytes, Shown::WhenChosen,
+                                 "Dynamic shared memory per block"},
+                                [](L l) { return known(l.dynamicSharedBytes); }),
+                    launchField({"carveout_bytes", "Carve-out", Bytes, Shown::WhenChosen,
+                                 "The shared memory that the SM was set up with"},
+                                [](L l) { return known(l.carveOutBytes); }, {}, {PanelSection::Key}),
+                    // A kernel that spills may still report 0, so 0 says nothing.
+                    launchField(
+                        {"local_bytes", "Local memory", Bytes, Shown::WhenChosen,
+                         "Local memory per thread, where the file reports any"},
+                        [](L l) { return positiveOr(l.localBytes); }, {}, {}, "{} of local memory"),
+                    launchField({"green_context_sms", "Green context SMs", Count, Shown::WhenChosen,
+                                 "The SMs of the green context that it ran in"},
+                                [](L l) { return positiveOr(l.partitionSms); }, {}, {PanelSection::Key}),
+                });
   return fields;
 }
 
@@ -320,11 +330,28 @@ FieldList otherFields() {
   };
 }
 
+FieldList sourceFields() {
+  using enum ColumnType;
+  const auto field = [](ColumnInfo info, Value (*valueOf)(const StackFrame&)) {
+    return EventField{info, kWorkKinds, DependsOn::Event,
+                      [valueOf](Input in) { return valueOf(sourceLinesOf(in.trace, Job()).of(in.event.id)); }};
+  };
+  return {
+      field({"source_file", "Source file", Text, Shown::WhenChosen, "The file of the user's own code that launched it"},
+            [](const StackFrame& frame) { return textOr(frame.file); }),
+      field({"line", "Line", Id, Shown::WhenChosen, "The line in that file"},
+            [](const StackFrame& frame) { return positiveOr(frame.line); }),
+      field({"source_function", "Source function", Text, Shown::WhenChosen, "The function of that line"},
+            [](const StackFrame& frame) { return textOr(frame.function); }),
+  };
+}
+
 }  // namespace
 
 std::vector<EventField> builtInFields() {
   FieldList fields;
-  for (const auto part : {commonFields, placeFields, launchFields, occupancyFields, transferFields, otherFields})
+  for (const auto part : {commonFields, placeFields, launchFields, occupancyFields, transferFields, otherFields,
+                          counterFields, sourceFields})
     std::ranges::move(part(), std::back_inserter(fields));
   return fields;
 }

@@ -20,8 +20,8 @@ inline constexpr EventKinds kRangeKinds{EventKind::Range, EventKind::LibraryRang
 /// Its name; empty where it is unknown.
 [[nodiscard]] Value memoryKindValue(MemoryKind kind);
 /// Every value of the field `kind`, by EventKind.
-inline constexpr auto kKindKeys =
-    std::to_array<std::string_view>({"kernel", "copy", "fill", "graph", "wait", "fault", "gpu_range", "call", "os",
-                                     "range", "range", "operator", "python", "mark", "overhead", "running"});
+inline constexpr auto kKindKeys = std::to_array<std::string_view>(
+    {"kernel", "copy", "fill", "graph", "wait", "fault", "gpu_range", "measured_launch", "call", "os", "range", "range",
+     "operator", "python", "mark", "overhead", "running"});
 
 }  // namespace warpline

@@ -11,8 +11,9 @@ constexpr int kViewStateVersion = 1;
 
 /// As they are stored, in the order of RowKind; these words must not change.
 constexpr auto kKindKeys = std::to_array<std::string_view>(
-    {"root", "gpu", "process", "context", "stream", "waits", "faults", "recorded_ranges", "thread", "running", "ranges",
-     "marks", "python", "operators", "calls", "os_calls", "overhead", "counter", "group"});
+    {"root",    "gpu",     "process", "context", "stream", "measured_launches", "waits", "faults",   "recorded_ranges",
+     "thread",  "running", "ranges",  "marks",   "python", "operators",         "calls", "os_calls", "overhead",
+     "counter", "group"});
 static_assert(kKindKeys.size() == kRowKinds.size());
 
 std::int64_t pidOf(const Trace& trace, const Row& row) {

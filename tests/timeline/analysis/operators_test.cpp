@@ -3,12 +3,12 @@
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 #include "tests/support/traces.h"
-#include "timeline/analysis/operators/autograd_links.h"
 #include "timeline/analysis/operators/flame_graph.h"
 #include "timeline/analysis/operators/kernel_groups.h"
 #include "timeline/analysis/operators/operator_cost.h"
 #include "timeline/analysis/operators/operator_facts.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/query/autograd_links.h"
 #include "timeline/query/stack_walker.h"
 
 using namespace warpline;

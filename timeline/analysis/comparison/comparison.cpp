@@ -6,6 +6,7 @@
 #include "timeline/analysis/steps/step_work.h"
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/names/kernel_name.h"
+#include "timeline/query/measuring.h"
 
 namespace warpline {
 namespace {
@@ -66,7 +67,9 @@ void creditSteps(Run& run, Kernels& kernels, const Job& job) {
     for (const std::vector<Step>& thread : steadyStepsOfAllThreads(events.trace(), steps, job)) {
       for (std::size_t i = 0; i < thread.size(); ++i) {
         job.throwIfCanceled();
-        if (!events.time().contains(thread[i].span.start)) continue;
+        if (!events.time().contains(thread[i].span.start) ||
+            Measuring::of(events.trace()).within(thread[i].span).ns > 0)
+          continue;
         credit(thread[i]);
         if (i + 1 < thread.size()) periods.push_back((thread[i + 1].span.start - thread[i].span.start).real());
       }
@@ -98,18 +101,23 @@ void weighPhases(Run& before, Run& after) {
 
 Duration wallTimeOf(const ReportRequest& request, const Job& job) {
   TimeRange span{kAllTime.end, kAllTime.start};
+  Duration measuring;
   const GpuProfiles gpus = profileGpus(request, job, GapDetail::Unexplained);
   for (const GpuProfile& gpu : *gpus) {
     if (!gpu.kernelSpan.empty()) span = span.joinedWith(request.traces->clock(gpu.gpu.trace).toShared(gpu.kernelSpan));
+    measuring = std::max(measuring, gpu.measuring);
   }
-  return span.empty() ? Duration() : span.length();
+  return span.empty() ? Duration() : std::max(span.length() - measuring, Duration());
 }
 
 Kernels measure(Run& run, const Job& job) {
   Kernels kernels;
+  double leastPool = std::numeric_limits<double>::infinity();
   for (KernelRow& row : kernelRowsWithConfigurations(run.request, job)) {
     KernelInRun& kernel = kernels[row.name];
     if (row.launch != nullptr) {
+      if (!kernel.counters && row.target.event) kernel.counters = judgedKernelOf(run.request, *row.target.event);
+      if (!row.localPoolKibibytes.empty()) leastPool = std::min(leastPool, row.localPoolKibibytes.lowest);
       kernel.spread += row.durations.deviation * row.durations.deviation * static_cast<double>(row.durations.count - 1);
       continue;
     }
@@ -119,6 +127,10 @@ Kernels measure(Run& run, const Job& job) {
   for (auto& [name, kernel] : kernels)
     kernel.spread =
         std::sqrt(kernel.spread / static_cast<double>(std::max<std::int64_t>(kernel.figures.durations.count - 1, 1)));
+  for (auto& [name, kernel] : kernels) {
+    if (!kernel.figures.localPoolKibibytes.empty())
+      kernel.localPoolGrowth = kernel.figures.localPoolKibibytes.highest / leastPool;
+  }
   creditSteps(run, kernels, job);
   return kernels;
 }
@@ -185,6 +197,23 @@ void setVerdict(KernelChange& kernel, const Comparison& runs) {
   if (change != 0 && base > 0 && isNoise(*kernel.before, *kernel.after, change / base)) kernel.verdict = Verdict::Noise;
 }
 
+std::string_view likelyCauseOf(const KernelInRun& before, const KernelInRun& after) {
+  if (before.counters && after.counters) {
+    for (const KernelVerdict::Reason& reason : after.counters->verdict.reasons) {
+      if (std::ranges::count(before.counters->verdict.reasons, reason.cause, &KernelVerdict::Reason::cause) == 0)
+        return kSlowCauses.at(indexOf(reason.cause)).key;
+    }
+  }
+  // CUPTI gives 0 bytes for a kernel that spills. But for more than a kilobyte or so, the driver must reserve more.
+  const auto most = [](const ValueSpan& span) { return span.empty() ? 0 : span.highest; };
+  const bool hasFewerRegisters = most(after.figures.registers) < most(before.figures.registers);
+  const bool hasMoreBytes = most(after.figures.localBytes) > most(before.figures.localBytes) &&
+                            (hasFewerRegisters || !before.figures.localBytes.empty());
+  return hasMoreBytes || (hasFewerRegisters && after.localPoolGrowth > before.localPoolGrowth)
+             ? kSlowCauses.at(indexOf(SlowCause::LocalMemory)).key
+             : "";
+}
+
 Run runOf(ReportRequest request, Side side, WarmUp warmUp, const Job& job) {
   // A range or a row of one run is none of the other's.
   Scope& scope = request.scope;
@@ -223,7 +252,11 @@ Comparison compareRuns(const ReportRequest& request, WarmUp warmUp, const Job& j
     for (Run* run : {&runs.before, &runs.after}) run->wallTime = wallTimeOf(run->request, job);
   }
   poolSwappedKernels(runs);
-  for (KernelChange& kernel : runs.kernels) setVerdict(kernel, runs);
+  for (KernelChange& kernel : runs.kernels) {
+    setVerdict(kernel, runs);
+    if (kernel.verdict == Verdict::Slower && !kernel.isSwap && kernel.before && kernel.after)
+      kernel.likelyCause = likelyCauseOf(*kernel.before, *kernel.after);
+  }
   std::ranges::stable_sort(runs.kernels, std::greater<>(),
                            [](const KernelChange& kernel) { return std::abs(kernel.change); });
   return runs;

@@ -5,6 +5,7 @@
 #include "timeline/analysis/statistics/kernel_stats.h"
 #include "timeline/analysis/steps/step.h"
 #include "timeline/model/idle_cause.h"
+#include "timeline/table/counter_fields.h"
 
 namespace warpline {
 
@@ -42,6 +43,10 @@ struct KernelInRun {
   ByPhase timeInSteps{};
   ByPhase countInSteps{};
   std::int64_t kernels = 1;
+  /// Of its heaviest configuration that has any.
+  std::optional<JudgedKernel> counters;
+  /// How many times as much local memory the driver had reserved for it as for any kernel of its run.
+  double localPoolGrowth = 1;
 };
 
 enum class Verdict : std::uint8_t { Same, Noise, Slower, Faster, New, Gone };
@@ -57,6 +62,8 @@ struct KernelChange {
   RowTarget target;
   /// A library has moved launches among the kernels of this row.
   bool isSwap = false;
+  /// For a slower kernel: a key of kSlowCauses that is new to it, or empty.
+  std::string_view likelyCause;
 };
 
 /// Infinite where there was nothing before.

@@ -34,7 +34,17 @@ struct Pair {
   std::array<std::string_view, 3> titles;
   ColumnType type;
   Figure figure;
+  /// People are shown it only if some kernel has it.
+  bool isRare = false;
 };
+
+Figure counterFigure(std::string_view key) {
+  const std::vector<Field<JudgedKernel>> columns = counterColumns();
+  const auto column = std::ranges::find(columns, key, [](const Field<JudgedKernel>& one) { return one.info.key; });
+  return [value = column->value](const KernelInRun& kernel, const Run& /*run*/) {
+    return kernel.counters ? value(*kernel.counters) : Value();
+  };
+}
 
 std::vector<Pair> pairsOf(bool haveSteps) {
   using enum ColumnType;
@@ -73,6 +83,31 @@ std::vector<Pair> pairsOf(bool haveSteps) {
        {"Blocks before", "Blocks after", "Blocks in the grid"},
        Count,
        [](S s, R) { return s.figures.gridBlocks; }},
+      {{"local_bytes_before", "local_bytes_after", "local"},
+       {"Local before", "Local after", "Local memory"},
+       Bytes,
+       [](S s, R) { return s.figures.localBytes; },
+       true},
+      {{"bound_before", "bound_after", "bound"},
+       {"Bound before", "Bound after", "Bound"},
+       Text,
+       counterFigure("bound"),
+       true},
+      {{"compute_percent_before", "compute_percent_after", "compute"},
+       {"Compute before", "Compute after", "Compute"},
+       Percent,
+       counterFigure("compute_percent"),
+       true},
+      {{"memory_percent_before", "memory_percent_after", "memory"},
+       {"Memory before", "Memory after", "Memory"},
+       Percent,
+       counterFigure("memory_percent"),
+       true},
+      {{"achieved_occupancy_percent_before", "achieved_occupancy_percent_after", "achieved_occupancy"},
+       {"Achieved before", "Achieved after", "Achieved occupancy"},
+       Percent,
+       counterFigure("achieved_occupancy_percent"),
+       true},
   };
 }
 
@@ -122,9 +157,27 @@ TablePtr kernelChangeTable(const Comparison& runs) {
     fields.push_back({{pair.keys[1], pair.titles[1], type, Shown::OnRequest},
                       [after, type](K k) { return forPrograms(after(k), type); }});
     if (pair.keys[2] == "per_step" && !runs.differInLength()) continue;
+    if (pair.isRare && std::ranges::all_of(runs.kernels, [&](K k) {
+          return (displayText(before(k), type) + displayText(after(k), type)).empty();
+        }))
+      continue;
     fields.push_back({{pair.keys[2], pair.titles[2], Text, Shown::ForPeople}, [before, after, type](K k) {
                         return arrowText(displayText(before(k), type), displayText(after(k), type));
                       }});
+  }
+  const ColumnInfo cause{"likely_cause",
+                         "Likely cause",
+                         Text,
+                         Shown::OnRequest,
+                         "What is new to a slower kernel, by its counters or its local memory",
+                         Emphasis::Warning};
+  fields.push_back({cause, [](K k) { return textOr(k.likelyCause); }});
+  if (std::ranges::any_of(runs.kernels, [](K k) { return !k.likelyCause.empty(); })) {
+    const auto afterPercent =
+        std::ranges::find(fields, "change_percent", [](const Field<KernelChange>& field) { return field.info.key; }) +
+        1;
+    fields.insert(afterPercent, {{"cause", cause.title, Text, Shown::ForPeople, cause.help, Emphasis::Warning},
+                                 [](K k) { return textOr(k.likelyCause); }});
   }
   return makeTable(std::move(fields), runs.kernels);
 }
@@ -164,13 +217,32 @@ std::string describeStepTime(const Comparison& runs) {
   return fmt::format("The median {}{}step takes {}.", phase, phase.empty() ? "" : " ", change);
 }
 
+namespace {
+
+/// Of the kernel whose slowing counts the most, among those that have one.
+std::string describeCause(const Comparison& runs) {
+  const auto kernel = std::ranges::find_if(runs.kernels, [](K k) { return !k.likelyCause.empty(); });
+  if (kernel == runs.kernels.end() || !kernel->before || !kernel->after) return {};
+  std::string cause(kernel->likelyCause);
+  std::ranges::replace(cause, '_', ' ');
+  const std::string registers = arrowText(displayText(kernel->before->figures.registers, ColumnType::Count),
+                                          displayText(kernel->after->figures.registers, ColumnType::Count));
+  return fmt::format(
+      " The likely cause in “{}”: {}{}.",
+      oneLine(runs.after.request.traces->shortName(kernel->after->figures.name), 60), cause,
+      cause == "local memory" && contains(registers, "→") ? ", since registers spill (" + registers + ")" : "");
+}
+
+}  // namespace
+
 std::string describeComparison(const Comparison& runs) {
   const std::string times = describeChange(runs.kernelTimeOf(runs.before), runs.kernelTimeOf(runs.after));
-  if (!runs.haveSteps()) return "Kernel time: " + times + ". " + describeStepTime(runs);
-  return fmt::format("Kernel time per step: {}. {} Of {}, leaving out any warm-up.", times, describeStepTime(runs),
+  if (!runs.haveSteps()) return "Kernel time: " + times + ". " + describeStepTime(runs) + describeCause(runs);
+  return fmt::format("Kernel time per step: {}. {} Of {}, leaving out any warm-up.{}", times, describeStepTime(runs),
                      runs.before.steps != runs.after.steps
                          ? formatCount(runs.before.steps) + " and " + formatCount(runs.after.steps, "step")
-                         : formatCount(runs.after.steps, "step"));
+                         : formatCount(runs.after.steps, "step"),
+                     describeCause(runs));
 }
 
 }  // namespace warpline

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "timeline/analysis/findings/finding_lines.h"
 #include "timeline/analysis/findings/rules.h"
 #include "timeline/analysis/ranks/rank_balance.h"
 #include "timeline/analysis/replay/graph_notes.h"
@@ -18,11 +19,13 @@ constexpr std::size_t kMostOfOneRule = 3;
 
 Duration kernelSpanOf(const TraceSet& traces, const std::vector<GpuProfile>& profiles) {
   TimeRange span{kAllTime.end, kAllTime.start};
+  Duration measuring;
   for (const GpuProfile& profile : profiles) {
     if (!profile.kernelSpan.empty())
       span = span.joinedWith(traces.clock(profile.gpu.trace).toShared(profile.kernelSpan));
+    measuring = std::max(measuring, profile.measuring);
   }
-  return span.empty() ? Duration() : span.length();
+  return span.empty() ? Duration() : std::max(span.length() - measuring, Duration());
 }
 
 std::string placeOf(const Trace& trace, RowId gpu) {
@@ -33,6 +36,22 @@ std::string placeOf(const Trace& trace, RowId gpu) {
 RowTarget targetOf(const TraceSet& traces, RowRef gpu, const Cost& evidence) {
   if (evidence.example != EventId::None) return {EventRef{gpu.trace, evidence.example}};
   return {.span = traces.clock(gpu.trace).toShared(evidence.longest), .gpu = gpu};
+}
+
+struct Candidate {
+  Finding finding;
+  std::vector<PathKind> boundedBy;
+  TraceId trace{};
+  Cost evidence;
+};
+
+Finding withLine(Candidate one, const ReportRequest& request, const Job& job) {
+  if (const std::optional<FindingLine> line = lineOfEvidence(request, one.trace, one.evidence, job)) {
+    one.finding.message += " " + line->sentence;
+    one.finding.sourceFile = line->frame.file;
+    one.finding.line = line->frame.line;
+  }
+  return std::move(one.finding);
 }
 
 /// Puts what a replay saves in place of a sum of gaps.
@@ -100,7 +119,7 @@ std::vector<Finding> findingsOf(const ReportRequest& request, const Job& job) {
 
   std::vector<Finding> findings;
   for (const Rule& rule : findingRules()) {
-    std::map<std::string, std::pair<Finding, std::vector<PathKind>>> bySubject;
+    std::map<std::string, Candidate> bySubject;
     for (const GpuProfile& profile : profiles) {
       const Trace& trace = traces[profile.gpu.trace];
       const Duration outside = profile.transfers.outside;
@@ -110,24 +129,24 @@ std::vector<Finding> findingsOf(const ReportRequest& request, const Job& job) {
                                                    kernels, kernels.clippedTo({warm, kAllTime.end}), request, job})) {
         const auto known = bySubject.find(seen.subject);
         if ((!rule.isNotice && percentOf(seen.cost, span + outside) < kLeastPercent) ||
-            (known != bySubject.end() && known->second.first.cost >= seen.cost))
+            (known != bySubject.end() && known->second.finding.cost >= seen.cost))
           continue;
-        bySubject[seen.subject].second = seen.boundedBy;
-        bySubject[seen.subject].first = {rule.code,
-                                         (profiles.size() > 1 ? placeOf(trace, profile.gpu.row) : "") + seen.message,
-                                         seen.advice.value_or(rule.advice).of(frameworkOf(trace)),
-                                         seen.cost,
-                                         percentOf(seen.cost, std::max(span, profile.wall.total()) + outside),
-                                         targetOf(traces, profile.gpu, seen.evidence),
-                                         seen.changes};
+        Candidate& best = bySubject[seen.subject] = {{}, seen.boundedBy, profile.gpu.trace, seen.evidence};
+        best.finding = {rule.code,
+                        (profiles.size() > 1 ? placeOf(trace, profile.gpu.row) : "") + seen.message,
+                        seen.advice.value_or(rule.advice).of(frameworkOf(trace)),
+                        seen.cost,
+                        percentOf(seen.cost, std::max(span, profile.wall.total()) + outside),
+                        targetOf(traces, profile.gpu, seen.evidence),
+                        seen.changes};
       }
     }
-    std::vector<std::pair<Finding, std::vector<PathKind>>> costliest;
+    std::vector<Candidate> costliest;
     costliest.reserve(bySubject.size());
     for (auto& entry : bySubject) costliest.push_back(std::move(entry.second));
-    std::ranges::stable_sort(costliest, std::greater<>(), [](const auto& entry) { return entry.first.cost; });
-    for (auto& [finding, boundedBy] : std::span(costliest).first(std::min(costliest.size(), kMostOfOneRule))) {
-      if (pricing.price(finding, boundedBy)) findings.push_back(std::move(finding));
+    std::ranges::stable_sort(costliest, std::greater<>(), [](const auto& entry) { return entry.finding.cost; });
+    for (Candidate& one : std::span(costliest).first(std::min(costliest.size(), kMostOfOneRule))) {
+      if (pricing.price(one.finding, one.boundedBy)) findings.push_back(withLine(std::move(one), request, job));
     }
   }
   if (const std::optional<Straggler>& straggler = ranks.straggler) {
@@ -152,6 +171,8 @@ TablePtr findingTable(std::vector<Finding> findings, std::string note) {
           {{"event_id", "Event", Id, Shown::OnRequest},
            [](F f) { return f.target.event ? known(indexOf(f.target.event->event)) : Value(); }},
           {{"changes", "Priced by replaying", List, Shown::OnRequest}, [](F f) { return describeAll(f.changes); }},
+          {{"source_file", "File", Text, Shown::OnRequest}, [](F f) { return textOr(f.sourceFile); }},
+          {{"line", "Line", Id, Shown::OnRequest}, [](F f) { return f.line > 0 ? known(f.line) : Value(); }},
       },
       std::move(findings), std::move(note));
 }

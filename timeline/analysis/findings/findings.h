@@ -19,6 +19,9 @@ struct Finding {
   RowTarget target;
   /// The fix. Empty where it cannot be replayed, or the trace cannot support a replay.
   Changes changes;
+  /// Where in the user's code its evidence lies. Empty, and 0, where the trace does not tell.
+  std::string sourceFile;
+  int line = 0;
 };
 
 /// Costliest first. With several GPUs, each finding is that of the GPU where it costs the most.

@@ -8,6 +8,7 @@
 #include "timeline/analysis/findings/rules.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/table/counter_fields.h"
 #include "timeline/table/launch_fit.h"
 
 namespace warpline {
@@ -123,6 +124,29 @@ Observations partialWarps(const RuleInput& in) {
   });
 }
 
+/// One cause that counters can show.
+template <SlowCause Cause>
+Observations measuredCause(const RuleInput& in) {
+  const MeasuredKernels& measured = MeasuredKernels::of(*in.request.traces);
+  if (measured.all().empty()) return {};
+  return byKernel(in, [&](const Launch& launch) -> std::optional<Saving> {
+    const MeasuredKernel* own =
+        measured.find(in.profile.gpu.trace, static_cast<std::uint32_t>(&launch - in.trace.launches().data()));
+    if (own == nullptr || in.trace.traitsOf(launch.name).isLibraryKernel) return std::nullopt;
+    for (const KernelVerdict::Reason& reason : judge(*own, in.trace, launch, in.assumedGpu).verdict.reasons) {
+      if (reason.cause == Cause && reason.factor)
+        return Saving{1 - *reason.factor,
+                      fmt::format("could be up to {}: {}.", describeSpeedup(*reason.factor), reason.evidence)};
+    }
+    return std::nullopt;
+  });
+}
+
+template <SlowCause Cause>
+Rule measuredRule() {
+  return {kSlowCauses.at(indexOf(Cause)).key, measuredCause<Cause>, {kSlowCauses.at(indexOf(Cause)).advice}};
+}
+
 Observations opaqueGraphs(const RuleInput& in) {
   const Cost& graphs = in.profile.graphs;
   if (graphs.count == 0) return {};
@@ -147,9 +171,14 @@ std::vector<Rule> kernelRules() {
        {"Try to shed that much (__launch_bounds__, -maxrregcount), and measure: registers that spill to local memory "
         "can cost far more than the block gains."}},
       {"partial_warps", partialWarps, {"Make the threads of a block a multiple of the warp size, such as 128 or 256."}},
+      measuredRule<SlowCause::Uncoalesced>(),
+      measuredRule<SlowCause::BankConflicts>(),
+      measuredRule<SlowCause::Divergence>(),
+      measuredRule<SlowCause::Imbalance>(),
+      measuredRule<SlowCause::LocalMemory>(),
       {"opaque_graphs",
        opaqueGraphs,
-       {"Record with warpline record, or with nsys --cuda-graph-trace=node, to see them."},
+       {"To see them, use warpline record without --graphs whole, or nsys --cuda-graph-trace=node."},
        true},
   };
 }

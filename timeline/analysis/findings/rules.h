@@ -52,7 +52,7 @@ struct Rule {
 [[nodiscard]] std::vector<Rule> hostRules();
 /// About copies, communication and waiting among streams.
 [[nodiscard]] std::vector<Rule> transferRules();
-/// About the shapes of launches.
+/// About the shapes of launches, and what counters show inside them.
 [[nodiscard]] std::vector<Rule> kernelRules();
 /// About what a model asks of its libraries.
 [[nodiscard]] std::vector<Rule> modelRules();

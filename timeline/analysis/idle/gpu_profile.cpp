@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "timeline/analysis/steps/steps.h"
+#include "timeline/query/measuring.h"
 
 namespace warpline {
 namespace {
@@ -54,20 +55,25 @@ class Profiler {
                  .alone = std::vector<Cost>(trace_.launches().size()),
                  .running = std::vector<Duration>(trace_.launches().size())} {
     for (const TimeRange window : events.windows()) windows_.push_back(window.clippedTo(work_.extent()));
-    gaps_ = busy_ = compute_ = Coverage(windows_);
+    allGaps_ = busy_ = compute_ = Coverage(windows_);
+    gaps_ = Coverage(unmeasured_ = Measuring::of(trace_).outside(windows_));
   }
 
   std::optional<GpuProfile> run(const Job& job) {
     if (work_.extent().empty()) return std::nullopt;
     work_.sweep(
         reach(job), job,
-        [this](const Gap& gap) { gaps_.forEachPart(gap.span, [&](TimeRange part) { addGap(gap, part); }); },
+        [this](const Gap& gap) {
+          allGaps_.add(gap.span);
+          gaps_.forEachPart(gap.span, [&](TimeRange part) { addGap(gap, part); });
+        },
         [this](const Event& work) { addWork(work); });
     creditAloneUntil(kAllTime.end);
     WallSplit& wall = profile_.wall;
     wall.compute = compute_.total();
     wall.communication = busy_.total() - wall.compute;
     wall.idle = profile_.idle.total() - wall.copies;
+    profile_.measuring = allGaps_.total() - profile_.idle.total();
     std::ranges::sort_heap(profile_.longestGaps, isLonger);
     if (explainsGaps_) profile_.transfers = transferCostsOf(events_, profile_.gpu.row, work_.extent(), job);
     return std::move(profile_);
@@ -228,6 +234,8 @@ class Profiler {
   GpuProfile profile_;
 
   std::vector<TimeRange> windows_;
+  std::vector<TimeRange> unmeasured_;
+  Coverage allGaps_{{}};
   Coverage gaps_{{}};
   Coverage busy_{{}};
   Coverage compute_{{}};

@@ -53,6 +53,8 @@ struct GpuProfile {
   TimeRange kernelSpan;
   WallSplit wall;
   IdleSplit idle;
+  /// Gaps in which the recorder measured counters. They are in none of the other figures.
+  Duration measuring;
   /// By cause and by the name of the evidence.
   std::unordered_map<std::uint64_t, Subject> subjects;
   /// Longest first.

@@ -6,13 +6,13 @@
 #include <map>
 #include <set>
 
-#include "timeline/analysis/operators/autograd_links.h"
 #include "timeline/analysis/operators/operator_inputs.h"
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/query/autograd_links.h"
 #include "timeline/query/range_families.h"
 #include "timeline/query/stack_walker.h"
 #include "timeline/table/report.h"

@@ -1,7 +1,10 @@
 #include "timeline/analysis/operators/flame_graph.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -9,22 +12,13 @@
 #include "timeline/analysis/gaps/gpu_work.h"
 #include "timeline/analysis/operators/operator_inputs.h"
 #include "timeline/base/text.h"
+#include "timeline/query/event_stacks.h"
+#include "timeline/query/measuring.h"
 #include "timeline/query/range_families.h"
 #include "timeline/query/stack_walker.h"
 
 namespace warpline {
 namespace {
-
-bool isFrameworkFrame(std::string_view name) {
-  constexpr std::array kFolders{"torch/", "jax/", "jaxlib/"};
-  constexpr std::array kStarts{"<built-in",     "<frozen",      "<string>", "threading.py",
-                               "contextlib.py", "functools.py", "runpy.py", "typing.py"};
-  return std::ranges::any_of(kFolders,
-                             [&](std::string_view folder) {
-                               return name.starts_with(folder) || contains(name, "-packages/" + std::string(folder));
-                             }) ||
-         std::ranges::any_of(kStarts, [&](std::string_view start) { return name.starts_with(start); });
-}
 
 /// Stacks of names, with the time of each.
 class StackTree {
@@ -40,6 +34,9 @@ class StackTree {
     std::uint32_t label;
     EventRef event;
   };
+
+  /// For a name that no trace holds.
+  std::string_view keep(const std::string& name) { return *texts_.insert(name).first; }
 
   std::uint32_t intern(Label label) {
     const auto [entry, isNew] = numbers_.try_emplace(label, labels_.size());
@@ -92,6 +89,7 @@ class StackTree {
     EventRef example;
   };
 
+  std::set<std::string> texts_;
   std::vector<Label> labels_;
   std::map<Label, std::uint32_t> numbers_;
   std::vector<Branch> nodes_{1};
@@ -101,13 +99,15 @@ class StackTree {
 
 class FlameReader {
  public:
-  FlameReader(const TraceSet& traces, const ScopedEvents& events, FlameOptions options, StackTree& tree)
+  FlameReader(const TraceSet& traces, const ScopedEvents& events, FlameOptions options, StackTree& tree, const Job& job)
       : traces_(traces),
         events_(events),
         trace_(events.trace()),
         options_(options),
         tree_(tree),
         walker_(trace_),
+        captureWalker_(trace_),
+        stacks_(trace_, job),
         labels_(trace_.nameCount()) {}
 
   void addKernels(const Job& job) {
@@ -116,7 +116,19 @@ class FlameReader {
     };
     for (const EventId id : trace_.launchedByCall().all()) {
       job.poll(indexOf(id));
-      if (isTaken(id)) add(walker_.at(trace_.callOf(id)), id, trace_.durationOf(id));
+      if (!isTaken(id)) continue;
+      // A kernel of a graph lies in the ranges of its launch, and below those in the ranges of its capture.
+      const std::span<const StackWalker::Frame> around = walker_.at(trace_.callOf(id));
+      const std::span<const StackWalker::Frame> captured = capturedIn(id);
+      if (captured.empty()) {
+        add(around, id, trace_.durationOf(id));
+        continue;
+      }
+      both_.assign(around.begin(), around.end());
+      std::ranges::copy_if(captured, std::back_inserter(both_), [&](const StackWalker::Frame& frame) {
+        return std::ranges::count(around, frame.id, &StackWalker::Frame::id) == 0;
+      });
+      add(both_, id, trace_.durationOf(id));
     }
     events_.forEach(RowKind::Stream, job, [&](RowId /*stream*/, const Event& work) {
       if (trace_.kindOf(work.name) == EventKind::Kernel && trace_.callOf(work.id) == EventId::None)
@@ -127,7 +139,7 @@ class FlameReader {
   void addGaps(const Job& job) {
     for (const Gpu& gpu : trace_.gpus()) {
       const GpuWork work(trace_, gpu.row, &events_);
-      for (const TimeRange window : events_.windows())
+      for (const TimeRange window : Measuring::of(trace_).outside(events_.windows()))
         work.sweep(
             window, job, [&](const Gap& gap) { addGap(gap.span.clippedTo(window), gap.next.id); },
             [](const Event& /*work*/) {});
@@ -150,6 +162,26 @@ class FlameReader {
     if (called < gap.end) add(walker_.at(call), call, gap.end - called);
   }
 
+  std::span<const StackWalker::Frame> capturedIn(EventId kernel) {
+    const std::optional<GraphCapture> capture = stacks_.captureOf(kernel);
+    return capture ? captureWalker_.at(capture->thread, capture->time) : std::span<const StackWalker::Frame>();
+  }
+
+  /// Outermost first.
+  std::span<const std::uint32_t> recordedLabelsOf(EventId event) {
+    const AttributeId id = stacks_.recordedFor(event);
+    if (id == AttributeId::None) return {};
+    const auto [entry, isNew] = recorded_.try_emplace(id);
+    for (const StackFrame& frame : isNew ? parseStack(trace_.attributes()[id].text) : std::vector<StackFrame>()) {
+      if (frame.owner >= FrameOwner::Framework && !options_.showsFramework) continue;
+      const std::string name = frame.line > 0           ? fmt::format("{} ({})", frame.function, frame.place())
+                               : frame.function.empty() ? frame.place()
+                                                        : std::string(frame.function);
+      entry->second.insert(entry->second.begin(), tree_.intern({tree_.keep(name)}));
+    }
+    return entry->second;
+  }
+
   std::uint32_t labelOf(NameId name) {
     std::optional<std::uint32_t>& label = labels_[indexOf(name)];
     if (label) return *label;
@@ -160,7 +192,8 @@ class FlameReader {
       text.name = kind == EventKind::Kernel ? traces_.shortName(traces_.shared(events_.id(), name))
                   : isRange(kind)           ? RangeFamilies::of(trace_).title(name)
                                             : trace_.fullName(name);
-    return *(label = kind == EventKind::PythonFrame && !options_.showsFramework && isFrameworkFrame(text.name)
+    return *(label = kind == EventKind::PythonFrame && !options_.showsFramework &&
+                             parseFrame(text.name).owner == FrameOwner::Framework
                          ? kFolded
                          : tree_.intern(text));
   }
@@ -171,7 +204,11 @@ class FlameReader {
       if (const std::uint32_t label = labelOf(frame.name); label != kFolded)
         frames_.push_back({label, {events_.id(), frame.id}});
     }
-    if (innermost != EventId::None) frames_.push_back({labelOf(trace_.nameOf(innermost)), {events_.id(), innermost}});
+    if (innermost != EventId::None) {
+      for (const std::uint32_t label : recordedLabelsOf(innermost))
+        frames_.push_back({label, {events_.id(), innermost}});
+      frames_.push_back({labelOf(trace_.nameOf(innermost)), {events_.id(), innermost}});
+    }
     if (options_.isBottomUp) std::ranges::reverse(frames_);
     tree_.add(frames_, time);
   }
@@ -182,6 +219,10 @@ class FlameReader {
   FlameOptions options_;
   StackTree& tree_;
   StackWalker walker_;
+  StackWalker captureWalker_;
+  EventStacks stacks_;
+  std::unordered_map<AttributeId, std::vector<std::uint32_t>> recorded_;
+  std::vector<StackWalker::Frame> both_;
   /// By NameId.
   std::vector<std::optional<std::uint32_t>> labels_;
   std::vector<StackTree::Frame> frames_;
@@ -192,7 +233,7 @@ class FlameReader {
 std::vector<FlameNode> flameGraphOf(const ReportRequest& request, FlameOptions options, const Job& job) {
   StackTree tree;
   for (const ScopedEvents& events : resolveScope(*request.traces, request.scope, job)) {
-    FlameReader reader(*request.traces, events, options, tree);
+    FlameReader reader(*request.traces, events, options, tree, job);
     options.isOfIdleTime ? reader.addGaps(job) : reader.addKernels(job);
   }
   return tree.layOut(options.isOfIdleTime ? "All idle time" : "All kernel time");

@@ -12,7 +12,7 @@ struct FlameOptions {
   bool isOfIdleTime = false;
   /// The innermost frames are the roots.
   bool isBottomUp = false;
-  /// Python frames of PyTorch, JAX and Python itself are kept.
+  /// The frames of CUDA, PyTorch, JAX and Python itself are kept.
   bool showsFramework = false;
 };
 

@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "timeline/analysis/operators/autograd_links.h"
+#include "timeline/query/autograd_links.h"
 #include "timeline/query/stack_walker.h"
 
 namespace warpline {

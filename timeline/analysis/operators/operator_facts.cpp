@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "timeline/analysis/operators/autograd_links.h"
 #include "timeline/analysis/operators/breakdown.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/query/autograd_links.h"
 #include "timeline/query/range_ownership.h"
 
 namespace warpline {

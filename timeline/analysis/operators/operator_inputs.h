@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "timeline/model/trace.h"
+#include "timeline/query/operator_names.h"
 
 namespace warpline {
 
@@ -20,17 +21,6 @@ struct OperatorInput {
   /// Its sizes are there, and are those of one tensor or scalar.
   bool isPlain = false;
 };
-
-/// "aten::mm" for an operator, and for a range that `emit_nvtx` has made of one. Empty for anything else.
-[[nodiscard]] std::string_view operatorNameOf(const Trace& trace, NameId name);
-
-/// "LlamaMLP" for "nn.Module: LlamaMLP_3". Empty for anything else.
-[[nodiscard]] std::string_view moduleNameOf(const Trace& trace, NameId name);
-
-/// What follows `label` in the name of such a range, such as the number after ", seq = ". Empty if it has no such part.
-[[nodiscard]] std::string_view partOfName(std::string_view name, std::string_view label);
-
-[[nodiscard]] std::optional<AttributeKeyId> keyNamed(const Trace& trace, std::string_view name);
 
 /// Reads the inputs of one trace's operators.
 class InputReader {

@@ -23,9 +23,21 @@ constexpr auto kCollectiveKeys = std::to_array<std::string_view>(
 class CollectiveReader {
  public:
   explicit CollectiveReader(const Trace& trace) : trace_(trace), inputs_(trace) {
-    for (const std::string_view key : {"Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size",
-                                       "Process Group Name", "Message size [bytes]"})
+    for (const std::string_view key :
+         {"Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size", "Process Group Name",
+          "Message size [bytes]", "NCCL communicator ID", "No. of ranks"})
       keys_[key] = keyNamed(trace, key);
+    // Only the ranges that make a communicator have its size.
+    for (const Lane lane : trace.storedLanes()) {
+      const Row& row = trace.row(lane.row());
+      for (std::uint32_t i = 0; keys_.at("No. of ranks") && row.kind == RowKind::Ranges &&
+                                trace.fullName(row.label) == "NCCL" && i < lane.size();
+           ++i) {
+        if (const std::int64_t ranks = countOf(lane.eventAt(i), "No. of ranks"); ranks > 0)
+          sizes_[communicatorOf(lane.eventAt(i))] = ranks;
+      }
+    }
+    sizes_.erase({0, ""});
   }
 
   [[nodiscard]] CollectiveGroup read(EventId kernel) {
@@ -72,6 +84,12 @@ class CollectiveReader {
                                                                                                  : kUnknown;
   }
 
+  /// An id has 64 bits, so a large one is stored as text.
+  [[nodiscard]] std::pair<std::int64_t, std::string_view> communicatorOf(EventId range) const {
+    const Attribute id = attributeOf(range, "NCCL communicator ID").value_or(Attribute());
+    return {id.integer, id.text};
+  }
+
   CollectiveGroup fromArguments(EventId event) {
     const std::int64_t elements = std::max(countOf(event, "In msg nelems"), countOf(event, "Out msg nelems"));
     const std::optional<int> width = elementBytesOf(textOf(event, "dtype"));
@@ -85,8 +103,11 @@ class CollectiveReader {
   /// have parts.
   [[nodiscard]] CollectiveGroup fromRange(EventId range, std::string_view key) const {
     const bool hasParts = key == "all_gather" || key == "reduce_scatter" || key == "all_to_all";
-    if (const std::int64_t size = countOf(range, "Message size [bytes]"); size >= 0)
-      return {key, hasParts ? kUnknown : size};
+    if (const std::int64_t size = countOf(range, "Message size [bytes]"); size >= 0) {
+      const auto ranks = sizes_.find(communicatorOf(range));
+      if (ranks == sizes_.end() || ranks->second > 0xFFF) return {key, hasParts ? kUnknown : size};
+      return {key, hasParts ? size * ranks->second : size, ranks->second};
+    }
     const std::vector<OperatorInput> inputs = InputReader::parse(inputs_.textsOf(range));
     if (inputs.size() != 1 || inputs[0].dims.empty() || !elementBytesOf(inputs[0].type) || key == "all_gather")
       return {key};
@@ -100,6 +121,7 @@ class CollectiveReader {
   InputReader inputs_;
   std::map<std::string_view, std::optional<AttributeKeyId>> keys_;
   std::map<std::string, std::string_view, std::less<>> names_;
+  std::map<std::pair<std::int64_t, std::string_view>, std::int64_t> sizes_;
 };
 
 /// Calls `visit(kernels)` for each collective that all members of its communicator have.

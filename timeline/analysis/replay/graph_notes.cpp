@@ -12,6 +12,9 @@ std::string whyUnreliable(const DependencyGraph& graph) {
   constexpr double kMostUnlinkedPercent = 20;
   const GraphGaps& gaps = graph.gaps;
   if (gaps.workTime.ns == 0) return "The scope has no work on a GPU.";
+  if (graph.window.counters == GraphWindow::Counters::Throughout)
+    return "Counters were measured throughout, which changes the timing. Let the program run longer, or record without "
+           "--counters.";
   if (gaps.clocksDisagree)
     return "The calls are on another clock than the kernels, so what waited for what is unknown. Record again, such as "
            "with warpline record.";
@@ -27,7 +30,11 @@ std::vector<std::string> notesOn(const DependencyGraph& graph) {
   const GraphWindow& window = graph.window;
   const GraphGaps& gaps = graph.gaps;
   std::vector<std::string> notes;
-  if (window.isSample()) {
+  if (window.counters == GraphWindow::Counters::LeftOut) {
+    notes.push_back(
+        fmt::format("This is for the longest stretch in which no counters were measured: {}.",
+                    window.steps > 0 ? formatCount(window.steps, "step") : formatDuration(window.time.length())));
+  } else if (window.isSample()) {
     notes.push_back(window.steps > 0
                         ? fmt::format("The scope is large, so this is for a sample: {} of its {}.",
                                       formatCount(window.steps), formatCount(window.allSteps, "step"))
@@ -46,8 +53,8 @@ std::vector<std::string> notesOn(const DependencyGraph& graph) {
                                 formatDuration(gaps.unlinkedTime)));
   if (gaps.opaqueTime.ns > 0)
     notes.emplace_back(
-        "Graphs that were recorded without their kernels count as a whole. To have those, use warpline record or nsys "
-        "--cuda-graph-trace=node.");
+        "Graphs that were recorded without their kernels count as a whole. To have those, use warpline record without "
+        "--graphs whole, or nsys --cuda-graph-trace=node.");
   if (gaps.unpairedCollectives > 0)
     notes.push_back(
         fmt::format("The time of {} includes any waiting for ranks whose files are not open, or do not pair up.",

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "timeline/analysis/steps/steps.h"
+#include "timeline/query/measuring.h"
 
 namespace warpline {
 namespace {
@@ -48,6 +49,28 @@ std::int64_t eventsIn(const TraceSet& traces, const std::vector<ScopedEvents>& s
   return count;
 }
 
+/// The longest stretch of `whole` in which no counters were measured.
+TimeRange longestUnmeasured(const TraceSet& traces, const std::vector<ScopedEvents>& scope, TimeRange whole) {
+  std::vector<TimeRange> spans{{whole.end, whole.end}};
+  for (const ScopedEvents& events : scope) {
+    for (const TimeRange span :
+         events.time().empty() ? std::span<const TimeRange>() : Measuring::of(events.trace()).spans()) {
+      if (const TimeRange part = traces.clock(events.id()).toShared(span).clippedTo(whole); !part.empty())
+        spans.push_back(part);
+    }
+  }
+  if (spans.size() == 1) return whole;
+  std::ranges::sort(spans, {}, &TimeRange::start);
+  std::pair<std::int64_t, TimeRange> best{-1, {}};
+  for (Time from = whole.start; const TimeRange span : spans) {
+    if (const std::int64_t count = from < span.start ? eventsIn(traces, scope, {from, span.start}) : 0;
+        count > best.first)
+      best = {count, {from, span.start}};
+    from = std::max(from, span.end);
+  }
+  return best.second;
+}
+
 }  // namespace
 
 Duration GraphWindow::scaledUp(Duration part) const {
@@ -74,7 +97,25 @@ GraphWindow windowOf(const TraceSet& traces, const Scope& scope, GraphSize size,
     };
     return std::span<const Step>(from(time.start), from(time.end));
   };
-  GraphWindow window{whole, whole, 0, std::ssize(startingIn(steps.all, whole)), isOfRanges};
+  GraphWindow window{whole, whole, 0, 0, isOfRanges};
+  if (TimeRange rest = longestUnmeasured(traces, events, whole); rest != whole) {
+    // Whole steps stand for the others. Without any, the rest must be nearly all.
+    std::span<const Step> inside = startingIn(steps.all, rest);
+    while (!inside.empty() && clock.toShared(inside.front().span.start) < rest.start) inside = inside.subspan(1);
+    while (!inside.empty() && clock.toShared(inside.back().span.end) > rest.end && rest.end != whole.end)
+      inside = inside.first(inside.size() - 1);
+    if (!inside.empty())
+      rest = {clock.toShared(inside.front().span.start),
+              rest.end == whole.end ? rest.end : clock.toShared(inside.back().span.end)};
+    const bool isEnough = !inside.empty() || 5 * eventsIn(traces, events, rest) >= 4 * eventsIn(traces, events, whole);
+    window.counters = isEnough ? GraphWindow::Counters::LeftOut : GraphWindow::Counters::Throughout;
+    if (isEnough) {
+      window.time = rest;
+      window.whole.start = whole.start = rest.start;
+      window.endsWithRange = isOfRanges && rest.end == whole.end;
+    }
+  }
+  window.allSteps = std::ssize(startingIn(steps.all, whole));
   const std::span<const Step> steady = startingIn(steps.steady(), whole);
   for (std::int64_t count = 0;
        (count = eventsIn(traces, events, window.time)) > indexOf(size) && window.time.length().ns > 1;) {

@@ -27,6 +27,9 @@ struct GraphWindow {
   bool endsWithRange = false;
   /// The calls and GPU events that start in `time`.
   std::size_t events = 0;
+  /// What it has to do with the times in which the recorder measured counters.
+  enum class Counters : std::uint8_t { None, LeftOut, Throughout };
+  Counters counters = Counters::None;
 
   [[nodiscard]] bool isSample() const { return time != whole; }
   /// What a time in the sample comes to in the whole.

@@ -2,6 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
+
+#include "timeline/base/number_parsing.h"
+#include "timeline/base/text.h"
+#include "timeline/query/operator_names.h"
 
 namespace warpline {
 namespace {
@@ -18,7 +23,9 @@ StreamGraph::StreamGraph(const TraceSet& traces, const ScopedEvents& scope, Time
       clock_(traces.clock(scope.id())),
       draft_(draft),
       collectives_(collectives),
-      pause_(measurePause(window)) {
+      pause_(measurePause(window)),
+      nodeKey_(keyNamed(trace_, kGraphNodeKey)),
+      dependencyKey_(keyNamed(trace_, kDependsOnKey)) {
   for (std::size_t i = 0; i < trace_.rows().size(); ++i) {
     const Row& row = trace_.rows()[i];
     if (row.kind != RowKind::Stream || row.events == 0) continue;
@@ -121,12 +128,17 @@ void StreamGraph::addPredecessors(const Stream& stream, Time start, bool isGraph
   if (other != NodeId::None) causes_.push_back({other, EdgeKind::Queue, pause_, true});
 }
 
-StreamGraph::Launched StreamGraph::add(const Event& work, Stream& stream, Cause call, bool isGraphNode) {
+StreamGraph::Launched StreamGraph::add(const Event& work, Stream& stream, Cause call, bool isGraphNode,
+                                       std::span<const NodeId> recorded) {
   const EventRef ref{scope_.id(), work.id};
   TimeRange span = clock_.toShared(work.span());
   if (call.kind == EdgeKind::Unexplained)
     span = span.clippedTo({draft_.timeOf(DependencyGraph::kOrigin), kAllTime.end});
   causes_.assign(1, call);
+  for (const NodeId before : recorded) {
+    // An edge may let a kernel start before the one that it depends on has ended.
+    if (draft_.timeOf(before) <= span.start + kOrderTolerance) causes_.push_back({before, EdgeKind::Queue});
+  }
   addPredecessors(stream, span.start, isGraphNode);
   // Work without a call keeps its time, unless it plainly followed other work.
   constexpr Duration kPlainly = kMicrosecond * 30;
@@ -171,10 +183,24 @@ StreamGraph::Launched StreamGraph::launch(const Event& work, Cause call) {
 StreamGraph::Launched StreamGraph::launchGraph(std::span<const Event> nodes, Cause call) {
   const Launched first = launch(nodes.front(), call);
   std::vector<Stream*> used{first.stream};
+  const auto attributeOf = [this](const Event& node, std::optional<AttributeKeyId> key) {
+    const AttributeId id = key ? trace_.attributes().find(node.id, *key) : AttributeId::None;
+    return id == AttributeId::None ? Attribute() : trace_.attributes()[id];
+  };
+  std::unordered_map<std::int64_t, NodeId> ends{{attributeOf(first.work, nodeKey_).integer, first.end}};
+  std::vector<NodeId> recorded;
   for (const Event& node : nodes.subspan(1)) {
     Stream& stream = streamOf(node.id);
     if (std::ranges::count(used, &stream) == 0) used.push_back(&stream);
-    add(node, stream, {first.start, EdgeKind::Queue}, true);
+    recorded.clear();
+    const std::string_view list = attributeOf(node, dependencyKey_).text;
+    for (const std::string_view id : split(list.substr(std::min<std::size_t>(1, list.size())), ',')) {
+      if (const auto end = ends.find(parseScaled(trimmed(id.substr(0, id.find(']'))), 0).value_or(0));
+          end != ends.end())
+        recorded.push_back(end->second);
+    }
+    const NodeId end = add(node, stream, {first.start, EdgeKind::Queue}, true, recorded).end;
+    if (dependencyKey_) ends[attributeOf(node, nodeKey_).integer] = end;
   }
   std::vector<NodeId> tails(used.size());
   std::ranges::transform(used, tails.begin(), &Stream::tail);

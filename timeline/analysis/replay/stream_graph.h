@@ -56,7 +56,8 @@ class StreamGraph {
   [[nodiscard]] std::vector<NodeId> finish();
 
  private:
-  Launched add(const Event& work, Stream& stream, Cause call, bool isGraphNode);
+  /// `recorded` are the ends of the nodes that it is known to wait for.
+  Launched add(const Event& work, Stream& stream, Cause call, bool isGraphNode, std::span<const NodeId> recorded = {});
   void addPredecessors(const Stream& stream, Time start, bool isGraphNode);
   void findUnlaunched(TimeRange window, const Job& job);
   [[nodiscard]] Duration measurePause(TimeRange window) const;
@@ -75,6 +76,8 @@ class StreamGraph {
   /// What the GPU typically takes between two queued kernels.
   Duration pause_;
   std::vector<Cause> causes_;
+  std::optional<AttributeKeyId> nodeKey_;
+  std::optional<AttributeKeyId> dependencyKey_;
 };
 
 }  // namespace warpline

@@ -120,6 +120,8 @@ class Judge {
 
   RunVerdict judge() {
     if (graph_.gaps.workTime.ns == 0) return {Bound::Unknown, "Nothing ran on a GPU in the scope."};
+    if (graph_.window.counters == GraphWindow::Counters::Throughout)
+      return {Bound::Unknown, "The trace cannot tell what limits this run. " + whyUnreliable(graph_)};
     const std::string opening = measurePace() + " ";
     if (const std::string why = whyUnreliable(graph_); !why.empty())
       return {Bound::Unknown, opening + "The trace cannot tell what limits it. " + why};
@@ -131,6 +133,8 @@ class Judge {
     const PathTally tally(traces_, *path_);
     RunVerdict verdict = explain(chooseBound(tally), tally);
     verdict.text.insert(0, opening);
+    if (verdict.bound == Bound::Launches || verdict.bound == Bound::Host || verdict.bound == Bound::Synchronization)
+      verdict.text += describeRecorder();
     return verdict;
   }
 
@@ -161,6 +165,18 @@ class Judge {
     }
     return fmt::format("{}, and {} {} for {} of it.", subject, gpus->size() > 1 ? "a GPU" : "the GPU",
                        communicates ? "computes" : "is busy", wholePercent(busyPercent_));
+  }
+
+  /// The cost was measured in a loop of launches, whose code and data stay in the processor's caches.
+  [[nodiscard]] std::string describeRecorder() const {
+    Duration cost;
+    for (const auto& [thread, calls] : graph_.threads)
+      cost = std::max(cost,
+                      traces_[thread.trace].facts().launchCost * std::ranges::count(calls, true, &CallNodes::launches));
+    cost = cost / std::max<std::int64_t>(steps_, 1);
+    if (percentOf(cost, pace()) < 2) return {};
+    return fmt::format(" At least {} of the host's time{} is the recorder's own.", formatRoughly(cost),
+                       steps_ > 0 ? " in a step" : "");
   }
 
   Bound chooseBound(const PathTally& tally) const {

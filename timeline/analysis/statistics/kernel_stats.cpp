@@ -132,7 +132,7 @@ std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
   };
   constexpr auto kLowest = &ValueSpan::lowest;
   constexpr auto kHighest = &ValueSpan::highest;
-  const std::vector<Field<KernelRow>> resources{
+  std::vector<Field<KernelRow>> resources{
       {{"registers", "Regs", Count, Shown::ForPeople, "Registers per thread"}, [](Kernel k) { return k.registers; }},
       {{"shared_bytes", "Shared", Bytes, Shown::ForPeople, "Static and dynamic shared memory per block"},
        [](Kernel k) { return k.sharedBytes; }},
@@ -146,6 +146,12 @@ std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
        [](Kernel k) { return k.isLimitedByGrid ? k.gridOccupancy : ValueSpan(); },
        ownEmphasis},
   };
+  if (std::ranges::any_of(request.traces->members(), [](const OpenTrace& open) {
+        return std::ranges::any_of(open.trace->launches(), [](const Launch& launch) { return launch.localBytes > 0; });
+      }))
+    resources.insert(resources.begin() + 1, {{"local_bytes", "Local", Bytes, Shown::ForPeople,
+                                              "Local memory per thread: spilled registers and indexed arrays"},
+                                             [](Kernel k) { return k.localBytes; }});
   std::vector<Field<KernelRow>> fields = groupFieldsFor<KernelRow>(request, "Kernel");
   // What sets this table apart comes before the finer statistics, so that a narrow window still shows it.
   const auto median =
@@ -164,6 +170,7 @@ std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
            end(&KernelRow::occupancy, kHighest)},
           {{"limiters", "Limiters", List, Shown::OnRequest},
            [](Kernel k) { return k.occupancy.empty() ? Value() : Value(k.limiters); }},
+          {{"local_bytes_max", "Most local memory", Bytes, Shown::OnRequest}, end(&KernelRow::localBytes, kHighest)},
       });
   return fields;
 }
@@ -197,6 +204,8 @@ TablePtr kernelPreview(const ReportRequest& request, const Job& job) {
 void KernelRow::include(const Trace& trace, const Launch& used, std::optional<ComputeCapability> assumedGpu) {
   if (used.registers >= 0) registers.include(used.registers);
   if (used.sharedBytes >= 0) sharedBytes.include(used.sharedBytes);
+  if (used.localBytes > 0) localBytes.include(used.localBytes);
+  if (used.localPoolKibibytes > 0) localPoolKibibytes.include(used.localPoolKibibytes);
   if (used.grid.volume() > 0) gridBlocks.include(static_cast<double>(used.grid.volume()));
   const std::optional<LaunchFit> fit = fitOf(trace, used, assumedGpu);
   if (!fit) return;

@@ -10,6 +10,9 @@ struct KernelRow : GroupRecord {
   const Launch* launch = nullptr;
   ValueSpan registers;
   ValueSpan sharedBytes;
+  /// Empty where no launch is known to have any.
+  ValueSpan localBytes;
+  ValueSpan localPoolKibibytes;
   ValueSpan gridBlocks;
   ValueSpan occupancy;
   ValueSpan gridOccupancy;

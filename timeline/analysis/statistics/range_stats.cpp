@@ -5,6 +5,7 @@
 
 #include "timeline/analysis/statistics/duration_fields.h"
 #include "timeline/base/stable_sort.h"
+#include "timeline/query/measuring.h"
 #include "timeline/query/range_ownership.h"
 #include "timeline/table/report.h"
 
@@ -65,6 +66,7 @@ class RangeGroups {
   void addLane(const ScopedEvents& events, const LanePart& part, IndexRange above, std::vector<Instance>& instances,
                const Job& job) {
     const Trace& trace = events.trace();
+    const Measuring& measuring = Measuring::of(trace);
     for (std::uint32_t i = part.events.first; i < part.events.last; ++i) {
       job.poll(i);
       const Event range = trace.event(part.lane.eventAt(i));
@@ -75,8 +77,9 @@ class RangeGroups {
         parent = instances[above.first].group;
       const std::uint32_t group = groupOf(parent, traces_.shared(events.id(), range.name));
       instances.push_back({range.id, part.lane.row(), group});
-      rows_[group].self += range.duration;
-      if (parent) rows_[*parent].self += Duration{} - range.duration;
+      const Duration own = range.duration - measuring.within(range.span());
+      rows_[group].self += own;
+      if (parent) rows_[*parent].self += Duration{} - own;
       if (range.end() > events.time().end)
         rows_[group].self += Duration{} - nestedFrom(events.time().end, trace, part.lane, range);
     }
@@ -88,7 +91,7 @@ class RangeGroups {
     for (const Lane below : trace.lanesOf(own.row())) {
       if (below.offset() <= own.offset()) continue;
       for (std::uint32_t i = below.firstFrom(from); i < below.size() && below.end(i) <= range.end(); ++i)
-        total += below.span(i).length();
+        total += below.duration(i) - Measuring::of(trace).within(below.span(i));
       break;
     }
     return total;
@@ -167,8 +170,12 @@ TablePtr tabulate(const ReportRequest& request, RangeGrouping grouping, const Jo
     instances.push_back(groups.add(events, job));
   const std::vector<DurationSummary> summaries = summarizeGroups(1, [&](Shard /*all*/, DurationSummarizer& summarizer) {
     for (const TraceId id : traces.ids()) {
-      for (const Instance& range : instances[indexOf(id)])
-        summarizer.add(range.group, traces[id].durationOf(range.event), EventRef{id, range.event});
+      const Measuring& measuring = Measuring::of(traces[id]);
+      for (const Instance& range : instances[indexOf(id)]) {
+        const Duration measured =
+            measuring.spans().empty() ? Duration() : measuring.within(traces[id].event(range.event).span());
+        summarizer.add(range.group, traces[id].durationOf(range.event) - measured, EventRef{id, range.event});
+      }
     }
   });
   std::vector<RangeRow> rows = std::move(groups.rows());

@@ -27,6 +27,8 @@ struct Step {
   EventId graph = EventId::None;
   StepKind kind = StepKind::Ordinary;
   StepPhase phase = StepPhase::None;
+  /// The recorder measured counters in it, so it did not take its usual time.
+  bool isMeasured = false;
 };
 
 enum class StepSource : std::uint8_t { Ranges, GraphLaunches, Kernels };

@@ -62,7 +62,7 @@ void explainSlowest(const Trace& trace, StepWork& work, const Step& typical, std
   std::vector<StepRow*> slow;
   slow.reserve(rows.size());
   for (StepRow& row : rows) {
-    if (row.step.phase == typical.phase) slow.push_back(&row);
+    if (row.step.phase == typical.phase && !row.step.isMeasured) slow.push_back(&row);
   }
   std::ranges::stable_sort(slow, std::greater<>(), [](const StepRow* row) { return row->step.span.length(); });
   const std::map<std::string, Duration> usual = partsOf(trace, work, typical, job);
@@ -93,6 +93,7 @@ std::string describeSteps(const Steps& steps) {
 }  // namespace
 
 std::string titleOf(const Step& step) {
+  if (step.isMeasured) return "measuring counters";
   return std::string(
       trimmed(fmt::format("{} {}", kStepKindTitles.at(indexOf(step.kind)), kStepPhaseKeys.at(indexOf(step.phase)))));
 }
@@ -138,13 +139,16 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
            [](S s) { return std::string(kStepKindKeys.at(indexOf(s.step.kind))); }},
           {{"mark", "Kind", Text, Shown::ForPeople},
            [](S s) { return titleOf(s.step); },
-           [](S s) { return s.step.kind == StepKind::Outlier ? Emphasis::Warning : Emphasis::Normal; }},
+           [](S s) {
+             return s.step.kind == StepKind::Outlier && !s.step.isMeasured ? Emphasis::Warning : Emphasis::Normal;
+           }},
           {{"start_ns", "Start", Time, Shown::OnRequest}, [](S s) { return s.target.span->start.ns; }},
           {{"duration_ns", "Duration", Duration}, [](S s) { return s.step.span.length().ns; }},
           {{"change_percent", "Change", PercentChange, Shown::Everywhere, "Against the typical step of its phase"},
            [usual](S s) {
              const double typical = usual.at(indexOf(s.step.phase));
-             return typical == 0 ? Value() : Value(100 * (s.step.span.length().real() / typical - 1));
+             return typical == 0 || s.step.isMeasured ? Value()
+                                                      : Value(100 * (s.step.span.length().real() / typical - 1));
            }},
           {{"pause_ns", "Pause before", Duration, Shown::Everywhere, "Since the end of the step before"},
            [](S s) { return s.number > 1 ? Value(s.pause.ns) : Value(); }},
@@ -155,6 +159,9 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
            [](S s) { return s.differences; }},
           {{"phase", "Phase", Text, Shown::OnRequest, "Of a server's step: prefill, decode or mixed"},
            [](S s) { return textOr(kStepPhaseKeys.at(indexOf(s.step.phase))); }},
+          {{"measured", "Measured", Id, Shown::OnRequest,
+            "1 if the recorder measured counters in it, which makes it longer"},
+           [](S s) { return known(s.step.isMeasured ? 1 : 0); }},
       },
       std::move(rows), describeSteps(steps));
 }

@@ -8,6 +8,7 @@
 #include "timeline/analysis/steps/range_steps.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/units.h"
+#include "timeline/query/measuring.h"
 
 namespace warpline {
 namespace {
@@ -56,9 +57,11 @@ Duration medianOf(std::vector<Duration> values) {
 
 /// Marks the typical step of a phase and the slow ones, and returns how many steps the phase has.
 std::size_t classifyPhase(std::vector<Step>& steps, StepPhase phase) {
+  const bool hasUnmeasured =
+      std::ranges::any_of(steps, [phase](const Step& step) { return step.phase == phase && !step.isMeasured; });
   std::vector<Duration> values;
   for (const Step& step : steps) {
-    if (step.phase == phase) values.push_back(step.span.length());
+    if (step.phase == phase && !(step.isMeasured && hasUnmeasured)) values.push_back(step.span.length());
   }
   if (values.empty()) return 0;
   const Duration median = medianOf(values);
@@ -69,6 +72,10 @@ std::size_t classifyPhase(std::vector<Step>& steps, StepPhase phase) {
   bool hasTypical = false;
   for (Step& step : steps) {
     if (step.phase != phase) continue;
+    if (step.isMeasured && hasUnmeasured) {
+      step.kind = StepKind::Outlier;
+      continue;
+    }
     if (areAlike && step.span.length() > slow) step.kind = StepKind::Outlier;
     if (step.span.length() == median && !std::exchange(hasTypical, true)) step.kind = StepKind::Typical;
   }
@@ -82,10 +89,15 @@ void classify(Steps& steps) {
     if (count > most) steps.mainPhase = phase;
     most = std::max(most, count);
   }
-  for (Step& step : steps.all) {
-    if (step.kind != StepKind::Outlier) break;
-    step.kind = StepKind::WarmUp;
+  // Where counters are measured early, the warm-up lasts until that is over.
+  auto end = steps.all.begin();
+  for (auto step = end; step != steps.all.end() && step->kind != StepKind::Typical &&
+                        2 * (step - steps.all.begin()) < std::ssize(steps.all);
+       ++step) {
+    if (step->isMeasured && step->kind == StepKind::Outlier) end = step;
   }
+  while (end != steps.all.end() && end->kind == StepKind::Outlier) ++end;
+  for (Step& step : std::span(steps.all.begin(), end)) step.kind = StepKind::WarmUp;
 }
 
 }  // namespace
@@ -94,6 +106,7 @@ Steps findSteps(const Trace& trace, TraceId id, const Job& job) {
   Steps steps = trace.derived().single<Steps>(job, [&] {
     Steps found = stepsOfRanges(trace, job);
     if (found.all.empty()) found = stepsOfWork(trace, job);
+    for (Step& step : found.all) step.isMeasured = Measuring::of(trace).within(step.span).ns > 0;
     classify(found);
     return found;
   });

@@ -1,4 +1,4 @@
-#include "app/cli/csv_reader.h"
+#include "importers/common/csv_reader.h"
 
 #include "timeline/base/text.h"
 

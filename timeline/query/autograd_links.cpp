@@ -1,11 +1,11 @@
-#include "timeline/analysis/operators/autograd_links.h"
+#include "timeline/query/autograd_links.h"
 
 #include <algorithm>
 #include <tuple>
 
-#include "timeline/analysis/operators/operator_inputs.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
+#include "timeline/query/operator_names.h"
 
 namespace warpline {
 namespace {

@@ -1,0 +1,153 @@
+#include "importers/ncu/ncu_pages.h"
+
+#include <algorithm>
+#include <array>
+
+#include "importers/common/csv_reader.h"
+#include "timeline/base/errors.h"
+#include "timeline/base/text.h"
+#include "timeline/names/metric_names.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::string_view kKernelTitle = "kernel name";
+constexpr auto kDescribingTitles = std::to_array<std::string_view>(
+    {"id", "process id", "process name", kKernelTitle, "context", "block size", "grid size", "device", "cc"});
+
+struct NcuLabel {
+  std::string_view label;
+  std::string_view metric;
+};
+
+constexpr auto kNcuLabels = std::to_array<NcuLabel>({
+    {"Duration", metric::kDuration},
+    {"Achieved Occupancy", metric::kAchievedOccupancy},
+    {"Theoretical Occupancy", metric::kTheoreticalOccupancy},
+    {"Compute (SM) Throughput", metric::kCompute},
+    {"Compute (SM) [%]", metric::kCompute},
+    {"SM [%]", metric::kCompute},
+    {"Memory [%]", metric::kMemory},
+    {"DRAM Throughput", metric::kDram},
+    {"SOL DRAM", metric::kDram},
+    {"L1/TEX Cache Throughput", metric::kL1},
+    {"L2 Cache Throughput", metric::kL2},
+    {"SM Frequency", metric::kSmClock},
+    {"Avg. Active Threads Per Warp", metric::kThreadsPerInstruction},
+    {"Warp Cycles Per Issued Instruction", metric::kWarpLatency},
+    {"Block Size", "launch__block_size"},
+    {"Grid Size", "launch__grid_size"},
+    {"Registers Per Thread", "launch__registers_per_thread"},
+    {"Static Shared Memory Per Block", "launch__shared_mem_per_block_static"},
+    {"Dynamic Shared Memory Per Block", "launch__shared_mem_per_block_dynamic"},
+    {"Shared Memory Configuration Size", "launch__shared_mem_config_size"},
+    {"# SMs", "launch__sm_count"},
+});
+
+std::string metricOfLabel(std::string_view label, std::string_view unit) {
+  if (label == "Memory Throughput") return unit == "%" ? metric::kMemory : metric::kDramRate;
+  const auto* known = std::ranges::find(kNcuLabels, label, &NcuLabel::label);
+  return std::string(known == kNcuLabels.end() ? label : known->metric);
+}
+
+class PageReader {
+ public:
+  void add(const CsvRecord& record) {
+    std::vector<std::string> lower(record.fields.size());
+    std::ranges::transform(record.fields, lower.begin(), [](const std::string& field) { return lowerCase(field); });
+    if (std::ranges::count(lower, kKernelTitle) > 0) return beginPage(std::move(lower));
+    const bool isDetails = positionOf("metric name") < keys_.size();
+    if (field(record, kKernelTitle).empty()) {
+      // Lines of the program's output have few commas.
+      if (!isDetails && units_.empty() && record.fields.size() > positionOf(kKernelTitle)) units_ = record.fields;
+    } else if (isDetails) {
+      addDetail(record);
+    } else {
+      addRaw(record);
+    }
+  }
+
+  [[nodiscard]] std::vector<NcuLaunch> take() { return std::move(launches_); }
+
+ private:
+  void beginPage(std::vector<std::string> keys) {
+    keys_ = std::move(keys);
+    units_.clear();
+    positions_.clear();
+  }
+
+  [[nodiscard]] std::size_t positionOf(std::string_view key) const {
+    return static_cast<std::size_t>(std::ranges::find(keys_, key) - keys_.begin());
+  }
+
+  [[nodiscard]] std::string field(const CsvRecord& record, std::string_view key) const {
+    const std::size_t at = positionOf(key);
+    return at < std::min(record.fields.size(), keys_.size()) ? record.fields[at] : "";
+  }
+
+  [[nodiscard]] NcuLaunch launchOf(const CsvRecord& record) const {
+    NcuLaunch launch;
+    for (const std::string_view title : kDescribingTitles) launch.columns.emplace(title, field(record, title));
+    return launch;
+  }
+
+  void addDetail(const CsvRecord& record) {
+    const std::string label = field(record, "metric name");
+    if (label.empty()) return;
+    NcuLaunch launch = launchOf(record);
+    const auto [position, isNew] = positions_.try_emplace(launch.columns, launches_.size());
+    if (isNew) launches_.push_back(std::move(launch));
+    const std::string unit = field(record, "metric unit");
+    // A summary for each kernel has an average in place of a value.
+    launches_[position->second].values.push_back(
+        {metricOfLabel(label, unit), unit,
+         field(record, positionOf("metric value") < keys_.size() ? "metric value" : "average"), record.line});
+  }
+
+  void addRaw(const CsvRecord& record) {
+    NcuLaunch& launch = launches_.emplace_back(launchOf(record));
+    for (std::size_t i = 0; i < std::min(keys_.size(), record.fields.size()); ++i) {
+      if (contains(keys_[i], "__"))
+        launch.values.push_back({keys_[i], i < units_.size() ? units_[i] : "", record.fields[i], record.line});
+    }
+  }
+
+  /// The titles in lower case.
+  std::vector<std::string> keys_;
+  std::vector<std::string> units_;
+  std::map<decltype(NcuLaunch::columns), std::size_t> positions_;
+  std::vector<NcuLaunch> launches_;
+};
+
+}  // namespace
+
+std::size_t findNcuHeader(std::string_view text) {
+  for (std::size_t start = 0; start < text.size();) {
+    const std::string_view line = text.substr(start, text.find_first_of("\r\n", start) - start);
+    if (containsIgnoringCase(line, kKernelTitle) && !contains(line, "\":") &&
+        (containsIgnoringCase(line, "metric name") || containsIgnoringCase(line, "process id") || contains(line, "__")))
+      return start;
+    start += line.size() + 1;
+  }
+  return std::string_view::npos;
+}
+
+std::vector<NcuLaunch> readNcuPages(std::string_view text) {
+  const std::size_t start = findNcuHeader(text);
+  if (start == std::string_view::npos)
+    throw InputError("It is the output of Nsight Compute, but has no CSV table of kernels.",
+                     "Export one with: ncu --import REPORT.ncu-rep --csv --page raw");
+  const std::string_view header = text.substr(start, text.find_first_of("\r\n", start) - start);
+  const char separator =
+      std::ranges::max({',', ';', '\t', '|'}, {}, [header](char c) { return std::ranges::count(header, c); });
+  const auto linesBefore =
+      static_cast<std::size_t>(std::ranges::count(text.substr(0, start), contains(text, "\n") ? '\n' : '\r'));
+  PageReader reader;
+  for (CsvRecord& record : readCsv(text.substr(start), separator)) {
+    record.line += linesBefore;
+    reader.add(record);
+  }
+  return reader.take();
+}
+
+}  // namespace warpline

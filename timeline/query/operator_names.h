@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "timeline/model/trace.h"
+
+namespace warpline {
+
+/// "aten::mm" for an operator, and for a range that `emit_nvtx` has made of one. Empty for anything else.
+[[nodiscard]] std::string_view operatorNameOf(const Trace& trace, NameId name);
+
+/// "LlamaMLP" for "nn.Module: LlamaMLP_3". Empty for anything else.
+[[nodiscard]] std::string_view moduleNameOf(const Trace& trace, NameId name);
+
+/// What follows `label` in the name of such a range, such as the number after ", seq = ". Empty if it has no such part.
+[[nodiscard]] std::string_view partOfName(std::string_view name, std::string_view label);
+
+[[nodiscard]] std::optional<AttributeKeyId> keyNamed(const Trace& trace, std::string_view name);
+
+}  // namespace warpline
