@@ -7,9 +7,9 @@
 #include <tuple>
 
 #include "importers/common/exported_format.h"
-#include "importers/common/ncu_format.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
+#include "timeline/store/ncu_format.h"
 
 namespace warpline {
 namespace {

@@ -4,10 +4,12 @@
 #include "app/gui/clipboard_actions.h"
 #include "app/gui/command_palette.h"
 #include "app/gui/dialogs.h"
+#include "app/gui/editor_actions.h"
 #include "app/gui/file_actions.h"
 #include "app/gui/main_window.h"
 #include "app/gui/manual.h"
 #include "app/gui/shortcut_sheet.h"
+#include "views/panel/event_panel.h"
 #include "views/session/navigation.h"
 #include "views/session/scoping.h"
 #include "views/tables/bookmark_list.h"
@@ -155,7 +157,10 @@ ActionList fileActions() {
       {"File", "export", "Export as HTML, SQLite or JSON…", "Ctrl+E", Trace, askToExport},
       {"File", "export-csv", "Export the scope as CSV files…", "", Trace, askToExportCsv},
       {"File", "save-png", "Save the view as PNG…", "", Trace, askToSavePicture},
-      {"-File", "locate-nsys", "Locate nsys…", "", Nothing, askForNsys},
+      {"-File", "choose-editor", "Choose your editor…", "", Nothing, askForEditor},
+      {"File", "forget-folders", "Forget the located source folders", "", Nothing,
+       [](W w) { w.panel().source().setFolders({}); }, [](W w) { return !w.panel().source().folders().isEmpty(); }},
+      {"File", "locate-nsys", "Locate nsys…", "", Nothing, askForNsys},
       {"File", "reload-through-nsys", "Reload through nsys", "", Trace, &MainWindow::reloadThroughNsys},
       {"-File", "quit", "Quit", "Ctrl+Q", Nothing, &MainWindow::close},
   };
@@ -293,6 +298,8 @@ ActionList goActions() {
       {"Go", "slowest-launch", "Slowest launch of this kernel", "M", Trace, onSession(goToSlowestLaunch), hasKernel},
       {"-Go", "partner", "Launch call, or what it launched", "L", Trace, onSession(goToPartner)},
       {"Go", "enclosing", "Operator or range that led to it", "O", Trace, onSession(goToEnclosing)},
+      {"Go", "source", "Its line, in your editor", "E", Trace, [](W w) { w.panel().source().openInEditor(); },
+       hasSelection},
       {"-Go", "next-bookmark", "Next bookmark", "J", Trace, onSession(stepThroughBookmarks, Direction::Next)},
       {"Go", "previous-bookmark", "Previous bookmark", "Shift+J", Trace,
        onSession(stepThroughBookmarks, Direction::Previous)},

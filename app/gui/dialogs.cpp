@@ -25,19 +25,6 @@
 namespace warpline {
 namespace {
 
-QDialog* makeDialog(MainWindow& window, const QString& name, const QString& title,
-                    std::initializer_list<QWidget*> widgets) {
-  auto* dialog = new QDialog(&window);
-  dialog->setObjectName(name);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setWindowTitle(title);
-  auto* layout = new QVBoxLayout(dialog);
-  layout->setContentsMargins(18, 16, 18, 14);
-  layout->setSpacing(12);
-  for (QWidget* widget : widgets) layout->addWidget(widget);
-  return dialog;
-}
-
 /// "1.06 s", or "1.06 s to 1.1 s".
 std::optional<TimeRange> parseTimes(const QString& text) {
   const QStringList parts = text.split(QRegularExpression(R"(\s*(to|\.\.|–|,)\s*|\s+-\s+)"));
@@ -235,6 +222,19 @@ void showMessage(MainWindow& window, const QString& text) {
   buttons->button(QDialogButtonBox::Close)->setDefault(true);
   buttons->button(QDialogButtonBox::Close)->setFocus();
   dialog->open();
+}
+
+QDialog* makeDialog(MainWindow& window, const QString& name, const QString& title,
+                    std::initializer_list<QWidget*> widgets) {
+  auto* dialog = new QDialog(&window);
+  dialog->setObjectName(name);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(title);
+  auto* layout = new QVBoxLayout(dialog);
+  layout->setContentsMargins(18, 16, 18, 14);
+  layout->setSpacing(12);
+  for (QWidget* widget : widgets) layout->addWidget(widget);
+  return dialog;
 }
 
 }  // namespace warpline

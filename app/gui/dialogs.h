@@ -4,13 +4,17 @@
 
 // The actions that ask the user something or show a window. None of them blocks.
 
+class QDialog;
 class QFileDialog;
+class QWidget;
 
 namespace warpline {
 
 class MainWindow;
 
-/// Deletes itself once it is closed.
+/// Both delete themselves once they are closed.
+[[nodiscard]] QDialog* makeDialog(MainWindow& window, const QString& name, const QString& title,
+                                  std::initializer_list<QWidget*> widgets);
 [[nodiscard]] QFileDialog* makeTraceChooser(MainWindow& window);
 void askForTraces(MainWindow& window);
 void askForFolder(MainWindow& window);

@@ -13,6 +13,7 @@
 #include "app/files/open_run.h"
 #include "app/files/shared_view.h"
 #include "app/gui/dialogs.h"
+#include "app/gui/editor_actions.h"
 #include "app/gui/file_actions.h"
 #include "app/gui/part_banner.h"
 #include "app/gui/status_line.h"
@@ -94,6 +95,8 @@ MainWindow::MainWindow(Persistence persistence)
   connect(tables_->findChild<ComparePage*>(), &ComparePage::alignmentWanted, this,
           [this](AlignAt where) { alignRuns(*this, where); });
   connect(&session_, &Session::predictionWanted, this, [this] { showTable(kWhatIfTab); });
+  connect(&panel_->source(), &SourceSection::editorWanted, this,
+          [this](const QString& file, int line) { openInEditor(*this, file, line); });
   connect(&session_, &Session::tabWanted, this, &MainWindow::showTable);
   connect(start_, &StartPage::openWanted, this, [this] { askForTraces(*this); });
   connect(start_, &StartPage::recordWanted, this, [this] { askToRecord(*this); });
@@ -113,6 +116,11 @@ MainWindow::MainWindow(Persistence persistence)
   if (QSettings* store = preferences_.store()) {
     tables_->restoreColumns(*store);
     panel_->restoreFolds(*store);
+    SourceFolders folders;
+    folders.restore(*store);
+    panel_->source().setFolders(std::move(folders));
+    connect(&panel_->source(), &SourceSection::foldersChanged, this,
+            [this, store] { panel_->source().folders().save(*store); });
   }
   addDockWidget(Qt::RightDockWidgetArea, eventDock_);
   addDockWidget(Qt::BottomDockWidgetArea, tablesDock_);
@@ -189,7 +197,7 @@ void MainWindow::openPart(const QStringList& paths, const LoadOptions& load, con
   showPage();
 }
 
-void MainWindow::openSample() { openFiles({fromPath(samplesFolder() / "contexts.sqlite")}); }
+void MainWindow::openSample() { openFiles({fromPath(samplesFolder() / "pipeline.sqlite")}); }
 
 void MainWindow::noteKeyFigures(const QString& path) {
   if (preferences_.store() == nullptr) return;

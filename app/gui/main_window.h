@@ -57,6 +57,7 @@ class MainWindow final : public QMainWindow {
   [[nodiscard]] LatestTask& exporting() { return exporting_; }
   [[nodiscard]] TimelineView& timeline() const { return *timeline_; }
   [[nodiscard]] TablesPanel& tables() const { return *tables_; }
+  [[nodiscard]] EventPanel& panel() const { return *panel_; }
   [[nodiscard]] SearchBox& search() const { return *search_; }
   [[nodiscard]] QLineEdit& rowFilter() const { return *rowFilter_; }
   [[nodiscard]] QDockWidget& eventDock() const { return *eventDock_; }

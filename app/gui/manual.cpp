@@ -28,6 +28,7 @@ constexpr auto kTabPages =
                                                              {"steps", "idle.md#steps"},
                                                              {kWhatIfTab, "critical-path.md#predictions"},
                                                              {kCompareTab, "comparing.md"},
+                                                             {"lines", "source.md"},
                                                              {"flame", "operators.md#groups"},
                                                              {"bookmarks", "sharing.md"},
                                                              {kDiagnosticsTab, "formats.md#damaged-files"}});

@@ -1,5 +1,7 @@
 #include "app/gui/record_dialog.h"
 
+#include <QCheckBox>
+#include <QComboBox>
 #include <QDateTime>
 #include <QDialogButtonBox>
 #include <QDir>
@@ -42,6 +44,11 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
       folder_(makeInput("folder", preferences.value("record/folder", QDir::currentPath()).toString(), {})),
       environment_(new QPlainTextEdit),
       output_(makeInput("output", {}, "a name with the date and time, in that folder")),
+      counters_(new QComboBox),
+      measuredKernels_(makeInput("counters-kernel", preferences.value("record/counters_kernel").toString(),
+                                 "in all kernels, or those that match this")),
+      stacks_(new QCheckBox("Stacks, to lead to lines of source")),
+      wholeGraphs_(new QCheckBox("Graphs as a whole, which costs less")),
       log_(new QPlainTextEdit),
       note_(makeParagraph("The command runs in a shell. Its child processes land in the same trace.", Tone::Dim)) {
   setObjectName("record");
@@ -69,6 +76,7 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
   fields->addRow("Command", command_);
   fields->addRow("Folder", place);
   fields->addRow("Environment", environment_);
+  fields->addRow("Also record", makeOptions());
   fields->addRow("Save as", output_);
   auto* buttons = new QDialogButtonBox;
   record_ = buttons->addButton("Record", QDialogButtonBox::ActionRole);
@@ -121,6 +129,46 @@ void RecordDialog::reject() {
   process_.terminate();
 }
 
+QWidget* RecordDialog::makeOptions() {
+  counters_->setObjectName("counters");
+  counters_->setAccessibleName("Counters");
+  counters_->addItem("No counters");
+  counters_->addItem("An overview of counters", "overview");
+  counters_->addItem("All counters, by replaying kernels", "full");
+  counters_->setToolTip("Hardware counters say why a kernel is slow. A few launches of each are measured.");
+  const auto enableFilter = [this] { measuredKernels_->setEnabled(counters_->currentIndex() > 0); };
+  connect(counters_, &QComboBox::currentIndexChanged, this, enableFilter);
+  counters_->setCurrentIndex(std::max(counters_->findData(preferences_.value("record/counters")), 0));
+  enableFilter();
+  stacks_->setObjectName("stacks");
+  stacks_->setChecked(preferences_.value("record/stacks").toBool());
+  wholeGraphs_->setObjectName("whole-graphs");
+  wholeGraphs_->setChecked(preferences_.value("record/whole_graphs").toBool());
+  auto* options = new QWidget;
+  auto* grid = new QGridLayout(options);
+  grid->setContentsMargins({});
+  grid->addWidget(counters_, 0, 0);
+  grid->addWidget(measuredKernels_, 0, 1);
+  grid->addWidget(stacks_, 1, 0);
+  grid->addWidget(wholeGraphs_, 1, 1);
+  return options;
+}
+
+QStringList RecordDialog::takeOptions() {
+  const QString counters = counters_->currentData().toString();
+  preferences_.setValue("record/counters", counters);
+  preferences_.setValue("record/counters_kernel", measuredKernels_->text());
+  preferences_.setValue("record/stacks", stacks_->isChecked());
+  preferences_.setValue("record/whole_graphs", wholeGraphs_->isChecked());
+  QStringList flags;
+  if (!counters.isEmpty()) flags << "--counters=" + counters;
+  if (!counters.isEmpty() && !measuredKernels_->text().isEmpty())
+    flags << "--counters-kernel=" + measuredKernels_->text();
+  if (stacks_->isChecked()) flags << "--stacks";
+  if (wholeGraphs_->isChecked()) flags << "--graphs=whole";
+  return flags;
+}
+
 void RecordDialog::start() {
   const QDir folder(folder_->text().trimmed().replace(QRegularExpression("^~(?=/|$)"), QDir::homePath()));
   if (command_->text().trimmed().isEmpty()) return showError("Give the command that runs your program.");
@@ -147,7 +195,8 @@ void RecordDialog::start() {
   process_.setWorkingDirectory(folder.path());
   process_.setProcessEnvironment(variables);
   process_.start(fromPath(programFolder() / "warpline"),
-                 {"record", "-o", QString(trace_).replace("%", "%%"), "--", "/bin/sh", "-c", command_->text()});
+                 QStringList{"record", "-o", QString(trace_).replace("%", "%%")} + takeOptions() +
+                     QStringList{"--", "/bin/sh", "-c", command_->text()});
 }
 
 void RecordDialog::showOutput() {

@@ -6,6 +6,8 @@
 
 #include "app/gui/preferences.h"
 
+class QCheckBox;
+class QComboBox;
 class QLabel;
 class QLineEdit;
 class QPlainTextEdit;
@@ -29,6 +31,9 @@ class RecordDialog final : public QDialog {
   void recorded(const QString& trace);
 
  private:
+  QWidget* makeOptions();
+  /// The chosen flags of `record`. The choices are kept for the next time.
+  QStringList takeOptions();
   void start();
   void showOutput();
   void finish(int status);
@@ -41,6 +46,10 @@ class RecordDialog final : public QDialog {
   QLineEdit* folder_;
   QPlainTextEdit* environment_;
   QLineEdit* output_;
+  QComboBox* counters_;
+  QLineEdit* measuredKernels_;
+  QCheckBox* stacks_;
+  QCheckBox* wholeGraphs_;
   QPlainTextEdit* log_;
   QLabel* note_;
   QPushButton* record_;

@@ -3,6 +3,7 @@
 #include "app/gui/main_window.h"
 #include "timeline/base/text.h"
 #include "views/common/qt_text.h"
+#include "views/panel/event_panel.h"
 #include "views/session/navigation.h"
 #include "views/what_if/what_if_menu.h"
 
@@ -50,6 +51,7 @@ void showTimelineMenu(MainWindow& window, QPoint position, bool isOnEvent) {
     const EventRef event = session.selection()->event;
     if (!partnersOf(session.traces()[event.trace], event.event, 1).empty()) actions.fill(*menu, "partner");
     if (!chainOf(session, event).empty()) actions.fill(*menu, "enclosing");
+    if (!window.panel().source().isHidden()) actions.fill(*menu, "source");
     actions.fill(*menu, "slowest-launch highlight color-kernel color-reset - copy-name copy-ncu", true);
   }
   actions.fill(*menu,

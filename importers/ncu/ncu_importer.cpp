@@ -5,7 +5,6 @@
 #include <map>
 
 #include "importers/common/cuda_names.h"
-#include "importers/common/ncu_format.h"
 #include "importers/common/text_source.h"
 #include "importers/importer.h"
 #include "importers/ncu/ncu_pages.h"
@@ -14,6 +13,7 @@
 #include "timeline/base/text.h"
 #include "timeline/names/kernel_name.h"
 #include "timeline/names/metric_names.h"
+#include "timeline/store/ncu_format.h"
 #include "timeline/store/packed_attributes.h"
 
 namespace warpline {

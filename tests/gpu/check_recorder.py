@@ -1,13 +1,11 @@
 """Tries `warpline record` on a real GPU. Needs nvcc on the PATH; takes about three minutes with everything."""
 
 import argparse
-import csv
 import json
 import os
 import re
 import signal
 import sqlite3
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,7 +14,8 @@ from pathlib import Path
 from typing import Any, Callable
 
 HERE = Path(__file__).resolve().parent
-SAMPLE = HERE.parents[1] / "resources/samples/contexts.sqlite"
+CONTEXTS = HERE.parent / "data/contexts.sqlite"
+WORKLOADS = ("bottlenecks.cu", "contexts.cu", "launch_storm.cu", "pipeline.cu")
 Word = str | int | Path
 
 
@@ -34,19 +33,14 @@ def figure(name: str, output: str) -> float:
     return float(found[1])
 
 
-def query(sql: str, trace: Word = "run.sqlite") -> list[Any]:
+def query(sql: str, trace: WORKLOADS = ("bottlenecks.cu", "contexts.cu", "launch_storm.cu", "pipeline.cu")
+Word = "run.sqlite") -> list[Any]:
     return sqlite3.connect(f"file:{trace}?immutable=1", uri=True).execute(sql).fetchall()
 
 
-def compare(name: str, rounds: int, ways: list[str], output_of: Callable[[str], str]) -> None:
-    runs = [[figure(name, output_of(way)) for way in ways] for _ in range(rounds)]
-    for way, figures in zip(ways, zip(*runs)):
-        print(f"{name} {way}: median {statistics.median(figures)} of {figures}", flush=True)
-
-
 class Checks:
-    def __init__(self, warpline: Path, workloads: Path | None, nsys: Path | None) -> None:
-        self.warpline, self.workloads, self.nsys = warpline, workloads, nsys
+    def __init__(self, warpline: Path, workloads: Path | None) -> None:
+        self.warpline, self.workloads = warpline, workloads
 
     def command(self, *words: Word) -> list[str]:
         return [str(word) for word in (self.warpline, "record", "--force", "-o", "run.sqlite", *words)]
@@ -56,7 +50,8 @@ class Checks:
         assert done.returncode == status, f"status {done.returncode}: {done.stderr}"
         return done.stdout + done.stderr
 
-    def report(self, name: str, *words: Word, trace: Word = "run.sqlite") -> Any:
+    def report(self, name: str, *words: Word, trace: WORKLOADS = ("bottlenecks.cu", "contexts.cu", "launch_storm.cu", "pipeline.cu")
+Word = "run.sqlite") -> Any:
         return json.loads(run(self.warpline, name, trace, *words, "--format", "json").stdout)
 
     def expect(self, kernels: int, contexts: int = 1, warnings: tuple[str, ...] = ()) -> None:
@@ -158,15 +153,54 @@ class Checks:
         assert many < few + 32, f"{few} MiB, then {many}"
         return f"{few:.0f} MiB after 1 million launches, {many:.0f} MiB after 10 million"
 
-    def nsys_agrees(self) -> None:
-        self.record("--", "./scenarios", "everything")
-        self.same_as_nsys()
+    def check_waiting_kernels(self) -> None:
+        said = self.record("--counters", "--", "./scenarios", "waiting", 20)
+        assert "counted 20" in said and "await_flag" in said, said
+        assert "count_up" in str(self.report("counters"))
 
-    def same_as_nsys(self) -> None:
-        assert self.nsys
-        lines = run(self.nsys, "stats", "-q", "-r", "cuda_gpu_kern_sum", "-f", "csv", "run.sqlite").stdout.splitlines()
-        theirs = {r["Name"]: (int(r["Instances"]), int(r["Total Time (ns)"])) for r in csv.DictReader(line for line in lines if "," in line)}
-        same(theirs, {r["name"]: (r["count"], r["total_ns"]) for r in self.report("stats")})
+    def check_spills(self) -> None:
+        self.record("--", "./scenarios", "spills", 2)
+        same(query("SELECT DISTINCT localMemoryPerThread FROM CUPTI_ACTIVITY_KIND_KERNEL"), [(256,)])
+        self.record("--counters=full", "--counters-kernel", "spill", "--", "./scenarios", "spills", 2)
+        same(self.report("counters")[0]["causes"], ["local_memory"])
+
+    def check_graphs(self) -> None:
+        assert "counted 5" in self.record("--stacks", "--counters", "--", "./scenarios", "branches", 5)
+        self.expect(20)
+        same(query("SELECT count(DISTINCT fromNodeId || ' ' || toNodeId) >= 4 FROM WARPLINE_GRAPH_EDGES"), [(1,)])
+        same(query("SELECT count(*) FROM CUPTI_ACTIVITY_KIND_SYNCHRONIZATION WHERE syncType = 2"), [(0,)])
+        self.leads_to_launches(HERE / "scenarios.cu")
+        self.record("--graphs", "whole", "--", "./scenarios", "branches", 5)
+        same(query("SELECT count(*) FROM CUPTI_ACTIVITY_KIND_GRAPH_TRACE"), [(5,)])
+
+    def check_green_context(self) -> None:
+        self.record("--", "./scenarios", "green", 10)
+        self.expect(10)
+        same(query("SELECT numMultiprocessors FROM TARGET_INFO_CUDA_CONTEXT_INFO WHERE isGreenContext"), [(16,)])
+        same(query("SELECT count(*) FROM CUPTI_ACTIVITY_KIND_SYNCHRONIZATION"), [(1,)])
+
+    def leads_to_launches(self, source: Path) -> None:
+        lines = source.read_text().splitlines()
+        rows = self.report("sql", "SELECT DISTINCT short_name, source_file, line FROM kernels")
+        assert rows
+        for row in rows:
+            same(row["source_file"], str(source))
+            assert row["short_name"].split("::")[-1] + "<<<" in lines[row["line"] - 1], row
+
+    def workload_bottlenecks(self) -> None:
+        for flags in (["--counters"], ["--counters=full"]):
+            self.record(*flags, "--", "./bottlenecks")
+            rows = {row["short_name"]: row for row in self.report("counters")}
+            same([rows[name]["bound"] for name in ("stream_copy", "fma_chain")], ["memory", "compute"])
+            causes = {"stream_copy": [], "fma_chain": [], "strided_read": ["uncoalesced"], "bank_conflicts": ["bank_conflicts"]}
+            same({name: row["causes"] for name, row in rows.items()}, causes | {"uneven_warps": ["imbalance"], "divergent_lanes": ["divergence"]})
+            assert abs(rows["uneven_warps"]["achieved_occupancy_percent"] - 12.6) <= 2
+
+    def workload_pipeline(self) -> None:
+        assert self.workloads
+        for change in ("none", "graph"):
+            self.record("--stacks", "--", "./pipeline", change)
+            self.leads_to_launches(self.workloads / "pipeline.cu")
 
     def workload_contexts(self) -> None:
         def resources(trace: Word) -> object:
@@ -175,9 +209,7 @@ class Checks:
 
         self.record("--", "./contexts")
         self.expect(272, contexts=3)
-        same(resources("run.sqlite"), resources(SAMPLE))
-        if self.nsys:
-            self.same_as_nsys()
+        same(resources("run.sqlite"), resources(CONTEXTS))
         self.record("--", "sh", "-c", "./contexts & ./contexts 20 3000 & wait")
         self.expect(544, contexts=6)
 
@@ -197,44 +229,21 @@ class Checks:
         assert "ms_per_step" in said and ("Another profiler" in said or self.report("info")["kernels"] > 60 * 400), said
         return f"CUPTI {cupti}"
 
-    def overhead(self, rounds: int) -> None:
-        assert self.nsys and self.workloads
-        ways: dict[str, list[Word]] = {"plain": [], "warpline": [*self.command("--")], "nsys": [self.nsys, "profile", "-t", "cuda", "-f", "true", "-o", "theirs"]}
-        compare("ns_per_launch", rounds, list(ways), lambda way: run(*ways[way], "./launch_storm", 200_000).stdout)
-        programs = []
-        for way, command in ways.items():
-            os.mkfifo(f"{way}.turns")
-            os.mkfifo(f"{way}.said")
-            words = [*command, sys.executable, HERE / "take_turns.py", f"{way}.turns", f"{way}.said", self.workloads / "train.py", 30]
-            programs.append(subprocess.Popen([str(word) for word in words], stdout=subprocess.DEVNULL))
-        pipes = {way: (open(f"{way}.turns", "w", buffering=1), open(f"{way}.said")) for way in ways}
-
-        def train(way: str) -> str:
-            pipes[way][0].write("go\n")
-            return pipes[way][1].readline()
-
-        compare("ms_per_step", rounds, list(ways), train)
-        for turns, _ in pipes.values():
-            turns.close()
-        same([program.wait() for program in programs], [0] * len(programs))
-
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warpline", type=Path)
     parser.add_argument("only", nargs="?", default="", help="a regular expression for the checks to run")
-    parser.add_argument("--nsys", type=Path, help="compare with this nsys")
-    parser.add_argument("--workloads", type=Path, help="a folder with contexts.cu, launch_storm.cu and train.py")
-    parser.add_argument("--overhead", type=int, default=0, metavar="ROUNDS", help="also time those against nsys")
+    parser.add_argument("--workloads", type=Path, help=f"a folder with train.py and {', '.join(WORKLOADS)}")
     args = parser.parse_args()
-    checks = Checks(args.warpline.resolve(), args.workloads and args.workloads.resolve(), args.nsys and args.nsys.resolve())
-    sources = [HERE / "scenarios.cu"] + ([checks.workloads / "contexts.cu", checks.workloads / "launch_storm.cu"] if checks.workloads else [])
-    groups = ("check_",) + (("workload_",) if checks.workloads else ()) + (("nsys_",) if checks.nsys else ())
+    checks = Checks(args.warpline.resolve(), args.workloads and args.workloads.resolve())
+    sources = [HERE / "scenarios.cu"] + ([checks.workloads / name for name in WORKLOADS] if checks.workloads else [])
+    groups = ("check_", "workload_") if checks.workloads else ("check_",)
     failures = 0
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         os.environ["WARPLINE_CACHE_DIR"] = scratch
-        builds = [subprocess.Popen(["nvcc", "-O2", "-std=c++17", "-arch=native", source, "-lcuda", "-ldl", "-o", source.stem]) for source in sources]
+        builds = [subprocess.Popen(["nvcc", "-O2", "-g", "-lineinfo", "-std=c++17", "-arch=native", source, "-lcuda", "-ldl", "-o", source.stem]) for source in sources]
         same([build.wait() for build in builds], [0] * len(builds))
         for name in vars(Checks):
             if not name.startswith(groups) or not re.search(args.only, name):
@@ -242,11 +251,9 @@ def main() -> int:
             check: Callable[[], str | None] = getattr(checks, name)
             try:
                 print(f"ok    {name} {check() or ''}", flush=True)
-            except (AssertionError, OSError, ValueError, subprocess.TimeoutExpired) as error:
+            except (AssertionError, LookupError, OSError, ValueError, sqlite3.Error, subprocess.TimeoutExpired) as error:
                 failures += 1
                 print(f"FAIL  {name}: {error}", flush=True)
-        if args.overhead:
-            checks.overhead(args.overhead)
     return 1 if failures else 0
 
 

@@ -10,9 +10,7 @@
 
 namespace warpline::test {
 
-Path dataFile(std::string_view name) {
-  return Path(WARPLINE_SOURCE) / (name == "contexts.sqlite" ? "resources/samples" : "tests/data") / name;
-}
+Path dataFile(std::string_view name) { return Path(WARPLINE_SOURCE) / "tests/data" / name; }
 
 Path newPath(std::string_view name) {
   const Path folder = unfinishedName(homeFolder() / "files");

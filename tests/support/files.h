@@ -7,7 +7,7 @@
 
 namespace warpline::test {
 
-/// A file of tests/data, or the bundled sample for "contexts.sqlite".
+/// A file of tests/data.
 [[nodiscard]] Path dataFile(std::string_view name);
 /// A file of the project, by its path from the root.
 [[nodiscard]] Path sourceFile(std::string_view name);

@@ -20,7 +20,9 @@ JudgedKernel judge(const MeasuredKernel& measured, const Trace& trace, const Lau
                                          theoretical / fit->occupancy.blocksPerSm);
     }
   }
-  return {&measured, shape, judgeKernel(measured.counters, shape)};
+  const NameId name = launch.name;
+  const std::string_view tracedName = trace.findKernel(name) == nullptr ? "" : trace.shortName(name);
+  return {&measured, shape, judgeKernel(measured.counters, shape), std::string(tracedName)};
 }
 
 namespace {

@@ -13,13 +13,14 @@ std::optional<ComputeCapability> capabilityOf(const OccupancyInputs& inputs) {
 
 std::optional<OccupancyInputs> occupancyInputsOf(const ReportRequest& request, EventRef event) {
   const Trace& trace = (*request.traces)[event.trace];
-  if (trace.kindOf(event.event) != EventKind::Kernel) return std::nullopt;
+  if (!hasLaunch(trace.kindOf(event.event))) return std::nullopt;
   const Launch& launch = trace.launchOf(trace.event(event.event));
   const std::optional<BlockNeeds> needs = blockNeedsOf(launch);
   if (!needs) return std::nullopt;
+  const KernelRecord* traced = trace.findKernel(launch.name);
   return OccupancyInputs{limitsOf(trace.gpus()[indexOf(launch.gpu)], request.assumedGpu), *needs,
                          gridNeedsOf(trace, launch), trace.traitsOf(launch.name).isLibraryKernel,
-                         percentOf(trace.findKernel(launch.name)->durations.total, trace.facts().totals.kernelTime)};
+                         traced == nullptr ? 0 : percentOf(traced->durations.total, trace.facts().totals.kernelTime)};
 }
 
 void OccupancyModel::load(const OccupancyInputs& recorded) {

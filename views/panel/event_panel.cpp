@@ -91,6 +91,9 @@ EventPanel::EventPanel(Session& session)
       occupancy_(new OccupancyView(model_)),
       otherFacts_(new FactGrid("other-facts")),
       fullName_(makeParagraph({}, Tone::Dim)),
+      verdict_(new VerdictSection(session)),
+      source_(new SourceSection(session)),
+      counters_(new CounterSection),
       modelSection_(new FoldSection("operator", "In the model", "What the framework was doing when it launched this.",
                                     {modelFacts_})),
       occupancySection_(
@@ -132,8 +135,9 @@ EventPanel::EventPanel(Session& session)
   occupancySection_->addToHeading(occupancy_->figure());
   auto* details = new FoldSection("details", "Details", "The event as it was recorded.",
                                   {keyFacts_, chain_, new PathSection(session)});
-  for (QWidget* widget : std::initializer_list<QWidget*>{place_, modelSection_, details, occupancySection_,
-                                                         new DurationSection(session), moreSection_}) {
+  for (QWidget* widget :
+       std::initializer_list<QWidget*>{place_, verdict_, modelSection_, details, source_, counters_, occupancySection_,
+                                       new DurationSection(session), moreSection_}) {
     column->addWidget(widget);
   }
   auto* page = new QWidget;
@@ -180,7 +184,7 @@ void EventPanel::refresh() {
   showModelFacts();
   if (!selection) return;
   const EventRef event = selection->event;
-  const bool isKernel = session_.traces().kindOf(event) == EventKind::Kernel;
+  const bool isKernel = hasLaunch(session_.traces().kindOf(event));
   std::vector<Fact> keyFacts;
   std::vector<Fact> otherFacts;
   // A kernel's occupancy should be in sight without scrolling, so its lesser facts go below that.
@@ -191,6 +195,9 @@ void EventPanel::refresh() {
   showTitle(event);
   showChain(event);
   showOccupancy(event);
+  const std::optional<JudgedKernel> judged = judgedKernelOf(session_.request(), event);
+  verdict_->showKernel(judged);
+  counters_->showKernel(judged);
 }
 
 void EventPanel::showTitle(EventRef event) {
@@ -251,7 +258,7 @@ void EventPanel::showChain(EventRef event) {
 
 void EventPanel::showOccupancy(EventRef event) {
   const Trace& trace = session_.traces()[event.trace];
-  const bool isKernel = trace.kindOf(event.event) == EventKind::Kernel;
+  const bool isKernel = hasLaunch(trace.kindOf(event.event));
   const std::optional<OccupancyInputs> inputs = occupancyInputsOf(session_.request(), event);
   const Gpu gpu = isKernel ? trace.gpus()[indexOf(trace.launchOf(trace.event(event.event)).gpu)] : Gpu();
   const bool isDescribed = limitsOf(gpu, std::nullopt).has_value();

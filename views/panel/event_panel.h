@@ -6,8 +6,10 @@
 
 #include "views/occupancy/occupancy_view.h"
 #include "views/occupancy/occupancy_widgets.h"
+#include "views/panel/counter_sections.h"
 #include "views/panel/fact_grid.h"
 #include "views/panel/fold_section.h"
+#include "views/panel/source_section.h"
 #include "views/session/session.h"
 
 namespace warpline {
@@ -21,6 +23,7 @@ class EventPanel final : public QScrollArea {
 
   /// Behind the button beside the title, for the window to fill.
   [[nodiscard]] QMenu& menu() const { return *menuButton_->menu(); }
+  [[nodiscard]] SourceSection& source() const { return *source_; }
   /// Which sections are folded.
   void saveFolds(QSettings& settings) const;
   void restoreFolds(const QSettings& settings);
@@ -49,6 +52,9 @@ class EventPanel final : public QScrollArea {
   OccupancyView* occupancy_;
   FactGrid* otherFacts_;
   QLabel* fullName_;
+  VerdictSection* verdict_;
+  SourceSection* source_;
+  CounterSection* counters_;
   FoldSection* modelSection_;
   FoldSection* occupancySection_;
   FoldSection* moreSection_;

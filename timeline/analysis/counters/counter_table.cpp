@@ -122,12 +122,15 @@ TablePtr counterTable(const ReportRequest& request, const Job& job) {
 }
 
 Report counterReport() {
-  return {.command = "counters",
-          .summary = "Why each measured kernel is slow, by its hardware counters",
-          .tabulate = counterTable,
-          .tab = ReportTab{.id = "counters", .title = "Counters", .isOffered = [](const TraceSet& traces) {
-                             return !MeasuredKernels::of(traces).all().empty();
-                           }}};
+  return {
+      .command = "counters",
+      .summary = "Why each measured kernel is slow, by its hardware counters",
+      .tabulate = counterTable,
+      .tab = ReportTab{.id = "counters",
+                       .title = "Counters",
+                       .isOffered = [](const TraceSet& traces) { return !MeasuredKernels::of(traces).all().empty(); },
+                       .group = TabGroup::Kernels,
+                       .howToGet = kHowToMeasure}};
 }
 
 }  // namespace warpline

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QLabel>
+
+#include "timeline/analysis/source/event_source.h"
+#include "views/panel/fold_section.h"
+#include "views/session/session.h"
+#include "views/source/source_files.h"
+
+namespace warpline {
+
+/// The line that the selected event comes from, with an excerpt of the source, and its stack with the frames that are
+/// not the user's folded. A click on a frame or on the definition shows that line instead.
+class SourceSection final : public FoldSection {
+  Q_OBJECT
+
+ public:
+  explicit SourceSection(Session& session);
+
+  [[nodiscard]] const SourceFolders& folders() const { return folders_; }
+  void setFolders(SourceFolders folders);
+  /// Sends editorWanted() for the line that is shown, or about to be; or says why not.
+  void openInEditor();
+
+ Q_SIGNALS:
+  void editorWanted(const QString& file, int line);
+  void foldersChanged();
+
+ private:
+  void followSelection();
+  void follow(const QString& link);
+  void showPlace(const SourcePlace* place);
+  void showStack();
+  void showExcerpt();
+  void askForFile();
+
+  Session& session_;
+  QLabel* open_;
+  QLabel* places_;
+  QLabel* code_;
+  QLabel* fileNote_;
+  QLabel* stack_;
+  QLabel* note_;
+  SourceFolders folders_;
+  EventSource source_;
+  /// Into `source_`, or null.
+  const SourcePlace* shown_ = nullptr;
+  Excerpt excerpt_;
+  bool showsAllFrames_ = false;
+  bool isEditorWanted_ = false;
+  LatestTask task_;
+};
+
+}  // namespace warpline

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <QDateTime>
+#include <QSettings>
+#include <QStringList>
+
+#include <vector>
+
+namespace warpline {
+
+/// Finds on this machine the files that a trace names. It only ever looks at ordinary files, and at no network path
+/// that the user has not chosen.
+class SourceFolders {
+ public:
+  /// Learns from one file where all those are that lay near it.
+  void remap(const QString& recorded, const QString& local);
+  void forget() { moves_.clear(); }
+  [[nodiscard]] bool isEmpty() const { return moves_.empty(); }
+  /// An absolute path, or empty. It tries the remapped folders, newest first, then the path itself, and then the folder
+  /// of the trace.
+  [[nodiscard]] QString find(const QString& recorded, const QString& trace) const;
+
+  void save(QSettings& settings) const;
+  void restore(const QSettings& settings);
+
+ private:
+  /// Starts of paths, each empty or with a slash at its end.
+  struct Move {
+    QString from;
+    QString to;
+  };
+  std::vector<Move> moves_;
+};
+
+/// The lines around one line of a file.
+struct Excerpt {
+  /// Empty if the file was not found.
+  QString path;
+  QDateTime modified;
+  int firstLine = 0;
+  /// Without the indentation that all share. Empty if the file does not have the line.
+  QStringList lines;
+};
+
+[[nodiscard]] Excerpt readExcerpt(const QString& path, int line);
+
+}  // namespace warpline
