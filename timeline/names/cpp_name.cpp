@@ -115,7 +115,7 @@ class Parser {
         continues = true;
       } else if (take("::")) {
         continues = true;
-      } else if (take(" ") || take("*") || take("&") || take("...")) {
+      } else if (take(" ") || take("*") || take("&") || take("!") || take("...")) {
         continue;
       } else if (rest_.starts_with("{lambda") || rest_.starts_with("[lambda")) {
         addPart(name, parseLambda(), std::exchange(continues, false));

@@ -57,8 +57,9 @@ Finding withLine(Candidate one, const ReportRequest& request, const Job& job) {
 /// Puts what a replay saves in place of a sum of gaps.
 class Pricing {
  public:
-  Pricing(const ReportRequest& request, const Job& job)
-      : request_(request),
+  Pricing(const ReportRequest& request, Duration kernelSpan, const Job& job)
+      : kernelSpan_(kernelSpan),
+        request_(request),
         traces_(*request.traces),
         job_(job),
         graph_(dependencyGraphOf(request, GraphSize::Quick, job)),
@@ -85,8 +86,10 @@ class Pricing {
       if (graph_->window.scaledUp(gain.time) >= finding.cost) return true;
     }
     finding.cost = graph_->window.scaledUp(gain.time);
-    finding.costPercent =
-        percentOf(finding.cost, graph_->window.isSample() ? graph_->window.whole.length() : graph_->span().length());
+    Duration whole = graph_->window.isSample() ? graph_->window.whole.length() : graph_->span().length();
+    // The replay then covers only a part of the scope.
+    if (graph_->window.counters == GraphWindow::Counters::LeftOut) whole = std::max(whole, kernelSpan_);
+    finding.costPercent = percentOf(finding.cost, whole);
     return finding.costPercent >= kLeastReplayedPercent;
   }
 
@@ -99,6 +102,7 @@ class Pricing {
     return time;
   }
 
+  Duration kernelSpan_;
   const ReportRequest& request_;
   const TraceSet& traces_;
   const Job& job_;
@@ -114,7 +118,7 @@ std::vector<Finding> findingsOf(const ReportRequest& request, const Job& job) {
   const std::vector<GpuProfile>& profiles = *gpus;
   const RankBalance ranks = rankBalanceOf(request, job);
   const Duration span = kernelSpanOf(traces, profiles);
-  const Pricing pricing(request, job);
+  const Pricing pricing(request, span, job);
   const Time warm = warmUpEnd(request, job).value_or(kAllTime.start);
 
   std::vector<Finding> findings;
