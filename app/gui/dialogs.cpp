@@ -83,7 +83,7 @@ QFileDialog* makeTraceChooser(MainWindow& window) {
   auto* dialog =
       new QFileDialog(&window, "Open a trace", recent.isEmpty() ? QString() : QFileInfo(recent.front()).path(),
                       toQt("Traces (*" + joined(traceEndings(), " *") +
-                           " *.db *.gz *.zst *.xz *.bz2 *.zip *.tar *.tgz);;All files (*)"));
+                           " *.csv *.db *.gz *.zst *.xz *.bz2 *.zip *.tar *.tgz);;All files (*)"));
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::ExistingFiles);
   return dialog;

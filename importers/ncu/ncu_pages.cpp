@@ -58,8 +58,7 @@ class PageReader {
     if (std::ranges::count(lower, kKernelTitle) > 0) return beginPage(std::move(lower));
     const bool isDetails = positionOf("metric name") < keys_.size();
     if (field(record, kKernelTitle).empty()) {
-      // Lines of the program's output have few commas.
-      if (!isDetails && units_.empty() && record.fields.size() > positionOf(kKernelTitle)) units_ = record.fields;
+      if (!isDetails && units_.empty() && hasUnits(record)) units_ = record.fields;
     } else if (isDetails) {
       addDetail(record);
     } else {
@@ -85,6 +84,14 @@ class PageReader {
     return at < std::min(record.fields.size(), keys_.size()) ? record.fields[at] : "";
   }
 
+  [[nodiscard]] bool hasUnits(const CsvRecord& record) const {
+    // A line of the program's output is one field.
+    for (std::size_t i = 1; i < std::min(keys_.size(), record.fields.size()); ++i) {
+      if (contains(keys_[i], "__") && !record.fields[i].empty()) return true;
+    }
+    return false;
+  }
+
   [[nodiscard]] NcuLaunch launchOf(const CsvRecord& record) const {
     NcuLaunch launch;
     for (const std::string_view title : kDescribingTitles) launch.columns.emplace(title, field(record, title));
@@ -94,9 +101,11 @@ class PageReader {
   void addDetail(const CsvRecord& record) {
     const std::string label = field(record, "metric name");
     if (label.empty()) return;
-    NcuLaunch launch = launchOf(record);
-    const auto [position, isNew] = positions_.try_emplace(launch.columns, launches_.size());
-    if (isNew) launches_.push_back(std::move(launch));
+    const auto [position, isNew] =
+        positions_.try_emplace({field(record, "id"), field(record, "process id"), field(record, kKernelTitle),
+                                field(record, "grid size"), field(record, "block size")},
+                               launches_.size());
+    if (isNew) launches_.push_back(launchOf(record));
     const std::string unit = field(record, "metric unit");
     // A summary for each kernel has an average in place of a value.
     launches_[position->second].values.push_back(
@@ -115,7 +124,7 @@ class PageReader {
   /// The titles in lower case.
   std::vector<std::string> keys_;
   std::vector<std::string> units_;
-  std::map<decltype(NcuLaunch::columns), std::size_t> positions_;
+  std::map<std::array<std::string, 5>, std::size_t> positions_;
   std::vector<NcuLaunch> launches_;
 };
 

@@ -33,8 +33,7 @@ def figure(name: str, output: str) -> float:
     return float(found[1])
 
 
-def query(sql: str, trace: WORKLOADS = ("bottlenecks.cu", "contexts.cu", "launch_storm.cu", "pipeline.cu")
-Word = "run.sqlite") -> list[Any]:
+def query(sql: str, trace: Word = "run.sqlite") -> list[Any]:
     return sqlite3.connect(f"file:{trace}?immutable=1", uri=True).execute(sql).fetchall()
 
 
@@ -50,8 +49,7 @@ class Checks:
         assert done.returncode == status, f"status {done.returncode}: {done.stderr}"
         return done.stdout + done.stderr
 
-    def report(self, name: str, *words: Word, trace: WORKLOADS = ("bottlenecks.cu", "contexts.cu", "launch_storm.cu", "pipeline.cu")
-Word = "run.sqlite") -> Any:
+    def report(self, name: str, *words: Word, trace: Word = "run.sqlite") -> Any:
         return json.loads(run(self.warpline, name, trace, *words, "--format", "json").stdout)
 
     def expect(self, kernels: int, contexts: int = 1, warnings: tuple[str, ...] = ()) -> None:

@@ -18,7 +18,7 @@ HERE = Path(__file__).resolve().parent
 
 def ways_of(warpline: Path, has_graphs: bool, more: list[str]) -> dict[str, list[str]]:
     bare = ["env", f"CUDA_INJECTION64_PATH={Path.cwd()}/bare_cupti.so"]
-    ways = {"unrecorded": [], "unrecorded again": [], "bare CUPTI": bare}
+    ways: dict[str, list[str]] = {"unrecorded": [], "unrecorded again": [], "bare CUPTI": bare}
     if has_graphs:
         ways["bare CUPTI, whole graphs"] = [*bare, "WHOLE_GRAPHS=1"]
     for number, flags in enumerate(["", "--stacks", *["--graphs whole"] * has_graphs, *more]):

@@ -60,7 +60,7 @@ std::optional<Throughput> memoryOf(const Metrics& m, const KernelCounters& c) {
                     {m[kL2], kCache},
                     {m[kL1Misses], "the bandwidth between L1 and L2"},
                     {c.l1Percent, kNearest}},
-                   m[kMemory], "the memory system's peak", m[kL1Wavefronts] && m[kL2Sectors]);
+                   m[kMemory], "the memory system's peak", c.dramPercent && m[kL1Wavefronts] && m[kL2Sectors]);
 }
 
 /// `operation` is "ld" or "st".
@@ -74,6 +74,12 @@ std::optional<SectorUse> sectorUseOf(const Metrics& m, const std::string& operat
   // Where only the share was measured, loads and stores weigh the same.
   return SectorUse{*used, *used > 0 ? sectors.value_or(1) : 0,
                    ratioOf(sectors, either(instructions, m["l1tex__t_requests_pipe_lsu" + suffix + ".sum"]))};
+}
+
+/// On Turing the share itself takes two passes, so it is worked out from the bytes.
+Figure dramPercentOf(const Metrics& m) {
+  const Figure most = productOf(productOf(m[kPeakBytesPerCycle], m[kDramClock]), ratioOf(m[kDuration], 1e9));
+  return either(either(m[kDram], m[kPlainDram]), ratioOf(m[kDramBytes], most, 100));
 }
 
 Figure localPercentOf(const Metrics& m) {
@@ -153,7 +159,7 @@ KernelCounters countersOf(const Metrics& metrics) {
       .activeSmPercent = m[kActiveSms],
       .compute = computeOf(m),
       .issuePercent = m[kIssueSlots],
-      .dramPercent = either(m[kDram], m[kPlainDram]),
+      .dramPercent = dramPercentOf(m),
       // Nsight Compute's figure for the L1 leaves idle SMs out.
       .l1Percent = either(m[kL1Wavefronts], m[kL1] && m[kMemory] ? std::min(m[kL1], m[kMemory]) : std::nullopt),
       .loads = sectorUseOf(m, "ld", m[kLoadedBytesUsed], m[kLoadedBytes], m[kLoads]),

@@ -24,7 +24,7 @@ std::string_view whyNoKernels(const Trace& draft) {
   for (const EventKind kind : draft.nameKinds()) {
     if (kind == EventKind::Graph)
       return "Its graphs were recorded whole; leave out --graphs whole, or give nsys --cuda-graph-trace=node.";
-    if (kind == EventKind::MeasuredLaunch) return "All its launches were measured with counters.";
+    if (kind == EventKind::MeasuredLaunch) return "It has only the counters of kernels: see warpline counters.";
     hasCalls = hasCalls || kind == EventKind::Call;
   }
   if (hasCalls) {

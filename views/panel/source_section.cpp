@@ -75,9 +75,8 @@ SourceSection::SourceSection(Session& session)
   for (QLabel* label : {open_, places_, fileNote_, stack_})
     connect(label, &QLabel::linkActivated, this, &SourceSection::follow, Qt::QueuedConnection);
   connect(&session, &Session::selectionChanged, this, &SourceSection::followSelection);
-  connect(&session, &Session::colorsChanged, this, [this] {
-    if (task_.job() == nullptr) showPlace(shown_);
-  });
+  connect(&session, &Session::tracesChanged, this, &SourceSection::followSelection);
+  connect(&session, &Session::colorsChanged, this, &SourceSection::followSelection);
 }
 
 void SourceSection::setFolders(SourceFolders folders) {
@@ -142,7 +141,8 @@ void SourceSection::showStack() {
   };
   const auto frameMarkup = [&](std::size_t i) {
     const SourcePlace& frame = source_.frames[i];
-    return markupOf(frame, QString("frame %1").arg(i)) + " " + shortened(frame.function).toHtmlEscaped();
+    return markupOf(frame, QString("frame %1").arg(i)) + (frame.function.empty() ? "" : " · ") +
+           shortened(frame.function).toHtmlEscaped();
   };
   QStringList places;
   if (source_.chosen) places << toQt(source_.relation) + " " + frameMarkup(*source_.chosen);

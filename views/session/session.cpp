@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "timeline/analysis/steps/steps.h"
+#include "timeline/counters/measured_kernels.h"
 #include "timeline/query/range_ownership.h"
 #include "views/session/opening_view.h"
 
@@ -21,6 +22,15 @@ void prepareIndex(const Trace& trace, const Job& job) {
       static_cast<void>(cells.slice(first, std::min(kRun, cells.size() - first)));
     }
   }
+}
+
+std::optional<Selection> longestMeasuredLaunch(const TraceSet& traces) {
+  std::optional<Selection> longest;
+  for (const MeasuredKernel& kernel : MeasuredKernels::of(traces).all()) {
+    if (kernel.example && (!longest || traces.spanOf(*kernel.example).length() > longest->span.length()))
+      longest = {*kernel.example, traces.spanOf(*kernel.example)};
+  }
+  return longest;
 }
 
 }  // namespace
@@ -145,6 +155,8 @@ void Session::selectHeaviestKernel(bool opensItsContext) {
       selection_ = {{id, kernel.medianEvent}, traces().spanOf({id, kernel.medianEvent})};
     }
   }
+  // A file of counters has only measured launches.
+  if (!selection_) selection_ = longestMeasuredLaunch(traces());
   if (!selection_) return;
   const Trace& trace = traces()[selection_->event.trace];
   const RowRef context{selection_->event.trace, trace.ancestor(trace.rowOf(selection_->event.event), RowKind::Context)};

@@ -112,6 +112,8 @@ TablesPanel::TablesPanel(Session& session)
           showScope();
         });
     showGroupBy();
+    if (session_.selection() && session_.traces().kindOf(session_.selection()->event) == EventKind::MeasuredLaunch)
+      showTab(kCountersTab);
   });
   connect(&session, &Session::requestChanged, this, &TablesPanel::showScope);
   connect(&session, &Session::colorsChanged, this, &TablesPanel::showScope);

@@ -90,7 +90,7 @@ std::vector<TabInfo> listTabs() {
   }
   // These lead their group, and the others keep the order of the reports.
   constexpr auto kLeading = std::to_array<std::string_view>(
-      {kSummaryTab, "ranks", kPathTab, "idle", "steps", kKernelsTab, "counters", "lines"});
+      {kSummaryTab, "ranks", kPathTab, "idle", "steps", kKernelsTab, kCountersTab, "lines"});
   std::ranges::stable_sort(tabs, {}, [&](const TabInfo& tab) {
     return std::pair(tab.group, std::ranges::find(kLeading, tab.id) - kLeading.begin());
   });

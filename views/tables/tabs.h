@@ -15,6 +15,7 @@ inline constexpr std::string_view kSummaryTab = "summary";
 inline constexpr std::string_view kPathTab = "path";
 inline constexpr std::string_view kCompareTab = "compare";
 inline constexpr std::string_view kKernelsTab = "kernels";
+inline constexpr std::string_view kCountersTab = "counters";
 inline constexpr std::string_view kWhatIfTab = "what-if";
 inline constexpr std::string_view kDiagnosticsTab = "diagnostics";
 

@@ -148,9 +148,14 @@ const MetricList* MetricLists::at(std::size_t position) {
         most = tried - 1;
       }
     }
-    if (fits > 0) lists_.emplace_back(cupti_, chip_, std::span(names).first(fits));
-    // One that takes two passes on its own is left out.
-    waiting_.emplace_back(names.begin() + static_cast<std::ptrdiff_t>(std::max<std::size_t>(fits, 1)), names.end());
+    // One that takes two passes on its own is left out, and does not end the list.
+    if (fits < names.size() && MetricList(cupti_, chip_, std::span(names).subspan(fits, 1)).passes() > 1) {
+      names.erase(names.begin() + static_cast<std::ptrdiff_t>(fits));
+      waiting_.push_front(std::move(names));
+      continue;
+    }
+    lists_.emplace_back(cupti_, chip_, std::span(names).first(fits));
+    waiting_.emplace_back(names.begin() + static_cast<std::ptrdiff_t>(fits), names.end());
   }
   return position < lists_.size() ? &lists_[position] : nullptr;
 }

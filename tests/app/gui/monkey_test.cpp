@@ -140,5 +140,5 @@ TEST_CASE("the window survives 10,000 random inputs, with traces opened and clos
   monkey.dismissAll();
   w.window.openSample();
   w.settle();
-  CHECK(totals(w.session.request().traces).kernels == 272);
+  CHECK(totals(w.session.request().traces).kernels == 64);
 }

@@ -1,5 +1,7 @@
 #include "app/gui/record_dialog.h"
 
+#include <QCheckBox>
+#include <QComboBox>
 #include <QPlainTextEdit>
 #include <QSignalSpy>
 
@@ -16,14 +18,18 @@ TEST_CASE("File › Record shows the output as it comes, and after Stop opens th
   w.press("Ctrl+R");
   w.press("Return");
   CHECK_THAT(w.label("note"), mentions("Give the command"));
-  w.type("cp real \"$WARPLINE_SPOOL/1.events\"; echo $GREETING; sleep 600");
+  w.type("cp real \"$WARPLINE_SPOOL/1.events\"; tr '\\0' ' ' </proc/$PPID/cmdline; echo $GREETING; sleep 600");
   w.find<QLineEdit>("folder").setText(QString::fromStdString(folder));
   w.find<QPlainTextEdit>("environment").setPlainText("GREETING=a=b");
+  w.find<QComboBox>("counters").setCurrentIndex(2);
+  w.find<QLineEdit>("counters-kernel").setText("gemm|conv");
+  w.find<QCheckBox>("stacks").setChecked(true);
   auto& log = w.find<QPlainTextEdit>("log");
   QSignalSpy output(&log, &QPlainTextEdit::textChanged);
   w.press("Return");
   while (!log.toPlainText().contains("a=b")) REQUIRE(output.wait(60'000));
 
+  CHECK_THAT(log.toPlainText().toStdString(), mentions("--counters=full --counters-kernel=gemm|conv --stacks --"));
   QSignalSpy recorded(&w.find<RecordDialog>(), &RecordDialog::recorded);
   w.click({5, 5}, Qt::LeftButton, &w.find<QPushButton>("stop"));
   REQUIRE((recorded.count() == 1 || recorded.wait(60'000)));

@@ -3,6 +3,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/scene.h"
 #include "timeline/analysis/findings/rules.h"
+#include "timeline/counters/kernel_verdict.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -124,10 +125,11 @@ std::vector<Case> cases() {
 
 TEST_CASE("each rule fires with its cost and evidence, and keeps quiet just short of that") {
   const std::vector<Case> all = cases();
-  // The rules about models need operators, and are tested with those.
+  // The rules about models and counters need operators and metrics, and are tested with those.
   const std::vector<Rule> ofModels = modelRules();
   for (const Rule& rule : findingRules()) {
     if (std::ranges::count(ofModels, rule.code, &Rule::code) > 0) continue;
+    if (rule.code != "small_grid" && std::ranges::count(kSlowCauses, rule.code, &SlowCauseInfo::key) > 0) continue;
     INFO(rule.code);
     const auto test = std::ranges::find(all, rule.code, &Case::code);
     REQUIRE(test != all.end());

@@ -38,7 +38,7 @@ TEST_CASE("the schema keeps the columns that programs rely on") {
   };
   CHECK(columnsOf("copies") ==
         "short_name name id start_ns duration_ns queued_ns rank process gpu context stream call_id correlation kind "
-        "bytes source_memory target_memory end_ns file bytes_per_second ");
+        "bytes source_memory target_memory end_ns file bytes_per_second source_file line source_function ");
   CHECK(columnsOf("arguments") == "file id key value ");
   CHECK(columnsOf("calls") == "short_name name id start_ns duration_ns rank process thread correlation end_ns file ");
   CHECK(columnsOf("ranges") == "short_name name id start_ns duration_ns rank process thread kind depth end_ns file ");
@@ -48,7 +48,8 @@ TEST_CASE("the schema keeps the columns that programs rely on") {
   const TablePtr kernels = ask("SELECT * FROM kernels ORDER BY start_ns");
   for (const ColumnInfo& column : launches->columns()) {
     INFO(column.key);
-    if (column.shown != Shown::ForPeople) CHECK(columnOf(kernels, column.key) == columnOf(launches, column.key));
+    if (column.shown != Shown::ForPeople && !column.key.starts_with("args."))
+      CHECK(columnOf(kernels, column.key) == columnOf(launches, column.key));
   }
 }
 

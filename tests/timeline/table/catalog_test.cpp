@@ -85,16 +85,17 @@ TEST_CASE("the panel and the tooltip say what the catalog has of an event") {
     return text;
   };
   CHECK(panel("work") ==
-        "Duration: 2.000 000 ms\nQueued for: 1.00 µs\nGrid: 64\nBlock: 256\nRegisters per thread: 32\nShared memory: "
+        "Duration: 2.000 000 ms\nQueued for: 1.00 µs\nGrid: 64\nBlock: 256\nRegisters per thread: 32, and 48 B of "
+        "local memory\nShared memory: "
         "2,048 B static + 1,024 B dynamic\n"
-        "Local memory per thread: 48 B\nStart: 0.000 010 000 s\nEnd: 0.002 010 000 s\nGPU: 0\nContext: 1\nStream: "
+        "Start: 0.000 010 000 s\nEnd: 0.002 010 000 s\nGPU: 0\nContext: 1\nStream: "
         "7\nCorrelation id: 1\nLaunched by: cudaLaunchKernel ->\n");
   CHECK_THAT(panel("cudaLaunchKernel"), mentions("Process: 1\nThread: 1\nCorrelation id: 1\nOn the GPU: work ->\n"));
   CHECK_THAT(panel("Memcpy HtoD"),
              mentions("Size: 4,096 B\nBandwidth: 2.05 GB/s\nFrom: pageable memory\nTo: device memory\n"));
   CHECK_THAT(panel("Stream wait event"), mentions("Stream: 7\nWaits for event: 1\nWaits for stream: 9\n"));
   CHECK(tooltipOf(request, eventNamed(request.traces, "work")) ==
-        "grid 64, block 256, 32 registers, 100% theoretical occupancy");
+        "grid 64, block 256, 32 registers, 48 B of local memory, 100% theoretical occupancy");
   CHECK(tooltipOf(request, eventNamed(request.traces, "Memcpy HtoD")) == "2.05 GB/s");
 }
 
@@ -104,7 +105,7 @@ TEST_CASE("the panel lists arguments in the file's order, and a stack frame by f
   Texts lines;
   for (const Fact& fact : factsOf(request, eventNamed(request.traces, "m")))
     lines.push_back(fact.label + "=" + fact.value);
-  CHECK_THAT(joined(lines, " "), mentions("z=1234567 Call stack=f =g a=null"));
+  CHECK_THAT(joined(lines, " "), mentions("z=1234567 a=null"));
 }
 
 TEST_CASE("grouping by a field that differs for every launch keeps all the time, and a sample stands for it") {

@@ -13,6 +13,7 @@
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/counters/measured_kernels.h"
 #include "timeline/query/range_families.h"
 #include "timeline/query/range_ownership.h"
 
@@ -119,6 +120,10 @@ class Judge {
   }
 
   RunVerdict judge() {
+    if (graph_.gaps.workTime.ns == 0 && sample_.scope.isWhole() && !MeasuredKernels::of(*sample_.traces).all().empty())
+      return {Bound::Unknown,
+              "The file has the counters of kernels, but not the times of a run. The table of counters has a verdict "
+              "on each kernel."};
     if (graph_.gaps.workTime.ns == 0) return {Bound::Unknown, "Nothing ran on a GPU in the scope."};
     if (graph_.window.counters == GraphWindow::Counters::Throughout)
       return {Bound::Unknown, "The trace cannot tell what limits this run. " + whyUnreliable(graph_)};

@@ -1,0 +1,137 @@
+#include <set>
+
+#include "app/recorder/injected/clock.h"
+#include "app/recorder/injected/cubin.h"
+#include "app/recorder/injected/measuring_policy.h"
+#include "app/recorder/injected/metric_lists.h"
+#include "app/recorder/injected/stream_captures.h"
+#include "tests/support/catch.h"
+#include "tests/support/files.h"
+#include "timeline/names/metric_names.h"
+
+using namespace warpline;
+using namespace warpline::injected;
+
+namespace {
+
+/// Plays launches to a policy as the measurer does, with kernels that end at once and lists that cost 25 ms each.
+class Launches {
+ public:
+  explicit Launches(const std::string& wanted = {}, std::int64_t budget = 4'000'000'000)
+      : policy({.counters = {budget, spool::CounterMode::Overview}, .measuredKernels = wanted}) {
+    policy.noteListCount(3);
+  }
+
+  /// For each: '.' if it is only traced, 't' for a trial, or the number of its list.
+  std::string play(std::initializer_list<const char*> names, int rounds) {
+    std::string result;
+    for (int round = 0; round < rounds; ++round) {
+      for (const char* name : names) result += launch(*names_.insert(name).first);
+    }
+    return result;
+  }
+
+  MeasuringPolicy policy;
+
+ private:
+  char launch(const std::string& name) {
+    const auto [configuration, list] = policy.choose({nullptr, &name}, name);
+    if (configuration == nullptr) return '.';
+    policy.noteDuration(*configuration, 1000);
+    if (std::exchange(configuration->stage, MeasuringPolicy::Stage::Measuring) == MeasuringPolicy::Stage::Untried)
+      return 't';
+    configuration->lists.set(list);
+    policy.spend(std::chrono::milliseconds(25));
+    return static_cast<char>('0' + list);
+  }
+
+  std::set<std::string> names_;
+};
+
+}  // namespace
+
+TEST_CASE("every chip has one-pass lists, whose first two suffice for a verdict, and a full list") {
+  const std::string chip = GENERATE("TU104", "GA100", "GA102", "AD102", "GH100", "GB100", "GB202");
+  INFO(chip);
+  const CuptiLibrary cupti;
+  MetricLists overview(cupti, chip, spool::CounterMode::Overview);
+  std::map<std::string, std::size_t> listOf;
+  for (std::size_t i = 0; overview.at(i) != nullptr; ++i) {
+    CHECK(overview.at(i)->passes() <= 1);
+    for (const std::string& name : overview.at(i)->names()) listOf.emplace(name, i);
+  }
+  using namespace metric;
+  for (const char* name : {kDuration, kAchievedOccupancy, kIssueSlots, kDramBytes, kPeakBytesPerCycle, kDramClock,
+                           kL2Sectors, kL1Wavefronts, kLoadedBytesUsed, kThreadInstructions}) {
+    INFO(name);
+    CHECK(listOf.at(name) < 2);
+  }
+  for (const char* name : {kTensorCores, kBankConflicts, kWarpLatency}) CHECK(listOf.contains(name));
+  CHECK(listOf.contains(stalledBy("gmma")) == (chip == "GH100"));
+  MetricLists full(cupti, chip, spool::CounterMode::Full);
+  CHECK(std::ranges::count(full.at(0)->names(), std::string(kCompute)) == 1);
+  CHECK(full.at(1) == nullptr);
+}
+
+TEST_CASE("each obstacle to counters is named with its remedy") {
+  const CuptiLibrary cupti;
+  CHECK_THROWS_WITH(requireCounters(cupti, CUPTI_ERROR_INSUFFICIENT_PRIVILEGES),
+                    mentions("NVreg_RestrictProfilingToAdminUsers"));
+  CHECK_THROWS_WITH(requireCounters(cupti, CUPTI_ERROR_HARDWARE_BUSY), mentions("dcgmi profile --pause"));
+  CHECK_THROWS_WITH(requireCounters(cupti, CUPTI_ERROR_MIG_DEVICE_NOT_SUPPORTED), mentions("MIG"));
+}
+
+TEST_CASE("all kernels get one list before any gets the next, after a trial, and none that communicates is measured") {
+  CHECK(Launches().play({"a", "b"}, 5) == "tt001122..");
+  Launches ranks;
+  CHECK(ranks.play({"ncclDevKernel_AllReduce_Sum_f32_RING_LL"}, 3) == "...");
+  CHECK_THAT(ranks.policy.omissions().at(0), mentions("communicate") && mentions("ncclDevKernel"));
+}
+
+TEST_CASE("named kernels are measured from their first launch, and the budget ends the measuring") {
+  CHECK(Launches("^b").play({"a", "b"}, 4) == ".0.1.2..");
+  Launches none("z");
+  CHECK(none.play({"a"}, 2) == "..");
+  CHECK(none.policy.omissions().at(0) == "No kernel matched --counters-kernel.");
+  Launches poor({}, 25'000'000);
+  CHECK(poor.play({"a", "b"}, 3) == "tt0...");
+  CHECK_THAT(poor.policy.omissions().at(0), mentions("--counters-budget") && mentions(": b."));
+}
+
+TEST_CASE("a stream that waits for a captured event is captured until that capture ends") {
+  StreamCaptures captures;
+  const int event = 0;
+  CHECK_FALSE(captures.recordEvent(&event, 1));
+  captures.begin(1);
+  CHECK_FALSE(captures.waitForEvent(2, &event));
+  CHECK(captures.recordEvent(&event, 1));
+  CHECK(captures.waitForEvent(2, &event));
+  captures.end(1);
+  CHECK_FALSE(captures.isAnyActive());
+}
+
+TEST_CASE("a cubin gives its kernels' local memory, and one that is cut gives no more than it holds") {
+  const std::string cubin = test::readFile(test::dataFile("spill.cubin"));
+  const CubinContents contents = readCubin(cubin);
+  REQUIRE(contents.kernels.size() == 1);
+  CHECK(contents.kernels[0].name == "spill");
+  CHECK(contents.kernels[0].localBytes == 256);
+  CHECK(contents.hasLines);
+  for (std::size_t size = 0; size < cubin.size(); size += 37)
+    CHECK(readCubin(cubin.substr(0, size)).kernels.size() <= 1);
+}
+
+TEST_CASE("CUPTI's times land on the wall clock whichever clock it counts by") {
+  for (const clockid_t clock : {CLOCK_MONOTONIC_RAW, CLOCK_REALTIME}) {
+    const auto read = [clock] {
+      timespec time{};
+      ::clock_gettime(clock, &time);
+      return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec;
+    };
+    followClockOf(read());
+    const std::int64_t before = now();
+    const std::int64_t converted = fromCupti(read());
+    CHECK((before <= converted && converted <= now()));
+    CHECK(std::abs(converted / 1'000'000'000 - std::time(nullptr)) < 3600);
+  }
+}
