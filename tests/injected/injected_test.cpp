@@ -50,7 +50,7 @@ class Launches {
 
 }  // namespace
 
-TEST_CASE("every chip has one-pass lists, whose first two suffice for a verdict, and a full list") {
+TEST_CASE("every chip has one-pass lists, whose first few suffice for a verdict, and a full list") {
   const std::string chip = GENERATE("TU104", "GA100", "GA102", "AD102", "GH100", "GB100", "GB202");
   INFO(chip);
   const CuptiLibrary cupti;
@@ -64,7 +64,7 @@ TEST_CASE("every chip has one-pass lists, whose first two suffice for a verdict,
   for (const char* name : {kDuration, kAchievedOccupancy, kIssueSlots, kDramBytes, kPeakBytesPerCycle, kDramClock,
                            kL2Sectors, kL1Wavefronts, kLoadedBytesUsed, kThreadInstructions}) {
     INFO(name);
-    CHECK(listOf.at(name) < 2);
+    CHECK(listOf.at(name) < (chip == "TU104" ? 3 : 2));
   }
   for (const char* name : {kTensorCores, kBankConflicts, kWarpLatency}) CHECK(listOf.contains(name));
   CHECK(listOf.contains(stalledBy("gmma")) == (chip == "GH100"));

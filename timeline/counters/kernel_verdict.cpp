@@ -21,6 +21,9 @@ constexpr double kMatteringPercent = 30;
 /// An empty kernel takes about half of this, in nanoseconds.
 constexpr double kTooShort = 5'000;
 
+/// A kernel may take this much longer under the counters, which lowers its shares of every peak.
+constexpr double kMostAddedByMeasuring = 4'000;
+
 std::string roundPercent(double percent) { return formatPercent(percent < 20 ? percent : std::round(percent)); }
 
 class KernelJudge {
@@ -49,12 +52,18 @@ class KernelJudge {
   [[nodiscard]] KernelBound findBound() const {
     const bool isComplete = compute_.isComplete && memory_.isComplete;
     if (highest_ < (isComplete ? kLimitingPercent : kNearLimitPercent))
-      return isComplete ? KernelBound::Latency : KernelBound::Unknown;
+      return isComplete && !isTooShortToTell() ? KernelBound::Latency : KernelBound::Unknown;
     // The load and store units count for both, so a tie goes to memory.
     return compute_.percent > memory_.percent + 1 ? KernelBound::Compute : KernelBound::Memory;
   }
 
   [[nodiscard]] bool isShort() const { return c_.nanoseconds && *c_.nanoseconds < kTooShort; }
+  [[nodiscard]] bool isTooShortToTell() const {
+    const double time = c_.nanoseconds.value_or(0);
+    return time >= kTooShort && highest_ < kLimitingPercent &&
+           highest_ * time / (time - kMostAddedByMeasuring) >= kLimitingPercent;
+  }
+
   [[nodiscard]] bool waitsForMemory() const {
     return bound_ != KernelBound::Compute && !isShort() &&
            memory_.percent >= std::max(kMatteringPercent, compute_.percent - 1);
@@ -169,6 +178,11 @@ class KernelJudge {
                            c_.compute  ? "memory"
                            : c_.memory ? "compute"
                                        : "compute and memory");
+      if (compute_.isComplete && memory_.isComplete)
+        return fmt::format(
+            "The counters cannot tell what bounds it. They show {} of compute and {} of memory throughput, but "
+            "measuring adds a few microseconds to its time, which lowers both",
+            roundPercent(compute_.percent), roundPercent(memory_.percent));
       return fmt::format(
           "The counters cannot tell what bounds it: those that were measured show at least {} of compute and {} of "
           "memory throughput",

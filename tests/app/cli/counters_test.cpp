@@ -76,6 +76,10 @@ TEST_CASE("a verdict says what the counters cannot tell, and blames nothing that
   CHECK_THAT(verdictOn({{kCompute, 20}}).text,
              mentions("cannot tell") && mentions("memory throughput was not measured"));
   CHECK(verdictOn({{kCompute, 20}, {kDram, 30}}).bound == KernelBound::Unknown);
+  // This one took 8.8 µs in the trace.
+  CHECK_THAT(verdictOn({{kDuration, 12'700}, {kCompute, 13}, {kMemory, 54}}).text,
+             mentions("cannot tell") && mentions("measuring adds"));
+  CHECK(verdictOn({{kDuration, 127'000}, {kCompute, 13}, {kMemory, 54}}).bound == KernelBound::Latency);
   CHECK(verdictOn({{kDram, 90}}).bound == KernelBound::Memory);
   CHECK(verdictOn({{kCompute, 20}, {kL1Wavefronts, 5}, {kL2Sectors, 5}}).bound == KernelBound::Unknown);
   CHECK_THAT(verdictOn({{kDuration, 1e6}, {kDramBytes, 288e6}, {kPeakBytesPerCycle, 64}, {kDramClock, 5e9}}).text,

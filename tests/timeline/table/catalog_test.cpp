@@ -99,7 +99,7 @@ TEST_CASE("the panel and the tooltip say what the catalog has of an event") {
   CHECK(tooltipOf(request, eventNamed(request.traces, "Memcpy HtoD")) == "2.05 GB/s");
 }
 
-TEST_CASE("the panel lists arguments in the file's order, and a stack frame by frame") {
+TEST_CASE("the panel lists arguments in the file's order, and leaves a stack to its own section") {
   const ReportRequest request{
       open(writeFile(R"([{"ph":"i","name":"m","ts":1,"args":{"z":1234567,"Call stack":"f;g","a":null}}])"))};
   Texts lines;
