@@ -10,6 +10,9 @@
 namespace warpline {
 
 void StackWriter::add(const spool::PythonFrame& frame, const spool::RawRecord& raw) {
+  // From 3.13, the interpreter puts a frame without a line under each __init__.
+  if (frame.line == 0) return;
+
   python_[frame.stack].push_back(
       {{std::string(raw.text<spool::PythonFrame>(1)),
         std::filesystem::path(raw.text<spool::PythonFrame>(0)).lexically_normal(), frame.line}});

@@ -14,7 +14,7 @@ extern "C" const char* describeFrames() {
   std::array<PythonFrames::Frame, PythonFrames::kMostFrames> room{};
   for (const PythonFrames::Frame& frame : kPython.take(room)) {
     const PythonFrames::Place place = kPython.placeOf(frame);
-    text += place.file + ":" + std::to_string(place.line) + ":" + place.function + "\n";
+    if (place.line > 0) text += place.file + ":" + std::to_string(place.line) + ":" + place.function + "\n";
   }
   return text.c_str();
 }

@@ -165,7 +165,7 @@ void Session::selectHeaviestKernel(bool opensItsContext) {
   constexpr std::ptrdiff_t kFewStreams = 4;
   const auto streams =
       std::ranges::count_if(trace.children(context.row), [&](RowId id) { return trace.row(id).kernels > 0; });
-  if (opensItsContext && traces().size() == 1 && streams > 1 && streams <= kFewStreams) rows_.activate();
+  if (opensItsContext && traces().size() == 1 && streams != 1 && streams <= kFewStreams) rows_.activate();
 }
 
 ViewState Session::viewState() const {
