@@ -1,6 +1,7 @@
 #include "timeline/query/range_ownership.h"
 
 #include <algorithm>
+#include <set>
 
 #include "timeline/base/text.h"
 #include "timeline/model/lane_merge.h"
@@ -77,7 +78,24 @@ RangeOwnership::RangeOwnership(const Trace& trace) : trace_(&trace) {
       if (thread.isHelper && trace.row(id).work > 0) helpers_[process].push_back({id, launching});
     }
     if (helpers_.contains(process)) findLeads(process);
+    if (leads_.contains(process)) listHelperCalls(process);
   }
+}
+
+void RangeOwnership::listHelperCalls(RowId process) {
+  // So few are sooner asked one by one.
+  constexpr std::size_t kFewHelpers = 16;
+  if (helpers_.at(process).size() <= kFewHelpers) return;
+  std::vector<LanePart> parts;
+  std::vector<RowId> owners;
+  for (const Helper& helper : helpers_.at(process)) {
+    for (const Lane lane : LaneList{trace_->storedLanes().columns, threads_.at(helper.thread).calls}) {
+      parts.push_back({lane, {0, lane.size()}});
+      owners.push_back(helper.thread);
+    }
+  }
+  std::vector<HelperCall>& calls = helperCalls_[process];
+  mergeByStart(parts, [&](std::uint32_t part, const Event& call) { calls.push_back({call.start, owners[part]}); });
 }
 
 void RangeOwnership::findLeads(RowId process) {
@@ -115,7 +133,30 @@ RowId RangeOwnership::leadOf(RowId thread, TimeRange during) const {
   return lead != leads->second.end() && lead->first.start < during.end ? lead->second : RowId::None;
 }
 
+void RangeOwnership::visitHelpers(RowId process, TimeRange stretch, bool isForCalls,
+                                  const std::function<void(RowId, TimeRange)>& visit) const {
+  const std::vector<Helper>& helpers = helpers_.at(process);
+  if (const auto all = helperCalls_.find(process); isForCalls && all != helperCalls_.end()) {
+    const auto from = [&](Time time) { return std::ranges::lower_bound(all->second, time, {}, &HelperCall::start); };
+    if (const std::span<const HelperCall> calls(from(stretch.start), from(stretch.end));
+        calls.size() < helpers.size()) {
+      std::set<RowId> callers;
+      for (const HelperCall& call : calls) callers.insert(call.thread);
+      for (const RowId caller : callers) visit(caller, stretch);
+      return;
+    }
+  }
+  for (const Helper& helper : helpers) {
+    if (!stretch.clippedTo(helper.launching).empty()) visit(helper.thread, stretch);
+  }
+}
+
 void RangeOwnership::forEachStretch(const Event& range, RowId row,
+                                    const std::function<void(RowId, TimeRange)>& visit) const {
+  visitStretches(range, row, false, visit);
+}
+
+void RangeOwnership::visitStretches(const Event& range, RowId row, bool isForCalls,
                                     const std::function<void(RowId, TimeRange)>& visit) const {
   const RowId id = trace_->row(row).parent;
   const auto thread = threads_.find(id);
@@ -124,16 +165,13 @@ void RangeOwnership::forEachStretch(const Event& range, RowId row,
   if (trace_->row(row).kind != RowKind::Ranges) return;
   for (const TimeRange lead : endingAfter(thread->second.leads, range.start)) {
     if (lead.start >= range.end()) break;
-    for (const Helper& helper : helpers_.at(trace_->row(id).process)) {
-      const TimeRange stretch = lead.clippedTo(range.span());
-      if (!stretch.clippedTo(helper.launching).empty()) visit(helper.thread, stretch);
-    }
+    visitHelpers(trace_->row(id).process, lead.clippedTo(range.span()), isForCalls, visit);
   }
 }
 
 void RangeOwnership::forEachCalls(const Event& range, RowId row, Seeker& seeker,
                                   const std::function<void(IndexRange)>& visit) const {
-  forEachStretch(range, row, [&](RowId thread, TimeRange stretch) {
+  visitStretches(range, row, true, [&](RowId thread, TimeRange stretch) {
     const IndexRange lanes = threads_.at(thread).calls;
     for (std::uint32_t lane = lanes.first; lane < lanes.last; ++lane) {
       if (const IndexRange calls = seeker.startingIn(lane, stretch); !calls.empty()) visit(calls);

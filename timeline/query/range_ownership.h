@@ -49,13 +49,26 @@ class RangeOwnership {
     TimeRange launching;
   };
 
+  struct HelperCall {
+    Time start;
+    RowId thread;
+  };
+
   explicit RangeOwnership(const Trace& trace);
   void findLeads(RowId process);
+  void listHelperCalls(RowId process);
+  /// With `isForCalls`, it may leave out helpers that make no call in their stretch.
+  void visitStretches(const Event& range, RowId row, bool isForCalls,
+                      const std::function<void(RowId thread, TimeRange)>& visit) const;
+  void visitHelpers(RowId process, TimeRange stretch, bool isForCalls,
+                    const std::function<void(RowId thread, TimeRange)>& visit) const;
 
   const Trace* trace_;
   std::map<RowId, Thread> threads_;
   /// For each process, its helpers that launch work.
   std::map<RowId, std::vector<Helper>> helpers_;
+  /// For each of those that has many, all their calls by start.
+  std::map<RowId, std::vector<HelperCall>> helperCalls_;
   /// For each of those processes, the leads of all its threads. Sorted.
   std::map<RowId, std::vector<std::pair<TimeRange, RowId>>> leads_;
 };

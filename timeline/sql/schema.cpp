@@ -1,6 +1,9 @@
 #include "timeline/sql/schema.h"
 
+#include <map>
+
 #include "timeline/analysis/summary/row_tables.h"
+#include "timeline/base/stable_sort.h"
 #include "timeline/sql/argument_relation.h"
 #include "timeline/table/field_catalog.h"
 #include "timeline/table/table_writer.h"
@@ -10,11 +13,12 @@ namespace {
 
 /// What the relations of events have in common.
 struct Source {
-  Source(const ReportRequest& asked, const Job& job)
-      : request(asked), scope(resolveScope(*asked.traces, asked.scope, job)) {}
+  Source(const ReportRequest& asked, const Job& asking)
+      : request(asked), scope(resolveScope(*asked.traces, asked.scope, asking)), job(asking) {}
 
   ReportRequest request;
   std::vector<ScopedEvents> scope;
+  const Job& job;
 };
 
 class EventRelation final : public Relation {
@@ -37,12 +41,23 @@ class EventRelation final : public Relation {
         for (const LanePart& part : events.parts(kind)) parts_.push_back({events.id(), part});
       }
     }
+    byId_ = parts_;
+    std::ranges::sort(byId_, {}, [](const Part& part) { return std::pair(part.trace, part.events.lane.offset()); });
   }
 
   [[nodiscard]] std::string_view name() const override { return name_; }
   [[nodiscard]] std::span<const ColumnInfo> columns() const override { return columns_; }
   [[nodiscard]] std::unique_ptr<RowCursor> open(const RowFilter& filter) const override {
-    return std::make_unique<Cursor>(*this, filter);
+    if (!filter.equal || filter.id || filter.file.value_or(0) < 0) return std::make_unique<Cursor>(*this, filter);
+    // One look-up is sooner done by a scan.
+    const auto [index, isFirst] = indexes_.try_emplace(filter.equal->first);
+    if (isFirst) return std::make_unique<Cursor>(*this, filter);
+    if (!index->second) index->second = indexOn(index->first);
+    const std::vector<IndexEntry>& entries = *index->second;
+    return std::make_unique<IndexCursor>(
+        *this,
+        std::span<const IndexEntry>(std::ranges::lower_bound(entries, filter.equal->second, {}, &IndexEntry::value),
+                                    std::ranges::upper_bound(entries, filter.equal->second, {}, &IndexEntry::value)));
   }
 
  private:
@@ -51,10 +66,51 @@ class EventRelation final : public Relation {
     LanePart events;
   };
 
-  class Cursor final : public RowCursor {
+  struct IndexEntry {
+    std::int64_t value;
+    EventRef event;
+  };
+
+  class EventCursor : public RowCursor {
+   public:
+    explicit EventCursor(const EventRelation& relation) : relation_(relation) {}
+    [[nodiscard]] Value value(std::size_t column) const final { return relation_.fields_[column]->of(*row_); }
+    [[nodiscard]] std::int64_t key() const final {
+      return std::int64_t{indexOf(row_->traceId)} << 32 | indexOf(row_->event.id);
+    }
+    [[nodiscard]] EventRef event() const { return {row_->traceId, row_->event.id}; }
+
+   protected:
+    [[nodiscard]] const EventRelation& relation() const { return relation_; }
+    void moveTo(EventRef event) { row_.emplace(relation_.source_->request, event); }
+
+   private:
+    const EventRelation& relation_;
+    std::optional<FieldInput> row_;
+  };
+
+  class IndexCursor final : public EventCursor {
+   public:
+    IndexCursor(const EventRelation& relation, std::span<const IndexEntry> entries)
+        : EventCursor(relation), entries_(entries) {}
+    bool next() override {
+      if (entries_.empty()) return false;
+      moveTo(entries_.front().event);
+      entries_ = entries_.subspan(1);
+      return true;
+    }
+
+   private:
+    std::span<const IndexEntry> entries_;
+  };
+
+  class Cursor final : public EventCursor {
    public:
     Cursor(const EventRelation& relation, const RowFilter& filter)
-        : relation_(relation), source_(*relation.source_), filter_(filter), parts_(relation.parts_) {
+        : EventCursor(relation),
+          source_(*relation.source_),
+          filter_(filter),
+          parts_(filter.id ? relation.byId_ : relation.parts_) {
       if (!filter.file) return;
       const auto fileOf = [](const Part& part) { return std::int64_t{indexOf(part.trace)}; };
       parts_ = {std::ranges::lower_bound(parts_, *filter.file, {}, fileOf),
@@ -63,24 +119,33 @@ class EventRelation final : public Relation {
 
     bool next() override {
       for (;;) {
-        for (; ids_.empty(); parts_ = parts_.subspan(1)) {
+        while (ids_.empty()) {
           if (parts_.empty()) return false;
-          enter(parts_.front());
+          filter_.id ? enterById(*filter_.id) : enterNext();
         }
         const auto id = idAt<EventId>(ids_.first++);
         const ScopedEvents& events = source_.scope[indexOf(trace_)];
-        if (!relation_.kinds_.contains(events.trace().kindOf(id)) || !events.admits(id)) continue;
-        row_.emplace(source_.request, EventRef{trace_, id});
+        if (!relation().kinds_.contains(events.trace().kindOf(id)) || !events.admits(id)) continue;
+        moveTo({trace_, id});
         return true;
       }
     }
-    [[nodiscard]] Value value(std::size_t column) const override { return relation_.fields_[column]->of(*row_); }
-    [[nodiscard]] std::int64_t key() const override {
-      return std::int64_t{indexOf(trace_)} << 32 | indexOf(row_->event.id);
-    }
 
    private:
-    void enter(const Part& part) {
+    /// Takes all parts of the next file.
+    void enterById(std::int64_t id) {
+      trace_ = parts_.front().trace;
+      const std::span<const Part> own(parts_.begin(), std::ranges::upper_bound(parts_, trace_, {}, &Part::trace));
+      parts_ = parts_.subspan(own.size());
+      const auto part = std::ranges::upper_bound(
+          own, id, {}, [](const Part& one) { return std::int64_t{one.events.lane.offset()} + one.events.events.last; });
+      if (part != own.end() && id >= part->events.lane.offset() + part->events.events.first)
+        ids_ = {static_cast<std::uint32_t>(id), static_cast<std::uint32_t>(id + 1)};
+    }
+
+    void enterNext() {
+      const Part& part = parts_.front();
+      parts_ = parts_.subspan(1);
       const Lane& lane = part.events.lane;
       trace_ = part.trace;
       ids_ = {lane.offset() + part.events.events.first, lane.offset() + part.events.events.last};
@@ -91,7 +156,7 @@ class EventRelation final : public Relation {
         };
         ids_ = {within(first), std::max(within(first), within(last))};
       };
-      if (filter_.id) return narrow(*filter_.id, *filter_.id + 1);
+
       // Going through a clock's drift may round by a nanosecond, and an end is its start and the unscaled duration.
       const ClockMap& clock = source_.request.traces->clock(trace_);
       const Duration slack{clock.drift == 0 ? 0 : 2};
@@ -106,14 +171,24 @@ class EventRelation final : public Relation {
       narrow(lane.offset() + first, ids_.last);
     }
 
-    const EventRelation& relation_;
     const Source& source_;
     RowFilter filter_;
     std::span<const Part> parts_;
     TraceId trace_{};
     IndexRange ids_;
-    std::optional<FieldInput> row_;
   };
+
+  [[nodiscard]] std::vector<IndexEntry> indexOn(std::size_t column) const {
+    std::vector<IndexEntry> entries;
+    for (Cursor cursor(*this, {}); cursor.next();) {
+      source_->job.poll(indexOf(cursor.event().event));
+      const Value value = cursor.value(column);
+      if (const auto* whole = std::get_if<std::int64_t>(&value)) entries.push_back({*whole, cursor.event()});
+    }
+    stableSort(
+        std::span(entries), [](const IndexEntry& a, const IndexEntry& b) { return a.value < b.value; }, source_->job);
+    return entries;
+  }
 
   std::string_view name_;
   std::shared_ptr<const Source> source_;
@@ -121,6 +196,9 @@ class EventRelation final : public Relation {
   std::vector<const EventField*> fields_;
   std::vector<ColumnInfo> columns_;
   std::vector<Part> parts_;
+  std::vector<Part> byId_;
+  /// By column. It is empty after the first look-up.
+  mutable std::map<std::size_t, std::optional<std::vector<IndexEntry>>> indexes_;
 };
 
 class TableRelation final : public Relation {

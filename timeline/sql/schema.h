@@ -10,6 +10,8 @@ struct RowFilter {
   Time earliestEnd = kAllTime.start;
   std::optional<std::int64_t> id;
   std::optional<std::int64_t> file;
+  /// A column of ids, by its position, and the value that it must have.
+  std::optional<std::pair<std::size_t, std::int64_t>> equal;
 };
 
 class RowCursor {
@@ -29,6 +31,7 @@ class Relation {
   [[nodiscard]] virtual std::string_view name() const = 0;
   [[nodiscard]] virtual std::span<const ColumnInfo> columns() const = 0;
   /// The relation must outlive the cursor. Events come lane by lane, and times and ids are found by binary search.
+  /// The second cursor for RowFilter::equal on a column builds an index of it. One thread at a time.
   [[nodiscard]] virtual std::unique_ptr<RowCursor> open(const RowFilter& filter) const = 0;
 };
 
@@ -36,6 +39,7 @@ class Relation {
 [[nodiscard]] std::unique_ptr<const Relation> relationOf(std::string name, TablePtr table);
 
 /// `kernels`, `copies`, `calls`, `ranges`, `threads`, `gpus` and `arguments`. Threads and GPUs ignore the scope.
+/// `job` must outlive them.
 [[nodiscard]] std::vector<std::unique_ptr<const Relation>> relationsOf(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

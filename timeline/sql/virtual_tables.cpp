@@ -20,7 +20,15 @@ struct CursorHandle : sqlite3_vtab_cursor {
 };
 
 /// What each argument of a plan limits, as a letter of the plan's text.
-enum Limit : char { kId = 'i', kFile = 'n', kStartFrom = 'f', kStartTo = 't', kStartAt = 'a', kEndFrom = 'e' };
+enum Limit : char {
+  kId = 'i',
+  kFile = 'n',
+  kStartFrom = 'f',
+  kStartTo = 't',
+  kStartAt = 'a',
+  kEndFrom = 'e',
+  kEqual = 'q'
+};
 
 template <typename Action>
 int guarded(sqlite3_vtab* table, Action action) {
@@ -61,6 +69,7 @@ std::optional<Limit> limitOf(std::string_view column, unsigned char comparison) 
   const bool isUpper = comparison == SQLITE_INDEX_CONSTRAINT_LT || comparison == SQLITE_INDEX_CONSTRAINT_LE;
   if (column == "id" && isEqual) return kId;
   if (column == "file" && isEqual) return kFile;
+  if ((column == "correlation" || column == "call_id") && isEqual) return kEqual;
   if (column == "start_ns" && isEqual) return kStartAt;
   if (column == "start_ns" && isLower) return kStartFrom;
   // What ends by some time starts by then.
@@ -78,14 +87,16 @@ int choosePlan(sqlite3_vtab* table, sqlite3_index_info* info) {
       const std::optional<Limit> limit = constraint.usable == 0 || constraint.iColumn < 0
                                              ? std::nullopt
                                              : limitOf(columns[constraint.iColumn].key, constraint.op);
-      if (!limit) continue;
+      if (!limit || (limit == kEqual && contains(plan, std::string(1, kEqual)))) continue;
       plan.push_back(static_cast<char>(*limit));
+      if (limit == kEqual) info->idxNum = constraint.iColumn;
       info->aConstraintUsage[i].argvIndex = static_cast<int>(plan.size());
     }
     const auto has = [&](Limit limit) { return plan.find(limit) != std::string::npos; };
     double rows = std::ranges::count(columns, "id", &ColumnInfo::key) > 0 ? 1e6 : 100;
     if (has(kStartFrom) || has(kEndFrom)) rows /= 2;
     if (has(kStartTo)) rows /= has(kStartFrom) || has(kEndFrom) ? 1e4 : 2;
+    if (has(kEqual)) rows = 2;
     if (has(kId) || has(kStartAt)) rows = 1;
     info->estimatedCost = rows + 10;
     info->estimatedRows = static_cast<std::int64_t>(rows);
@@ -94,24 +105,28 @@ int choosePlan(sqlite3_vtab* table, sqlite3_index_info* info) {
   });
 }
 
-void narrow(RowFilter& filter, char limit, sqlite3_value* value) {
+void narrow(RowFilter& filter, char limit, int column, sqlite3_value* value) {
   const int type = sqlite3_value_numeric_type(value);
+  // No comparison with NULL holds, and no file has this number.
+  if (type == SQLITE_NULL) filter.file = -1;
+
   if (type != SQLITE_INTEGER && type != SQLITE_FLOAT) return;
   // A real number is cut to a whole one, so the bounds leave a step to spare.
   const Duration step{1};
   const Time time = std::clamp(Time{sqlite3_value_int64(value)}, kAllTime.start + step * 4, kAllTime.end - step * 4);
   if (limit == kId) filter.id = time.ns;
-  if (limit == kFile) filter.file = time.ns;
+  if (limit == kFile && !filter.file) filter.file = time.ns;
+  if (limit == kEqual) filter.equal = {static_cast<std::size_t>(column), time.ns};
   if (limit == kStartFrom || limit == kStartAt) filter.starts.start = std::max(filter.starts.start, time - step);
   if (limit == kStartTo || limit == kStartAt) filter.starts.end = std::min(filter.starts.end, time + step * 2);
   if (limit == kEndFrom) filter.earliestEnd = std::max(filter.earliestEnd, time - step);
 }
 
-int startScan(sqlite3_vtab_cursor* base, int /*number*/, const char* plan, int count, sqlite3_value** values) {
+int startScan(sqlite3_vtab_cursor* base, int column, const char* plan, int count, sqlite3_value** values) {
   auto* cursor = static_cast<CursorHandle*>(base);
   return guarded(base->pVtab, [&] {
     RowFilter filter;
-    for (int i = 0; i < count; ++i) narrow(filter, plan[i], values[i]);
+    for (int i = 0; i < count; ++i) narrow(filter, plan[i], column, values[i]);
     cursor->rows = static_cast<TableHandle*>(base->pVtab)->relation->open(filter);
     cursor->isAtEnd = !cursor->rows->next();
   });

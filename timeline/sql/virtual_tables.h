@@ -20,7 +20,7 @@ struct VirtualTables {
 };
 
 /// Creates a table for each relation and each report, and returns SQLite's status. Conditions on `start_ns`, `end_ns`
-/// and `id` become binary searches.
+/// and `id` become binary searches, and so does a join on `correlation` or `call_id`.
 [[nodiscard]] int createVirtualTables(sqlite3* database, VirtualTables& tables);
 
 /// INTEGER, REAL or TEXT; or empty, for a column that keeps whatever it is given.

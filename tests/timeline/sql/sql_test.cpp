@@ -1,8 +1,11 @@
+#include <fmt/format.h>
+
 #include <future>
 
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
 #include "timeline/analysis/launches/launch_table.h"
+#include "timeline/base/text.h"
 #include "timeline/sql/sql_query.h"
 
 using namespace warpline;
@@ -65,6 +68,21 @@ TEST_CASE("conditions that use the index give what a scan gives") {
       // No index can serve a cast.
       CHECK(answer((count + column).append(condition)) ==
             answer((count + "CAST(").append(column).append(" AS INTEGER)").append(condition)));
+    }
+  }
+}
+
+TEST_CASE("a join on an id gives what a scan gives, and does not read a table for each row") {
+  for (const auto& [left, right] : {std::pair("k.correlation", "c.correlation"), {"k.call_id", "c.id"}}) {
+    for (const char* tables :
+         {"kernels k CROSS JOIN calls c", "calls c CROSS JOIN kernels k", "calls c LEFT JOIN kernels k"}) {
+      const std::string query = fmt::format("SELECT count(*) || ' ' || sum(k.id * c.id) FROM {} ON ", tables);
+      INFO(query << left);
+      CHECK(answer(fmt::format("{}{} = {}", query, left, right)) ==
+            answer(fmt::format("{}{} + 0 = {} + 0", query, left, right)));
+      const TablePtr plan = ask(fmt::format("EXPLAIN QUERY PLAN {}{} = {}", query, left, right));
+      const std::string inner = columnOf(plan, "detail").at(1);
+      CHECK((contains(inner, ":q") || contains(inner, ":i")));
     }
   }
 }

@@ -56,7 +56,7 @@ void GapExplainer::explainWithoutCopy(const Gap& gap, TimeRange part) {
   if (id == EventId::None || !clocksAgree_) return add(part, IdleCause::Unknown, EventId::None);
   const Event call = trace_.event(id);
   if (call.start >= gap.span.start) {
-    const Thread& thread = threadOf(id);
+    Thread& thread = threadOf(id);
     explainThread(thread, Layer::Overhead, part.clippedTo({part.start, call.start}));
     if (part.end <= call.start) return;
     if (const EventId wait = lastWaitEndingIn(thread, {gap.span.start, call.start + Duration{1}});
@@ -69,9 +69,9 @@ void GapExplainer::explainWithoutCopy(const Gap& gap, TimeRange part) {
 }
 
 /// The event that began last, of those that are open, has each instant; where none is, the next layer has it.
-void GapExplainer::explainThread(const Thread& thread, Layer layer, TimeRange part) {
+void GapExplainer::explainThread(Thread& thread, Layer layer, TimeRange part) {
   if (part.empty()) return;
-  if (layer == Layer::Count) return add(part, IdleCause::Host, EventId::None);
+  if (layer == Layer::Own) return explainRanges(thread, layer, part);
   std::vector<Event>& events = found_[indexOf(layer)];
   std::vector<const Event*>& open = open_[indexOf(layer)];
   collect(thread, layer, part, events);
@@ -95,12 +95,28 @@ void GapExplainer::explainThread(const Thread& thread, Layer layer, TimeRange pa
   advanceTo(part.end);
 }
 
+/// A thread may have thousands of lanes of ranges, so these are swept.
+void GapExplainer::explainRanges(Thread& thread, Layer layer, TimeRange part) {
+  const RowId owner = layer == Layer::Own    ? thread.row
+                      : layer == Layer::Lead ? ownership_.leadOf(thread.row, part)
+                                             : RowId::None;
+  if (owner == RowId::None) return add(part, IdleCause::Host, EventId::None);
+  LaneSweep& sweep = layer == Layer::Own ? thread.own : threadAt(owner).ranges;
+  for (Time at = part.start, until; at < part.end; at = until) {
+    sweep.moveTo(at);
+    until = std::min(sweep.nextStart(), part.end);
+    if (const LaneSweep::Open* inner = sweep.innermost()) {
+      until = std::min(until, inner->span.end);
+      add({at, until}, causeOf(inner->name), inner->id);
+    } else {
+      explainRanges(thread, idAt<Layer>(indexOf(layer) + 1), {at, until});
+    }
+  }
+}
+
 void GapExplainer::collect(const Thread& thread, Layer layer, TimeRange part, std::vector<Event>& events) {
   events.clear();
-  const RowId lead = layer == Layer::Lead ? ownership_.leadOf(thread.row, part) : thread.row;
-  if (lead == RowId::None) return;
-  const std::vector<std::uint32_t>& lanes =
-      layer == Layer::Lead ? threadAt(lead).rangeLanes : thread.lanes[indexOf(layer)];
+  const std::vector<std::uint32_t>& lanes = thread.lanes[indexOf(layer)];
   for (const std::uint32_t lane : lanes) {
     const IndexRange ids = seeker_.touching(lane, part);
     for (std::uint32_t id = ids.first; id < ids.last; ++id) {
@@ -147,7 +163,7 @@ EventId GapExplainer::streamWaitBefore(const Gap& gap, const Event& call) {
   return EventId::None;
 }
 
-const GapExplainer::Thread& GapExplainer::threadAt(RowId row) {
+GapExplainer::Thread& GapExplainer::threadAt(RowId row) {
   Thread& thread = threads_[row];
   if (std::exchange(thread.row, row) == row) return thread;
   for (const RowId id : trace_.children(row)) {
@@ -156,14 +172,14 @@ const GapExplainer::Thread& GapExplainer::threadAt(RowId row) {
       if (track.kind == RowKind::Overhead) thread.lanes[indexOf(Layer::Overhead)].push_back(lane);
       if (track.kind == RowKind::Calls) thread.lanes[indexOf(Layer::Calls)].push_back(lane);
       if (track.kind == RowKind::Ranges || track.kind == RowKind::Operators)
-        thread.lanes[indexOf(Layer::Own)].push_back(lane);
-      if (track.kind == RowKind::Ranges) thread.rangeLanes.push_back(lane);
+        thread.own.addLane(trace_.storedLanes()[lane]);
+      if (track.kind == RowKind::Ranges) thread.ranges.addLane(trace_.storedLanes()[lane]);
     }
   }
   return thread;
 }
 
-const GapExplainer::Thread& GapExplainer::threadOf(EventId call) {
+GapExplainer::Thread& GapExplainer::threadOf(EventId call) {
   if (indexOf(call) - lastCallLane_.first < lastCallLane_.size()) return *lastThread_;
   const Lane lane = trace_.laneOf(call);
   lastCallLane_ = {lane.offset(), lane.offset() + lane.size()};

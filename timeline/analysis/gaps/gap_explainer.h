@@ -4,6 +4,7 @@
 
 #include "timeline/analysis/gaps/gpu_work.h"
 #include "timeline/model/idle_cause.h"
+#include "timeline/query/lane_sweep.h"
 #include "timeline/query/range_ownership.h"
 
 namespace warpline {
@@ -34,14 +35,17 @@ class GapExplainer {
   struct Thread {
     RowId row = RowId::None;
     /// Numbers of stored lanes.
-    std::array<std::vector<std::uint32_t>, indexOf(Layer::Lead)> lanes;
-    std::vector<std::uint32_t> rangeLanes;
+    std::array<std::vector<std::uint32_t>, indexOf(Layer::Own)> lanes;
+    /// Its ranges and operators; and its ranges alone, for the threads that it leads.
+    LaneSweep own;
+    LaneSweep ranges;
   };
 
-  const Thread& threadAt(RowId row);
-  const Thread& threadOf(EventId call);
+  Thread& threadAt(RowId row);
+  Thread& threadOf(EventId call);
   void explainWithoutCopy(const Gap& gap, TimeRange part);
-  void explainThread(const Thread& thread, Layer layer, TimeRange part);
+  void explainThread(Thread& thread, Layer layer, TimeRange part);
+  void explainRanges(Thread& thread, Layer layer, TimeRange part);
   void collect(const Thread& thread, Layer layer, TimeRange part, std::vector<Event>& events);
   [[nodiscard]] EventId lastWaitEndingIn(const Thread& thread, TimeRange range);
   [[nodiscard]] EventId streamWaitBefore(const Gap& gap, const Event& call);
@@ -54,9 +58,9 @@ class GapExplainer {
   bool clocksAgree_;
   std::map<RowId, Thread> threads_;
   IndexRange lastCallLane_;
-  const Thread* lastThread_ = nullptr;
-  std::array<std::vector<Event>, indexOf(Layer::Count)> found_;
-  std::array<std::vector<const Event*>, indexOf(Layer::Count)> open_;
+  Thread* lastThread_ = nullptr;
+  std::array<std::vector<Event>, indexOf(Layer::Own)> found_;
+  std::array<std::vector<const Event*>, indexOf(Layer::Own)> open_;
   std::vector<IdlePiece> pieces_;
 };
 
