@@ -19,6 +19,8 @@ struct Importer {
   /// For a format whose files may hold several traces: a name for each, or none if there is one. `read` is then called
   /// for each in turn, and TraceFile::member() says which.
   std::vector<std::string> (*members)(TraceFile& file) = nullptr;
+  /// For a format whose start can be read on its own: about that many records of each kind, to show while `read` works.
+  void (*readStart)(TraceFile& file, TraceBuilder& builder, std::int64_t records) = nullptr;
 };
 
 }  // namespace warpline

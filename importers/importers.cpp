@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "importers/importer.h"
+#include "timeline/store/store_file.h"
 
 namespace warpline {
 
@@ -27,7 +28,7 @@ std::span<const Importer> importers() {
 }
 
 std::vector<std::string_view> traceEndings() {
-  std::vector<std::string_view> endings;
+  std::vector<std::string_view> endings{kStoreEnding};
   for (const Importer& importer : importers()) std::ranges::copy(importer.endings, std::back_inserter(endings));
   return endings;
 }

@@ -10,6 +10,7 @@
 #include "timeline/base/parallel.h"
 #include "timeline/platform/process.h"
 #include "timeline/store/cache.h"
+#include "timeline/store/store_file.h"
 
 namespace warpline {
 namespace {
@@ -70,12 +71,26 @@ void requireRegularFile(const Path& path) {
     throw InputError("It is a pipe or a device.", "Save the trace to a file first, or give it as - on standard input.");
 }
 
+/// Its trace may be out of reach, so it is never removed.
+std::shared_ptr<const Trace> openCopiedStore(const Path& path, const ImportOptions& options) {
+  if (!options.load.isWhole())
+    throw InputError("It is a file of the cache, which cannot be loaded in part.",
+                     "Give a scope instead, such as --from and --to.");
+  try {
+    return openStore(path, IfDamaged::Keep);
+  } catch (const DamagedCache&) {
+    throw InputError("It is a file of the cache that is damaged, or that another version of Warpline wrote.",
+                     "Copy it again, or index its trace with this version.");
+  }
+}
+
 /// At least one has a trace.
 std::vector<TraceMember> openMembers(const Path& path, const ImportOptions& options, Job& job) {
   const std::string heading = "Cannot open " + (path == kStandardStream ? "standard input" : path.string()) + ": ";
   try {
     if (isStream(path)) return importStream(path, options, job);
     requireRegularFile(path);
+    if (path.extension() == kStoreEnding) return {{"", openCopiedStore(path, options)}};
     return openCached(path, options.load.describe() + (options.load.usesNsys ? " through nsys" : ""),
                       [&](StoreList& stores) { import(path, options, stores, job); });
   } catch (const NotATrace& error) {
@@ -146,7 +161,10 @@ std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const
   } else {
     traces = openInParallel(paths, options, job, mayBeOthers);
   }
-  if (traces.size() > 1) traces = asOneRun(std::move(traces), mayBeOthers);
+  // The names of the cache's files say nothing.
+if (std::ranges::all_of(paths, [](const Path& path) { return path.extension() == kStoreEnding; }))
+std::ranges::stable_sort(traces, {}, [](const OpenTrace& open) { return open.trace->facts().rank; });
+if (traces.size() > 1) traces = asOneRun(std::move(traces), mayBeOthers);
   if (std::ranges::all_of(traces, [](const OpenTrace& open) { return open.trace->facts().hasWallClock != 0; })) {
     for (OpenTrace& open : traces) {
       open.clock.offset = {open.trace->facts().wallClockOrigin - traces[0].trace->facts().wallClockOrigin};

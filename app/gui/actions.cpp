@@ -67,7 +67,11 @@ void Actions::fill(QMenu& menu, const QString& ids, bool onlyEnabled) const {
 
 void Actions::refresh() {
   for (const auto& [info, action, place] : entries_) {
-    const bool hasWhatItNeeds = info->needs == Needs::Nothing || window_.isShowingTraces();
+    // A preview is only for looking around.
+    const bool onlyMoves =
+        place.startsWith("View") || place == "Rows" || (place == "Go" && info->id != "slowest-launch");
+    const bool hasWhatItNeeds = info->needs == Needs::Nothing ||
+                                (window_.isShowingTraces() && (onlyMoves || !window_.session().traces().isPreview()));
     action->setEnabled(hasWhatItNeeds && (!info->isEnabled || info->isEnabled(window_)));
     if (info->isChecked) action->setChecked(info->isChecked(window_));
   }

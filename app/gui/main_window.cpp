@@ -16,6 +16,7 @@
 #include "app/gui/editor_actions.h"
 #include "app/gui/file_actions.h"
 #include "app/gui/part_banner.h"
+#include "app/gui/preview.h"
 #include "app/gui/status_line.h"
 #include "app/gui/timeline_menu.h"
 #include "app/gui/tool_bar.h"
@@ -23,6 +24,7 @@
 #include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
 #include "views/common/qt_text.h"
+#include "views/session/carried_view.h"
 #include "views/session/navigation.h"
 #include "views/tables/compare_page.h"
 #include "views/timeline/overview_strip.h"
@@ -65,8 +67,9 @@ MainWindow::MainWindow(Persistence persistence)
       panel_(new EventPanel(session_)),
       search_(new SearchBox(session_)),
       rowFilter_(new QLineEdit),
+      preview_(new Preview(session_, loading_, tables_)),
       eventDock_(makeDock("Event", panel_)),
-      tablesDock_(makeDock("Tables", tables_)) {
+      tablesDock_(makeDock("Tables", preview_)) {
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
   setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
@@ -103,7 +106,9 @@ MainWindow::MainWindow(Persistence persistence)
   connect(start_, &StartPage::comparisonWanted, this,
           [this](const QString& before, const QString& after) { openPart({before}, {}, {after}); });
   connect(start_, &StartPage::fileWanted, this, [this](const QString& path) { openFiles({path}); });
-  connect(start_, &StartPage::cancelWanted, this, &MainWindow::escape);
+  connect(start_, &StartPage::cancelWanted, this, &MainWindow::cancelLoading);
+  connect(preview_, &Preview::cancelWanted, this, &MainWindow::cancelLoading);
+  connect(preview_, &Preview::ready, this, &MainWindow::showPreview);
 
   // On a small screen, a window as large as the screen would have its frame and status bar outside it.
   constexpr QSize kFrame(40, 60);
@@ -174,6 +179,9 @@ void MainWindow::makeRecentMenu() {
 
 void MainWindow::openPart(const QStringList& paths, const LoadOptions& load, const QStringList& after) {
   if (paths.isEmpty()) return;
+  leavePreview();
+  if (paths.size() == 1 && after.isEmpty() && load == LoadOptions() && paths[0] != kStandardStream)
+    preview_->expect(QFileInfo(paths[0]).absoluteFilePath());
   loading_.start(
       [files = absolutePaths(paths), later = absolutePaths(after),
        options = ImportOptions{toPath(preferences_.nsys()), load}](Job& job) {
@@ -224,15 +232,44 @@ void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces, std::string_
     (traces->side(id) == Side::Before ? paths_ : afterPaths_) << fromPath(traces->path(id));
   given_ = paths_;
   givenAfter_ = afterPaths_;
+  preview_->cancel();
+  beforePreview_.reset();
+  if (session_.traces().isPreview() && traces->size() == 1) {
+    std::vector<Bookmark> notes = shared ? shared->bookmarks : std::vector<Bookmark>();
+    shared = viewCarriedTo(*traces, session_);
+    shared->bookmarks = std::move(notes);
+  }
+  openInSession(std::move(traces), shared);
+  showPage();
+}
+
+void MainWindow::openInSession(std::shared_ptr<const TraceSet> traces, const std::optional<ViewState>& shared) {
   actionTask_.cancel();
   figuring_.cancel();
   // These hold events of the traces that are going.
   for (QMenu* menu : findChildren<QMenu*>()) menu->close();
+  for (QWidget* widget : std::initializer_list<QWidget*>{search_, tables_->questionBar()})
+    widget->setEnabled(!traces->isPreview());
   if (keeper_) {
     keeper_->open(std::move(traces), shared);
   } else {
     session_.open(std::move(traces), shared.value_or(ViewState()));
   }
+}
+
+void MainWindow::showPreview(std::shared_ptr<const TraceSet> start) {
+  if (!beforePreview_) beforePreview_ = session_.request().traces;
+  openInSession(std::move(start));
+  showPage();
+}
+
+void MainWindow::leavePreview() {
+  preview_->cancel();
+  if (beforePreview_) openInSession(std::exchange(beforePreview_, nullptr));
+}
+
+void MainWindow::cancelLoading() {
+  loading_.cancel();
   showPage();
 }
 
@@ -244,13 +281,14 @@ void MainWindow::rebuildDamagedCache() {
   closeTraces();
   if (++rebuilds_ <= kMostRebuilds && !paths.isEmpty()) return openPart(paths, load_, after);
   showMessage(*this,
-              "The cached copy of the trace was damaged, and has been removed.\nOpen the trace again. If this repeats, "
-              "check the disk that holds " +
+              "The cached copy of the trace is damaged.\nOpen the trace itself again. If this repeats, check the disk "
+              "that holds " +
                   toQt(cacheFolder().string()) + ".");
 }
 
 void MainWindow::showPage() {
-  const bool showsTraces = session_.hasTraces() && loading_.job() == nullptr;
+  if (loading_.job() == nullptr) leavePreview();
+  const bool showsTraces = session_.hasTraces() && (loading_.job() == nullptr || session_.traces().isPreview());
   if (loading_.job() == nullptr) start_->showWelcome(preferences_);
   if (isShowingTraces() && !showsTraces) dockState_ = saveState();
   if (showsTraces != isShowingTraces() || !showsTraces) {
@@ -261,6 +299,7 @@ void MainWindow::showPage() {
     if (showsTraces) timeline_->setFocus();
   }
   QString name = nameOf(paths_) + (afterPaths_.isEmpty() ? "" : " → " + nameOf(afterPaths_));
+  if (session_.traces().isPreview()) name = nameOf({fromPath(session_.traces().path(TraceId{}))});
   setWindowTitle(session_.hasTraces() ? name.replace("[*]", "[*][*]") + " – Warpline" : "Warpline");
   actions_->refresh();
 }
@@ -296,10 +335,7 @@ void MainWindow::focusNextPane() {
 }
 
 void MainWindow::escape() {
-  if (loading_.job() != nullptr) {
-    loading_.cancel();
-    return showPage();
-  }
+  if (loading_.job() != nullptr && !session_.traces().isPreview()) return cancelLoading();
   auto* input = qobject_cast<QLineEdit*>(QApplication::focusWidget());
   if (input == nullptr) return clearSomething(session_);
   // The first Esc only leaves the box, so that keys act on the timeline while the search or filter holds.

@@ -16,6 +16,8 @@
 
 namespace warpline {
 
+class Preview;
+
 /// Puts the views together around one session, and opens traces for it. What the views do is their own business.
 class MainWindow final : public QMainWindow {
   Q_OBJECT
@@ -40,6 +42,8 @@ class MainWindow final : public QMainWindow {
   void closeTraces();
   /// `sharedView` is the JSON that came in their file, or empty.
   void showTraces(std::shared_ptr<const TraceSet> traces, std::string_view sharedView = {});
+  /// While a file is being opened. The traces that were open come back if that fails or is canceled.
+  void showPreview(std::shared_ptr<const TraceSet> start);
   [[nodiscard]] bool isShowingTraces() const { return pages_->currentWidget() != start_; }
 
   void setColorScheme(const ColorScheme& scheme);
@@ -74,6 +78,9 @@ class MainWindow final : public QMainWindow {
   void noteKeyFigures(const QString& path);
   void makeRecentMenu();
   void showPage();
+  void openInSession(std::shared_ptr<const TraceSet> traces, const std::optional<ViewState>& shared = {});
+  void leavePreview();
+  void cancelLoading();
   void rebuildDamagedCache();
 
   Preferences preferences_;
@@ -95,6 +102,7 @@ class MainWindow final : public QMainWindow {
   QByteArray dockState_;
   int rebuilds_ = 0;
 
+  std::shared_ptr<const TraceSet> beforePreview_;
   QStackedWidget* pages_;
   StartPage* start_;
   TimelineView* timeline_;
@@ -102,6 +110,7 @@ class MainWindow final : public QMainWindow {
   EventPanel* panel_;
   SearchBox* search_;
   QLineEdit* rowFilter_;
+  Preview* preview_;
   QDockWidget* eventDock_;
   QDockWidget* tablesDock_;
   QToolBar* toolBar_ = nullptr;

@@ -21,7 +21,10 @@ QWidget* makePartBanner(MainWindow& window) {
     }
     banner->setText("This is only a part of the trace: " + part.toHtmlEscaped() + ". &nbsp; " +
                     linkMarkup("all", "Load all of it"));
-    banner->setVisible(!part.isEmpty());
+    if (session.traces().isPreview())
+      banner->setText(
+          "This is only the start of the trace, and its rows may end at different times. The rest is being read.");
+    banner->setVisible(!part.isEmpty() || session.traces().isPreview());
   });
   QObject::connect(
       banner, &QLabel::linkActivated, &window, [&window] { window.loadAll(); }, Qt::QueuedConnection);

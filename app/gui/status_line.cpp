@@ -11,7 +11,7 @@ namespace {
 constexpr int kMessageMilliseconds = 6000;
 
 QString summaryOf(const Session& session) {
-  if (!session.hasTraces()) return {};
+  if (!session.hasTraces() || session.traces().isPreview()) return {};
   std::int64_t contexts = 0;
   std::int64_t warnings = 0;
   std::int64_t notes = 0;

@@ -35,6 +35,7 @@ void addRangeScopes(Session& session, QMenu& menu) {
 }  // namespace
 
 void showTimelineMenu(MainWindow& window, QPoint position, bool isOnEvent) {
+  if (window.session().traces().isPreview()) return;
   auto* menu = new QMenu(&window);
   menu->setObjectName("timeline-menu");
   menu->setAttribute(Qt::WA_DeleteOnClose);

@@ -41,9 +41,9 @@ class ChromeReader {
         placer_(builder),
         scanner_([&builder](Problem problem, std::string_view example) { builder.report(problem, example); }) {}
 
-  void read() {
+  void read(std::int64_t mostPieces = std::numeric_limits<std::int64_t>::max()) {
     std::deque<Worker> workers(workerCount());
-    runOrdered(workers.size(), {.take = [&](std::size_t i) { return take(workers[i]); },
+    runOrdered(workers.size(), {.take = [&](std::size_t i) { return mostPieces-- > 0 && take(workers[i]); },
                                 .work = [&](std::size_t i) { workers[i].decode(); },
                                 .commit = [&](std::size_t i) { commit(workers[i]); }});
     scanner_.finish(repairWorker_.json.begin());
@@ -144,6 +144,11 @@ Importer chromeImporter() {
           [](TraceFile& file, TraceBuilder& builder) {
             file.beginReading();
             importChrome(file.path(), builder, file.job());
+          },
+          nullptr,
+          [](TraceFile& file, TraceBuilder& builder, std::int64_t records) {
+            constexpr std::int64_t kRecordsInPiece = 500;
+            ChromeReader(file.path(), builder, file.job(), kChromePieceBytes).read(records / kRecordsInPiece + 1);
           }};
 }
 

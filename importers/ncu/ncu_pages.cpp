@@ -12,6 +12,7 @@ namespace warpline {
 namespace {
 
 constexpr std::string_view kKernelTitle = "kernel name";
+constexpr std::string_view kSeparators = ",;\t|";
 constexpr auto kDescribingTitles = std::to_array<std::string_view>(
     {"id", "process id", "process name", kKernelTitle, "context", "block size", "grid size", "device", "cc"});
 
@@ -148,7 +149,7 @@ std::vector<NcuLaunch> readNcuPages(std::string_view text) {
                      "Export one with: ncu --import REPORT.ncu-rep --csv --page raw");
   const std::string_view header = text.substr(start, text.find_first_of("\r\n", start) - start);
   const char separator =
-      std::ranges::max({',', ';', '\t', '|'}, {}, [header](char c) { return std::ranges::count(header, c); });
+      *std::ranges::max_element(kSeparators, {}, [header](char c) { return std::ranges::count(header, c); });
   const auto linesBefore =
       static_cast<std::size_t>(std::ranges::count(text.substr(0, start), contains(text, "\n") ? '\n' : '\r'));
   PageReader reader;

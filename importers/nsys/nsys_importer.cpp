@@ -67,8 +67,16 @@ void importNsys(Database& database, TraceBuilder& builder) {
 }
 
 Importer nsysExportImporter() {
-  return {kNsysFormat, {".sqlite"}, isNsysExport, [](TraceFile& file, TraceBuilder& builder) {
+  return {kNsysFormat,
+          {".sqlite"},
+          isNsysExport,
+          [](TraceFile& file, TraceBuilder& builder) {
             file.beginReading();
+            importNsys(*file.database(), builder);
+          },
+          nullptr,
+          [](TraceFile& file, TraceBuilder& builder, std::int64_t records) {
+            file.database()->limitEvents(records);
             importNsys(*file.database(), builder);
           }};
 }

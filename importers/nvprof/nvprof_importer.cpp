@@ -287,8 +287,16 @@ bool isNvprofDatabase(TraceFile& file) {
 }  // namespace
 
 Importer nvprofImporter() {
-  return {{"nvprof"}, {".nvvp", ".nvprof", ".prof"}, isNvprofDatabase, [](TraceFile& file, TraceBuilder& builder) {
+  return {{"nvprof"},
+          {".nvvp", ".nvprof", ".prof"},
+          isNvprofDatabase,
+          [](TraceFile& file, TraceBuilder& builder) {
             file.beginReading();
+            NvprofReader(*file.database(), builder).read();
+          },
+          nullptr,
+          [](TraceFile& file, TraceBuilder& builder, std::int64_t records) {
+            file.database()->limitEvents(records);
             NvprofReader(*file.database(), builder).read();
           }};
 }

@@ -192,7 +192,9 @@ void Database::scanWhere(std::string_view table, std::string_view columns, std::
   for (const std::string& name : selection.names) expressions.push_back(name.empty() ? "NULL" : enclosed(name, '"'));
   const std::string selected = joined(expressions, ", ");
   const std::string source = enclosed(table, '"');
-  const auto ids = connections_[0]->rowIds(source);
+  auto ids = connections_[0]->rowIds(source);
+  if (ids && mostRows_ && (has(table, "start") || has(table, "timestamp") || has(table, "correlationId")))
+    ids->second = std::min(ids->second, ids->first + *mostRows_ - 1);
   const std::size_t workers = ids && ids->second - ids->first > kRowsPerBatch ? workerCount() : 1;
   while (connections_.size() < workers)
     connections_.push_back(std::make_unique<Connection>(uri_, SQLITE_OPEN_READONLY, job_));
@@ -205,7 +207,7 @@ void Database::scanWhere(std::string_view table, std::string_view columns, std::
              if (!next) return false;
              const std::int64_t first = *std::exchange(next, std::nullopt);
              if (!ids) return true;
-             const std::int64_t end = first + kRowsPerBatch;
+             const std::int64_t end = std::min(first + kRowsPerBatch, ids->second + 1);
              parts[worker] =
                  fmt::format("{} WHERE _rowid_ >= {} AND _rowid_ < {} AND {}", source, first, end, condition);
              // A damaged tree could lead back to rows that were read already.

@@ -29,6 +29,9 @@ class Database final : public TableSource {
   /// Whether scan() was asked for the table.
   [[nodiscard]] bool wasScanned(std::string_view table) const;
 
+  /// From now on, scans of events and samples end after about this many rows.
+  void limitEvents(std::int64_t rows) { mostRows_ = rows; }
+  [[nodiscard]] bool isLimited() const { return mostRows_.has_value(); }
   void expect(const std::vector<std::string>& tables) override;
   /// A name with '*' in front is read as text too, after an 'n' if it is a number and a 't' if not.
   void scan(std::string_view table, std::string_view columns, const RowVisitor& visit) override {
@@ -56,6 +59,7 @@ class Database final : public TableSource {
   std::map<std::string, TableInfo> tables_;
   std::int64_t expectedRows_ = 0;
   std::int64_t scannedRows_ = 0;
+  std::optional<std::int64_t> mostRows_;
 };
 
 }  // namespace warpline

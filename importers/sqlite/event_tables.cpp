@@ -55,6 +55,8 @@ AttributeSetId statusAttribute(TraceBuilder& builder, std::int64_t status) {
 }
 
 void reportUnreadTables(Database& database, TraceBuilder& builder, std::span<const std::string_view> bookkeeping) {
+  // Counting reads the whole table.
+  if (database.isLimited()) return;
   for (const std::string& table : database.tables()) {
     const auto leads = [&](std::string_view start) { return table.starts_with(start); };
     if (database.wasScanned(table) || table.starts_with("sqlite_") || std::ranges::any_of(bookkeeping, leads)) continue;

@@ -36,6 +36,8 @@ struct TraceFacts {
   Totals totals;
   /// What recording has added to each launch, or 0 if that was not measured.
   Duration launchCost;
+  /// What was taken from every time in the file.
+  Duration shift;
   /// TraceFormat::key, filled up with zeros.
   std::array<char, 12> format{};
   std::uint16_t hasWallClock = 0;

@@ -38,6 +38,8 @@ struct OpenTrace {
   std::string member;
   /// Files of counters without a timeline, which belong to the kernels of its run. The first of a run holds these.
   std::vector<OpenTrace> counterFiles;
+  /// It is only the start of a file that is still being imported, so no sum over it may be shown.
+  bool isPreview = false;
 };
 
 /// The traces that are open together, on one clock and with one table of names. Immutable.
@@ -57,6 +59,7 @@ class TraceSet {
   [[nodiscard]] Side side(TraceId id) const { return traces_[indexOf(id)].side; }
   /// "Rank 3", or else the file's name.
   [[nodiscard]] std::string title(TraceId id) const;
+  [[nodiscard]] bool isPreview() const { return !traces_.empty() && traces_.front().isPreview; }
   [[nodiscard]] bool isComparison() const { return !traces_.empty() && traces_.back().side == Side::After; }
 
   [[nodiscard]] Event event(EventRef ref) const { return (*this)[ref.trace].event(ref.event); }

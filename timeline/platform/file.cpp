@@ -5,9 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace warpline {
 
@@ -43,6 +45,13 @@ Mapping& Mapping::operator=(Mapping&& other) noexcept {
 
 Mapping::~Mapping() {
   if (!bytes_.empty()) release(bytes_.size(), [bytes = bytes_] { ::munmap(bytes.data(), bytes.size()); });
+}
+
+bool Mapping::isInMemory(ByteSpan part) {
+  const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  std::vector<unsigned char> pages((part.size() + page - 1) / page);
+  return ::mincore(const_cast<std::byte*>(part.data()), part.size(), pages.data()) != 0 ||
+         std::ranges::all_of(pages, [](unsigned char state) { return (state & 1U) != 0; });
 }
 
 Mapping Mapping::anonymous(std::size_t size) {

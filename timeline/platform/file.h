@@ -25,6 +25,9 @@ class Mapping {
 
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
 
+  /// Whether a part of it, which starts on a page, can be read without waiting for the disk.
+  [[nodiscard]] static bool isInMemory(ByteSpan part);
+
  private:
   friend class File;
   Mapping(std::size_t size, int protection, int flags, int descriptor);

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "timeline/model/no_disk_wait.h"
+
 namespace warpline {
 namespace {
 
@@ -105,6 +107,28 @@ void pictureOf(const Lane& lane, TimeRange range, Resolution resolution, NameTal
   picture.columns.clear();
   picture.work = 0;
   if (!range.empty()) Walk(lane, resolution, tally, picture).run(range);
+}
+
+bool quickPictureOf(const Lane& lane, TimeRange range, Resolution resolution, NameTally& tally, LanePicture& picture) {
+  const NoDiskWait noWait;
+  for (int level = resolution.level - 1; level <= IndexCell::kTopLevel; level += level < resolution.level + 2 ? 1 : 2) {
+    try {
+      if (level < resolution.level) {
+        pictureOf(lane, range, resolution, tally, picture);
+        return true;
+      }
+      for (const IndexCell& cell : lane.cells(level, {bucketStart(range.start, level), range.end})) {
+        const TimeRange bucket{cell.start, cell.start + bucketLength(level)};
+        picture.columns.push_back(
+            {bucket, bucket, {static_cast<std::int64_t>(cell.busy)}, cell.events, cell.leader, cell.runnerUp});
+      }
+      if (!picture.columns.empty()) break;
+    } catch (const NotInMemory&) {
+      picture.events.clear();
+      picture.columns.clear();
+    }
+  }
+  return false;
 }
 
 }  // namespace warpline

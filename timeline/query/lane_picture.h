@@ -47,4 +47,8 @@ struct Resolution {
 /// Replaces `picture` with what `lane` shows during `range`. The cost follows the pixels, not the events.
 void pictureOf(const Lane& lane, TimeRange range, Resolution resolution, NameTally& tally, LanePicture& picture);
 
+/// The same without waiting for the disk. Where that would be needed it returns false, and `picture` has only the cells
+/// of the finest level that is in memory, if any.
+bool quickPictureOf(const Lane& lane, TimeRange range, Resolution resolution, NameTally& tally, LanePicture& picture);
+
 }  // namespace warpline

@@ -17,7 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kStoreEnding = ".warpline";
 /// A file with several traces has a store for each, and a list of their names.
 constexpr const char* kListEnding = ".members";
 constexpr char kTraceMark = '+';

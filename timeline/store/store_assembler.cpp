@@ -105,6 +105,7 @@ void StoreAssembler::findExtent() {
   TraceFacts& facts = builder_.facts_;
   shift_ = {builder_.origin_.value_or(builder_.format_.keepsTimes ? Time{} : extent.start).ns};
   if (facts.hasWallClock != 0) facts.wallClockOrigin += shift_.ns;
+  facts.shift = shift_;
   lastTime_ = extent.end;
   facts.extent = {extent.start - shift_, extent.end - shift_};
 }

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "timeline/model/no_disk_wait.h"
 #include "timeline/store/interner.h"
 
 namespace warpline {
@@ -82,7 +83,8 @@ std::span<const T> viewAs(ByteSpan bytes) {
 
 class MappedStore {
  public:
-  explicit MappedStore(const Path& path) : path_(path), mapping_(File::openToRead(path).mapToRead()) {
+  MappedStore(const Path& path, IfDamaged policy)
+      : policy_(policy), path_(path), mapping_(File::openToRead(path).mapToRead()) {
     const ByteSpan bytes = mapping_.bytes();
     Trailer trailer;
     require(bytes.size() >= sizeof trailer);
@@ -116,16 +118,19 @@ class MappedStore {
  private:
   void check(std::size_t block) const {
     const ByteSpan rest = data_.subspan(block * kBlockBytes);
-    require(checksumOf(rest.first(std::min(rest.size(), kBlockBytes)), block) == checksums_[block]);
+    const ByteSpan bytes = rest.first(std::min(rest.size(), kBlockBytes));
+    if (NoDiskWait::isActive() && !Mapping::isInMemory(bytes)) throw NotInMemory();
+    require(checksumOf(bytes, block) == checksums_[block]);
   }
 
   void require(bool isValid) const {
     if (isValid) return;
     std::error_code ignored;
-    std::filesystem::remove(path_, ignored);
+    if (policy_ == IfDamaged::Remove) std::filesystem::remove(path_, ignored);
     throw DamagedCache();
   }
 
+  IfDamaged policy_;
   Path path_;
   Mapping mapping_;
   ByteSpan data_;
@@ -161,8 +166,8 @@ void writeStore(TraceColumns columns, const Path& path, Job& job) {
   target.commit();
 }
 
-std::shared_ptr<const Trace> openStore(const Path& path) {
-  const auto store = std::make_shared<const MappedStore>(path);
+std::shared_ptr<const Trace> openStore(const Path& path, IfDamaged policy) {
+  const auto store = std::make_shared<const MappedStore>(path, policy);
   return std::make_shared<const Trace>(store->columns(), store);
 }
 

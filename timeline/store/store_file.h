@@ -12,13 +12,17 @@
 namespace warpline {
 
 /// Raise this whenever an importer, the builder or the file's layout gives other bytes, so that caches are rebuilt.
-inline constexpr std::uint32_t kStoreVersion = 10;
+inline constexpr std::uint32_t kStoreVersion = 11;
 
 /// The file appears whole or not at all.
 void writeStore(TraceColumns columns, const Path& path, Job& job);
 
+inline constexpr const char* kStoreEnding = ".warpline";
+
+/// A store in the cache is removed when it is found damaged, now or later, so that it will be rebuilt.
+enum class IfDamaged : std::uint8_t { Remove, Keep };
+
 /// Maps a store, reading only its end. Throws DamagedCache if it is cut, altered or of another version.
-/// A file found damaged, now or later, is removed so that it will be rebuilt.
-[[nodiscard]] std::shared_ptr<const Trace> openStore(const Path& path);
+[[nodiscard]] std::shared_ptr<const Trace> openStore(const Path& path, IfDamaged policy = IfDamaged::Remove);
 
 }  // namespace warpline

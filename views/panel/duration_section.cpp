@@ -164,7 +164,7 @@ ChartData DurationSection::historyOf(EventRef kernel) const {
 
 void DurationSection::showProfile() {
   const std::optional<EventRef> kernel = session_.selectedKernel();
-  setVisible(kernel && profile_.count > 1);
+  setVisible(kernel && profile_.count > 1 && !session_.traces().isPreview());
   if (!kernel || profile_.count <= 1) return;
   setTitle(toQt("Duration of its " + formatCount(profile_.count, "launch")) +
            (session_.request().scope.isWhole() ? "" : " in the scope"));

@@ -195,7 +195,8 @@ void EventPanel::refresh() {
   showTitle(event);
   showChain(event);
   showOccupancy(event);
-  const std::optional<JudgedKernel> judged = judgedKernelOf(session_.request(), event);
+  const std::optional<JudgedKernel> judged =
+      session_.traces().isPreview() ? std::nullopt : judgedKernelOf(session_.request(), event);
   verdict_->showKernel(judged);
   counters_->showKernel(judged);
 }
@@ -222,7 +223,7 @@ void EventPanel::showTitle(EventRef event) {
 
 void EventPanel::showModelFacts() {
   modelSection_->hide();
-  if (!session_.selection()) return findingModelFacts_.cancel();
+  if (!session_.selection() || session_.traces().isPreview()) return findingModelFacts_.cancel();
   findingModelFacts_.start(
       [request = session_.request(), event = session_.selection()->event](const Job& job) {
         std::vector<Fact> facts = collectiveFactsOf(request, event, job);

@@ -31,7 +31,7 @@ PathSection::PathSection(Session& session) : session_(session), task_(session.ba
 void PathSection::refresh() {
   // It keeps its line meanwhile, so that the panel does not jump.
   setText(" ");
-  if (!session_.selection()) return task_.cancel();
+  if (!session_.selection() || session_.traces().isPreview()) return task_.cancel();
   task_.start(
       [request = session_.request(), event = session_.selection()->event](const Job& job) {
         return describePosition(positionOf(request, event, job), request.traces->spanOf(event).length());

@@ -76,6 +76,7 @@ std::string titleOf(const TraceSet& traces, const RowChoices& choices, const Lin
 }
 
 std::string noteOf(const TraceSet& traces, const ExtraLanes& extra, const Line& line) {
+  if (traces.isPreview()) return {};
   if (line.key.role == LineRole::Kernel) {
     const auto kernel =
         std::ranges::find(extra.kernelsOf(line.key.row), line.key.kernel, &ExtraLanes::NamedLanes::name);

@@ -48,12 +48,12 @@ void StateKeeper::open(std::shared_ptr<const TraceSet> traces, const std::option
   } catch (const DamagedCache&) {
     // Bookmarks are saved at once, so all that is lost is the last move of the view.
   }
-  file_ = traces->size() > 0 ? savedViewFile(*traces) : Path();
+  file_ = traces->size() > 0 && !traces->isPreview() ? savedViewFile(*traces) : Path();
   hasReportedFailure_ = false;
   try {
     ViewState state = load(*traces);
     knownBookmarks_ = state.bookmarks;
-    if (shared && !isNewer(file_, traces->path(TraceId{}))) {
+    if (shared && (session_.traces().isPreview() || !isNewer(file_, traces->path(TraceId{})))) {
       state = *shared;
       for (const Bookmark& own : knownBookmarks_) {
         if (!has(state.bookmarks, own)) state.bookmarks.push_back(own);

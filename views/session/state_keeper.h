@@ -17,6 +17,7 @@ class StateKeeper final : public QObject {
 
   /// Saves the state of the open traces, and opens `traces` with theirs.
   /// `shared` came with the trace. It holds unless the user has saved a view since the file was written.
+  /// After a preview, for which nothing is saved, it always holds.
   void open(std::shared_ptr<const TraceSet> traces, const std::optional<ViewState>& shared = {});
   void save();
 

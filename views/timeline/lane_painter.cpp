@@ -3,6 +3,8 @@
 #include <future>
 #include <utility>
 
+#include "timeline/model/no_disk_wait.h"
+
 namespace warpline {
 namespace {
 
@@ -34,12 +36,13 @@ void LanePainter::paint(QImage& image, const std::vector<Placed>& lanes) {
   pictures_.resize(std::max(pictures_.size(), lanes.size()));
   std::atomic<std::size_t> next = 0;
   std::vector<std::atomic<bool>> isRead(lanes.size());
+  std::vector<std::atomic<bool>> isExact(lanes.size());
   const auto readNext = [&](NameTally& names) {
     const std::size_t i = next++;
     if (i >= lanes.size()) return false;
     // Columns go by logical pixels, so a dense screen costs no more to query.
-    pictureOf(lanes[i].lane, session_.traces().clock(lanes[i].trace).toLocal(viewport.visible()),
-              Resolution(viewport.nsPerPixel), names, pictures_[i]);
+    isExact[i] = quickPictureOf(lanes[i].lane, session_.traces().clock(lanes[i].trace).toLocal(viewport.visible()),
+                                Resolution(viewport.nsPerPixel), names, pictures_[i]);
     isRead[i] = true;
     return true;
   };
@@ -55,6 +58,7 @@ void LanePainter::paint(QImage& image, const std::vector<Placed>& lanes) {
     while (!isRead[i]) {
       if (!readNext(tally())) helper.get();
     }
+    if (!isExact[i]) cold_.add(lanes[i].trace, lanes[i].lane);
     paintLane(image, lanes[i], pictures_[i]);
   }
 }
@@ -173,9 +177,17 @@ void LanePainter::paintLabels(QPainter& painter) {
   QRect clip;
   for (const PendingLabel& label : std::exchange(pending_, {})) {
     if (std::exchange(clip, label.clip) != label.clip) painter.setClipRect(clip);
-    labels_.draw(painter, label.box, label.event.trace, session_.traces()[label.event.trace],
-                 session_.traces().event(label.event), label.ink);
+    Event event;
+    try {
+      const NoDiskWait noWait;
+      event = session_.traces().event(label.event);
+    } catch (const NotInMemory&) {
+      cold_.add(label.event);
+      continue;
+    }
+    labels_.draw(painter, label.box, label.event.trace, session_.traces()[label.event.trace], event, label.ink);
   }
+  cold_.start();
   painter.restore();
 }
 

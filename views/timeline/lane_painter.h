@@ -5,6 +5,7 @@
 
 #include "timeline/query/lane_picture.h"
 #include "views/session/session.h"
+#include "views/timeline/cold_reader.h"
 #include "views/timeline/label_cache.h"
 #include "views/timeline/strip.h"
 
@@ -14,9 +15,10 @@ namespace warpline {
 inline constexpr double kDimming = 0.76;
 
 /// Draws lanes into an image, in two steps: bars into its scanlines, and then all labels with one painter.
+/// What is still on disk is drawn from coarser cells, and its labels are left out, until the ColdReader has it.
 class LanePainter {
  public:
-  explicit LanePainter(const Session& session) : session_(session) {}
+  explicit LanePainter(const Session& session) : session_(session), cold_(session) {}
 
   /// Call when the traces or the theme have changed.
   void forget();
@@ -34,6 +36,7 @@ class LanePainter {
 
   /// The index cells and events that were read since the last call.
   [[nodiscard]] std::size_t takeWork() { return std::exchange(work_, 0); }
+  [[nodiscard]] const ColdReader& cold() const { return cold_; }
   [[nodiscard]] NameTally& tally();
 
  private:
@@ -67,6 +70,7 @@ class LanePainter {
   [[nodiscard]] QRgb matchColor(const Pass& pass, std::uint32_t index) const;
 
   const Session& session_;
+  ColdReader cold_;
   std::optional<NameTally> tally_;
   std::optional<NameTally> helpersTally_;
   std::vector<LanePicture> pictures_;

@@ -59,6 +59,7 @@ TimelineView::TimelineView(Session& session) : session_(session), painter_(sessi
   connect(&session.rows(), &TimelineRows::changed, this, &TimelineView::redraw);
   connect(&session.highlighter(), &Highlighter::changed, this, &TimelineView::redraw);
   connect(&painter_.idle(), &IdlePictures::changed, this, &TimelineView::redraw);
+  connect(&painter_.lanes().cold(), &ColdReader::finished, this, &TimelineView::redraw);
   for (const auto signal : {&Session::selectionChanged, &Session::timeSelectionChanged, &Session::stepsFound})
     connect(&session, signal, this,
             [this] { session_.rulerOrigin() == RulerOrigin::Trace ? viewport()->update() : redraw(); });
@@ -196,10 +197,12 @@ void TimelineView::paintOverlays(QPainter& painter, const TimelineGeometry& geom
   paintCriticalPath(painter, session_, geometry);
   paintBookmarks(painter, session_, geometry);
   paintTimeSelection(painter, session_, geometry);
-  if (pointer_ && !isDragging) paintHover(painter, session_, geometry, *pointer_);
+  // Finding what is under the pointer would wait for the disk.
+  const bool hovers = !isDragging && !painter_.lanes().cold().isBehind();
+  if (pointer_ && hovers) paintHover(painter, session_, geometry, *pointer_);
   paintSelection(painter, session_, geometry);
   paintMeasure(painter, session_, geometry);
-  if (pointer_ && !isDragging)
+  if (pointer_ && hovers)
     paintTip(painter, tipAt(session_, geometry, *pointer_, painter_.lanes().tally(), painter_.idle()), *pointer_,
              geometry.size());
 }

@@ -4,6 +4,7 @@
 #include "tests/support/files.h"
 #include "tests/support/protobuf_traces.h"
 #include "tests/support/traces.h"
+#include "timeline/platform/folders.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -108,4 +109,17 @@ TEST_CASE("an exported database does not count beside the trace that it came fro
   writeFile(readFile(dataFile("contexts.sqlite")), exported.parent_path() / "run.sqlite");
   CHECK(report({"info", exported.parent_path()})["kernels"] == 272);
   CHECK(report({"info", exported, dataFile("contexts.sqlite")})["kernels"] == 2 * 272);
+}
+
+TEST_CASE("a folder of the cache opens without its traces, and a damaged file of it is named and kept") {
+  const Path folder = newPath("cache");
+  const Path before = cacheFolder();
+  REQUIRE(run({"index", dataFile("ranks"), "--cache-dir", folder}).status == ExitStatus::Done);
+  setEnvironmentVariable("WARPLINE_CACHE_DIR", before);
+  CHECK(report({"stats", folder}) == report({"stats", dataFile("ranks")}));
+  CHECK(report({"ranks", folder}).size() == 4);
+  const Path cut =
+      writeFile(readFile(*std::filesystem::directory_iterator(folder)).substr(0, 5000), newPath("a.warpline"));
+  CHECK_THAT(run({"info", cut}).err, mentions("another version"));
+  CHECK(std::filesystem::exists(cut));
 }
