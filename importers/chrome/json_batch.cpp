@@ -10,81 +10,100 @@
 
 namespace warpline {
 
-namespace json = simdjson::ondemand;
-
+/// simdjson's first stage checks the strings and lists where each token starts. Its own ways to go on from there take
+/// three times as long as this walk, which knows the shape of an event.
 class JsonBatch::Parser {
  public:
   explicit Parser(JsonBatch& batch) : batch_(batch) {}
 
   /// `text` is an array whose last element is a 0: reaching that very 0 proves that the brackets before it balance.
   bool read(const std::string& text, Visitor& visitor) {
+    if (!findTokens(text)) return false;
     hasBackslashes_ = contains(text, "\\");
-    json::document document;
-    json::array events;
-    if (parser_.iterate(text.data(), text.size(), text.capacity()).get(document) != kOk ||
-        document.get_array().get(events) != kOk)
-      return false;
-    bool isComplete = false;
-    for (auto element : events) {
-      json::value value;
-      if (element.get(value) != kOk) return false;
-      const std::string_view token = value.raw_json_token();
-      isComplete = token.data() == text.data() + text.size() - 2;
-      if (isComplete) break;
-      JsonEvent event{.isObject = token[0] == '{'};
-      if (!(event.isObject ? readEvent(value, event) : readValue(value, event.name))) return false;
+    for (++token_; token_ < last_; ++token_) {
+      JsonEvent event{.isObject = peek() == '{'};
+      if (!(event.isObject ? readEvent(event) : readValue(event.name))) return false;
       visitor.visit(event);
+      if (peek() != ',') return false;
     }
-    return isComplete;
+    return token_ == last_ && *last_ == text.size() - 2;
   }
 
  private:
-  static constexpr simdjson::error_code kOk = simdjson::SUCCESS;
+  bool findTokens(const std::string& text) {
+    if (!tokens_ || tokens_->capacity() < text.size()) {
+      if (simdjson::get_active_implementation()->create_dom_parser_implementation(text.size() + text.size() / 4, 1,
+                                                                                  tokens_) != simdjson::SUCCESS) {
+        tokens_.reset();
+        return false;
+      }
+    }
+    if (tokens_->stage1(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(),
+                        simdjson::stage1_mode::regular) != simdjson::SUCCESS ||
+        tokens_->n_structural_indexes < 3)
+      return false;
+    text_ = text.data();
+    token_ = tokens_->structural_indexes.get();
+    last_ = token_ + tokens_->n_structural_indexes - 2;
+    return true;
+  }
+
+  [[nodiscard]] char peek() const { return text_[*token_]; }
 
   std::string_view unescaped(std::string_view body) {
-    if (!hasBackslashes_ || !contains(body, "\\")) return body;
+    return hasBackslashes_ && contains(body, "\\") ? unescapedCopy(body) : body;
+  }
+
+  [[gnu::noinline]] std::string_view unescapedCopy(std::string_view body) {
     std::string& text = batch_.unescaped_.emplace_back();
     if (!unescapeJson(body, text)) batch_.repairedStrings_.push_back(body);
     return text;
   }
 
-  template <typename List>
-  static bool readList(json::value& value, char closing, std::string_view& text) {
-    List list;
-    if (value.get(list) != kOk || list.raw_json().get(text) != kOk) return false;
-    text = text.substr(0, text.rfind(closing) + 1);
-    // simdjson skips a list by counting brackets, so the limit on nesting is looked after here.
-    return !text.empty() && (text.size() < kDeepestJson || measureJson(text).state == JsonState::Whole);
+  [[gnu::noinline]] bool readList(std::string_view& text) {
+    const char* start = text_ + *token_;
+    for (int depth = 0; token_ < last_;) {
+      const char c = text_[*token_++];
+      depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+      if (depth > 0) continue;
+      text = {start, text_ + token_[-1] + 1};
+      // The brackets were only counted, so the limit on nesting is looked after here.
+      return c == (*start == '[' ? ']' : '}') &&
+             (text.size() < kDeepestJson || measureJson(text).state == JsonState::Whole);
+    }
+    return false;
   }
 
-  bool readValue(json::value& value, std::string_view& text) {
-    text = value.raw_json_token();
-    if (text[0] == '[') return readList<json::array>(value, ']', text);
-    if (text[0] == '{') return readList<json::object>(value, '}', text);
-    while (isJsonSpace(text.back())) text.remove_suffix(1);
+  [[gnu::always_inline]] bool readValue(std::string_view& text) {
+    if (token_ >= last_) return false;
+    const char* start = text_ + *token_;
+    if (*start == '[' || *start == '{') return readList(text);
+    const char* end = text_ + *++token_;
+    while (isJsonSpace(end[-1])) --end;
+    if (*start == '"') {
+      text = unescaped({start + 1, std::max(start + 1, end - 1)});
+      return end - start >= 2 && end[-1] == '"';
+    }
+    text = {start, end};
     // simdjson lets a bare word run on through quotes, where it is a string that lost its first one.
-    if (text[0] != '"')
-      return text[0] != ',' && text[0] != '}' && text[0] != ']' && text[0] != ':' &&
-             std::ranges::none_of(text, [](char c) { return c == '"' || c == '\\'; });
-    if (text.size() < 2 || text.back() != '"') return false;
-    text = unescaped(text.substr(1, text.size() - 2));
-    return true;
+    return *start != ',' && *start != '}' && *start != ']' && *start != ':' &&
+           std::none_of(start, end, [](char c) { return c == '"' || c == '\\'; });
   }
 
   template <typename Visit>
-  bool forEachMember(json::value& value, Visit visit) {
-    json::object object;
-    if (value.get_object().get(object) != kOk) return false;
-    for (auto member : object) {
-      json::field field;
-      if (std::move(member).get(field) != kOk) return false;
-      // The key ends at the last quote before its value.
-      const char* start = field.key().raw();
-      const char* end = field.value().raw_json_token().data() - 1;
+  bool forEachMember(Visit visit) {
+    if (text_[*++token_] == '}') return ++token_ <= last_;
+    while (token_ + 2 < last_ && peek() == '"' && text_[token_[1]] == ':') {
+      // The key ends at the last quote before its colon.
+      const char* start = text_ + token_[0] + 1;
+      const char* end = text_ + token_[1] - 1;
       while (*end != '"') --end;
-      if (!visit(unescaped({start, end}), field.value())) return false;
+      token_ += 2;
+      if (!visit(unescaped({start, std::max(start, end)}))) return false;
+      const char next = text_[*token_++];
+      if (next != ',') return next == '}';
     }
-    return true;
+    return false;
   }
 
   static std::string_view* memberFor(std::string_view key, JsonEvent& event) {
@@ -100,26 +119,32 @@ class JsonBatch::Parser {
     return nullptr;
   }
 
-  bool readEvent(json::value& object, JsonEvent& event) {
+  bool readEvent(JsonEvent& event) {
     arguments_.clear();
-    const bool isValid = forEachMember(object, [&](std::string_view key, json::value& value) {
+    const bool isValid = forEachMember([&](std::string_view key) {
       event.isEmpty = false;
-      if (key == "args" && value.raw_json_token()[0] == '{') {
-        return forEachMember(value, [&](std::string_view name, json::value& argument) {
-          return readValue(argument,
-                           arguments_.emplace_back(JsonArgument{name, {}, argument.raw_json_token()[0] == '"'}).value);
+      if (peek() == '{' && key == "args") {
+        return forEachMember([&](std::string_view name) {
+          JsonArgument& argument = arguments_.emplace_back();
+          argument.key = name;
+          argument.isString = peek() == '"';
+          return readValue(argument.value);
         });
       }
       std::string_view ignored;
       std::string_view* member = memberFor(key, event);
-      return readValue(value, member == nullptr ? ignored : *member);
+      return readValue(member == nullptr ? ignored : *member);
     });
     event.arguments = arguments_;
     return isValid;
   }
 
   JsonBatch& batch_;
-  json::parser parser_;
+  std::unique_ptr<simdjson::internal::dom_parser_implementation> tokens_;
+  const char* text_ = nullptr;
+  /// The offset of the next token, and of the 0 at the end.
+  const std::uint32_t* token_ = nullptr;
+  const std::uint32_t* last_ = nullptr;
   std::vector<JsonArgument> arguments_;
   bool hasBackslashes_ = false;
 };

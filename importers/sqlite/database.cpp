@@ -87,7 +87,7 @@ class Database::Connection {
     return batch_;
   }
 
-  [[nodiscard]] const RowBatch& batch() const { return batch_; }
+  [[nodiscard]] RowBatch& batch() { return batch_; }
 
   std::optional<std::int64_t> number(std::string_view query) {
     const std::int64_t value = collect(" ", fmt::format("({})", query), "(SELECT 1)")[0][0];
@@ -135,15 +135,24 @@ Database::Database(const Path& path, Job& job) : job_(job) {
   } else {
     refuseIfTruncated(path);
     uri_ = databaseUri(path) + "?immutable=1";
+    file_ = File::openToRead(path);
   }
   Connection& connection = *connections_.emplace_back(std::make_unique<Connection>(uri_, SQLITE_OPEN_READONLY, job));
   // Views and virtual tables are left alone: reading one runs whatever the file's author wrote.
   for (std::string& name : connection.texts("name", "sqlite_master WHERE type = 'table' AND rootpage > 0")) {
     TableInfo& table = tables_[lowerCase(name)];
-    for (const std::string& column :
-         connection.texts("name", fmt::format("pragma_table_info({})", enclosed(name, '\'')))) {
-      table.columns.insert(lowerCase(column));
-    }
+    const std::string quoted = enclosed(name, '\'');
+    connection.collect("$  ", "name, cid, pk", fmt::format("pragma_table_info({})", quoted))
+        .forEach([&](const SqlRow& row) {
+          table.columns[lowerCase(row.text(0))] =
+              row[2] == 0 ? std::optional(static_cast<std::size_t>(row[1])) : std::nullopt;
+        });
+    table.rootPage =
+        connection
+            .number(fmt::format("SELECT rootpage FROM sqlite_master WHERE type = 'table' AND name = {0} AND NOT EXISTS "
+                                "(SELECT 1 FROM pragma_table_xinfo({0}) WHERE hidden OR name LIKE '_rowid_')",
+                                quoted))
+            .value_or(0);
     table.name = std::move(name);
   }
 }
@@ -182,6 +191,16 @@ void Database::expect(const std::vector<std::string>& tables) {
   }
 }
 
+std::optional<TablePages> Database::pagesOf(const TableInfo& table, const Selection& selection) const {
+  if (!file_ || table.rootPage <= 0 || selection.types.find_first_of("$%*") != std::string::npos) return std::nullopt;
+  std::vector<std::optional<std::size_t>> positions;
+  for (const std::string& name : selection.names) {
+    positions.push_back(name.empty() ? std::nullopt : table.columns.at(lowerCase(name)));
+    if (!name.empty() && !positions.back()) return std::nullopt;
+  }
+  return TablePages(*file_, table.rootPage, positions);
+}
+
 void Database::scanWhere(std::string_view table, std::string_view columns, std::string_view condition,
                          const RowVisitor& visit) {
   if (!has(table)) return;
@@ -200,31 +219,39 @@ void Database::scanWhere(std::string_view table, std::string_view columns, std::
     connections_.push_back(std::make_unique<Connection>(uri_, SQLITE_OPEN_READONLY, job_));
   std::optional<std::int64_t> next = ids ? ids->first : 0;
   std::vector<std::string> parts(workers, fmt::format("{} WHERE {}", source, condition));
-  runOrdered(
-      workers,
-      {.take =
-           [&](std::size_t worker) {
-             if (!next) return false;
-             const std::int64_t first = *std::exchange(next, std::nullopt);
-             if (!ids) return true;
-             const std::int64_t end = std::min(first + kRowsPerBatch, ids->second + 1);
-             parts[worker] =
-                 fmt::format("{} WHERE _rowid_ >= {} AND _rowid_ < {} AND {}", source, first, end, condition);
-             // A damaged tree could lead back to rows that were read already.
-             const auto found = connections_[worker]->number(
-                 fmt::format("SELECT min(_rowid_) FROM {} WHERE _rowid_ >= {}", source, end));
-             if (found && *found >= end && *found <= ids->second) next = found;
-             return true;
-           },
-       .work = [&](std::size_t worker) { connections_[worker]->collect(selection.types, selected, parts[worker]); },
-       .commit =
-           [&](std::size_t worker) {
-             const RowBatch& batch = connections_[worker]->batch();
-             batch.forEach(visit);
-             if (expectedRows_ == 0) return job_.throwIfCanceled();
-             scannedRows_ += static_cast<std::int64_t>(batch.size());
-             job_.report(static_cast<double>(scannedRows_) / static_cast<double>(expectedRows_));
-           }});
+  std::vector<std::optional<TablePages>> pages(
+      workers, ids && condition == "1" ? pagesOf(*find(table), selection) : std::nullopt);
+  std::vector<std::pair<std::int64_t, std::int64_t>> rows(workers);
+  const auto read = [&](std::size_t worker) {
+    RowBatch& batch = connections_[worker]->batch();
+    batch.begin(selection.types);
+    if (!pages[worker] || !pages[worker]->read(rows[worker].first, rows[worker].second, batch))
+      connections_[worker]->collect(selection.types, selected, parts[worker]);
+  };
+  runOrdered(workers, {.take =
+                           [&](std::size_t worker) {
+                             if (!next) return false;
+                             const std::int64_t first = *std::exchange(next, std::nullopt);
+                             if (!ids) return true;
+                             const std::int64_t end = std::min(first + kRowsPerBatch, ids->second + 1);
+                             rows[worker] = {first, end};
+                             parts[worker] = fmt::format("{} WHERE _rowid_ >= {} AND _rowid_ < {} AND {}", source,
+                                                         first, end, condition);
+                             // A damaged tree could lead back to rows that were read already.
+                             const auto found = connections_[worker]->number(
+                                 fmt::format("SELECT min(_rowid_) FROM {} WHERE _rowid_ >= {}", source, end));
+                             if (found && *found >= end && *found <= ids->second) next = found;
+                             return true;
+                           },
+                       .work = read,
+                       .commit =
+                           [&](std::size_t worker) {
+                             const RowBatch& batch = connections_[worker]->batch();
+                             batch.forEach(visit);
+                             if (expectedRows_ == 0) return job_.throwIfCanceled();
+                             scannedRows_ += static_cast<std::int64_t>(batch.size());
+                             job_.report(static_cast<double>(scannedRows_) / static_cast<double>(expectedRows_));
+                           }});
 }
 
 }  // namespace warpline

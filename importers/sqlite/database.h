@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "importers/sqlite/table_pages.h"
 #include "importers/sqlite/table_source.h"
 #include "timeline/base/job.h"
 #include "timeline/platform/folders.h"
@@ -44,16 +45,23 @@ class Database final : public TableSource {
   class Connection;
   struct TableInfo {
     std::string name;
-    std::set<std::string> columns;
+    /// With their places in a record; or nothing for the key, which may be stored elsewhere.
+    std::map<std::string, std::optional<std::size_t>> columns;
+    /// 0 if its records do not simply follow its columns.
+    std::int64_t rootPage = 0;
     bool wasScanned = false;
   };
 
   [[nodiscard]] const TableInfo* find(std::string_view table) const;
+  /// Nothing unless all that is selected can be read so.
+  [[nodiscard]] std::optional<TablePages> pagesOf(const TableInfo& table, const Selection& selection) const;
 
   Job& job_;
   /// Holds a copy of a database whose journal must be replayed.
   std::optional<TemporaryFolder> copy_;
   std::string uri_;
+  /// Nothing for a copy.
+  std::optional<File> file_;
   std::vector<std::unique_ptr<Connection>> connections_;
   /// By name in lower case, as are their columns.
   std::map<std::string, TableInfo> tables_;

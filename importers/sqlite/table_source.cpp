@@ -22,7 +22,7 @@ double SqlRow::real(std::size_t column) const {
 
 void RowBatch::begin(std::string_view types) {
   types_ = types;
-  cells_.clear();
+  used_ = 0;
   bytes_.clear();
 }
 
@@ -38,7 +38,7 @@ void RowBatch::addText(std::string_view text) {
 }
 
 void RowBatch::forEach(const RowVisitor& visit) const {
-  for (std::size_t at = 0; at < cells_.size(); at += types_.size()) visit(SqlRow(&cells_[at], bytes_));
+  for (std::size_t at = 0; at < used_; at += types_.size()) visit(SqlRow(&cells_[at], bytes_));
 }
 
 TableSource::Selection TableSource::select(std::string_view table, std::string_view columns) const {

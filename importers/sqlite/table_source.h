@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace warpline {
@@ -49,17 +50,27 @@ class RowBatch {
   /// The first character of the column as it was asked for.
   [[nodiscard]] char typeOf(std::size_t column) const { return types_[column]; }
   /// For an integer column; SqlRow::kNull suits any.
-  void add(std::int64_t cell) { cells_.push_back(cell); }
+  void add(std::int64_t cell) {
+    if (used_ == cells_.size()) cells_.resize(2 * used_ + 1);
+    cells_[used_++] = cell;
+  }
+  /// The cells of a new row, which are to be filled.
+  [[nodiscard]] std::int64_t* addRow() {
+    if (used_ + types_.size() > cells_.size()) cells_.resize(2 * cells_.size() + types_.size());
+    return cells_.data() + std::exchange(used_, used_ + types_.size());
+  }
   void addReal(double value);
   void addText(std::string_view text);
 
-  [[nodiscard]] std::size_t size() const { return cells_.size() / types_.size(); }
+  [[nodiscard]] std::size_t size() const { return used_ / types_.size(); }
   [[nodiscard]] SqlRow operator[](std::size_t row) const { return {&cells_[row * types_.size()], bytes_}; }
   void forEach(const RowVisitor& visit) const;
 
  private:
   std::string types_ = " ";
+  /// It only grows, so that no cell is cleared twice.
   std::vector<std::int64_t> cells_;
+  std::size_t used_ = 0;
   /// Texts, each after its length.
   std::string bytes_;
 };

@@ -31,6 +31,27 @@ std::optional<int> parseExponent(std::string_view text) {
   return isNegative ? -exponent : exponent;
 }
 
+/// Nearly every number in a trace has no sign or exponent, needs no rounding and cannot overflow. For any other, -1.
+std::int64_t parsePlain(std::string_view text, int scale) {
+std::uint64_t value = 0;
+const char* at = text.data();
+const char* const end = at + text.size();
+const auto takeDigits = [&] {
+const char* const first = at;
+for (; at < end && isDigit(*at); ++at) value = value * 10 + (*at - '0');
+return at - first;
+};
+const std::ptrdiff_t whole = takeDigits();
+std::ptrdiff_t fraction = 0;
+if (at < end && *at == '.') {
+++at;
+fraction = takeDigits();
+}
+if (at < end || whole == 0 || fraction > scale || whole + scale > std::numeric_limits<std::int64_t>::digits10) return -1;
+for (; fraction < scale; ++fraction) value *= 10;
+return static_cast<std::int64_t>(value);
+}
+
 /// The digits of `whole` and `fraction` in a row, with the point moved `shift` places to the right.
 std::int64_t shiftedDigits(std::string_view whole, std::string_view fraction, int shift) {
   constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
@@ -41,13 +62,6 @@ std::int64_t shiftedDigits(std::string_view whole, std::string_view fraction, in
   const std::int64_t kept = std::ssize(whole) + shift;
   if (kept < 0) return 0;
   std::int64_t value = 0;
-  // Nearly every time in a trace is like this: nothing is rounded, and nothing can overflow.
-  if (shift >= std::ssize(fraction) && kept <= std::numeric_limits<std::int64_t>::digits10) {
-    for (const char c : whole) value = value * 10 + (c - '0');
-    for (const char c : fraction) value = value * 10 + (c - '0');
-    for (std::int64_t i = std::ssize(fraction); i < shift; ++i) value *= 10;
-    return value;
-  }
   for (std::size_t i = 0; i < static_cast<std::size_t>(kept); ++i) {
     if (value >= kLargest / 10) return kLargest;
     value = value * 10 + digitAt(i);
@@ -58,6 +72,7 @@ std::int64_t shiftedDigits(std::string_view whole, std::string_view fraction, in
 }  // namespace
 
 std::optional<std::int64_t> parseScaled(std::string_view text, int scale) {
+if (const std::int64_t plain = parsePlain(text, scale); plain >= 0) return plain;
   const bool isNegative = text.starts_with('-');
   if (isNegative || text.starts_with('+')) text.remove_prefix(1);
   const auto takeDigits = [&text] {
