@@ -69,7 +69,7 @@ if(WARPLINE_GUI)
 
   find_package(benchmark QUIET)
   if(benchmark_FOUND)
-    add_executable(warpline-bench EXCLUDE_FROM_ALL bench/harness.cpp bench/import_bench.cpp bench/window_bench.cpp)
+    add_executable(warpline-bench EXCLUDE_FROM_ALL bench/growth_bench.cpp bench/harness.cpp bench/import_bench.cpp bench/window_bench.cpp)
     target_link_libraries(warpline-bench PRIVATE generator gui benchmark::benchmark fmt::fmt Qt6::Test)
   endif()
 endif()

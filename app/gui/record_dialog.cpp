@@ -46,7 +46,7 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
       output_(makeInput("output", {}, "a name with the date and time, in that folder")),
       counters_(new QComboBox),
       measuredKernels_(makeInput("counters-kernel", preferences.value("record/counters_kernel").toString(),
-                                 "in all kernels, or those that match this")),
+                                 "Only kernels that match this pattern")),
       stacks_(new QCheckBox("Stacks, to lead to lines of source")),
       wholeGraphs_(new QCheckBox("Graphs as a whole, which costs less")),
       log_(new QPlainTextEdit),

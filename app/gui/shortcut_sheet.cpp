@@ -17,7 +17,7 @@ constexpr auto kMouseHelp = std::to_array<std::pair<const char*, const char*>>({
     {"Pan", "Shift+wheel, middle drag"},
     {"Select a stretch of time", "Drag"},
     {"The same, without snapping", "Shift+drag"},
-    {"Select more events or rows", "Ctrl+click"},
+    {"Measure between events; select more", "Ctrl+click"},
     {"Zoom to an event", "Double click"},
     {"Reorder rows", "Drag a header"},
     {"Resize a row", "Drag a header's edge"},

@@ -28,6 +28,8 @@ void EventPlacer::place(const EventDecoder& batch) {
   for (const EventDecoder::ProblemCount& found : batch.problems())
     builder_.report(found.problem, found.example, found.count);
   for (const DecodedEvent& event : batch.events()) {
+    constexpr std::ptrdiff_t kAhead = 6;
+    if (&batch.events().back() - &event >= kAhead) builder_.expectAttributes(batch.arguments((&event)[kAhead]));
     const std::string_view arguments = batch.arguments(event);
     sawEpochTimes_ = sawEpochTimes_ || (event.start > kYear2001 && event.start < kAllTime.end);
     switch (event.eventClass) {

@@ -19,9 +19,11 @@ class JsonBatch::Parser {
   /// `text` is an array whose last element is a 0: reaching that very 0 proves that the brackets before it balance.
   bool read(const std::string& text, Visitor& visitor) {
     if (!findTokens(text)) return false;
-    hasBackslashes_ = contains(text, "\\");
+    backslash_ = firstBackslashFrom(text_);
+
     for (++token_; token_ < last_; ++token_) {
-      JsonEvent event{.isObject = peek() == '{'};
+      JsonEvent event = blank_;
+      event.isObject = peek() == '{';
       if (!(event.isObject ? readEvent(event) : readValue(event.name))) return false;
       visitor.visit(event);
       if (peek() != ',') return false;
@@ -50,11 +52,20 @@ class JsonBatch::Parser {
 
   [[nodiscard]] char peek() const { return text_[*token_]; }
 
+  [[nodiscard]] const char* firstBackslashFrom(const char* start) const {
+    const std::string_view rest(start, text_ + *last_);
+    return start + std::min(rest.find('\\'), rest.size());
+  }
+
   std::string_view unescaped(std::string_view body) {
-    return hasBackslashes_ && contains(body, "\\") ? unescapedCopy(body) : body;
+    return body.data() + body.size() > backslash_ ? unescapedCopy(body) : body;
   }
 
   [[gnu::noinline]] std::string_view unescapedCopy(std::string_view body) {
+    const bool hasOne = contains(body, "\\");
+    const char* rest = body.data() + body.size();
+    backslash_ = firstBackslashFrom(rest);
+    if (!hasOne) return body;
     std::string& text = batch_.unescaped_.emplace_back();
     if (!unescapeJson(body, text)) batch_.repairedStrings_.push_back(body);
     return text;
@@ -74,20 +85,33 @@ class JsonBatch::Parser {
     return false;
   }
 
+  /// Without a branch for each character. The text is padded, so a word may be read past its end.
+  static bool hasQuote(std::string_view text) {
+    constexpr std::uint64_t kEach = 0x0101010101010101;
+    std::uint64_t found = 0;
+    for (std::size_t at = 0; at < text.size(); at += 8) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, text.data() + at, sizeof word);
+      word ^= kEach * '"';
+      found |= (word - kEach) & ~word & kEach * 0x80 >> 8 * (8 - std::min<std::size_t>(text.size() - at, 8));
+    }
+    return found != 0;
+  }
+
   [[gnu::always_inline]] bool readValue(std::string_view& text) {
     if (token_ >= last_) return false;
     const char* start = text_ + *token_;
     if (*start == '[' || *start == '{') return readList(text);
     const char* end = text_ + *++token_;
-    while (isJsonSpace(end[-1])) --end;
+
+    while (static_cast<unsigned char>(end[-1]) <= ' ' && isJsonSpace(end[-1])) --end;
     if (*start == '"') {
       text = unescaped({start + 1, std::max(start + 1, end - 1)});
       return end - start >= 2 && end[-1] == '"';
     }
     text = {start, end};
     // simdjson lets a bare word run on through quotes, where it is a string that lost its first one.
-    return *start != ',' && *start != '}' && *start != ']' && *start != ':' &&
-           std::none_of(start, end, [](char c) { return c == '"' || c == '\\'; });
+    return *start != ',' && *start != '}' && *start != ']' && *start != ':' && end <= backslash_ && !hasQuote(text);
   }
 
   template <typename Visit>
@@ -107,16 +131,20 @@ class JsonBatch::Parser {
   }
 
   static std::string_view* memberFor(std::string_view key, JsonEvent& event) {
-    if (key == "ph") return &event.phase;
-    if (key == "ts") return &event.timestamp;
-    if (key == "pid") return &event.pid;
-    if (key == "tid") return &event.tid;
-    if (key == "cat") return &event.category;
-    if (key == "dur") return &event.duration;
-    if (key == "name") return &event.name;
-    if (key == "id" || key == "id2") return &event.id;
-    if (key == "scope") return &event.scope;
-    return nullptr;
+    // By length first, so that each comparison is of a known size.
+    switch (key.size()) {
+      case 2:
+        return key == "ph" ? &event.phase : key == "ts" ? &event.timestamp : key == "id" ? &event.id : nullptr;
+      case 3:
+        if (key == "pid") return &event.pid;
+        if (key == "tid") return &event.tid;
+        if (key == "cat") return &event.category;
+        return key == "dur" ? &event.duration : key == "id2" ? &event.id : nullptr;
+      case 4:
+        return key == "name" ? &event.name : nullptr;
+      default:
+        return key == "scope" ? &event.scope : nullptr;
+    }
   }
 
   bool readEvent(JsonEvent& event) {
@@ -140,13 +168,16 @@ class JsonBatch::Parser {
   }
 
   JsonBatch& batch_;
+  /// To copy this is quicker than what compilers make of clearing one.
+  JsonEvent blank_;
   std::unique_ptr<simdjson::internal::dom_parser_implementation> tokens_;
   const char* text_ = nullptr;
   /// The offset of the next token, and of the 0 at the end.
   const std::uint32_t* token_ = nullptr;
   const std::uint32_t* last_ = nullptr;
   std::vector<JsonArgument> arguments_;
-  bool hasBackslashes_ = false;
+  /// No string that is still to be read has one before this.
+  const char* backslash_ = nullptr;
 };
 
 JsonBatch::JsonBatch() : text_("["), parser_(std::make_unique<Parser>(*this)) {}

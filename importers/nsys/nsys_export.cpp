@@ -9,9 +9,9 @@ namespace {
 /// The arrays' own comparison calls memcmp, which for every row is a tenth of an import.
 template <std::size_t Size>
 bool isSameKey(const std::array<std::int64_t, Size>& a, const std::array<std::int64_t, Size>& b) {
-std::int64_t differences = 0;
-for (std::size_t i = 0; i < Size; ++i) differences |= a[i] ^ b[i];
-return differences == 0;
+  std::int64_t differences = 0;
+  for (std::size_t i = 0; i < Size; ++i) differences |= a[i] ^ b[i];
+  return differences == 0;
 }
 
 std::int64_t pidOf(std::int64_t processKey) { return processKey == kUnknown ? kUnknown : processKey & kIdMask; }

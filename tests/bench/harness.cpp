@@ -29,9 +29,17 @@ std::shared_ptr<const TraceSet> openGenerated(const Recipe& recipe) {
   return openTraces({traceFile(recipe)}, {}, job);
 }
 
+std::vector<Recipe> ranksOf(int count) {
+  std::vector<Recipe> ranks(count, {100'000, Shape::OneStream});
+  for (int i = 0; i < count; ++i) ranks[i].rank = {i, 17, std::int64_t{50'000} * i, 1e-7 * i};
+  return ranks;
+}
+
 MemoryWatch::MemoryWatch()
     : thread_([this](const std::stop_token& stop) {
-        while (!stop.stop_requested()) {
+        const auto freeBytes = [] { return static_cast<std::int64_t>(std::filesystem::space(homeFolder()).free); };
+        for (const std::int64_t atFirst = freeBytes(); !stop.stop_requested();) {
+          peakDiskBytes_ = std::max<std::int64_t>(peakDiskBytes_, atFirst - freeBytes());
           std::ifstream status("/proc/self/status");
           for (std::string line; std::getline(status, line);) {
             if (line.starts_with("RssAnon:"))
@@ -58,5 +66,6 @@ int main(int argc, char** argv) {
   qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
   bench::addImportBenchmarks();
   bench::addWindowBenchmarks();
+  bench::addGrowthBenchmarks();
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -17,6 +17,9 @@ inline constexpr std::int64_t kMillion = 1'000'000;
 [[nodiscard]] Path traceFile(const Recipe& recipe);
 [[nodiscard]] std::shared_ptr<const TraceSet> openGenerated(const Recipe& recipe);
 
+/// Of 100,000 events each. Rank 17 is the straggler.
+[[nodiscard]] std::vector<Recipe> ranksOf(int count);
+
 template <typename Action>
 [[nodiscard]] double secondsOf(Action action) {
   const auto start = std::chrono::steady_clock::now();
@@ -30,8 +33,12 @@ class MemoryWatch {
   MemoryWatch();
   [[nodiscard]] double peakMebibytes() const { return static_cast<double>(peakKibibytes_) / 1024; }
 
+  /// Of the disk that holds the cache, beyond what was used at the start.
+  [[nodiscard]] double peakDiskBytes() const { return static_cast<double>(peakDiskBytes_); }
+
  private:
   std::atomic<std::int64_t> peakKibibytes_ = 0;
+  std::atomic<std::int64_t> peakDiskBytes_ = 0;
   std::jthread thread_;
 };
 
@@ -40,5 +47,6 @@ void add(const std::string& name, std::function<double(benchmark::State&)> body)
 
 void addImportBenchmarks();
 void addWindowBenchmarks();
+void addGrowthBenchmarks();
 
 }  // namespace warpline::bench

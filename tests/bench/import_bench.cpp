@@ -5,6 +5,7 @@
 #include "tests/bench/harness.h"
 #include "timeline/analysis/idle/idle_table.h"
 #include "timeline/analysis/launches/launch_table.h"
+#include "timeline/analysis/ranks/rank_balance.h"
 #include "timeline/analysis/replay/predicted_steps.h"
 #include "timeline/analysis/replay/verdict.h"
 #include "timeline/analysis/reports.h"
@@ -37,6 +38,7 @@ double importOnce(benchmark::State& state, const Recipe& recipe) {
   const CacheEntry store = listCache(cacheFolder()).at(0);
   state.counters = {{"ns_per_event", 1e9 * seconds / events},
                     {"peak_MiB", memory.peakMebibytes()},
+                    {"peak_disk_B_per_event", memory.peakDiskBytes() / events},
                     {"cache_B_per_event", static_cast<double>(store.bytes) / events}};
   File::openToRead(store.path).flushToDisk();
   return seconds;
@@ -109,6 +111,15 @@ void addImportBenchmarks() {
   });
   add("import/cancel_100M", [](benchmark::State&) { return slowestCancel({100 * kMillion}); });
 
+  add("ranks/1024_straggler", [](benchmark::State& state) {
+    std::vector<Path> files;
+    for (const Recipe& rank : ranksOf(1024)) files.push_back(traceFile(rank));
+    Job job;
+    static_cast<void>(openTraces(files, {}, job));
+    return secondsOf([&] {
+      state.counters["straggler"] = indexOf(rankBalanceOf({openRun(files, {}, job)}, job).straggler.value().trace);
+    });
+  });
   for (const Report& report : reports()) {
     constexpr std::array<std::string_view, 5> kGroupings{"operator", "shape", "module", "class", "collective"};
     if (report.command != "stats" || std::ranges::count(kGroupings, report.by) == 0) continue;

@@ -107,6 +107,23 @@ double firstFrame(benchmark::State& state, const std::vector<Recipe>& recipes) {
   return seconds - secondsOf(showEmpty);
 }
 
+/// From opening a trace that is not in the cache to the first frame of its start.
+double firstPicture(benchmark::State& state) {
+  const Path path = traceFile({100 * kMillion});
+
+  std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now());
+  applyTheme(ThemeId::Dark);
+  MainWindow window(Persistence::Off);
+  window.show();
+  const double seconds = secondsOf([&] {
+    window.openFiles({QString::fromStdString(path)});
+    while (window.timeline().effort().frames == 0) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  });
+  state.counters["events"] = static_cast<double>(window.session().traces()[TraceId{}].eventCount());
+
+  return seconds;
+}
+
 /// The longest that each kind of input holds the window's thread, its repainting included.
 double interact(benchmark::State& state) {
   applyTheme(ThemeId::Dark);
@@ -151,11 +168,8 @@ void addWindowBenchmarks() {
     return firstFrame(state, {{10 * kMillion, Shape::TenThousandThreads}});
   });
   add("start/100M", [](benchmark::State& state) { return firstFrame(state, {{100 * kMillion}}); });
-  add("start/256_ranks", [](benchmark::State& state) {
-    std::vector<Recipe> ranks(256, {400'000, Shape::OneStream});
-    for (int i = 0; i < std::ssize(ranks); ++i) ranks[i].rank = {i, 17, std::int64_t{50'000} * i, 1e-7 * i};
-    return firstFrame(state, ranks);
-  });
+  add("start/1024_ranks", [](benchmark::State& state) { return firstFrame(state, ranksOf(1024)); });
+  add("start/100M_first_open", firstPicture);
   add("frame/10M", [](benchmark::State& state) { return sweep(state, 10 * kMillion, false); });
   add("frame/100M", [](benchmark::State& state) { return sweep(state, 100 * kMillion, false); });
   add("frame/100M_cold", [](benchmark::State& state) { return sweep(state, 100 * kMillion, true); });

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+
 #include <random>
+
 #include "importers/sqlite/database.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
@@ -21,19 +23,25 @@ std::vector<std::int64_t> cellsOf(const Path& path, std::string_view condition) 
 
 /// Integers of every size and sign, NULLs, and texts that no one asks for.
 std::string tableOf(int pageBytes, int rows) {
-  return fmt::format("PRAGMA page_size = {}; CREATE TABLE t (a, note, b, c, d);"
+  return fmt::format(
+      "PRAGMA page_size = {}; CREATE TABLE t (a, note, b, c, d);"
       "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {}) INSERT INTO t "
-      "SELECT (1 << i % 64) - i % 2, printf('%.*c', i % 90, 'x'), -(1 << i % 63) - i % 2, nullif(i % 3, 2), i FROM n;", pageBytes, rows);
+      "SELECT (1 << i % 64) - i % 2, printf('%.*c', i % 90, 'x'), -(1 << i % 63) - i % 2, nullif(i % 3, 2), i FROM n;",
+      pageBytes, rows);
 }
 
 }  // namespace
 
 TEST_CASE("rows that are read straight from the pages are those that SQLite gives") {
-  const std::string change = GENERATE("", "DELETE FROM t WHERE d % 7 < 3 OR d BETWEEN 3000 AND 15000", "UPDATE t SET rowid = -rowid * 1000 WHERE d % 5 = 0",
-      "UPDATE t SET b = 2.5 WHERE d = 9000; UPDATE t SET c = ' 12' WHERE d = 17000", "UPDATE t SET note = zeroblob(70000) WHERE d = 100",
-      "ALTER TABLE t DROP COLUMN d; ALTER TABLE t ADD COLUMN d DEFAULT 7",
-      "ALTER TABLE t RENAME TO u; CREATE TABLE t (a, v AS (a) VIRTUAL, b, c, d); INSERT INTO t SELECT a, b, c, d FROM u",
-      "ALTER TABLE t RENAME TO u; CREATE TABLE t (a, b, c, d INTEGER PRIMARY KEY); INSERT INTO t SELECT a, b, c, d FROM u");
+  const std::string change = GENERATE("", "DELETE FROM t WHERE d % 7 < 3 OR d BETWEEN 3000 AND 15000",
+                                      "UPDATE t SET rowid = -rowid * 1000 WHERE d % 5 = 0",
+                                      "UPDATE t SET b = 2.5 WHERE d = 9000; UPDATE t SET c = ' 12' WHERE d = 17000",
+                                      "UPDATE t SET note = zeroblob(70000) WHERE d = 100",
+                                      "ALTER TABLE t DROP COLUMN d; ALTER TABLE t ADD COLUMN d DEFAULT 7",
+                                      "ALTER TABLE t RENAME TO u; CREATE TABLE t (a, v AS (a) VIRTUAL, b, c, d); "
+                                      "INSERT INTO t SELECT a, b, c, d FROM u",
+                                      "ALTER TABLE t RENAME TO u; CREATE TABLE t (a, b, c, d INTEGER PRIMARY KEY); "
+                                      "INSERT INTO t SELECT a, b, c, d FROM u");
   const Path path = database(tableOf(GENERATE(512, 65536), 20'000) + change);
   INFO(change);
   const std::vector<std::int64_t> expected = cellsOf(path, "1 = 1");

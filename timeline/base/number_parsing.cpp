@@ -1,6 +1,8 @@
 #include "timeline/base/number_parsing.h"
 
+#include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "timeline/base/text.h"
 #include "timeline/base/time_units.h"
@@ -31,25 +33,43 @@ std::optional<int> parseExponent(std::string_view text) {
   return isNegative ? -exponent : exponent;
 }
 
+/// All at once, as pairs, fours and then the eight. -1 if one of them is no digit.
+std::int64_t eightDigitsAt(const char* text) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr std::uint64_t kEach = 0x0101010101010101;
+  std::uint64_t digits = 0;
+  std::memcpy(&digits, text, sizeof digits);
+  digits ^= kEach * '0';
+  if (((digits | (digits + kEach * (0x80 - 10))) & kEach * 0x80) != 0) return -1;
+  digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+  return static_cast<std::int64_t>((digits * 10'000 + (digits >> 32)) & 0xFFFFFFFF);
+}
+
 /// Nearly every number in a trace has no sign or exponent, needs no rounding and cannot overflow. For any other, -1.
 std::int64_t parsePlain(std::string_view text, int scale) {
-std::uint64_t value = 0;
-const char* at = text.data();
-const char* const end = at + text.size();
-const auto takeDigits = [&] {
-const char* const first = at;
-for (; at < end && isDigit(*at); ++at) value = value * 10 + (*at - '0');
-return at - first;
-};
-const std::ptrdiff_t whole = takeDigits();
-std::ptrdiff_t fraction = 0;
-if (at < end && *at == '.') {
-++at;
-fraction = takeDigits();
-}
-if (at < end || whole == 0 || fraction > scale || whole + scale > std::numeric_limits<std::int64_t>::digits10) return -1;
-for (; fraction < scale; ++fraction) value *= 10;
-return static_cast<std::int64_t>(value);
+  std::uint64_t value = 0;
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  const auto takeDigits = [&] {
+    const char* const first = at;
+    if (const std::int64_t eight = end - at >= 8 ? eightDigitsAt(at) : -1; eight >= 0) {
+      value = value * 100'000'000 + static_cast<std::uint64_t>(eight);
+      at += 8;
+    }
+    for (; at < end && isDigit(*at); ++at) value = value * 10 + (*at - '0');
+    return at - first;
+  };
+  const std::ptrdiff_t whole = takeDigits();
+  std::ptrdiff_t fraction = 0;
+  if (at < end && *at == '.') {
+    ++at;
+    fraction = takeDigits();
+  }
+  if (at < end || whole == 0 || fraction > scale || whole + scale > std::numeric_limits<std::int64_t>::digits10)
+    return -1;
+  for (; fraction < scale; ++fraction) value *= 10;
+  return static_cast<std::int64_t>(value);
 }
 
 /// The digits of `whole` and `fraction` in a row, with the point moved `shift` places to the right.
@@ -72,7 +92,7 @@ std::int64_t shiftedDigits(std::string_view whole, std::string_view fraction, in
 }  // namespace
 
 std::optional<std::int64_t> parseScaled(std::string_view text, int scale) {
-if (const std::int64_t plain = parsePlain(text, scale); plain >= 0) return plain;
+  if (const std::int64_t plain = parsePlain(text, scale); plain >= 0) return plain;
   const bool isNegative = text.starts_with('-');
   if (isNegative || text.starts_with('+')) text.remove_prefix(1);
   const auto takeDigits = [&text] {

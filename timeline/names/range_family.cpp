@@ -113,7 +113,7 @@ std::string familyOf(std::string_view name) {
   if (stem > 0 && isBalanced(std::string_view(family).substr(0, stem))) family.resize(stem);
   // "steps 3 to 4", "step 3 of 10".
   for (const std::string_view rest : {" N to", " N of"}) {
-    if (family.ends_with(rest)) family.resize(family.size() - rest.size());
+    if (family.ends_with(rest)) family.erase(family.size() - rest.size());
   }
   return family;
 }

@@ -91,8 +91,11 @@ AttributeSetId AttributeStore::add(std::string_view packed) {
     for (std::string_view rest = packed; !rest.empty();) {
       const std::string_view from = rest;
       const RawAttribute attribute = takeAttribute(rest);
+      const bool isNumber = attribute.notation == Notation::Json && !attribute.value.starts_with('[');
       const std::uint32_t id =
-          knownValues_.numberOf(from.substr(0, from.size() - rest.size()), [&] { return addValue(attribute); });
+          (isNumber ? knownNumbers_ : knownValues_).numberOf(from.substr(0, from.size() - rest.size()), [&] {
+            return addValue(attribute);
+          });
       if (const auto same = std::ranges::find(members_, attribute.key, &RawAttribute::key); same != members_.end()) {
         ids_[static_cast<std::size_t>(same - members_.begin())] = id;
         continue;

@@ -18,6 +18,10 @@ class AttributeStore {
 
   /// Of two values with one key, the later holds. AttributeSetId::None for an empty text.
   [[nodiscard]] AttributeSetId add(std::string_view packed);
+  /// Makes a later add() of this quicker.
+  void expect(std::string_view packed) const {
+    if (!packed.empty()) knownSets_.expect(packed);
+  }
 
   /// Gives a laid-out event its set. Call after the last add(), and in the order of the events' ids.
   void attach(EventId event, EventKind kind, AttributeSetId set);
@@ -34,6 +38,9 @@ class AttributeStore {
   std::unordered_map<NameId, AttributeKeyId> keyOfName_;
   RecentTexts knownSets_;
   RecentTexts knownValues_;
+  /// Most distinct values are counters that never come again, and they would drive the others out of the processor's
+  /// cache.
+  RecentTexts knownNumbers_{std::size_t{1} << 13};
   /// The set that is being added.
   std::vector<RawAttribute> members_;
   std::vector<std::uint32_t> ids_;

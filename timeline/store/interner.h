@@ -27,6 +27,14 @@ class HashIndex {
     }
   }
 
+  void prefetch(std::uint64_t hash) const {
+    __builtin_prefetch(&slots_[static_cast<std::uint32_t>(hash) & (slots_.size() - 1)]);
+  }
+  void clear() {
+    slots_.assign(slots_.size(), {});
+    count_ = 0;
+  }
+
   /// Enters a value that was not found, and returns its position: the count of those before it.
   std::uint32_t add(std::uint64_t hash);
 
@@ -65,9 +73,14 @@ class Interner {
   std::vector<T> values_;
 };
 
-/// Remembers a number for each of the last half million distinct texts, by 128 bits of hash and without the texts.
+/// Remembers a number for each of the last distinct texts, by 128 bits of hash and without the texts.
 class RecentTexts {
  public:
+  /// It forgets all when it has `most`.
+  explicit RecentTexts(std::size_t most = std::size_t{1} << 19) : most_(most) {}
+
+  /// Starts to fetch from memory what numberOf() will need.
+  void expect(std::string_view text) const { index_.prefetch(hashOf(text)[0]); }
   /// The number that was remembered for `text`, or else what `make()` gives.
   template <typename Make>
   std::uint32_t numberOf(std::string_view text, Make make) {
@@ -75,14 +88,16 @@ class RecentTexts {
     const auto isSame = [&](std::uint32_t at) { return entries_[at].hash == hash; };
     if (const std::optional<std::uint32_t> at = index_.find(hash[0], isSame)) return entries_[*at].number;
     const std::uint32_t number = make();
-    if (entries_.size() == kMost) *this = {};
+    if (entries_.size() == most_) {
+      index_.clear();
+      entries_.clear();
+    }
     index_.add(hash[0]);
     entries_.push_back({hash, number});
     return number;
   }
 
  private:
-  static constexpr std::size_t kMost = std::size_t{1} << 19;
   using Hash = std::array<std::uint32_t, 4>;
   struct Entry {
     Hash hash;
@@ -91,6 +106,7 @@ class RecentTexts {
 
   [[nodiscard]] static Hash hashOf(std::string_view text);
 
+  std::size_t most_;
   HashIndex index_;
   std::vector<Entry> entries_;
 };

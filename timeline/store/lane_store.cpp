@@ -1,9 +1,11 @@
 #include "timeline/store/lane_store.h"
 
 #include <algorithm>
+#include <future>
 #include <numeric>
 #include <utility>
 
+#include "timeline/base/parallel.h"
 #include "timeline/base/stable_sort.h"
 #include "timeline/store/lane_index.h"
 #include "timeline/store/lane_packer.h"
@@ -77,13 +79,30 @@ IndexRange LaneStore::addRow(RowId row, std::span<RawEvent> events, Packing pack
 std::vector<IndexRange> LaneStore::indexLanes(std::size_t nameCount, const Job& job) {
   positions_ = {};
   std::vector<IndexRange> cells(lanes_.size());
-  NameTally tally(nameCount);
-  for (std::uint32_t number = 0; number < lanes_.size(); ++number) {
-    const Lane lane(columns_, number);
-    cells[number].first = static_cast<std::uint32_t>(cells_.size());
-    indexLane(lane.slice({0, lane.size()}), tally, cells_, job);
-    cells[number].last = static_cast<std::uint32_t>(cells_.size());
-  }
+  const auto indexAll = [&](IndexRange numbers, std::vector<IndexCell>& made) {
+    NameTally tally(nameCount);
+    for (std::uint32_t number = numbers.first; number < numbers.last; ++number) {
+      const Lane lane(columns_, number);
+      cells[number].first = static_cast<std::uint32_t>(made.size());
+      indexLane(lane.slice({0, lane.size()}), tally, made, job);
+      cells[number].last = static_cast<std::uint32_t>(made.size());
+    }
+  };
+  const auto count = static_cast<std::uint32_t>(lanes_.size());
+  const auto middle = static_cast<std::uint32_t>(
+      std::ranges::partition_point(
+          lanes_,
+          [this](const LaneRecord& lane) { return lane.events.first + lane.events.size() / 2 < starts_.size() / 2; }) -
+      lanes_.begin());
+  std::vector<IndexCell> later;
+  auto second = std::async(shardCountFor(starts_.size()) > 1 ? std::launch::async : std::launch::deferred, [&] {
+    indexAll({middle, count}, later);
+  });
+  indexAll({0, middle}, cells_);
+  second.get();
+  const auto before = static_cast<std::uint32_t>(cells_.size());
+  for (IndexRange& range : std::span(cells).subspan(middle)) range = {range.first + before, range.last + before};
+  cells_.insert(cells_.end(), later.begin(), later.end());
   return cells;
 }
 

@@ -92,7 +92,8 @@ void StoreAssembler::findExtent() {
     builder_.events_.read(idAt<RowId>(row), [&](std::span<const RawEvent> events) {
       job_.throwIfCanceled();
       for (const RawEvent& event : events) {
-        if (validator_.isPlain(event.start, event.end) || !check(event)) extent = extent.joinedWith({event.start, std::max(event.start, event.end)});
+        if (validator_.isPlain(event.start, event.end) || !check(event))
+          extent = extent.joinedWith({event.start, std::max(event.start, event.end)});
       }
     });
     builder_.samples_.read(idAt<RowId>(row), [&](std::span<const Sample> samples) {
@@ -154,7 +155,11 @@ void StoreAssembler::layOutRow(RowId id, ScratchArray<RawEvent>& events, const W
     job_.throwIfCanceled();
     for (RawEvent event : raw) {
       if (filter_ && !filter_->keeps(id, event)) continue;
-      if (const std::optional<Problem> problem = validator_.isPlain(event.start, event.end) ? std::nullopt : check(event)) { report(*problem, event); continue; }
+      if (const std::optional<Problem> problem =
+              validator_.isPlain(event.start, event.end) ? std::nullopt : check(event)) {
+        report(*problem, event);
+        continue;
+      }
       if (event.end == kNeverEnded) {
         report(Problem::UnclosedRange, event);
         event.end = lastTime_;

@@ -29,9 +29,11 @@ class TimeValidator {
   }
 
   /// A quick test that nearly all events pass, and then check() finds nothing.
-[[nodiscard]] bool isPlain(Time start, Time end) const { return start < end && start >= plausible_.start && end < plausible_.end; }
+  [[nodiscard]] bool isPlain(Time start, Time end) const {
+    return start < end && start >= plausible_.start && end < plausible_.end;
+  }
 
-[[nodiscard]] std::optional<Problem> check(Time start, Time end) const {
+  [[nodiscard]] std::optional<Problem> check(Time start, Time end) const {
     if (end == kNeverEnded) return checkInstant(start);
     if (start == kMissingTime || end == kMissingTime || (start == Time{} && end == Time{})) return Problem::MissingTime;
     if (end < start) return Problem::ReversedTime;

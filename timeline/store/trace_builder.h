@@ -54,6 +54,8 @@ class TraceBuilder {
   std::uint32_t detail(const Wait& wait) { return waits_.intern(wait); }
   /// Stores what appendAttribute() has put together.
   AttributeSetId attributes(std::string_view packed) { return attributes_.add(packed); }
+  /// A few events ahead of that, this hides the wait for memory.
+  void expectAttributes(std::string_view packed) const { attributes_.expect(packed); }
 
   void add(RowId row, const RawEvent& event) {
     events_.add(row, event);

@@ -141,7 +141,7 @@ void SourceSection::showStack() {
   };
   const auto frameMarkup = [&](std::size_t i) {
     const SourcePlace& frame = source_.frames[i];
-    return markupOf(frame, QString("frame %1").arg(i)) + (frame.function.empty() ? "" : " · ") +
+    return markupOf(frame, QString("frame %1").arg(i)) + (frame.function.empty() || frame.title.empty() ? "" : " · ") +
            shortened(frame.function).toHtmlEscaped();
   };
   QStringList places;

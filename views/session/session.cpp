@@ -96,7 +96,7 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     selectHeaviestKernel(!state.view);
     if (state.selected) selection_ = {*state.selected, request_.traces->spanOf(*state.selected)};
     timeSelection_ = state.selectedTime;
-    findOpeningSteps(!keepsView);
+    findOpeningSteps(!keepsView, !state.selected);
   }
   findingOwnership_.start(
       [traces = request_.traces](const Job& job) {
@@ -121,13 +121,13 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
   Q_EMIT bookmarksChanged();
 }
 
-void Session::findOpeningSteps(bool movesView) {
+void Session::findOpeningSteps(bool movesView, bool maySelect) {
   findingSteps_.start(
       [request = request_, kernel = selection_](const Job& job) {
         auto steps = std::make_shared<const Steps>(findSteps(request, job));
         return std::pair(steps, openingViewOf(*request.traces, *steps, kernel ? kernel->event.trace : TraceId{}, job));
       },
-      [this, movesView,
+      [this, movesView, maySelect,
        kernel = selection_](const std::pair<std::shared_ptr<const Steps>, std::optional<OpeningView>>& found) {
         steps_ = found.first;
         if (found.second) {
@@ -136,9 +136,11 @@ void Session::findOpeningSteps(bool movesView) {
         }
         const bool isUntouched =
             !camera_.canGoBack() && !camera_.canGoForward() && selection_ == kernel && !timeSelection_;
-        if (const std::optional<OpeningView>& view = found.second; view && movesView && isUntouched) {
-          camera_.reset(traces().extent(), view->time);
-          if (view->kernel) select(Selection{*view->kernel, traces().spanOf(*view->kernel)});
+        if (const std::optional<OpeningView>& view = found.second; view && isUntouched) {
+          if (movesView) camera_.reset(traces().extent(), view->time);
+          if (view->kernel && (movesView || maySelect) &&
+              viewport().visible().contains(traces().spanOf(*view->kernel).start))
+            select(Selection{*view->kernel, traces().spanOf(*view->kernel)});
         }
         Q_EMIT stepsFound();
       });

@@ -128,7 +128,7 @@ class Session final : public QObject {
 
  private:
   void followScope();
-  void findOpeningSteps(bool movesView);
+  void findOpeningSteps(bool movesView, bool maySelect);
   void selectHeaviestKernel(bool opensItsContext);
 
   mutable Background background_;

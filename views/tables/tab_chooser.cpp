@@ -88,7 +88,8 @@ void TabChooser::showMissing(TabGroup group) {
     titles << toQt(tab.title);
     lines << "<b>" + titles.back() + ".</b> " + toQt(tab.howToGet).toHtmlEscaped();
   }
-  missing_->setText(titles.isEmpty() ? "" : linkMarkup("how", "How to record") + " for " + titles.join(", "));
+  missing_->setText(
+      titles.isEmpty() ? "" : "Not in this trace: " + titles.join(", ") + ". " + linkMarkup("how", "How to record"));
   missing_->setFocusPolicy(titles.isEmpty() ? Qt::NoFocus : Qt::TabFocus);
   if (howTo_->text() != lines.join("<br>")) howTo_->hide();
   howTo_->setText(lines.join("<br>"));

@@ -18,14 +18,21 @@
 namespace warpline {
 namespace {
 
-std::string headlineOf(const PredictedSteps& steps) {
+/// `ofScope` is the change of the whole, in percent.
+std::string headlineOf(const PredictedSteps& steps, double ofScope) {
   const char* subject = steps.count > 0 ? "A step" : "The scope";
   const double change = percentOf(steps.predictedMean - steps.measuredMean, steps.measuredMean);
   if (std::abs(change) < 0.5)
     return fmt::format("{} would still take about {}.", subject, formatDuration(steps.measuredMean));
-  return fmt::format("{} would take about {} in place of {}, which is {} {}.", subject,
+  const auto lessOrMore = [](double percent) {
+    return formatPercent(std::round(std::abs(percent))) + (percent < 0 ? " less" : " more");
+  };
+  // Findings give the share of the whole.
+  const std::string whole =
+      std::abs(ofScope - change) < 1.5 ? "" : " The whole scope would take " + lessOrMore(ofScope) + ".";
+  return fmt::format("{} would take about {} in place of {}{}, which is {}.{}", subject,
                      formatDuration(steps.predictedMean), formatDuration(steps.measuredMean),
-                     formatPercent(std::round(std::abs(change))), change < 0 ? "less" : "more");
+                     steps.count > 1 ? " on average" : "", lessOrMore(change), whole);
 }
 
 }  // namespace
@@ -114,7 +121,7 @@ void WhatIfPage::present(Outcome outcome) {
   gainPercent_ = change ? std::optional(-*change) : std::nullopt;
   results_->show();
   changes_->showMatches(prediction.matches);
-  headline_->setText(change ? toQt(headlineOf(outcome.steps)) : "The trace cannot support this prediction.");
+  headline_->setText(change ? toQt(headlineOf(outcome.steps, *change)) : "The trace cannot support this prediction.");
   bottleneck_->setText(
       toQt(prediction.nextBottleneck.empty() ? "" : "The limit would then be " + prediction.nextBottleneck + "."));
   bottleneck_->setVisible(change.has_value());

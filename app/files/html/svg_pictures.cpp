@@ -122,8 +122,8 @@ std::string stepPicture(const Steps& steps) {
   // A long warm-up would flatten all else.
   const double top = std::clamp(length(std::ranges::max(steps.all, {}, length)).real(), usual, 3 * usual);
   const std::size_t perBar = (steps.all.size() - 1) / kMostBars + 1;
-  const double stride =
-      std::min(1.0 * (kSvgWidth - kAxis) / static_cast<double>((steps.all.size() - 1) / perBar + 1), 60.0);
+  const double stride = std::min(
+      1.0 * (kSvgWidth - kAxis) / std::ceil(static_cast<double>(steps.all.size()) / static_cast<double>(perBar)), 60.0);
   const double level = 8 + kHeight * (1 - usual / top);
   std::string content = svgText(kAxis - 8, level + 4, formatDuration(usual), R"(text-anchor="end")");
   double left = kAxis;

@@ -54,7 +54,7 @@ TEST_CASE("What if follows its slider, and shows where the gain ends") {
   TestWindow w(twoStreams());
   chooseChange(w, "stencil");
   CHECK(w.window.tables().currentTab().id == kWhatIfTab);
-  CHECK(w.label("prediction") == "A step would take about 600.0 µs in place of 1.00 ms, which is 40% less.");
+  CHECK(w.label("prediction") == "A step would take about 600.0 µs in place of 1.00 ms on average, which is 40% less.");
   auto& slider = w.find<QSlider>({}, &w.window.tables());
   slider.setValue(10);
   w.settle();

@@ -165,6 +165,11 @@ TablePtr kernelChangeTable(const Comparison& runs) {
                         return arrowText(displayText(before(k), type), displayText(after(k), type));
                       }});
   }
+  // People look for the times first. Programs keep their order, since these columns are not theirs.
+  std::stable_partition(fields.begin(), fields.end(), [](const Field<KernelChange>& field) {
+    return field.info.shown != Shown::ForPeople || field.info.key == "per_step" || field.info.key == "total" ||
+           field.info.key == "median";
+  });
   const ColumnInfo cause{"likely_cause",
                          "Likely cause",
                          Text,

@@ -77,8 +77,9 @@ std::vector<std::string> assumptionsOf(const Changes& changes, const Delays& del
   std::vector<std::string> assumptions{"It is for the run as it was recorded, and recording slows the host.",
                                        "Kernels and copies that come to overlap do not slow each other."};
   if (delays.droppedWaits > 0)
-    assumptions.push_back(fmt::format("The program is still right without {}, which it may need.",
-                                      formatCount(delays.droppedWaits, "wait")));
+    assumptions.push_back(
+        fmt::format("The change removes {} for the GPU. Check that the program is right without them.",
+                    formatCount(delays.droppedWaits, "wait")));
   if (hasKind(changes, ChangeKind::Host))
     assumptions.emplace_back(
         "The host's time is all work, and none of it is waiting for something that keeps its own pace.");

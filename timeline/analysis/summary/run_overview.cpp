@@ -71,8 +71,9 @@ GainText gainTextOf(const Finding& finding) {
 
 std::string keyFiguresOf(const ReportRequest& request, const Job& job) {
   const Steps steps = findSteps(request, job);
-  std::vector<std::string> figures{steps.all.empty() ? formatDuration(request.traces->extent().length())
-                                                     : formatDuration(steps.typical().span.length()) + " a step",
+  std::vector<std::string> figures{steps.all.empty()
+                                       ? formatDuration(request.traces->extent().length())
+                                       : formatDuration(steps.typical().span.length()) + " a typical step",
                                    formatCount(totalsOf({request.traces}, job).kernels, "kernel")};
   if (const Bound bound = verdictOf(judgedPartOf(request, job), job).bound; bound != Bound::Unknown)
     figures.push_back("limited by " + std::string(kBoundPhrases.at(indexOf(bound))));
