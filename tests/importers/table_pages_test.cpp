@@ -26,7 +26,7 @@ std::string tableOf(int pageBytes, int rows) {
   return fmt::format(
       "PRAGMA page_size = {}; CREATE TABLE t (a, note, b, c, d);"
       "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {}) INSERT INTO t "
-      "SELECT (1 << i % 64) - i % 2, printf('%.*c', i % 90, 'x'), -(1 << i % 63) - i % 2, nullif(i % 3, 2), i FROM n;",
+      "SELECT (1 << i % 63) - i % 2, printf('%.*c', i % 90, 'x'), -(1 << i % 63) - i % 2, nullif(i % 3, 2), i FROM n;",
       pageBytes, rows);
 }
 

@@ -32,7 +32,7 @@ TEST_CASE("Changes go together, before or after the file") {
   CHECK(two["predicted_ns"] < one["predicted_ns"]);
   CHECK(two["predicted_step_ns"] < two["measured_step_ns"]);
   CHECK(two["changes"].size() == 3);
-  CHECK_THAT(two["assumptions"].dump(), Catch::Contains("which it may need") &&
+  CHECK_THAT(two["assumptions"].dump(), Catch::Contains("Check that the program is right") &&
                                             Catch::Contains("do not slow each other") &&
                                             Catch::Contains("as it was recorded"));
 }

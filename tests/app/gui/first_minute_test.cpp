@@ -103,7 +103,7 @@ TEST_CASE("the start page has recent traces with their figures, samples and reci
   w.settle();
   w.press("Ctrl+W");
   CHECK_THAT(w.label("recent"),
-             mentions("a step · 4,070 kernels · limited by launches") && mentions("no longer there"));
+             mentions("a typical step · 4,070 kernels · limited by launches") && mentions("no longer there"));
   CHECK(w.window.minimumSizeHint().height() < 400);
   w.click({5, 5}, Qt::LeftButton, &w.find<QToolButton>("copy JAX"));
   CHECK(QApplication::clipboard()->text().startsWith("with jax.profiler.trace"));
