@@ -162,9 +162,9 @@ std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const
     traces = openInParallel(paths, options, job, mayBeOthers);
   }
   // The names of the cache's files say nothing.
-if (std::ranges::all_of(paths, [](const Path& path) { return path.extension() == kStoreEnding; }))
-std::ranges::stable_sort(traces, {}, [](const OpenTrace& open) { return open.trace->facts().rank; });
-if (traces.size() > 1) traces = asOneRun(std::move(traces), mayBeOthers);
+  if (std::ranges::all_of(paths, [](const Path& path) { return path.extension() == kStoreEnding; }))
+    std::ranges::stable_sort(traces, {}, [](const OpenTrace& open) { return open.trace->facts().rank; });
+  if (traces.size() > 1) traces = asOneRun(std::move(traces), mayBeOthers);
   if (std::ranges::all_of(traces, [](const OpenTrace& open) { return open.trace->facts().hasWallClock != 0; })) {
     for (OpenTrace& open : traces) {
       open.clock.offset = {open.trace->facts().wallClockOrigin - traces[0].trace->facts().wallClockOrigin};
