@@ -1,5 +1,6 @@
 #include "importers/preview.h"
 
+#include "importers/importer.h"
 #include "importers/importers.h"
 #include "timeline/base/errors.h"
 #include "timeline/platform/folders.h"

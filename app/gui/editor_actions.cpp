@@ -1,6 +1,7 @@
 #include "app/gui/editor_actions.h"
 
 #include <QComboBox>
+#include <QDialog>
 #include <QDialogButtonBox>
 #include <QLineEdit>
 #include <QProcess>

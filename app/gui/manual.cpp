@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QDialog>
+#include <QDockWidget>
 #include <QFile>
 #include <QListWidget>
 #include <QRegularExpression>
