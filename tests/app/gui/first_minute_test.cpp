@@ -1,4 +1,5 @@
 #include <QClipboard>
+#include <QDockWidget>
 #include <QPushButton>
 #include <QTest>
 #include <QToolBar>

@@ -18,7 +18,7 @@ namespace {
 std::string headingAfterF1(TestWindow& w) {
   w.press("F1");
   const QTextBlock block = w.find<ManualView>().textCursor().block();
-  const std::string heading = block.blockFormat().headingLevel() > 0 ? block.text().toStdString() : "";
+  std::string heading = block.blockFormat().headingLevel() > 0 ? block.text().toStdString() : "";
   w.find<QDialog>("manual").close();
   w.settle();
   return heading;
