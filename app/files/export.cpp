@@ -72,7 +72,7 @@ std::string leftOutOf(const ReportRequest& request, ExportFormat format, const J
   const auto list = [&](RowKind row, std::optional<EventKind> kind, std::string_view noun) {
     std::int64_t count = 0;
     for (const ScopedEvents& events : scope)
-      events.forEachDuration(row, {}, job, [&](const Event& event) {
+      events.forEachInShard(row, {}, job, [&](const Event& event) {
         count += !kind || events.trace().kindOf(event.name) == kind ? 1 : 0;
       });
     if (count > 0) parts.push_back(formatCount(count, noun));

@@ -47,6 +47,37 @@ class BlockGuard {
   std::function<void(std::size_t)> check_;
 };
 
+/// The first of some positions that fails `isBefore`, which must hold for a prefix of them. Tests O(log n).
+template <typename Predicate>
+[[nodiscard]] std::uint32_t partitionPoint(IndexRange positions, Predicate isBefore) {
+  while (!positions.empty()) {
+    const std::uint32_t middle = positions.first + positions.size() / 2;
+    if (isBefore(middle)) {
+      positions.first = middle + 1;
+    } else {
+      positions.last = middle;
+    }
+  }
+  return positions.first;
+}
+
+/// The same for the positions below `size` in O(log distance), for an answer that is expected near `hint`.
+template <typename Predicate>
+[[nodiscard]] std::uint32_t partitionPointNear(std::size_t size, std::uint32_t hint, Predicate isBefore) {
+  const auto narrow = [](std::size_t position) { return static_cast<std::uint32_t>(position); };
+  std::size_t low = hint;
+  std::size_t high = hint;
+  for (std::size_t step = 1; high < size && isBefore(narrow(high)); step *= 4) {
+    low = high + 1;
+    high = std::min(high + step, size);
+  }
+  for (std::size_t step = 1; low > 0 && low <= hint && !isBefore(narrow(low - 1)); step *= 4) {
+    high = low - 1;
+    low -= std::min(step, low);
+  }
+  return partitionPoint({narrow(low), narrow(high)}, isBefore);
+}
+
 /// A read-only array that someone else owns. Reading it may throw DamagedCache. Loops should take a slice().
 template <typename T>
 class Column {
@@ -68,37 +99,18 @@ class Column {
     return Column(values_.subspan(range.first, range.size()), guard_);
   }
 
-  /// The first position whose element fails `isBefore`, which must hold for a prefix. Reads O(log n) elements.
+  /// The address of the first element, for a reader that has the parts that it wants checked by slice().
+  [[nodiscard]] const T* unchecked() const { return values_.data(); }
+
+  /// The functions of the same names, with a test of elements.
   template <typename Predicate>
   [[nodiscard]] std::uint32_t partitionPoint(Predicate isBefore) const {
-    std::size_t low = 0;
-    std::size_t high = size();
-    while (low < high) {
-      const std::size_t middle = low + (high - low) / 2;
-      if (isBefore((*this)[middle])) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return static_cast<std::uint32_t>(low);
+    return warpline::partitionPoint({0, static_cast<std::uint32_t>(size())},
+                                    [&](std::uint32_t i) { return isBefore((*this)[i]); });
   }
-
-  /// The same in O(log distance), for an answer that is expected near `hint`.
   template <typename Predicate>
   [[nodiscard]] std::uint32_t partitionPointNear(std::uint32_t hint, Predicate isBefore) const {
-    std::size_t low = hint;
-    std::size_t high = hint;
-    for (std::size_t step = 1; high < size() && isBefore((*this)[high]); step *= 4) {
-      low = high + 1;
-      high = std::min(high + step, size());
-    }
-    for (std::size_t step = 1; low > 0 && low <= hint && !isBefore((*this)[low - 1]); step *= 4) {
-      high = low - 1;
-      low -= std::min(step, low);
-    }
-    const IndexRange bounds{static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(high)};
-    return bounds.first + part(bounds).partitionPoint(isBefore);
+    return warpline::partitionPointNear(size(), hint, [&](std::uint32_t i) { return isBefore((*this)[i]); });
   }
 
  private:

@@ -2,14 +2,10 @@
 
 namespace warpline {
 
-LaneSlice Lane::slice(IndexRange range) const {
-  const std::uint32_t first = offset() + range.first;
-  return {columns_->starts.slice(first, range.size()), columns_->sums.slice(first, range.size() + 1),
-          columns_->names.slice(first, range.size())};
-}
-
-std::uint32_t Lane::firstFrom(Time time) const {
-  return columns_->starts.part(record_.events).partitionPoint([time](Time start) { return start < time; });
+Duration Lane::total(IndexRange range) const {
+  if (range.empty()) return {};
+  const PackedEvent last = (*this)[range.last - 1];
+  return Duration{static_cast<std::int64_t>(last.sumBefore() - (*this)[range.first].sumBefore())} + last.duration();
 }
 
 IndexRange Lane::startingIn(TimeRange range) const {

@@ -3,8 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "timeline/model/column.h"
-#include "timeline/model/event.h"
+#include "timeline/model/packed_events.h"
 
 namespace warpline {
 
@@ -40,25 +39,11 @@ struct LaneRecord {
 /// The events of many lanes, lane after lane.
 struct LaneColumns {
   Column<LaneRecord> lanes;
-  Column<Time> starts;
-  /// Running sum of durations, one longer than the others. It may wrap; only differences are used.
-  Column<std::uint64_t> sums;
-  Column<NameId> names;
-  /// Event::detail, or in derived lanes the EventId of the event that is shown again.
-  Column<std::uint32_t> details;
+  PackedEvents events;
   Column<IndexCell> cells;
   bool isDerived = false;
-};
 
-/// Consecutive events of a lane, already checked, for tight loops. Positions count from the slice's first event.
-struct LaneSlice {
-  std::span<const Time> starts;
-  std::span<const std::uint64_t> sums;
-  std::span<const NameId> names;
-
-  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(names.size()); }
-  [[nodiscard]] Duration duration(std::uint32_t i) const { return {static_cast<std::int64_t>(sums[i + 1] - sums[i])}; }
-  [[nodiscard]] Time end(std::uint32_t i) const { return starts[i] + duration(i); }
+  [[nodiscard]] std::uint32_t eventCount() const { return lanes.size() == 0 ? 0 : lanes[lanes.size() - 1].events.last; }
 };
 
 /// Events that are sorted and never overlap, so any time range is two binary searches away.
@@ -73,33 +58,31 @@ class Lane {
   /// Where the lane's first event stands in columns().
   [[nodiscard]] std::uint32_t offset() const { return record_.events.first; }
 
-  [[nodiscard]] Time start(std::uint32_t i) const { return columns_->starts[offset() + i]; }
-  [[nodiscard]] Duration duration(std::uint32_t i) const { return total({i, i + 1}); }
-  [[nodiscard]] Time end(std::uint32_t i) const { return start(i) + duration(i); }
-  [[nodiscard]] TimeRange span(std::uint32_t i) const { return {start(i), end(i)}; }
-  [[nodiscard]] NameId name(std::uint32_t i) const { return columns_->names[offset() + i]; }
+  [[nodiscard]] PackedEvent operator[](std::uint32_t i) const { return columns_->events[offset() + i]; }
+  [[nodiscard]] Time start(std::uint32_t i) const { return (*this)[i].start(); }
+  [[nodiscard]] Duration duration(std::uint32_t i) const { return (*this)[i].duration(); }
+  [[nodiscard]] Time end(std::uint32_t i) const { return (*this)[i].end(); }
+  [[nodiscard]] TimeRange span(std::uint32_t i) const { return (*this)[i].span(); }
+  [[nodiscard]] NameId name(std::uint32_t i) const { return (*this)[i].name(); }
   /// The stored event at a position: its own id, or in a derived lane the one it refers to.
   [[nodiscard]] EventId eventAt(std::uint32_t i) const {
-    return idAt<EventId>(columns_->isDerived ? columns_->details[offset() + i] : offset() + i);
+    return idAt<EventId>(columns_->isDerived ? (*this)[i].detail() : offset() + i);
   }
-  [[nodiscard]] LaneSlice slice(IndexRange range) const;
-  [[nodiscard]] std::span<const NameId> names(IndexRange range) const {
-    return columns_->names.slice(offset() + range.first, range.size());
+  [[nodiscard]] EventSlice slice(IndexRange range) const {
+    return columns_->events.slice({offset() + range.first, offset() + range.last});
   }
-  /// A slice without its starts, which are then neither checked nor read from disk.
-  [[nodiscard]] LaneSlice durations(IndexRange range) const {
-    return {{}, columns_->sums.slice(offset() + range.first, range.size() + 1), names(range)};
-  }
-  [[nodiscard]] std::span<const std::uint32_t> details(IndexRange range) const {
-    return columns_->details.slice(offset() + range.first, range.size());
-  }
+  [[nodiscard]] EventSlice all() const { return slice({0, size()}); }
 
   /// The sum of these events' durations. O(1).
-  [[nodiscard]] Duration total(IndexRange range) const {
-    return {static_cast<std::int64_t>(columns_->sums[offset() + range.last] - columns_->sums[offset() + range.first])};
-  }
+  [[nodiscard]] Duration total(IndexRange range) const;
   /// The first event that starts at or after `time`, or size(). O(log n), as are those below.
-  [[nodiscard]] std::uint32_t firstFrom(Time time) const;
+  [[nodiscard]] std::uint32_t firstFrom(Time time) const {
+    return columns_->events.firstFrom(record_.events, time) - offset();
+  }
+  /// The same in O(log distance), for an answer that is expected near `hint`.
+  [[nodiscard]] std::uint32_t firstFrom(Time time, std::uint32_t hint) const {
+    return partitionPointNear(size(), hint, [&](std::uint32_t i) { return start(i) < time; });
+  }
   [[nodiscard]] IndexRange startingIn(TimeRange range) const;
   /// The events that start in `range`, and the one that reaches into it.
   [[nodiscard]] IndexRange touching(TimeRange range) const;

@@ -23,28 +23,27 @@ void mergeByStart(const std::vector<LanePart>& parts, Visit visit) {
 
     auto operator<=>(const Cursor&) const = default;
   };
-  std::vector<LaneSlice> slices;
-  std::vector<std::span<const std::uint32_t>> details;
+  std::vector<EventSlice> slices;
   std::vector<Cursor> heap;
   for (const LanePart& part : parts) {
-    const LaneSlice& slice = slices.emplace_back(part.lane.slice(part.events));
-    details.push_back(part.lane.details(part.events));
+    const EventSlice& slice = slices.emplace_back(part.lane.slice(part.events));
     const auto position = static_cast<std::uint32_t>(slices.size() - 1);
-    if (slice.size() > 0) heap.push_back({slice.starts[0], slice.duration(0), position, 0});
+    if (slice.size() > 0) heap.push_back({slice[0].start(), slice[0].duration(), position, 0});
   }
   std::ranges::make_heap(heap, std::greater<>());
   while (!heap.empty()) {
     std::ranges::pop_heap(heap, std::greater<>());
     Cursor& cursor = heap.back();
-    const LaneSlice& slice = slices[cursor.part];
+    const EventSlice& slice = slices[cursor.part];
     const std::uint32_t firstId = parts[cursor.part].lane.offset() + parts[cursor.part].events.first;
     // Stays on one lane for as long as it leads, which spares the heap most events.
     do {
-      visit(cursor.part, Event{idAt<EventId>(firstId + cursor.next), cursor.start, cursor.duration,
-                               slice.names[cursor.next], details[cursor.part][cursor.next]});
+      const PackedEvent event = slice[cursor.next];
+      visit(cursor.part,
+            Event{idAt<EventId>(firstId + cursor.next), cursor.start, cursor.duration, event.name(), event.detail()});
       if (++cursor.next == slice.size()) break;
-      cursor.start = slice.starts[cursor.next];
-      cursor.duration = slice.duration(cursor.next);
+      cursor.start = slice[cursor.next].start();
+      cursor.duration = slice[cursor.next].duration();
     } while (heap.size() == 1 || cursor < heap.front());
     if (cursor.next == slice.size()) {
       heap.pop_back();

@@ -4,8 +4,8 @@
 
 namespace warpline {
 
-Trace::Trace(const TraceColumns& columns, std::shared_ptr<const void> owner)
-    : columns_(columns), owner_(std::move(owner)) {}
+Trace::Trace(const TraceColumns& columns, std::shared_ptr<const void> owner, std::string store)
+    : columns_(columns), owner_(std::move(owner)), store_(std::move(store)) {}
 
 RowId Trace::ancestor(RowId id, RowKind kind) const {
   while (id != RowId::None && row(id).kind != kind) id = row(id).parent;

@@ -17,10 +17,12 @@ namespace warpline {
 class Trace {
  public:
   /// `owner` keeps alive what `columns` look at.
-  Trace(const TraceColumns& columns, std::shared_ptr<const void> owner);
+  Trace(const TraceColumns& columns, std::shared_ptr<const void> owner, std::string store = {});
   Trace(const Trace&) = delete;
   Trace& operator=(const Trace&) = delete;
 
+  /// The path of the file that it looks at, if any.
+  [[nodiscard]] const std::string& store() const { return store_; }
   [[nodiscard]] const TraceFacts& facts() const { return columns_.facts[0]; }
   /// What `info` calls the format of its file.
   [[nodiscard]] std::string_view format() const { return facts().format.data(); }
@@ -57,20 +59,13 @@ class Trace {
 
   [[nodiscard]] NameTraits traitsOf(NameId id) const { return columns_.names[indexOf(id)].traits; }
 
-  [[nodiscard]] std::size_t eventCount() const { return columns_.stored.starts.size(); }
-  [[nodiscard]] Event event(EventId id) const {
-    const std::uint32_t i = indexOf(id);
-    const LaneColumns& stored = columns_.stored;
-    return {id, stored.starts[i], durationOf(id), stored.names[i], stored.details[i]};
-  }
-  [[nodiscard]] NameId nameOf(EventId id) const { return columns_.stored.names[indexOf(id)]; }
+  [[nodiscard]] std::size_t eventCount() const { return columns_.stored.eventCount(); }
+  [[nodiscard]] Event event(EventId id) const { return packed(id).as(id); }
+  [[nodiscard]] NameId nameOf(EventId id) const { return packed(id).name(); }
   [[nodiscard]] EventKind kindOf(EventId id) const { return kindOf(nameOf(id)); }
   /// For loops that need no more of an event than this.
-  [[nodiscard]] Duration durationOf(EventId id) const {
-    const std::span<const std::uint64_t> sums = columns_.stored.sums.slice(indexOf(id), 2);
-    return {static_cast<std::int64_t>(sums[1] - sums[0])};
-  }
-  [[nodiscard]] std::uint32_t detailOf(EventId id) const { return columns_.stored.details[indexOf(id)]; }
+  [[nodiscard]] Duration durationOf(EventId id) const { return packed(id).duration(); }
+  [[nodiscard]] std::uint32_t detailOf(EventId id) const { return packed(id).detail(); }
   /// O(log lanes).
   [[nodiscard]] Lane laneOf(EventId id) const;
   [[nodiscard]] RowId rowOf(EventId id) const { return laneOf(id).row(); }
@@ -114,9 +109,12 @@ class Trace {
   [[nodiscard]] DerivedCache& derived() const { return derived_; }
 
  private:
+  [[nodiscard]] PackedEvent packed(EventId id) const { return columns_.stored.events[indexOf(id)]; }
+
   mutable DerivedCache derived_;
   TraceColumns columns_;
   std::shared_ptr<const void> owner_;
+  std::string store_;
 };
 
 }  // namespace warpline

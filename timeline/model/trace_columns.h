@@ -116,7 +116,7 @@ struct TraceColumns {
     each(facts, diagnostics, rows, children, gpus, names, nameKinds, nameText, launches, launchCounts, transfers, waits,
          kernels);
     for (LaneColumns* set : {&stored, &derived}) {
-      each(set->lanes, set->cells, set->starts, set->sums, set->names, set->details);
+      each(set->lanes, set->cells, set->events.blocks, set->events.bytes);
     }
     each(calls, launched, kernelsByStart, kernelsByName);
     each(counters.counters, counters.times, counters.values, counters.spans, allocations);

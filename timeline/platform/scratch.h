@@ -60,6 +60,11 @@ class SpillFile {
   void append(ByteSpan bytes);
   /// Everything appended so far; valid until the next append.
   [[nodiscard]] ByteSpan bytes();
+  /// The same, where all that was appended are such records.
+  template <typename T>
+  [[nodiscard]] std::span<const T> as() {
+    return {reinterpret_cast<const T*>(bytes().data()), size() / sizeof(T)};
+  }
 
  private:
   void flush();

@@ -35,15 +35,15 @@ std::vector<Numbered> numberedOperators(const Trace& trace, const Job& job) {
   for (const Lane lane : trace.storedLanes()) {
     const Row& row = trace.row(lane.row());
     if (row.kind != RowKind::Operators && (numberKey || row.kind != RowKind::Ranges)) continue;
-    const LaneSlice slice = lane.slice({0, lane.size()});
+    const EventSlice slice = lane.all();
     for (std::uint32_t i = 0; i < slice.size(); ++i) {
       job.poll(i);
       const EventId event = idAt<EventId>(lane.offset() + i);
-      const std::int64_t number = numberKey ? integerOf(event, numberKey) : ofName[indexOf(slice.names[i])];
+      const std::int64_t number = numberKey ? integerOf(event, numberKey) : ofName[indexOf(slice[i].name())];
       if (number < 0) continue;
       const bool isBackward =
-          numberKey ? integerOf(event, threadKey) > 0 : contains(operatorNameOf(trace, slice.names[i]), "Backward");
-      found.push_back({row.process, number, slice.starts[i], event, row.parent, isBackward});
+          numberKey ? integerOf(event, threadKey) > 0 : contains(operatorNameOf(trace, slice[i].name()), "Backward");
+      found.push_back({row.process, number, slice[i].start(), event, row.parent, isBackward});
     }
   }
   return found;

@@ -33,10 +33,10 @@ std::uint32_t EventBits::select(std::uint32_t rank) const {
 }
 
 EventBits EventBits::projectedOn(const LaneColumns& derived) const {
-  const std::span<const std::uint32_t> events = derived.details.all();
+  const EventSlice events = derived.events.slice({0, derived.eventCount()});
   EventBits projected(events.size());
   for (std::uint32_t i = 0; i < events.size(); ++i) {
-    if (contains(events[i])) projected.insert(i);
+    if (contains(events[i].detail())) projected.insert(i);
   }
   projected.seal();
   return projected;

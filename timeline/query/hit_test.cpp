@@ -50,9 +50,9 @@ PixelSummary summarizePixel(const Lane& lane, Time time, int level, NameTally& t
     }
     return summary;
   }
-  const LaneSlice slice = lane.slice(events);
+  const EventSlice slice = lane.slice(events);
   for (std::uint32_t i = 0; i < slice.size(); ++i) {
-    tally.add(slice.names[i], TimeRange{slice.starts[i], slice.end(i)}.clippedTo(summary.span).length());
+    tally.add(slice[i].name(), slice[i].span().clippedTo(summary.span).length());
   }
   tally.drain([&](NameTime total) { summary.leaders.push_back(total); });
   std::ranges::sort(summary.leaders, [](const NameTime& a, const NameTime& b) { return a.leads(b); });

@@ -42,50 +42,55 @@ class Walk {
     if (lane_.duration(index) >= wide_) picture_.events.push_back({index, lane_.span(index), lane_.name(index)});
   }
 
-  /// Covers whole buckets that have no cell. `events` are those that start in them.
+  /// Covers whole buckets that have no cell. `events` are those that start in them. Each is unpacked once.
   void scan(TimeRange range, IndexRange events) {
     const std::uint32_t base = events.first > 0 ? events.first - 1 : 0;
-    const LaneSlice slice = lane_.slice({base, events.last});
+    const EventSlice slice = lane_.slice({base, events.last});
     picture_.work += slice.size();
-    std::uint32_t next = events.first - base;
+    const auto read = [&](std::uint32_t index) {
+      if (index == events.last) return WideEvent{index, {range.end, range.end}};
+      const PackedEvent event = slice[index - base];
+      return WideEvent{index, event.span(), event.name()};
+    };
+    WideEvent last = events.first > 0 ? read(base) : WideEvent{0, {range.start, range.start}};
+    WideEvent next = read(events.first);
     for (Time at = range.start; at < range.end; at = at + step_) {
-      const bool narrowReachesIn = next > 0 && slice.end(next - 1) > at && slice.duration(next - 1) < wide_;
+      const bool narrowReachesIn = last.span.end > at && last.span.length() < wide_;
       if (!narrowReachesIn) {
-        if (next == slice.size()) return;
-        at = bucketStart(slice.starts[next], level_);
+        if (next.index == events.last) return;
+        at = bucketStart(next.span.start, level_);
       }
-      const std::uint32_t first = next;
-      while (next < slice.size() && slice.starts[next] < at + step_) ++next;
-      const bool endsWide = next > first && slice.duration(next - 1) >= wide_;
-      if (endsWide)
-        picture_.events.push_back(
-            {base + next - 1, {slice.starts[next - 1], slice.end(next - 1)}, slice.names[next - 1]});
-      const IndexRange narrow{narrowReachesIn ? first - 1 : first, endsWide ? next - 1 : next};
-      if (narrow.empty()) continue;
-      BusyColumn& column = picture_.columns.emplace_back();
-      column.bucket = {at, at + step_};
-      column.covered = TimeRange{slice.starts[narrow.first], slice.end(narrow.last - 1)}.clippedTo(column.bucket);
-      column.events = {base + first, base + next};
-      weigh(slice, {first > 0 && slice.end(first - 1) > at ? first - 1 : first, next}, column);
+      const Time end = at + step_;
+      BusyColumn column{{at, end}, {narrowReachesIn ? at : next.span.start, at}, {}, {next.index, next.index}};
+      // Most buckets hold one event, which needs no tally.
+      int touching = last.span.end > at ? 1 : 0;
+      for (; next.span.start < end; next = read(next.index + 1)) {
+        if (touching++ > 0) weigh(last, column);
+        last = next;
+      }
+      if (touching > 1) {
+        const Time coveredBefore = column.covered.end;
+        weigh(last, column);
+        if (last.span.length() >= wide_) column.covered.end = coveredBefore;
+        std::tie(column.leader, column.runnerUp) = tally_.takeTopTwo();
+      } else {
+        column.covered.end = std::min(last.span.end, end);
+        column.busy = column.covered.length();
+        column.leader = last.name;
+      }
+      column.events.last = next.index;
+      const bool endsWide = !column.events.empty() && last.span.length() >= wide_;
+      if (endsWide) picture_.events.push_back(last);
+      if (narrowReachesIn || column.events.size() > (endsWide ? 1U : 0U)) picture_.columns.push_back(column);
     }
   }
 
-  /// Sets a column's busy time and leading names from the events that touch its bucket.
-  void weigh(const LaneSlice& slice, IndexRange touching, BusyColumn& column) {
-    const std::uint32_t first = touching.first;
-    const std::uint32_t last = touching.last - 1;
-    const auto clipped = [&](std::uint32_t i) {
-      return TimeRange{slice.starts[i], slice.end(i)}.clippedTo(column.bucket).length();
-    };
-    column.busy = clipped(first);
-    column.leader = slice.names[first];
-    if (first == last) return;
-    tally_.add(slice.names[first], column.busy);
-    for (std::uint32_t i = first + 1; i < last; ++i) tally_.add(slice.names[i], slice.duration(i));
-    const Duration tail = clipped(last);
-    tally_.add(slice.names[last], tail);
-    column.busy += tail + Duration{static_cast<std::int64_t>(slice.sums[last] - slice.sums[first + 1])};
-    std::tie(column.leader, column.runnerUp) = tally_.takeTopTwo();
+  /// Counts the part of an event that lies in a column's bucket.
+  void weigh(const WideEvent& event, BusyColumn& column) {
+    column.covered.end = std::min(event.span.end, column.bucket.end);
+    const Duration inside = column.covered.end - std::max(event.span.start, column.bucket.start);
+    column.busy += inside;
+    tally_.add(event.name, inside);
   }
 
   const Lane& lane_;

@@ -25,8 +25,7 @@ void LaneSweep::moveTo(Time time) {
     std::ranges::pop_heap(waiting_, std::greater<>(), &Cursor::start);
     Cursor& cursor = waiting_.back();
     const Lane& lane = lanes_[cursor.lane];
-    const Column<Time> starts = lane.columns().starts.part({lane.offset(), lane.offset() + lane.size()});
-    cursor.next = starts.partitionPointNear(cursor.next, [time](Time start) { return start <= time; });
+    cursor.next = lane.firstFrom(time + Duration{1}, cursor.next);
     if (const TimeRange last = cursor.next > 0 ? lane.span(cursor.next - 1) : TimeRange{time, time}; last.end > time) {
       open_.push_back({lane.eventAt(cursor.next - 1), lane.name(cursor.next - 1), last});
       earliestEnd_ = std::min(earliestEnd_, last.end);
@@ -35,7 +34,7 @@ void LaneSweep::moveTo(Time time) {
       waiting_.pop_back();
       continue;
     }
-    cursor.start = starts[cursor.next];
+    cursor.start = lane.start(cursor.next);
     std::ranges::push_heap(waiting_, std::greater<>(), &Cursor::start);
   }
   std::ranges::sort(std::span(open_).subspan(kept), {},

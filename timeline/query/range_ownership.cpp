@@ -18,10 +18,10 @@ std::optional<EventId> eventHolding(const Lane& lane, Time time) {
 /// The main thread runs some of autograd's operators too, but inside its step.
 bool runsAutogradOutsideRanges(const Trace& trace, RowId operators, const std::vector<Lane>& ranges) {
   const Lane outermost = trace.lanesOf(operators)[0];
-  const LaneSlice slice = outermost.slice({0, outermost.size()});
+  const EventSlice slice = outermost.all();
   for (std::uint32_t i = 0; i < slice.size(); ++i) {
-    if (!trace.traitsOf(slice.names[i]).isAutograd) continue;
-    const auto holds = [&](const Lane& lane) { return eventHolding(lane, slice.starts[i]).has_value(); };
+    if (!trace.traitsOf(slice[i].name()).isAutograd) continue;
+    const auto holds = [&](const Lane& lane) { return eventHolding(lane, slice[i].start()).has_value(); };
     if (std::ranges::none_of(ranges, holds)) return true;
   }
   return false;

@@ -1,7 +1,9 @@
 #include "timeline/query/range_projection.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
+#include <vector>
 
 #include "timeline/query/range_ownership.h"
 
@@ -15,27 +17,26 @@ std::size_t countStarts(const LaneList& lanes, TimeRange time) {
 }
 
 /// `work` is what `range` launched on the context that has `lanes`.
-void addPieces(ProjectedRange range, std::vector<TimeRange>& work, const LaneList& lanes,
-               std::vector<ProjectedRange>& pieces) {
+template <typename Visit>
+void visitPieces(ProjectedRange range, std::vector<TimeRange>& work, const LaneList& lanes, Visit visit) {
   range.span = work[0];
   for (const TimeRange span : work) range.span = range.span.joinedWith(span);
-  if (work.size() == 1 || countStarts(lanes, range.span) <= work.size()) return pieces.push_back(range);
+  if (work.size() == 1 || countStarts(lanes, range.span) <= work.size()) return visit(range);
   std::ranges::sort(work, {}, &TimeRange::start);
   range.span = work[0];
   for (const TimeRange span : work) {
     if (span.start > range.span.end && countStarts(lanes, {range.span.end, span.start}) > 0) {
-      pieces.push_back(range);
+      visit(range);
       range.span = span;
     }
     range.span = range.span.joinedWith(span);
   }
-  pieces.push_back(range);
+  visit(range);
 }
 
 }  // namespace
 
-std::map<RowId, std::vector<ProjectedRange>> projectRanges(const Trace& trace, const Job& job) {
-  std::map<RowId, std::vector<ProjectedRange>> contexts;
+void projectRanges(const Trace& trace, const Job& job, const std::function<void(RowId, const ProjectedRange&)>& visit) {
   const RangeOwnership& ownership = RangeOwnership::of(trace);
   Seeker seeker(trace);
   std::optional<Lane> workLane;
@@ -57,14 +58,15 @@ std::map<RowId, std::vector<ProjectedRange>> projectRanges(const Trace& trace, c
       const Event range = trace.event(lane.eventAt(i));
       ownership.forEachCalls(range, lane.row(), seeker,
                              [&](IndexRange calls) { std::ranges::for_each(seeker.launchedBy(calls), note); });
-      for (auto& [context, work] : launched) {
-        if (!work.empty())
-          addPieces({range.id, {}, number - row.lanes.first}, work, trace.lanesOf(context), contexts[context]);
+      for (auto& entry : launched) {
+        std::vector<TimeRange>& work = entry.second;
+        if (work.empty()) continue;
+        visitPieces({range.id, {}, number - row.lanes.first}, work, trace.lanesOf(entry.first),
+                    [&](const ProjectedRange& piece) { visit(entry.first, piece); });
         work.clear();
       }
     }
   }
-  return contexts;
 }
 
 }  // namespace warpline

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <map>
-#include <vector>
+#include <functional>
 
 #include "timeline/base/job.h"
 #include "timeline/model/trace.h"
@@ -17,7 +16,7 @@ struct ProjectedRange {
   std::uint32_t depth = 0;
 };
 
-/// For each context, the ranges that launched work on it; a range comes before those nested in it.
-[[nodiscard]] std::map<RowId, std::vector<ProjectedRange>> projectRanges(const Trace& trace, const Job& job);
+/// Calls `visit` with each range and each context on which it launched work; a range comes before those nested in it.
+void projectRanges(const Trace& trace, const Job& job, const std::function<void(RowId, const ProjectedRange&)>& visit);
 
 }  // namespace warpline

@@ -32,10 +32,10 @@ std::vector<EventId> rangesOf(const Trace& trace, TraceId id, const Scope& scope
   for (const Lane lane : trace.storedLanes()) {
     const RowKind kind = trace.row(lane.row()).kind;
     if (kind != RowKind::Ranges && kind != RowKind::Operators) continue;
-    const std::span<const NameId> all = lane.names({0, lane.size()});
+    const EventSlice all = lane.all();
     for (std::uint32_t i = 0; i < all.size(); ++i) {
       job.poll(i);
-      if (names.contains(all[i])) found.push_back(lane.eventAt(i));
+      if (names.contains(all[i].name())) found.push_back(lane.eventAt(i));
     }
   }
   return found;

@@ -68,20 +68,18 @@ class ScopedEvents {
   template <typename Visit>
   void forEach(RowKind kind, const Job& job, Visit visit) const {
     for (const LanePart& part : parts(kind)) {
-      const LaneSlice slice = part.lane.slice(part.events);
-      const std::span<const std::uint32_t> details = part.lane.details(part.events);
+      const EventSlice slice = part.lane.slice(part.events);
       for (std::uint32_t i = 0; i < slice.size(); ++i) {
         job.poll(i);
         const auto id = idAt<EventId>(part.lane.offset() + part.events.first + i);
-        if (admits(id))
-          visit(part.lane.row(), Event{id, slice.starts[i], slice.duration(i), slice.names[i], details[i]});
+        if (admits(id)) visit(part.lane.row(), slice[i].as(id));
       }
     }
   }
 
-  /// Calls `visit(Event)` for one shard of each lane, without the events' starts; a call has no detail either.
+  /// Calls `visit(Event)` for one shard of each lane.
   template <typename Visit>
-  void forEachDuration(RowKind kind, Shard shard, const Job& job, Visit visit) const {
+  void forEachInShard(RowKind kind, Shard shard, const Job& job, Visit visit) const {
     // Short runs are still in the processor's cache after their checksum has been taken.
     constexpr std::uint32_t kRun = 8192;
     for (const LanePart& part : parts(kind)) {
@@ -89,11 +87,10 @@ class ScopedEvents {
       for (IndexRange run{mine.first, mine.first}; run.last < mine.last;) {
         job.throwIfCanceled();
         run = {run.last, run.last + std::min(kRun, mine.last - run.last)};
-        const LaneSlice slice = part.lane.durations(run);
-        const std::span<const std::uint32_t> details = part.lane.details(kind == RowKind::Calls ? IndexRange() : run);
+        const EventSlice slice = part.lane.slice(run);
         for (std::uint32_t i = 0; i < slice.size(); ++i) {
           const auto id = idAt<EventId>(part.lane.offset() + run.first + i);
-          if (admits(id)) visit(Event{id, {}, slice.duration(i), slice.names[i], details.empty() ? 0 : details[i]});
+          if (admits(id)) visit(slice[i].as(id));
         }
       }
     }

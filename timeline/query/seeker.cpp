@@ -3,13 +3,11 @@
 namespace warpline {
 
 IndexRange Seeker::startingIn(std::uint32_t lane, TimeRange range) {
-  const LaneColumns& columns = *trace_->storedLanes().columns;
-  const IndexRange events = columns.lanes[lane].events;
-  const Column<Time> starts = columns.starts.part(events);
+  const Lane events = trace_->storedLanes()[lane];
   std::uint32_t& hint = laneHints_[lane];
   const auto seek = [&](Time time) {
-    hint = starts.partitionPointNear(hint, [time](Time start) { return start < time; });
-    return events.first + hint;
+    hint = events.firstFrom(time, hint);
+    return events.offset() + hint;
   };
   const std::uint32_t first = seek(range.start);
   return {first, range.empty() ? first : seek(range.end)};

@@ -15,8 +15,7 @@ namespace {
 
 template <typename T>
 Column<T> columnIn(SpillFile& file) {
-  const ByteSpan bytes = file.bytes();
-  return Column<T>({reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)});
+  return Column<T>(file.as<T>());
 }
 
 template <typename T>

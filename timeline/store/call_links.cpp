@@ -95,12 +95,14 @@ class Linker {
     std::size_t count = 0;
     for (const LaneRecord& lane : lanes) count += lane.events.size();
     CallTable table(count);
-    const std::span<const std::uint32_t> details = columns_.stored.details.all();
+
     const Trace draft(columns_, nullptr);
     for (const LaneRecord& lane : lanes) {
+      const EventSlice calls = columns_.stored.events.slice(lane.events);
       for (std::uint32_t i = lane.events.first; i < lane.events.last; ++i) {
         job_.poll(i);
-        const EventId holder = details[i] == 0 ? idAt<EventId>(i) : table.add(details[i], idAt<EventId>(i));
+        const std::uint32_t correlation = calls[i - lane.events.first].detail();
+        const EventId holder = correlation == 0 ? idAt<EventId>(i) : table.add(correlation, idAt<EventId>(i));
         if (indexOf(holder) != i && callLanes_.size() > 1 &&
             draft.row(draft.rowOf(holder)).process != rowOf(lane).process)
           ++collisions_;
@@ -131,7 +133,8 @@ class Linker {
         for (std::uint32_t i = lane.events.first; i < lane.events.last; i += lane.events.size() / kSampleOfLane + 1) {
           const EventId call = candidate.second.callOf(correlations_[i]);
           const Duration delay =
-              call == EventId::None ? Duration{-1} : columns_.stored.starts[i] - columns_.stored.starts[indexOf(call)];
+              call == EventId::None ? Duration{-1}
+                                    : columns_.stored.events[i].start() - columns_.stored.events[indexOf(call)].start();
           possible += delay.ns >= 0 ? 1 : 0;
           prompt += delay.ns >= 0 && delay < kAtOnce ? 1 : 0;
         }
@@ -159,7 +162,7 @@ CallLinks::CallLinks(const TraceColumns& columns, std::span<const std::uint32_t>
     : calls_(ScratchArray<EventId>::zeroed(correlations.size())), launched_(correlations.size()) {
   Linker linker(columns, correlations, calls_.span(), job);
   oneProcess ? linker.linkAsOne() : linker.linkByProcess();
-  sortByCall(columns.stored.details.size(), job);
+  sortByCall(columns.stored.eventCount(), job);
 }
 
 void CallLinks::sortByCall(std::size_t eventCount, const Job& job) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 namespace warpline {
 namespace {
@@ -10,32 +11,28 @@ constexpr int kMostDoublings = 6;
 
 class IndexBuilder {
  public:
-  IndexBuilder(const LaneSlice& lane, NameTally& tally, const Job& job) : lane_(lane), tally_(tally), job_(job) {}
+  IndexBuilder(const EventSlice& lane, NameTally& tally, const Job& job) : lane_(lane), tally_(tally), job_(job) {}
 
-  void build(std::vector<IndexCell>& cells) {
+  void build(SpillFile& cells) {
     for (IndexRange top; top.last < lane_.size();) {
-      const Time start = bucketStart(lane_.starts[top.last], IndexCell::kTopLevel);
-      top = {top.last, firstFrom({top.last, lane_.size()}, start + bucketLength(IndexCell::kTopLevel))};
+      const Time start = bucketStart(lane_[top.last].start(), IndexCell::kTopLevel);
+      top = {top.last, lane_.firstFrom({top.last, lane_.size()}, start + bucketLength(IndexCell::kTopLevel))};
       visit(start, IndexCell::kTopLevel, top, 0);
       totals_.clear();
     }
-    for (const std::vector<IndexCell>& level : levels_) cells.insert(cells.end(), level.begin(), level.end());
+    for (SpillFile& level : levels_) cells.append(level.bytes());
   }
 
  private:
-  [[nodiscard]] std::uint32_t firstFrom(IndexRange events, Time time) const {
-    const auto begin = lane_.starts.begin();
-    return static_cast<std::uint32_t>(std::lower_bound(begin + events.first, begin + events.last, time) - begin);
-  }
-
   /// Indexes a bucket and those within it, and pushes the time of each name that starts there on `totals_`.
   void visit(Time start, int level, IndexRange events, int levelsAlone) {
     const std::size_t base = totals_.size();
     if (events.size() <= kScanLimit || level == 0) {
-      for (std::uint32_t i = events.first; i < events.last; ++i) totals_.push_back({lane_.names[i], lane_.duration(i)});
+      for (std::uint32_t i = events.first; i < events.last; ++i)
+        totals_.push_back({lane_[i].name(), lane_[i].duration()});
     } else {
       const Time middle = start + bucketLength(level - 1);
-      const std::uint32_t split = firstFrom(events, middle);
+      const std::uint32_t split = lane_.firstFrom(events, middle);
       const int alone = split == events.first || split == events.last ? levelsAlone + 1 : 0;
       visit(start, level - 1, {events.first, split}, alone);
       visit(middle, level - 1, {split, events.last}, alone);
@@ -51,35 +48,37 @@ class IndexBuilder {
 
     // Only the first and the last event can cross the bucket's edges.
     const std::uint32_t last = events.last - 1;
-    const Duration overhang = std::max(lane_.end(last) - (start + bucketLength(level)), Duration{});
-    const Duration carry = events.first > 0 ? std::max(lane_.end(events.first - 1) - start, Duration{}) : Duration{};
+    const Duration overhang = std::max(lane_[last].end() - (start + bucketLength(level)), Duration{});
+    const Duration carry = events.first > 0 ? std::max(lane_[events.first - 1].end() - start, Duration{}) : Duration{};
+    const NameId lastName = lane_[last].name();
     Duration busy = carry - overhang;
     for (std::size_t i = base; i < totals_.size(); ++i) {
       const auto [name, time] = totals_[i];
-      tally_.add(name, name == lane_.names[last] ? time - overhang : time);
+      tally_.add(name, name == lastName ? time - overhang : time);
       busy += time;
     }
-    if (carry.ns > 0) tally_.add(lane_.names[events.first - 1], carry);
+    if (carry.ns > 0) tally_.add(lane_[events.first - 1].name(), carry);
 
-    IndexCell& cell = levels_.at(static_cast<std::size_t>(level)).emplace_back();
+    IndexCell cell{};
     cell.start = start;
     cell.busy = static_cast<std::uint64_t>(busy.ns) & ((std::uint64_t{1} << 56) - 1);
     cell.level = static_cast<std::uint64_t>(level) & 0x7F;
-    cell.endsLong = lane_.duration(last) >= bucketLength(level);
+    cell.endsLong = lane_[last].duration() >= bucketLength(level);
     cell.events = events;
     std::tie(cell.leader, cell.runnerUp) = tally_.takeTopTwo();
+    levels_.at(static_cast<std::size_t>(level)).append(std::as_bytes(std::span(&cell, 1)));
   }
 
-  const LaneSlice& lane_;
+  const EventSlice& lane_;
   NameTally& tally_;
   const Job& job_;
   std::vector<NameTime> totals_;
-  std::array<std::vector<IndexCell>, IndexCell::kTopLevel + 1> levels_;
+  std::array<SpillFile, IndexCell::kTopLevel + 1> levels_;
 };
 
 }  // namespace
 
-void indexLane(const LaneSlice& lane, NameTally& tally, std::vector<IndexCell>& cells, const Job& job) {
+void indexLane(const EventSlice& lane, NameTally& tally, SpillFile& cells, const Job& job) {
   if (lane.size() > kScanLimit) IndexBuilder(lane, tally, job).build(cells);
 }
 

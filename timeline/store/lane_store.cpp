@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <future>
-#include <numeric>
 #include <utility>
 
 #include "timeline/base/parallel.h"
@@ -12,19 +11,10 @@
 
 namespace warpline {
 
-LaneStore::LaneStore(Kind kind, std::size_t eventCapacity)
-    : starts_(eventCapacity), sums_(eventCapacity + 1), names_(eventCapacity), details_(eventCapacity) {
-  columns_.isDerived = kind == Kind::Derived;
-  sums_.append(0);
-  refreshColumns();
-}
-
 std::vector<std::uint32_t> LaneStore::pack(std::span<const RawEvent> events, Packing packing) {
-  if (positions_.capacity() < events.size()) positions_ = ScratchArray<std::uint32_t>(events.size());
-  positions_.resize(events.size());
   std::vector<std::uint32_t> sizes;
   const auto assign = [&](std::size_t event, std::uint32_t lane) {
-    positions_[event] = lane;
+    laneOfEvent_[event] = lane;
     if (lane == NestingPacker::kCrosses) return;
     if (lane >= sizes.size()) sizes.resize(lane + std::size_t{1});
     ++sizes[lane];
@@ -36,7 +26,7 @@ std::vector<std::uint32_t> LaneStore::pack(std::span<const RawEvent> events, Pac
   const auto depth = static_cast<std::uint32_t>(sizes.size());
   FirstFreePacker firstFree;
   for (std::size_t i = 0; i < events.size(); ++i) {
-    if (packing == Packing::Nested && positions_[i] != NestingPacker::kCrosses) continue;
+    if (packing == Packing::Nested && laneOfEvent_[i] != NestingPacker::kCrosses) continue;
     assign(i, depth + firstFree.place({events[i].start, events[i].end}));
   }
   return sizes;
@@ -52,72 +42,65 @@ IndexRange LaneStore::addRow(RowId row, std::span<RawEvent> events, Packing pack
   stableSort(events, isBefore, job);
 
   const auto firstLane = static_cast<std::uint32_t>(lanes_.size());
-  const std::size_t firstEvent = starts_.size();
+  for (ScratchArray<std::uint32_t>* array : {&laneOfEvent_, &order_}) {
+    if (array->capacity() < events.size()) *array = ScratchArray<std::uint32_t>(events.size() + events.size() / 8);
+    array->resize(events.size());
+  }
   std::vector<std::uint32_t> next = pack(events, packing);
-  auto end = static_cast<std::uint32_t>(firstEvent);
+  std::uint32_t end = 0;
   for (std::uint32_t& size : next) {
-    lanes_.push_back({.events = {end, end + size}, .row = row});
+    lanes_.push_back({.events = {events_.size() + end, events_.size() + end + size}, .row = row});
     end += std::exchange(size, end);
   }
-  starts_.resize(end);
-  sums_.resize(end + std::size_t{1});
-  names_.resize(end);
-  details_.resize(end);
+  for (std::uint32_t i = 0; i < events.size(); ++i) order_[next[laneOfEvent_[i]]++] = i;
   for (std::size_t i = 0; i < events.size(); ++i) {
     job.poll(i);
-    const std::uint32_t at = positions_[i] = next[positions_[i]]++;
-    starts_[at] = events[i].start;
-    sums_[at + 1] = static_cast<std::uint64_t>((events[i].end - events[i].start).ns);
-    names_[at] = events[i].name;
-    details_[at] = events[i].detail;
+    events_.append(events[order_[i]]);
   }
-  std::partial_sum(sums_.begin() + firstEvent, sums_.end(), sums_.begin() + firstEvent);
-  refreshColumns();
   return {firstLane, static_cast<std::uint32_t>(lanes_.size())};
 }
 
+void LaneStore::seal() {
+  laneOfEvent_ = {};
+  order_ = {};
+  columns_.lanes = Column<LaneRecord>(lanes_);
+  columns_.events = events_.finish();
+}
+
 std::vector<IndexRange> LaneStore::indexLanes(std::size_t nameCount, const Job& job) {
-  positions_ = {};
+  const auto countIn = [](const SpillFile& made) {
+    return static_cast<std::uint32_t>(made.size() / sizeof(IndexCell));
+  };
   std::vector<IndexRange> cells(lanes_.size());
-  const auto indexAll = [&](IndexRange numbers, std::vector<IndexCell>& made) {
+  const auto indexAll = [&](IndexRange numbers, SpillFile& made) {
     NameTally tally(nameCount);
     for (std::uint32_t number = numbers.first; number < numbers.last; ++number) {
-      const Lane lane(columns_, number);
-      cells[number].first = static_cast<std::uint32_t>(made.size());
-      indexLane(lane.slice({0, lane.size()}), tally, made, job);
-      cells[number].last = static_cast<std::uint32_t>(made.size());
+      cells[number].first = countIn(made);
+      indexLane(Lane(columns_, number).all(), tally, made, job);
+      cells[number].last = countIn(made);
     }
   };
   const auto count = static_cast<std::uint32_t>(lanes_.size());
   const auto middle = static_cast<std::uint32_t>(
       std::ranges::partition_point(
           lanes_,
-          [this](const LaneRecord& lane) { return lane.events.first + lane.events.size() / 2 < starts_.size() / 2; }) -
+          [this](const LaneRecord& lane) { return lane.events.first + lane.events.size() / 2 < eventCount() / 2; }) -
       lanes_.begin());
-  std::vector<IndexCell> later;
-  auto second = std::async(shardCountFor(starts_.size()) > 1 ? std::launch::async : std::launch::deferred, [&] {
+  SpillFile later;
+  auto second = std::async(shardCountFor(eventCount()) > 1 ? std::launch::async : std::launch::deferred, [&] {
     indexAll({middle, count}, later);
   });
   indexAll({0, middle}, cells_);
   second.get();
-  const auto before = static_cast<std::uint32_t>(cells_.size());
+  const std::uint32_t before = countIn(cells_);
   for (IndexRange& range : std::span(cells).subspan(middle)) range = {range.first + before, range.last + before};
-  cells_.insert(cells_.end(), later.begin(), later.end());
+  cells_.append(later.bytes());
   return cells;
 }
 
 void LaneStore::adoptIndex(const std::vector<IndexRange>& cells) {
   for (std::size_t number = 0; number < cells.size(); ++number) lanes_[number].cells = cells[number];
-  refreshColumns();
-}
-
-void LaneStore::refreshColumns() {
-  columns_.lanes = Column<LaneRecord>(lanes_);
-  columns_.starts = Column<Time>(starts_.span());
-  columns_.sums = Column<std::uint64_t>(sums_.span());
-  columns_.names = Column<NameId>(names_.span());
-  columns_.details = Column<std::uint32_t>(details_.span());
-  columns_.cells = Column<IndexCell>(cells_);
+  columns_.cells = Column<IndexCell>(cells_.as<IndexCell>());
 }
 
 }  // namespace warpline

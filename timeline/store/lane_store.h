@@ -5,8 +5,7 @@
 #include "timeline/base/job.h"
 #include "timeline/model/lane.h"
 #include "timeline/model/row.h"
-#include "timeline/platform/scratch.h"
-#include "timeline/store/raw_event.h"
+#include "timeline/store/event_packer.h"
 
 namespace warpline {
 
@@ -15,34 +14,36 @@ class LaneStore {
  public:
   enum class Kind : std::uint8_t { Stored, Derived };
 
-  LaneStore(Kind kind, std::size_t eventCapacity);
+  explicit LaneStore(Kind kind) { columns_.isDerived = kind == Kind::Derived; }
   LaneStore(const LaneStore&) = delete;
   LaneStore& operator=(const LaneStore&) = delete;
 
   /// Sorts a row's events, whose times must be valid, and spreads them over new lanes, which it returns.
   IndexRange addRow(RowId row, std::span<RawEvent> events, Packing packing, const Job& job);
-  /// Where each event of the last addRow(), as that sorted them, now stands in columns().
-  [[nodiscard]] std::span<const std::uint32_t> positions() const { return positions_.span(); }
-  /// Call once, after the last row.
-  void buildIndex(std::size_t nameCount, const Job& job) { adoptIndex(indexLanes(nameCount, job)); }
-  /// The same in two steps. Other threads may read the lanes during the first.
+  /// The positions of the last addRow()'s events, as that sorted them, in the order in which they are stored.
+  [[nodiscard]] std::span<const std::uint32_t> order() const { return order_.span(); }
+  [[nodiscard]] std::uint32_t eventCount() const { return events_.size(); }
+  /// Call once, after the last row. Until then columns() is empty.
+  void finish(std::size_t nameCount, const Job& job) {
+    seal();
+    adoptIndex(indexLanes(nameCount, job));
+  }
+  /// The same in three steps. After the first, other threads may read the lanes.
+  void seal();
   [[nodiscard]] std::vector<IndexRange> indexLanes(std::size_t nameCount, const Job& job);
   void adoptIndex(const std::vector<IndexRange>& cells);
 
   [[nodiscard]] const LaneColumns& columns() const { return columns_; }
 
  private:
-  /// Sets positions_ to each event's lane, and returns the size of each lane.
+  /// Sets laneOfEvent_, and returns the size of each lane.
   std::vector<std::uint32_t> pack(std::span<const RawEvent> events, Packing packing);
-  void refreshColumns();
 
   std::vector<LaneRecord> lanes_;
-  ScratchArray<Time> starts_;
-  ScratchArray<std::uint64_t> sums_;
-  ScratchArray<NameId> names_;
-  ScratchArray<std::uint32_t> details_;
-  std::vector<IndexCell> cells_;
-  ScratchArray<std::uint32_t> positions_;
+  EventPacker events_;
+  SpillFile cells_;
+  ScratchArray<std::uint32_t> laneOfEvent_;
+  ScratchArray<std::uint32_t> order_;
   LaneColumns columns_;
 };
 

@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "timeline/base/ids.h"
-#include "timeline/platform/scratch.h"
+#include "timeline/store/packed_records.h"
 
 namespace warpline {
 
-/// Records sorted into rows as they come, in bounded memory: past a budget they wait on disk.
+/// Records sorted into rows as they come, in bounded memory: past a budget they wait on disk, packed.
 template <typename Record>
 class RowSpool {
  public:
@@ -41,9 +41,13 @@ class RowSpool {
   void read(RowId row, Visit visit) {
     if (count(row) == 0) return;
     const Pile& pile = rows_[indexOf(row)];
-    const std::span<const Record> spilled(reinterpret_cast<const Record*>(file_.bytes().data()),
-                                          file_.size() / sizeof(Record));
-    for (const Run& run : pile.spilled) visit(spilled.subspan(run.first, run.count));
+    std::vector<Record> unpacked;
+    for (const Run& run : pile.spilled) {
+      for (ByteSpan rest = file_.bytes().subspan(run.offset, run.bytes); !rest.empty();) {
+        PackedRecords<Record>::take(rest, unpacked);
+        visit(std::span<const Record>(unpacked));
+      }
+    }
     for (const std::vector<Record>& chunk : pile.held) visit(std::span<const Record>(chunk));
   }
 
@@ -53,8 +57,8 @@ class RowSpool {
 
  private:
   struct Run {
-    std::size_t first;
-    std::size_t count;
+    std::size_t offset;
+    std::size_t bytes;
   };
   struct Pile {
     std::vector<Run> spilled;
@@ -75,9 +79,9 @@ class RowSpool {
 
   void spill() {
     for (Pile& pile : rows_) {
-      const std::size_t first = file_.size() / sizeof(Record);
-      for (const std::vector<Record>& chunk : pile.held) file_.append(std::as_bytes(std::span(chunk)));
-      if (!pile.held.empty()) pile.spilled.push_back({first, file_.size() / sizeof(Record) - first});
+      const std::size_t offset = file_.size();
+      for (const std::vector<Record>& chunk : pile.held) PackedRecords<Record>::append(chunk, file_);
+      if (!pile.held.empty()) pile.spilled.push_back({offset, file_.size() - offset});
       pile.held.clear();
     }
     reserved_ = 0;

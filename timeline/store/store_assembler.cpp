@@ -41,7 +41,7 @@ StoreAssembler::StoreAssembler(TraceBuilder& builder, Job& job)
     : builder_(builder),
       job_(job),
       validator_(std::move(builder.sampledStarts_)),
-      stored_(LaneStore::Kind::Stored, checkedCount(builder.events_.total())),
+      stored_(LaneStore::Kind::Stored),
       counters_(checkedCount(builder.samples_.total())) {}
 
 void StoreAssembler::write(const Path& store) {
@@ -135,14 +135,15 @@ void StoreAssembler::layOutEvents() {
       if (isLaunched) launchedCount += builder_.events_.count(id);
     }
   }
-  const std::size_t total = builder_.events_.total();
+  const std::size_t total = checkedCount(builder_.events_.total());
   correlations_ = ScratchArray<std::uint32_t>(launchedCount);
   ScratchArray<RawEvent> events(builder_.events_.largestCount());
   const WaitNames waitNames(builder_.rows_, builder_.events_, builder_.names_, !builder_.format_.namesProcesses);
   for (const RowId id : order) {
     layOutRow(id, events, waitNames);
-    job_.report(static_cast<double>(stored_.columns().starts.size()) / static_cast<double>(total));
+    job_.report(static_cast<double>(stored_.eventCount()) / static_cast<double>(total));
   }
+  stored_.seal();
 }
 
 void StoreAssembler::layOutRow(RowId id, ScratchArray<RawEvent>& events, const WaitNames& waitNames) {
@@ -177,21 +178,16 @@ void StoreAssembler::layOutRow(RowId id, ScratchArray<RawEvent>& events, const W
   row.events = static_cast<std::uint32_t>(events.size());
   attachAttributes(events.span());
   if (!infoOf(row.kind).isLaunched) return;
-  correlations_.resize(correlations_.size() + events.size());
-  for (std::size_t i = 0; i < events.size(); ++i) correlations_[stored_.positions()[i]] = events[i].correlation;
+  for (const std::uint32_t i : stored_.order()) correlations_.append(events[i].correlation);
 }
 
 void StoreAssembler::attachAttributes(std::span<const RawEvent> events) {
-  if (std::ranges::all_of(events, [](const RawEvent& event) { return event.attributes == AttributeSetId::None; }))
-    return;
-  const std::size_t first = stored_.columns().starts.size() - events.size();
-  const auto byPosition = ScratchArray<AttributeSetId>::zeroed(events.size());
-  for (std::size_t i = 0; i < events.size(); ++i) byPosition[stored_.positions()[i] - first] = events[i].attributes;
+  const std::size_t first = stored_.eventCount() - events.size();
   for (std::size_t i = 0; i < events.size(); ++i) {
     job_.poll(i);
-    if (byPosition[i] == AttributeSetId::None) continue;
-    builder_.attributes_.attach(idAt<EventId>(first + i), builder_.names_.kindOf(stored_.columns().names[first + i]),
-                                byPosition[i]);
+    const RawEvent& event = events[stored_.order()[i]];
+    if (event.attributes != AttributeSetId::None)
+      builder_.attributes_.attach(idAt<EventId>(first + i), builder_.names_.kindOf(event.name), event.attributes);
   }
 }
 
@@ -265,7 +261,6 @@ void StoreAssembler::deriveContextLanes(const Trace& draft) {
     if (row.kind == RowKind::Stream) contexts[row.parent].push_back({lane, {0, lane.size()}});
   }
   // A context with one stream shows that stream's lanes as they are.
-  std::size_t count = 0;
   for (auto entry = contexts.begin(); entry != contexts.end();) {
     const std::vector<LanePart>& parts = entry->second;
     if (parts.front().lane.row() == parts.back().lane.row()) {
@@ -273,15 +268,15 @@ void StoreAssembler::deriveContextLanes(const Trace& draft) {
       entry = contexts.erase(entry);
       continue;
     }
-    for (const LanePart& part : parts) count += part.events.size();
+
     ++entry;
   }
-  derived_.emplace(LaneStore::Kind::Derived, count);
+  derived_.emplace(LaneStore::Kind::Derived);
   for (const auto& [context, parts] : contexts) {
     builder_.rows_[context].lanes = addMergedRow(*derived_, context, parts, job_);
     builder_.rows_[context].hasDerivedLanes = true;
   }
-  derived_->buildIndex(draft.nameCount(), job_);
+  derived_->finish(draft.nameCount(), job_);
   columns_.derived = derived_->columns();
 }
 
@@ -292,8 +287,12 @@ void StoreAssembler::diagnose(const Trace& draft) {
     if (gpu.major == 0 || gpu.isForeign != 0) onUnknownGpu += draft.row(gpu.row).kernels;
   }
   const std::span<const EventKind> kinds = draft.nameKinds();
-  const auto graphs = std::ranges::count_if(columns_.stored.names.slice(0, columns_.calls.size()),
-                                            [&](NameId name) { return kinds[indexOf(name)] == EventKind::Graph; });
+  std::uint64_t graphs = 0;
+  if (std::ranges::count(kinds, EventKind::Graph) > 0) {
+    const EventSlice work = columns_.stored.events.slice({0, static_cast<std::uint32_t>(columns_.calls.size())});
+    for (std::uint32_t i = 0; i < work.size(); ++i)
+      graphs += kinds[indexOf(work[i].name())] == EventKind::Graph ? 1 : 0;
+  }
   const bool clocksDisagree = hasClockOffset(draft);
   std::vector<std::string> overlong;
   for (const EventId id : overlongKernels(draft))

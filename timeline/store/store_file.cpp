@@ -168,7 +168,7 @@ void writeStore(TraceColumns columns, const Path& path, Job& job) {
 
 std::shared_ptr<const Trace> openStore(const Path& path, IfDamaged policy) {
   const auto store = std::make_shared<const MappedStore>(path, policy);
-  return std::make_shared<const Trace>(store->columns(), store);
+  return std::make_shared<const Trace>(store->columns(), store, path.string());
 }
 
 }  // namespace warpline

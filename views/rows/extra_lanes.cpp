@@ -4,6 +4,7 @@
 
 #include "timeline/query/range_projection.h"
 #include "timeline/store/derived_lanes.h"
+#include "timeline/store/row_spool.h"
 
 namespace warpline {
 namespace {
@@ -11,23 +12,26 @@ namespace {
 using Built = ExtraLanes::Built;
 
 Built project(const Trace& trace, TraceId id, const Job& job) {
-  const std::map<RowId, std::vector<ProjectedRange>> contexts = projectRanges(trace, job);
-  std::size_t count = 0;
-  for (const auto& [context, ranges] : contexts) count += ranges.size();
-  const auto store = std::make_shared<LaneStore>(LaneStore::Kind::Derived, count);
+  // By their depth on the thread, since work that overlaps on the GPU does not make one range part of another.
+  std::map<std::pair<RowId, std::uint32_t>, RowId> levels;
+  RowSpool<RawEvent> spool;
+  projectRanges(trace, job, [&](RowId context, const ProjectedRange& range) {
+    const RowId level = levels.try_emplace({context, range.depth}, idAt<RowId>(levels.size())).first->second;
+    spool.add(level, referenceTo(trace.event(range.range), range.span));
+  });
+  const auto store = std::make_shared<LaneStore>(LaneStore::Kind::Derived);
   Built built{id, store, &store->columns(), {}};
-  for (const auto& [context, ranges] : contexts) {
-    // By their depth on the thread, since work that overlaps on the GPU does not make one range part of another.
-    std::map<std::uint32_t, std::vector<const ProjectedRange*>> depths;
-    for (const ProjectedRange& range : ranges) depths[range.depth].push_back(&range);
-    std::vector<ExtraLanes::NamedLanes>& levels = built.contexts[context];
-    for (const auto& [depth, level] : depths) {
-      ScratchArray<RawEvent> references(level.size());
-      for (const ProjectedRange* range : level) references.append(referenceTo(trace.event(range->range), range->span));
-      levels.push_back({.lanes = {built.columns, store->addRow(context, references.span(), Packing::FirstFree, job)}});
-    }
+  ScratchArray<RawEvent> references(spool.largestCount());
+  for (const auto& [place, level] : levels) {
+    references.resize(0);
+    spool.read(level, [&](std::span<const RawEvent> some) {
+      for (const RawEvent& reference : some) references.append(reference);
+    });
+    spool.release(level);
+    built.contexts[place.first].push_back(
+        {.lanes = {built.columns, store->addRow(place.first, references.span(), Packing::FirstFree, job)}});
   }
-  store->buildIndex(trace.nameCount(), job);
+  store->finish(trace.nameCount(), job);
   return built;
 }
 
@@ -42,7 +46,8 @@ Built splitByKernel(const Trace& trace, RowRef context, const Job& job) {
   std::vector<Portion> portions(trace.nameCount());
   std::size_t count = 0;
   for (const LanePart& part : parts) {
-    for (const NameId name : part.lane.slice(part.events).names) ++portions[indexOf(name)].count;
+    const EventSlice events = part.lane.slice(part.events);
+    for (std::uint32_t i = 0; i < events.size(); ++i) ++portions[indexOf(events[i].name())].count;
   }
   for (Portion& portion : portions) {
     portion.first = count;
@@ -57,7 +62,7 @@ Built splitByKernel(const Trace& trace, RowRef context, const Job& job) {
     portion.time += event.duration;
   });
 
-  const auto store = std::make_shared<LaneStore>(LaneStore::Kind::Derived, count);
+  const auto store = std::make_shared<LaneStore>(LaneStore::Kind::Derived);
   Built built{context.trace, store, &store->columns(), {}};
   std::vector<ExtraLanes::NamedLanes>& kernels = built.contexts[context.row];
   for (std::size_t name = 0; name < portions.size(); ++name) {
@@ -70,7 +75,7 @@ Built splitByKernel(const Trace& trace, RowRef context, const Job& job) {
   std::ranges::stable_sort(kernels, std::greater<>(), [&](const ExtraLanes::NamedLanes& kernel) {
     return std::pair(trace.kindOf(kernel.name) == EventKind::Kernel, kernel.time);
   });
-  store->buildIndex(trace.nameCount(), job);
+  store->finish(trace.nameCount(), job);
   return built;
 }
 

@@ -100,15 +100,13 @@ QRgb LanePainter::colorOf(const Pass& pass, const BusyColumn& column, NameId nam
   constexpr std::uint32_t kMostSearched = 512;
   const KernelRecord* kernel = session_.traces()[pass.trace].findKernel(name);
   if (kernel == nullptr) return colors.ofName(pass.trace, name);
-  const std::uint32_t first = column.events.first - std::min(column.events.first, 1U);
-  const std::span<const NameId> names =
-      pass.lane.columns().names.slice(pass.lane.offset() + first, std::min(column.events.last - first, kMostSearched));
-  const auto skipped = static_cast<std::uint32_t>(names.size() > 1 && first < column.events.first ? 1 : 0);
-  auto found = std::ranges::find(names.begin() + skipped, names.end(), name);
-  if (found == names.end() && names[0] == name) found = names.begin();
-  return colors.ofEvent({pass.trace, found == names.end() ? kernel->medianEvent
-                                                          : pass.lane.eventAt(first + static_cast<std::uint32_t>(
-                                                                                          found - names.begin()))});
+  const auto [first, last] = column.events;
+  const EventSlice events = pass.lane.slice({first, std::min(last, first + kMostSearched)});
+  for (std::uint32_t i = 0; i < events.size(); ++i) {
+    if (events[i].name() == name) return colors.ofEvent({pass.trace, pass.lane.eventAt(first + i)});
+  }
+  const bool reachesIn = first > 0 && pass.lane.name(first - 1) == name;
+  return colors.ofEvent({pass.trace, reachesIn ? pass.lane.eventAt(first - 1) : kernel->medianEvent});
 }
 
 /// A muted color would not stand out from what is dimmed.

@@ -74,10 +74,10 @@ TEST_CASE("a lane whose events are on disk is drawn from coarser cells, without 
       builder.add(row, {{i * 100}, {i * 100 + 50}, builder.name(EventKind::Range, "r")});
   });
   LaneColumns columns = *only(traces).storedLanes().columns;
-  const BlockGuard disk(std::as_bytes(columns.starts.all()), [](std::size_t /*block*/) {
+  const BlockGuard disk(columns.events.bytes.all(), [](std::size_t /*block*/) {
     if (NoDiskWait::isActive()) throw NotInMemory();
   });
-  columns.starts = Column<Time>(columns.starts.all(), &disk);
+  columns.events.bytes = Column<std::byte>(columns.events.bytes.all(), &disk);
   const Lane lane(columns, 0);
   const TimeRange range{{100'000}, {110'000}};
   NameTally tally(only(traces).nameCount());

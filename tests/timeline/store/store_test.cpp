@@ -81,9 +81,7 @@ TEST_CASE("a store that is cut or altered anywhere is found out and removed") {
   const auto readAll = [](const Path& path) {
     const std::shared_ptr<const Trace> trace = openStore(path);
     std::int64_t sum = trace->facts().totals.kernels;
-    for (const Lane lane : trace->storedLanes())
-      sum += lane.slice({0, lane.size()}).size() + std::ssize(lane.details({0, lane.size()})) +
-             std::ssize(lane.cells(12, kAllTime));
+    for (const Lane lane : trace->storedLanes()) sum += lane.all().size() + std::ssize(lane.cells(12, kAllTime));
     return sum + std::ssize(trace->launchedBy({0, 99999})) +
            std::ssize(trace->launchesOf(trace->kernels()[0].name).all());
   };

@@ -32,7 +32,7 @@ std::vector<CounterRow> counterRows(const ReportRequest& request, const Job& job
        measured.all().empty() ? std::vector<ScopedEvents>() : resolveScope(traces, request.scope, job)) {
     const Trace& trace = events.trace();
     std::map<const MeasuredKernel*, Duration> longest;
-    events.forEachDuration(RowKind::Stream, {}, job, [&](const Event& kernel) {
+    events.forEachInShard(RowKind::Stream, {}, job, [&](const Event& kernel) {
       const MeasuredKernel* own =
           trace.kindOf(kernel.name) == EventKind::Kernel ? measured.find(events.id(), kernel.detail) : nullptr;
       if (own == nullptr) return;

@@ -23,7 +23,7 @@ std::int64_t callsFrom(const ScopedEvents& events, EventStacks& stacks, EventId 
   const auto place = placeOf(call);
   std::map<AttributeId, bool> isSame;
   std::int64_t count = 0;
-  events.forEachDuration(RowKind::Calls, {}, job, [&](const Event& other) {
+  events.forEachInShard(RowKind::Calls, {}, job, [&](const Event& other) {
     const AttributeId id = other.name == trace.nameOf(call) ? stacks.recordedFor(other.id) : AttributeId::None;
     if (id == AttributeId::None) return;
     const auto [entry, isNew] = isSame.try_emplace(id);

@@ -34,7 +34,7 @@ TablePtr launchGroupTable(const ReportRequest& request, const EventField& field,
   const std::vector<ScopedEvents> scope = resolveScope(traces, request.scope, job);
   const std::vector<DurationSummary> summaries = summarizeGroups(1, [&](Shard shard, DurationSummarizer& summarizer) {
     for (const ScopedEvents& events : scope) {
-      events.forEachDuration(RowKind::Stream, shard, job, [&](const Event& event) {
+      events.forEachInShard(RowKind::Stream, shard, job, [&](const Event& event) {
         const EventRef ref{events.id(), event.id};
         if (events.trace().kindOf(event.name) == EventKind::Kernel) summarizer.add(groupOf(ref), event.duration, ref);
       });

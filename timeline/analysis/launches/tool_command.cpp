@@ -33,7 +33,8 @@ std::int64_t earlierCalls(const Trace& trace, const Event& call) {
   for (const Lane lane : trace.storedLanes()) {
     const Row& row = trace.row(lane.row());
     if (row.kind != RowKind::Calls || row.process != processOf(trace, call.id)) continue;
-    count += std::ranges::count(lane.slice({0, lane.firstFrom(call.start)}).names, call.name);
+    const EventSlice earlier = lane.slice({0, lane.firstFrom(call.start)});
+    for (std::uint32_t i = 0; i < earlier.size(); ++i) count += earlier[i].name() == call.name ? 1 : 0;
   }
   return count;
 }

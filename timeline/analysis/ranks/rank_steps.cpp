@@ -23,11 +23,11 @@ RankSteps rankStepsOf(const ReportRequest& request, const Job& job) {
     for (const Lane lane : trace.storedLanes()) {
       for (std::size_t step = 0; trace.row(lane.row()).kind == RowKind::Stream && step < cells.size(); ++step) {
         job.throwIfCanceled();
-        const LaneSlice slice = lane.slice(lane.startingIn(traces.clock(id).toLocal(result.steps[step])));
+        const EventSlice slice = lane.slice(lane.startingIn(traces.clock(id).toLocal(result.steps[step])));
         for (std::uint32_t i = 0; i < slice.size(); ++i) {
           Duration& sum =
-              trace.traitsOf(slice.names[i]).isCommunication() ? cells[step].communication : cells[step].compute;
-          if (trace.kindOf(slice.names[i]) == EventKind::Kernel) sum = addSaturating(sum, slice.duration(i));
+              trace.traitsOf(slice[i].name()).isCommunication() ? cells[step].communication : cells[step].compute;
+          if (trace.kindOf(slice[i].name()) == EventKind::Kernel) sum = addSaturating(sum, slice[i].duration());
         }
       }
     }

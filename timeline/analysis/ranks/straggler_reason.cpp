@@ -31,8 +31,8 @@ TimeByName hostTimes(const ScopedEvents& events, RowKind kind, const Job& job) {
 TimeByName computeTimes(const TraceSet& traces, const ScopedEvents& events, const Job& job) {
   const Trace& trace = events.trace();
   std::vector<Duration> byName(trace.nameCount());
-  events.forEachDuration(RowKind::Stream, {}, job,
-                         [&](const Event& work) { byName[indexOf(work.name)] += work.duration; });
+  events.forEachInShard(RowKind::Stream, {}, job,
+                        [&](const Event& work) { byName[indexOf(work.name)] += work.duration; });
   TimeByName times;
   for (const KernelRecord& kernel : trace.kernels()) {
     if (!trace.traitsOf(kernel.name).isCommunication())

@@ -28,19 +28,19 @@ struct EventFilter {
     eventTests.emplace_back(std::move(test));
   }
 
-  void findIn(const Trace& trace, TraceId id, const Lane& lane, std::span<const std::uint8_t> takenNames,
-              EventBits& found, const Job& job) {
-    const std::span<const NameId> names = lane.names({0, lane.size()});
+  void findIn(TraceId id, const Lane& lane, std::span<const std::uint8_t> takenNames, EventBits& found,
+              const Job& job) {
+    const EventSlice events = lane.all();
     const bool limitsDurations = durations != EventFilter().durations;
     bool isRowTested = false;
     for (std::uint32_t i = 0; i < lane.size(); ++i) {
       job.poll(i);
-      if (takenNames[indexOf(names[i])] == 0) continue;
+      if (takenNames[indexOf(events[i].name())] == 0) continue;
       const EventRef event{id, idAt<EventId>(lane.offset() + i)};
       const auto holds = [event](auto& test) { return test(event); };
       if (!std::exchange(isRowTested, true) && !std::ranges::all_of(rowTests, holds)) return;
       if (limitsDurations) {
-        const Duration duration = trace.durationOf(event.event);
+        const Duration duration = events[i].duration();
         if (duration < durations.first || duration > durations.second) continue;
       }
       if (std::ranges::all_of(eventTests, holds)) found.insert(indexOf(event.event));
@@ -61,7 +61,7 @@ struct EventFilter {
           EventKinds::all() - EventKinds{EventKind::Kernel, EventKind::Copy, EventKind::Fill, EventKind::Graph});
       for (const Lane lane : trace.storedLanes()) {
         if (!takesOnlyWork || trace.row(lane.row()).kind == RowKind::Stream)
-          findIn(trace, id, lane, takenNames, found.back(), job);
+          findIn(id, lane, takenNames, found.back(), job);
       }
     }
     return {traces, std::move(found)};

@@ -39,7 +39,7 @@ std::vector<LineRow> lineRows(const ReportRequest& request, const Job& job) {
       rowOfLine.push_back(positions.try_emplace({frame.file, frame.line, frame.function}, rows.size()).first->second);
       if (rowOfLine.back() == rows.size()) rows.push_back({frame});
     }
-    events.forEachDuration(RowKind::Stream, {}, job, [&](const Event& kernel) {
+    events.forEachInShard(RowKind::Stream, {}, job, [&](const Event& kernel) {
       if (trace.kindOf(kernel.name) != EventKind::Kernel) return;
       LineRow& row = rows[parts[indexOf(kernel.id)] = rowOfLine[source.positionOf(kernel.id)]];
       ++row.kernels;

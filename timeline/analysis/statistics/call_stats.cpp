@@ -15,7 +15,7 @@ TablePtr apiTable(const ReportRequest& request, const Job& job) {
   const std::vector<DurationSummary> summaries =
       summarizeGroups(shardCountFor(scope), [&](Shard shard, DurationSummarizer& summarizer) {
         for (const ScopedEvents& events : scope) {
-          events.forEachDuration(RowKind::Calls, shard, job, [&](const Event& call) {
+          events.forEachInShard(RowKind::Calls, shard, job, [&](const Event& call) {
             summarizer.add(groupOf[indexOf(traces.shared(events.id(), call.name))], call.duration,
                            EventRef{events.id(), call.id});
           });

@@ -82,7 +82,7 @@ TablePtr classTable(const ReportRequest& request, const Job& job) {
   const std::vector<DurationSummary> summaries =
       summarizeGroups(shardCountFor(scope), [&](Shard shard, DurationSummarizer& summarizer) {
         for (const ScopedEvents& events : scope) {
-          events.forEachDuration(RowKind::Stream, shard, job, [&](const Event& event) {
+          events.forEachInShard(RowKind::Stream, shard, job, [&](const Event& event) {
             if (events.trace().kindOf(event.name) == EventKind::Kernel)
               summarizer.add(indexOf(events.trace().traitsOf(event.name).kernelClass), event.duration,
                              {events.id(), event.id});

@@ -100,7 +100,7 @@ class KernelGroups {
       for (const ScopedEvents& events : scope) {
         const std::span<const EventKind> kinds = events.trace().nameKinds();
         const std::span<Member> members = members_[indexOf(events.id())];
-        events.forEachDuration(RowKind::Stream, shard, job, [&](const Event& event) {
+        events.forEachInShard(RowKind::Stream, shard, job, [&](const Event& event) {
           if (kinds[indexOf(event.name)] != EventKind::Kernel) return;
           Member& member = members[event.detail];
           if (!member.isUsed) member.isUsed = true;

@@ -33,7 +33,7 @@ TablePtr memoryTable(const ReportRequest& request, const Job& job) {
     rows.assign(rows.size(), {});
     for (const ScopedEvents& events : scope) {
       const std::span<const EventKind> kinds = events.trace().nameKinds();
-      events.forEachDuration(RowKind::Stream, shard, job, [&](const Event& event) {
+      events.forEachInShard(RowKind::Stream, shard, job, [&](const Event& event) {
         if (!isTransfer(kinds[indexOf(event.name)])) return;
         const Transfer& transfer = events.trace().transferOf(event);
         const std::tuple key(traces.shared(events.id(), event.name), transfer.source, transfer.target);

@@ -48,10 +48,10 @@ std::map<GraphKey, GraphLaunches> graphsOf(const Trace& trace, const Job& job) {
   for (const Lane lane : trace.storedLanes()) {
     const RowKind kind = trace.row(lane.row()).kind;
     if (kind != RowKind::Calls && kind != RowKind::Stream) continue;
-    const std::span<const NameId> names = lane.names({0, lane.size()});
-    for (std::uint32_t i = 0; i < names.size(); ++i) {
+    const EventSlice events = lane.all();
+    for (std::uint32_t i = 0; i < events.size(); ++i) {
       job.poll(i);
-      if (!isGraph[indexOf(names[i])]) continue;
+      if (!isGraph[indexOf(events[i].name())]) continue;
       const EventId id = lane.eventAt(i);
       if (kind == RowKind::Stream && trace.callOf(id) != EventId::None) continue;
       const std::span<const EventId> launched =

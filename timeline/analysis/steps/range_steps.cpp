@@ -52,13 +52,13 @@ std::vector<Series> seriesOf(const Trace& trace, RowKind kind, const Job& job) {
     if (trace.row(lane.row()).kind != kind) continue;
     const RangeFamilies& names = RangeFamilies::of(trace);
     std::map<FamilyId, Series> families;
-    const LaneSlice slice = lane.slice({0, lane.size()});
+    const EventSlice slice = lane.all();
     for (std::uint32_t i = 0; i < slice.size(); ++i) {
       job.poll(i);
-      const FamilyId family = names[slice.names[i]];
+      const FamilyId family = names[slice[i].name()];
       const auto [entry, isNew] = families.try_emplace(family);
       if (isNew) entry->second = {number, names.title(family), roleOf(names.title(family))};
-      entry->second.add(slice.names[i], {slice.starts[i], slice.end(i)});
+      entry->second.add(slice[i].name(), slice[i].span());
     }
     for (auto& entry : families) found.push_back(std::move(entry.second));
   }
