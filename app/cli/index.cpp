@@ -4,6 +4,7 @@
 
 #include "app/cli/load_flags.h"
 #include "app/files/open_run.h"
+#include "app/files/stored_summaries.h"
 #include "timeline/platform/folders.h"
 
 namespace warpline {
@@ -35,7 +36,11 @@ ExitStatus indexAll(const IndexOptions& given, const Console& console) {
     for (std::size_t i = next++; i < files.size(); i = next++) {
       try {
         Job job;
-        static_cast<void>(openTrace(files[i], options, job));
+        const std::shared_ptr<const TraceSet> traces = openTraces({files[i]}, options, job);
+        // A stream has no store in the cache.
+        for (const OpenTrace& member : traces->members()) {
+          if (std::filesystem::exists(Path(member.trace->store()))) storeRankSummary(member.trace, job);
+        }
       } catch (const std::runtime_error& error) {
         if (dynamic_cast<const NotATrace*>(&error) != nullptr && mayBeOthers.contains(files[i])) continue;
         const std::scoped_lock lock(reporting);

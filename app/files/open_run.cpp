@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "app/files/stored_summaries.h"
 #include "importers/trace_names.h"
 #include "timeline/analysis/comparison/run_alignment.h"
 #include "timeline/analysis/ranks/collective_pairing.h"
@@ -83,7 +84,9 @@ std::set<Path> unnamedAmong(const std::vector<Path>& files, const std::vector<Pa
 std::shared_ptr<const TraceSet> openRun(const std::vector<Path>& given, const ImportOptions& options, Job& job) {
   const std::vector<Path> files = expandPaths(given);
   std::shared_ptr<const TraceSet> traces = openTraces(files, options, job, unnamedAmong(files, given));
-  return traces->size() < 2 ? traces : std::make_shared<const TraceSet>(alignByCollectives(*traces, job));
+  if (traces->size() < 2) return traces;
+  loadRankSummaries(*traces);
+  return std::make_shared<const TraceSet>(alignByCollectives(*traces, job));
 }
 
 std::shared_ptr<const TraceSet> openComparison(const std::vector<Path>& before, const std::vector<Path>& after,

@@ -19,6 +19,7 @@ namespace fs = std::filesystem;
 
 /// A file with several traces has a store for each, and a list of their names.
 constexpr const char* kListEnding = ".members";
+constexpr const char* kSummaryEnding = ".summary";
 constexpr char kTraceMark = '+';
 constexpr char kSkippedMark = '-';
 
@@ -119,6 +120,8 @@ std::vector<TraceMember> openCached(const Path& source, std::string_view options
   return stores.members();
 }
 
+Path summaryOfStore(const Path& store) { return Path(store).replace_extension(kSummaryEnding); }
+
 std::vector<CacheEntry> listCache(const Path& folder) {
   std::vector<CacheEntry> entries;
   std::error_code error;
@@ -136,7 +139,7 @@ std::vector<CacheEntry> listLeftovers(const Path& folder) {
   std::error_code error;
   for (const Leftover& leftover : leftoversIn(folder)) {
     if (leftover.target != "work" && leftover.target != "scratch" && !leftover.target.ends_with(kStoreEnding) &&
-        !leftover.target.ends_with(kListEnding))
+        !leftover.target.ends_with(kListEnding) && !leftover.target.ends_with(kSummaryEnding))
       continue;
     CacheEntry& entry = entries.emplace_back(CacheEntry{leftover.path, 0, fs::last_write_time(leftover.path, error)});
     const auto count = [&](const fs::directory_entry& file) {
@@ -156,6 +159,7 @@ void trimCache(const Path& folder, std::uint64_t limitBytes, const Path& keep) {
     kept += entry.bytes;
     if (kept <= limitBytes || stemOf(entry.path) == stemOf(keep)) continue;
     fs::remove(entry.path, ignored);
+    fs::remove(summaryOfStore(entry.path), ignored);
     fs::remove(folder / (stemOf(entry.path) + kListEnding), ignored);
   }
   const auto abandoned = fs::file_time_type::clock::now() - std::chrono::hours(1);

@@ -49,6 +49,9 @@ class StoreList {
 [[nodiscard]] std::vector<TraceMember> openCached(const Path& source, std::string_view options,
                                                   const std::function<void(StoreList&)>& build);
 
+/// A file beside a store for what has been worked out from it. It is removed with the store.
+[[nodiscard]] Path summaryOfStore(const Path& store);
+
 struct CacheEntry {
   Path path;
   std::uint64_t bytes = 0;

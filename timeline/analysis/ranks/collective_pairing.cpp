@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 #include <tuple>
 #include <utility>
 
-#include "timeline/analysis/operators/operator_inputs.h"
 #include "timeline/analysis/ranks/clock_fit.h"
 #include "timeline/base/parallel.h"
-#include "timeline/names/kernel_name.h"
 
 namespace warpline {
 namespace {
@@ -20,50 +17,13 @@ constexpr std::int64_t kMostPairs = 96;
 constexpr double kLargestDrift = 1e-3;
 constexpr Duration kLargestError = kMicrosecond * 500;
 
-using CollectiveLists = std::map<std::string, std::vector<EventId>>;
-
-/// A file counts as one rank, so of several GPUs only the first that communicates does.
-CollectiveLists listCollectives(const Trace& trace) {
-  std::set<GpuId> gpus;
-  for (const Launch& launch : trace.launches()) {
-    if (trace.traitsOf(launch.name).isCommunication()) gpus.insert(launch.gpu);
-  }
-  const std::array keys{keyNamed(trace, "Process Group Name"), keyNamed(trace, "Process Group Ranks")};
-  const auto groupOf = [&](EventId kernel) {
-    std::string group;
-    for (const std::optional<AttributeKeyId> key : keys) {
-      const AttributeId id = key ? trace.attributes().find(kernel, *key) : AttributeId::None;
-      if (id != AttributeId::None)
-        group.append(trace.attributes()[id].text).append(std::to_string(trace.attributes()[id].integer) + "\n");
-    }
-    return group;
-  };
-  CollectiveLists lists;
-  for (const KernelRecord& record : trace.kernels()) {
-    const std::string_view name = trace.fullName(record.name);
-    if (!trace.traitsOf(record.name).isCommunication() || !needsAllRanks(collectiveKindOf(kernelFunctionName(name))))
-      continue;
-    std::vector<EventId>& ungrouped = lists[std::string(name)];
-    for (const EventId id : trace.launchesOf(record.name).all()) {
-      if (gpus.size() > 1 && trace.launches()[trace.detailOf(id)].gpu != *gpus.begin()) continue;
-      const std::string group = groupOf(id);
-      (group.empty() ? ungrouped : lists[group]).push_back(id);
-    }
-  }
-  std::erase_if(lists, [](const auto& entry) { return entry.second.empty(); });
-  for (auto& [key, kernels] : lists) {
-    if (key.ends_with('\n')) std::ranges::stable_sort(kernels, {}, [&](EventId id) { return trace.event(id).start; });
-  }
-  return lists;
-}
-
 /// One rank's collectives on one communicator.
 struct RankCollectives {
   const OpenTrace& file;
-  std::span<const EventId> kernels;
+  std::span<const RankCollective> kernels;
 
   [[nodiscard]] std::int64_t size() const { return std::ssize(kernels); }
-  [[nodiscard]] TimeRange span(std::int64_t i) const { return file.trace->event(kernels[i]).span(); }
+  [[nodiscard]] TimeRange span(std::int64_t i) const { return kernels[i].span; }
 };
 
 /// Each of `own`'s collectives on its own clock, with its partner on the shared clock.
@@ -129,7 +89,7 @@ struct Pairing {
 std::optional<Pairing> pairWithFirst(const RankCollectives& first, const RankCollectives& own) {
   const Time middle = own.file.clock.toLocal(first.file.clock.toShared(first.span(first.size() / 2).end));
   const std::int64_t later =
-      std::ranges::partition_point(own.kernels, [&](EventId id) { return own.file.trace->event(id).end() < middle; }) -
+      std::ranges::partition_point(own.kernels, [&](const RankCollective& one) { return one.span.end < middle; }) -
       own.kernels.begin();
   std::vector<std::int64_t> shifts;
   for (const std::int64_t shift :
@@ -159,16 +119,13 @@ std::optional<Pairing> pairWithFirst(const RankCollectives& first, const RankCol
 std::vector<Communicator> pairAll(const TraceSet& traces, const Job& job) {
   if (traces.size() < 2) return {};
   std::vector<const CollectiveLists*> lists(traces.size());
-  parallelFor(traces.size(), [&](std::size_t i) {
-    const Trace& trace = traces[idAt<TraceId>(i)];
-    lists[i] = &trace.derived().single<CollectiveLists>(job, [&trace] { return listCollectives(trace); });
-  });
+  parallelFor(traces.size(), [&](std::size_t i) { lists[i] = &collectivesOf(traces[idAt<TraceId>(i)], job); });
   std::map<std::pair<Side, std::string_view>, std::vector<Communicator::Member>> candidates;
   for (const TraceId id : traces.ids()) {
     for (const auto& [key, kernels] : *lists[indexOf(id)]) candidates[{traces.side(id), key}].push_back({id, kernels});
   }
   std::vector<Communicator> found;
-  const auto collectivesOf = [&](const Communicator::Member& member) {
+  const auto ofMember = [&](const Communicator::Member& member) {
     return RankCollectives{traces.members()[indexOf(member.trace)], member.kernels};
   };
   for (auto& entry : candidates) {
@@ -179,7 +136,7 @@ std::vector<Communicator> pairAll(const TraceSet& traces, const Job& job) {
       std::vector<std::optional<Pairing>> pairings(rest.size());
       parallelFor(rest.size() - 1, [&](std::size_t i) {
         job.throwIfCanceled();
-        pairings[i + 1] = pairWithFirst(collectivesOf(rest[0]), collectivesOf(rest[i + 1]));
+        pairings[i + 1] = pairWithFirst(ofMember(rest[0]), ofMember(rest[i + 1]));
       });
       Communicator communicator{{rest[0]}};
       std::vector<Communicator::Member> unpaired;

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "timeline/analysis/ranks/rank_summary.h"
 #include "timeline/base/job.h"
 #include "timeline/model/trace_set.h"
 
@@ -15,7 +16,7 @@ struct Communicator {
   struct Member {
     TraceId trace{};
     /// By start.
-    std::span<const EventId> kernels;
+    std::span<const RankCollective> kernels;
     /// The first member's collective i is this one's i + shift: recordings may begin at different collectives.
     std::int64_t shift = 0;
   };
@@ -27,7 +28,7 @@ struct Communicator {
 };
 
 /// Pairs by order, and keeps only those members whose collectives can have overlapped the first one's, under some
-/// offset and drift of their clocks. It reads a sample of the collectives; the result is kept with the traces.
+/// offset and drift of their clocks. The result is kept with the traces.
 [[nodiscard]] const std::vector<Communicator>& communicatorsOf(const TraceSet& traces, const Job& job);
 
 /// The same traces, with each host that shares collectives with the first one placed so that their ends meet. The files

@@ -134,7 +134,7 @@ void forEachPairedCollective(const TraceSet& traces, const Job& job, Visit visit
       kernels.clear();
       for (const Communicator::Member& member : communicator.members) {
         if (const std::int64_t own = position + member.shift; own >= 0 && own < std::ssize(member.kernels))
-          kernels.push_back({member.trace, member.kernels[own]});
+          kernels.push_back({member.trace, member.kernels[own].kernel});
       }
       if (kernels.size() == communicator.members.size()) visit(kernels);
     }

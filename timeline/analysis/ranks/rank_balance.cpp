@@ -24,6 +24,7 @@ class Balancer {
   Balancer(const ReportRequest& request, const Job& job)
       : traces_(*request.traces),
         job_(job),
+        isWhole_(request.scope.isWhole()),
         scope_(resolveScope(traces_, request.scope, job)),
         blames_(traces_.size()),
         longestWaits_(traces_.size()) {
@@ -49,10 +50,11 @@ class Balancer {
     arrivals_.clear();
     for (const Communicator::Member& member : communicator.members) {
       const std::int64_t own = position + member.shift;
-      if (own < 0 || own >= std::ssize(member.kernels) || !scope_[indexOf(member.trace)].takes(member.kernels[own]))
-        return;
-      const EventRef kernel{member.trace, member.kernels[own]};
-      Arrival& arrival = arrivals_.emplace_back(Arrival{kernel, traces_.spanOf(kernel)});
+      if (own < 0 || own >= std::ssize(member.kernels)) return;
+      const RankCollective& collective = member.kernels[own];
+      if (!isWhole_ && !scope_[indexOf(member.trace)].takes(collective.kernel)) return;
+      Arrival& arrival = arrivals_.emplace_back(
+          Arrival{{member.trace, collective.kernel}, traces_.clock(member.trace).toShared(collective.span)});
       // Without a common clock, all are taken to end together: the rank that came last then has the shortest kernel.
       if (!communicator.clocksAgree) arrival.span = {Time{} - arrival.span.length(), Time{}};
     }
@@ -74,8 +76,8 @@ class Balancer {
     ++balance_.ranks[indexOf(last.kernel.trace)].timesLast;
     ++balance_.collectives;
     balance_.usesDurations = balance_.usesDurations || !communicator.clocksAgree;
-    const TimeRange span = traces_.spanOf(arrivals_[0].kernel);
-    hull_ = hull_.joinedWith(span);
+    const Communicator::Member& first = communicator.members[0];
+    hull_ = hull_.joinedWith(traces_.clock(first.trace).toShared(first.kernels[position + first.shift].span));
   }
 
   /// It causes twice the waiting that any other rank does, and the median rank waits 2% of the time longer than it.
@@ -102,6 +104,7 @@ class Balancer {
 
   const TraceSet& traces_;
   const Job& job_;
+  bool isWhole_;
   std::vector<ScopedEvents> scope_;
   RankBalance balance_;
   std::vector<Blame> blames_;

@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "timeline/analysis/idle/gpu_profile.h"
 #include "timeline/analysis/ranks/collective_pairing.h"
 #include "timeline/analysis/ranks/rank_balance.h"
 #include "timeline/base/text.h"
@@ -14,36 +13,19 @@
 namespace warpline {
 namespace {
 
-struct RankRow : RankWaits {
+struct RankRow : RankWaits, RankTotals {
   TraceId file{};
-  WallSplit wall;
-  /// Of all its communication kernels, whether compute hides them or not.
-  Duration communication;
   bool isStraggler = false;
 };
 
-Duration communicationTime(const ScopedEvents& events) {
-  const Trace& trace = events.trace();
-  Duration time;
-  for (const KernelRecord& kernel : trace.kernels()) {
-    if (!trace.traitsOf(kernel.name).isCommunication()) continue;
-    for (const EventId id : trace.launchesOf(kernel.name).all())
-      time += events.takes(id) ? trace.durationOf(id) : Duration();
-  }
-  return time;
-}
-
 std::vector<RankRow> rankRows(const ReportRequest& request, const RankBalance& balance, const Job& job) {
   const TraceSet& traces = *request.traces;
-  const std::vector<ScopedEvents> scope = resolveScope(traces, request.scope, job);
-  std::vector<WallSplit> walls(traces.size());
-  const GpuProfiles gpus = profileGpus(request, job, GapDetail::Unexplained);
-  for (const GpuProfile& gpu : *gpus) walls[indexOf(gpu.gpu.trace)] += gpu.wall;
+  const std::vector<RankTotals> totals = rankTotalsOf(request, job);
   std::vector<RankRow> rows;
   for (const TraceId id : ranksInOrder(traces)) {
     job.throwIfCanceled();
-    rows.push_back({balance.ranks[indexOf(id)], id, walls[indexOf(id)], communicationTime(scope[indexOf(id)]),
-                    balance.straggler && balance.straggler->trace == id});
+    rows.push_back(
+        {balance.ranks[indexOf(id)], totals[indexOf(id)], id, balance.straggler && balance.straggler->trace == id});
   }
   return rows;
 }

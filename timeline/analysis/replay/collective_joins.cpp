@@ -12,21 +12,17 @@ CollectiveJoins::CollectiveJoins(const TraceSet& traces, const Scope& scope, Gra
   for (const Communicator& communicator : communicatorsOf(traces, job)) {
     const Communicator::Member& first = communicator.members[0];
     if (scope.side && traces.side(first.trace) != scope.side) continue;
-    auto position = std::ranges::partition_point(first.kernels,
-                                                 [&](EventId id) {
-                                                   return traces.spanOf({first.trace, id}).end < window.start;
-                                                 }) -
-                    first.kernels.begin();
-    for (; position < std::ssize(first.kernels) &&
-           traces.spanOf({first.trace, first.kernels[position]}).start < window.end;
-         ++position) {
+    const auto firstSpan = [&](const RankCollective& one) { return traces.clock(first.trace).toShared(one.span); };
+    const auto endsBefore = [&](const RankCollective& one) { return firstSpan(one).end < window.start; };
+    auto position = std::ranges::partition_point(first.kernels, endsBefore) - first.kernels.begin();
+    for (; position < std::ssize(first.kernels) && firstSpan(first.kernels[position]).start < window.end; ++position) {
       job.throwIfCanceled();
       std::vector<EventRef> kernels;
       TimeRange together = kAllTime;
       for (const Communicator::Member& member : communicator.members) {
         const std::int64_t own = position + member.shift;
         if (own < 0 || own >= std::ssize(member.kernels)) continue;
-        const TimeRange span = traces.spanOf(kernels.emplace_back(EventRef{member.trace, member.kernels[own]}));
+        const TimeRange span = traces.spanOf(kernels.emplace_back(EventRef{member.trace, member.kernels[own].kernel}));
         together = {std::max(together.start, span.start), std::min(together.end, span.end)};
       }
       if (kernels.size() < 2 || together.end < together.start || together.start < window.start) continue;
