@@ -44,7 +44,7 @@ if(TARGET warpline-recorder)
 endif()
 
 add_library(generator STATIC bench/generator.cpp bench/report_writer.cpp)
-target_link_libraries(generator PUBLIC platform PRIVATE fmt::fmt SQLite::SQLite3 PkgConfig::LZ4)
+target_link_libraries(generator PUBLIC store PRIVATE fmt::fmt SQLite::SQLite3 PkgConfig::LZ4)
 target_include_directories(generator SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
 add_library(fuzz-targets STATIC fuzz/targets.cpp fuzz/file_targets.cpp)

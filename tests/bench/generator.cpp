@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "tests/bench/report_writer.h"
+#include "timeline/store/trace_builder.h"
 
 namespace warpline::bench {
 namespace {
@@ -221,6 +222,54 @@ class JsonWriter {
   int gpus_;
 };
 
+class StoreWriter {
+ public:
+  StoreWriter(Path path, int gpus, const std::optional<Rank>& /*rank*/) : path_(std::move(path)) {
+    for (int name = 0; name <= kCollective; ++name)
+      kernels_.push_back(builder_.name(EventKind::Kernel, kernelName(name)));
+    for (const char* name : kRangeNames) ranges_.push_back(builder_.name(EventKind::Range, name));
+    for (int gpu = 0; gpu < gpus; ++gpu) {
+      Gpu& described = rows().describe(rows().gpu(gpu));
+      described.major = 9;
+      described.minor = 0;
+    }
+  }
+
+  void add(const Kernel& k) {
+    const auto correlation = static_cast<std::uint32_t>(k.correlation);
+    const RowId gpu = rows().gpu(k.work.gpu);
+    const Launch launch{.name = kernels_.at(k.name),
+                        .gpu = rows()[gpu].gpu,
+                        .grid = {k.blocks(), 1, 1},
+                        .block = {256, 1, 1},
+                        .registers = k.registers(),
+                        .sharedBytes = 0};
+    builder_.add(rows().stream(rows().context(gpu, processOf(k.work), 1), k.stream),
+                 {{k.work.start}, {k.work.end}, launch.name, builder_.detail(launch), correlation});
+    builder_.add(trackOf(k.call, RowKind::Calls), {{k.call.start}, {k.call.end}, call_, 0, correlation});
+  }
+  void add(const Span& range, int name) {
+    builder_.add(trackOf(range, RowKind::Ranges), {{range.start}, {range.end}, ranges_.at(name)});
+  }
+  void finish() {
+    Job job;
+    builder_.finish(path_, job);
+  }
+
+ private:
+  RowTree& rows() { return builder_.rows(); }
+  RowId processOf(const Span& span) { return rows().process(span.gpu, kFirstPid + span.gpu); }
+  RowId trackOf(const Span& span, RowKind kind) {
+    return rows().track(rows().thread(processOf(span), span.thread), kind);
+  }
+
+  Path path_;
+  TraceBuilder builder_{{"nsys", true, true}};
+  NameId call_ = builder_.name(EventKind::Call, "cudaLaunchKernel");
+  std::vector<NameId> kernels_;
+  std::vector<NameId> ranges_;
+};
+
 struct Sizes {
   int gpus;
   int streams;
@@ -314,7 +363,8 @@ void simulate(const Recipe& recipe, Sizes sizes, const Path& path) {
 
 void generate(const Recipe& recipe, const Path& path) {
   constexpr auto kSizes = std::to_array<Sizes>({{8, 5, 1}, {1, 1, 1}, {1, 1000, 1}, {1, 5, 10'000}});
-  constexpr std::array kWriters{simulate<SqliteWriter>, simulate<JsonWriter>, simulate<NsysReportWriter>};
+  constexpr std::array kWriters{simulate<SqliteWriter>, simulate<JsonWriter>, simulate<NsysReportWriter>,
+                                simulate<StoreWriter>};
   kWriters.at(static_cast<std::size_t>(recipe.form))(recipe, kSizes.at(static_cast<std::size_t>(recipe.shape)), path);
 }
 

@@ -15,7 +15,13 @@ enum class Shape : std::uint8_t {
   TenThousandThreads,
 };
 
-enum class Form : std::uint8_t { NsysSqlite, PyTorchJson, NsysReport };
+enum class Form : std::uint8_t {
+  NsysSqlite,
+  PyTorchJson,
+  NsysReport,
+  /// Straight into the builder, so that no source file takes up the disk.
+  Store,
+};
 
 /// One GPU of a job whose steps end in an all-reduce, in a file of its own. The ranks of a job share their seed.
 struct Rank {

@@ -7,6 +7,7 @@
 #include "app/gui/application.h"
 #include "importers/open_trace.h"
 #include "timeline/platform/folders.h"
+#include "timeline/store/store_file.h"
 #include "views/theme/theme.h"
 
 namespace warpline::bench {
@@ -15,6 +16,7 @@ Path traceFile(const Recipe& recipe) {
   Path path =
       homeFolder() / fmt::format("generated-{}-{}-{}{}", recipe.events, indexOf(recipe.shape), indexOf(recipe.form),
                                  recipe.rank ? fmt::format("-rank{}", recipe.rank->number) : "");
+  if (recipe.form == Form::Store) path += kStoreEnding;
   if (std::filesystem::exists(path)) return path;
   const Path unfinished = unfinishedName(path);
   generate(recipe, unfinished);

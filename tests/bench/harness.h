@@ -12,6 +12,7 @@
 namespace warpline::bench {
 
 inline constexpr std::int64_t kMillion = 1'000'000;
+inline constexpr Recipe kBillion{1000 * kMillion, Shape::Training, Form::Store};
 
 /// The generated trace, made on first use in the user's home folder, which `./dev bench` points at a temporary one.
 [[nodiscard]] Path traceFile(const Recipe& recipe);

@@ -2,10 +2,12 @@
 #include <future>
 
 #include "app/files/open_run.h"
+#include "app/files/stored_summaries.h"
 #include "tests/bench/harness.h"
 #include "timeline/analysis/idle/idle_table.h"
 #include "timeline/analysis/launches/launch_table.h"
 #include "timeline/analysis/ranks/rank_balance.h"
+#include "timeline/analysis/ranks/rank_table.h"
 #include "timeline/analysis/replay/predicted_steps.h"
 #include "timeline/analysis/replay/verdict.h"
 #include "timeline/analysis/reports.h"
@@ -105,6 +107,16 @@ void addImportBenchmarks() {
            {"json_20M", {20 * kMillion, Shape::Training, Form::PyTorchJson}}}) {
     add(std::string("import/") + name, [made = recipe](benchmark::State& state) { return importOnce(state, made); });
   }
+  add("import/1B", [](benchmark::State& state) {
+    const MemoryWatch memory;
+    const double seconds = secondsOf([] { static_cast<void>(traceFile(kBillion)); });
+    const auto events = static_cast<double>(kBillion.events);
+    state.counters = {
+        {"peak_MiB", memory.peakMebibytes()},
+        {"peak_disk_B_per_event", memory.peakDiskBytes() / events},
+        {"cache_B_per_event", static_cast<double>(std::filesystem::file_size(traceFile(kBillion))) / events}};
+    return seconds;
+  });
   add("import/cancel_10M", [](benchmark::State&) { return slowestCancel({10 * kMillion, Shape::OneStream}); });
   add("import/cancel_report_10M", [](benchmark::State&) {
     return slowestCancel({10 * kMillion, Shape::Training, Form::NsysReport});
@@ -115,9 +127,11 @@ void addImportBenchmarks() {
     std::vector<Path> files;
     for (const Recipe& rank : ranksOf(1024)) files.push_back(traceFile(rank));
     Job job;
-    static_cast<void>(openTraces(files, {}, job));
+    for (const Path& file : files) storeRankSummary(openTrace(file, {}, job), job);
     return secondsOf([&] {
-      state.counters["straggler"] = indexOf(rankBalanceOf({openRun(files, {}, job)}, job).straggler.value().trace);
+      const ReportRequest request{openRun(files, {}, job)};
+      benchmark::DoNotOptimize(rankTable(request, job));
+      state.counters["straggler"] = indexOf(rankBalanceOf(request, job).straggler.value().trace);
     });
   });
   for (const Report& report : reports()) {

@@ -8,8 +8,6 @@
 #include "app/gui/main_window.h"
 #include "app/gui/screenshot.h"
 #include "tests/bench/harness.h"
-#include "timeline/platform/folders.h"
-#include "timeline/store/cache.h"
 
 namespace warpline::bench {
 namespace {
@@ -24,6 +22,15 @@ void setPageCache(const Path& path, bool isCold) {
   ::fsync(descriptor);
   ::posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
   ::close(descriptor);
+}
+
+/// A store that is larger than the memory gets only its index into the page cache.
+void setPageCache(const Recipe& recipe, bool isCold) {
+  const std::shared_ptr<const TraceSet> traces = openGenerated(recipe);
+  const Trace& trace = (*traces)[TraceId{}];
+  if (recipe.events < kBillion.events) return setPageCache(trace.store(), isCold);
+  benchmark::DoNotOptimize(trace.storedLanes().columns->cells.all());
+  benchmark::DoNotOptimize(trace.derivedColumns().cells.all());
 }
 
 /// Every stream open, and each lane 18 pixels high.
@@ -41,10 +48,8 @@ RowChoices denseRows(const Trace& trace) {
 
 /// Zooms from the whole trace to a microsecond in thirds of a notch, and pans and scrolls at each zoom. Every frame is
 /// drawn anew, and its time includes the overlays and the copy to the window. Reports the 99th percentile.
-double sweep(benchmark::State& state, std::int64_t events, bool isCold) {
-  const Recipe recipe{events};
-  static_cast<void>(openGenerated(recipe));
-  setPageCache(listCache(cacheFolder()).at(0).path, isCold);
+double sweep(benchmark::State& state, const Recipe& recipe, bool isCold) {
+  setPageCache(recipe, isCold);
   applyTheme(ThemeId::Dark);
   const MemoryWatch memory;
   Session session;
@@ -82,11 +87,10 @@ double sweep(benchmark::State& state, std::int64_t events, bool isCold) {
 double firstFrame(benchmark::State& state, const std::vector<Recipe>& recipes) {
   QStringList files;
   for (const Recipe& recipe : recipes) {
-    static_cast<void>(openGenerated(recipe));
+    setPageCache(recipe, false);
     files << QString::fromStdString(traceFile(recipe));
   }
-  const std::vector<CacheEntry> stores = listCache(cacheFolder());
-  for (const CacheEntry& store : std::span(stores).first(recipes.size())) setPageCache(store.path, false);
+
   const auto showEmpty = [] {
     QMainWindow empty;
     empty.resize(1600, 960);
@@ -170,9 +174,11 @@ void addWindowBenchmarks() {
   add("start/100M", [](benchmark::State& state) { return firstFrame(state, {{100 * kMillion}}); });
   add("start/1024_ranks", [](benchmark::State& state) { return firstFrame(state, ranksOf(1024)); });
   add("start/100M_first_open", firstPicture);
-  add("frame/10M", [](benchmark::State& state) { return sweep(state, 10 * kMillion, false); });
-  add("frame/100M", [](benchmark::State& state) { return sweep(state, 100 * kMillion, false); });
-  add("frame/100M_cold", [](benchmark::State& state) { return sweep(state, 100 * kMillion, true); });
+  add("frame/10M", [](benchmark::State& state) { return sweep(state, {10 * kMillion}, false); });
+  add("frame/100M", [](benchmark::State& state) { return sweep(state, {100 * kMillion}, false); });
+  add("frame/100M_cold", [](benchmark::State& state) { return sweep(state, {100 * kMillion}, true); });
+  add("start/1B", [](benchmark::State& state) { return firstFrame(state, {kBillion}); });
+  add("frame/1B", [](benchmark::State& state) { return sweep(state, kBillion, false); });
   add("input/10000_threads", interact);
 }
 
