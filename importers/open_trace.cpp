@@ -8,7 +8,8 @@
 #include "importers/run_members.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/parallel.h"
-#include "timeline/platform/process.h"
+#include "timeline/platform/console.h"
+#include "timeline/platform/folders.h"
 #include "timeline/store/cache.h"
 #include "timeline/store/store_file.h"
 
@@ -53,7 +54,7 @@ std::vector<TraceMember> importStream(const Path& path, const ImportOptions& opt
 }
 
 std::string remedyFor(std::error_code code) {
-  if (code == std::errc::no_space_on_device || code == std::errc::file_too_large || code.value() == EDQUOT) {
+  if (isOutOfSpace(code)) {
     return "Free some space, or set WARPLINE_CACHE_DIR to a folder on a disk that has some.";
   }
   if (code == std::errc::not_enough_memory) return "Close other programs, or record a shorter stretch.";

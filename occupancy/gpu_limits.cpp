@@ -52,8 +52,8 @@ constexpr auto kGpus = std::to_array<GpuLimits>({
 
 std::optional<int> parseWhole(std::string_view digits) {
   int value = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-  if (error != std::errc{} || end != digits.end() || value < 0) return std::nullopt;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error != std::errc{} || end != digits.data() + digits.size() || value < 0) return std::nullopt;
   return value;
 }
 
@@ -62,7 +62,7 @@ std::optional<int> parseWhole(std::string_view digits) {
 std::span<const GpuLimits> knownGpus() { return kGpus; }
 
 std::optional<GpuLimits> limitsOf(ComputeCapability capability) {
-  const auto* found = std::ranges::find(kGpus, capability, &GpuLimits::capability);
+  const auto found = std::ranges::find(kGpus, capability, &GpuLimits::capability);
   if (found == kGpus.end()) return std::nullopt;
   return *found;
 }

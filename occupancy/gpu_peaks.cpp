@@ -45,8 +45,8 @@ GpuPeaks peaksOf(std::string_view name, int smCount) {
   const auto has = [&](std::string_view word) {
     return word.empty() || spaced.find(" " + std::string(word) + " ") != std::string::npos;
   };
-  const auto* model = std::ranges::find_if(
-      kPeaksOfModels, [&](const PeaksOfModel& one) { return std::ranges::all_of(one.words, has); });
+  const auto model = std::ranges::find_if(kPeaksOfModels,
+                                          [&](const PeaksOfModel& one) { return std::ranges::all_of(one.words, has); });
   if (model == kPeaksOfModels.end()) return {};
   if (!has("MIG"))
     return smCount == model->smCount || (smCount == 0 && !has("LAPTOP") && !has("TI") && !has("D")) ? model->peaks

@@ -1,19 +1,25 @@
 find_package(Catch2 REQUIRED)
 
+# Optimizing the tests themselves takes far longer than it saves.
+set(unoptimized $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
+
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test-support STATIC ${support})
 target_link_libraries(test-support PUBLIC cli generator Catch2::Catch2 fmt::fmt
   PRIVATE SQLite::SQLite3 ZLIB::ZLIB LibArchive::LibArchive)
-target_compile_options(test-support PRIVATE -O0)
-set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_SOURCE="${PROJECT_SOURCE_DIR}")
+target_compile_options(test-support PRIVATE ${unoptimized})
+add_executable(stand-in support/stand_in/main.cpp)
+target_link_libraries(stand-in PRIVATE platform)
+set_source_files_properties(support/files.cpp support/stand_in/main.cpp
+  PROPERTIES COMPILE_DEFINITIONS WARPLINE_SOURCE="${PROJECT_SOURCE_DIR}")
 
 # A test program, and one CTest entry for each of its files.
 function(warpline_tests name main)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  list(FILTER sources EXCLUDE REGEX ${other_system})
   add_executable(${name} ${main} ${sources})
   target_link_libraries(${name} PRIVATE test-support nlohmann_json::nlohmann_json)
-  # Optimizing the tests themselves takes far longer than it saves.
-  target_compile_options(${name} PRIVATE -O0)
+  target_compile_options(${name} PRIVATE ${unoptimized})
   target_precompile_headers(${name} PRIVATE support/catch.h <fmt/format.h> <nlohmann/json.hpp> <filesystem> <functional> <map> <random>)
   foreach(source ${sources})
     get_filename_component(file ${source} NAME_WE)
@@ -23,15 +29,17 @@ function(warpline_tests name main)
 endfunction()
 
 warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp importers/*_test.cpp app/cli/*_test.cpp app/files/*_test.cpp
-  app/recorder/*_test.cpp bench/*_test.cpp ci/*_test.cpp fuzz/*_test.cpp)
+  app/recorder/*_test.cpp bench/*_test.cpp ci/*_test.cpp fuzz/*_test.cpp platform/*_test.cpp)
 
-add_dependencies(core-tests warpline)
-add_test(NAME manual_commands COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/check_manual.py ${PROJECT_BINARY_DIR})
+add_dependencies(core-tests warpline stand-in)
+if(NOT WIN32)
+  add_test(NAME manual_commands COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/check_manual.py ${PROJECT_BINARY_DIR})
+endif()
 if(TARGET warpline-recorder)
-  add_executable(nvtx-program app/cli/nvtx_program.cpp)
+  add_executable(nvtx-program app/cli/posix/nvtx_program.cpp)
   target_include_directories(nvtx-program SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
   target_link_libraries(nvtx-program PRIVATE ${CMAKE_DL_LIBS})
-  set_source_files_properties(app/cli/record_test.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_NVTX_PROGRAM="nvtx-program")
+  set_source_files_properties(app/cli/posix/record_test.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_NVTX_PROGRAM="nvtx-program")
   add_dependencies(core-tests nvtx-program)
   if(NOT WARPLINE_SANITIZE)
     target_sources(core-tests PRIVATE injected/injected_test.cpp)
@@ -47,7 +55,7 @@ add_library(generator STATIC bench/generator.cpp bench/report_writer.cpp)
 target_link_libraries(generator PUBLIC store PRIVATE fmt::fmt SQLite::SQLite3 PkgConfig::LZ4)
 target_include_directories(generator SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
-add_library(fuzz-targets STATIC fuzz/targets.cpp fuzz/file_targets.cpp)
+add_library(fuzz-targets STATIC fuzz/targets.cpp fuzz/file_targets.cpp fuzz/${this_system}/system_targets.cpp)
 target_link_libraries(fuzz-targets PUBLIC test-support)
 target_link_libraries(core-tests PRIVATE fuzz-targets)
 # It is compiled in every build, so that it is checked, but links only with libFuzzer.
@@ -68,7 +76,7 @@ if(WARPLINE_GUI)
   add_dependencies(window-tests warpline)
 
   find_package(benchmark QUIET)
-  if(benchmark_FOUND)
+  if(benchmark_FOUND AND NOT WIN32)
     add_executable(warpline-bench EXCLUDE_FROM_ALL bench/growth_bench.cpp bench/harness.cpp bench/import_bench.cpp bench/window_bench.cpp)
     target_link_libraries(warpline-bench PRIVATE generator gui benchmark::benchmark fmt::fmt Qt6::Test)
   endif()

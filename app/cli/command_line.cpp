@@ -147,7 +147,7 @@ void Options::flag(const std::string& name, bool& value, const std::string& help
 }
 
 void runWindowProgram(const std::vector<std::string>& arguments) {
-  const Path program = programFolder() / "warpline-gui";
+  const Path program = (programFolder() / "warpline-gui") += kProgramEnding;
   if (!isExecutable(program)) {
     throw InputError("The window is a second program, " + program.string() + ", which is not there.",
                      "Build with Qt 6 and -DWARPLINE_GUI=ON. The commands that print reports work without it.");

@@ -3,7 +3,7 @@
 #include <system_error>
 
 #include "app/cli/command.h"
-#include "timeline/platform/process.h"
+#include "timeline/platform/console.h"
 
 namespace {
 
@@ -15,9 +15,10 @@ void requireWritten(bool isWritten) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const warpline::Console console{
-      [](std::string_view text) { requireWritten(std::fwrite(text.data(), 1, text.size(), stdout) == text.size()); },
-      [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); },
-      warpline::standardErrorIsTerminal(), [] { requireWritten(std::fflush(stdout) == 0); }};
-  return static_cast<int>(warpline::runCommandLine({argv + 1, argv + argc}, console));
+  const std::vector<std::string> arguments = warpline::startProgram(argc, argv);
+  const warpline::Console console{[](std::string_view text) { requireWritten(warpline::writeText(stdout, text)); },
+                                  [](std::string_view text) { warpline::writeText(stderr, text); },
+                                  warpline::standardErrorIsTerminal(),
+                                  [] { requireWritten(std::fflush(stdout) == 0); }};
+  return static_cast<int>(warpline::runCommandLine(arguments, console));
 }

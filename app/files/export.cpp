@@ -52,7 +52,7 @@ void writeCsvFiles(const ReportRequest& request, const Path& folder, Existing ex
 void removeLeftovers(const Path& target, ExportFormat format) {
   std::error_code ignored;
   const bool isFolder = format == ExportFormat::Csv;
-  for (const Leftover& leftover : leftoversIn(isFolder ? target : fs::absolute(target, ignored).parent_path())) {
+  for (const Leftover& leftover : leftoversIn(isFolder ? target : absolutePath(target).parent_path())) {
     if (isFolder ? leftover.target.ends_with(".csv") : leftover.target == target.filename())
       fs::remove(leftover.path, ignored);
   }

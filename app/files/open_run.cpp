@@ -17,9 +17,9 @@ namespace fs = std::filesystem;
 std::vector<Path> entriesOf(const Path& folder, fs::file_type type) {
   std::vector<Path> found;
   std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+  for (const Path& entry : listFolder(folder, error)) {
     std::error_code ignored;
-    if (entry.status(ignored).type() == type) found.push_back(entry.path());
+    if (fs::status(entry, ignored).type() == type) found.push_back(entry);
   }
   if (error) throw InputError("Cannot read the folder " + folder.string() + ": " + error.message() + ".");
   return found;
@@ -68,9 +68,8 @@ std::vector<Path> expandPaths(const std::vector<Path>& given) {
     if (found.empty()) found = {path};
     std::ranges::sort(found, {}, [](const Path& file) { return std::pair(collationKey(file.string()), file); });
     // A file that is named twice would count twice.
-    std::ranges::copy_if(found, std::back_inserter(files), [&](const Path& file) {
-      return seen.insert(fs::weakly_canonical(fs::absolute(file, ignored), ignored)).second;
-    });
+    std::ranges::copy_if(found, std::back_inserter(files),
+                         [&](const Path& file) { return seen.insert(realPath(file)).second; });
   }
   return files;
 }

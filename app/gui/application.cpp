@@ -1,8 +1,13 @@
 #include "app/gui/application.h"
 
+#include <QDir>
+#include <QFontDatabase>
+
 #include <clocale>
 
 #include "app/gui/main_window.h"
+#include "timeline/platform/folders.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 
@@ -12,6 +17,15 @@ Application::Application(int& argc, char** argv) : QApplication(argc, argv) {
   setApplicationName("Warpline");
   setDesktopFileName("warpline");
   setWindowIcon(QIcon(":/warpline.png"));
+  // A package for a system that lacks the fonts brings them along.
+  for (const QFileInfo& font : QDir(fromPath(programFolder() / "fonts")).entryInfoList(QDir::Files))
+    QFontDatabase::addApplicationFont(font.filePath());
+}
+
+void Application::useNoDisplay() {
+  setEnvironmentVariable("QT_QPA_PLATFORM", "offscreen");
+  // On Windows, that platform looks for fonts nowhere else.
+  if (kIsWindows) setEnvironmentVariable("QT_QPA_FONTDIR", systemFontsFolder().string());
 }
 
 bool Application::notify(QObject* receiver, QEvent* event) {

@@ -10,6 +10,9 @@ class Application final : public QApplication {
  public:
   Application(int& argc, char** argv);
 
+  /// Call before making one, to have it draw into memory alone.
+  static void useNoDisplay();
+
   bool notify(QObject* receiver, QEvent* event) override;
 };
 

@@ -5,10 +5,11 @@
 #include <QDialogButtonBox>
 #include <QLineEdit>
 #include <QProcess>
-#include <QStandardPaths>
 
 #include "app/gui/dialogs.h"
 #include "app/gui/main_window.h"
+#include "timeline/platform/process.h"
+#include "views/common/qt_text.h"
 #include "views/source/editors.h"
 #include "views/theme/small_parts.h"
 
@@ -19,7 +20,7 @@ constexpr const char* kEditorSetting = "editor";
 
 QString installedEditor() {
   for (const Editor& editor : kEditors) {
-    if (!QStandardPaths::findExecutable(QString(editor.command).section(' ', 0, 0)).isEmpty()) return editor.command;
+    if (findProgram(QString(editor.command).section(' ', 0, 0).toStdString())) return editor.command;
   }
   return kEditors[0].command;
 }
@@ -60,7 +61,8 @@ QDialog* showEditorDialog(MainWindow& window, const QString& problem) {
 
 void openInEditor(MainWindow& window, const QString& file, int line) {
   const QStringList words = editorCommand(window.preferences().value(kEditorSetting).toString(), file, line);
-  if (!words.isEmpty() && QProcess::startDetached(words.front(), words.mid(1)))
+  const std::optional<Path> program = words.isEmpty() ? std::nullopt : findProgram(words.front().toStdString());
+  if (program && QProcess::startDetached(fromPath(*program), words.mid(1)))
     return Q_EMIT window.session().statusMessage(QString("Opened %1 at line %2.").arg(file, QString::number(line)));
   const QDialog* dialog = showEditorDialog(
       window,

@@ -6,7 +6,7 @@
 #include "app/gui/application.h"
 #include "app/gui/main_window.h"
 #include "app/gui/screenshot.h"
-#include "timeline/platform/folders.h"
+#include "timeline/platform/console.h"
 #include "timeline/platform/process.h"
 
 namespace warpline {
@@ -15,7 +15,7 @@ namespace {
 constexpr int kBadInput = 2;
 
 int printError(const std::string& message) {
-  std::fprintf(stderr, "warpline: %s\n", message.c_str());
+  writeText(stderr, "warpline: " + message + "\n");
   return kBadInput;
 }
 
@@ -28,8 +28,8 @@ int run(int argc, char** argv) {
   const auto opensNoWindow = [](std::string_view word) {
     return word.starts_with("--screenshot") || word == "--help" || word == "-h" || word == "--version" || word == "-v";
   };
-  if (std::any_of(argv + 1, argv + argc, opensNoWindow)) {
-    setEnvironmentVariable("QT_QPA_PLATFORM", "offscreen");
+  if (std::ranges::any_of(startProgram(argc, argv), opensNoWindow)) {
+    Application::useNoDisplay();
     qInstallMessageHandler(printOnlyErrors);
   }
   if (!hasDisplay()) return printError("There is no display to open a window on.");

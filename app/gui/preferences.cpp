@@ -1,11 +1,11 @@
 #include "app/gui/preferences.h"
 
 #include <QColor>
-#include <QFile>
 #include <QFileInfo>
 
 #include "timeline/platform/file.h"
 #include "timeline/platform/folders.h"
+#include "views/common/qt_text.h"
 
 namespace warpline {
 namespace {
@@ -20,8 +20,7 @@ constexpr auto kColorWords =
 
 Preferences::Preferences(Persistence persistence) {
   if (persistence == Persistence::On)
-    store_ =
-        std::make_unique<QSettings>(QFile::decodeName((configFolder() / "settings.ini").c_str()), QSettings::IniFormat);
+    store_ = std::make_unique<QSettings>(fromPath(configFolder() / "settings.ini"), QSettings::IniFormat);
 }
 
 QVariant Preferences::value(const QString& key, const QVariant& fallback) const {

@@ -14,7 +14,7 @@
 #include <QRegularExpression>
 #include <QScrollBar>
 
-#include "app/recorder/record_program.h"
+#include "app/recorder/recorder_library.h"
 #include "timeline/base/errors.h"
 #include "timeline/platform/folders.h"
 #include "views/common/qt_text.h"
@@ -94,6 +94,8 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
     static_cast<void>(recorderLibrary());
   } catch (const InputError& error) {
     showError(toQt(error.what()));
+    form_->setEnabled(!kIsWindows);
+    record_->setEnabled(!kIsWindows);
   }
 
   process_.setProcessChannelMode(QProcess::MergedChannels);

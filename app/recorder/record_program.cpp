@@ -6,8 +6,8 @@
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
+#include "timeline/platform/posix/supervised_program.h"
 #include "timeline/platform/process.h"
-#include "timeline/platform/supervised_program.h"
 #include "timeline/platform/unfinished.h"
 
 namespace warpline {
@@ -48,20 +48,6 @@ void awaitOrKill(SupervisedProgram& program, const MessageSink& report) {
 }
 
 }  // namespace
-
-Path recorderLibrary() {
-  constexpr const char* kName = "libwarpline-recorder.so";
-  if (const auto chosen = environmentVariable("WARPLINE_RECORDER")) {
-    if (std::filesystem::is_regular_file(*chosen)) return std::filesystem::absolute(*chosen);
-    throw InputError("WARPLINE_RECORDER names " + *chosen + ", which is not there.");
-  }
-  for (const Path& folder : {programFolder(), programFolder().parent_path() / "lib/warpline"}) {
-    if (std::filesystem::exists(folder / kName)) return folder / kName;
-  }
-  throw InputError(
-      std::string("This Warpline was built without its recorder, ") + kName + ".",
-      "Install the CUDA Toolkit 12.8 or later, with CUPTI and NVTX, and build again. Or record with: nsys profile");
-}
 
 bool checkRecording(const MessageSink& report) {
   const auto check = recorderFunction<int(void (*)(void*, const char*), void*)>("CheckRecording");

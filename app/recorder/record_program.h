@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "app/recorder/recorder_library.h"
 #include "app/recorder/spool_folder.h"
 #include "timeline/base/time.h"
 
@@ -9,10 +10,6 @@ namespace warpline {
 
 /// Takes one line for the user.
 using MessageSink = std::function<void(const std::string&)>;
-
-/// The library to inject: $WARPLINE_RECORDER, or the one that was built or installed with this program.
-/// Throws an InputError that says what is missing.
-[[nodiscard]] Path recorderLibrary();
 
 /// Whether this GPU, driver and CUPTI can record. It tells what it finds, and what to change.
 [[nodiscard]] bool checkRecording(const MessageSink& report);
@@ -22,7 +19,6 @@ using MessageSink = std::function<void(const std::string&)>;
 [[nodiscard]] Duration measureLaunchCost(const spool::Plan& plan);
 
 /// What that second program does: it times launches with and without recording.
-inline constexpr const char* kLaunchCostFlag = "--launch-cost";
 [[nodiscard]] Duration timeLaunches();
 
 struct ProgramEnd {

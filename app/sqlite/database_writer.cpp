@@ -36,7 +36,7 @@ DatabaseWriter::DatabaseWriter(const Path& target)
     : target_(replacedBy(target)), temporary_(target_), database_(nullptr, sqlite3_close_v2) {
   sqlite3* opened = nullptr;
   // An absolute path is never taken for a URI.
-  const int status = sqlite3_open_v2(std::filesystem::absolute(temporary_.path()).c_str(), &opened,
+  const int status = sqlite3_open_v2(absolutePath(temporary_.path()).string().c_str(), &opened,
                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   database_.reset(opened);
   check(status);

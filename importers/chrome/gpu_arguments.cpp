@@ -123,10 +123,10 @@ bool readGpuArgument(const JsonArgument& argument, GpuPart& part) {
     part.launch.sharedBytes = smallNumberIn(value);
   } else if (key == "grid" || key == "block" || key == "cluster") {
     (key == "cluster" ? part.launch.cluster : key == "grid" ? part.launch.grid : part.launch.block) = dim3In(value);
-  } else if (const auto* field = std::ranges::find(kExportedFields, key, &ExportedField::key);
+  } else if (const auto field = std::ranges::find(kExportedFields, key, &ExportedField::key);
              field != kExportedFields.end()) {
     part.launch.*field->value = smallNumberIn(value);
-  } else if (const auto* axis = std::ranges::find(kLaunchAxes, key, &LaunchAxis::key); axis != kLaunchAxes.end()) {
+  } else if (const auto axis = std::ranges::find(kLaunchAxes, key, &LaunchAxis::key); axis != kLaunchAxes.end()) {
     part.launch.*axis->size.*axis->length = std::max(smallNumberIn(value), 0);
   } else if (key == "kind") {
     if (part.copyKind == CopyKind::Unknown) part.copyKind = copyKindIn(value);

@@ -25,7 +25,7 @@ struct ByteSource::Inflater {
 ByteSource::ByteSource(const Path& path) : file_(File::openToRead(path)), fileBytes_(file_.size()) {
   constexpr std::array<char, 2> kGzipMagic{'\x1F', '\x8B'};
   std::array<char, 2> start{};
-  if (fileBytes_ > 0) file_.readAt(0, start);
+  if (fileBytes_ > 0) File::openToRead(path).read(start);
   if (start == kGzipMagic) inflater_ = std::make_unique<Inflater>();
 }
 

@@ -29,7 +29,7 @@ CopyKind copyKindIn(std::string_view name) {
 MemoryKind memoryKindIn(std::string_view text) {
   std::string name = lowerCase(trimmed(text));
   std::ranges::replace(name, '_', ' ');
-  const auto* found = std::ranges::find(kMemoryKindNames, name);
+  const auto found = std::ranges::find(kMemoryKindNames, name);
   return found == kMemoryKindNames.end() ? MemoryKind::Unknown
                                          : static_cast<MemoryKind>(found - kMemoryKindNames.begin());
 }

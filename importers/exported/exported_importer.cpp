@@ -108,8 +108,9 @@ class ExportReader {
       builder_.setLabel(id, row.text(1));
       Gpu& gpu = rows_.describe(id);
       const std::string_view capability = row.text(2);
-      const char* dot = std::from_chars(capability.begin(), capability.end(), gpu.major).ptr;
-      if (dot != capability.end()) std::from_chars(dot + 1, capability.end(), gpu.minor);
+      const char* dot = std::from_chars(capability.data(), capability.data() + capability.size(), gpu.major).ptr;
+      if (dot != capability.data() + capability.size())
+        std::from_chars(dot + 1, capability.data() + capability.size(), gpu.minor);
       gpu.smCount = row.small(3);
       gpu.memoryBytes = std::max<std::int64_t>(row[4], 0);
       noteRank(row, 5);

@@ -47,7 +47,7 @@ constexpr auto kNcuLabels = std::to_array<NcuLabel>({
 
 std::string metricOfLabel(std::string_view label, std::string_view unit) {
   if (label == "Memory Throughput") return unit == "%" ? metric::kMemory : metric::kDramRate;
-  const auto* known = std::ranges::find(kNcuLabels, label, &NcuLabel::label);
+  const auto known = std::ranges::find(kNcuLabels, label, &NcuLabel::label);
   return std::string(known == kNcuLabels.end() ? label : known->metric);
 }
 

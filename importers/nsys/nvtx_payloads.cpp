@@ -69,7 +69,7 @@ bool NvtxPayloads::appendBinary(std::string& packed, std::int64_t process, std::
       return false;
     const std::string_view payload = data.substr(sizeof header, header.payloadBytes);
     for (const auto& [index, entry] : schema->second.entries) {
-      const auto* type = std::ranges::find(kPayloadTypes, entry.type, &PayloadType::number);
+      const auto type = std::ranges::find(kPayloadTypes, entry.type, &PayloadType::number);
       if (type == kPayloadTypes.end() || entry.name.empty()) continue;
       if (entry.offset < 0 || static_cast<std::size_t>(entry.offset) + type->bytes > payload.size()) return false;
       appendAttribute(packed, {entry.name, payloadNumber(payload.substr(entry.offset, type->bytes), type->isSigned),

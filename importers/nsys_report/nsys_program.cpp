@@ -20,8 +20,8 @@ constexpr double kExportShare = 0.85;
 std::vector<Path> subfolders(const Path& folder, std::string_view prefix) {
   std::vector<Path> found;
   std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    if (lowerCase(entry.path().filename().string()).starts_with(prefix)) found.push_back(entry.path());
+  for (const Path& entry : listFolder(folder, ignored)) {
+    if (lowerCase(entry.filename().string()).starts_with(prefix)) found.push_back(entry);
   }
   return found;
 }
@@ -29,7 +29,7 @@ std::vector<Path> subfolders(const Path& folder, std::string_view prefix) {
 /// Each of these has its version in its name.
 std::vector<Path> installations() {
   std::vector<Path> parents = subfolders("/usr/local", "cuda");
-  parents.insert(parents.end(), {"/opt", "/opt/cuda", "/opt/nvidia", "/usr/lib", homeFolder()});
+  std::ranges::copy(softwareFolders(), std::back_inserter(parents));
   for (const Path& folder : searchPath()) parents.push_back(folder.parent_path());
   std::vector<Path> found;
   const auto add = [&found](const std::vector<Path>& more) { found.insert(found.end(), more.begin(), more.end()); };
@@ -56,14 +56,17 @@ std::string exportCommand(const Path& report) {
 
 /// The `nsys` on the PATH, or else the newest in the usual folders of Nsight Systems, Nsight Compute and the Toolkit.
 std::optional<Path> findNsys() {
-  for (const Path& folder : searchPath()) {
-    if (isExecutable(folder / "nsys")) return folder / "nsys";
-  }
-  constexpr std::array kPlaces{"bin", "target-linux-x64", "host/target-linux-x64", "target-linux-sbsa-armv8",
-                               "host/target-linux-sbsa-armv8"};
+  if (std::optional<Path> found = findProgram("nsys")) return found;
+  constexpr std::array kPlaces{"bin",
+                               "target-linux-x64",
+                               "host/target-linux-x64",
+                               "target-linux-sbsa-armv8",
+                               "host/target-linux-sbsa-armv8",
+                               "target-windows-x64",
+                               "host/target-windows-x64"};
   for (const Path& folder : installations()) {
     for (const char* place : kPlaces) {
-      if (isExecutable(folder / place / "nsys")) return folder / place / "nsys";
+      if (std::optional<Path> found = findProgram((folder / place / "nsys").string())) return found;
     }
   }
   return std::nullopt;
@@ -106,12 +109,12 @@ std::string errorTextIn(std::string_view output) {
 Path exportWithNsys(TraceFile& report, const Path& folder, const std::string& need) {
   const std::string command = exportCommand(report.name());
   const Path program = chooseNsys(report.options().nsys, need, command);
-  const Path source = fs::absolute(report.path());
+
   Job& job = report.job();
   job.beginStage("Converting with nsys", kExportShare);
-  // nsys goes by the ending, and writes beside its input; a link settles both.
+  // nsys goes by the ending, and writes beside its input; another name settles both.
   const Path link = folder / (report.name().extension() == ".qdrep" ? "report.qdrep" : "report.nsys-rep");
-  fs::create_symlink(source, link);
+  aliasFile(report.path(), link);
   Path database = folder / "export.sqlite";
   ChildProcess child(program, {"export", "--type", "sqlite", "-o", database.string(), link.string()});
   std::string output;

@@ -42,7 +42,7 @@ std::optional<std::int64_t> wallClockByOffsets(std::string_view clocks) {
     const bool isNegative = text.starts_with('-');
     text.remove_prefix(isNegative ? 1 : 0);
     std::uint64_t size = 0;
-    if (std::from_chars(text.begin(), text.end(), size).ec == std::errc())
+    if (std::from_chars(text.data(), text.data() + text.size(), size).ec == std::errc())
       offsets[{entry.number(1), entry.number(2)}] = isNegative ? -size : size;
   }
   std::uint64_t sum = 0;

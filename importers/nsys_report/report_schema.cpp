@@ -16,8 +16,8 @@ void addColumns(ReportTable& table, std::string_view columns) {
     text.remove_prefix(column.isText ? 1 : 0);
     column.name = text.substr(0, text.find('='));
     text.remove_prefix(column.name.size() + (column.isDetail ? 2 : 1));
-    const char* bar = std::from_chars(text.begin(), text.end(), column.field).ptr;
-    if (bar != text.end()) std::from_chars(bar + 1, text.end(), column.otherField);
+    const char* bar = std::from_chars(text.data(), text.data() + text.size(), column.field).ptr;
+    if (bar != text.data() + text.size()) std::from_chars(bar + 1, text.data() + text.size(), column.otherField);
     FieldTypes& types = column.isDetail ? table.details : table.own;
     (column.isText ? types.texts : types.numbers) |= fieldSet({column.field, column.otherField});
     table.columns.push_back(column);

@@ -47,7 +47,7 @@ class Unpacker::Archive {
     if (!handle_) throw std::bad_alloc();
     for (const auto enable : features) enable(get());
     constexpr std::size_t kReadBytes = std::size_t{16} << 10;
-    status_ = archive_read_open_filename(get(), path.c_str(), kReadBytes);
+    status_ = archive_read_open_filename(get(), path.string().c_str(), kReadBytes);
   }
 
   [[nodiscard]] archive* get() const { return handle_.get(); }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "timeline/base/errors.h"
@@ -45,12 +46,12 @@ void refuseIfTruncated(const Path& path) {
 }
 
 bool hasLiveJournal(const Path& path) {
-  const std::string real = fs::canonical(path).string();
+  const std::string real = realPath(path).string();
   return holdsSomething(real + kJournalEndings[0]) || holdsSomething(real + kJournalEndings[1]);
 }
 
 Path copyWithJournal(const Path& path, const Path& folder) {
-  const std::string real = fs::canonical(path).string();
+  const std::string real = realPath(path).string();
   Path copy = folder / "copy";
   for (const char* ending : {"", kJournalEndings[0], kJournalEndings[1]}) {
     if (!holdsSomething(real + ending)) continue;
@@ -61,8 +62,11 @@ Path copyWithJournal(const Path& path, const Path& folder) {
 }
 
 std::string databaseUri(const Path& path) {
-  std::string uri = "file://";
-  for (const char c : fs::absolute(path).string()) {
+  std::string name = absolutePath(path).string();
+  if (kIsWindows) std::ranges::replace(name, '\\', '/');
+  // A drive's letter gets a slash before it, and a server keeps its two after those of the empty host.
+  std::string uri = name.starts_with('/') ? "file://" : "file:///";
+  for (const char c : name) {
     uri += c == '?' || c == '#' || c == '%' ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
   }
   return uri;

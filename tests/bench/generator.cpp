@@ -53,7 +53,7 @@ std::int64_t globalPid(const Span& span) { return (std::int64_t{1} << 24 | (kFir
 class SqliteWriter {
  public:
   SqliteWriter(const Path& path, int gpus, const std::optional<Rank>& rank) {
-    sqlite3_open_v2(path.c_str(), &database_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
+    sqlite3_open_v2(path.string().c_str(), &database_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
                     nullptr);
     run("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; CREATE TABLE StringIds (id INTEGER PRIMARY KEY, "
         "value);"

@@ -63,7 +63,7 @@ void add(const std::string& name, std::function<double(benchmark::State&)> body)
 int main(int argc, char** argv) {
   using namespace warpline;
   benchmark::Initialize(&argc, argv);
-  setEnvironmentVariable("QT_QPA_PLATFORM", "offscreen");
+  Application::useNoDisplay();
   const Application application(argc, argv);
   qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
   bench::addImportBenchmarks();

@@ -3,9 +3,7 @@
 #include <cstring>
 
 #include "app/cli/report_options.h"
-#include "app/recorder/spool_converter.h"
 #include "importers/chrome/chrome_importer.h"
-#include "importers/nsys/nsys_importer.h"
 #include "tests/fuzz/file_targets.h"
 #include "timeline/analysis/findings/findings.h"
 #include "timeline/analysis/idle/idle_table.h"
@@ -127,24 +125,6 @@ Seeds storeSeeds() {
   return {std::string(reinterpret_cast<const char*>(orders.data()), orders.size() * sizeof(Order))};
 }
 
-bool takeSpool(std::string_view input) {
-  const TemporaryFolder folder;
-  static_cast<void>(spool::Plan::parse(input));
-  const Path spool = writeFile(input, folder.path() / "spool");
-  static_cast<void>(traceNamedIn(spool));
-  // Whatever a spool holds, a trace comes of it.
-  const Conversion made = convertSpools({{.origin = 1798209804778546885}}, {spool}, folder.path() / "trace", "");
-  Job job;
-  TraceBuilder builder(kNsysFormat);
-  Database database(made.trace, job);
-  importNsys(database, builder);
-  builder.finish(folder.path() / "store", job);
-  reportEverything(mapStore(folder.path() / "store"));
-  return made.breaks.empty();
-}
-
-Seeds spoolSeeds() { return {readFile(dataFile("everything.events"))}; }
-
 bool takeName(std::string_view input) {
   const std::string text = toValidUtf8(input);
   require(toValidUtf8(text) == text, "repaired text is not valid");
@@ -182,14 +162,14 @@ Seeds searchSeeds() {
 }  // namespace
 
 std::span<const Target> targets() {
-  static const std::vector<Target> kTargets{{"json", takeJson, jsonSeeds},
-                                            {"store", takeStore, storeSeeds},
-                                            {"spool", takeSpool, spoolSeeds},
-                                            {"names", takeName, nameSeeds},
-                                            {"search", takeSearch, searchSeeds},
-                                            reportTarget(),
-                                            xspaceTarget(),
-                                            packedTarget()};
+  static const std::vector<Target> kTargets = withSystemTargets({{"json", takeJson, jsonSeeds},
+                                                                 {"store", takeStore, storeSeeds},
+
+                                                                 {"names", takeName, nameSeeds},
+                                                                 {"search", takeSearch, searchSeeds},
+                                                                 reportTarget(),
+                                                                 xspaceTarget(),
+                                                                 packedTarget()});
   return kTargets;
 }
 

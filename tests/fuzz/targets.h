@@ -18,6 +18,8 @@ struct Target {
 };
 
 [[nodiscard]] std::span<const Target> targets();
+/// Adds the recorder's, on a system that has the recorder.
+[[nodiscard]] std::vector<Target> withSystemTargets(std::vector<Target> targets);
 
 /// Makes every report, and returns their JSON. Throws a logic_error where figures contradict each other.
 std::string reportEverything(const test::Traces& traces);

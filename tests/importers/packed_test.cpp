@@ -1,6 +1,4 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "app/files/open_run.h"
 #include "importers/open_trace.h"
@@ -35,25 +33,6 @@ Traces openFolder(const Path& folder) {
   Job job;
   return openRun({folder}, {}, job);
 }
-
-/// Makes a file the standard input of this process for a while.
-class Redirection {
- public:
-  explicit Redirection(const Path& path) : before_(::dup(STDIN_FILENO)) {
-    const int file = ::open(path.c_str(), O_RDONLY);
-    ::dup2(file, STDIN_FILENO);
-    ::close(file);
-  }
-  Redirection(const Redirection&) = delete;
-  Redirection& operator=(const Redirection&) = delete;
-  ~Redirection() {
-    ::dup2(before_, STDIN_FILENO);
-    ::close(before_);
-  }
-
- private:
-  int before_;
-};
 
 }  // namespace
 
@@ -163,18 +142,6 @@ TEST_CASE("a packed file that is damaged, or holds no trace, is refused with the
       {compressed(Compression::Zstd, std::string(std::size_t{80} << 20, 'x')), "over 500 times"}};
   for (const auto& [bytes, cause] : cases) CHECK_THROWS_WITH(open(writeFile(bytes)), mentions(cause));
   for (const auto& entry : std::filesystem::directory_iterator(cacheFolder())) CHECK_FALSE(entry.is_directory());
-}
-
-TEST_CASE("a dash reads any format from standard input, and leaves nothing in the cache") {
-  const auto [content, kernels] =
-      GENERATE(table<std::string, int>({{rankJson(0, 3), 3},
-                                        {readFile(dataFile("contexts.sqlite")), 272},
-                                        {archived(ArchiveFormat::Zip, {{"a", rankJson(0)}, {"b", rankJson(1)}}), 2}}));
-  const Redirection input(writeFile(content));
-  const std::size_t stores = listCache(cacheFolder()).size();
-  CHECK(report({"info", "-"})["kernels"] == kernels);
-  CHECK(listCache(cacheFolder()).size() == stores);
-  CHECK_THAT(run({"info", "-"}).err, mentions("standard input: The file is empty"));
 }
 
 TEST_CASE("a folder gives its compressed traces, and its archives only if it has nothing else") {

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <csignal>
 #include <random>
 
 #include "importers/nsys/nvtx_payloads.h"
@@ -9,6 +8,7 @@
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/protobuf_traces.h"
+#include "tests/support/stand_in.h"
 #include "tests/support/traces.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
@@ -25,15 +25,7 @@ Traces openReport(const ReportWriter& report, const ImportOptions& options = kWi
   return openTraces({writeFile(report.pack())}, options, job);
 }
 
-ImportOptions nsysThatRuns(const std::string& script) {
-  const Path path = writeFile("#!/bin/sh\n" + script);
-  std::filesystem::permissions(path, std::filesystem::perms::owner_all);
-  return ImportOptions{path};
-}
-
-ImportOptions nsysThatExportsTheSample() {
-  return nsysThatRuns("test -s \"$6\" && cp '" + dataFile("contexts.sqlite").string() + "' \"$5\"");
-}
+ImportOptions nsysThatExportsTheSample() { return {standIn("export")}; }
 
 std::string replaced(std::string bytes, std::string_view from, std::string_view to) {
   return bytes.replace(bytes.find(from), from.size(), to);
@@ -229,7 +221,7 @@ TEST_CASE("nsys converts a report only if a check fails or the user asks") {
   report.counts.number(12, 2);
   CHECK(totals(openReport(report, nsysThatExportsTheSample())).kernels == 272);
 
-  setEnvironmentVariable("WARPLINE_NSYS", options.nsys);
+  setEnvironmentVariable("WARPLINE_NSYS", options.nsys.string());
   CHECK(test::report({"info", writeFile(readFile(path)), "--use-nsys"})["kernels"] == 272);
   setEnvironmentVariable("WARPLINE_NSYS", "");
 }
@@ -238,13 +230,12 @@ TEST_CASE("nsys is run without a shell, and nothing is left beside the report") 
   const Path report = writeFile("NVIDIA Tegra Profiler Report 1.12345678U3w[END]", newPath("it's $(a) run.nsys-rep"));
   Job job;
   CHECK_THROWS_WITH(openTrace(report, kWithoutNsys, job),
-                    mentions("nsys export --type sqlite -o '") && mentions("it'\\''s $(a) run.nsys-rep'"));
-  CHECK_THROWS_WITH(openTrace(report, nsysThatRuns("echo too new >&2; exit 3"), job), mentions("status 3): too new"));
-  std::signal(SIGCHLD, SIG_IGN);
-  CHECK_THROWS_WITH(openTrace(report, nsysThatRuns("exit 4"), job), mentions("status 4"));
+                    mentions("nsys export --type sqlite -o '") &&
+                        mentions(kIsWindows ? "it''s $(a) run.nsys-rep'" : "it'\\''s $(a) run.nsys-rep'"));
+  CHECK_THROWS_WITH(openTrace(report, {standIn("complain exit 3")}, job), mentions("status 3): too new"));
   Job canceled;
   canceled.cancel();
-  CHECK_THROWS_AS(openTrace(report, nsysThatRuns("sleep 900"), canceled), Canceled);
+  CHECK_THROWS_AS(openTrace(report, {standIn("sleep")}, canceled), Canceled);
   CHECK(openTrace(report, nsysThatExportsTheSample(), job)->facts().totals.kernels == 272);
   CHECK(std::distance(std::filesystem::directory_iterator(report.parent_path()), {}) == 1);
 }

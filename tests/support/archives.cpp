@@ -20,7 +20,7 @@ std::string written(int (*setFormat)(archive*), int (*addFilter)(archive*), cons
   setFormat(writer.get());
   addFilter(writer.get());
   archive_write_set_filter_option(writer.get(), nullptr, "compression-level", "1");
-  archive_write_open_filename(writer.get(), path.c_str());
+  archive_write_open_filename(writer.get(), path.string().c_str());
   for (const ArchiveEntry& given : entries) {
     const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
     archive_entry_set_pathname(entry.get(), given.name.c_str());

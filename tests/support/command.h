@@ -4,6 +4,7 @@
 
 #include "app/cli/command.h"
 #include "tests/support/catch.h"
+#include "timeline/platform/paths.h"
 
 namespace warpline::test {
 
@@ -14,6 +15,20 @@ struct Outcome {
   std::string out;
   std::string err;
 };
+
+/// Only on POSIX systems does a Path turn into a string by itself.
+struct Argument {
+  Argument(const char* given) : text(given) {}
+  Argument(std::string given) : text(std::move(given)) {}
+  Argument(const Path& given) : text(given.string()) {}
+  std::string text;
+};
+
+inline std::vector<std::string> textsOf(std::initializer_list<Argument> arguments) {
+  std::vector<std::string> texts;
+  for (const Argument& argument : arguments) texts.push_back(argument.text);
+  return texts;
+}
 
 /// Runs the command line in this process.
 inline Outcome run(std::vector<std::string> arguments) {
@@ -31,5 +46,8 @@ inline Json report(std::vector<std::string> arguments) {
   REQUIRE(outcome.status == ExitStatus::Done);
   return Json::parse(outcome.out);
 }
+
+inline Outcome run(std::initializer_list<Argument> arguments) { return run(textsOf(arguments)); }
+inline Json report(std::initializer_list<Argument> arguments) { return report(textsOf(arguments)); }
 
 }  // namespace warpline::test

@@ -31,7 +31,7 @@ std::string readFile(const Path& path) {
 
 std::string gzipped(std::string_view content) {
   const Path path = newPath();
-  gzFile file = gzopen(path.c_str(), "wb");
+  gzFile file = gzopen(path.string().c_str(), "wb");
   gzwrite(file, content.data(), static_cast<unsigned>(content.size()));
   gzclose(file);
   return readFile(path);
@@ -40,7 +40,7 @@ std::string gzipped(std::string_view content) {
 Path database(const std::string& sql, const Path& source, bool keepsLog) {
   Path path = writeFile(source.empty() ? "" : readFile(source));
   sqlite3* handle = nullptr;
-  sqlite3_open(path.c_str(), &handle);
+  sqlite3_open(path.string().c_str(), &handle);
   sqlite3_db_config(handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keepsLog ? 1 : 0, nullptr);
   const bool isDone =
       sqlite3_exec(handle, ("PRAGMA synchronous = OFF;" + sql).c_str(), nullptr, nullptr, nullptr) == SQLITE_OK;

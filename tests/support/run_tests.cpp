@@ -12,11 +12,12 @@
 namespace warpline::test {
 
 void isolateUserFolders() {
-  setEnvironmentVariable("WARPLINE_CACHE_DIR", std::filesystem::temp_directory_path());
+  setEnvironmentVariable("WARPLINE_CACHE_DIR", std::filesystem::temp_directory_path().string());
   static const TemporaryFolder kHome;
-  for (const char* name : {"HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"})
-    setEnvironmentVariable(name, kHome.path());
-  setEnvironmentVariable("WARPLINE_CACHE_DIR", kHome.path() / "cache");
+  for (const char* name : {"HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR",
+                           "USERPROFILE", "APPDATA", "LOCALAPPDATA"})
+    setEnvironmentVariable(name, kHome.path().string());
+  setEnvironmentVariable("WARPLINE_CACHE_DIR", (kHome.path() / "cache").string());
   setEnvironmentVariable("WARPLINE_NSYS", "");
 }
 

@@ -131,7 +131,7 @@ std::optional<Duration> parseDuration(std::string_view text) {
   auto [number, symbol] = splitUnit(text);
   if (symbol == "us" || symbol == "μs") symbol = "µs";
   if (symbol.empty()) symbol = "ns";
-  const auto* unit = std::ranges::find(kTimeUnits, symbol, &TimeUnit::symbol);
+  const auto unit = std::ranges::find(kTimeUnits, symbol, &TimeUnit::symbol);
   if (unit == kTimeUnits.end()) return std::nullopt;
   const std::optional<std::int64_t> value = parseScaled(number, unit->digits);
   if (!value) return std::nullopt;

@@ -1,6 +1,7 @@
 #include "timeline/model/trace_set.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <unordered_map>
 
@@ -115,7 +116,7 @@ std::string TraceSet::title(TraceId id) const {
   const std::int32_t rank = (*this)[id].facts().rank;
   if (rank >= 0) return "Rank " + std::to_string(rank);
   const std::string& member = traces_[indexOf(id)].member;
-  return member.empty() ? path(id).substr(path(id).rfind('/') + 1) : member;
+  return member.empty() ? std::filesystem::path(path(id)).filename().string() : member;
 }
 
 std::vector<TraceId> ranksInOrder(const TraceSet& traces) {

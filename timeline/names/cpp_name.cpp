@@ -34,7 +34,7 @@ class Parser {
 
   std::string_view takeWord() {
     const std::size_t from = rest_.starts_with('-') ? 1 : 0;
-    const auto* end = std::find_if_not(rest_.begin() + from, rest_.end(), isWordCharacter);
+    const auto end = std::find_if_not(rest_.begin() + from, rest_.end(), isWordCharacter);
     const std::string_view word(rest_.begin(), end);
     rest_.remove_prefix(word.size());
     return word;

@@ -22,8 +22,8 @@ struct Rival {
 std::vector<std::string_view> tokensOf(std::string_view name) {
   const auto isPart = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; };
   std::vector<std::string_view> tokens;
-  for (const auto* at = name.begin(); (at = std::find_if(at, name.end(), isPart)) != name.end();) {
-    const auto* end = std::find_if_not(at, name.end(), isPart);
+  for (auto at = name.begin(); (at = std::find_if(at, name.end(), isPart)) != name.end();) {
+    const auto end = std::find_if_not(at, name.end(), isPart);
     tokens.emplace_back(at, end);
     at = end;
   }

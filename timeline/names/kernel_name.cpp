@@ -1,7 +1,5 @@
 #include "timeline/names/kernel_name.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -170,7 +168,7 @@ std::string describeFunctor(const CppName& functor, const CppName* type) {
 
 std::optional<std::string> describeLauncher(const CppName& kernel) {
   const CppNamePart& function = kernel.parts.back();
-  const auto* launcher = std::ranges::find(kLaunchers, function.identifier, &Launcher::identifier);
+  const auto launcher = std::ranges::find(kLaunchers, function.identifier, &Launcher::identifier);
   const CppName* functor = firstFunctor(function);
   if (functor == nullptr) return std::nullopt;
   if (launcher == kLaunchers.end() || !(isLibrary(kernel) || isLibrary(*functor))) {
@@ -216,14 +214,6 @@ std::string leadingIdentifier(std::string_view symbol) {
 }
 
 }  // namespace
-
-std::optional<std::string> demangle(std::string_view symbol) {
-  if (!symbol.starts_with("_Z")) return std::nullopt;
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr, nullptr), &std::free);
-  if (!text) return std::nullopt;
-  return text.get();
-}
 
 std::string shortKernelName(std::string_view fullName) {
   if (fullName.starts_with("_Z")) return leadingIdentifier(fullName);

@@ -99,7 +99,9 @@ StackFrame parseFrame(std::string_view text) {
   if (open == std::string_view::npos || open == 0) return frame;
   const std::string_view number = text.substr(open + 1, close - open - 1);
   const std::string_view function = text.substr(std::min(close + 3, text.size()));
-  if (int line = 0; std::from_chars(number.begin(), number.end(), line).ptr == number.end() && line > 0) {
+  if (int line = 0;
+      std::from_chars(number.data(), number.data() + number.size(), line).ptr == number.data() + number.size() &&
+      line > 0) {
     frame = {text.substr(0, open), line, {}, function, ownerOfFile(std::string(text.substr(0, open)))};
   } else if (number.starts_with("0x")) {
     frame = {{}, 0, text.substr(0, close + 1), function, ownerOfModule(text.substr(0, open), function)};

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "timeline/platform/system.h"
 #include "timeline/platform/unfinished.h"
 
 namespace warpline {
@@ -25,12 +26,13 @@ class Mapping {
 
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
 
-  /// Whether a part of it, which starts on a page, can be read without waiting for the disk.
+  /// Whether a part of it, which starts on a page, can be read without waiting for the disk. Windows does not tell, so
+  /// there it always can.
   [[nodiscard]] static bool isInMemory(ByteSpan part);
 
  private:
   friend class File;
-  Mapping(std::size_t size, int protection, int flags, int descriptor);
+  Mapping(void* address, std::size_t size) : bytes_(static_cast<std::byte*>(address), size) {}
 
   std::span<std::byte> bytes_;
 };
@@ -53,7 +55,7 @@ class File {
   [[nodiscard]] std::uint64_t size() const;
   /// Fills `buffer` unless the file ends first, and returns the bytes read.
   std::size_t read(std::span<char> buffer);
-  /// The same from `offset` on, without moving the file's position. Threads may call it side by side.
+  /// The same from `offset` on, for threads side by side. On Windows it moves the position of read() and write().
   std::size_t readAt(std::uint64_t offset, std::span<char> buffer) const;
   void write(ByteSpan bytes);
   void flushToDisk();
@@ -68,11 +70,14 @@ class File {
   [[nodiscard]] Mapping mapToWrite(std::size_t size);
 
  private:
-  File() = default;
-  File(const Path& path, int flags);
+  /// A descriptor, or on Windows a HANDLE.
+  using Handle = std::conditional_t<kIsWindows, std::intptr_t, int>;
+
+  /// Throws if `handle` is -1, which is what both systems give for a failure.
+  File(Handle handle, const char* action, const Path& path);
   [[noreturn]] void fail(const char* action) const;
 
-  int descriptor_ = -1;
+  Handle handle_ = -1;
   Path path_;
 };
 
@@ -112,9 +117,7 @@ inline constexpr const char* kStandardStream = "-";
 /// Text that differs between files, and changes whenever a file's content does.
 [[nodiscard]] std::string fileIdentity(const Path& path);
 
-/// The file that writing to `path` should replace: that which a symbolic link leads to.
-[[nodiscard]] Path replacedBy(const Path& path);
-/// Moves a finished file into place. It takes the permissions of the one that it replaces.
-void moveIntoPlace(const Path& finished, const Path& target);
+/// Whether a failure to write is for want of room.
+[[nodiscard]] bool isOutOfSpace(std::error_code code);
 
 }  // namespace warpline

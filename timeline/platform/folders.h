@@ -21,8 +21,10 @@ namespace warpline {
 /// The bundled traces, beside the program in a build folder or under the prefix of an installation.
 [[nodiscard]] Path samplesFolder();
 
-/// What a shell's pattern matches.
-[[nodiscard]] std::vector<Path> matchingPaths(const Path& pattern);
+/// Where the makers of other programs install them.
+[[nodiscard]] std::vector<Path> softwareFolders();
+[[nodiscard]] Path systemFontsFolder();
+
 /// The folders of $PATH.
 [[nodiscard]] std::vector<Path> searchPath();
 /// Nothing if the variable is unset or empty.

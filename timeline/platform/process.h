@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,32 +23,28 @@ class ChildProcess {
   [[nodiscard]] std::optional<int> poll(std::chrono::milliseconds timeout, std::string& output);
 
  private:
-  int id_ = 0;
-  int pipe_ = -1;
+  struct Running;
+  std::unique_ptr<Running> running_;
 };
 
-struct RunningProcess {
-  int id = 0;
-  int session = 0;
-};
-
-/// The children of a process, theirs, and so on.
-[[nodiscard]] std::vector<RunningProcess> descendantsOf(int root);
-
-/// Becomes `program`, or throws std::system_error.
+/// Becomes `program`, or throws std::system_error. Windows has no such step, so there it waits and ends with its
+/// status.
 [[noreturn]] void replaceProcess(const Path& program, const std::vector<std::string>& arguments);
 
-/// Lets the program's other threads go before the calling one, and before those that it starts.
+/// Lets the program's other threads go before the calling one; on Linux, before those that it starts too.
 void lowerThreadPriority();
 
 [[nodiscard]] int processId();
+/// Whether it is certain that no process has this id.
+[[nodiscard]] bool hasEnded(int process);
 [[nodiscard]] std::string hostName();
 [[nodiscard]] bool isExecutable(const Path& path);
-[[nodiscard]] bool standardInputIsTerminal();
-[[nodiscard]] bool standardErrorIsTerminal();
+/// The file to start for a program's name or path, or nothing. It is never a batch file, whose arguments a shell would
+/// read.
+[[nodiscard]] std::optional<Path> findProgram(const std::string& name);
 [[nodiscard]] bool hasDisplay();
 
-/// `word` as a POSIX shell needs it to be one word.
+/// `word` as a POSIX shell, or on Windows PowerShell, needs it to be one word.
 [[nodiscard]] std::string shellQuoted(const std::string& word);
 
 }  // namespace warpline

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
+#include "timeline/platform/paths.h"
+
 namespace warpline {
 
-using Path = std::filesystem::path;
-
 /// A name for a file or folder that is being written, beside its target, which no other thread or process will choose.
-/// Whatever has the name is removed with this object, and also when SIGINT, SIGTERM or SIGHUP ends the program.
+/// Whatever has the name is removed with this object, and also when Ctrl+C, SIGTERM or a closed terminal ends the
+/// program.
 class UnfinishedPath {
  public:
   explicit UnfinishedPath(const Path& target);
@@ -34,5 +34,8 @@ struct Leftover {
 };
 
 [[nodiscard]] std::vector<Leftover> leftoversIn(const Path& folder);
+
+/// Has `cleanUp` called on another thread before such an event ends the program. Call it at most once.
+void callBeforeInterruption(void (*cleanUp)());
 
 }  // namespace warpline

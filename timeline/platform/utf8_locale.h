@@ -1,10 +1,11 @@
 #pragma once
 
-#include <clocale>
+#include <memory>
 
 namespace warpline {
 
-/// While it exists, C libraries that the calling thread uses take text to be UTF-8, whatever the user's locale.
+/// While it exists, C libraries that the calling thread uses take text to be UTF-8, whatever the user's locale. On a
+/// system that has no such locale, nothing changes.
 class Utf8Locale {
  public:
   Utf8Locale();
@@ -13,9 +14,8 @@ class Utf8Locale {
   ~Utf8Locale();
 
  private:
-  /// Null on a system that has no such locale, where nothing changes.
-  locale_t own_;
-  locale_t before_;
+  struct Locales;
+  std::unique_ptr<Locales> locales_;
 };
 
 }  // namespace warpline

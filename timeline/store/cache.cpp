@@ -71,7 +71,7 @@ void writeMemberList(const Path& stem, const std::vector<TraceMember>& members) 
 std::vector<TraceMember> openAllIfValid(const Path& stem) {
   if (std::shared_ptr<const Trace> trace = openIfValid(storeOf(stem, "", 0))) return {{"", std::move(trace)}};
   std::ostringstream list;
-  list << std::ifstream(stem.string() + kListEnding, std::ios::binary).rdbuf();
+  list << std::ifstream(Path(stem) += kListEnding, std::ios::binary).rdbuf();
   const std::string text = list.str().substr(0, list.view().rfind('\0') + 1);
   if (text.empty() || withChecksum(text) != list.view()) return {};
   std::vector<TraceMember> members;
@@ -93,7 +93,7 @@ void StoreList::add(const std::string& name, const std::function<void(const Path
 
 std::string sourceIdentity(const Path& source) {
   std::string identity = fileIdentity(source);
-  if (const Path log = fs::weakly_canonical(source).string() + "-wal"; fs::exists(log)) identity += fileIdentity(log);
+  if (const Path log = realPath(source).string() + "-wal"; fs::exists(log)) identity += fileIdentity(log);
   return identity;
 }
 
@@ -125,9 +125,9 @@ Path summaryOfStore(const Path& store) { return Path(store).replace_extension(kS
 std::vector<CacheEntry> listCache(const Path& folder) {
   std::vector<CacheEntry> entries;
   std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (entry.path().extension() != kStoreEnding) continue;
-    CacheEntry found{entry.path(), entry.file_size(error), entry.last_write_time(error)};
+  for (const Path& entry : listFolder(folder, error)) {
+    if (entry.extension() != kStoreEnding) continue;
+    CacheEntry found{entry, fs::file_size(entry, error), fs::last_write_time(entry, error)};
     if (!error) entries.push_back(std::move(found));
   }
   std::ranges::sort(entries, std::greater<>(), &CacheEntry::lastUse);
@@ -153,18 +153,17 @@ std::vector<CacheEntry> listLeftovers(const Path& folder) {
 }
 
 void trimCache(const Path& folder, std::uint64_t limitBytes, const Path& keep) {
-  std::error_code ignored;
   std::uint64_t kept = 0;
   for (const CacheEntry& entry : listCache(folder)) {
     kept += entry.bytes;
     if (kept <= limitBytes || stemOf(entry.path) == stemOf(keep)) continue;
-    fs::remove(entry.path, ignored);
-    fs::remove(summaryOfStore(entry.path), ignored);
-    fs::remove(folder / (stemOf(entry.path) + kListEnding), ignored);
+    removeTree(entry.path);
+    removeTree(summaryOfStore(entry.path));
+    removeTree(folder / (stemOf(entry.path) + kListEnding));
   }
   const auto abandoned = fs::file_time_type::clock::now() - std::chrono::hours(1);
   for (const CacheEntry& entry : listLeftovers(folder)) {
-    if (limitBytes == 0 || entry.lastUse < abandoned) fs::remove_all(entry.path, ignored);
+    if (limitBytes == 0 || entry.lastUse < abandoned) removeTree(entry.path);
   }
 }
 

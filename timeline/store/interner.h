@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "timeline/platform/prefetch.h"
+
 namespace warpline {
 
 [[nodiscard]] std::uint64_t hashBytes(const void* data, std::size_t size, std::uint64_t seed = 0);
@@ -28,7 +30,7 @@ class HashIndex {
   }
 
   void prefetch(std::uint64_t hash) const {
-    __builtin_prefetch(&slots_[static_cast<std::uint32_t>(hash) & (slots_.size() - 1)]);
+    prefetchMemory(&slots_[static_cast<std::uint32_t>(hash) & (slots_.size() - 1)]);
   }
   void clear() {
     slots_.assign(slots_.size(), {});

@@ -9,9 +9,8 @@ namespace warpline {
 
 Path savedViewFile(const TraceSet& traces) {
   std::string paths;
-  std::error_code ignored;
-  for (const TraceId id : traces.ids())
-    paths += std::filesystem::weakly_canonical(std::filesystem::absolute(traces.path(id)), ignored).string() + "\n";
+
+  for (const TraceId id : traces.ids()) paths += realPath(traces.path(id)).string() + "\n";
   if (traces.isComparison()) paths += "compared";
   return dataFolder() / "traces" / fmt::format("{:016x}.json", hashBytes(paths.data(), paths.size()));
 }

@@ -125,8 +125,7 @@ class MappedStore {
 
   void require(bool isValid) const {
     if (isValid) return;
-    std::error_code ignored;
-    if (policy_ == IfDamaged::Remove) std::filesystem::remove(path_, ignored);
+    if (policy_ == IfDamaged::Remove) removeTree(path_);
     throw DamagedCache();
   }
 

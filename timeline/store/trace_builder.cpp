@@ -43,7 +43,7 @@ void TraceBuilder::report(Problem problem, std::string_view example, std::uint64
   if (diagnostic.problem != problem) diagnostic.examples.fill(NameId::None);
   diagnostic.problem = problem;
   diagnostic.count += count;
-  auto* vacant = std::ranges::find(diagnostic.examples, NameId::None);
+  auto vacant = std::ranges::find(diagnostic.examples, NameId::None);
   if (example.empty() || vacant == diagnostic.examples.end()) return;
   const std::string text = oneLine(toValidUtf8(trimmed(example).substr(0, 4 * kLongestExample + 4)), kLongestExample);
   const NameId name = names_.intern(EventKind::Label, text);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QDir>
+#include <QFile>
 #include <QString>
 
 #include <filesystem>
@@ -11,9 +13,10 @@ namespace warpline {
   return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
-[[nodiscard]] inline std::filesystem::path toPath(const QString& name) { return name.toLocal8Bit().toStdString(); }
+[[nodiscard]] inline std::filesystem::path toPath(const QString& name) { return QFile(name).filesystemFileName(); }
+/// With slashes, as Qt has them on every system.
 [[nodiscard]] inline QString fromPath(const std::filesystem::path& path) {
-  return QString::fromLocal8Bit(path.c_str());
+  return QDir::fromNativeSeparators(QFile(path).fileName());
 }
 
 /// Qt guesses whether a tooltip is markup, so text from a trace must be wrapped in this to be shown as it is.

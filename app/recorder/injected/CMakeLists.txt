@@ -11,9 +11,11 @@ if(NOT CUDAToolkit_FOUND OR NOT CUPTI_INCLUDE_DIR OR NOT NVTX_INCLUDE_DIR OR NOT
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
-set(shared base/text names/call_kind names/cpp_name names/kernel_class names/kernel_name)
+set(shared base/text names/call_kind names/cpp_name names/demangle names/kernel_class names/kernel_name)
 list(TRANSFORM shared REPLACE ".+" "${PROJECT_SOURCE_DIR}/timeline/\\0.cpp")
 add_library(recorder-names OBJECT ${shared} ../output_name.cpp)
+target_link_libraries(recorder-names PUBLIC iberty)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/timeline/names/demangle.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The tests link these too.
 add_library(injected OBJECT ${sources})
 get_filename_component(cupti_folder ${CUPTI_LIBRARY} DIRECTORY)

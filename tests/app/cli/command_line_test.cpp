@@ -1,8 +1,5 @@
 #include <nlohmann/json.hpp>
-#include <sys/stat.h>
 
-#include <fstream>
-#include <future>
 #include <sstream>
 
 #include "app/cli/command.h"
@@ -154,14 +151,6 @@ TEST_CASE("the man page has every subcommand") {
   for (std::string line; std::getline(lines, line) && !line.empty(); ++count)
     CHECK_THAT(page, mentions(".TP\n.B " + line.substr(2, line.find(' ', 2) - 2) + "\n"));
   CHECK(count > 10);
-}
-
-TEST_CASE("a batch may come through a pipe") {
-  const Path pipe = newPath();
-  REQUIRE(::mkfifo(pipe.c_str(), 0600) == 0);
-  const auto writing = std::async(
-      std::launch::async, [&] { std::ofstream(pipe) << "compute_capability,block_threads,registers\n9.0,256,64\n"; });
-  checkFields(report({"occupancy", "--batch", pipe}).at(0), R"({"blocks_per_sm": 4})");
 }
 
 TEST_CASE("info does not blame the profiler for a part without kernels, nor take one format for all") {

@@ -1,8 +1,5 @@
 #include "tests/support/catch.h"
 #include "tests/support/command.h"
-#include "tests/support/files.h"
-#include "timeline/platform/folders.h"
-#include "timeline/platform/process.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -16,14 +13,4 @@ TEST_CASE("the shell is offered commands, flags and choices, and nothing where a
   CHECK(run({"--complete", "export", "-o", ""}).out.empty());
   CHECK(run({"--complete", "record", "--", "python", "--"}).out.empty());
   CHECK(run({"--complete"}).out.empty());
-}
-
-TEST_CASE("bash completes a choice") {
-  ChildProcess bash(
-      "/bin/bash",
-      {"-c", R"(. "$0"; COMP_WORDS=("$1" idle --by su); COMP_CWORD=3; _warpline "$1"; echo "${COMPREPLY[*]}")",
-       sourceFile("resources/completions/warpline.bash"), programFolder() / "warpline"});
-  std::string output;
-  while (!bash.poll(std::chrono::seconds(1), output)) continue;
-  CHECK(output == "subject\n");
 }

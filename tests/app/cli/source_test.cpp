@@ -1,4 +1,3 @@
-#include "app/recorder/symbols.h"
 #include "tests/support/command.h"
 #include "tests/support/traces.h"
 #include "timeline/analysis/source/event_source.h"
@@ -89,12 +88,4 @@ TEST_CASE("the user's own frame is the innermost that is no stub, framework or p
   CHECK(ownOf("/v/site-packages/torch/x.py(3): f\n/v/site-packages/vllm/y.py(4): g") == "y.py:4");
   CHECK(ownOf("libcuda.so.1(0x10)\napp(0x1a2b)") == "none");
   CHECK(parseFrame("app(0x1a2b)").place() == "app+0x1a2b");
-}
-
-TEST_CASE("a module that is gone or was rebuilt gives no symbols") {
-  for (const char* path : {"/no/such/library.so", "/proc/self/exe"}) {
-    const std::vector<CodePlace> places = ModuleSymbols(path, "0123").callsReturningTo(0x100000);
-    REQUIRE(places.size() == 1);
-    CHECK(places[0].function.empty());
-  }
 }

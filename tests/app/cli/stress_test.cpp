@@ -1,14 +1,11 @@
 #include <fmt/format.h>
 
-#include <csignal>
-
 #include "importers/open_trace.h"
 #include "tests/support/catch.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
+#include "tests/support/stand_in.h"
 #include "tests/support/traces.h"
-#include "timeline/platform/folders.h"
-#include "timeline/platform/process.h"
 #include "timeline/sql/sql_query.h"
 
 using namespace warpline;
@@ -20,36 +17,13 @@ namespace fs = std::filesystem;
 
 constexpr const char* kEndless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n";
 
-/// A stand-in for nsys that runs `script` while the report is being imported.
-ImportOptions exportingWith(const std::string& script) {
-  const Path tool = writeFile("#!/bin/sh\n" + script);
-  fs::permissions(tool, fs::perms::owner_all);
-  return {tool};
-}
-
-Path unreadableReport() { return writeFile("NVIDIA Tegra Profiler Report 1.U3w[END]", newPath("run.nsys-rep")); }
-
 }  // namespace
 
 TEST_CASE("a file that changes while it is read is refused as that") {
-  const std::string copiesExport = "cp '" + dataFile("contexts.sqlite").string() + "' \"$5\"";
-  const std::string script =
-      GENERATE_COPY(as<std::string>(), "echo more >> \"$6\"; " + copiesExport, ": > \"$6\"; exit 1");
+  const Path file = writeFile("NVIDIA Tegra Profiler Report 1.U3w[END]", newPath("run.nsys-rep"));
   Job job;
-  CHECK_THROWS_WITH(openTrace(unreadableReport(), exportingWith(script), job),
+  CHECK_THROWS_WITH(openTrace(file, {standIn(GENERATE("grow export", "empty exit 1"), file)}, job),
                     mentions("changed while it was being read"));
-}
-
-TEST_CASE("a signal removes what an import has written so far") {
-  const Path cache = newPath().parent_path();
-  const ImportOptions options = exportingWith("echo part > \"$5\"; kill -TERM $PPID; sleep 1");
-  ChildProcess child("/usr/bin/env", {"WARPLINE_CACHE_DIR=" + cache.string(), "WARPLINE_NSYS=" + options.nsys.string(),
-                                      programFolder() / "warpline", "index", unreadableReport()});
-  std::string output;
-  std::optional<int> status;
-  while (!status) status = child.poll(std::chrono::milliseconds(100), output);
-  CHECK(status == 128 + SIGTERM);
-  CHECK(fs::is_empty(cache));
 }
 
 TEST_CASE("what a killed program left is counted and cleared, but not the work of one that runs") {

@@ -35,7 +35,7 @@ double storedBytes(const OperatorInput& tensor) {
 }
 
 std::optional<Precision> precisionOf(const OperatorInput& tensor) {
-  const auto* found = std::ranges::find(kPrecisionTitles, describeTypes({&tensor, 1}));
+  const auto found = std::ranges::find(kPrecisionTitles, describeTypes({&tensor, 1}));
   return found == kPrecisionTitles.end() ? std::nullopt
                                          : std::optional(static_cast<Precision>(found - kPrecisionTitles.begin()));
 }
@@ -222,12 +222,12 @@ OperatorCost atenCost(std::string_view name, Inputs inputs) {
   if (name == "mm" || name == "_scaled_mm") return matrixProductCost(inputs, 0, 2, name == "mm");
   if (name == "addmm" || name == "_addmm_activation") return matrixProductCost(inputs, 1, 2, true);
   if (name == "bmm" || name == "baddbmm") return matrixProductCost(inputs, name == "bmm" ? 0 : 1, 3, true);
-  if (const auto* schema = std::ranges::find(kConvolutions, name, &ConvolutionSchema::name);
+  if (const auto schema = std::ranges::find(kConvolutions, name, &ConvolutionSchema::name);
       schema != kConvolutions.end())
     return convolutionCost(inputs, *schema);
   if (name == "cudnn_convolution_transpose") return transposedCost(inputs);
   if (name == "convolution_backward") return convolutionBackwardCost(inputs);
-  if (const auto* schema = std::ranges::find(kAttentions, name, &AttentionSchema::name); schema != kAttentions.end())
+  if (const auto schema = std::ranges::find(kAttentions, name, &AttentionSchema::name); schema != kAttentions.end())
     return attentionCost(inputs, *schema);
   if (name == "copy_" && inputs.size() >= 2) return {0, storedBytes(inputs[0]) + storedBytes(inputs[1])};
   if ((name == "fill_" || name == "zero_") && !inputs.empty()) return {0, storedBytes(inputs[0])};

@@ -37,7 +37,7 @@ constexpr auto kElementTypes = std::to_array<ElementType>({{"float", "FP32", 4},
 
 const ElementType* findElementType(std::string_view type) {
   const std::string name = lowerCase(type.substr(type.rfind(':') + 1));
-  const auto* found = std::ranges::find(kElementTypes, name, &ElementType::name);
+  const auto found = std::ranges::find(kElementTypes, name, &ElementType::name);
   return found == kElementTypes.end() ? nullptr : found;
 }
 

@@ -1,4 +1,4 @@
-#include "timeline/platform/supervised_program.h"
+#include "timeline/platform/posix/supervised_program.h"
 
 #include <spawn.h>
 #include <sys/prctl.h>
@@ -7,11 +7,34 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
+#include <map>
+#include <sstream>
 #include <system_error>
 
-#include "timeline/platform/process.h"
-
 namespace warpline {
+
+std::vector<RunningProcess> descendantsOf(int root) {
+  std::multimap<int, RunningProcess> children;
+  std::error_code ignored;
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    RunningProcess process{std::atoi(entry.path().filename().c_str())};
+    std::string line;
+    if (process.id == 0 || !std::getline(std::ifstream(entry.path() / "stat"), line, '\0')) continue;
+    // The name before these may hold anything.
+    std::istringstream fields(line.substr(line.rfind(')') + 1));
+    char state = 0;
+    int parent = 0;
+    int group = 0;
+    if (fields >> state >> parent >> group >> process.session) children.emplace(parent, process);
+  }
+  std::vector<RunningProcess> found{{root}};
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    while (const auto child = children.extract(found[i].id)) found.push_back(child.mapped());
+  }
+  found.erase(found.begin());
+  return found;
+}
 
 SupervisedProgram::SupervisedProgram(const std::vector<std::string>& command) {
   // Orphans then become this process's children, and so stay in sight.

@@ -8,6 +8,14 @@
 
 namespace warpline {
 
+struct RunningProcess {
+  int id = 0;
+  int session = 0;
+};
+
+/// The children of a process, theirs, and so on.
+[[nodiscard]] std::vector<RunningProcess> descendantsOf(int root);
+
 /// A program that has this process's input, output, terminal and environment, and all that it starts in turn.
 /// While it exists, SIGINT, SIGTERM and SIGHUP do not end this process but are reported by wait().
 /// The process must have no other threads and no other children.

@@ -10,12 +10,10 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <fstream>
-#include <map>
-#include <sstream>
 #include <system_error>
 
 #include "timeline/platform/folders.h"
+#include "timeline/platform/posix/supervised_program.h"
 
 namespace warpline {
 namespace {
@@ -33,7 +31,13 @@ std::vector<char*> argumentVector(const Path& program, const std::vector<std::st
 
 }  // namespace
 
-ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& arguments) {
+struct ChildProcess::Running {
+  int id = 0;
+  int pipe = -1;
+};
+
+ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& arguments)
+    : running_(std::make_unique<Running>()) {
   std::signal(SIGCHLD, SIG_DFL);  // If it is ignored, no exit status is kept.
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) failToRun(errno, program);
@@ -43,32 +47,32 @@ ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& 
   ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   ::posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
   // It stays in this process group, so that Ctrl+C reaches it.
-  const int code =
-      ::posix_spawn(&id_, program.c_str(), &actions, nullptr, argumentVector(program, arguments).data(), environ);
+  const int code = ::posix_spawn(&running_->id, program.c_str(), &actions, nullptr,
+                                 argumentVector(program, arguments).data(), environ);
   ::posix_spawn_file_actions_destroy(&actions);
   ::close(ends[1]);
   if (code != 0) {
     ::close(ends[0]);
     failToRun(code, program);
   }
-  pipe_ = ends[0];
+  running_->pipe = ends[0];
 }
 
 ChildProcess::~ChildProcess() {
-  if (id_ > 0) {
+  if (running_->id > 0) {
     // A launcher script's children must end with it.
-    for (const RunningProcess& process : descendantsOf(id_)) ::kill(process.id, SIGKILL);
-    ::kill(id_, SIGKILL);
-    ::waitpid(id_, nullptr, 0);
+    for (const RunningProcess& process : descendantsOf(running_->id)) ::kill(process.id, SIGKILL);
+    ::kill(running_->id, SIGKILL);
+    ::waitpid(running_->id, nullptr, 0);
   }
-  ::close(pipe_);
+  ::close(running_->pipe);
 }
 
 std::optional<int> ChildProcess::poll(std::chrono::milliseconds timeout, std::string& output) {
-  pollfd waiting{pipe_, POLLIN, 0};
+  pollfd waiting{running_->pipe, POLLIN, 0};
   if (::poll(&waiting, 1, static_cast<int>(timeout.count())) > 0) {
     std::array<char, 4096> buffer{};
-    const ssize_t count = ::read(pipe_, buffer.data(), buffer.size());
+    const ssize_t count = ::read(running_->pipe, buffer.data(), buffer.size());
     if (count > 0) {
       output.append(buffer.data(), static_cast<std::size_t>(count));
       return std::nullopt;
@@ -76,31 +80,9 @@ std::optional<int> ChildProcess::poll(std::chrono::milliseconds timeout, std::st
     ::poll(nullptr, 0, 1);  // The pipe closes a moment before the program ends.
   }
   int status = 0;
-  if (::waitpid(id_, &status, WNOHANG) != id_) return std::nullopt;
-  id_ = 0;
+  if (::waitpid(running_->id, &status, WNOHANG) != running_->id) return std::nullopt;
+  running_->id = 0;
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
-
-std::vector<RunningProcess> descendantsOf(int root) {
-  std::multimap<int, RunningProcess> children;
-  std::error_code ignored;
-  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator("/proc", ignored)) {
-    RunningProcess process{std::atoi(entry.path().filename().c_str())};
-    std::string line;
-    if (process.id == 0 || !std::getline(std::ifstream(entry.path() / "stat"), line, '\0')) continue;
-    // The name before these may hold anything.
-    std::istringstream fields(line.substr(line.rfind(')') + 1));
-    char state = 0;
-    int parent = 0;
-    int group = 0;
-    if (fields >> state >> parent >> group >> process.session) children.emplace(parent, process);
-  }
-  std::vector<RunningProcess> found{{root}};
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    while (const auto child = children.extract(found[i].id)) found.push_back(child.mapped());
-  }
-  found.erase(found.begin());
-  return found;
 }
 
 void replaceProcess(const Path& program, const std::vector<std::string>& arguments) {
@@ -116,6 +98,8 @@ void lowerThreadPriority() {
 
 int processId() { return ::getpid(); }
 
+bool hasEnded(int process) { return ::kill(process, 0) != 0 && errno == ESRCH; }
+
 std::string hostName() {
   std::array<char, 256> name{};
   ::gethostname(name.data(), name.size() - 1);
@@ -127,9 +111,12 @@ bool isExecutable(const Path& path) {
   return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
 }
 
-bool standardInputIsTerminal() { return ::isatty(STDIN_FILENO) == 1; }
-
-bool standardErrorIsTerminal() { return ::isatty(STDERR_FILENO) == 1; }
+std::optional<Path> findProgram(const std::string& name) {
+  for (const Path& folder : name.find('/') == std::string::npos ? searchPath() : std::vector<Path>(1)) {
+    if (isExecutable(folder / name)) return folder / name;
+  }
+  return std::nullopt;
+}
 
 bool hasDisplay() {
   return environmentVariable("DISPLAY") || environmentVariable("WAYLAND_DISPLAY") ||

@@ -1,6 +1,6 @@
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
-#include "timeline/platform/process.h"
+#include "tests/support/stand_in.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -8,23 +8,15 @@ using namespace warpline::test;
 namespace {
 
 /// The project's scripts, a file in which idle includes steps, and the given one.
-Path projectWith(const Path& file, const std::string& included) {
+Path projectWith(const Path& file, const std::string& line) {
   namespace fs = std::filesystem;
   Path root = newPath().parent_path();
   for (const Path& path : {file, Path("timeline/analysis/idle/b.h"), Path(".ci/check_layers.py")})
     fs::create_directories((root / path).parent_path());
   for (const char* script : {"dev", ".ci/check_layers.py"}) fs::copy_file(sourceFile(script), root / script);
   writeFile("#include \"timeline/analysis/steps/steps.h\"\n", root / "timeline/analysis/idle/b.h");
-  writeFile("\n#include " + included + "\n", root / file);
+  writeFile("\n" + line + "\n", root / file);
   return root;
-}
-
-std::pair<int, std::string> outcomeOf(const Path& program, const std::vector<std::string>& arguments) {
-  ChildProcess child(program, arguments);
-  std::string output;
-  for (;;) {
-    if (const std::optional<int> status = child.poll(std::chrono::seconds(1), output)) return {*status, output};
-  }
 }
 
 }  // namespace
@@ -42,13 +34,19 @@ TEST_CASE("an include across the layers fails ./dev lint") {
       {"timeline/misc/a.cpp", "<vector>", "its folder is in no layer"},
       {"timeline/analysis/steps/a.cpp", "\"timeline/analysis/idle/b.h\"", "these folders include each other"},
   }));
-  const Path root = projectWith(file, included);
+  const Path root = projectWith(file, std::string("#include ") + included);
   const auto [status, output] = outcomeOf(root / "dev", {"lint"});
   CHECK(status == 1);
   CHECK_THAT(output, mentions(message));
 }
 
 TEST_CASE("an include of a lower layer passes, however far below") {
-  const Path root = projectWith("timeline/sql/a.cpp", "\"timeline/base/text.h\"");
+  const Path root = projectWith("timeline/sql/a.cpp", "#include \"timeline/base/text.h\"");
   CHECK(outcomeOf("/usr/bin/python3", {root / ".ci/check_layers.py"}) == std::pair(0, std::string()));
+}
+
+TEST_CASE("only the platform folder may ask which system it is") {
+  const auto [file, status] = GENERATE(table<const char*, int>({{"app/cli/a.cpp", 1}, {"timeline/platform/a.h", 0}}));
+  const Path root = projectWith(file, GENERATE("#ifdef _WIN32", "#if defined(_MSC_VER)", "#include <windows.h>"));
+  CHECK(outcomeOf("/usr/bin/python3", {root / ".ci/check_layers.py"}).first == status);
 }

@@ -4,7 +4,7 @@
 #include <regex>
 #include <sstream>
 
-#include "app/cli/command.h"
+#include "app/cli/record_options.h"
 #include "app/recorder/output_name.h"
 #include "app/recorder/record_program.h"
 #include "timeline/base/number_parsing.h"
@@ -29,54 +29,6 @@ constexpr auto kKinds = std::to_array<std::pair<std::string_view, std::uint32_t>
     {"polling", spool::kCalls | spool::kPolling},
     {"all", kDefaultKinds | spool::kPolling},
 });
-constexpr const char* kKindList = "kernels, copies, calls, waits, allocations, nvtx, polling or all";
-
-struct RecordOptions {
-  explicit RecordOptions(Options& options) {
-    options.words("COMMAND", command, "The program and its arguments, after --");
-    options.text("-o,--output", "OUT.sqlite", output,
-                 "The trace to write. %p, %h and %q{VAR} give each process, host or rank its own");
-    options.flag("--force", overwrites, "Replace a file that is there");
-    options.text("--delay", "SECONDS", delay, "Start recording this long after the program; 500ms works too");
-    options.text("--duration", "SECONDS", duration, "Record for this long after the delay, and then end the program");
-    options.text("--capture-range", "NAME", captureRange,
-                 "Record only within NVTX ranges of this name; cudaProfilerApi goes by cudaProfilerStart and Stop");
-    options.text("--trace", "KINDS", kinds,
-                 std::string("With commas, any of ") + kKindList + " (default: all but polling)");
-    options.optionalChoice(
-        "--counters", counters, {"overview", "full"},
-        "Measure hardware counters in a few launches of each kernel. An overview, the default, replays no kernel");
-    options.text("--counters-kernel", "REGEX", measuredKernels,
-                 "Measure only kernels whose names match, and those from their first launch");
-    options.text("--counters-budget", "SECONDS", budget,
-                 "The most time that measuring may take (default: 4, or 30 for full)");
-    options.flag("--stacks", takesStacks,
-                 "Record the native and Python stack of each launch, copy, allocation and wait");
-    options.choice("--graphs", graphs, {"nodes", "whole"},
-                   "Record each kernel of a CUDA graph, or only the whole, which costs far less");
-    options.flag(kLaunchCostFlag, timesLaunches, "");
-    options.flag("--check", checks, "Say whether this GPU, driver and CUPTI can record");
-    options.flag("--recover", recovers,
-                 "Finish recordings whose `record` was killed: those named, or all in this folder");
-  }
-
-  std::vector<std::string> command;
-  std::optional<std::string> output;
-  std::optional<std::string> delay;
-  std::optional<std::string> duration;
-  std::optional<std::string> captureRange;
-  std::optional<std::string> kinds;
-  std::optional<std::string> counters;
-  std::optional<std::string> measuredKernels;
-  std::optional<std::string> budget;
-  std::string graphs = "nodes";
-  bool takesStacks = false;
-  bool timesLaunches = false;
-  bool overwrites = false;
-  bool checks = false;
-  bool recovers = false;
-};
-
 Duration secondsOf(std::string_view option, const std::optional<std::string>& text) {
   if (!text) return {};
   const std::optional<Duration> parsed = parseDuration(parseScaled(*text, 0) ? *text + "s" : *text);
@@ -91,7 +43,7 @@ std::uint32_t kindsOf(const std::optional<std::string>& text) {
   std::uint32_t kinds = 0;
   std::istringstream list(*text + ",");
   for (std::string word; std::getline(list, word, ',');) {
-    const auto* kind = std::ranges::find(kKinds, trimmed(word), [](const auto& entry) { return entry.first; });
+    const auto kind = std::ranges::find(kKinds, trimmed(word), [](const auto& entry) { return entry.first; });
     if (kind == kKinds.end())
       throw InputError("--trace: there is no kind '" + word + "'.", std::string("Use ") + kKindList + ".");
     kinds |= kind->second;
@@ -228,21 +180,18 @@ ExitStatus recover(const RecordOptions& given, const MessageSink& report) {
 
 }  // namespace
 
-Action declareRecord(Options& options) {
-  const auto given = std::make_shared<RecordOptions>(options);
-  return [given](const Console& console) {
-    const MessageSink report = [&](const std::string& line) { console.err("warpline: " + line + "\n"); };
-    if (given->timesLaunches) {
-      console.out(std::to_string(timeLaunches().ns) + "\n");
-      return ExitStatus::Done;
-    }
-    if (given->recovers && given->checks) throw InputError("--check and --recover do not go together.");
-    if (given->recovers) return recover(*given, report);
-    if (!given->checks) return record(*given, report);
-    const bool works = checkRecording([&](const std::string& line) { console.out(line + "\n"); });
-    console.out(works ? "Recording works.\n" : "Recording does not work here.\n");
-    return works ? ExitStatus::Done : ExitStatus::BadInput;
-  };
+ExitStatus runRecord(const RecordOptions& given, const Console& console) {
+  const MessageSink report = [&](const std::string& line) { console.err("warpline: " + line + "\n"); };
+  if (given.timesLaunches) {
+    console.out(std::to_string(timeLaunches().ns) + "\n");
+    return ExitStatus::Done;
+  }
+  if (given.recovers && given.checks) throw InputError("--check and --recover do not go together.");
+  if (given.recovers) return recover(given, report);
+  if (!given.checks) return record(given, report);
+  const bool works = checkRecording([&](const std::string& line) { console.out(line + "\n"); });
+  console.out(works ? "Recording works.\n" : "Recording does not work here.\n");
+  return works ? ExitStatus::Done : ExitStatus::BadInput;
 }
 
 }  // namespace warpline

@@ -1,0 +1,41 @@
+#include "app/cli/record_options.h"
+
+#include <memory>
+
+#include "app/recorder/recorder_library.h"
+
+namespace warpline {
+
+RecordOptions::RecordOptions(Options& options) {
+  options.words("COMMAND", command, "The program and its arguments, after --");
+  options.text("-o,--output", "OUT.sqlite", output,
+               "The trace to write. %p, %h and %q{VAR} give each process, host or rank its own");
+  options.flag("--force", overwrites, "Replace a file that is there");
+  options.text("--delay", "SECONDS", delay, "Start recording this long after the program; 500ms works too");
+  options.text("--duration", "SECONDS", duration, "Record for this long after the delay, and then end the program");
+  options.text("--capture-range", "NAME", captureRange,
+               "Record only within NVTX ranges of this name; cudaProfilerApi goes by cudaProfilerStart and Stop");
+  options.text("--trace", "KINDS", kinds,
+               std::string("With commas, any of ") + kKindList + " (default: all but polling)");
+  options.optionalChoice(
+      "--counters", counters, {"overview", "full"},
+      "Measure hardware counters in a few launches of each kernel. An overview, the default, replays no kernel");
+  options.text("--counters-kernel", "REGEX", measuredKernels,
+               "Measure only kernels whose names match, and those from their first launch");
+  options.text("--counters-budget", "SECONDS", budget,
+               "The most time that measuring may take (default: 4, or 30 for full)");
+  options.flag("--stacks", takesStacks, "Record the native and Python stack of each launch, copy, allocation and wait");
+  options.choice("--graphs", graphs, {"nodes", "whole"},
+                 "Record each kernel of a CUDA graph, or only the whole, which costs far less");
+  options.flag(kLaunchCostFlag, timesLaunches, "");
+  options.flag("--check", checks, "Say whether this GPU, driver and CUPTI can record");
+  options.flag("--recover", recovers,
+               "Finish recordings whose `record` was killed: those named, or all in this folder");
+}
+
+Action declareRecord(Options& options) {
+  const auto given = std::make_shared<RecordOptions>(options);
+  return [given](const Console& console) { return runRecord(*given, console); };
+}
+
+}  // namespace warpline

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/cli/command.h"
+
+namespace warpline {
+
+inline constexpr const char* kKindList = "kernels, copies, calls, waits, allocations, nvtx, polling or all";
+
+struct RecordOptions {
+  explicit RecordOptions(Options& options);
+
+  std::vector<std::string> command;
+  std::optional<std::string> output;
+  std::optional<std::string> delay;
+  std::optional<std::string> duration;
+  std::optional<std::string> captureRange;
+  std::optional<std::string> kinds;
+  std::optional<std::string> counters;
+  std::optional<std::string> measuredKernels;
+  std::optional<std::string> budget;
+  std::string graphs = "nodes";
+  bool takesStacks = false;
+  bool timesLaunches = false;
+  bool overwrites = false;
+  bool checks = false;
+  bool recovers = false;
+};
+
+/// Each system has its own.
+[[nodiscard]] ExitStatus runRecord(const RecordOptions& given, const Console& console);
+
+}  // namespace warpline
