@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 ROOT = Path(__file__).resolve().parent.parent
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">]+)[">]', re.MULTILINE)
 QT = "Qt"
+SYSTEM_TEST = re.compile(r"^[ \t]*#.*\b(_WIN32|_WIN64|_MSC_VER|__MINGW\w+|__linux__|Q_OS_\w+|windows\.h)", re.MULTILINE)
 
 # Each layer may include itself, the layers that it names, and what those may include.
 LAYERS: dict[str, tuple[str, ...]] = {
@@ -67,6 +68,8 @@ def find_faults() -> list[str]:
             faults.append(f"{name}: its folder is in no layer")
             continue
         text = path.read_text()
+        if layer != "timeline/platform" and (asked := SYSTEM_TEST.search(text)):
+            faults.append(f"{name}: {asked[1]}: what differs between systems belongs in timeline/platform")
         for match in INCLUDE.finditer(text):
             if fault := fault_of(layer, match[1]):
                 line = text.count("\n", 0, match.start()) + 1

@@ -1,6 +1,7 @@
 """Runs clang-tidy on every translation unit, and compiles the product's with warnings as errors.
 
-A unity build can hide a missing #include, so each of the product's files is also compiled alone.
+A unity build can hide a missing #include, so each of the product's files is also compiled alone. Those for
+Windows are cross-compiled.
 
 A check that passed is skipped for as long as its file, the project headers that it includes, its flags, the
 configuration and the tools stay the same. Where the checkout lies does not matter.
@@ -31,10 +32,13 @@ class Check:
     command: tuple[str, ...]
 
 
-def checks_of(source: Path, compiler: str, flags: list[str], is_unity: bool) -> list[Check]:
+def tidy(source: Path, flags: list[str]) -> Check:
     # Clang's own warnings are left to the compiler that builds the project.
-    tidy = ("clang-tidy", "--quiet", f"--config-file={CONFIGURATION}", str(source), "--", *flags, "-w")
-    checks = [Check(source, tidy)]
+    return Check(source, ("clang-tidy", "--quiet", f"--config-file={CONFIGURATION}", str(source), "--", *flags, "-w"))
+
+
+def checks_of(source: Path, compiler: str, flags: list[str], is_unity: bool) -> list[Check]:
+    checks = [tidy(source, flags)]
     if not source.is_relative_to(ROOT / "tests"):
         parts = [Path(name).resolve() for name in PROJECT_INCLUDE.findall(text_of(source))] if is_unity else []
         checks += [Check(one, (compiler, *flags, "-Werror", "-fsyntax-only", str(one))) for one in [source, *parts]]
@@ -50,6 +54,22 @@ def read_checks(build: Path) -> list[Check]:
         words = shlex.split(UNWANTED_FLAGS.sub("", entry["command"]))
         if is_unity or not source.is_relative_to(build):
             checks += checks_of(source, words[0], words[1 : words.index("-o")], is_unity)
+    return checks
+
+
+def windows_checks() -> list[Check]:
+    """The platform layer needs no library, so it is checked for Windows without the rest of the cross build."""
+    target = "x86_64-w64-mingw32"
+    compiler = f"{target}-g++-posix"
+    library = Path(subprocess.check_output([compiler, "-print-file-name=include"], text=True).strip()) / "c++"
+    flags = ["-std=c++20", f"-I{ROOT}"]
+    warnings = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wno-sign-conversion"]
+    warnings += ["-Wno-missing-field-initializers", "-Werror"]
+    for_clang = [f"--target={target}", "-nostdinc++", f"-isystem{library}", f"-isystem{library / target}"]
+    platform = ROOT / "timeline/platform"
+    checks = [tidy(source, flags + for_clang) for source in sorted(platform.glob("windows/*.cpp"))]
+    for source in sorted([*platform.glob("*.cpp"), *platform.glob("windows/*.cpp")]):
+        checks.append(Check(source, (compiler, *flags, *warnings, "-c", "-o", os.devnull, str(source))))
     return checks
 
 
@@ -88,7 +108,7 @@ def passes(check: Check, marker: Path) -> bool:
 
 
 def main() -> int:
-    checks = read_checks(Path(sys.argv[1]).resolve())
+    checks = read_checks(Path(sys.argv[1]).resolve()) + windows_checks()
     PASSED.mkdir(parents=True, exist_ok=True)
     markers = {check: PASSED / key_of(check) for check in checks}
     stale = [check for check in checks if not markers[check].exists()]

@@ -11,6 +11,7 @@ set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
+set(ENV{PKG_CONFIG_LIBDIR} $ENV{WARPLINE_WINDOWS_PREFIX}/lib/pkgconfig)
 
 # Qt's tools, such as moc, run on this machine, so they are Debian's own, of the same version.
 set(QT_HOST_PATH /usr CACHE PATH "")
