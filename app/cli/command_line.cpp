@@ -49,6 +49,8 @@ std::vector<Command> allCommands() {
 
 ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& console) {
   CLI::App app("A timeline viewer for CUDA traces. Without a command, it opens the window.", "warpline");
+  // On Windows too, /runs is a path and no flag.
+  app.allow_windows_style_options(false);
   app.set_version_flag("--version", "warpline " WARPLINE_VERSION);
   app.require_subcommand(0, 1);
   app.footer("Exit status: 0 done, 1 a threshold was exceeded, 2 wrong usage or unreadable input.");

@@ -70,7 +70,7 @@ void DatabaseWriter::commit() {
   run("COMMIT");
   inserts_.clear();
   database_.reset();
-  File::openToRead(temporary_.path()).flushToDisk();
+  File::openToChange(temporary_.path()).flushToDisk();
   moveIntoPlace(temporary_.path(), target_);
   // The log of the database that was replaced would be played into this one.
   for (const char* ending : {"-wal", "-shm", "-journal"}) std::filesystem::remove(target_.string() + ending);

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
 #include <map>
 
 #include "importers/common/byte_source.h"
@@ -43,12 +45,17 @@ class Unpacker::Archive {
  public:
   /// Each of `features` enables a filter or a format. Others are left off, since some would run other programs.
   Archive(const Path& path, std::initializer_list<int (*)(archive*)> features)
-      : handle_(archive_read_new(), archive_read_free) {
+      : file_(File::openToRead(path)), size_(file_.size()), handle_(archive_read_new(), archive_read_free) {
     if (!handle_) throw std::bad_alloc();
     for (const auto enable : features) enable(get());
-    constexpr std::size_t kReadBytes = std::size_t{16} << 10;
-    status_ = archive_read_open_filename(get(), path.string().c_str(), kReadBytes);
+    // On Windows, libarchive itself opens no long path.
+    archive_read_set_callback_data(get(), this);
+    archive_read_set_read_callback(get(), readMore);
+    archive_read_set_seek_callback(get(), seek);
+    status_ = archive_read_open1(get());
   }
+  Archive(const Archive&) = delete;
+  Archive& operator=(const Archive&) = delete;
 
   [[nodiscard]] archive* get() const { return handle_.get(); }
   [[nodiscard]] bool hasFailed() const {
@@ -67,6 +74,31 @@ class Unpacker::Archive {
   }
 
  private:
+  static la_ssize_t readMore(archive* handle, void* self, const void** bytes) {
+    Archive& source = *static_cast<Archive*>(self);
+    try {
+      const std::size_t count = source.file_.readAt(source.position_, source.buffer_);
+      source.position_ += count;
+      *bytes = source.buffer_.data();
+      return static_cast<la_ssize_t>(count);
+    } catch (const std::system_error& error) {
+      archive_set_error(handle, error.code().value(), "%s", error.what());
+      return ARCHIVE_FATAL;
+    }
+  }
+
+  static la_int64_t seek(archive* /*handle*/, void* self, la_int64_t offset, int whence) {
+    Archive& source = *static_cast<Archive*>(self);
+    if (whence != SEEK_SET) offset += static_cast<la_int64_t>(whence == SEEK_CUR ? source.position_ : source.size_);
+    if (offset < 0) return ARCHIVE_FATAL;
+    source.position_ = static_cast<std::uint64_t>(offset);
+    return offset;
+  }
+
+  File file_;
+  std::uint64_t size_;
+  std::uint64_t position_ = 0;
+  std::array<char, std::size_t{16} << 10> buffer_{};
   std::unique_ptr<archive, int (*)(archive*)> handle_;
   int status_ = ARCHIVE_OK;
 };

@@ -64,6 +64,8 @@ step_libarchive() {
   build xz "$cache/src/xz-utils" -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF
   local unused=(TEST TAR CPIO CAT OPENSSL CNG LIBB2 LIBXML2 EXPAT PCREPOSIX ICONV ACL XATTR WERROR)
   unused=("${unused[@]/#/-DENABLE_}")
+  # MinGW's C library has no UTF-8 locale, so the names of members go by the program's code page, which is UTF-8.
+  sed -i 's/return (CP_C_LOCALE);/return (GetACP());/' "$cache/src/libarchive/libarchive/archive_string.c"
   # It would run a program to learn whether zlib has the calling convention of Windows, which it has not.
   build libarchive "$cache/src/libarchive" "${unused[@]/%/=OFF}" -DCMAKE_CROSSCOMPILING_EMULATOR=false
 }
@@ -89,6 +91,10 @@ step_headers() {
   done
   # Catch2's package insists on a library with main(), which the tests do not use.
   x86_64-w64-mingw32-ar rc "$prefix/lib/libCatch2WithMain.a"
+  # GCC 12.2 writes a path as UTF-8, but reads each byte of one as a character. Later releases read UTF-8 too.
+  mkdir -p "$prefix/include/bits"
+  sed 's/_UCvt : std::codecvt<wchar_t, char, std::mbstate_t>/_UCvt : std::codecvt_utf8_utf16<wchar_t>/' \
+    "$(x86_64-w64-mingw32-g++-posix -print-file-name=include)/c++/bits/fs_path.h" >"$prefix/include/bits/fs_path.h"
 }
 
 step_runtime() {

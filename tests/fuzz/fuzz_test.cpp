@@ -36,7 +36,7 @@ bool opens(const Path& file) {
   try {
     traces = open(file);
   } catch (const InputError& error) {
-    CHECK_THAT(error.what(), mentions(file.filename()));
+    CHECK_THAT(error.what(), mentions(file.filename().string()));
     return false;
   }
   CHECK_NOTHROW(fuzz::reportEverything(traces));

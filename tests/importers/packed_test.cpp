@@ -82,12 +82,16 @@ TEST_CASE("an archive opens as ranks, skips what is no trace, and is unpacked on
   CHECK(std::filesystem::is_empty(cacheFolder()));
 }
 
+TEST_CASE("the members of another program's zip file keep their letters") {
+  CHECK(titlesOf(open(dataFile("non_latin_names.zip"))) == Texts{"é.json", "Трасса 轨迹.json"});
+}
+
 TEST_CASE("the names of members are never used as paths, and links are not followed") {
   const Path outside = newPath("outside.json");
   const Path other = writeFile(rankJson(7));
-  const Path path =
-      writeFile(archived(GENERATE(ArchiveFormat::Zip, ArchiveFormat::Tar),
-                         {{outside, rankJson(0)}, {"../../up\x1B.json", rankJson(-1)}, {"link.json", other, true}}));
+  const Path path = writeFile(archived(
+      GENERATE(ArchiveFormat::Zip, ArchiveFormat::Tar),
+      {{outside.string(), rankJson(0)}, {"../../up\x1B.json", rankJson(-1)}, {"link.json", other.string(), true}}));
   CHECK(titlesOf(open(path)) == Texts{"../../up .json", "Rank 0"});
   CHECK_FALSE(std::filesystem::exists(outside));
   CHECK(std::distance(std::filesystem::directory_iterator(path.parent_path()), {}) == 1);

@@ -113,6 +113,8 @@ TEST_CASE("a pattern is expanded without a shell") {
     writeFile("", folder / name);
   CHECK(namesOf(matchingPaths(folder / "*.json")) == Texts{"r1.json", "r22.json"});
   CHECK(namesOf(matchingPaths(folder / "r?.json")) == Texts{"r1.json"});
+  CHECK(namesOf(matchingPaths(folder / "r[0-2]*.json")) == Texts{"r1.json", "r22.json"});
+  CHECK(namesOf(matchingPaths(folder / "r[!01]*")) == Texts{"r22.json"});
   CHECK(namesOf(matchingPaths(folder / "*" / "*.json")) == Texts{"я.json"});
   CHECK(matchingPaths(folder / "none*").empty());
 }

@@ -10,7 +10,7 @@
 
 namespace warpline::test {
 
-Path dataFile(std::string_view name) { return Path(WARPLINE_SOURCE) / "tests/data" / name; }
+Path dataFile(std::string_view name) { return sourceFile("tests/data/" + std::string(name)); }
 
 Path newPath(std::string_view name) {
   const Path folder = unfinishedName(homeFolder() / "files");
@@ -50,6 +50,6 @@ Path database(const std::string& sql, const Path& source, bool keepsLog) {
   return path;
 }
 
-Path sourceFile(std::string_view name) { return Path(WARPLINE_SOURCE) / name; }
+Path sourceFile(std::string_view name) { return absolutePath(Path(WARPLINE_SOURCE) / name).make_preferred(); }
 
 }  // namespace warpline::test

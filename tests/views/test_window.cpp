@@ -36,7 +36,7 @@ void noteQtMessage(QtMsgType type, const QMessageLogContext& /*context*/, const 
 }
 
 TestWindow::TestWindow(const Path& file, Persistence persistence, Start start) : window(inDarkTheme(persistence)) {
-  if (!file.empty()) window.openFiles({QString::fromStdString(file)});
+  if (!file.empty()) window.openFiles({QString::fromStdString(file.string())});
   show(start);
 }
 
@@ -79,7 +79,7 @@ void TestWindow::clickWith(Qt::KeyboardModifiers modifiers, QPoint point) {
 }
 
 void TestWindow::chooseFile(const Path& file) {
-  find<QLineEdit>("fileNameEdit").setText(QString::fromStdString(file));
+  find<QLineEdit>("fileNameEdit").setText(QString::fromStdString(file.string()));
   QTest::keyClick(&find<QLineEdit>("fileNameEdit"), Qt::Key_Return);
   settle();
 }

@@ -7,7 +7,7 @@
 namespace warpline {
 
 /// Its string() is UTF-8 on Windows too, and so is a string that it is made from: windows/warpline.manifest makes that
-/// the code page of every program that links this library.
+/// the code page of every program that links this library, and the cross build corrects a header of GCC 12.
 using Path = std::filesystem::path;
 
 // Use these in place of std::filesystem's, which with MinGW mistake \\server\share for a folder of the current drive,
@@ -18,7 +18,7 @@ using Path = std::filesystem::path;
 [[nodiscard]] Path realPath(const Path& path);
 /// What a folder holds, in no order.
 [[nodiscard]] std::vector<Path> listFolder(const Path& folder, std::error_code& error);
-/// What a pattern matches: a POSIX shell's, or on Windows one with * and ? alone.
+/// What a pattern with *, ? and [...] matches.
 [[nodiscard]] std::vector<Path> matchingPaths(const Path& pattern);
 
 /// Gives a file a second name for a while.

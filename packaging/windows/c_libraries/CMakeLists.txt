@@ -26,7 +26,7 @@ library(zstd ${SOURCES}/libzstd/lib SOURCES common/*.c compress/*.c decompress/*
 target_compile_definitions(zstd PRIVATE ZSTD_DISABLE_ASM)
 
 library(sqlite3 ${SQLITE} SOURCES sqlite3.c HEADERS sqlite3.h)
-target_compile_definitions(sqlite3 PRIVATE SQLITE_ENABLE_MATH_FUNCTIONS)
+target_compile_definitions(sqlite3 PRIVATE SQLITE_ENABLE_COLUMN_METADATA SQLITE_ENABLE_MATH_FUNCTIONS)
 
 set(IBERTY ${SOURCES}/libiberty)
 add_subdirectory(../ports/libiberty libiberty)

@@ -20,7 +20,7 @@ void checkFields(const Json& got, const char* expected) {
     CHECK(std::pair(field.key(), got.at(field.key()).dump()) == std::pair(field.key(), field.value().dump()));
 }
 
-std::string sample() { return dataFile("contexts.sqlite"); }
+std::string sample() { return dataFile("contexts.sqlite").string(); }
 
 }  // namespace
 
@@ -41,7 +41,7 @@ TEST_CASE("reports have the fields that programs rely on") {
 }
 
 TEST_CASE("an undescribed GPU has no occupancy until one is assumed") {
-  const std::string jax = dataFile("jax.trace.json.gz");
+  const std::string jax = dataFile("jax.trace.json.gz").string();
   CHECK(report({"launches", jax})[0]["blocks_per_sm"].is_null());
   CHECK(report({"launches", jax, "--assume-cc", "9.0"})[0]["blocks_per_sm"].is_number());
 }
@@ -84,8 +84,8 @@ TEST_CASE("a spreadsheet's error in a batch is not taken for a comment") {
 }
 
 TEST_CASE("index fills a cache folder past a bad file, and cache shows and clears it") {
-  const std::string usual = cacheFolder();
-  const std::string folder = newPath("ranks");
+  const std::string usual = cacheFolder().string();
+  const std::string folder = newPath("ranks").string();
   const Outcome indexed =
       run({"index", sample(), "/no/such", dataFile("stalls.sqlite"), "--cache-dir", folder, "--jobs", "2"});
   setEnvironmentVariable("WARPLINE_CACHE_DIR", usual);
@@ -96,8 +96,8 @@ TEST_CASE("index fills a cache folder past a bad file, and cache shows and clear
 }
 
 TEST_CASE("a damaged cache is rebuilt without a wrong or repeated line") {
-  const std::vector<std::string> arguments{"launches", writeFile(readFile(dataFile("train_b16.sqlite"))), "--format",
-                                           "csv"};
+  const std::vector<std::string> arguments{"launches", writeFile(readFile(dataFile("train_b16.sqlite"))).string(),
+                                           "--format", "csv"};
   const std::string expected = run(arguments).out;
   const Path store = listCache(cacheFolder())[0].path;
   const std::string intact = readFile(store);
@@ -110,34 +110,35 @@ TEST_CASE("a damaged cache is rebuilt without a wrong or repeated line") {
 }
 
 TEST_CASE("idle, findings and steps have the fields that programs rely on") {
-  const std::string stalls = dataFile("stalls.sqlite");
+  const std::string stalls = dataFile("stalls.sqlite").string();
   const Json info = report({"info", stalls});
   std::int64_t idle = 0;
   for (const Json& cause : report({"idle", stalls})) idle += cause.at("total_ns").get<std::int64_t>();
   CHECK(info.at("idle_ns").get<std::int64_t>() + info.at("exposed_copy_ns").get<std::int64_t>() == idle);
   CHECK(info.at("gpu_wall_ns") == idle + info.at("kernel_busy_ns").get<std::int64_t>());
   CHECK(info.at("findings").at(0).at("code") == report({"findings", stalls}).at(0).at("code"));
-  const std::string train = dataFile("train_b16.sqlite");
+  const std::string train = dataFile("train_b16.sqlite").string();
   checkFields(report({"steps", train}).at(0), R"({"kind":"warm_up"})");
   CHECK(report({"info", train, "--without-warm-up"}).at("gpu_wall_ns") < 1'000'000'000);
 }
 
 TEST_CASE("diff fails only above its limit") {
-  const std::string slower = database("UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET end = end + (end - start) / 10", sample());
+  const std::string slower =
+      database("UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET end = end + (end - start) / 10", sample()).string();
   checkFields(
       report({"diff", sample(), slower}).at(0),
       R"({"short_name":"sph::density<96, float>","verdict":"slower","registers_before":128,"registers_after":128})");
   CHECK(run({"diff", sample(), slower, "--fail-above", "9"}).status == ExitStatus::ThresholdExceeded);
   CHECK(run({"diff", sample(), slower, "--fail-above", "11%"}).status == ExitStatus::Done);
   CHECK(run({"diff", slower, sample(), "--fail-above", "0"}).status == ExitStatus::Done);
-  const std::string empty = database("DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL", sample());
+  const std::string empty = database("DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL", sample()).string();
   CHECK_THAT(run({"diff", sample(), empty, "--fail-above", "5"}).err, mentions("cannot judge"));
 }
 
 TEST_CASE("sql and export take a scope") {
   CHECK(report({"sql", sample(), "SELECT count(*) AS n FROM kernels", "--context", "2"}).at(0).at("n") ==
         report({"info", sample(), "--context", "2"}).at("kernels"));
-  const std::string target = newPath("part.json");
+  const std::string target = newPath("part.json").string();
   REQUIRE(run({"export", sample(), "-o", target, "--from", "1.06s", "--to", "1.1s"}).status == ExitStatus::Done);
   CHECK(report({"info", target}).at("kernels") == 117);
   CHECK_THAT(run({"export", sample(), "-o", target}).err, mentions("--force"));

@@ -8,9 +8,9 @@ using namespace warpline::test;
 
 namespace {
 
-Json countersByName(const std::vector<std::string>& files) {
+Json countersByName(const std::vector<Path>& files) {
   std::vector<std::string> arguments{"counters"};
-  arguments.insert(arguments.end(), files.begin(), files.end());
+  for (const Path& file : files) arguments.push_back(file.string());
   Json byName = Json::object();
   for (const Json& row : report(arguments)) byName[row["short_name"].get<std::string>()] = row;
   return byName;
@@ -46,7 +46,7 @@ TEST_CASE("each kernel with a known limit gets that verdict from its recorded co
 }
 
 TEST_CASE("counters are fields, and their findings are priced by a replay") {
-  const std::string file = dataFile("bottlenecks_counters.sqlite");
+  const std::string file = dataFile("bottlenecks_counters.sqlite").string();
   CHECK(report({"sql", file, "SELECT DISTINCT short_name FROM kernels WHERE achieved_occupancy_percent < 20"}) ==
         Json::array({{{"short_name", "uneven_warps"}}}));
   CHECK(report({"launches", file, "--group-by", "bound"}).size() == 3);
@@ -60,7 +60,7 @@ TEST_CASE("counters are fields, and their findings are priced by a replay") {
 }
 
 TEST_CASE("the measuring is in no duration, idle time, step or prediction") {
-  const std::string file = dataFile("bottlenecks_counters.sqlite");
+  const std::string file = dataFile("bottlenecks_counters.sqlite").string();
   CHECK(report({"sql", file, "SELECT count(*) AS n, max(duration_ns) < 700000 AS brief FROM kernels"})[0] ==
         Json{{"n", 72}, {"brief", 1}});
   std::int64_t idle = 0;
@@ -105,7 +105,7 @@ TEST_CASE("a comparison names local memory as the likely cause, and shows counte
 }
 
 TEST_CASE("both pages of Nsight Compute's CSV open alone, and attach to a trace") {
-  const std::string page = dataFile(GENERATE("ncu_details.csv", "ncu_raw.csv"));
+  const std::string page = dataFile(GENERATE("ncu_details.csv", "ncu_raw.csv")).string();
   const Json alone = countersByName({page});
   REQUIRE(alone.size() == 3);
   CHECK(alone["stream_copy"]["bound"] == "memory");
@@ -114,7 +114,7 @@ TEST_CASE("both pages of Nsight Compute's CSV open alone, and attach to a trace"
   CHECK(alone["divergent_lanes"]["causes"] == Json{"divergence"});
   CHECK_THAT(run({"info", page}).out, mentions("not the times of a run"));
 
-  const std::string trace = dataFile("bottlenecks.sqlite");
+  const std::string trace = dataFile("bottlenecks.sqlite").string();
   CHECK(countersByName({trace, page})["uneven_warps"]["count"] == 3);
   CHECK(report({"info", trace, page})["kernels"] == 18);
   const Path other = writeFile(withReplaced(readFile(page), "(1056, 1, 1)", "(1057, 1, 1)"));

@@ -12,7 +12,7 @@ using namespace warpline;
 using namespace warpline::test;
 
 TEST_CASE("every report is a subcommand, and a SQL table with the same rows") {
-  const std::string trace = dataFile("stalls.sqlite");
+  const std::string trace = dataFile("stalls.sqlite").string();
   std::set<std::string> names;
   for (const Report& one : reports()) {
     CAPTURE(one.sqlName());
@@ -31,7 +31,7 @@ TEST_CASE("every report is a subcommand, and a SQL table with the same rows") {
 }
 
 TEST_CASE("a report's table follows the scope, and joins with events") {
-  const std::string trace = dataFile("contexts.sqlite");
+  const std::string trace = dataFile("contexts.sqlite").string();
   CHECK(report({"sql", trace, "--context", "2", "SELECT sum(count) AS n FROM STATS_BY_KERNEL"})[0]["n"] ==
         report({"info", trace, "--context", "2"})["kernels"]);
   CHECK(report({"sql", trace,
@@ -41,7 +41,7 @@ TEST_CASE("a report's table follows the scope, and joins with events") {
 }
 
 TEST_CASE("launches can show and be grouped by any field or argument") {
-  const std::string ranks = dataFile("ranks");
+  const std::string ranks = dataFile("ranks").string();
   std::map<std::string, int> counts;
   for (const Json& row : report({"launches", ranks, "--group-by", "In msg nelems"}))
     counts[row["args.In msg nelems"].dump()] = row["count"];
@@ -62,7 +62,7 @@ TEST_CASE("launches can show and be grouped by any field or argument") {
 }
 
 TEST_CASE("arguments follow the scope, and are exported") {
-  const std::string ranks = dataFile("ranks");
+  const std::string ranks = dataFile("ranks").string();
   const auto count = [&](const std::string& rows, std::vector<std::string> words = {}) {
     words.insert(words.begin(), {"sql", ranks, "SELECT count(*) AS n FROM " + rows});
     return report(words)[0]["n"].get<std::size_t>();

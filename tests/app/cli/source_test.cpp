@@ -8,7 +8,7 @@ using namespace warpline;
 using namespace warpline::test;
 
 TEST_CASE("each kernel leads to the line that launched it, also from a graph") {
-  const std::string file = dataFile(GENERATE("pipeline_stacks.sqlite", "pipeline_graph_stacks.sqlite"));
+  const std::string file = dataFile(GENERATE("pipeline_stacks.sqlite", "pipeline_graph_stacks.sqlite")).string();
   Json lines;
   for (const Json& row : report({"stats", file, "--by", "line"})) {
     CHECK(row["source_file"] == "/home/user/workloads/pipeline.cu");
@@ -42,7 +42,7 @@ TEST_CASE("every finding names its line") {
 }
 
 TEST_CASE("a graph's kernels have the ranges of their capture, and its edges are on the path") {
-  const std::string file = dataFile("graph_branches.sqlite");
+  const std::string file = dataFile("graph_branches.sqlite").string();
   const Traces traces = open(file);
   const EventSource source = sourceOf(*traces, eventNamed(traces, "count_up"), Job());
   REQUIRE(source.capturedIn.size() == 1);
@@ -53,7 +53,7 @@ TEST_CASE("a graph's kernels have the ranges of their capture, and its edges are
 }
 
 TEST_CASE("NCCL's ranges close, and give the sizes of collectives") {
-  const std::string file = dataFile("nccl_payloads.sqlite");
+  const std::string file = dataFile("nccl_payloads.sqlite").string();
   CHECK(diagnostics(open(file)).empty());
   CHECK(report({"stats", file, "--range", "ncclCommInitRankConfig"}).empty());
   const Json first = report({"stats", file, "--by", "collective"})[0];

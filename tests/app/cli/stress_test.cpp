@@ -50,7 +50,8 @@ TEST_CASE("every export says what it leaves out, and - is standard output") {
 
 TEST_CASE("no format passes a name's control characters to the terminal") {
   const std::string trace =
-      writeFile(R"([{"ph":"X","cat":"kernel","name":"a\u001b[2J\u009b\r\u007fb","pid":0,"tid":7,"ts":1,"dur":1}])");
+      writeFile(R"([{"ph":"X","cat":"kernel","name":"a\u001b[2J\u009b\r\u007fb","pid":0,"tid":7,"ts":1,"dur":1}])")
+          .string();
   for (const char* format : {"table", "csv", "json"})
     CHECK(run({"stats", trace, "--format", format}).out.find_first_of("\x1B\x9B\r\x7F") == std::string::npos);
   CHECK_THAT(run({"stats", trace, "--format", "csv"}).out, mentions(R"(a\x1b[2J\x9b\x0d\x7fb)"));
@@ -65,7 +66,7 @@ TEST_CASE("an endless query prints rows, and stops when its reader does") {
                           if ((out += text).size() > 100'000) throw std::runtime_error("the reader has gone");
                         },
                         [](std::string_view /*text*/) {}};
-  CHECK(runCommandLine({"sql", dataFile("contexts.sqlite"), kEndless, "--format", "csv"}, console) ==
+  CHECK(runCommandLine({"sql", dataFile("contexts.sqlite").string(), kEndless, "--format", "csv"}, console) ==
         ExitStatus::BadInput);
   CHECK_THAT(out, mentions("i\n1\n2\n") && mentions("\n2000\n2001\n"));
   CHECK(report({"sql", dataFile("contexts.sqlite"), kEndless + std::string(" LIMIT 4000")}).size() == 4000);

@@ -15,7 +15,7 @@ using namespace warpline::test;
 
 namespace {
 
-std::string workload(const std::string& name) { return dataFile("workloads/" + name); }
+std::string workload(const std::string& name) { return dataFile("workloads/" + name).string(); }
 
 std::vector<std::int64_t> numbersOf(const Json& rows, const char* key) {
   std::vector<std::int64_t> numbers;
@@ -207,7 +207,7 @@ TEST_CASE("a file's count of threads for an SM does not overrule its compute cap
 }
 
 TEST_CASE("one line points past the warm-up, and a scope has one idle figure") {
-  const std::string train = dataFile("train_b16.sqlite");
+  const std::string train = dataFile("train_b16.sqlite").string();
   for (const char* command : {"info", "findings", "idle"}) {
     CHECK_THAT(run({command, train}).out,
                mentions("Start-up and warm-up take 12.459 s") && mentions("add --without-warm-up"));

@@ -13,13 +13,13 @@ namespace {
 
 Path exportOf(const Path& source, const std::string& ending, std::vector<std::string> scope = {}) {
   Path target = newPath("out" + ending);
-  scope.insert(scope.begin(), {"export", source, "-o", target});
+  scope.insert(scope.begin(), {"export", source.string(), "-o", target.string()});
   REQUIRE(run(scope).status == ExitStatus::Done);
   return target;
 }
 
 Json answer(const Path& file, const std::string& query, std::vector<std::string> scope = {}) {
-  scope.insert(scope.begin(), {"sql", file, query});
+  scope.insert(scope.begin(), {"sql", file.string(), query});
   return report(scope);
 }
 
@@ -115,7 +115,7 @@ TEST_CASE("a folder of the cache opens without its traces, and a damaged file of
   const Path folder = newPath("cache");
   const Path before = cacheFolder();
   REQUIRE(run({"index", dataFile("ranks"), "--cache-dir", folder}).status == ExitStatus::Done);
-  setEnvironmentVariable("WARPLINE_CACHE_DIR", before);
+  setEnvironmentVariable("WARPLINE_CACHE_DIR", before.string());
   CHECK(report({"stats", folder}) == report({"stats", dataFile("ranks")}));
   CHECK(report({"ranks", folder}).size() == 4);
   const Path cut =

@@ -57,6 +57,6 @@ TEST_CASE("the manual lists every page, finds text, and goes back") {
   CHECK(view.textCursor().selectedText().toLower() == "straggler");
   w.click({5, 5}, Qt::LeftButton, &w.find<QWidget>("manual-back"));
   CHECK(view.toPlainText().startsWith("Tutorial"));
-  view.openPage(QUrl::fromLocalFile(QString::fromStdString(writeFile("# Short", newPath("short.md")))));
+  view.openPage(QUrl::fromLocalFile(QString::fromStdString(writeFile("# Short", newPath("short.md")).string())));
   CHECK(view.verticalScrollBar()->value() == 0);
 }

@@ -18,7 +18,7 @@ namespace {
 class Monkey {
  public:
   Monkey(TestWindow& window, std::uint64_t seed)
-      : w_(window), random_(seed), files_{generateRanks(3, 1), writeFile("no trace")} {
+      : w_(window), random_(static_cast<std::uint32_t>(seed)), files_{generateRanks(3, 1), writeFile("no trace")} {
     for (const char* name :
          {"contexts.sqlite", "stalls.sqlite", "graph_level.sqlite", "jax.trace.json.gz", "torch_stacks.json.gz"})
       files_.push_back(writeFile(readFile(dataFile(name))));
@@ -78,8 +78,9 @@ class Monkey {
   void openSomething() {
     const Path& file = files_[below(std::ssize(files_))];
     // A file that has changed is imported again, which leaves time to interrupt it.
-    if (below(2) == 0) std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now());
-    const QStringList paths{QString::fromStdString(file)};
+    if (below(2) == 0 && is_regular_file(file))
+      std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now());
+    const QStringList paths{QString::fromStdString(file.string())};
     w_.session.hasTraces() && below(4) == 0 ? w_.window.compareWith(paths) : w_.window.openFiles(paths);
     if (below(6) == 0) w_.window.closeTraces();
     if (below(6) == 0) w_.window.escape();

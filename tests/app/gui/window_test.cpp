@@ -20,7 +20,7 @@ Path sampleCopy() { return writeFile(readFile(dataFile("contexts.sqlite"))); }
 
 void drop(TestWindow& w, const Path& file) {
   QMimeData data;
-  data.setUrls({QUrl::fromLocalFile(QString::fromStdString(file))});
+  data.setUrls({QUrl::fromLocalFile(QString::fromStdString(file.string()))});
   QDragEnterEvent enter(QPoint(50, 50), Qt::CopyAction, &data, Qt::LeftButton, {});
   QDropEvent release({50, 50}, Qt::CopyAction, &data, Qt::LeftButton, {});
   QApplication::sendEvent(&w.window, &enter);
@@ -70,7 +70,7 @@ TEST_CASE("bookmarks, the view, rows, docks, the theme and recent files come bac
   CHECK(w.session.viewport().visible() == view);
   CHECK(w.window.eventDock().isHidden());
   CHECK(w.window.preferences().colorScheme().theme == ThemeId::Light);
-  CHECK(w.window.preferences().recentFiles().value(0).toStdString() == file.string());
+  CHECK(w.window.preferences().recentFiles().value(0).toStdString() == file.generic_string());
   CHECK(w.session.bookmarks().at(0).note == "slow here");
   w.press("Shift+F J");
   CHECK(w.session.timeSelection() == w.session.bookmarks()[0].span);
@@ -82,7 +82,7 @@ TEST_CASE("bookmarks, the view, rows, docks, the theme and recent files come bac
 TEST_CASE("Open with options loads a part, says so, and keeps to it on reloading") {
   TestWindow w{Path()};
   w.command("open options");
-  w.find<QLineEdit>("fileNameEdit").setText(QString::fromStdString(dataFile("contexts.sqlite")));
+  w.find<QLineEdit>("fileNameEdit").setText(fromPath(dataFile("contexts.sqlite")));
   QTest::keyClick(&w.find<QLineEdit>("fileNameEdit"), Qt::Key_Return);
   w.settle();
   auto& from = w.find<QLineEdit>({}, &w.find<QDialog>("load-options"));
@@ -167,7 +167,7 @@ TEST_CASE("loading a part of a trace keeps the saved choices of the other rows")
   const Path file = sampleCopy();
   TestWindow w(file, Persistence::On);
   w.chooseFromMenu(w.header("Ranges"), "Hide the row");
-  w.window.openPart({QString::fromStdString(file)}, {.time = {kAllTime.start, Time{200'000'000}}});
+  w.window.openPart({QString::fromStdString(file.string())}, {.time = {kAllTime.start, Time{200'000'000}}});
   w.settle();
   REQUIRE(!w.session.rows().choices().hidesRows());
   w.window.loadAll();

@@ -41,7 +41,8 @@ TEST_CASE("steps are found from ranges, or else from the sequence of kernels") {
 TEST_CASE("a real training run has one slow first step") {
   const TablePtr steps = stepTable({open(dataFile("train_b16.sqlite"))}, Job());
   const Texts kinds = columnOf(steps, "kind");
-  CHECK(std::pair(kinds.at(0), std::ranges::count(kinds, "warm_up")) == std::pair(std::string("warm_up"), 1L));
+  CHECK(std::pair(kinds.at(0), std::ranges::count(kinds, "warm_up")) ==
+        std::pair(std::string("warm_up"), std::ptrdiff_t{1}));
   CHECK(std::stod(columnOf(steps, "duration_ns").at(0)) == Approx(3.5e9).epsilon(0.05));
 }
 

@@ -94,7 +94,8 @@ TEST_CASE("a query can only read") {
                "SELECT load_extension('@')", "PRAGMA writable_schema = 1", "SELECT 1; SELECT 2", "SELECT nonsense", "");
   const std::size_t mark = query.find('@');
   INFO(query);
-  CHECK_THROWS_AS(ask(mark == std::string::npos ? query : std::string(query).replace(mark, 1, outside)), InputError);
+  CHECK_THROWS_AS(ask(mark == std::string::npos ? query : std::string(query).replace(mark, 1, outside.string())),
+                  InputError);
   CHECK_FALSE(std::filesystem::exists(outside));
 }
 

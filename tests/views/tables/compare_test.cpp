@@ -17,7 +17,7 @@ namespace {
 void answerFileDialog(TestWindow& w, const Path& path) {
   auto& name = w.find<QLineEdit>("fileNameEdit", &w.find<QFileDialog>());
   name.selectAll();
-  QTest::keyClicks(&name, QString::fromStdString(path));
+  QTest::keyClicks(&name, QString::fromStdString(path.string()));
   QTest::keyClick(&name, Qt::Key_Return);
   w.settle();
 }
@@ -85,7 +85,7 @@ TEST_CASE("the window exports its scope and its view") {
   const Path png = newPath("view.png");
   w.command("save the view as png");
   answerFileDialog(w, png);
-  CHECK(QImage(QString::fromStdString(png)).size() == w.window.centralWidget()->size());
+  CHECK(QImage(QString::fromStdString(png.string())).size() == w.window.centralWidget()->size());
 }
 
 TEST_CASE("in a comparison, the scope and the panel follow the run that was picked") {

@@ -94,7 +94,7 @@ TEST_CASE("rows copy as tab-separated text and save as CSV, with the chosen colu
   w.click(columns->actionGeometry(columns->actions().at(1)).center(), Qt::LeftButton, columns);
   const Path file = newPath("api.csv");
   w.press("Ctrl+S");
-  w.type(QString::fromStdString(file));
+  w.type(QString::fromStdString(file.string()));
   QTest::keyClick(&w.find<QLineEdit>("fileNameEdit"), Qt::Key_Return);
   w.settle();
   CHECK_THAT(readFile(file), mentions("short_name,total_ns,count") && mentions("\ncudaLaunchKernel,3300943,245,"));
@@ -104,7 +104,7 @@ TEST_CASE("another trace opens while a table is filtered") {
   TestWindow w;
   w.press("Ctrl+Shift+F");
   w.type("force");
-  w.window.openFiles({QString::fromStdString(dataFile("stalls.sqlite"))});
+  w.window.openFiles({QString::fromStdString(dataFile("stalls.sqlite").string())});
   w.settle();
   w.window.showTable(kKernelsTab);
   w.settle();

@@ -53,6 +53,22 @@ bool replaceAtOnce(const Path& finished, const Path& target) {
          ::SetFileInformationByHandle(file.get(), kRenameInfoEx, buffer.data(), static_cast<DWORD>(buffer.size())) != 0;
 }
 
+/// How much of the start of `pattern` stands for this one character, or 0 if it does not match.
+std::size_t matchCharacter(std::wstring_view pattern, wchar_t character) {
+  const auto order = [&](wchar_t other) { return ::CompareStringOrdinal(&character, 1, &other, 1, TRUE) - CSTR_EQUAL; };
+  const bool isNegated = pattern.starts_with(L"[!") || pattern.starts_with(L"[^");
+  const std::size_t first = isNegated ? 2 : 1;
+  const std::size_t close = pattern[0] == L'[' ? pattern.find(L']', first + 1) : std::wstring_view::npos;
+  if (close == std::wstring_view::npos) return pattern[0] == L'?' || order(pattern[0]) == 0 ? 1 : 0;
+  bool isListed = false;
+  for (std::size_t i = first; i < close;) {
+    const std::size_t last = i + 2 < close && pattern[i + 1] == L'-' ? i + 2 : i;
+    isListed = isListed || (order(pattern[i]) >= 0 && order(pattern[last]) <= 0);
+    i = last + 1;
+  }
+  return isListed == isNegated ? 0 : close + 1;
+}
+
 bool matchesName(std::wstring_view pattern, std::wstring_view name) {
   if (name.starts_with(L'.') && !pattern.starts_with(L'.')) return false;
   // After a mismatch, the last star takes one more character.
@@ -63,9 +79,8 @@ bool matchesName(std::wstring_view pattern, std::wstring_view name) {
     if (at < pattern.size() && pattern[at] == L'*') {
       star = at++;
       taken = i;
-    } else if (at < pattern.size() &&
-               (pattern[at] == L'?' || ::CompareStringOrdinal(&pattern[at], 1, &name[i], 1, TRUE) == CSTR_EQUAL)) {
-      ++at;
+    } else if (const std::size_t length = at < pattern.size() ? matchCharacter(pattern.substr(at), name[i]) : 0) {
+      at += length;
       ++i;
     } else if (star != std::wstring_view::npos) {
       at = star + 1;
@@ -116,7 +131,7 @@ std::vector<Path> matchingPaths(const Path& pattern) {
   constexpr std::size_t kVerbatimLength = 4;
   const std::wstring& text = pattern.native();
   std::error_code ignored;
-  if (text.find_first_of(L"*?", text.starts_with(LR"(\\?\)") ? kVerbatimLength : 0) == std::wstring::npos)
+  if (text.find_first_of(L"*?[", text.starts_with(LR"(\\?\)") ? kVerbatimLength : 0) == std::wstring::npos)
     return text.empty() || fs::exists(pattern, ignored) ? std::vector{pattern} : std::vector<Path>();
   std::vector<Path> found;
   for (const Path& folder : matchingPaths(pattern.parent_path())) {
@@ -135,12 +150,14 @@ void aliasFile(const Path& file, const Path& alias) {
 }
 
 void removeTree(const Path& path) {
-  if (tryToRemove(path)) return;
-  // A mapped file can still be renamed, which frees its name. If this program ends first, it is a Leftover.
+  // A file that is open or mapped keeps its name until it is closed, but can be renamed. If this program ends before it
+  // is removed, it is a Leftover.
   const Path aside = unfinishedName(path);
-  const bool isMoved = path.extension() != ".part" && moveTo(path, aside);
+  const bool isUnfinished = path.extension() == ".part";
+  const bool isMoved = !isUnfinished && moveTo(path, aside);
+  if (tryToRemove(isMoved ? aside : path) || !(isMoved || isUnfinished)) return;
   const std::scoped_lock lock(PendingRemovals::instance().mutex);
-  if (isMoved || path.extension() == ".part") PendingRemovals::instance().paths.insert(isMoved ? aside : path);
+  PendingRemovals::instance().paths.insert(isMoved ? aside : path);
 }
 
 void retryRemovals() {
