@@ -9,6 +9,9 @@ if(CMAKE_CROSSCOMPILING)
   set(prefix $ENV{WARPLINE_WINDOWS_PREFIX})
   install(DIRECTORY ${prefix}/share/licenses ${prefix}/share/fonts DESTINATION .)
   file(COPY ${prefix}/share/fonts DESTINATION ${PROJECT_BINARY_DIR})
+  # Debian's NSIS can write a 64-bit installer, which runs wherever the programs do. CPack puts a dash before
+  # an argument that starts with a quote, so another flag comes first.
+  set(CPACK_NSIS_EXECUTABLE_PRE_ARGUMENTS "-V2 \"-XTarget amd64-unicode\"")
 else()
   set(prefix ${VCPKG_INSTALLED_DIR}/${VCPKG_TARGET_TRIPLET})
   file(GLOB notices ${prefix}/share/*/copyright)

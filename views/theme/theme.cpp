@@ -103,6 +103,8 @@ void applyTheme(ThemeId id) {
   const Theme& theme = themeOf(id);
   if (qApp->styleSheet().isEmpty()) {
     QApplication::setStyle("Fusion");
+    // The first style sheet brings back the system's own fonts for menus and lists, so it goes before ours.
+    qApp->setStyleSheet(" ");
     QFont font = QApplication::font();
     if (QFontDatabase::hasFamily("Inter")) font.setFamily("Inter");
     font.setPixelSize(kFontPixels);
