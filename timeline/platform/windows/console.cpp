@@ -20,10 +20,11 @@ bool isConsole(HANDLE handle) {
 
 void (*cleanUpAtEnd)() = nullptr;
 
-/// Windows calls it on a thread of its own, and then goes on to end the program.
+/// Windows calls it on a thread of its own.
 BOOL WINAPI onConsoleEvent(DWORD /*event*/) {
   cleanUpAtEnd();
-  return FALSE;
+  // Left to itself, Wine would end the program as if it had succeeded.
+  return ::TerminateProcess(::GetCurrentProcess(), STATUS_CONTROL_C_EXIT);
 }
 
 }  // namespace
