@@ -18,9 +18,11 @@ struct Outcome {
 
 /// Only on POSIX systems does a Path turn into a string by itself.
 struct Argument {
+  // NOLINTBEGIN(google-explicit-constructor)
   Argument(const char* given) : text(given) {}
   Argument(std::string given) : text(std::move(given)) {}
   Argument(const Path& given) : text(given.string()) {}
+  // NOLINTEND(google-explicit-constructor)
   std::string text;
 };
 
