@@ -10,22 +10,37 @@
 namespace warpline {
 namespace {
 
-std::size_t countStarts(const LaneList& lanes, TimeRange time) {
-  std::size_t count = 0;
-  for (const Lane lane : lanes) count += lane.startingIn(time).size();
-  return count;
-}
+/// Counts the events that start on a context. One range follows another, so each search begins where the last ended.
+class StartCounter {
+ public:
+  explicit StartCounter(const LaneList& lanes) {
+    for (const Lane lane : lanes) lanes_.emplace_back(lane, 0);
+  }
 
-/// `work` is what `range` launched on the context that has `lanes`.
+  std::size_t within(TimeRange time) {
+    std::size_t count = 0;
+    for (auto& [lane, hint] : lanes_) {
+      const std::uint32_t first = lane.firstFrom(time.start, hint);
+      hint = lane.firstFrom(time.end, first);
+      count += hint - first;
+    }
+    return count;
+  }
+
+ private:
+  std::vector<std::pair<Lane, std::uint32_t>> lanes_;
+};
+
+/// `work` is what `range` launched on the context of `starts`.
 template <typename Visit>
-void visitPieces(ProjectedRange range, std::vector<TimeRange>& work, const LaneList& lanes, Visit visit) {
+void visitPieces(ProjectedRange range, std::vector<TimeRange>& work, StartCounter& starts, Visit visit) {
   range.span = work[0];
   for (const TimeRange span : work) range.span = range.span.joinedWith(span);
-  if (work.size() == 1 || countStarts(lanes, range.span) <= work.size()) return visit(range);
+  if (work.size() == 1 || starts.within(range.span) <= work.size()) return visit(range);
   std::ranges::sort(work, {}, &TimeRange::start);
   range.span = work[0];
   for (const TimeRange span : work) {
-    if (span.start > range.span.end && countStarts(lanes, {range.span.end, span.start}) > 0) {
+    if (span.start > range.span.end && starts.within({range.span.end, span.start}) > 0) {
       visit(range);
       range.span = span;
     }
@@ -41,6 +56,7 @@ void projectRanges(const Trace& trace, const Job& job, const std::function<void(
   Seeker seeker(trace);
   std::optional<Lane> workLane;
   std::map<RowId, std::vector<TimeRange>> launched;
+  std::map<RowId, StartCounter> counters;
   std::vector<TimeRange>* onContext = nullptr;
   const auto note = [&](EventId id) {
     if (!workLane || indexOf(id) - workLane->offset() >= workLane->size()) {
@@ -61,7 +77,8 @@ void projectRanges(const Trace& trace, const Job& job, const std::function<void(
       for (auto& entry : launched) {
         std::vector<TimeRange>& work = entry.second;
         if (work.empty()) continue;
-        visitPieces({range.id, {}, number - row.lanes.first}, work, trace.lanesOf(entry.first),
+        StartCounter& starts = counters.try_emplace(entry.first, trace.lanesOf(entry.first)).first->second;
+        visitPieces({range.id, {}, number - row.lanes.first}, work, starts,
                     [&](const ProjectedRange& piece) { visit(entry.first, piece); });
         work.clear();
       }
