@@ -40,10 +40,19 @@ void outline(QPainter& painter, const QRectF& box, const QPen& pen) {
   painter.drawRoundedRect(box.width() < 4 ? box.adjusted(-2, -0.5, 2, 0.5) : box.adjusted(0, 0, -0.5, 0), 2, 2);
 }
 
+/// Looking in other lines would read their events, which may be on disk.
+bool mayShow(const Trace& trace, const Line& line, EventId event) {
+  if (line.key.role == LineRole::Projection) return trace.row(trace.rowOf(event)).kind == RowKind::Ranges;
+  RowId row = trace.rowOf(event);
+  while (row != line.key.row.row && row != kRootRow) row = trace.row(row).parent;
+  return row == line.key.row.row;
+}
+
 /// Where an event is on a line, if that line shows it.
 std::optional<QRectF> boxOn(const Session& session, const TimelineGeometry& geometry, const Line& line,
                             const Selection& shown) {
   if (line.lanes.size() == 0 || line.key.row.trace != shown.event.trace) return std::nullopt;
+  if (!mayShow(session.traces()[shown.event.trace], line, shown.event.event)) return std::nullopt;
   const Time start = line.key.role == LineRole::Projection
                          ? session.traces().clock(shown.event.trace).toLocal(shown.span.start)
                          : session.traces().event(shown.event).start;
