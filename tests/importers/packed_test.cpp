@@ -76,7 +76,8 @@ TEST_CASE("an archive opens as ranks, skips what is no trace, and is unpacked on
   }
   CHECK(run({"export", path, "-o", path.string() + ".json"}).status == ExitStatus::Done);
 
-  std::filesystem::remove(listCache(cacheFolder()).front().path);
+  const Path store = (*open(path))[TraceId{}].store();
+  std::filesystem::remove(store);
   CHECK(open(path)->size() == 3);
   trimCache(cacheFolder(), 0);
   CHECK(std::filesystem::is_empty(cacheFolder()));

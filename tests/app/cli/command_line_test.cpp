@@ -6,8 +6,8 @@
 #include "tests/support/catch.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
+#include "tests/support/traces.h"
 #include "timeline/platform/folders.h"
-#include "timeline/store/cache.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -99,7 +99,7 @@ TEST_CASE("a damaged cache is rebuilt without a wrong or repeated line") {
   const std::vector<std::string> arguments{"launches", writeFile(readFile(dataFile("train_b16.sqlite"))).string(),
                                            "--format", "csv"};
   const std::string expected = run(arguments).out;
-  const Path store = listCache(cacheFolder())[0].path;
+  const Path store = only(open(arguments[1])).store();
   const std::string intact = readFile(store);
   for (std::size_t at = 100; at < intact.size(); at += 65536) {
     std::string damaged = intact;

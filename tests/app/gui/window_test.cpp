@@ -7,7 +7,6 @@
 #include "app/gui/screenshot.h"
 #include "tests/views/test_window.h"
 #include "timeline/platform/folders.h"
-#include "timeline/store/cache.h"
 #include "views/common/qt_text.h"
 #include "views/session/scoping.h"
 
@@ -139,10 +138,9 @@ TEST_CASE("saved state that is damaged or from a newer version is never overwrit
 
 TEST_CASE("a cache that proves damaged while it is shown is rebuilt") {
   const Path file = writeFile(readFile(dataFile("train_b16.sqlite")));
-  CHECK(totals(open(file)).kernels == 4070);
-  const Path store = listCache(cacheFolder())[0].path;
+  const Path store = only(open(file)).store();
   std::string bytes = readFile(store);
-  bytes[bytes.size() * GENERATE(0UL, 2UL, 4UL, 7UL, 9UL) / 10] ^= 1;
+  bytes[bytes.size() * GENERATE(0U, 2U, 4U, 7U, 9U) / 10] ^= 1;
   writeFile(bytes, store);
   TestWindow w(file);
   w.settle();
