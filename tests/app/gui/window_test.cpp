@@ -138,6 +138,7 @@ TEST_CASE("saved state that is damaged or from a newer version is never overwrit
 
 TEST_CASE("a cache that proves damaged while it is shown is rebuilt") {
   const Path file = writeFile(readFile(dataFile("train_b16.sqlite")));
+  CHECK(totals(open(file)).kernels == 4070);
   const Path store = only(open(file)).store();
   std::string bytes = readFile(store);
   bytes[bytes.size() * GENERATE(0U, 2U, 4U, 7U, 9U) / 10] ^= 1;

@@ -38,7 +38,7 @@ constexpr auto kElementTypes = std::to_array<ElementType>({{"float", "FP32", 4},
 const ElementType* findElementType(std::string_view type) {
   const std::string name = lowerCase(type.substr(type.rfind(':') + 1));
   const auto found = std::ranges::find(kElementTypes, name, &ElementType::name);
-  return found == kElementTypes.end() ? nullptr : found;
+  return found == kElementTypes.end() ? nullptr : &*found;
 }
 
 std::optional<std::vector<std::int64_t>> sizesIn(const nlohmann::json& list) {

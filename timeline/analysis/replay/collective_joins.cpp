@@ -22,7 +22,8 @@ CollectiveJoins::CollectiveJoins(const TraceSet& traces, const Scope& scope, Gra
       for (const Communicator::Member& member : communicator.members) {
         const std::int64_t own = position + member.shift;
         if (own < 0 || own >= std::ssize(member.kernels)) continue;
-        const TimeRange span = traces.spanOf(kernels.emplace_back(EventRef{member.trace, member.kernels[own].kernel}));
+        kernels.push_back({member.trace, member.kernels[own].kernel});
+        const TimeRange span = traces.clock(member.trace).toShared(member.kernels[own].span);
         together = {std::max(together.start, span.start), std::min(together.end, span.end)};
       }
       if (kernels.size() < 2 || together.end < together.start || together.start < window.start) continue;
