@@ -34,7 +34,7 @@ LAYERS: dict[str, tuple[str, ...]] = {
     QT: (),
 }
 # A recording is written in the schema of an Nsight Systems export, so the two share that schema's numbers.
-SHARED_FILES = {("app/recorder", "importers/nsys/export_numbers.h")}
+SHARED_FILES = {("app/recorder", "importers/nsys/export_numbers.h"), ("app/recorder", "importers/nsys/payload_layout.h")}
 TOP_FOLDERS = {layer.split("/")[0] for layer in LAYERS} - {QT}
 
 

@@ -11,11 +11,19 @@ void AnnotationWriter::add(const spool::RangeEnd& end, const spool::RawRecord& /
   if (const auto range = open_.extract(end.id)) write(range.mapped(), file_.timeOf(end.time));
 }
 
+void AnnotationWriter::add(const spool::PayloadFieldSize& size, const spool::RawRecord& raw) {
+  fieldSizes_[schemaId(raw.text<spool::PayloadFieldSize>(), size.schema)] = size;
+}
+
 void AnnotationWriter::add(const spool::PayloadField& field, const spool::RawRecord& raw) {
-  const auto whole = [](std::uint64_t value) { return static_cast<std::int64_t>(value); };
-  file_.database.insert(file_.tables.payloadFields,
-                        {globalPid_, schemaId(raw.text<spool::PayloadField>(), field.schema), whole(field.index),
-                         whole(field.flags), whole(field.type), raw.text<spool::PayloadField>(1), whole(field.offset)});
+  const auto whole = [](std::uint64_t value) { return SqlValue(static_cast<std::int64_t>(value)); };
+  const std::int64_t schema = schemaId(raw.text<spool::PayloadField>(), field.schema);
+  const auto size = fieldSizes_.extract(schema);
+  file_.database.insert(
+      file_.tables.payloadFields,
+      {globalPid_, schema, whole(field.index), whole(field.flags), whole(field.type), raw.text<spool::PayloadField>(1),
+       whole(field.offset), size ? whole(size.mapped().length) : SqlValue(),
+       size ? whole(size.mapped().packing) : SqlValue()});
 }
 
 void AnnotationWriter::add(const spool::BinaryPayload& payload, const spool::RawRecord& raw) {
@@ -47,14 +55,15 @@ void AnnotationWriter::write(const spool::RawRecord& raw, SqlValue end) {
                          domainId(domain),
                          a.payload == spool::Payload::Whole ? a.whole : SqlValue(),
                          a.payload == spool::Payload::Real ? a.real : SqlValue(),
-                         binary.empty() ? SqlValue() : SqlBlob{binary}});
+                         binary.empty() ? SqlValue() : SqlBlob{binary},
+                         a.payload == spool::Payload::Unsigned ? a.whole : SqlValue()});
 }
 
 void AnnotationWriter::addName(NvtxType type, std::uint32_t thread, SqlValue category, std::string_view name,
                                std::int64_t domain) {
   file_.database.insert(
       file_.tables.nvtx,
-      {0, {}, type, {}, category, {}, name, globalPid_ | (thread & kIdMask), {}, {}, domain, {}, {}, {}});
+      {0, {}, type, {}, category, {}, name, globalPid_ | (thread & kIdMask), {}, {}, domain, {}, {}, {}, {}});
 }
 
 std::int64_t AnnotationWriter::domainId(std::string_view name) {

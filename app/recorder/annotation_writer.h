@@ -19,6 +19,7 @@ class AnnotationWriter {
 
   void add(const spool::Annotation& annotation, const spool::RawRecord& raw);
   void add(const spool::RangeEnd& end, const spool::RawRecord& raw);
+  void add(const spool::PayloadFieldSize& size, const spool::RawRecord& raw);
   void add(const spool::PayloadField& field, const spool::RawRecord& raw);
   void add(const spool::BinaryPayload& payload, const spool::RawRecord& raw);
   void nameThread(std::uint32_t thread, std::string_view name) { addName(kThreadName, thread, {}, name, 0); }
@@ -40,6 +41,8 @@ class AnnotationWriter {
   std::uint32_t pid_;
   std::map<std::string_view, std::int64_t> domains_;
   std::map<std::pair<std::string_view, std::uint64_t>, std::int64_t> schemas_;
+  /// Of the field that comes next in each schema.
+  std::map<std::int64_t, spool::PayloadFieldSize> fieldSizes_;
   std::map<std::uint64_t, spool::RawRecord> open_;
   std::multimap<std::uint64_t, std::pair<std::uint64_t, std::string_view>> payloads_;
 };

@@ -60,7 +60,8 @@ ExportSchema::ExportSchema(DatabaseWriter& database) {
   graphNodes = database.create("CUDA_GRAPH_NODE_EVENTS",
                                "start end globalTid graphNodeId originalGraphNodeId nodeType callchainId");
   graphEdges = database.create("WARPLINE_GRAPH_EDGES", "globalPid fromNodeId toNodeId");
-  payloadFields = database.create("NVTX_PAYLOAD_SCHEMA_ENTRIES", "globalPid schemaId idx flags type $name offset");
+  payloadFields = database.create("NVTX_PAYLOAD_SCHEMA_ENTRIES",
+                                  "globalPid schemaId idx flags type $name offset arrayOrUnionDetail packAlign");
   copies = activity("MEMCPY", "bytes copyKind srcKind dstKind srcDeviceId dstDeviceId graphNodeId");
   fills = activity("MEMSET", "value bytes graphNodeId memKind");
   waits = activity("SYNCHRONIZATION", "syncType eventId");
@@ -74,7 +75,7 @@ ExportSchema::ExportSchema(DatabaseWriter& database) {
   overheads = database.create("PROFILER_OVERHEAD", "start end globalTid nameId overheadType");
   nvtx = database.create("NVTX_EVENTS",
                          "start end eventType rangeId category color $text globalTid endGlobalTid textId domainId "
-                         "int64Value %doubleValue *binaryData");
+                         "int64Value %doubleValue *binaryData uint64Value");
 
   const Table about = database.create("META_DATA_EXPORT", "$name $value");
   for (const auto& [name, value] : {Enumerator{"EXPORT_PRODUCT_NAME", "Warpline"},

@@ -48,7 +48,7 @@ class ProcessConverter {
           PythonFrame>(bytes);
     const bool isCut = !visit<Kernel, Call, CallStack, Copy, Fill, spool::Wait, EventRecorded, spool::Allocation,
                               Annotation, RangeEnd, Name, Message, Dropped, Metric, Overhead, GraphNode, GraphEdge,
-                              WholeGraph, Definition, PayloadField, BinaryPayload>(bytes);
+                              WholeGraph, Definition, PayloadFieldSize, PayloadField, BinaryPayload>(bytes);
     annotations_.finish();
     for (const auto& [thread, name] : threadNames_)
       insert(tables_.threadNames, {file_.stringId(name), {}, globalTid(thread)});

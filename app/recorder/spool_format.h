@@ -224,7 +224,7 @@ struct Call {
 };
 
 enum class Annotating : std::uint32_t { Mark, Push, Start };
-enum class Payload : std::uint32_t { None, Whole, Real };
+enum class Payload : std::uint32_t { None, Whole, Real, Unsigned };
 
 /// An NVTX mark, or the start of a range. Text: the domain and the name, apart by a zero.
 struct Annotation {
@@ -366,6 +366,14 @@ struct PayloadField {
   std::uint64_t type = 0;
   std::uint64_t offset = 0;
   std::uint64_t flags = 0;
+};
+
+/// What it takes to find the end of a PayloadField, which it precedes. Text: the domain.
+struct PayloadFieldSize {
+  static constexpr std::uint32_t kType = 36;
+  std::uint64_t schema = 0;
+  std::uint64_t length = 0;
+  std::uint64_t packing = 0;
 };
 
 /// It comes before the end of its range, and before its mark. In place of a text, its bytes follow.

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cstdlib>
+
 #include "importers/nsys/export_numbers.h"
 #include "importers/nsys/nsys_readers.h"
 #include "importers/nsys/nvtx_payloads.h"
@@ -23,6 +25,7 @@ enum Field : std::uint8_t {
   kText,
   kCategory,
   kFirstPayload,
+  kUnsignedPayload,
   kJson = kFirstPayload + 6,
   kJsonId,
   kBinary
@@ -70,16 +73,18 @@ class NvtxReader {
   }
 
   void addEvent(const SqlRow& row, RowKind kind) {
-    const std::string text = row.has(kTextId) && !(row.has(kText) && file_.strings.find(row[kTextId]).empty())
-                                 ? file_.strings.text(row[kTextId])
-                                 : std::string(row.text(kText));
+    std::string text = row.has(kTextId) && !(row.has(kText) && file_.strings.find(row[kTextId]).empty())
+                           ? file_.strings.text(row[kTextId])
+                           : std::string(row.text(kText));
     Time start{row[kStart]};
     if (start > latest_) {
       start = file_.fromSystemClock(start).value_or(start);
       if (start > latest_ || start < Time{}) return builder_.report(Problem::AbsurdTime, text);
     }
     const std::string_view domain = domainOf(row);
-    RawEvent event{.start = start, .end = start, .attributes = attributesOf(row)};
+    std::string message;
+    RawEvent event{.start = start, .end = start, .attributes = attributesOf(row, message)};
+    if (text.empty()) text = message;
     if (kind == RowKind::Marks) {
       event.name = file_.names.mark(domain, text);
     } else {
@@ -97,7 +102,8 @@ class NvtxReader {
     return name;
   }
 
-  AttributeSetId attributesOf(const SqlRow& row) {
+  /// Sets `message` if a payload names the event.
+  AttributeSetId attributesOf(const SqlRow& row, std::string& message) {
     std::string packed;
     if (row.get(kCategory, 0) != 0) {
       const auto name = categories_.find({NsysExport::processKey(row[kThread]), row.get(kDomain, 0), row[kCategory]});
@@ -108,11 +114,16 @@ class NvtxReader {
       }
     }
     for (std::size_t column = kFirstPayload; column < kJson; ++column) {
-      if (row.has(column)) appendAttribute(packed, {"Payload", trimmed(row.text(column)), Notation::Json});
+      if (!row.has(column)) continue;
+      std::string number(trimmed(row.text(column)));
+      // SQLite has only signed numbers, so it holds an unsigned one from 2^63 on as a negative one.
+      if (column == kUnsignedPayload && number.starts_with('-'))
+        number = std::to_string(static_cast<std::uint64_t>(std::strtoll(number.c_str(), nullptr, 10)));
+      appendAttribute(packed, {"Payload", number, Notation::Json});
     }
     const std::string_view json = trimmed(row.has(kJsonId) ? file_.strings.find(row[kJsonId]) : row.text(kJson));
     if (!json.empty()) NvtxPayloads::appendJson(packed, json);
-    if (!payloads_.appendBinary(packed, NsysExport::processKey(row[kThread]), row.text(kBinary)))
+    if (!payloads_.appendBinary(packed, message, NsysExport::processKey(row[kThread]), row.text(kBinary)))
       builder_.report(Problem::NotShown, "NVTX payloads without a schema that fits");
     return builder_.attributes(packed);
   }

@@ -1,6 +1,9 @@
 #include "importers/nsys/nvtx_payloads.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "importers/nsys/export_numbers.h"
@@ -11,72 +14,79 @@ namespace {
 
 constexpr std::string_view kMessageSizeKey = "Message size [bytes]";
 
-struct PayloadType {
-  std::int64_t number;
-  std::size_t bytes;
-  bool isSigned;
-};
-
-/// NVTX's numbers for the types of whole numbers that have the same size on every system.
-constexpr auto kPayloadTypes = std::to_array<PayloadType>({{3, 2, true},
-                                                           {4, 2, false},
-                                                           {5, 4, true},
-                                                           {6, 4, false},
-                                                           {9, 8, true},
-                                                           {10, 8, false},
-                                                           {11, 1, true},
-                                                           {12, 1, false},
-                                                           {13, 2, true},
-                                                           {14, 2, false},
-                                                           {15, 4, true},
-                                                           {16, 4, false},
-                                                           {17, 8, true},
-                                                           {18, 8, false},
-                                                           {22, 8, false}});
-
-std::string payloadNumber(std::string_view bytes, bool isSigned) {
+/// As JSON.
+std::string payloadNumber(std::string_view bytes, PayloadValue value) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, bytes.data(), bytes.size());
+  if (value == PayloadValue::Real && bytes.size() == sizeof(float))
+    return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  if (value == PayloadValue::Real) return fmt::format("{}", std::bit_cast<double>(bits));
   const std::size_t unused = 64 - 8 * bytes.size();
-  return isSigned ? std::to_string(static_cast<std::int64_t>(bits << unused) >> unused) : std::to_string(bits);
+  return value == PayloadValue::Signed ? std::to_string(static_cast<std::int64_t>(bits << unused) >> unused)
+                                       : std::to_string(bits);
 }
 
 }  // namespace
 
 NvtxPayloads::NvtxPayloads(TableSource& source) {
-  enum : std::uint8_t { kProcess, kSchemaDomain, kSchema, kIndex, kName, kEntryType, kOffset, kFlags };
+  enum : std::uint8_t {
+    kProcess,
+    kSchemaDomain,
+    kSchema,
+    kIndex,
+    kName,
+    kEntryType,
+    kOffset,
+    kFlags,
+    kLength,
+    kPacking
+  };
+  std::map<std::array<std::int64_t, 3>, std::map<std::int64_t, PayloadEntry>> entriesByIndex;
   source.scan(
-      "NVTX_PAYLOAD_SCHEMA_ENTRIES", "globalPid domainId schemaId idx $name type offset flags",
-      [this](const SqlRow& row) {
-        Schema& schema =
-            schemas_[{row.has(kProcess) ? row[kProcess] >> 24 : SqlRow::kNull, row[kSchemaDomain], row[kSchema]}];
-        // Flags make an entry an array or a pointer, and after the first, offset 0 leaves the place to be
-        // worked out.
-        const bool isPlain = row.get(kFlags, 0) == 0 && (row.get(kIndex, 0) == 0 || row.get(kOffset, 0) > 0);
-        const Entry entry{std::string(row.text(kName)), isPlain ? row[kEntryType] : 0, row.get(kOffset, 0)};
-        if (schema.entries.emplace(row[kIndex], entry).first->second != entry) schema.isAmbiguous = true;
+      "NVTX_PAYLOAD_SCHEMA_ENTRIES",
+      "globalPid domainId schemaId idx $name type offset flags arrayOrUnionDetail packAlign", [&](const SqlRow& row) {
+        const std::array key{row.has(kProcess) ? row[kProcess] >> 24 : SqlRow::kNull, row[kSchemaDomain], row[kSchema]};
+        const auto number = [&row](std::size_t column) { return static_cast<std::uint64_t>(row.get(column, 0)); };
+        PayloadEntry entry{.name = std::string(row.text(kName)),
+                           .type = number(kEntryType),
+                           .flags = number(kFlags),
+                           .offset = number(kOffset),
+                           .packing = number(kPacking)};
+        if (row.has(kLength)) entry.length = number(kLength);
+        if (entriesByIndex[key].emplace(row[kIndex], entry).first->second != entry) schemas_[key].isAmbiguous = true;
       });
+  for (auto& [key, entries] : entriesByIndex) {
+    for (auto& [index, entry] : entries) schemas_[key].entries.push_back(std::move(entry));
+  }
 }
 
-bool NvtxPayloads::appendBinary(std::string& packed, std::int64_t process, std::string_view data) const {
-  PayloadHeader header{};
-  for (; data.size() >= sizeof header; data.remove_prefix(std::min<std::uint64_t>(
-           data.size(), std::max<std::uint64_t>(header.totalBytes, sizeof header + header.payloadBytes)))) {
+bool NvtxPayloads::appendBinary(std::string& packed, std::string& message, std::int64_t process,
+                                std::string_view data) const {
+  const auto append = [&](const PayloadEntry& entry, const PayloadType& type, std::string_view bytes) {
+    if (entry.isPointer() || entry.isHidden()) return;
+    const std::string_view text = bytes.substr(0, bytes.find('\0'));
+    if (type.value == PayloadValue::Text && entry.isMessage()) {
+      message = text;
+    } else if (type.value == PayloadValue::Text && !entry.name.empty()) {
+      appendAttribute(packed, {entry.name, text});
+    } else if (type.value <= PayloadValue::Real && !entry.isArray() && !entry.name.empty()) {
+      appendAttribute(packed, {entry.name, payloadNumber(bytes, type.value), Notation::Json});
+    }
+  };
+  bool isWhole = true;
+  while (data.size() >= sizeof(PayloadHeader)) {
+    PayloadHeader header{};
     std::memcpy(&header, data.data(), sizeof header);
     auto schema = schemas_.find({process, SqlRow::kNull, header.schema});
     if (schema == schemas_.end()) schema = schemas_.find({SqlRow::kNull, header.domain, header.schema});
     if (schema == schemas_.end() || schema->second.isAmbiguous || header.payloadBytes > data.size() - sizeof header)
       return false;
-    const std::string_view payload = data.substr(sizeof header, header.payloadBytes);
-    for (const auto& [index, entry] : schema->second.entries) {
-      const auto type = std::ranges::find(kPayloadTypes, entry.type, &PayloadType::number);
-      if (type == kPayloadTypes.end() || entry.name.empty()) continue;
-      if (entry.offset < 0 || static_cast<std::size_t>(entry.offset) + type->bytes > payload.size()) return false;
-      appendAttribute(packed, {entry.name, payloadNumber(payload.substr(entry.offset, type->bytes), type->isSigned),
-                               Notation::Json});
-    }
+    if (!forEachPayloadField(schema->second.entries, data.substr(sizeof header, header.payloadBytes), append))
+      isWhole = false;
+    const std::uint64_t taken = std::max<std::uint64_t>(header.totalBytes, sizeof header + header.payloadBytes);
+    data.remove_prefix(std::min<std::uint64_t>(data.size(), taken));
   }
-  return data.empty();
+  return isWhole && data.empty();
 }
 
 void NvtxPayloads::appendJson(std::string& packed, std::string_view json) {

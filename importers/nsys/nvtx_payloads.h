@@ -4,8 +4,10 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "importers/nsys/export_numbers.h"
+#include "importers/nsys/payload_layout.h"
 #include "importers/sqlite/table_source.h"
 
 namespace warpline {
@@ -16,23 +18,16 @@ class NvtxPayloads {
   /// Reads the schemas.
   explicit NvtxPayloads(TableSource& source);
 
-  /// Appends each whole number of the payloads in `data` under the name that its schema gives it.
-  /// False if one has no schema, or does not fit it. `process` is as NsysExport::processKey() gives it.
-  bool appendBinary(std::string& packed, std::int64_t process, std::string_view data) const;
+  /// Appends each number and text of the payloads in `data` under the name that its schema gives it, and sets `message`
+  /// if one of them names the event. False if one has no schema, or does not fit it. `process` is as
+  /// NsysExport::processKey() gives it.
+  bool appendBinary(std::string& packed, std::string& message, std::int64_t process, std::string_view data) const;
   /// Appends the payload as it is, and NCCL's message size if it has one.
   static void appendJson(std::string& packed, std::string_view json);
 
  private:
-  struct Entry {
-    std::string name;
-    std::int64_t type = 0;
-    std::int64_t offset = 0;
-
-    friend bool operator==(const Entry&, const Entry&) = default;
-  };
-
   struct Schema {
-    std::map<std::int64_t, Entry> entries;
+    std::vector<PayloadEntry> entries;
     /// Two different ones have its id.
     bool isAmbiguous = false;
   };

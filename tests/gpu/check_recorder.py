@@ -110,13 +110,24 @@ class Checks:
             same((info["kernels"], info["diagnostics"][0]["code"]), (50, "incomplete_recording"))
 
     def check_crashes(self) -> str:
-        for name, status in (("abort", 134), ("_exit", 7)):
-            self.record("--", "./scenarios", name, 20, status=status)
-            self.expect(20, warnings=("incomplete_recording",))
+        self.record("--", "./scenarios", "abort", 20, status=134)
+        self.expect(20, warnings=("incomplete_recording",))
         self.record("--", "./scenarios", "killed", 300, status=137)
         lost = 300 - self.report("info")["kernels"]
         assert lost <= 100, f"{lost} kernels of 10 ms were lost"
         return f"kill -9 lost the last {10 * lost} ms"
+
+    def check_endings(self) -> None:
+        for name in ("_exit", "quick_exit", "exec"):
+            self.record("--", "./scenarios", name, 1000, status=7)
+            self.expect(1000)
+        self.record("--", "./scenarios", "spawn", 1000)
+        self.expect(2000)
+
+    def check_python_workers(self) -> None:
+        for method in ("fork", "forkserver", "spawn"):
+            self.record("--", sys.executable, HERE / "worker.py", method)
+            self.expect(1000)
 
     def check_forks_and_reset(self) -> None:
         self.record("--", "./scenarios", "forks", 10)

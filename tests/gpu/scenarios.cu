@@ -318,7 +318,10 @@ int main(int argc, char** argv) {
       {"branches", branches},
       {"green", green},
       {"abort", [](long count) { launch(count), sleep(1), std::abort(); }},
-      {"_exit", [](long count) { launch(count), sleep(1), _exit(7); }},
+      {"_exit", [](long count) { launch(count), _exit(7); }},
+      {"quick_exit", [](long count) { launch(count), std::quick_exit(7); }},
+      {"exec", [](long count) { launch(count), execlp("sh", "sh", "-c", "exit 7", nullptr); }},
+      {"spawn", [](long count) { launch(count), require(std::system("true")), launch(count); }},
       {"reset", [](long count) { launch(count), require(cudaDeviceReset()), launch(count); }}};
   scenarios.at(argc > 1 ? argv[1] : "")(argc > 2 ? std::atol(argv[2]) : 1);
 }

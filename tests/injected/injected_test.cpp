@@ -1,9 +1,14 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
 #include <set>
 
 #include "app/recorder/injected/clock.h"
 #include "app/recorder/injected/cubin.h"
 #include "app/recorder/injected/measuring_policy.h"
 #include "app/recorder/injected/metric_lists.h"
+#include "app/recorder/injected/process_end.h"
 #include "app/recorder/injected/stream_captures.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
@@ -134,4 +139,40 @@ TEST_CASE("CUPTI's times land on the wall clock whichever clock it counts by") {
     CHECK((before <= converted && converted <= now()));
     CHECK(std::abs(converted / 1'000'000'000 - std::time(nullptr)) < 3600);
   }
+}
+
+TEST_CASE("a process saves before it ends in any way that skips atexit, and keeps its status") {
+  using Ending = void (*)();
+  const Ending ending = GENERATE(
+      as<Ending>(), [] { ::_exit(7); }, [] { std::_Exit(7); }, [] { std::quick_exit(7); },
+      [] { ::execlp("sh", "sh", "-c", "exit 7", nullptr); },
+      [] {
+        std::signal(SIGTERM, [](int /*signal*/) { ::_exit(7); });
+        std::raise(SIGTERM);
+      },
+      [] {
+        const bool failsAsUsual = ::execl("/no/such", "", nullptr) == -1 && errno == ENOENT;
+        ::_exit(failsAsUsual ? 7 : 0);
+      });
+  static std::array<int, 2> ends{};
+  REQUIRE(::pipe(ends.data()) == 0);
+  const pid_t child = ::fork();
+  if (child == 0) {
+    if (callBeforeProcessEnds([] { [[maybe_unused]] const ssize_t written = ::write(ends[1], "s", 1); })) ending();
+    std::abort();
+  }
+  ::close(ends[1]);
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  std::array<char, 8> said{};
+  CHECK(::read(ends[0], said.data(), said.size()) == 1);
+  ::close(ends[0]);
+  CHECK((WIFEXITED(status) && WEXITSTATUS(status) == 7));
+}
+
+TEST_CASE("the sizes of CUPTI's structs are those of CUDA 12.8, whatever the Toolkit") {
+  CHECK(sizeUpTo(&CUpti_Profiler_Host_Initialize_Params::pHostObject) == 48);
+  CHECK(sizeUpTo(&CUpti_Profiler_Host_GetMetricProperties_Params::metricType) == 60);
+  for (const char* file : {"metric_lists.cpp", "range_profiler.cpp"})
+    CHECK_THAT(test::readFile(test::sourceFile("app/recorder/injected") / file), !mentions("_STRUCT_SIZE"));
 }

@@ -26,9 +26,10 @@ set_target_properties(injected recorder-names PROPERTIES POSITION_INDEPENDENT_CO
   UNITY_BUILD_BATCH_SIZE 0)
 add_library(warpline-recorder MODULE)
 target_link_libraries(warpline-recorder PRIVATE injected recorder-names)
-# With its own C++ library it does not care which one the program has; and its thread outlives any dlclose.
+# With its own C++ library it does not care which one the program has; and its thread outlives any dlclose. Its
+# functions are bound at once, since some run on the small stack of a child of posix_spawn.
 target_link_options(warpline-recorder PRIVATE -static-libstdc++ -static-libgcc
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:--no-undefined)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:-z,now LINKER:--no-undefined)
 if(WARPLINE_SANITIZE)
   # It is loaded into programs that have no sanitizer's runtime.
   target_compile_options(injected PRIVATE -fno-sanitize=all)

@@ -21,6 +21,15 @@ template <typename Function>
   return reinterpret_cast<Function*>(::dlsym(library, name));
 }
 
+/// The `structSize` for one of CUPTI's parameter structs, given its last field in CUDA 12.8. The headers' own sizes
+/// grow with each Toolkit, and an older library, such as that of a PyTorch wheel, refuses a size that it does not know.
+template <typename Struct, typename Field>
+[[nodiscard]] std::size_t sizeUpTo(Field Struct::*last) {
+  const Struct example{};
+  const auto* start = reinterpret_cast<const char*>(&example);
+  return static_cast<std::size_t>(reinterpret_cast<const char*>(&(example.*last) + 1) - start);
+}
+
 /// CUPTI, loaded at run time: the program's own copy if it has one, since two in a process may not get on.
 /// It is never unloaded.
 class CuptiLibrary {

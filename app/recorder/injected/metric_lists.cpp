@@ -30,12 +30,11 @@ std::vector<std::string> instructionMetrics() {
 }
 
 std::shared_ptr<CUpti_Profiler_Host_Object> hostObjectFor(const CuptiLibrary& cupti, const std::string& chip) {
-  CUpti_Profiler_Host_Initialize_Params made{CUpti_Profiler_Host_Initialize_Params_STRUCT_SIZE, nullptr,
+  CUpti_Profiler_Host_Initialize_Params made{sizeUpTo(&decltype(made)::pHostObject), nullptr,
                                              CUPTI_PROFILER_TYPE_RANGE_PROFILER, chip.c_str()};
   requireCounters(cupti, cupti.call("cuptiProfilerHostInitialize", &made));
   return {made.pHostObject, [&cupti](CUpti_Profiler_Host_Object* host) {
-            CUpti_Profiler_Host_Deinitialize_Params freed{CUpti_Profiler_Host_Deinitialize_Params_STRUCT_SIZE, nullptr,
-                                                          host};
+            CUpti_Profiler_Host_Deinitialize_Params freed{sizeUpTo(&decltype(freed)::pHostObject), nullptr, host};
             cupti.call("cuptiProfilerHostDeinitialize", &freed);
           }};
 }
@@ -73,17 +72,16 @@ void requireCounters(const CuptiLibrary& cupti, CUptiResult result) {
 MetricList::MetricList(const CuptiLibrary& cupti, const std::string& chip, std::span<const std::string> names)
     : cupti_(&cupti), host_(hostObjectFor(cupti, chip)), names_(names.begin(), names.end()) {
   std::vector<const char*> texts = pointers();
-  CUpti_Profiler_Host_ConfigAddMetrics_Params added{CUpti_Profiler_Host_ConfigAddMetrics_Params_STRUCT_SIZE, nullptr,
-                                                    host_.get(), texts.data(), texts.size()};
+  CUpti_Profiler_Host_ConfigAddMetrics_Params added{sizeUpTo(&decltype(added)::numMetrics), nullptr, host_.get(),
+                                                    texts.data(), texts.size()};
   requireCounters(cupti, cupti.call("cuptiProfilerHostConfigAddMetrics", &added));
-  CUpti_Profiler_Host_GetConfigImageSize_Params size{CUpti_Profiler_Host_GetConfigImageSize_Params_STRUCT_SIZE, nullptr,
-                                                     host_.get()};
+  CUpti_Profiler_Host_GetConfigImageSize_Params size{sizeUpTo(&decltype(size)::configImageSize), nullptr, host_.get()};
   requireCounters(cupti, cupti.call("cuptiProfilerHostGetConfigImageSize", &size));
   configuration_.resize(size.configImageSize);
-  CUpti_Profiler_Host_GetConfigImage_Params image{CUpti_Profiler_Host_GetConfigImage_Params_STRUCT_SIZE, nullptr,
-                                                  host_.get(), configuration_.size(), configuration_.data()};
+  CUpti_Profiler_Host_GetConfigImage_Params image{sizeUpTo(&decltype(image)::pConfigImage), nullptr, host_.get(),
+                                                  configuration_.size(), configuration_.data()};
   requireCounters(cupti, cupti.call("cuptiProfilerHostGetConfigImage", &image));
-  CUpti_Profiler_Host_GetNumOfPasses_Params counted{CUpti_Profiler_Host_GetNumOfPasses_Params_STRUCT_SIZE, nullptr,
+  CUpti_Profiler_Host_GetNumOfPasses_Params counted{sizeUpTo(&decltype(counted)::numOfPasses), nullptr,
                                                     configuration_.size(), configuration_.data()};
   requireCounters(cupti, cupti.call("cuptiProfilerHostGetNumOfPasses", &counted));
   passes_ = counted.numOfPasses;
@@ -93,8 +91,8 @@ std::vector<std::string> MetricList::known(const CuptiLibrary& cupti, const std:
                                            std::vector<std::string> wanted) {
   const std::shared_ptr<CUpti_Profiler_Host_Object> host = hostObjectFor(cupti, chip);
   std::erase_if(wanted, [&](const std::string& name) {
-    CUpti_Profiler_Host_GetMetricProperties_Params asked{CUpti_Profiler_Host_GetMetricProperties_Params_STRUCT_SIZE,
-                                                         nullptr, host.get(), name.c_str()};
+    CUpti_Profiler_Host_GetMetricProperties_Params asked{sizeUpTo(&decltype(asked)::metricType), nullptr, host.get(),
+                                                         name.c_str()};
     return cupti.call("cuptiProfilerHostGetMetricProperties", &asked) != CUPTI_SUCCESS;
   });
   return wanted;
@@ -110,7 +108,7 @@ std::vector<const char*> MetricList::pointers() const {
 std::vector<double> MetricList::evaluate(std::span<const std::uint8_t> counterData) const {
   std::vector<const char*> texts = pointers();
   std::vector<double> values(texts.size());
-  CUpti_Profiler_Host_EvaluateToGpuValues_Params read{CUpti_Profiler_Host_EvaluateToGpuValues_Params_STRUCT_SIZE,
+  CUpti_Profiler_Host_EvaluateToGpuValues_Params read{sizeUpTo(&decltype(read)::pMetricValues),
                                                       nullptr,
                                                       host_.get(),
                                                       counterData.data(),

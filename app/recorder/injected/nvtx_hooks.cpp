@@ -72,8 +72,8 @@ std::string textOf(Attributes attributes) {
   return attributes == nullptr ? "" : textOf(attributes->messageType, attributes->message);
 }
 
-/// An event of the payload extension has no name of its own.
-std::string textOf(Payloads /*payloads*/) { return "Payload"; }
+/// An event of the payload extension has no name but the one that its payloads may give it.
+std::string textOf(Payloads /*payloads*/) { return ""; }
 
 Payloads payloadsOf(const void* /*text*/) { return {}; }
 Payloads payloadsOf(Payloads payloads) { return payloads; }
@@ -98,7 +98,11 @@ spool::Annotation detailsOf(Attributes attributes) {
     return spool::Annotation{.real = value, .category = attributes->category, .payload = spool::Payload::Real};
   };
   switch (attributes->payloadType) {
-    case NVTX_PAYLOAD_TYPE_UNSIGNED_INT64:
+    case NVTX_PAYLOAD_TYPE_UNSIGNED_INT64: {
+      spool::Annotation annotation = whole(attributes->payload.ullValue);
+      if (annotation.whole < 0) annotation.payload = spool::Payload::Unsigned;
+      return annotation;
+    }
     case NVTX_PAYLOAD_TYPE_INT64:
       return whole(attributes->payload.llValue);
     case NVTX_PAYLOAD_TYPE_UNSIGNED_INT32:
@@ -133,7 +137,8 @@ std::uint64_t annotate(Annotating kind, Domain domain, Source source) {
     Recorder* recorder = Recorder::get();
     if (recorder == nullptr) return 0;
     const spool::Plan& plan = recorder->plan();
-    const std::string name = textOf(source);
+    std::string name = textOf(source);
+    if (name.empty() && !payloadsOf(source).empty()) name = messageIn(nameOf(domain), payloadsOf(source));
     std::uint64_t id = lastId += kIdStep;
     if (plan.settings.capture == spool::Capture::NvtxRange && kind != Annotating::Mark &&
         (plan.captureRange == name || plan.captureRange == std::string(nameOf(domain)) + ":" + name)) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "app/recorder/injected/spool_writer.h"
@@ -63,6 +64,8 @@ struct ExtensionModule {
 
 /// Returns the schema's id.
 std::uint64_t writeSchema(SpoolWriter& writer, std::string_view domain, const PayloadSchema& schema);
+/// The name that payloads give their event, or else "Payload". It must be read now, since they may only point to it.
+[[nodiscard]] std::string messageIn(std::string_view domain, std::span<const PayloadData> payloads);
 void writePayloads(SpoolWriter& writer, std::uint64_t annotation, std::span<const PayloadData> payloads);
 
 }  // namespace warpline::injected

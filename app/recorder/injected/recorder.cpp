@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "app/recorder/injected/guarded.h"
+#include "app/recorder/injected/process_end.h"
 #include "app/recorder/output_name.h"
 
 namespace warpline::injected {
@@ -70,7 +71,8 @@ Recorder* Recorder::get() {
 }
 
 Recorder::Recorder(std::string folder, spool::Plan plan)
-    : folder_(std::move(folder)),
+    : pid_(::getpid()),
+      folder_(std::move(folder)),
       plan_(std::move(plan)),
       // The time tells apart a process and the program that it becomes by exec.
       writer_(folder_ + "/" + std::to_string(now()) + "-" + std::to_string(::getpid()) + spool::kSpoolEnding),
@@ -101,6 +103,23 @@ void Recorder::startCuda() {
       guarded([&] { recorder->finish(); });
   });
   startThread([this] { keepCollecting(); });
+  const bool isHooked = callBeforeProcessEnds([] {
+    if (Recorder* recorder = existing()) recorder->awaitLastSave();
+  });
+  if (!isHooked)
+    writer_.add(spool::Message{0}, {"This system forbids watching for _exit and exec, which lose the last events."});
+}
+
+void Recorder::awaitLastSave() {
+  constexpr std::chrono::milliseconds kLook(1);
+  // The thread that ends the process may hold a lock that saving needs.
+  constexpr std::chrono::seconds kLongestWait(10);
+  // A child of vfork or posix_spawn sees its parent's recorder.
+  if (::getpid() != pid_ || !isSubscribed_) return;
+  isLastSaveWanted_ = true;
+  const auto giveUp = std::chrono::steady_clock::now() + kLongestWait;
+  while (isLastSaveWanted_ && !isFinished_ && std::chrono::steady_clock::now() < giveUp)
+    std::this_thread::sleep_for(kLook);
 }
 
 bool Recorder::isRecording() const {
@@ -145,6 +164,11 @@ void Recorder::keepCollecting() {
   const std::string stop = folder_ + "/" + spool::kStopFile;
   for (unsigned tick = 0; !isFinished_ && writer_.isOpen() && ::access(stop.c_str(), F_OK) != 0; ++tick) {
     std::this_thread::sleep_for(kTick);
+    if (isLastSaveWanted_) {
+      const std::scoped_lock lock(collecting_);
+      if (!isFinished_) saveAll();
+      isLastSaveWanted_ = false;
+    }
     followWindow();
     if (tick % kTicksToName == kTicksToCollect - 1) threadNames_.noteAll();
     if (tick % kTicksToCollect == kTicksToCollect - 1) collect();
@@ -155,12 +179,17 @@ void Recorder::keepCollecting() {
   followWindow();
 }
 
-void Recorder::finish() {
-  const std::scoped_lock lock(collecting_);
-  if (isFinished_) return;
+void Recorder::saveAll() {
   threadNames_.noteAll();
   session()->collectAll();
   writer_.add(spool::End{now()});
+  writer_.flush();
+}
+
+void Recorder::finish() {
+  const std::scoped_lock lock(collecting_);
+  if (isFinished_) return;
+  saveAll();
   writer_.close();
   isFinished_ = true;
 }

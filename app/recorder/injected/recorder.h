@@ -40,7 +40,12 @@ class Recorder {
 
   void followWindow();
   void keepCollecting();
+  /// Has the recorder's thread save all that the process holds, and waits for that. It takes no lock, so a signal
+  /// handler may call it. The recording goes on, since an exec may fail.
+  void awaitLastSave();
+  void saveAll();
 
+  pid_t pid_;
   std::string folder_;
   spool::Plan plan_;
   SpoolWriter writer_;
@@ -55,6 +60,7 @@ class Recorder {
 
   std::mutex collecting_;
   std::atomic<bool> isFinished_ = false;
+  std::atomic<bool> isLastSaveWanted_ = false;
 };
 
 }  // namespace warpline::injected

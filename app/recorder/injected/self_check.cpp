@@ -55,12 +55,13 @@ std::string tryCounters(const CuptiLibrary& cupti, const DriverLibrary& driver, 
 
 template <typename MessageSink>
 void check(MessageSink report) {
+  // CUPTI 13.2 crashes in its first call where there is no driver.
+  const DriverLibrary driver;
   static const CuptiLibrary kCupti;
   checked = &kCupti;
   const int cuptiMajor = kCupti.version() >= kCuda13 ? static_cast<int>(kCupti.version() / 10000) : 12;
   report("CUPTI: for CUDA " + std::to_string(cuptiMajor) + ", version " + std::to_string(kCupti.version()) + ", " +
          kCupti.path());
-  const DriverLibrary driver;
   int version = 0;
   driver.require("cuDriverGetVersion", &version);
   report("Driver: for CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10));
