@@ -1,7 +1,6 @@
 #include "importers/import_file.h"
 
 #include <algorithm>
-#include <map>
 
 #include "importers/importer.h"
 #include "importers/importers.h"
@@ -34,23 +33,32 @@ class FileImport {
   FileImport(const ImportOptions& options, StoreList& stores, Job& job, const std::function<void()>& beforeStoring)
       : options_(options), stores_(stores), job_(job), beforeStoring_(beforeStoring), unpacker_(job) {}
 
+  /// What was unpacked goes as soon as it has been read or refused.
   void import(const Source& source) {
-    // As in a zip file of a .tar.xz of .json.zst files.
-    constexpr int kMostLayers = 4;
+    try {
+      read(source);
+    } catch (const NotATrace&) {
+      unpacker_.discard(source.path);
+      throw;
+    }
+    unpacker_.discard(source.path);
+  }
+
+ private:
+  void read(const Source& source) {
     TraceFile file(source.path, source.name, options_, job_);
     const auto importer = std::ranges::find_if(importers(), [&](const Importer& one) { return one.recognizes(file); });
     if (importer != importers().end()) return decode(*importer, file, source);
     const std::optional<Unpacker::Layer> layer =
         file.database() == nullptr ? unpacker_.unpack(source.path) : std::nullopt;
     if (!layer) refuseUnknownFile(file);
-    if (source.layers == kMostLayers)
+    if (source.layers == Unpacker::kMostLayers)
       throw NotATrace("It is packed more than four times over.", "Unpack it, and open the trace inside.");
     if (layer->isArchive) return importArchive(layer->members, source);
     import({layer->members.at(0).path, Path(source.name).replace_extension(), source.member, source.layers + 1,
             source.isCut || layer->isCut});
   }
 
- private:
   void decode(const Importer& importer, TraceFile& file, const Source& source) {
     std::vector<std::string> members =
         importer.members == nullptr ? std::vector<std::string>() : importer.members(file);
@@ -68,20 +76,18 @@ class FileImport {
 
   void importArchive(const std::vector<Unpacker::Member>& members, const Source& archive) {
     if (archive.isCut) throw InputError("The archive is truncated.", "Copy or pack it again.");
-    // Of two with one name, tar means the later.
-    std::map<Path, Path> paths;
-    for (const Unpacker::Member& member : members) paths[member.name] = member.path;
-    std::vector<Path> names;
-    names.reserve(paths.size());
-    for (const auto& entry : paths) names.push_back(entry.first);
+    std::vector<ListedFile> listed;
+    listed.reserve(members.size());
+    for (const Unpacker::Member& member : members) listed.push_back({member.name, member.modified});
+    const std::vector<std::size_t> chosen = withoutRepeats(listed);
     std::vector<std::string> others;
     std::string cause = "It has no files.";
-    names = withoutRepeats(std::move(names));
-    for (const Path& name : names) {
+    for (const std::size_t position : chosen) {
+      const Path& name = listed[position].path;
       const std::string member = memberWithin(archive.member, name.string());
-      if (names.size() > 1) job_.restart();
+      if (chosen.size() > 1) job_.restart();
       try {
-        import({paths[name], name.filename(), member, archive.layers + 1});
+        import({members[position].path, name.filename(), member, archive.layers + 1});
       } catch (const NotATrace& error) {
         stores_.skip(member);
         others.push_back(name.string());
@@ -89,9 +95,8 @@ class FileImport {
       } catch (const InputError& error) {
         throw InputError(name.string() + ": " + error.what());
       }
-      std::filesystem::remove(paths[name]);
     }
-    if (others.size() < names.size()) return;
+    if (others.size() < chosen.size()) return;
     if (others.size() > 1) cause = "Its files: " + oneLine(joined(others, ", "), 200) + ".";
     throw NotATrace("It is an archive with no trace in it. " + cause);
   }

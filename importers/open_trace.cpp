@@ -92,7 +92,7 @@ std::vector<TraceMember> openMembers(const Path& path, const ImportOptions& opti
     if (isStream(path)) return importStream(path, options, job);
     requireRegularFile(path);
     if (path.extension() == kStoreEnding) return {{"", openCopiedStore(path, options)}};
-    return openCached(path, options.load.describe() + (options.load.usesNsys ? " through nsys" : ""),
+    return openCached(path, options.load.describe() + (options.load.usesNsys ? " through nsys" : ""), *options.inUse,
                       [&](StoreList& stores) { import(path, options, stores, job); });
   } catch (const NotATrace& error) {
     throw NotATrace(heading + error.what());

@@ -6,10 +6,8 @@
 #include <map>
 #include <tuple>
 
-#include "importers/common/exported_format.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
-#include "timeline/store/ncu_format.h"
 
 namespace warpline {
 namespace {
@@ -26,6 +24,33 @@ auto fingerprintOf(const Trace& trace) {
   return std::tuple(facts.rank, std::string(trace.fullName(facts.host)), facts.wallClockOrigin, facts.extent.start,
                     facts.extent.end, trace.eventCount(), trace.nameCount(), trace.attributes().size(),
                     facts.totals.kernelTime, facts.busiest.start, facts.busiest.end);
+}
+
+/// An export repeats a file if it names that file as its source. One that the user has not chosen by name most likely
+/// repeats the recordings beside it in any case.
+std::vector<bool> findRepeatingExports(const std::vector<OpenTrace>& files, const std::set<Path>& mayBeOthers) {
+  std::set<std::uint64_t> sources;
+  bool hasRecordings = false;
+  for (const OpenTrace& file : files) {
+    if (!file.trace || file.trace->eventCount() == 0) continue;
+    const TraceFacts& facts = file.trace->facts();
+    hasRecordings = hasRecordings || (facts.isExport == 0 && file.trace->hasTimeline());
+    if (facts.isExport == 0) sources.insert(facts.contentId);
+  }
+  // A whole database has the id of its source, and stands for that source where it is not there itself.
+  std::set<std::uint64_t> wholeExports;
+  for (const OpenTrace& file : files) {
+    if (file.trace && file.trace->facts().sourceId == file.trace->facts().contentId)
+      wholeExports.insert(file.trace->facts().contentId);
+  }
+  std::vector<bool> isRepeat(files.size());
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (!files[i].trace || files[i].trace->facts().isExport == 0) continue;
+    const TraceFacts& facts = files[i].trace->facts();
+    isRepeat[i] = sources.contains(facts.sourceId) || (hasRecordings && mayBeOthers.contains(files[i].path)) ||
+                  (facts.sourceId != 0 && facts.sourceId != facts.contentId && wholeExports.contains(facts.sourceId));
+  }
+  return isRepeat;
 }
 
 Notice missingRanks(const std::vector<OpenTrace>& files) {
@@ -52,27 +77,25 @@ Notice missingRanks(const std::vector<OpenTrace>& files) {
 }  // namespace
 
 std::vector<OpenTrace> asOneRun(std::vector<OpenTrace> files, const std::set<Path>& mayBeOthers) {
-  const auto isTimeline = [](const OpenTrace& file) { return file.trace && file.trace->format() != kNcuFormat.key; };
+  const auto isTimeline = [](const OpenTrace& file) { return file.trace && file.trace->hasTimeline(); };
   const bool hasTimelines = std::ranges::any_of(files, isTimeline);
   std::vector<OpenTrace> counterFiles;
-  const auto isExport = [](const OpenTrace& file) { return file.trace && file.trace->format() == kExportedFormat.key; };
-  const bool hasRecordings = std::ranges::any_of(
-      files, [&](const OpenTrace& file) { return file.trace && file.trace->eventCount() > 0 && !isExport(file); });
+  const std::vector<bool> isRepeat = findRepeatingExports(files, mayBeOthers);
   Notice skipped{Problem::SkippedFile};
   Notice copies{Problem::DuplicateFile};
   std::map<decltype(fingerprintOf(*files[0].trace)), std::string> seen;
   std::vector<OpenTrace> kept;
-  for (OpenTrace& file : files) {
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    OpenTrace& file = files[i];
     const std::string name = file.member.empty() ? Path(file.path).filename().string() : file.member;
     const bool isEmpty = file.trace && file.trace->row(kRootRow).events == 0 && file.trace->facts().rank < 0 &&
                          file.trace->diagnostics().size() < 2;
     if (!file.trace || (isEmpty && (mayBeOthers.contains(file.path) || !file.member.empty()))) {
       note(skipped, name);
+    } else if (isRepeat[i]) {
+      note(skipped, Path(file.path).filename().string() + " (an export of Warpline's)");
     } else if (hasTimelines && !isTimeline(file)) {
       counterFiles.push_back(std::move(file));
-    } else if (hasRecordings && isExport(file) && mayBeOthers.contains(file.path)) {
-      // It most likely repeats one of them.
-      note(skipped, Path(file.path).filename().string() + " (an export of Warpline's)");
     } else if (const auto [first, isNew] = seen.emplace(fingerprintOf(*file.trace), name); !isNew) {
       note(copies, name + " is the same as " + first->second);
     } else {

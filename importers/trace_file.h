@@ -1,11 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "importers/sqlite/database.h"
 #include "timeline/base/job.h"
 #include "timeline/platform/file.h"
+#include "timeline/store/cache.h"
 #include "timeline/store/load_options.h"
 
 namespace warpline {
@@ -14,6 +16,8 @@ struct ImportOptions {
   /// The `nsys` that converts Nsight Systems reports; if empty, one is looked for.
   Path nsys;
   LoadOptions load;
+  /// All files that are opened with these options, or a copy of them, stay in the cache together.
+  std::shared_ptr<StoresInUse> inUse = std::make_shared<StoresInUse>();
 };
 
 /// A file that is about to be imported, with what formats recognize it by. That is its content, since endings lie.

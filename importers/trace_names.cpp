@@ -1,6 +1,8 @@
 #include "importers/trace_names.h"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
 
 #include "importers/importers.h"
@@ -33,24 +35,35 @@ bool isNamedLikeArchive(const Path& file) {
   return name.ends_with(".zip") || name.ends_with(".tar") || name.ends_with(".tgz");
 }
 
-std::vector<Path> withoutRepeats(std::vector<Path> files) {
-  std::set<std::string> names;
+std::vector<std::size_t> withoutRepeats(const std::vector<ListedFile>& files) {
+  std::map<std::string, std::int64_t> modifiedByName;
   std::set<Path> profileFolders;
-  for (const Path& file : files) {
-    const std::string& name = *names.insert(withoutCompression(file)).first;
-    if (name.ends_with(kXSpaceEnding) || name.ends_with(kXlaJsonEnding)) profileFolders.insert(file.parent_path());
+  for (const ListedFile& file : files) {
+    const std::string name = withoutCompression(file.path);
+    modifiedByName[name] = file.modified;
+    if (name.ends_with(kXSpaceEnding) || name.ends_with(kXlaJsonEnding)) profileFolders.insert(file.path.parent_path());
   }
-  std::erase_if(files, [&](const Path& file) {
-    const std::string name = withoutCompression(file);
-    const auto repeats = [&](std::string_view own, std::string_view better) {
-      return name.ends_with(own) && names.contains(name.substr(0, name.size() - own.size()).append(better));
+  const auto isRepeat = [&](const ListedFile& file) {
+    const std::string name = withoutCompression(file.path);
+    // When the file was modified that has this one's name with another ending.
+    const auto twinTime = [&](std::string_view own, std::string_view other) -> std::optional<std::int64_t> {
+      if (!name.ends_with(own)) return std::nullopt;
+      const auto twin = modifiedByName.find(name.substr(0, name.size() - own.size()).append(other));
+      return twin == modifiedByName.end() ? std::nullopt : std::optional(twin->second);
     };
-    return file.filename().string().starts_with('.') || repeats(".nsys-rep", ".sqlite") ||
-           repeats(".qdrep", ".sqlite") || repeats(kXlaJsonEnding, kXSpaceEnding) ||
-           (Path(name).filename() == "perfetto_trace.json" && profileFolders.contains(file.parent_path()));
-  });
-  std::ranges::sort(files, {}, [](const Path& file) { return std::pair(collationKey(file.string()), file); });
-  return files;
+    for (const std::string_view report : {".nsys-rep", ".qdrep"}) {
+      if (twinTime(report, ".sqlite") >= file.modified || twinTime(".sqlite", report) > file.modified) return true;
+    }
+    return twinTime(kXlaJsonEnding, kXSpaceEnding).has_value() ||
+           (Path(name).filename() == "perfetto_trace.json" && profileFolders.contains(file.path.parent_path()));
+  };
+  std::vector<std::size_t> chosen;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (!files[i].path.filename().string().starts_with('.') && !isRepeat(files[i])) chosen.push_back(i);
+  }
+  std::ranges::stable_sort(
+      chosen, {}, [&](std::size_t i) { return std::pair(collationKey(files[i].path.string()), files[i].path); });
+  return chosen;
 }
 
 }  // namespace warpline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "timeline/platform/file.h"
@@ -12,8 +13,15 @@ namespace warpline {
 [[nodiscard]] bool isNamedLikeTrace(const Path& file);
 [[nodiscard]] bool isNamedLikeArchive(const Path& file);
 
-/// Leaves out hidden files, and those that repeat another in the same folder in a poorer form: a report beside its
-/// export, and the JSON that JAX and TensorFlow write beside an XSpace. The rest are sorted as people would.
-[[nodiscard]] std::vector<Path> withoutRepeats(std::vector<Path> files);
+struct ListedFile {
+  Path path;
+  /// In any unit that the files of one list share.
+  std::int64_t modified = 0;
+};
+
+/// The positions of the files to open, sorted by name as people would. It leaves out hidden files, and those that
+/// repeat another in the same folder: the JSON that JAX and TensorFlow write beside an XSpace, and the older of a
+/// report and its export. An export that is older than its report is of an earlier run.
+[[nodiscard]] std::vector<std::size_t> withoutRepeats(const std::vector<ListedFile>& files);
 
 }  // namespace warpline

@@ -2,7 +2,7 @@
 install(TARGETS warpline DESTINATION bin)
 install(DIRECTORY samples DESTINATION share/warpline)
 install(FILES warpline.1 DESTINATION share/man/man1)
-install(FILES ../README.md ../LICENSE DESTINATION share/doc/warpline)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION share/doc/warpline)
 install(DIRECTORY ../docs DESTINATION share/doc/warpline PATTERN *.sh EXCLUDE)
 install(FILES completions/warpline.bash DESTINATION share/bash-completion/completions RENAME warpline)
 install(FILES completions/warpline.zsh DESTINATION share/zsh/vendor-completions RENAME _warpline)

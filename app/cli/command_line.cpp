@@ -166,6 +166,8 @@ ExitStatus runCommandLine(std::vector<std::string> arguments, const Console& con
     console.err(std::string("warpline: ") + error.what() + "\n");
   } catch (const std::bad_alloc&) {
     console.err("warpline: There is not enough memory.\n");
+  } catch (const std::exception& error) {
+    console.err("warpline: " + describeFault(error) + "\n");
   }
   return ExitStatus::BadInput;
 }

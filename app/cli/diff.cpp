@@ -2,7 +2,6 @@
 
 #include "app/cli/report_options.h"
 #include "app/files/export.h"
-#include "app/files/shared_view.h"
 #include "timeline/analysis/comparison/comparison_tables.h"
 #include "timeline/analysis/comparison/group_changes.h"
 #include "timeline/base/number_parsing.h"
@@ -67,21 +66,21 @@ ExitStatus judge(const Comparison& runs, std::optional<double> limit, std::optio
   return status;
 }
 
-void writeReport(const DiffOptions& given, const Invocation& invocation) {
+void writeReport(const DiffOptions& given, const Invocation& invocation, const Console& console) {
   if (!given.report->ends_with(".html") && !given.report->ends_with(".htm"))
     throw InputError("diff writes a report only as HTML.",
                      "Name a .html file, or use --format and redirect the output.");
   ReportRequest request = invocation.request;
   request.scope.followsWarmUp = invocation.skipsWarmUp;
   exportScope(request, *given.report, given.overwrites ? Existing::Replace : Existing::Refuse, Job(),
-              {bookmarksOf(*request.traces)});
+              {loadBookmarks(*request.traces, console)});
 }
 
 ExitStatus diff(const DiffOptions& given, const Invocation& invocation, const Console& console) {
   const std::optional<double> limit = limitOf("--fail-above", given.limit);
   const std::optional<double> stepLimit = limitOf("--fail-step-above", given.stepLimit);
   const TableFormat format = given.format.value();
-  if (given.report) writeReport(given, invocation);
+  if (given.report) writeReport(given, invocation, console);
   const Comparison runs =
       compareRuns(invocation.request, invocation.skipsWarmUp ? WarmUp::LeftOut : WarmUp::Included, Job());
   // A recording that failed must not pass for a run that got faster.

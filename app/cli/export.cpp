@@ -2,7 +2,6 @@
 
 #include "app/cli/report_options.h"
 #include "app/files/chrome_writer.h"
-#include "app/files/shared_view.h"
 
 namespace warpline {
 
@@ -25,11 +24,12 @@ Action declareExport(Options& options) {
             ReportRequest request = invocation.request;
             // A report reads as the Summary tab does.
             request.prefersSteps = format == ExportFormat::Html && request.scope.isWhole();
-            exportScope(request, *given->output, existing, Job(),
-                        {format == ExportFormat::Html ? bookmarksOf(*request.traces) : std::vector<Bookmark>()});
+            exportScope(
+                request, *given->output, existing, Job(),
+                {format == ExportFormat::Html ? loadBookmarks(*request.traces, console) : std::vector<Bookmark>()});
           }
-          if (const std::string missing = leftOutOf(invocation.request, format, Job()); !missing.empty())
-            console.err("warpline: warning: " + missing + "\n");
+          for (const std::string& remark : remarksOnExport(invocation.request, format, {}, Job()))
+            console.err("warpline: warning: " + remark + "\n");
           return ExitStatus::Done;
         }
         if (!invocation.request.scope.isWhole())

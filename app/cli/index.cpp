@@ -5,7 +5,9 @@
 #include "app/cli/load_flags.h"
 #include "app/files/open_run.h"
 #include "app/files/stored_summaries.h"
+#include "timeline/base/units.h"
 #include "timeline/platform/folders.h"
+#include "timeline/store/cache.h"
 
 namespace warpline {
 namespace {
@@ -53,6 +55,12 @@ ExitStatus indexAll(const IndexOptions& given, const Console& console) {
     std::vector<std::jthread> workers;
     for (std::int64_t i = 0; i < std::min(given.jobs.value_or(1), std::ssize(files)); ++i) workers.emplace_back(work);
   }
+  std::uint64_t cachedBytes = 0;
+  for (const CacheEntry& entry : listCache(cacheFolder())) cachedBytes += entry.bytes;
+  if (cachedBytes > cacheLimitBytes())
+    console.err(
+        "warpline: warning: The cache now holds " + formatBytes(static_cast<double>(cachedBytes)) +
+        ", which is over its limit. Raise WARPLINE_CACHE_LIMIT, or importing another trace will evict these.\n");
   return status;
 }
 

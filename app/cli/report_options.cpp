@@ -159,6 +159,12 @@ Action declareReport(Options& options, Reporter reporter, Warnings warnings) {
   return declareTraceCommand(options, Inputs::OneRun, serve, warnings);
 }
 
+std::vector<Bookmark> loadBookmarks(const TraceSet& traces, const Console& console) {
+  Notes notes = loadNotes(traces);
+  for (const std::string& problem : notes.problems) console.err("warpline: warning: " + problem + "\n");
+  return std::move(notes.bookmarks);
+}
+
 void printTable(const Table& table, TableFormat format, const TextSink& sink) {
   writeTable(table, wholeTable(table, format), format, sink, Job());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
+#include "timeline/store/notes.h"
 #include "timeline/table/report_request.h"
 
 namespace warpline {
@@ -40,6 +41,9 @@ using Reporter = std::function<void(const ReportRequest&, TableFormat, const Tex
 
 /// A command on one run, with `--format`.
 [[nodiscard]] Action declareReport(Options& options, Reporter reporter, Warnings warnings = Warnings::Printed);
+
+/// The bookmarks that the window would show. It warns of those that cannot be read.
+[[nodiscard]] std::vector<Bookmark> loadBookmarks(const TraceSet& traces, const Console& console);
 
 void printTable(const Table& table, TableFormat format, const TextSink& sink);
 

@@ -80,6 +80,7 @@ class ChromeWriter {
     if (facts.hasWallClock != 0)
       sink_(ifKnown("baseTimeNanoseconds", facts.wallClockOrigin - traces_.clock(TraceId{}).offset.ns - kLead.ns));
     sink_(ifKnown("timeOriginNanoseconds", kLead.ns));
+    sink_(fmt::format(R"(, "warplineSourceId": "{:016x}")", facts.contentId));
     if (traces_.size() == 1 && facts.host != NameId::None)
       sink_(R"(, "host_name": )" + jsonString(traces_[TraceId{}].fullName(facts.host)));
     if (traces_.size() == 1 && facts.rank >= 0)

@@ -1,10 +1,13 @@
 #include "app/files/database_export.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "app/files/detail_export.h"
 #include "app/files/relation_rows.h"
 #include "app/files/surroundings.h"
-#include "app/sqlite/database_writer.h"
+#include "timeline/sql/argument_relation.h"
 #include "timeline/sql/virtual_tables.h"
 #include "timeline/table/table_writer.h"
 
@@ -21,7 +24,7 @@ SqlValue sqlValueOf(Value& value) {
 /// A table with the columns of a relation.
 class TableCopy {
  public:
-  TableCopy(DatabaseWriter& database, const Relation& relation, std::string_view prefix = {})
+  TableCopy(ExportWriter& database, const Relation& relation, std::string_view prefix = {})
       : database_(database), relation_(relation), row_(relation.columns().size()) {
     std::string columns;
     for (const ColumnInfo& column : relation.columns()) {
@@ -41,32 +44,54 @@ class TableCopy {
   }
 
  private:
-  DatabaseWriter& database_;
+  ExportWriter& database_;
   const Relation& relation_;
-  DatabaseWriter::TableId table_{};
+  ExportWriter::TableId table_{};
   std::vector<SqlValue> row_;
 };
 
-void writeFileTable(DatabaseWriter& database, const TraceSet& traces) {
-  const DatabaseWriter::TableId table =
-      database.create("files", "file $name $format $host rank world_size wall_clock_origin_ns");
+/// `files` are the open traces, and then the files of counters that belong to them.
+void writeFileTable(ExportWriter& database, const TraceSet& files) {
+  const ExportWriter::TableId table = database.create(
+      "files", "file $name $format $host rank world_size wall_clock_origin_ns launch_cost_ns $source_id");
   const auto ifKnown = [](bool isKnown, SqlValue value) { return isKnown ? value : SqlValue(); };
   // All times in the export are on the shared clock.
-  const TraceFacts& first = traces[TraceId{}].facts();
-  const SqlValue origin = ifKnown(first.hasWallClock != 0, first.wallClockOrigin - traces.clock(TraceId{}).offset.ns);
-  for (const TraceId id : traces.ids()) {
-    const Trace& trace = traces[id];
+  const TraceFacts& first = files[TraceId{}].facts();
+  const SqlValue origin = ifKnown(first.hasWallClock != 0, first.wallClockOrigin - files.clock(TraceId{}).offset.ns);
+  for (const TraceId id : files.ids()) {
+    const Trace& trace = files[id];
     const TraceFacts& facts = trace.facts();
-    const std::string name = traces.title(id);
+    const std::string name = files.title(id);
+    const std::string sourceId = fmt::format("{:016x}", facts.contentId);
     database.insert(table, {std::int64_t{indexOf(id)}, name, trace.format(),
                             ifKnown(facts.host != NameId::None, trace.fullName(facts.host)),
                             ifKnown(facts.rank >= 0, std::int64_t{facts.rank}),
-                            ifKnown(facts.worldSize > 0, std::int64_t{facts.worldSize}), origin});
+                            ifKnown(facts.worldSize > 0, std::int64_t{facts.worldSize}), origin,
+                            ifKnown(facts.launchCost.ns > 0, facts.launchCost.ns), sourceId});
+  }
+}
+
+std::shared_ptr<const TraceSet> withCounterFiles(const std::shared_ptr<const TraceSet>& traces) {
+  std::vector<OpenTrace> files = traces->members();
+  for (const OpenTrace& member : traces->members()) std::ranges::copy(member.counterFiles, std::back_inserter(files));
+  return files.size() == traces->size() ? traces : std::make_shared<const TraceSet>(std::move(files));
+}
+
+/// A file of counters has no times, so no scope applies to it. Its metrics are arguments.
+void writeCounterFiles(ExportWriter& database, DetailExport& details, const std::shared_ptr<const TraceSet>& files,
+                       std::size_t first, const Job& job) {
+  if (first == files->size()) return;
+  const std::unique_ptr<const Relation> relation = argumentRelation({files}, job);
+  TableCopy arguments(database, *relation, "counter_");
+  for (std::size_t i = first; i < files->size(); ++i) {
+    const auto file = static_cast<std::int64_t>(i);
+    details.add(ScopedEvents(*files, idAt<TraceId>(i), {}, job), file, {});
+    arguments.add({.file = file}, job);
   }
 }
 
 /// The launch calls and ranges of the scope's work that lie outside it. The schema's own tables hold only the scope.
-void writeOuterTables(DatabaseWriter& database, const ReportRequest& request, const Job& job) {
+void writeOuterTables(ExportWriter& database, const ReportRequest& request, const Job& job) {
   ReportRequest whole = request;
   whole.scope = {};
   const std::vector<std::unique_ptr<const Relation>> relations = relationsOf(whole, job);
@@ -95,9 +120,14 @@ void writeOuterTables(DatabaseWriter& database, const ReportRequest& request, co
 }  // namespace
 
 void exportDatabase(const ReportRequest& request, const Path& target, const Job& job, std::string_view view) {
-  DatabaseWriter database(target);
+  ExportWriter database(target, view.empty() ? PathTrimmer() : PathTrimmer(absolutePathsIn(*request.traces)));
   for (const auto& relation : relationsOf(request, job)) TableCopy(database, *relation).add({}, job);
-  writeFileTable(database, *request.traces);
+  const std::shared_ptr<const TraceSet> files = withCounterFiles(request.traces);
+  writeFileTable(database, *files);
+  DetailExport details(database, job);
+  for (const ScopedEvents& events : resolveScope(*request.traces, request.scope, job))
+    details.add(events, indexOf(events.id()), request.traces->clock(events.id()));
+  writeCounterFiles(database, details, files, request.traces->size(), job);
   if (!request.scope.isWhole()) writeOuterTables(database, request, job);
   if (!view.empty()) database.insert(database.create("shared_view", "$json"), {view});
   database.commit();

@@ -2,10 +2,12 @@
 
 #include <list>
 
+#include "app/files/bookmarks_in_scope.h"
 #include "app/files/chrome_writer.h"
 #include "app/files/database_export.h"
 #include "app/files/html/html_report.h"
 #include "app/files/relation_rows.h"
+#include "app/files/source_paths.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/sql/schema.h"
@@ -58,10 +60,9 @@ void removeLeftovers(const Path& target, ExportFormat format) {
   }
 }
 
-}  // namespace
-
+/// Empty if nothing is.
 std::string leftOutOf(const ReportRequest& request, ExportFormat format, const Job& job) {
-  if (format == ExportFormat::Html) return {};
+  if (format == ExportFormat::Html || format == ExportFormat::Sqlite) return {};
   constexpr auto kNeverExported =
       std::to_array<std::pair<RowKind, std::string_view>>({{RowKind::Waits, "wait"},
                                                            {RowKind::OsCalls, "OS call"},
@@ -88,6 +89,29 @@ std::string leftOutOf(const ReportRequest& request, ExportFormat format, const J
   return parts.empty() ? "" : "The export leaves out " + joined(parts, ", ") + ".";
 }
 
+/// Empty if nothing is.
+std::string disclosedBy(const TraceSet& traces, ExportFormat format, bool isShared) {
+  if (format == ExportFormat::Html) return {};
+  std::vector<std::string> parts;
+  const bool keepsHosts = format == ExportFormat::Sqlite || (format == ExportFormat::ChromeJson && traces.size() == 1);
+  const std::string_view host = traces[TraceId{}].fullName(traces[TraceId{}].facts().host);
+  if (keepsHosts && !host.empty()) parts.push_back("the host's name (" + oneLine(host, 60) + ")");
+  if (const std::set<std::string> paths = absolutePathsIn(traces); !paths.empty())
+    parts.push_back(isShared ? "the names of source files, without the folders above them"
+                             : "the absolute paths of source files, such as " + oneLine(*paths.begin(), 80));
+  return parts.empty() ? "" : "The export holds " + joined(parts, " and ") + ".";
+}
+
+}  // namespace
+
+std::vector<std::string> remarksOnExport(const ReportRequest& request, ExportFormat format,
+                                         const Annotations& annotations, const Job& job) {
+  std::vector<std::string> remarks{leftOutOf(request, format, job),
+                                   disclosedBy(*request.traces, format, !annotations.view.empty())};
+  std::erase(remarks, "");
+  return remarks;
+}
+
 ExportFormat exportFormatOf(const Path& target) {
   if (target == kStandardStream) return ExportFormat::ChromeJson;
   const std::string ending = lowerCase(target.extension().string());
@@ -109,8 +133,11 @@ void exportScope(const ReportRequest& request, const Path& target, Existing exis
   if (format == ExportFormat::Png) throw InputError("A picture is made by the window.", "Use: warpline screenshot");
   TextFile file(target);
   const TextSink sink = [&file](std::string_view text) { file.write(text); };
-  format == ExportFormat::Html ? writeHtmlReport(request, annotations.bookmarks, sink, job)
-                               : writeChromeJson(request, sink, job);
+  if (format == ExportFormat::Html) {
+    writeHtmlReport(request, bookmarksInScope(request, annotations.bookmarks, job), sink, job);
+  } else {
+    writeChromeJson(request, sink, job);
+  }
   file.commit();
 }
 

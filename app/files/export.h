@@ -1,8 +1,8 @@
 #pragma once
 
 #include "timeline/platform/file.h"
+#include "timeline/store/notes.h"
 #include "timeline/store/output_target.h"
-#include "timeline/store/saved_view.h"
 #include "timeline/table/report_request.h"
 
 namespace warpline {
@@ -14,9 +14,9 @@ enum class ExportFormat : std::uint8_t { Sqlite, Csv, ChromeJson, Png, Html };
 
 /// What the user has added to a trace.
 struct Annotations {
-  /// For a report.
+  /// A report gets those that lie in its scope.
   std::vector<Bookmark> bookmarks;
-  /// For a database: the window's state as JSON, or empty.
+  /// For a database that is shared: the window's state as JSON. Otherwise empty.
   std::string view;
 };
 
@@ -25,7 +25,8 @@ struct Annotations {
 void exportScope(const ReportRequest& request, const Path& target, Existing existing, const Job& job,
                  const Annotations& annotations = {});
 
-/// A sentence on what the scope has and the format has no place for; or empty.
-[[nodiscard]] std::string leftOutOf(const ReportRequest& request, ExportFormat format, const Job& job);
+/// Sentences on what the scope has and the format has no place for, and on what the file tells of its user's machine.
+[[nodiscard]] std::vector<std::string> remarksOnExport(const ReportRequest& request, ExportFormat format,
+                                                       const Annotations& annotations, const Job& job);
 
 }  // namespace warpline

@@ -25,6 +25,16 @@ std::vector<Path> entriesOf(const Path& folder, fs::file_type type) {
   return found;
 }
 
+std::vector<Path> filesToOpenIn(const Path& folder) {
+  std::vector<ListedFile> listed;
+  std::error_code ignored;
+  for (const Path& file : entriesOf(folder, fs::file_type::regular))
+    listed.push_back({file, fs::last_write_time(file, ignored).time_since_epoch().count()});
+  std::vector<Path> files;
+  for (const std::size_t position : withoutRepeats(listed)) files.push_back(listed[position].path);
+  return files;
+}
+
 /// JAX and TensorFlow write each profile to plugins/profile/TIME below the folder that they are given.
 std::optional<Path> newestProfileIn(const Path& folder) {
   std::error_code ignored;
@@ -36,14 +46,12 @@ std::optional<Path> newestProfileIn(const Path& folder) {
 
 /// A folder also holds logs and checkpoints, so here, and only here, the ending counts.
 std::vector<Path> tracesIn(const Path& folder) {
-  const std::vector<Path> files = withoutRepeats(entriesOf(folder, fs::file_type::regular));
+  const std::vector<Path> files = filesToOpenIn(folder);
   std::vector<Path> found;
   std::ranges::copy_if(files, std::back_inserter(found), isNamedLikeTrace);
   const std::optional<Path> profile = newestProfileIn(folder);
   // The folder's own may prove to be settings, so they do not take the profile's place.
-  if (profile)
-    std::ranges::copy_if(withoutRepeats(entriesOf(*profile, fs::file_type::regular)), std::back_inserter(found),
-                         isNamedLikeTrace);
+  if (profile) std::ranges::copy_if(filesToOpenIn(*profile), std::back_inserter(found), isNamedLikeTrace);
   if (found.empty()) std::ranges::copy_if(files, std::back_inserter(found), isNamedLikeArchive);
   if (found.empty())
     throw InputError(

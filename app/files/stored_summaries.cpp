@@ -63,7 +63,7 @@ void storeRankSummary(const std::shared_ptr<const Trace>& trace, const Job& job)
   for (const auto& [key, list] : summary.collectives) stored["collectives"][key] = asBinary(std::span(list));
   const std::vector<std::uint8_t> content = nlohmann::json::to_cbor(stored);
   const std::uint64_t checksum = summaryChecksum(*trace, std::as_bytes(std::span(content)));
-  AtomicFile target(summaryOfStore(trace->store()));
+  AtomicFile target(summaryOfStore(trace->store()), Readers::OwnerOnly);
   target.file().write(std::as_bytes(std::span(&checksum, 1)));
   target.file().write(std::as_bytes(std::span(content)));
   target.commit();

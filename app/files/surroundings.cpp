@@ -15,6 +15,9 @@ Surroundings surroundingsOf(const ScopedEvents& events, const Job& job) {
     if (!events.hasMask() && events.time().contains(trace.event(call).start)) return;
     for (const EventId range : RangeOwnership::of(trace).chainOf(call)) found.ranges.insert(indexOf(range));
   });
+  events.forEach(RowKind::Waits, job, [&](RowId /*row*/, const Event& wait) {
+    if (const EventId call = trace.callOf(wait.id); call != EventId::None) found.calls.insert(indexOf(call));
+  });
   events.forEach(RowKind::Calls, job, [&](RowId /*row*/, const Event& call) { found.calls.insert(indexOf(call.id)); });
   for (const Lane lane : trace.storedLanes()) {
     const RowKind kind = trace.row(lane.row()).kind;

@@ -189,7 +189,12 @@ ActionList editActions() {
        hasKernel},
       {"-Edit", "bookmark", "Add a bookmark…", "B", Trace,
        [](W w) {
-         editBookmark(w.session(), {w.session().selectedSpan().value_or(w.session().viewport().visible()), {}}, &w);
+         Session& session = w.session();
+         const bool isOnEvent = session.selection() && !session.timeSelection();
+         editBookmark(session,
+                      {.span = session.selectedSpan().value_or(session.viewport().visible()),
+                       .trace = isOnEvent ? session.selection()->event.trace : TraceId{}},
+                      &w);
        }},
   };
 }

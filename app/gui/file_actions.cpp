@@ -1,40 +1,46 @@
 #include "app/gui/file_actions.h"
 
 #include <QFileDialog>
-#include <QMessageBox>
 
+#include "app/files/bookmarks_in_scope.h"
 #include "app/files/export.h"
 #include "app/gui/dialogs.h"
 #include "app/gui/main_window.h"
 #include "app/gui/screenshot.h"
 #include "timeline/analysis/comparison/run_alignment.h"
+#include "timeline/base/text.h"
 #include "views/common/qt_text.h"
+#include "views/common/save_dialog.h"
 #include "views/session/navigation.h"
 #include "views/session/scoping.h"
 
 namespace warpline {
 namespace {
 
-/// The dialog itself asks before a file is replaced.
-QFileDialog* makeSaver(MainWindow& window, const QString& title, const QString& filters, const QString& ending) {
+/// A name beside the trace.
+QString suggestedName(MainWindow& window, const QString& suffix) {
   const QFileInfo source(window.paths().value(0));
-  auto* dialog = new QFileDialog(&window, title, source.dir().filePath(source.baseName() + "-export"), filters);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setDefaultSuffix(ending);
-  return dialog;
+  return source.dir().filePath(source.baseName() + suffix);
 }
 
-void startExport(MainWindow& window, const QString& target, const std::string& view = {}) {
+/// `view` is given for a file that is shared.
+void startExport(MainWindow& window, const QString& target, const std::optional<ViewState>& view = {}) {
   if (!window.session().hasTraces()) return;
   if (window.exporting().job() != nullptr)
     return Q_EMIT window.session().statusMessage("The last export is still being written.");
   Q_EMIT window.session().statusMessage("Exporting to " + target + "…");
   window.exporting().start(
-      [request = window.session().request(), target,
-       annotations = Annotations{window.session().bookmarks(), view}](const Job& job) {
+      [request = window.session().request(), bookmarks = window.session().bookmarks(), target, view](const Job& job) {
+        Annotations annotations{.bookmarks = bookmarks};
+        if (view) {
+          ViewState shared = *view;
+          shared.bookmarks = bookmarksInScope(request, bookmarks, job);
+          annotations.view = toJson(*request.traces, shared, FilePaths::LeftOut);
+        }
         exportScope(request, toPath(target), Existing::Replace, job, annotations);
-        return "Exported to " + target + ". " + toQt(leftOutOf(request, exportFormatOf(toPath(target)), job));
+        const std::vector<std::string> remarks =
+            remarksOnExport(request, exportFormatOf(toPath(target)), annotations, job);
+        return "Exported to " + target + ". " + toQt(joined(remarks, " "));
       },
       [&window](const QString& message) { Q_EMIT window.session().statusMessage(message); });
 }
@@ -68,6 +74,7 @@ void alignRuns(MainWindow& window, AlignAt where) {
         Session& session = window.session();
         ViewState state = session.viewState();
         state.view.reset();
+        state.bookmarks = movedToClocks(std::move(state.bookmarks), session.traces(), *traces);
         session.open(std::move(traces), std::move(state));
         // Not to its row, which would scroll the GPUs out of sight.
         if (range) goToTarget(session, {.span = session.traces().spanOf(*range)}, Zoom::Fit);
@@ -75,30 +82,20 @@ void alignRuns(MainWindow& window, AlignAt where) {
 }
 
 void askToExport(MainWindow& window) {
-  QFileDialog* dialog = makeSaver(window, "Export the scope",
-                                  "HTML report (*.html);;SQLite database (*.sqlite);;Chrome JSON (*.json)", "html");
-  QObject::connect(dialog, &QFileDialog::filterSelected, dialog,
-                   [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.section('.', -1).chopped(1)); });
-  QObject::connect(dialog, &QFileDialog::fileSelected, &window,
-                   [&window](const QString& file) { startExport(window, file); });
-  dialog->open();
+  askWhereToSave(window, "Export the scope", suggestedName(window, "-export"),
+                 {{"HTML report", "html"}, {"SQLite database", "sqlite"}, {"Chrome JSON", "json"}},
+                 [&window](const QString& file) { startExport(window, file); });
 }
 
 void askToShare(MainWindow& window) {
-  QFileDialog* dialog = makeSaver(window, "Share the scope, with its bookmarks and view", "Trace (*.sqlite)", "sqlite");
-  dialog->selectFile(QFileInfo(window.paths().value(0)).baseName() + "-shared.sqlite");
-  QObject::connect(dialog, &QFileDialog::fileSelected, &window, [&window](const QString& file) {
-    const Session& session = window.session();
-    ViewState state = session.viewState();
-    if (session.selection()) state.selected = session.selection()->event;
-    state.selectedTime = session.timeSelection();
-    const TimeRange time = session.request().scope.time;
-    std::erase_if(state.bookmarks,
-                  [time](const Bookmark& one) { return one.span.end < time.start || one.span.start > time.end; });
-    startExport(window, file.endsWith(".sqlite") ? file : file + ".sqlite",
-                toJson(session.traces(), state, FilePaths::LeftOut));
-  });
-  dialog->open();
+  askWhereToSave(window, "Share the scope, with its bookmarks and view", suggestedName(window, "-shared.sqlite"),
+                 {{"Trace", "sqlite"}}, [&window](const QString& file) {
+                   const Session& session = window.session();
+                   ViewState state = session.viewState();
+                   if (session.selection()) state.selected = session.selection()->event;
+                   state.selectedTime = session.timeSelection();
+                   startExport(window, file, state);
+                 });
 }
 
 void askToExportCsv(MainWindow& window) {
@@ -107,15 +104,10 @@ void askToExportCsv(MainWindow& window) {
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::Directory);
   QObject::connect(dialog, &QFileDialog::fileSelected, &window, [&window](const QString& folder) {
-    if (QDir(folder).entryList({"*.csv"}).isEmpty()) return startExport(window, folder);
-    auto* prompt = new QMessageBox(QMessageBox::Question, "Warpline",
-                                   "The folder has CSV files. Replace those named like Warpline's tables?",
-                                   QMessageBox::Yes | QMessageBox::Cancel, &window);
-    prompt->setAttribute(Qt::WA_DeleteOnClose);
-    QObject::connect(prompt, &QDialog::finished, &window, [&window, folder](int answer) {
-      if (answer == QMessageBox::Yes) startExport(window, folder);
-    });
-    prompt->open();
+    if (QDir(folder).entryList({"*.csv"}, QDir::AllEntries | QDir::System).isEmpty())
+      return startExport(window, folder);
+    askToReplace(window, "The folder has CSV files. Replace those named like Warpline's tables?",
+                 [&window, folder] { startExport(window, folder); });
   });
   dialog->open();
 }
@@ -123,8 +115,7 @@ void askToExportCsv(MainWindow& window) {
 void askToSavePicture(MainWindow& window) {
   // Taken now, before the dialog takes the focus and the pointer.
   const QImage picture = window.centralWidget()->grab().toImage();
-  QFileDialog* dialog = makeSaver(window, "Save the view", "PNG picture (*.png)", "png");
-  QObject::connect(dialog, &QFileDialog::fileSelected, &window, [&window, picture](const QString& file) {
+  const auto save = [&window, picture](const QString& file) {
     try {
       checkTarget(toPath(file), pathsOf(window.session().traces()), Existing::Replace);
       savePng(picture, toPath(file));
@@ -132,8 +123,8 @@ void askToSavePicture(MainWindow& window) {
     } catch (const std::runtime_error& error) {
       showMessage(window, toQt(error.what()));
     }
-  });
-  dialog->open();
+  };
+  askWhereToSave(window, "Save the view", suggestedName(window, "-view"), {{"PNG picture", "png"}}, save);
 }
 
 }  // namespace warpline

@@ -11,7 +11,6 @@
 #include <QVBoxLayout>
 
 #include "app/files/open_run.h"
-#include "app/files/shared_view.h"
 #include "app/gui/dialogs.h"
 #include "app/gui/editor_actions.h"
 #include "app/gui/file_actions.h"
@@ -185,17 +184,15 @@ void MainWindow::openPart(const QStringList& paths, const LoadOptions& load, con
   loading_.start(
       [files = absolutePaths(paths), later = absolutePaths(after),
        options = ImportOptions{toPath(preferences_.nsys()), load}](Job& job) {
-        const std::shared_ptr<const TraceSet> traces =
-            later.empty() ? openRun(files, options, job)
-                          : alignedForReading(openComparison(files, later, options, job), job);
-        return std::pair(traces, sharedViewOf(*traces, job));
+        return later.empty() ? openRun(files, options, job)
+                             : alignedForReading(openComparison(files, later, options, job), job);
       },
-      [this, load, paths, after](const std::pair<std::shared_ptr<const TraceSet>, std::string>& opened) {
+      [this, load, paths, after](const std::shared_ptr<const TraceSet>& opened) {
         constexpr qsizetype kMostRemembered = 3;
         for (const Path& path : absolutePaths((paths + after).mid(0, kMostRemembered)))
           preferences_.addRecentFile(fromPath(path));
         load_ = load;
-        showTraces(opened.first, opened.second);
+        showTraces(opened);
         given_ = paths;
         givenAfter_ = after;
         if (paths.size() == 1 && after.isEmpty() && load == LoadOptions())
@@ -215,16 +212,14 @@ void MainWindow::noteKeyFigures(const QString& path) {
 
 void MainWindow::closeTraces() { showTraces(std::make_shared<const TraceSet>()); }
 
-void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces, std::string_view sharedView) {
+void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces) {
   std::optional<ViewState> shared;
   try {
-    if (!sharedView.empty()) shared = viewStateFromJson(*traces, sharedView);
+    shared = sharedViewOf(*traces);
   } catch (const NewerViewState&) {
-    showMessage(*this,
-                "The bookmarks and the view in this file are from a newer Warpline, so the trace opens without them.");
+    showMessage(*this, "The view in this file is from a newer Warpline, so the trace opens without it.");
   } catch (const InputError& error) {
-    showMessage(*this, toQt("The bookmarks and the view in this file are damaged, so the trace opens without them: ") +
-                           error.what());
+    showMessage(*this, toQt("The view in this file is damaged, so the trace opens without it: ") + error.what());
   }
   paths_.clear();
   afterPaths_.clear();
@@ -234,11 +229,7 @@ void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces, std::string_
   givenAfter_ = afterPaths_;
   preview_->cancel();
   beforePreview_.reset();
-  if (session_.traces().isPreview() && traces->size() == 1) {
-    std::vector<Bookmark> notes = shared ? shared->bookmarks : std::vector<Bookmark>();
-    shared = viewCarriedTo(*traces, session_);
-    shared->bookmarks = std::move(notes);
-  }
+  if (session_.traces().isPreview() && traces->size() == 1) shared = viewCarriedTo(*traces, session_);
   openInSession(std::move(traces), shared);
   showPage();
 }
@@ -253,7 +244,9 @@ void MainWindow::openInSession(std::shared_ptr<const TraceSet> traces, const std
   if (keeper_) {
     keeper_->open(std::move(traces), shared);
   } else {
-    session_.open(std::move(traces), shared.value_or(ViewState()));
+    ViewState state = shared.value_or(ViewState());
+    state.bookmarks = sharedNotesOf(*traces).bookmarks;
+    session_.open(std::move(traces), std::move(state));
   }
 }
 

@@ -41,7 +41,7 @@ class MainWindow final : public QMainWindow {
   void reloadThroughNsys() { openPart(given_, {load_.time, load_.process, load_.gpuThreadsOnly, true}, givenAfter_); }
   void closeTraces();
   /// `sharedView` is the JSON that came in their file, or empty.
-  void showTraces(std::shared_ptr<const TraceSet> traces, std::string_view sharedView = {});
+  void showTraces(std::shared_ptr<const TraceSet> traces);
   /// While a file is being opened. The traces that were open come back if that fails or is canceled.
   void showPreview(std::shared_ptr<const TraceSet> start);
   [[nodiscard]] bool isShowingTraces() const { return pages_->currentWidget() != start_; }

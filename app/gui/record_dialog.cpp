@@ -14,6 +14,7 @@
 #include <QRegularExpression>
 #include <QScrollBar>
 
+#include "app/files/recordings.h"
 #include "app/recorder/recorder_library.h"
 #include "timeline/base/errors.h"
 #include "timeline/platform/folders.h"
@@ -214,6 +215,13 @@ void RecordDialog::finish(int status) {
   showOutput();
   setRunning(false);
   if (!QFileInfo::exists(trace_)) return showError("No trace was written. The output above says why.");
+  try {
+    if (!hasGpuWork(toPath(trace_)))
+      return showError("Nothing ran on a GPU, so " + QFileInfo(trace_).fileName() +
+                       " was not opened. The output above may say why.");
+  } catch (const std::runtime_error& error) {
+    return showError(toQt(error.what()));
+  }
   Q_EMIT recorded(trace_);
   // The output of a program that failed is what the user needs next.
   if (status == 0 || wasStopped_) return accept();

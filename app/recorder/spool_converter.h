@@ -10,6 +10,8 @@ namespace warpline {
 /// What the user should know of a trace that was written. The trace itself holds the same.
 struct Conversion {
   Path trace;
+  /// It differs from `trace` if a file had that name already.
+  Path wantedName;
   std::int64_t kernels = 0;
   std::int64_t cudaProcesses = 0;
   /// These are not among the kernels.

@@ -102,7 +102,7 @@ void SpoolFolder::stopRecording() const {
   for (int look = 0; look < kMostLooks && isBeingWritten(); ++look) std::this_thread::sleep_for(kLook);
 }
 
-std::vector<Conversion> SpoolFolder::finish(const std::string& interruption, bool overwrites) const {
+std::vector<Conversion> SpoolFolder::finish(const std::string& interruption) const {
   // A plain name is the folder's own, so that a folder that was moved is finished where it now lies.
   const bool isPlain =
       folderFor(plan_).filename() == ownName(plan_).filename().string() + kEnding && path_.extension() == kEnding;
@@ -116,7 +116,8 @@ std::vector<Conversion> SpoolFolder::finish(const std::string& interruption, boo
   std::vector<Conversion> written;
   for (const auto& [name, members] : traces) {
     fs::create_directories(name.parent_path());
-    written.push_back(convertSpools(plan_, members, overwrites ? name : freeName(name), interruption));
+    written.push_back(convertSpools(plan_, members, freeName(replacedBy(name)), interruption));
+    written.back().wantedName = replacedBy(name);
     for (const Path& spool : members) fs::remove(spool);
   }
   removeIfEmpty();

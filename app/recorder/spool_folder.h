@@ -23,9 +23,9 @@ class SpoolFolder {
   /// Whether any process has started CUDA under the recorder.
   [[nodiscard]] bool hasCuda() const;
   void setLaunchCost(Duration cost) { plan_.launchCost = cost.ns; }
-  /// Writes a trace for each name that the processes have made of the pattern, and then removes the folder. Unless
-  /// `overwrites`, a name that is taken gets a number.
-  [[nodiscard]] std::vector<Conversion> finish(const std::string& interruption, bool overwrites) const;
+  /// Writes a trace for each name that the processes have made of the pattern, and then removes the folder. It replaces
+  /// nothing: a name that is taken gets a number.
+  [[nodiscard]] std::vector<Conversion> finish(const std::string& interruption) const;
   /// For a program that could not be started.
   void removeIfEmpty() const;
 

@@ -32,6 +32,12 @@ std::string_view typeOf(char mark) {
 
 }  // namespace
 
+void moveDatabaseIntoPlace(const Path& finished, const Path& target) {
+  moveIntoPlace(finished, target);
+  // The log of the database that was replaced would be played into this one.
+  for (const char* ending : {"-wal", "-shm", "-journal"}) std::filesystem::remove(target.string() + ending);
+}
+
 DatabaseWriter::DatabaseWriter(const Path& target)
     : target_(replacedBy(target)), temporary_(target_), database_(nullptr, sqlite3_close_v2) {
   sqlite3* opened = nullptr;
@@ -71,9 +77,7 @@ void DatabaseWriter::commit() {
   inserts_.clear();
   database_.reset();
   File::openToChange(temporary_.path()).flushToDisk();
-  moveIntoPlace(temporary_.path(), target_);
-  // The log of the database that was replaced would be played into this one.
-  for (const char* ending : {"-wal", "-shm", "-journal"}) std::filesystem::remove(target_.string() + ending);
+  moveDatabaseIntoPlace(temporary_.path(), target_);
 }
 
 void DatabaseWriter::run(const std::string& statement) const {

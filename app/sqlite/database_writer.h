@@ -22,6 +22,9 @@ struct SqlBlob {
 /// std::monostate is NULL.
 using SqlValue = std::variant<std::monostate, std::int64_t, double, std::string_view, SqlBlob>;
 
+/// Replaces `target`, and removes the journals of the database that was there.
+void moveDatabaseIntoPlace(const Path& finished, const Path& target);
+
 /// Writes a new SQLite database in one go. It appears whole on commit(), or not at all. Failures are InputErrors.
 class DatabaseWriter {
  public:

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cstdlib>
+
 #include "importers/chrome/gpu_arguments.h"
 #include "importers/chrome/json_repair.h"
 #include "timeline/base/text.h"
@@ -66,7 +68,9 @@ void readTraceMembers(const std::map<std::string, std::string>& members, bool is
   if (const Json base = member("baseTimeNanoseconds"); base.is_string() && numberIn(textOf(base)) > 0)
     builder.setWallClock(numberIn(textOf(base)));
 
-  // Warpline's exports say which of their times was 0.
+  // Warpline's exports say which of their times was 0, and which trace they are of.
+  if (const Json source = member("warplineSourceId"); source.is_string() || members.contains("timeOriginNanoseconds"))
+    builder.markAsExport(source.is_string() ? std::strtoull(textOf(source).c_str(), nullptr, 16) : 0);
   if (const Json origin = member("timeOriginNanoseconds");
       origin.is_string() && numberIn(textOf(origin)) >= 0 && numberIn(textOf(origin)) <= kSecond.ns)
     builder.setOrigin({numberIn(textOf(origin))});

@@ -41,7 +41,7 @@ ExportedArguments::ExportedArguments(Database& database, std::string_view condit
     packed.clear();
   };
   // The arguments of an event are written one after the other.
-  for (const char* table : {"arguments", "outer_arguments"}) {
+  for (const char* table : {"arguments", "outer_arguments", "counter_arguments"}) {
     database.scanWhere(table, "id $key *value", condition, [&](const SqlRow& row) {
       if (row[0] != event) finishEvent();
       event = row[0];

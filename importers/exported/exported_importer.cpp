@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <map>
 
 #include "importers/common/cuda_names.h"
-#include "importers/common/exported_format.h"
-#include "importers/exported/exported_arguments.h"
+#include "importers/exported/exported_details.h"
 #include "importers/importer.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
@@ -50,18 +50,21 @@ class ExportReader {
         builder_(builder),
         rows_(builder.rows()),
         names_(builder),
-        arguments_(database, condition_, builder) {}
+        arguments_(database, condition_, builder),
+        details_(database, condition_, builder) {}
 
   void read() {
-    readPlaces();
+    readFacts();
+    if (!details_.hasRows()) readPlaces();
     readKernels();
     readCopies();
     for (const char* table : {"calls", "outer_calls"}) readCalls(table);
     for (const char* table : {"ranges", "outer_ranges"}) readRanges(table);
+    details_.readRest(arguments_);
   }
 
  private:
-  enum Column : std::uint8_t { kStart, kDuration, kId, kName, kProcess, kCorrelation, kOwn };
+  enum Column : std::uint8_t { kId = kExportedId, kName, kProcess, kCorrelation, kOwn };
   enum WorkColumn : std::uint8_t { kGpu = kOwn, kContext, kStream, kWorkOwn };
 
   void scan(std::string_view table, std::string_view columns, const RowVisitor& visit) {
@@ -73,12 +76,9 @@ class ExportReader {
   }
 
   [[nodiscard]] RawEvent eventOf(const SqlRow& row, NameId name) const {
-    const bool isTimed = kAllTime.contains({row[kStart]}) && kAllTime.contains({row[kDuration]});
-    return {.start = {row[kStart]},
-            .end = isTimed ? Time{row[kStart] + row[kDuration]} : kMissingTime,
-            .name = name,
-            .correlation = static_cast<std::uint32_t>(row.get(kCorrelation, 0)),
-            .attributes = arguments_.of(row[kId])};
+    RawEvent event = exportedEvent(row, name, arguments_);
+    event.correlation = static_cast<std::uint32_t>(row.get(kCorrelation, 0));
+    return event;
   }
 
   RowId process(const SqlRow& row, std::size_t column) {
@@ -86,6 +86,7 @@ class ExportReader {
   }
 
   RowId stream(const SqlRow& row) {
+    if (const std::optional<RowId> given = details_.rowOf(row[kId], RowKind::Stream)) return *given;
     const RowId context = rows_.context(
         rows_.gpu(row.get(kGpu, kUnknown)),
         row.has(kProcess) || row.has(kCorrelation) ? process(row, kProcess) : RowId::None, row.get(kContext, kUnknown));
@@ -96,13 +97,20 @@ class ExportReader {
     if (row.has(column)) builder_.setRank(row.small(column, kUnknown));
   }
 
-  void readPlaces() {
-    scan("files", "rank world_size $host wall_clock_origin_ns", [this](const SqlRow& row) {
+  void readFacts() {
+    builder_.markAsExport(0);
+    scan("files", "rank world_size $host wall_clock_origin_ns launch_cost_ns $source_id", [this](const SqlRow& row) {
       noteRank(row, 0);
       builder_.setWorldSize(row.get(1, 0));
       if (row.has(2)) builder_.setHost(row.text(2));
       if (row.has(3)) builder_.setWallClock(row[3]);
+      builder_.setLaunchCost({row.small(4)});
+      builder_.markAsExport(std::strtoull(std::string(row.text(5)).c_str(), nullptr, 16));
     });
+  }
+
+  /// From the schema's own tables, for an export that has no others.
+  void readPlaces() {
     scan("gpus", "gpu $name $compute_capability sms memory_bytes rank", [this](const SqlRow& row) {
       const RowId id = rows_.gpu(row.get(0, kUnknown));
       builder_.setLabel(id, row.text(1));
@@ -122,22 +130,25 @@ class ExportReader {
     });
   }
 
+  static Launch launchIn(const SqlRow& kernel) {
+    constexpr std::size_t kNumbersInSchema = 15;
+    Launch launch;
+    const auto numbers = numbersOfLaunch(launch);
+    for (std::size_t i = 0; i < kNumbersInSchema; ++i) *numbers.at(i) = kernel.small(kWorkOwn + i, *numbers.at(i));
+    launch.maxActiveClusters = activeClustersOf(launch, kernel.real(kWorkOwn + kNumbersInSchema));
+    return launch;
+  }
+
   void readKernels() {
     const std::string_view columns =
         "gpu context stream grid_x grid_y grid_z block_x block_y block_z cluster_x cluster_y cluster_z registers "
         "shared_bytes dynamic_shared_bytes carveout_bytes local_bytes green_context_sms %waves";
     scanEvents("kernels", columns, [this](const SqlRow& row) {
       const RowId target = stream(row);
-      Launch launch{.name = builder_.name(EventKind::Kernel, row.text(kName).empty() ? "(unnamed)" : row.text(kName)),
-                    .gpu = rows_[target].gpu};
-      std::size_t column = kWorkOwn;
-      for (Dim3* size : {&launch.grid, &launch.block, &launch.cluster}) {
-        for (std::int32_t* length : {&size->x, &size->y, &size->z}) *length = row.small(column++);
-      }
-      for (std::int32_t* number : {&launch.registers, &launch.sharedBytes, &launch.dynamicSharedBytes,
-                                   &launch.carveOutBytes, &launch.localBytes, &launch.partitionSms})
-        *number = row.small(column++, *number);
-      launch.maxActiveClusters = activeClustersOf(launch, row.real(column));
+      const std::optional<Launch> detailed = details_.launchOf(row[kId]);
+      Launch launch = detailed ? *detailed : launchIn(row);
+      launch.name = builder_.name(EventKind::Kernel, row.text(kName).empty() ? "(unnamed)" : row.text(kName));
+      launch.gpu = rows_[target].gpu;
       RawEvent kernel = eventOf(row, launch.name);
       kernel.detail = builder_.detail(launch);
       builder_.add(target, kernel);
@@ -148,27 +159,34 @@ class ExportReader {
     scanEvents("copies", "gpu context stream $kind bytes $source_memory $target_memory", [this](const SqlRow& row) {
       RawEvent copy =
           eventOf(row, row.text(kWorkOwn) == "fill" ? names_.fill() : names_.copy(copyKindIn(row.text(kName))));
-      copy.detail = builder_.detail(Transfer{.bytes = row.get(kWorkOwn + 1, kUnknown),
-                                             .source = memoryKindIn(row.text(kWorkOwn + 2)),
-                                             .target = memoryKindIn(row.text(kWorkOwn + 3))});
+      Transfer transfer{.bytes = row.get(kWorkOwn + 1, kUnknown),
+                        .source = memoryKindIn(row.text(kWorkOwn + 2)),
+                        .target = memoryKindIn(row.text(kWorkOwn + 3))};
+      details_.addGpusTo(transfer, row[kId]);
+      copy.detail = builder_.detail(transfer);
       builder_.add(stream(row), copy);
     });
   }
 
   void readCalls(std::string_view table) {
     scanEvents(table, "thread", [this](const SqlRow& row) {
-      const RowId thread = rows_.thread(process(row, kProcess), row.get(kOwn, kUnknown));
-      builder_.add(rows_.track(thread, RowKind::Calls), eventOf(row, builder_.name(EventKind::Call, row.text(kName))));
+      std::optional<RowId> target = details_.rowOf(row[kId], RowKind::Calls);
+      if (!target) target = rows_.track(rows_.thread(process(row, kProcess), row.get(kOwn, kUnknown)), RowKind::Calls);
+      builder_.add(*target, eventOf(row, builder_.name(EventKind::Call, row.text(kName))));
     });
   }
 
   void readRanges(std::string_view table) {
     scanEvents(table, "thread $kind $short_name", [this](const SqlRow& row) {
-      const RowId owner = row.has(kOwn) ? rows_.thread(process(row, kProcess), row[kOwn]) : process(row, kProcess);
       const std::string_view kind = row.text(kOwn + 1);
       const std::string_view name = row.text(kName);
       const auto add = [&](RowKind track, NameId id, NameId label = NameId::None) {
-        builder_.add(rows_.track(owner, track, label), eventOf(row, id));
+        std::optional<RowId> target = details_.rowOf(row[kId], track);
+        if (!target) {
+          const RowId owner = row.has(kOwn) ? rows_.thread(process(row, kProcess), row[kOwn]) : process(row, kProcess);
+          target = rows_.track(owner, track, label);
+        }
+        builder_.add(*target, eventOf(row, id));
       };
       if (kind == "operator") return add(RowKind::Operators, builder_.name(EventKind::Operator, name));
       if (kind == "python") return add(RowKind::Python, builder_.name(EventKind::PythonFrame, name));
@@ -188,6 +206,7 @@ class ExportReader {
   RowTree& rows_;
   CudaNames names_;
   ExportedArguments arguments_;
+  ExportedDetails details_;
 };
 
 bool isWarplineExport(TraceFile& file) {
@@ -206,6 +225,8 @@ void importExport(TraceFile& file, TraceBuilder& builder) {
   file.beginReading();
   database.expect({"kernels", "copies", "calls", "ranges", "arguments"});
   ExportReader(database, condition, builder).read();
+  if (file.member() == 0)
+    database.scan("shared_view", "$json", [&](const SqlRow& row) { builder.setSharedView(row.text(0)); });
 }
 
 std::vector<std::string> exportedNames(TraceFile& file) {
@@ -216,6 +237,12 @@ std::vector<std::string> exportedNames(TraceFile& file) {
 
 }  // namespace
 
-Importer warplineExportImporter() { return {kExportedFormat, {}, isWarplineExport, importExport, exportedNames}; }
+Importer warplineExportImporter() {
+  return {{.key = "warpline", .keepsTimes = true, .namesProcesses = true},
+          {},
+          isWarplineExport,
+          importExport,
+          exportedNames};
+}
 
 }  // namespace warpline

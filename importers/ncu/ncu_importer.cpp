@@ -13,7 +13,6 @@
 #include "timeline/base/text.h"
 #include "timeline/names/kernel_name.h"
 #include "timeline/names/metric_names.h"
-#include "timeline/store/ncu_format.h"
 #include "timeline/store/packed_attributes.h"
 
 namespace warpline {
@@ -142,11 +141,9 @@ void importNcuCsv(TraceFile& file, TraceBuilder& builder) {
       throw InputError("It is a CSV file of more than 1 GiB.", "Export fewer launches, with ncu --launch-count.");
   }
   if (const std::optional<Problem> problem = source.bytes().problem()) builder.report(*problem);
-  if (const std::size_t last = text.find_last_of("\r\n") + 1; std::ranges::count(text.substr(last), '"') % 2 == 1) {
-    builder.report(Problem::CutShort);
-    text.resize(last);
-  }
-  const std::vector<NcuLaunch> launches = readNcuPages(text);
+  const NcuPages pages = readNcuPages(text);
+  if (pages.isCut) builder.report(Problem::CutShort);
+  const std::vector<NcuLaunch>& launches = pages.launches;
   if (launches.empty())
     throw InputError("It is a CSV file of Nsight Compute with no launch in it.",
                      "Check that ncu has profiled a kernel.");
@@ -162,6 +159,8 @@ void importNcuCsv(TraceFile& file, TraceBuilder& builder) {
 }  // namespace
 
 // A folder's CSV files are seldom these, so it has no ending.
-Importer ncuCsvImporter() { return {kNcuFormat, {}, isNcuCsv, importNcuCsv}; }
+Importer ncuCsvImporter() {
+  return {{.key = "ncu", .keepsTimes = true, .namesProcesses = true}, {}, isNcuCsv, importNcuCsv};
+}
 
 }  // namespace warpline

@@ -67,6 +67,24 @@ char decimalMarkFor(const NcuValue& value, char mark) {
   return isSum && scaleOfUnit(value.unit) == 1 ? otherMark(mark) : '\0';
 }
 
+/// A spreadsheet in another locale takes the point of 97.50 for a thousands separator, and saves 9750.
+void refuseIfImpossible(const NcuValue& value, std::string_view digits, double number) {
+  // A share of a peak is a quotient of counters from different passes, so a true one can lie somewhat over 100.
+  constexpr double kHighestPercent = 200;
+  constexpr double kThreadsOfWarp = 32;
+  const bool isShareOfPeak = contains(value.metric, "pct_of_peak") || value.metric == metric::kTheoreticalOccupancy;
+  const bool isThreadCount = value.metric == metric::kThreadsPerInstruction;
+  if (!isShareOfPeak && !isThreadCount) return;
+  const bool hasLeadingZero = digits.size() > 2 && digits[0] == '0' && !contains(digits, ".");
+  if (number >= 0 && number <= (isThreadCount ? kThreadsOfWarp : kHighestPercent) && !hasLeadingZero) return;
+  throw InputError(fmt::format("Line {}: {} is {}{}, which is impossible.{}", value.line,
+                               oneLine(toValidUtf8(value.metric), 100), digits, isThreadCount ? "" : "%",
+                               number < 0 ? ""
+                                          : " The file has probably lost its decimal points, as in a spreadsheet that "
+                                            "expects decimal commas."),
+                   "Open the file as ncu wrote it, or export it again.");
+}
+
 }  // namespace
 
 void NcuNumbers::learnFrom(const NcuValue& value) {
@@ -97,6 +115,7 @@ std::optional<double> NcuNumbers::read(const NcuValue& value) const {
     throw InputError(
         fmt::format("Line {}: The duration {} has no unit of time.", value.line, text),
         "Keep the units that ncu writes: a column on the details page, and the second row on the raw page.");
+  refuseIfImpossible(value, text, number);
   number *= scaleOfUnit(value.unit);
   return std::isfinite(number) ? std::optional(number) : std::nullopt;
 }

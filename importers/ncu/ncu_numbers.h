@@ -21,7 +21,7 @@ class NcuNumbers {
   /// Call for all values first. Those that can be read in only one way tell how to read the others.
   void learnFrom(const NcuValue& value);
   /// In nanoseconds, bytes, hertz or per second. Nothing for a text that is no number, such as n/a. Throws an
-  /// InputError for a number that could be two.
+  /// InputError for a number that could be two, and for one that no GPU can have measured.
   [[nodiscard]] std::optional<double> read(const NcuValue& value) const;
 
  private:

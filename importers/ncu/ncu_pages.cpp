@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "importers/common/csv_reader.h"
 #include "timeline/base/errors.h"
+#include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/names/metric_names.h"
 
@@ -57,19 +59,40 @@ class PageReader {
     std::vector<std::string> lower(record.fields.size());
     std::ranges::transform(record.fields, lower.begin(), [](const std::string& field) { return lowerCase(field); });
     if (std::ranges::count(lower, kKernelTitle) > 0) return beginPage(std::move(lower));
-    const bool isDetails = positionOf("metric name") < keys_.size();
     if (field(record, kKernelTitle).empty()) {
-      if (!isDetails && units_.empty() && hasUnits(record)) units_ = record.fields;
-    } else if (isDetails) {
+      if (!isDetails() && units_.empty() && hasUnits(record)) units_ = record.fields;
+    } else if (isDetails()) {
       addDetail(record);
     } else {
       addRaw(record);
     }
   }
 
+  /// Whether a record starts with a launch's id, and ends before the last of its values.
+  [[nodiscard]] bool isUnfinished(const CsvRecord& record) const {
+    const std::size_t lastValue = isDetails() ? positionOf(valueTitle()) : keys_.size() - 1;
+    return record.fields.size() <= lastValue && parseWholeNumber(record.fields[0]).has_value();
+  }
+
+  /// Whether the last launch of a details page has only the first few of the metrics that the one before it has.
+  [[nodiscard]] bool lastLaunchStopsEarly() const {
+    if (!isDetails() || positions_.size() < 2) return false;
+    const std::vector<NcuValue>& last = launches_.back().values;
+    const std::vector<NcuValue>& before = launches_[launches_.size() - 2].values;
+    return last.size() < before.size() &&
+           std::ranges::equal(last, std::span(before).first(last.size()), {}, &NcuValue::metric, &NcuValue::metric);
+  }
+
   [[nodiscard]] std::vector<NcuLaunch> take() { return std::move(launches_); }
 
  private:
+  [[nodiscard]] bool isDetails() const { return positionOf("metric name") < keys_.size(); }
+
+  /// A summary for each kernel has an average in place of a value.
+  [[nodiscard]] std::string_view valueTitle() const {
+    return positionOf("metric value") < keys_.size() ? "metric value" : "average";
+  }
+
   void beginPage(std::vector<std::string> keys) {
     keys_ = std::move(keys);
     units_.clear();
@@ -108,10 +131,8 @@ class PageReader {
                                launches_.size());
     if (isNew) launches_.push_back(launchOf(record));
     const std::string unit = field(record, "metric unit");
-    // A summary for each kernel has an average in place of a value.
     launches_[position->second].values.push_back(
-        {metricOfLabel(label, unit), unit,
-         field(record, positionOf("metric value") < keys_.size() ? "metric value" : "average"), record.line});
+        {metricOfLabel(label, unit), unit, field(record, valueTitle()), record.line});
   }
 
   void addRaw(const CsvRecord& record) {
@@ -142,7 +163,7 @@ std::size_t findNcuHeader(std::string_view text) {
   return std::string_view::npos;
 }
 
-std::vector<NcuLaunch> readNcuPages(std::string_view text) {
+NcuPages readNcuPages(std::string_view text) {
   const std::size_t start = findNcuHeader(text);
   if (start == std::string_view::npos)
     throw InputError("It is the output of Nsight Compute, but has no CSV table of kernels.",
@@ -152,12 +173,19 @@ std::vector<NcuLaunch> readNcuPages(std::string_view text) {
       *std::ranges::max_element(kSeparators, {}, [header](char c) { return std::ranges::count(header, c); });
   const auto linesBefore =
       static_cast<std::size_t>(std::ranges::count(text.substr(0, start), contains(text, "\n") ? '\n' : '\r'));
+  // A value that has lost its closing quote may have lost digits too.
+  const std::size_t lastLine = text.find_last_of("\r\n") + 1;
+  const bool endsInQuotes = lastLine > start && std::ranges::count(text.substr(lastLine), '"') % 2 == 1;
+  if (endsInQuotes) text = text.substr(0, lastLine);
   PageReader reader;
-  for (CsvRecord& record : readCsv(text.substr(start), separator)) {
+  std::vector<CsvRecord> records = readCsv(text.substr(start), separator);
+  for (CsvRecord& record : records) {
     record.line += linesBefore;
     reader.add(record);
   }
-  return reader.take();
+  const bool endsInRecord = lastLine < text.size() && reader.isUnfinished(records.back());
+  const bool isCut = endsInQuotes || endsInRecord || reader.lastLaunchStopsEarly();
+  return {reader.take(), isCut};
 }
 
 }  // namespace warpline

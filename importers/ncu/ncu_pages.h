@@ -25,7 +25,13 @@ struct NcuLaunch {
 
 /// Where the line of titles starts, after any output of ncu and of the program; or npos.
 [[nodiscard]] std::size_t findNcuHeader(std::string_view text);
+struct NcuPages {
+  std::vector<NcuLaunch> launches;
+  /// The text ends within a line or within its last launch.
+  bool isCut = false;
+};
+
 /// Reads the details page or the raw page, or several that were joined. Throws an InputError.
-[[nodiscard]] std::vector<NcuLaunch> readNcuPages(std::string_view text);
+[[nodiscard]] NcuPages readNcuPages(std::string_view text);
 
 }  // namespace warpline

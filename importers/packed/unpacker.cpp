@@ -21,8 +21,21 @@ namespace {
 constexpr std::size_t kUnpackingBytes = std::size_t{256} << 10;
 constexpr std::size_t kMostArchiveFiles = 65'536;
 
-[[noreturn]] void refuseDamaged(std::string_view what, std::string_view cause) {
+/// `cause` may be libarchive's, which says only in words that it lacks what a sound file needs.
+[[noreturn]] void refusePacked(std::string_view what, std::string_view cause) {
+  if (containsIgnoringCase(cause, "too much memory"))
+    throw InputError("It was compressed with a larger window than Warpline can unpack, as by zstd --long.",
+                     "Unpack it with zstd -d --long=31, and open the result.");
+  if (containsIgnoringCase(cause, "unsupported") && containsIgnoringCase(cause, "compression method"))
+    throw InputError(fmt::format("The {} is packed in a way that Warpline cannot unpack: {}.", what, cause),
+                     "Unpack it with unzip or 7z, and open the traces.");
   throw InputError(fmt::format("The {} is truncated or damaged: {}.", what, cause), "Copy or pack it again.");
+}
+
+/// "job/trace (2).json.gz". The endings stay, since they pair a database with its journal.
+std::string numbered(std::string name, int number) {
+  const std::size_t fileStart = name.rfind('/') + 1;
+  return name.insert(std::min(name.find('.', fileStart + 1), name.size()), fmt::format(" ({})", number));
 }
 
 /// SQLite looks for a database's journal beside it.
@@ -107,16 +120,20 @@ std::optional<Unpacker::Layer> Unpacker::unpack(const Path& path) {
   constexpr double kUnpackingShare = 0.3;
   job_.beginStage("Unpacking", kUnpackingShare);
   layerBytes_ = std::filesystem::file_size(path);
-  // A layer and what comes out of it are the same bytes, and count once.
-  const std::int64_t replaced = isOutermost_ ? 0 : static_cast<std::int64_t>(layerBytes_);
-  growth_ -= replaced;
   // Compression is taken off by itself, since a reader of tar stops before the checksum that follows it.
   std::optional<Layer> layer = inflate(path);
   if (!layer) layer = decompress(path);
   if (!layer) layer = extract(path);
-  if (!layer) growth_ += replaced;
+  if (layer) discard(path);
   isOutermost_ = false;
   return layer;
+}
+
+void Unpacker::discard(const Path& path) {
+  std::error_code error;
+  const std::uint64_t bytes = std::filesystem::file_size(path, error);
+  if (!error && folder_ && path.parent_path() == folder_->path() && std::filesystem::remove(path, error))
+    bytesOnDisk_ -= bytes;
 }
 
 Path Unpacker::newPath() {
@@ -128,15 +145,18 @@ Path Unpacker::newPath() {
 }
 
 void Unpacker::account(std::uint64_t bytes, std::uint64_t consumed) {
-  constexpr std::int64_t kAlwaysAllowed = std::int64_t{64} << 20;
+  constexpr std::uint64_t kAlwaysAllowed = std::uint64_t{64} << 20;
   // Real traces pack twentyfold with gzip, and up to a hundredfold with xz.
   constexpr std::uint64_t kHighestRatio = 500;
   if (isOutermost_) packedBytes_ = std::max(packedBytes_, consumed);
-  growth_ += static_cast<std::int64_t>(bytes);
-  if (growth_ > kAlwaysAllowed && static_cast<std::uint64_t>(growth_) > kHighestRatio * packedBytes_) {
+  bytesOnDisk_ += bytes;
+  bytesWritten_ += bytes;
+  const std::uint64_t limit = std::max(kAlwaysAllowed, kHighestRatio * packedBytes_);
+  // Members that are unpacked and discarded in turn would not fill the disk, but could take hours.
+  if (bytesOnDisk_ > limit || bytesWritten_ > kMostLayers * limit) {
     throw InputError(
         fmt::format("Its first {} unpack to {}, over {} times as much.", formatBytes(static_cast<double>(packedBytes_)),
-                    formatBytes(static_cast<double>(growth_)), kHighestRatio),
+                    formatBytes(static_cast<double>(bytesWritten_)), kHighestRatio),
         "No trace packs so well. If you trust the file, unpack it and open the result.");
   }
   job_.report(static_cast<double>(consumed) / static_cast<double>(std::max<std::uint64_t>(layerBytes_, 1)));
@@ -154,7 +174,7 @@ std::optional<Unpacker::Layer> Unpacker::inflate(const Path& path) {
     account(bytes.size(), source.consumed());
     target.write(std::as_bytes(std::span(bytes)));
   } while (!bytes.empty());
-  if (source.problem() == Problem::DamagedData) refuseDamaged("gzip file", "it fails its checks");
+  if (source.problem() == Problem::DamagedData) refusePacked("gzip file", "it fails its checks");
   layer.isCut = source.problem().has_value();
   return layer;
 }
@@ -176,7 +196,7 @@ std::optional<Unpacker::Layer> Unpacker::decompress(const Path& path) {
                  {archive_read_support_filter_zstd, archive_read_support_filter_xz, archive_read_support_filter_bzip2,
                   archive_read_support_format_raw, archive_read_support_format_empty});
   const bool hasData = stream.next() != nullptr;
-  if (stream.hasFailed()) refuseDamaged("compressed file", stream.error());
+  if (stream.hasFailed()) refusePacked("compressed file", stream.error());
   if (archive_filter_count(stream.get()) < 2) return std::nullopt;
   if (!hasData) throw NotATrace("It is a compressed file that is empty.", "Record the trace again.");
   Layer layer{{{"", newPath()}}};
@@ -184,7 +204,7 @@ std::optional<Unpacker::Layer> Unpacker::decompress(const Path& path) {
   // The library tells a cut from damage only in words.
   if (layer.isCut && !containsIgnoringCase(stream.error(), "truncated") &&
       !containsIgnoringCase(stream.error(), "no progress"))
-    refuseDamaged("compressed file", stream.error());
+    refusePacked("compressed file", stream.error());
   return layer;
 }
 
@@ -195,6 +215,7 @@ std::optional<Unpacker::Layer> Unpacker::extract(const Path& path) {
   Archive archive(path, {archive_read_support_format_tar, archive_read_support_format_zip_seekable});
   if (archive.hasFailed()) return std::nullopt;
   Layer layer{.isArchive = true};
+  std::map<std::string, int> timesSeen;
   while (archive_entry* entry = archive.next()) {
     const Path target = newPath();
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) continue;
@@ -205,10 +226,12 @@ std::optional<Unpacker::Layer> Unpacker::extract(const Path& path) {
     if (name.empty()) name = fmt::format("file {}", layer.members.size() + 1);
     if (archive_entry_is_encrypted(entry) != 0)
       throw InputError("The archive is encrypted.", "Unpack it, and open the traces.");
-    if (!copyData(archive, target)) refuseDamaged("archive", archive.error() + " (in " + name + ")");
-    layer.members.push_back({std::move(name), target});
+    if (!copyData(archive, target)) refusePacked("archive", archive.error() + " (in " + name + ")");
+    // Each rank's trace may have gone in under the same name.
+    if (const int count = ++timesSeen[name]; count > 1) name = numbered(name, count);
+    layer.members.push_back({std::move(name), target, archive_entry_mtime(entry)});
   }
-  if (archive.hasFailed()) refuseDamaged("archive", archive.error());
+  if (archive.hasFailed()) refusePacked("archive", archive.error());
   placeJournals(layer.members);
   return layer;
 }

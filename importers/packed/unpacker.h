@@ -11,13 +11,15 @@ namespace warpline {
 
 /// Takes one layer after the other off a file: compression (gzip, zstd, xz, bzip2) or an archive (zip, tar).
 /// What comes out lies in numbered files of a private folder, so no name from an archive is ever used as a path.
-/// All layers together may grow only so far beyond the file that the user gave.
+/// All that is on disk at once may grow only so far beyond the file that the user gave.
 class Unpacker {
  public:
   struct Member {
     /// As the archive has it, in one line of valid text. Empty for what was only compressed.
     std::string name;
     Path path;
+    /// Seconds since 1970.
+    std::int64_t modified = 0;
   };
 
   struct Layer {
@@ -28,10 +30,15 @@ class Unpacker {
     bool isCut = false;
   };
 
+  /// As in a zip file of a .tar.xz of .json.zst files.
+  static constexpr int kMostLayers = 4;
+
   explicit Unpacker(Job& job) : job_(job) {}
 
   /// Nothing if the file is not packed. Throws an InputError if it is damaged, or is an archive that is cut.
   [[nodiscard]] std::optional<Layer> unpack(const Path& path);
+  /// Removes the file of a member that has been read. Any other file is left alone.
+  void discard(const Path& path);
 
  private:
   class Archive;
@@ -51,9 +58,10 @@ class Unpacker {
   /// Of the layer that is being taken off.
   std::uint64_t layerBytes_ = 0;
   bool isOutermost_ = true;
-  /// What has been read of the outermost file, and by how much it has grown.
+  /// What has been read of the outermost file.
   std::uint64_t packedBytes_ = 0;
-  std::int64_t growth_ = 0;
+  std::uint64_t bytesOnDisk_ = 0;
+  std::uint64_t bytesWritten_ = 0;
 };
 
 }  // namespace warpline

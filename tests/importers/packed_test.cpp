@@ -8,7 +8,9 @@
 #include "tests/support/protobuf_traces.h"
 #include "tests/support/traces.h"
 #include "timeline/base/text.h"
+#include "timeline/platform/folders.h"
 #include "timeline/store/cache.h"
+#include "timeline/store/output_target.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -174,4 +176,59 @@ TEST_CASE("a JAX profile opens as one trace, from its folder, the folder above, 
           std::tuple(1, "xspace", 0));
   std::filesystem::remove(logs / files[2].name);
   CHECK(titlesOf(openFolder(logs)) == Texts{"vm.trace.json.gz"});
+}
+
+TEST_CASE("all members of one name count, each with its own write-ahead log") {
+  const ArchiveFormat format = GENERATE(ArchiveFormat::Zip, ArchiveFormat::Tar);
+  const Path ranks = writeFile(
+      archived(format, {{"trace.json", rankJson(0)}, {"trace.json", rankJson(1)}, {"trace.json", rankJson(1)}}));
+  CHECK(titlesOf(openFolder(ranks)).size() == 2);
+  const Path logged =
+      database("DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE rowid > 10", dataFile("contexts.sqlite"), true);
+  const Path other =
+      database("DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE rowid > 20", dataFile("contexts.sqlite"), true);
+  const Path both = writeFile(archived(format, {{"a.sqlite", readFile(logged)},
+                                                {"a.sqlite-wal", readFile(logged.string() + "-wal")},
+                                                {"a.sqlite", readFile(other)},
+                                                {"a.sqlite-wal", readFile(other.string() + "-wal")}}));
+  CHECK(report({"info", both})["kernels"] == 30);
+}
+
+TEST_CASE("of a report and an export of one name, the newer opens") {
+  const Path exported = writeFile(readFile(dataFile("contexts.sqlite")), newPath("run.sqlite"));
+  const Path native = writeFile(smallReport().pack(), exported.parent_path() / "run.nsys-rep");
+  const Path& newer = GENERATE(true, false) ? exported : native;
+  std::filesystem::last_write_time(newer, std::filesystem::last_write_time(newer) + std::chrono::hours(1));
+  CHECK(pathsOf(*openFolder(exported.parent_path())) == std::vector{newer});
+}
+
+TEST_CASE("members are limited by what is on disk at once, and by what they take in all") {
+  const std::string zeros = compressed(Compression::Zstd, std::string(std::size_t{40} << 20, '\0'));
+  std::vector<ArchiveEntry> entries{{"rank0.json", rankJson(0)}};
+  for (int i = 0; i < 3; ++i) entries.push_back({fmt::format("zeros{}.zst", i), zeros});
+  CHECK(totals(open(writeFile(archived(ArchiveFormat::Zip, entries)))).kernels == 1);
+  for (int i = 3; i < 10; ++i) entries.push_back({fmt::format("zeros{}.zst", i), zeros});
+  CHECK_THROWS_WITH(open(writeFile(archived(ArchiveFormat::Zip, entries))), mentions("times as much"));
+  CHECK(listLeftovers(cacheFolder()).empty());
+}
+
+TEST_CASE("a sound file that needs what the library lacks is not called damaged") {
+  std::string zip = archived(ArchiveFormat::Zip, {{"rank0.json", rankJson(0)}});
+  constexpr char kDeflate64 = 9;
+  zip[8] = zip[zip.find("PK\1\2") + 10] = kDeflate64;
+  CHECK_THROWS_WITH(open(writeFile(zip)), mentions("cannot unpack") && mentions("64") && !mentions("damaged"));
+  // A zstd frame with a window of 2 GiB, whose one block holds "[]" as it is.
+  const std::string longWindow("\x28\xB5\x2F\xFD\x00\xA8\x11\x00\x00[]", 11);
+  CHECK_THROWS_WITH(open(writeFile(longWindow)), mentions("--long=31") && !mentions("damaged"));
+}
+
+TEST_CASE("index keeps all that it has written, however small the cache's limit is") {
+  const Path folder = newPath("cache");
+  const Path before = cacheFolder();
+  setEnvironmentVariable("WARPLINE_CACHE_LIMIT", "1K");
+  const Outcome outcome = run({"index", dataFile("ranks"), "--cache-dir", folder});
+  setEnvironmentVariable("WARPLINE_CACHE_LIMIT", "");
+  setEnvironmentVariable("WARPLINE_CACHE_DIR", before.string());
+  CHECK(listCache(folder).size() == 4);
+  CHECK_THAT(outcome.err, mentions("over its limit"));
 }

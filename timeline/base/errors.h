@@ -28,6 +28,11 @@ class DamagedCache : public std::runtime_error {
   DamagedCache() : std::runtime_error("The cached copy of the trace is damaged.") {}
 };
 
+/// What to tell the user of an exception that no input should cause, such as a std::logic_error.
+[[nodiscard]] inline std::string describeFault(const std::exception& error) {
+  return std::string("This could not be worked out, because of a fault in Warpline: ") + error.what();
+}
+
 /// Unwinds work that is no longer wanted.
 class Canceled : public std::runtime_error {
  public:

@@ -41,6 +41,8 @@ enum class Packing : std::uint8_t {
 };
 
 struct RowKindInfo {
+  /// Saved views and exports know the kind by this word, so it must not change.
+  std::string_view key;
   std::string_view title;
   Packing packing;
   /// Its events may have a launch call.
@@ -48,26 +50,26 @@ struct RowKindInfo {
 };
 
 inline constexpr auto kRowKinds = std::to_array<RowKindInfo>({
-    {"", Packing::FirstFree, false},
-    {"GPU", Packing::FirstFree, false},
-    {"Process", Packing::FirstFree, false},
-    {"Context", Packing::FirstFree, false},
-    {"Stream", Packing::FirstFree, true},
-    {"Measured launches", Packing::FirstFree, false},
-    {"Waits", Packing::FirstFree, true},
-    {"Unified memory faults", Packing::FirstFree, false},
-    {"Recorded ranges", Packing::Nested, false},
-    {"Thread", Packing::Nested, false},
-    {"Running", Packing::FirstFree, false},
-    {"Ranges", Packing::Nested, false},
-    {"Marks", Packing::FirstFree, false},
-    {"Python", Packing::Nested, false},
-    {"Operators", Packing::Nested, false},
-    {"CUDA calls", Packing::Nested, false},
-    {"OS calls", Packing::Nested, false},
-    {"Profiler overhead", Packing::Nested, false},
-    {"Counter", Packing::FirstFree, false},
-    {"Group", Packing::FirstFree, false},
+    {"root", "", Packing::FirstFree, false},
+    {"gpu", "GPU", Packing::FirstFree, false},
+    {"process", "Process", Packing::FirstFree, false},
+    {"context", "Context", Packing::FirstFree, false},
+    {"stream", "Stream", Packing::FirstFree, true},
+    {"measured_launches", "Measured launches", Packing::FirstFree, false},
+    {"waits", "Waits", Packing::FirstFree, true},
+    {"faults", "Unified memory faults", Packing::FirstFree, false},
+    {"recorded_ranges", "Recorded ranges", Packing::Nested, false},
+    {"thread", "Thread", Packing::Nested, false},
+    {"running", "Running", Packing::FirstFree, false},
+    {"ranges", "Ranges", Packing::Nested, false},
+    {"marks", "Marks", Packing::FirstFree, false},
+    {"python", "Python", Packing::Nested, false},
+    {"operators", "Operators", Packing::Nested, false},
+    {"calls", "CUDA calls", Packing::Nested, false},
+    {"os_calls", "OS calls", Packing::Nested, false},
+    {"overhead", "Profiler overhead", Packing::Nested, false},
+    {"counter", "Counter", Packing::FirstFree, false},
+    {"group", "Group", Packing::FirstFree, false},
 });
 
 [[nodiscard]] constexpr const RowKindInfo& infoOf(RowKind kind) { return kRowKinds.at(indexOf(kind)); }

@@ -27,9 +27,16 @@ class Trace {
   /// What `info` calls the format of its file.
   [[nodiscard]] std::string_view format() const { return facts().format.data(); }
   [[nodiscard]] std::span<const Diagnostic> diagnostics() const { return columns_.diagnostics.all(); }
+  [[nodiscard]] bool has(Problem problem) const {
+    return std::ranges::count(diagnostics(), problem, &Diagnostic::problem) > 0;
+  }
   /// If not, the times of calls say nothing about those of the GPU's work.
-  [[nodiscard]] bool clocksAgree() const {
-    return std::ranges::count(diagnostics(), Problem::ClockOffset, &Diagnostic::problem) == 0;
+  [[nodiscard]] bool clocksAgree() const { return !has(Problem::ClockOffset); }
+  /// False for Nsight Compute's counters, which come without times.
+  [[nodiscard]] bool hasTimeline() const { return !has(Problem::NoTimeline); }
+  /// The view and the bookmarks that came in a shared file, as JSON; or empty.
+  [[nodiscard]] std::string_view sharedView() const {
+    return {columns_.sharedView.all().data(), columns_.sharedView.size()};
   }
   [[nodiscard]] std::span<const Gpu> gpus() const { return columns_.gpus.all(); }
 

@@ -38,9 +38,15 @@ struct TraceFacts {
   Duration launchCost;
   /// What was taken from every time in the file.
   Duration shift;
+  /// The same for each copy of a run, however it is named, packed or loaded. See ContentId.
+  std::uint64_t contentId = 0;
+  /// For an export that says so: the contentId of the trace that it was made from.
+  std::uint64_t sourceId = 0;
   /// TraceFormat::key, filled up with zeros.
   std::array<char, 12> format{};
-  std::uint16_t hasWallClock = 0;
+  std::uint8_t hasWallClock = 0;
+  /// Not 0 for a file that Warpline has exported.
+  std::uint8_t isExport = 0;
   /// The ranks of its job, or 0. A job of more has the largest number here.
   std::uint16_t worldSize = 0;
   std::int32_t rank = kUnknown;
@@ -108,6 +114,7 @@ struct TraceColumns {
   /// By start.
   Column<Allocation> allocations;
   AttributeColumns attributes;
+  Column<char> sharedView;
 
   /// Visits the columns in the order that they have in the file.
   template <typename Visit>
@@ -121,6 +128,7 @@ struct TraceColumns {
     each(calls, launched, kernelsByStart, kernelsByName);
     each(counters.counters, counters.times, counters.values, counters.spans, allocations);
     each(attributes.keys, attributes.values, attributes.text, attributes.sets, attributes.runs, attributes.setOfEvent);
+    each(sharedView);
   }
 };
 

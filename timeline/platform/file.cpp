@@ -19,12 +19,19 @@ File& File::operator=(File&& other) noexcept {
   return *this;
 }
 
-AtomicFile::AtomicFile(const Path& target)
-    : target_(replacedBy(target)), temporary_(target_), file_(File::create(temporary_.path())) {}
+AtomicFile::AtomicFile(const Path& target, Readers readers)
+    : target_(replacedBy(target)), temporary_(target_), file_(File::create(temporary_.path(), readers)) {}
 
 void AtomicFile::commit() {
   file_.close();
   moveIntoPlace(temporary_.path(), target_);
+}
+
+std::string readWholeFile(const Path& path) {
+  File source = File::openToRead(path);
+  std::string text(source.size(), '\0');
+  text.resize(source.read(text));
+  return text;
 }
 
 void TextFile::write(std::string_view text) {

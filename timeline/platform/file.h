@@ -37,6 +37,9 @@ class Mapping {
   std::span<std::byte> bytes_;
 };
 
+/// Who may read a new file. On Windows, a file has the access of its folder either way.
+enum class Readers : std::uint8_t { AsUsual, OwnerOnly };
+
 /// An open file. Every failure throws std::system_error with the path in its text.
 class File {
  public:
@@ -48,7 +51,7 @@ class File {
   [[nodiscard]] static File openToChange(const Path& path);
   [[nodiscard]] static File standardInput();
   /// Fails if `path` exists.
-  [[nodiscard]] static File create(const Path& path);
+  [[nodiscard]] static File create(const Path& path, Readers readers = Readers::AsUsual);
   /// A file without a name, so it is gone when closed, even after a crash.
   [[nodiscard]] static File createUnnamed(const Path& folder);
 
@@ -84,7 +87,7 @@ class File {
 /// Writes under a temporary name beside the target, which appears whole on commit() or not at all.
 class AtomicFile {
  public:
-  explicit AtomicFile(const Path& target);
+  explicit AtomicFile(const Path& target, Readers readers = Readers::AsUsual);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
 
@@ -100,7 +103,7 @@ class AtomicFile {
 /// An AtomicFile for many small pieces of text.
 class TextFile {
  public:
-  explicit TextFile(const Path& target) : target_(target) {}
+  explicit TextFile(const Path& target, Readers readers = Readers::AsUsual) : target_(target, readers) {}
 
   void write(std::string_view text);
   void flush();
@@ -110,6 +113,9 @@ class TextFile {
   AtomicFile target_;
   std::string pending_;
 };
+
+/// Throws std::system_error.
+[[nodiscard]] std::string readWholeFile(const Path& path);
 
 /// In place of a file's name: standard input or output.
 inline constexpr const char* kStandardStream = "-";

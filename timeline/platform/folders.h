@@ -14,6 +14,10 @@ namespace warpline {
 [[nodiscard]] Path writableCacheFolder();
 /// Where bookmarks and notes are kept. It may not exist.
 [[nodiscard]] Path dataFolder();
+/// Writes a file below dataFolder(), whole or not at all, and for its owner alone. Throws std::system_error.
+void writeDataFile(const Path& file, std::string_view text);
+/// Creates a folder if need be, and keeps other users out of it. A failure is ignored.
+void makePrivateFolder(const Path& folder);
 /// Where settings are kept. It may not exist.
 [[nodiscard]] Path configFolder();
 [[nodiscard]] Path homeFolder();

@@ -36,7 +36,12 @@ class UnfinishedPaths {
     callBeforeInterruption([] {
       // It stays locked, so that no thread begins another file or reports the loss of its own.
       instance().mutex_.lock();
-      for (const Path& path : instance().paths_) removeTree(path);
+      // Another thread may add a file to a folder while that is being emptied.
+      constexpr int kMostTries = 100;
+      std::error_code ignored;
+      for (const Path& path : instance().paths_) {
+        for (int tries = 0; tries < kMostTries && std::filesystem::exists(path, ignored); ++tries) removeTree(path);
+      }
     });
   }
 

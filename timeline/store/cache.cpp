@@ -62,7 +62,7 @@ std::string withChecksum(const std::string& text) {
 void writeMemberList(const Path& stem, const std::vector<TraceMember>& members) {
   std::string text;
   for (const TraceMember& member : members) text += (member.trace ? kTraceMark : kSkippedMark) + member.name + '\0';
-  TextFile file(stem.string() + kListEnding);
+  TextFile file(stem.string() + kListEnding, Readers::OwnerOnly);
   file.write(withChecksum(text));
   file.commit();
 }
@@ -91,6 +91,16 @@ void StoreList::add(const std::string& name, const std::function<void(const Path
   members_.push_back({name, openStore(store)});
 }
 
+void StoresInUse::add(const std::string& stem) {
+  const std::scoped_lock lock(mutex_);
+  stems_.insert(stem);
+}
+
+bool StoresInUse::contains(const std::string& stem) const {
+  const std::scoped_lock lock(mutex_);
+  return stems_.contains(stem);
+}
+
 std::string sourceIdentity(const Path& source) {
   std::string identity = fileIdentity(source);
   if (const Path log = realPath(source).string() + "-wal"; fs::exists(log)) identity += fileIdentity(log);
@@ -105,9 +115,10 @@ std::uint64_t cacheLimitBytes() {
   return static_cast<std::uint64_t>(bytes);
 }
 
-std::vector<TraceMember> openCached(const Path& source, std::string_view options,
+std::vector<TraceMember> openCached(const Path& source, std::string_view options, StoresInUse& inUse,
                                     const std::function<void(StoreList&)>& build) {
   const std::string name = storeStem(source, options);
+  inUse.add(name);
   // The usual folder may hold the trace although it cannot be written to.
   if (std::vector<TraceMember> members = openAllIfValid(cacheFolder() / name); !members.empty()) return members;
   const Path stem = writableCacheFolder() / name;
@@ -116,7 +127,7 @@ std::vector<TraceMember> openCached(const Path& source, std::string_view options
   StoreList stores(stem);
   build(stores);
   if (!stores.members().at(0).name.empty()) writeMemberList(stem, stores.members());
-  trimCache(stem.parent_path(), limit, stem);
+  trimCache(stem.parent_path(), limit, inUse);
   return stores.members();
 }
 
@@ -152,11 +163,11 @@ std::vector<CacheEntry> listLeftovers(const Path& folder) {
   return entries;
 }
 
-void trimCache(const Path& folder, std::uint64_t limitBytes, const Path& keep) {
+void trimCache(const Path& folder, std::uint64_t limitBytes, const StoresInUse& inUse) {
   std::uint64_t kept = 0;
   for (const CacheEntry& entry : listCache(folder)) {
     kept += entry.bytes;
-    if (kept <= limitBytes || stemOf(entry.path) == stemOf(keep)) continue;
+    if (kept <= limitBytes || inUse.contains(stemOf(entry.path))) continue;
     removeTree(entry.path);
     removeTree(summaryOfStore(entry.path));
     removeTree(folder / (stemOf(entry.path) + kListEnding));

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -45,8 +47,19 @@ class StoreList {
   std::vector<TraceMember> members_;
 };
 
+/// The files that one command has opened, whose stores it never evicts to make room for its next. Thread-safe.
+class StoresInUse {
+ public:
+  void add(const std::string& stem);
+  [[nodiscard]] bool contains(const std::string& stem) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::set<std::string> stems_;
+};
+
 /// Opens the stores for `source` and `options`; if one is missing or damaged, has `build` write them all.
-[[nodiscard]] std::vector<TraceMember> openCached(const Path& source, std::string_view options,
+[[nodiscard]] std::vector<TraceMember> openCached(const Path& source, std::string_view options, StoresInUse& inUse,
                                                   const std::function<void(StoreList&)>& build);
 
 /// A file beside a store for what has been worked out from it. It is removed with the store.
@@ -64,8 +77,8 @@ struct CacheEntry {
 /// What imports that were killed have left in `folder`.
 [[nodiscard]] std::vector<CacheEntry> listLeftovers(const Path& folder);
 
-/// Removes the oldest stores until `limitBytes` holds, but none of the file `keep`; and leftovers. Those may be the
+/// Removes the oldest stores until `limitBytes` holds, but none that is in use; and leftovers. Those may be the
 /// work of another machine that shares the folder, so unless the limit is 0 they must be an hour old.
-void trimCache(const Path& folder, std::uint64_t limitBytes, const Path& keep = {});
+void trimCache(const Path& folder, std::uint64_t limitBytes, const StoresInUse& inUse = {});
 
 }  // namespace warpline

@@ -6,20 +6,29 @@
 #include "timeline/store/interner.h"
 
 namespace warpline {
+namespace {
 
-Path savedViewFile(const TraceSet& traces) {
+std::string viewFileName(const TraceSet& traces) {
   std::string paths;
-
   for (const TraceId id : traces.ids()) paths += realPath(traces.path(id)).string() + "\n";
   if (traces.isComparison()) paths += "compared";
-  return dataFolder() / "traces" / fmt::format("{:016x}.json", hashBytes(paths.data(), paths.size()));
+  return fmt::format("{:016x}.json", hashBytes(paths.data(), paths.size()));
 }
 
-std::string readSavedView(const Path& file) {
-  File source = File::openToRead(file);
-  std::string text(source.size(), '\0');
-  text.resize(source.read(text));
-  return text;
+}  // namespace
+
+Path savedViewFile(const TraceSet& traces) { return dataFolder() / "views" / viewFileName(traces); }
+
+Path firstSavedViewFile(const TraceSet& traces) { return firstSavedViewFolder() / viewFileName(traces); }
+
+Path firstSavedViewFolder() { return dataFolder() / "traces"; }
+
+Path setAsideAsDamaged(const Path& file) {
+  std::error_code ignored;
+  Path aside = file.string() + ".damaged";
+  while (std::filesystem::exists(aside, ignored)) aside += ".damaged";
+  std::filesystem::rename(file, aside, ignored);
+  return aside;
 }
 
 }  // namespace warpline

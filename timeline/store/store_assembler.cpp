@@ -6,6 +6,7 @@
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/store/call_links.h"
+#include "timeline/store/content_id.h"
 #include "timeline/store/derived_lanes.h"
 #include "timeline/store/kernel_lists.h"
 #include "timeline/store/plausibility.h"
@@ -88,12 +89,14 @@ std::optional<Problem> StoreAssembler::check(const RawEvent& event) const {
 
 void StoreAssembler::findExtent() {
   TimeRange extent{kAllTime.end, kAllTime.start};
+  ContentId content;
   for (std::size_t row = 0; row < builder_.rows_.size(); ++row) {
     builder_.events_.read(idAt<RowId>(row), [&](std::span<const RawEvent> events) {
       job_.throwIfCanceled();
       for (const RawEvent& event : events) {
-        if (validator_.isPlain(event.start, event.end) || !check(event))
-          extent = extent.joinedWith({event.start, std::max(event.start, event.end)});
+        if (!validator_.isPlain(event.start, event.end) && check(event)) continue;
+        extent = extent.joinedWith({event.start, std::max(event.start, event.end)});
+        content.add({event.start, event.end}, builder_.names_.kindOf(event.name) == EventKind::Kernel);
       }
     });
     builder_.samples_.read(idAt<RowId>(row), [&](std::span<const Sample> samples) {
@@ -107,6 +110,7 @@ void StoreAssembler::findExtent() {
   shift_ = {builder_.origin_.value_or(builder_.format_.keepsTimes ? Time{} : extent.start).ns};
   if (facts.hasWallClock != 0) facts.wallClockOrigin += shift_.ns;
   facts.shift = shift_;
+  facts.contentId = content.value();
   lastTime_ = extent.end;
   facts.extent = {extent.start - shift_, extent.end - shift_};
 }
@@ -323,6 +327,7 @@ void StoreAssembler::exposeTables() {
   columns_.stored = stored_.columns();
   columns_.counters = counters_.columns();
   columns_.allocations = Column<Allocation>(allocations_);
+  columns_.sharedView = Column<char>(builder_.sharedView_);
   columns_.attributes = builder_.attributes_.columns();
 }
 

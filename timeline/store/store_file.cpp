@@ -143,7 +143,7 @@ class MappedStore {
 void writeStore(TraceColumns columns, const Path& path, Job& job) {
   std::uint64_t expectedBytes = 0;
   columns.forEach([&](const auto& column) { expectedBytes += column.all().size_bytes(); });
-  AtomicFile target(path);
+  AtomicFile target(path, Readers::OwnerOnly);
   BlockWriter writer(target.file(), job, expectedBytes);
   std::vector<Section> sections;
   columns.forEach([&](const auto& column) {

@@ -76,6 +76,12 @@ class TraceBuilder {
   void setWorldSize(std::int64_t ranks) {
     facts_.worldSize = static_cast<std::uint16_t>(std::clamp<std::int64_t>(ranks, 0, 0xFFFF));
   }
+  /// `sourceId` is TraceFacts::sourceId, or 0 if the export does not say.
+  void markAsExport(std::uint64_t sourceId) {
+    facts_.isExport = 1;
+    facts_.sourceId = sourceId;
+  }
+  void setSharedView(std::string_view json) { sharedView_ = json; }
   void setHost(std::string_view host) { facts_.host = label(host); }
 
   /// The latest plausible start among a sample of the events so far.
@@ -98,6 +104,7 @@ class TraceBuilder {
   LoadOptions load_;
   std::optional<Time> origin_;
   TraceFacts facts_;
+  std::string sharedView_;
   RowTree rows_;
   NameTable names_;
   Interner<Launch> launches_;

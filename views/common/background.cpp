@@ -13,7 +13,7 @@ void Background::ended() {
   if (--running_ == 0) Q_EMIT idle();
 }
 
-void Background::reportFailure() {
+void Background::reportFailure(const std::function<void(const QString&)>& showInView) {
   try {
     throw;
   } catch (const DamagedCache&) {
@@ -22,6 +22,10 @@ void Background::reportFailure() {
     Q_EMIT failed("There is not enough memory.");
   } catch (const std::runtime_error& error) {
     Q_EMIT failed(QString::fromUtf8(error.what()));
+  } catch (const std::exception& error) {
+    const QString message = QString::fromStdString(describeFault(error));
+    if (showInView) return showInView(message);
+    Q_EMIT failed(message);
   }
 }
 
@@ -85,7 +89,7 @@ void LatestTask::customEvent(QEvent* /*event*/) {
   try {
     request.deliver();
   } catch (const std::exception&) {
-    background_.reportFailure();
+    background_.reportFailure(showFault_);
   }
   background_.ended();
 }

@@ -20,8 +20,8 @@ class Background final : public QObject {
   [[nodiscard]] bool isIdle() const { return running_ == 0; }
   void began() { ++running_; }
   void ended();
-  /// Call while handling an exception.
-  void reportFailure();
+  /// Call while handling an exception. A view that can show the message in its own place gives `showInView`.
+  void reportFailure(const std::function<void(const QString&)>& showInView = {});
 
  Q_SIGNALS:
   void idle();
@@ -49,6 +49,8 @@ class LatestTask final : public QObject {
     });
   }
   void cancel();
+  /// From now on, a fault of the program in this work is shown by the view that it is for, and not in a dialog.
+  void showFaultsWith(std::function<void(const QString&)> show) { showFault_ = std::move(show); }
   /// The request that has not been delivered yet, if any.
   [[nodiscard]] const Job* job() const { return job_.get(); }
   /// How many requests there have been.
@@ -67,6 +69,7 @@ class LatestTask final : public QObject {
   void customEvent(QEvent* event) override;
 
   Background& background_;
+  std::function<void(const QString&)> showFault_;
   std::shared_ptr<Job> job_;
   std::uint64_t starts_ = 0;
   /// All that passes between the threads does so under this, which unlike Qt's locks ThreadSanitizer can see.

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "timeline/base/units.h"
-#include "timeline/store/ncu_format.h"
 #include "views/common/qt_text.h"
 #include "views/theme/small_parts.h"
 #include "views/theme/theme.h"
@@ -132,7 +131,7 @@ void CounterSection::showKernel(const std::optional<JudgedKernel>& kernel) {
   roofline_->setVisible(counters.roofline.has_value());
   if (counters.roofline) roofline_->setData(rooflineChart(*counters.roofline));
   std::string origin = "Measured in " + formatCount(kernel->measured->launches, "launch");
-  if (kernel->measured->source->format() == kNcuFormat.key) {
+  if (!kernel->measured->source->hasTimeline()) {
     origin += " by Nsight Compute, which by default locks the clocks and empties the caches.";
   } else {
     origin += counters.stalls.empty() ? ". Stall reasons take more launches, or --counters=full." : ".";

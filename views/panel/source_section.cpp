@@ -75,7 +75,10 @@ SourceSection::SourceSection(Session& session)
   for (QLabel* label : {open_, places_, fileNote_, stack_})
     connect(label, &QLabel::linkActivated, this, &SourceSection::follow, Qt::QueuedConnection);
   connect(&session, &Session::selectionChanged, this, &SourceSection::followSelection);
-  connect(&session, &Session::tracesChanged, this, &SourceSection::followSelection);
+  connect(&session, &Session::tracesChanged, this, [this] {
+    allowedFiles_.clear();
+    followSelection();
+  });
   connect(&session, &Session::colorsChanged, this, &SourceSection::followSelection);
 }
 
@@ -107,6 +110,10 @@ void SourceSection::follow(const QString& link) {
   const std::size_t position = link.section(' ', 1).toUInt();
   if (link == "open") openInEditor();
   if (link == "locate" && shown_ != nullptr) askForFile();
+  if (link == "allow" && shown_ != nullptr) {
+    allowedFiles_ << excerpt_.path;
+    showPlace(shown_);
+  }
   if (link == "definition" && source_.definition) showPlace(&*source_.definition);
   if (link.startsWith("frame") && position < source_.frames.size()) showPlace(&source_.frames[position]);
   if (link.startsWith("range") && position < source_.capturedIn.size())
@@ -127,8 +134,13 @@ void SourceSection::showPlace(const SourcePlace* place) {
   };
   if (place == nullptr) return finish({});
   task_.start(
-      [folders = folders_, place = *place, trace = fromPath(session_.traces().path(session_.selection()->event.trace))](
-          const Job& /*job*/) { return readExcerpt(folders.find(toQt(place.file), trace), place.line); },
+      [folders = folders_, allowed = allowedFiles_, place = *place,
+       trace = fromPath(session_.traces().path(session_.selection()->event.trace))](const Job& /*job*/) {
+        const QString path = folders.find(toQt(place.file), trace);
+        if (path.isEmpty() || allowed.contains(path) || folders.mayShowUnasked(path, trace))
+          return readExcerpt(path, place.line);
+        return Excerpt{.path = path, .isWithheld = true};
+      },
       finish);
 }
 
@@ -192,6 +204,9 @@ void SourceSection::showExcerpt() {
   const QString locate = " " + linkMarkup("locate", "Locate it…");
   if (excerpt_.path.isEmpty()) {
     fileNote_->setText("The file is not on this machine." + locate);
+  } else if (excerpt_.isWithheld) {
+    fileNote_->setText("The trace names " + toQt(oneLine(excerpt_.path.toStdString(), 80)).toHtmlEscaped() +
+                       " on this machine. " + linkMarkup("allow", "Show it"));
   } else if (excerpt_.lines.isEmpty()) {
     fileNote_->setText("The file that was found does not have this line." + locate);
   } else {

@@ -46,6 +46,8 @@ class SourceSection final : public FoldSection {
   /// Into `source_`, or null.
   const SourcePlace* shown_ = nullptr;
   Excerpt excerpt_;
+  /// The files that the user has asked to see.
+  QStringList allowedFiles_;
   bool showsAllFrames_ = false;
   bool isEditorWanted_ = false;
   LatestTask task_;

@@ -2,25 +2,22 @@
 
 #include <utility>
 
+#include "timeline/platform/folders.h"
+#include "timeline/store/interner.h"
+#include "timeline/store/saved_view.h"
 #include "views/common/qt_text.h"
 
 namespace warpline {
 namespace {
 
-bool has(const std::vector<Bookmark>& list, const Bookmark& bookmark) {
-  return std::ranges::find(list, bookmark) != list.end();
-}
-
-/// False where `file` does not exist.
-bool isNewer(const Path& file, const Path& other) {
-  std::error_code ignored;
-  return std::filesystem::last_write_time(file, ignored) > std::filesystem::last_write_time(other, ignored);
-}
-
 bool isLoadedInPart(const TraceSet& traces) {
-  return std::ranges::any_of(traces.members(), [](const OpenTrace& open) {
-    return std::ranges::count(open.trace->diagnostics(), Problem::PartialLoad, &Diagnostic::problem) > 0;
-  });
+  return std::ranges::any_of(traces.members(),
+                             [](const OpenTrace& open) { return open.trace->has(Problem::PartialLoad); });
+}
+
+std::uint64_t hashOfSharedView(const TraceSet& traces) {
+  const std::string_view view = traces[TraceId{}].sharedView();
+  return hashBytes(view.data(), view.size());
 }
 
 }  // namespace
@@ -30,92 +27,101 @@ StateKeeper::StateKeeper(Session& session) : session_(session) {
   delay_.setInterval(2000);
   connect(&delay_, &QTimer::timeout, this, &StateKeeper::save);
   const auto saveSoon = [this] {
-    isChanged_ = true;
+    isViewChanged_ = true;
     delay_.start();
   };
   connect(&session.camera(), &Camera::changed, this, saveSoon);
   connect(&session.rows(), &TimelineRows::changed, this, saveSoon);
   connect(&session, &Session::requestChanged, this, saveSoon);
-  connect(&session, &Session::bookmarksChanged, this, [this] {
-    isChanged_ = true;
-    if (session_.bookmarks() != knownBookmarks_) save();
-  });
+  connect(&session, &Session::bookmarksChanged, this, &StateKeeper::saveBookmarks);
 }
 
-void StateKeeper::open(std::shared_ptr<const TraceSet> traces, const std::optional<ViewState>& shared) {
+void StateKeeper::open(std::shared_ptr<const TraceSet> traces, const std::optional<ViewState>& given) {
   try {
     save();
   } catch (const DamagedCache&) {
     // Bookmarks are saved at once, so all that is lost is the last move of the view.
   }
-  file_ = traces->size() > 0 && !traces->isPreview() ? savedViewFile(*traces) : Path();
+  viewFile_.clear();
+  traces_.reset();
   hasReportedFailure_ = false;
+  if (traces->size() == 0 || traces->isPreview()) return session_.open(std::move(traces), given.value_or(ViewState()));
   try {
-    ViewState state = load(*traces);
-    knownBookmarks_ = state.bookmarks;
-    if (shared && (session_.traces().isPreview() || !isNewer(file_, traces->path(TraceId{})))) {
-      state = *shared;
-      for (const Bookmark& own : knownBookmarks_) {
-        if (!has(state.bookmarks, own)) state.bookmarks.push_back(own);
-      }
-    }
-    session_.open(std::move(traces), std::move(state));
+    viewFile_ = savedViewFile(*traces);
+    const std::optional<ViewState> saved = loadView(*traces);
+    const std::uint64_t shared = hashOfSharedView(*traces);
+    const bool isSeen = saved && saved->seenSharedView.value_or(shared) == shared;
+    const bool takesGiven = given && (session_.traces().isPreview() || !isSeen);
+    ViewState state = takesGiven ? *given : saved.value_or(ViewState());
+    Notes notes = loadNotes(*traces);
+    for (const std::string& problem : notes.problems) Q_EMIT failed(toQt(problem));
+    savedBookmarks_ = notes.bookmarks;
+    state.bookmarks = std::move(notes.bookmarks);
+    session_.open(traces, std::move(state));
+    traces_ = std::move(traces);
   } catch (const DamagedCache&) {
     // The session does not hold this file's state, so it must not be saved there.
-    file_.clear();
+    viewFile_.clear();
     throw;
   }
 }
 
-ViewState StateKeeper::load(const TraceSet& traces) {
+std::optional<ViewState> StateKeeper::loadView(const TraceSet& traces) {
   std::error_code ignored;
-  if (file_.empty() || !std::filesystem::exists(file_, ignored)) return {};
-  const QString subject = "The saved bookmarks and view in " + fromPath(file_);
+  const bool isFirstVersion = !std::filesystem::exists(viewFile_, ignored);
+  const Path file = isFirstVersion ? firstSavedViewFile(traces) : viewFile_;
+  if (!std::filesystem::exists(file, ignored)) return std::nullopt;
+  const QString subject = "The saved view in " + fromPath(file);
   try {
-    return viewStateFromJson(traces, readSavedView(file_));
+    return viewStateFromJson(traces, readWholeFile(file));
   } catch (const NewerViewState&) {
-    Q_EMIT failed(subject + " are from a newer Warpline. They are left as they are, and changes will not be saved.");
-    file_.clear();
+    Q_EMIT failed(subject + " is from a newer Warpline. It is left as it is, and changes will not be saved.");
+    viewFile_.clear();
   } catch (const std::system_error& error) {
     Q_EMIT failed(subject + " cannot be read, so changes will not be saved: " + error.what());
-    file_.clear();
+    viewFile_.clear();
   } catch (const InputError& error) {
-    Path aside = file_;
-    while (std::filesystem::exists(aside += ".damaged", ignored)) {
-    }
-    std::filesystem::rename(file_, aside, ignored);
-    Q_EMIT failed(subject + " are damaged (" + error.what() + "). The file was kept as " + fromPath(aside.filename()) +
-                  ".");
+    Q_EMIT failed(subject + " is damaged (" + error.what() + "). The file was kept as " +
+                  fromPath(setAsideAsDamaged(file).filename()) + ".");
   }
-  return {};
+  return std::nullopt;
 }
 
 void StateKeeper::save() {
   delay_.stop();
-  if (file_.empty() || !std::exchange(isChanged_, false)) return;
-  ViewState state = session_.viewState();
-  // Another window may have the same trace open; its new bookmarks are kept.
-  const std::vector<Bookmark> known = std::exchange(knownBookmarks_, state.bookmarks);
-  const ViewState onDisk = load(session_.traces());
-  // A trace that was recorded again has lost its old rows for good; one that is loaded in part has not.
-  if (isLoadedInPart(session_.traces())) state.absentRows = onDisk.absentRows;
-  for (const Bookmark& stored : onDisk.bookmarks) {
-    if (!has(known, stored) && !has(state.bookmarks, stored)) state.bookmarks.push_back(stored);
+  saveBookmarks();
+  saveView();
+}
+
+void StateKeeper::saveBookmarks() {
+  if (!traces_) return;
+  if (traces_ != session_.request().traces) {
+    // The same runs have been aligned anew, which moves their bookmarks on the shared clock.
+    savedBookmarks_ = movedToClocks(savedBookmarks_, *traces_, session_.traces());
+    traces_ = session_.request().traces;
   }
-  if (file_.empty()) return;
+  if (session_.bookmarks() == savedBookmarks_) return;
   try {
-    const std::string json = toJson(session_.traces(), state);
-    std::filesystem::create_directories(file_.parent_path());
-    AtomicFile target(file_);
-    target.file().write(std::as_bytes(std::span(json)));
-    target.file().flushToDisk();
-    target.commit();
-  } catch (const std::system_error& error) {
-    knownBookmarks_ = known;
-    isChanged_ = true;
-    const bool losesBookmarks = session_.bookmarks() != known;
-    if (losesBookmarks && !std::exchange(hasReportedFailure_, true))
-      Q_EMIT failed(QString("Bookmarks cannot be saved: ") + error.what());
+    saveNoteChanges(*traces_, savedBookmarks_, session_.bookmarks());
+    savedBookmarks_ = session_.bookmarks();
+  } catch (const std::runtime_error& error) {
+    if (!std::exchange(hasReportedFailure_, true)) Q_EMIT failed(QString("Bookmarks cannot be saved: ") + error.what());
+  }
+}
+
+void StateKeeper::saveView() {
+  if (viewFile_.empty() || !std::exchange(isViewChanged_, false)) return;
+  ViewState state = session_.viewState();
+  state.bookmarks.clear();
+  state.seenSharedView = hashOfSharedView(session_.traces());
+  const std::optional<ViewState> onDisk = loadView(session_.traces());
+  // A trace that was recorded again has lost its old rows for good; one that is loaded in part has not.
+  if (onDisk && isLoadedInPart(session_.traces())) state.absentRows = onDisk->absentRows;
+  if (viewFile_.empty()) return;
+  try {
+    writeDataFile(viewFile_, toJson(session_.traces(), state));
+  } catch (const std::system_error&) {
+    isViewChanged_ = true;
   }
 }
 

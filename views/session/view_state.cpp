@@ -9,20 +9,13 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kViewStateVersion = 1;
 
-/// As they are stored, in the order of RowKind; these words must not change.
-constexpr auto kKindKeys = std::to_array<std::string_view>(
-    {"root",    "gpu",     "process", "context", "stream", "measured_launches", "waits", "faults",   "recorded_ranges",
-     "thread",  "running", "ranges",  "marks",   "python", "operators",         "calls", "os_calls", "overhead",
-     "counter", "group"});
-static_assert(kKindKeys.size() == kRowKinds.size());
-
 std::int64_t pidOf(const Trace& trace, const Row& row) {
   return row.kind == RowKind::Context && row.process != RowId::None ? trace.row(row.process).number : kUnknown;
 }
 
 Json stepOf(const Trace& trace, RowId id) {
   const Row& row = trace.row(id);
-  Json step{{"kind", kKindKeys.at(indexOf(row.kind))}, {"id", row.number}, {"name", trace.fullName(row.label)}};
+  Json step{{"kind", infoOf(row.kind).key}, {"id", row.number}, {"name", trace.fullName(row.label)}};
   if (pidOf(trace, row) != kUnknown) step["pid"] = pidOf(trace, row);
   return step;
 }
@@ -49,7 +42,7 @@ RowId findChild(const Trace& trace, RowId parent, const Json& step) {
   int candidates = 0;
   for (const RowId id : trace.children(parent)) {
     const Row& row = trace.row(id);
-    if (kKindKeys.at(indexOf(row.kind)) != kind) continue;
+    if (infoOf(row.kind).key != kind) continue;
     const bool sameName = trace.fullName(row.label) == name;
     const bool sameNumber = row.number == number && (number != kUnknown || sameName);
     const int score =
@@ -189,6 +182,7 @@ std::string toJson(const TraceSet& traces, const ViewState& state, FilePaths pat
   }
   for (const Bookmark& bookmark : state.bookmarks)
     json["bookmarks"].emplace_back(toJson(bookmark.span))["note"] = bookmark.note;
+  if (state.seenSharedView) json["seen_shared_view"] = *state.seenSharedView;
   if (state.view) json["view"] = toJson(*state.view);
   if (state.assumedGpu) json["assumed_capability"] = toString(*state.assumedGpu);
   if (state.selected) json["selected"] = eventToJson(traces, *state.selected);
@@ -198,14 +192,20 @@ std::string toJson(const TraceSet& traces, const ViewState& state, FilePaths pat
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+std::optional<ViewState> sharedViewOf(const TraceSet& traces) {
+  if (traces.size() == 0 || traces.isComparison() || traces.members().back().path != traces.path(TraceId{}))
+    return std::nullopt;
+  const std::string_view json = traces[TraceId{}].sharedView();
+  return json.empty() ? std::nullopt : std::optional(viewStateFromJson(traces, json));
+}
+
 ViewState viewStateFromJson(const TraceSet& traces, std::string_view json) {
   try {
     const Json root = Json::parse(json);
     if (root.at("version").get<int>() > kViewStateVersion) throw NewerViewState();
     ViewState state;
     state.rows = rowsFromJson(traces, root.at("rows"), state.absentRows);
-    for (const Json& bookmark : root.at("bookmarks"))
-      state.bookmarks.push_back({rangeOf(bookmark), bookmark.at("note").get<std::string>()});
+    if (root.contains("seen_shared_view")) state.seenSharedView = root["seen_shared_view"].get<std::uint64_t>();
     if (root.contains("view")) state.view = rangeOf(root["view"]);
     if (root.contains("selected")) state.selected = findEvent(traces, root["selected"]);
     if (root.contains("selected_time")) state.selectedTime = rangeOf(root["selected_time"]);

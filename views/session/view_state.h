@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "occupancy/gpu_limits.h"
-#include "timeline/store/saved_view.h"
+#include "timeline/store/notes.h"
 #include "views/rows/row_layout.h"
 
 namespace warpline {
@@ -14,10 +14,13 @@ namespace warpline {
 struct ViewState {
   std::optional<TimeRange> view;
   RowChoices rows;
+  /// They are written into a view that is shared, but are read and kept through timeline/store/notes.h.
   std::vector<Bookmark> bookmarks;
   std::optional<ComputeCapability> assumedGpu;
   /// The stored choices, as JSON, for rows that are not open now, as when only a part of the trace is loaded.
   std::vector<std::string> absentRows;
+  /// Only in a view that is saved: the hash of the view that came with the trace, which this one has overruled.
+  std::optional<std::uint64_t> seenSharedView;
   /// Only in a view that is shared.
   std::optional<EventRef> selected;
   std::optional<TimeRange> selectedTime;
@@ -32,6 +35,9 @@ enum class FilePaths : std::uint8_t { Written, LeftOut };
 /// A row is found by its id and name, or if the trace has changed, by either; one that is gone is kept as absent.
 /// Throws an InputError if the text is damaged, or NewerViewState if a later version wrote it.
 [[nodiscard]] ViewState viewStateFromJson(const TraceSet& traces, std::string_view json);
+
+/// The view that came in a shared file, where that file is all that is open. It throws as the above does.
+[[nodiscard]] std::optional<ViewState> sharedViewOf(const TraceSet& traces);
 
 class NewerViewState : public std::runtime_error {
  public:

@@ -6,10 +6,26 @@
 
 #include <algorithm>
 
+#include "timeline/store/own_recordings.h"
+#include "views/common/qt_text.h"
+
 namespace warpline {
 namespace {
 
 QString withSlashes(QString path) { return QDir::cleanPath(path.replace('\\', '/')); }
+
+bool isNamedLikeSource(const QFileInfo& file) {
+  static const QStringList kEndings =
+      QString("c cc cpp cxx c++ cu cuh h hh hpp hxx inl ipp tpp py pyx f f90 f95 f03 f08 cuf jl rs go ptx hip")
+          .split(' ');
+  return kEndings.contains(file.suffix(), Qt::CaseInsensitive);
+}
+
+/// Links are followed, so that neither one of them nor a ".." leads out of the folder.
+bool liesBelow(const QFileInfo& file, const QString& folder) {
+  const QString real = QFileInfo(folder).canonicalFilePath();
+  return !real.isEmpty() && file.filePath().startsWith(real.endsWith('/') ? real : real + '/');
+}
 
 }  // namespace
 
@@ -44,6 +60,18 @@ QString SourceFolders::find(const QString& recorded, const QString& trace) const
     if (const QFileInfo file(candidate); file.isFile()) return file.absoluteFilePath();
   }
   return {};
+}
+
+bool SourceFolders::mayShowUnasked(const QString& found, const QString& trace) const {
+  const QFileInfo file(QFileInfo(found).canonicalFilePath());
+  if (std::ranges::count(moves_, found, &Move::to) > 0) return true;
+  if (!isNamedLikeSource(file)) return false;
+  if (isOwnRecording(toPath(trace))) return true;
+  if (std::ranges::any_of(moves_, [&](const Move& move) { return liesBelow(file, move.to); })) return true;
+  // All of the user's files lie below a trace that was saved in the home folder, so there "beside" means only that.
+  const QString beside = QFileInfo(trace).absoluteDir().canonicalPath();
+  const bool holdsHome = liesBelow(QFileInfo(QDir::home().canonicalPath() + "/any"), beside);
+  return holdsHome ? file.path() == beside : liesBelow(file, beside);
 }
 
 void SourceFolders::save(QSettings& settings) const {

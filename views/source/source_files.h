@@ -20,6 +20,11 @@ class SourceFolders {
   /// of the trace.
   [[nodiscard]] QString find(const QString& recorded, const QString& trace) const;
 
+  /// Whether a file that find() has given may be shown before the user asks for it. Anyone can write a trace that
+  /// names a private file, so it must be source code that lies beside the trace or in a located folder, or else the
+  /// trace must be the user's own recording.
+  [[nodiscard]] bool mayShowUnasked(const QString& found, const QString& trace) const;
+
   void save(QSettings& settings) const;
   void restore(const QSettings& settings);
 
@@ -40,6 +45,8 @@ struct Excerpt {
   int firstLine = 0;
   /// Without the indentation that all share. Empty if the file does not have the line.
   QStringList lines;
+  /// The file has not been read, since the user must ask for it first.
+  bool isWithheld = false;
 };
 
 [[nodiscard]] Excerpt readExcerpt(const QString& path, int line);

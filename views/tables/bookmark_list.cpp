@@ -88,7 +88,7 @@ void editBookmark(Session& session, const Bookmark& bookmark, QWidget* parent) {
   QObject::connect(dialog, &QInputDialog::textValueSelected, &session, [&session, bookmark](const QString& note) {
     std::vector<Bookmark> bookmarks = session.bookmarks();
     std::erase(bookmarks, bookmark);
-    bookmarks.push_back({bookmark.span, note.toStdString()});
+    bookmarks.push_back({bookmark.span, note.toStdString(), bookmark.trace});
     session.setBookmarks(std::move(bookmarks));
   });
   dialog->open();

@@ -96,6 +96,11 @@ SummaryPage::SummaryPage(Session& session)
   setWidget(page);
   connect(path_, &SplitBar::clicked, this, [this] { Q_EMIT session_.tabWanted(kPathTab); });
 
+  task_.showFaultsWith([this](const QString& message) {
+    content_.reset();
+    present();
+    findings_->setText(tinted(message, currentTheme().dimText));
+  });
   connect(&session, &Session::tracesChanged, this, [this] { content_.reset(); });
   connect(&session, &Session::requestChanged, this, &SummaryPage::refresh);
   connect(&session, &Session::colorsChanged, this, &SummaryPage::present);

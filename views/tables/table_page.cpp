@@ -2,7 +2,6 @@
 
 #include <QApplication>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QHBoxLayout>
 #include <QHeaderView>
 
@@ -15,6 +14,7 @@
 #include "timeline/table/field_catalog.h"
 #include "timeline/table/report.h"
 #include "views/common/qt_text.h"
+#include "views/common/save_dialog.h"
 #include "views/session/navigation.h"
 #include "views/theme/small_parts.h"
 #include "views/what_if/what_if_menu.h"
@@ -95,6 +95,14 @@ TablePage::TablePage(Session& session, PageInfo info)
     }
     model_.show(nullptr, std::make_shared<const Arrangement>());
     Q_EMIT tableShown(nullptr);
+  });
+  loading_.showFaultsWith([this](const QString& message) {
+    model_.show(nullptr, std::make_shared<const Arrangement>());
+    note_->hide();
+    notice_->setText(message);
+    notice_->show();
+    Q_EMIT tableShown(nullptr);
+    Q_EMIT workingChanged();
   });
   connect(&session.background(), &Background::failed, this, &TablePage::workingChanged);
   connect(&session, &Session::requestChanged, this, &TablePage::refresh);
@@ -398,12 +406,8 @@ void TablePage::saveAsCsv() {
   if (isStale_ || isWorking())
     return Q_EMIT session_.statusMessage("The table is not up to date. Show it, and let it finish.");
   if (saving_.job() != nullptr) return Q_EMIT session_.statusMessage("The last table is still being saved.");
-  auto* dialog = new QFileDialog(this, "Save as CSV", toQt(info_.title).toLower() + ".csv", "CSV files (*.csv)");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setDefaultSuffix("csv");
   const TablePart part = partToExport({0, static_cast<std::uint32_t>(model_.arrangement()->size())});
-  connect(dialog, &QFileDialog::fileSelected, this, [this, table = model_.table(), part](const QString& name) {
+  const auto save = [this, table = model_.table(), part](const QString& name) {
     Q_EMIT session_.statusMessage("Saving " + name + "…");
     saving_.start(
         [table, part, traces = session_.request().traces, path = toPath(name)](const Job& job) {
@@ -414,8 +418,8 @@ void TablePage::saveAsCsv() {
         [this, name](std::int64_t rows) {
           Q_EMIT session_.statusMessage(toQt("Saved " + formatCount(rows, "row") + " in ") + name);
         });
-  });
-  dialog->open();
+  };
+  askWhereToSave(*this, "Save as CSV", toQt(info_.title).toLower() + ".csv", {{"CSV file", "csv"}}, save);
 }
 
 }  // namespace warpline

@@ -43,6 +43,8 @@ void ChangeList::showMatches(std::span<const std::int64_t> matches) {
 void ChangeList::refresh() {
   if (!isSliding_) {
     for (const Entry& entry : std::exchange(entries_, {})) {
+      // Its slider may be in the middle of a drag, and its index is one into the list that has gone.
+      for (const QObject* control : entry.widget->children()) control->disconnect(this);
       entry.widget->hide();
       entry.widget->deleteLater();
     }

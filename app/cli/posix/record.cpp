@@ -5,12 +5,15 @@
 #include <sstream>
 
 #include "app/cli/record_options.h"
+#include "app/files/recordings.h"
 #include "app/recorder/output_name.h"
 #include "app/recorder/record_program.h"
+#include "app/sqlite/database_writer.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/platform/process.h"
+#include "timeline/store/own_recordings.h"
 
 namespace warpline {
 namespace {
@@ -104,10 +107,21 @@ spool::Plan planOf(const RecordOptions& given) {
   return plan;
 }
 
+/// Gives a new recording the name that `--force` asked for, unless that would lose something.
+void takeWantedName(Conversion& written, const MessageSink& report) {
+  if (mayReplace(written.trace, written.wantedName)) {
+    moveDatabaseIntoPlace(written.trace, written.wantedName);
+    written.trace = written.wantedName;
+    return;
+  }
+  report(written.wantedName.string() + " was not replaced, because " +
+         (hasGpuWork(written.trace) ? "it is not a trace." : "the new recording has no GPU work."));
+}
+
 void finish(const SpoolFolder& folder, const std::string& interruption, bool overwrites, const MessageSink& report) {
   std::vector<Conversion> written;
   try {
-    written = folder.finish(interruption, overwrites);
+    written = folder.finish(interruption);
   } catch (const std::runtime_error& error) {
     throw InputError(error.what(), "The events are kept. When that is fixed, run: warpline record --recover " +
                                        shellQuoted(folder.path()));
@@ -115,7 +129,9 @@ void finish(const SpoolFolder& folder, const std::string& interruption, bool ove
   // A launcher such as torchrun gets a file of its own, in which no kernel is to be expected.
   const bool hasKernels = std::ranges::any_of(
       written, [](const Conversion& trace) { return trace.kernels + trace.measuredLaunches + trace.wholeGraphs > 0; });
-  for (const Conversion& trace : written) {
+  for (Conversion& trace : written) {
+    if (overwrites && trace.trace != trace.wantedName) takeWantedName(trace, report);
+    rememberOwnRecording(trace.trace);
     for (const std::string& reason : trace.breaks) report("The trace is incomplete. " + reason);
     for (const std::string& warning : trace.warnings) report(warning);
     if (!hasKernels && trace.breaks.empty())

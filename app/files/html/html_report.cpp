@@ -163,7 +163,6 @@ class HtmlReport {
     constexpr std::size_t kMostPictures = 12;
     std::size_t written = 0;
     for (const Bookmark& bookmark : bookmarks) {
-      if (bookmark.span.end < request_.scope.time.start || bookmark.span.start > request_.scope.time.end) continue;
       if (written == 0) heading("h2", "Notes");
       heading("h3", formatDuration(bookmark.span.length()) + " at " + formatTime(bookmark.span.start));
       sink_(htmlElement("p", bookmark.note, "note"));

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "timeline/store/saved_view.h"
+#include "timeline/store/notes.h"
 #include "timeline/table/report_request.h"
 #include "timeline/table/table_writer.h"
 

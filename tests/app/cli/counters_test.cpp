@@ -136,3 +136,22 @@ TEST_CASE("the CSV's numbers may follow any locale, and one that could be two is
   CHECK(outcome.status == ExitStatus::BadInput);
   CHECK_THAT(outcome.err, mentions("Line 3") && mentions("1,234") && mentions("decimal mark"));
 }
+
+TEST_CASE("figures that no GPU can have measured are refused, with the cause") {
+  const std::string page = readFile(dataFile(GENERATE("ncu_details.csv", "ncu_raw.csv")));
+  const auto [right, wrong] =
+      GENERATE(table<std::string, std::string>({{"97.50", "9750"}, {"0.30", "030"}, {"1.04", "104"}}));
+  const Outcome outcome = run({"counters", writeFile(withReplaced(page, right, wrong))});
+  CHECK(outcome.status == ExitStatus::BadInput);
+  CHECK_THAT(outcome.err, mentions("is " + wrong) && mentions("lost its decimal points"));
+}
+
+TEST_CASE("a page that is cut within its last launch gets a warning, wherever the cut is") {
+  const std::string page = readFile(dataFile(GENERATE("ncu_details.csv", "ncu_raw.csv")));
+  CHECK(diagnostics(open(writeFile(page))).empty());
+  CHECK(diagnostics(open(writeFile(page.substr(0, page.find_last_not_of("\r\n") + 1)))).empty());
+  for (std::size_t lost = 4; lost < 200; lost += 3) {
+    INFO(page.substr(page.size() - lost - 30, 30));
+    CHECK(diagnostics(open(writeFile(page.substr(0, page.size() - lost)))).contains("cut_short"));
+  }
+}

@@ -5,6 +5,7 @@
 #include "tests/support/protobuf_traces.h"
 #include "tests/support/traces.h"
 #include "timeline/platform/folders.h"
+#include "timeline/store/notes.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -57,6 +58,29 @@ TEST_CASE("an export opens with the same times, thread names, owners and argumen
   CHECK(diagnostics(open(again)).empty());
 }
 
+TEST_CASE("an exported database is the trace that it was made from, and gets the same verdict") {
+  const std::string name =
+      GENERATE("contexts.sqlite", "stalls.sqlite", "graph_level.sqlite", "graph_branches.sqlite", "recording_1.sqlite",
+               "bottlenecks_counters.sqlite", "torch_stacks.json.gz", "workloads/graph_steps_whole.sqlite",
+               "workloads/idle_in_mpi.sqlite", "ncu_raw.csv");
+  INFO(name);
+  const Path again = exportOf(dataFile(name), ".sqlite");
+  CHECK((outline(open(again)) == outline(open(dataFile(name)))));
+  CHECK(only(open(again)).allocations().size() == only(open(dataFile(name))).allocations().size());
+  CHECK(diagnostics(open(again), Severity::Info) == diagnostics(open(dataFile(name)), Severity::Info));
+  CHECK(report({"info", again})["verdict"] == report({"info", dataFile(name)})["verdict"]);
+  const std::string findings = "SELECT code, cost_ns, message, advice FROM findings";
+  CHECK(answer(again, findings) == answer(dataFile(name), findings));
+  CHECK(run({"predict", again, "--kernel", "*=0.5"}).out == run({"predict", dataFile(name), "--kernel", "*=0.5"}).out);
+}
+
+TEST_CASE("an exported database keeps the counters that were opened beside its trace") {
+  const Path again = newPath("out.sqlite");
+  REQUIRE(run({"export", dataFile("bottlenecks.sqlite"), dataFile("ncu_raw.csv"), "-o", again}).status ==
+          ExitStatus::Done);
+  CHECK(report({"counters", again}) == report({"counters", dataFile("bottlenecks.sqlite"), dataFile("ncu_raw.csv")}));
+}
+
 TEST_CASE("an export keeps a kernel's call and owners, also where those lie outside its scope") {
   const std::vector<std::string> scope =
       GENERATE(std::vector<std::string>(), std::vector<std::string>{"--from", "40us"},
@@ -94,21 +118,46 @@ TEST_CASE("an exported database with absurd values opens") {
   const Path exported = exportOf(writeFile(smallReport().pack()), ".sqlite");
   const std::string value =
       GENERATE("NULL", "-1", "2147483647", "9223372036854775807", "-9223372036854775807", "1e300", "'text'");
-  for (const char* change :
-       {"kernels SET start_ns", "kernels SET duration_ns", "kernels SET gpu", "kernels SET grid_x",
-        "kernels SET shared_bytes", "copies SET bytes", "calls SET process", "ranges SET short_name",
-        "arguments SET value", "gpus SET compute_capability", "gpus SET sms", "files SET wall_clock_origin_ns"}) {
+  for (const char* change : {"kernels SET start_ns",
+                             "kernels SET duration_ns",
+                             "kernels SET gpu",
+                             "kernels SET grid_x",
+                             "kernels SET shared_bytes",
+                             "copies SET bytes",
+                             "calls SET process",
+                             "ranges SET short_name",
+                             "arguments SET value",
+                             "gpus SET compute_capability",
+                             "gpus SET sms",
+                             "files SET wall_clock_origin_ns",
+                             "trace_rows SET parent",
+                             "trace_rows SET number",
+                             "trace_rows SET kind",
+                             "trace_rows SET process_row",
+                             "trace_lanes SET row",
+                             "gpu_limits SET sms",
+                             "other_events SET duration_ns",
+                             "other_events SET record"}) {
     INFO(change << " = " << value);
     CHECK(run({"info", database(fmt::format("UPDATE {} = {}", change, value), exported)}).status == ExitStatus::Done);
   }
 }
 
-TEST_CASE("an exported database does not count beside the trace that it came from") {
-  const Path exported = exportOf(dataFile("contexts.sqlite"), ".sqlite");
+TEST_CASE("an export does not count beside the trace that it came from") {
+  const Path exported = exportOf(dataFile("contexts.sqlite"), GENERATE(".sqlite", ".json"));
+  CHECK(report({"info", exported.parent_path()})["kernels"] == 272);
+  CHECK(report({"info", exported, dataFile("contexts.sqlite")})["kernels"] == 272);
+  CHECK(report({"info", exported, dataFile("contexts_64regs.sqlite")})["kernels"] == 2 * 272);
+  writeFile(readFile(exportOf(dataFile("contexts.sqlite"), ".sqlite")), exported.parent_path() / "again.sqlite");
   CHECK(report({"info", exported.parent_path()})["kernels"] == 272);
   writeFile(readFile(dataFile("contexts.sqlite")), exported.parent_path() / "run.sqlite");
   CHECK(report({"info", exported.parent_path()})["kernels"] == 272);
-  CHECK(report({"info", exported, dataFile("contexts.sqlite")})["kernels"] == 2 * 272);
+}
+
+TEST_CASE("the shared file of the last release opens with its notes") {
+  const Traces traces = open(dataFile("shared_1.sqlite"));
+  CHECK(totals(traces).kernels > 0);
+  CHECK(sharedNotesOf(*traces).bookmarks.at(0).note == "look here");
 }
 
 TEST_CASE("a folder of the cache opens without its traces, and a damaged file of it is named and kept") {

@@ -7,6 +7,7 @@
 #include "app/gui/screenshot.h"
 #include "tests/views/test_window.h"
 #include "timeline/platform/folders.h"
+#include "timeline/store/saved_view.h"
 #include "views/common/qt_text.h"
 #include "views/session/scoping.h"
 
@@ -106,8 +107,9 @@ TEST_CASE("reloading keeps the layout by row names when the file has changed") {
 }
 
 TEST_CASE("version 1 of the saved state opens whole") {
+  std::filesystem::remove_all(dataFolder());
   const Path file = sampleCopy();
-  const Path saved = savedViewFile(*open(file));
+  const Path saved = firstSavedViewFile(*open(file));
   std::filesystem::create_directories(saved.parent_path());
   writeFile(readFile(dataFile("view_state_1.json")), saved);
   const TestWindow w(file, Persistence::On);
@@ -130,8 +132,8 @@ TEST_CASE("saved state that is damaged or from a newer version is never overwrit
   writeFile(content, saved);
   {
     TestWindow w(file, Persistence::On);
-    CHECK_THAT(w.label({}, &w.find<QDialog>("message")), mentions("saved bookmarks"));
-    w.session.setBookmarks({{{}, "new"}});
+    CHECK_THAT(w.label({}, &w.find<QDialog>("message")), mentions("saved view"));
+    w.session.camera().centerOn({1061000000});
   }
   CHECK(readFile(saved.string() + keptAs) == content);
 }

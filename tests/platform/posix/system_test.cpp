@@ -18,7 +18,10 @@
 #include "tests/support/traces.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
+#include "timeline/platform/folders.h"
+#include "timeline/platform/process.h"
 #include "timeline/store/cache.h"
+#include "timeline/store/notes.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -141,4 +144,39 @@ TEST_CASE("bash completes a choice") {
             {"-c", R"(. "$0"; COMP_WORDS=("$1" idle --by su); COMP_CWORD=3; _warpline "$1"; echo "${COMPREPLY[*]}")",
              sourceFile("resources/completions/warpline.bash"), programFolder() / "warpline"})
             .second == "subject\n");
+}
+
+TEST_CASE("what Warpline keeps of a trace is for its user alone") {
+  const Path chosen = cacheFolder();
+  setEnvironmentVariable("WARPLINE_CACHE_DIR", GENERATE_REF(std::string(), newPath("named").string()));
+  const Path archive =
+      writeFile(archived(ArchiveFormat::Zip, {{"a.json.gz", readFile(dataFile("ranks/rank0.json.gz"))}}));
+  REQUIRE(run({"index", archive}).status == ExitStatus::Done);
+  saveNoteChanges(*open(archive), {}, {{{}, "secret"}});
+  int files = 0;
+  for (const Path& folder : {cacheFolder(), dataFolder()}) {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+      if (!entry.is_regular_file()) continue;
+      ++files;
+      INFO(entry.path());
+      CHECK(entry.status().permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+    }
+  }
+  CHECK(files >= 4);
+  CHECK(fs::status(dataFolder()).permissions() == fs::perms::owner_all);
+  setEnvironmentVariable("WARPLINE_CACHE_DIR", chosen.string());
+}
+
+TEST_CASE("SIGTERM removes a folder of unpacked files while they are still being written") {
+  const Path folder = newPath("cache");
+  std::vector<ArchiveEntry> entries(20'000, {"log.txt", "no trace"});
+  const Path archive = writeFile(archived(ArchiveFormat::Tar, entries));
+  ChildProcess shell("/bin/sh", {"-c",
+                                 R"("$0" index "$1" --cache-dir "$2" & )"
+                                 R"(until [ -e "$2"/work*/2000 ] || ! kill -0 $!; do :; done; kill -TERM $!; wait $!)",
+                                 (programFolder() / "warpline").string(), archive.string(), folder.string()});
+  std::string output;
+  std::optional<int> status;
+  while (!status) status = shell.poll(std::chrono::milliseconds(20), output);
+  CHECK(fs::is_empty(folder));
 }

@@ -100,7 +100,8 @@ TEST_CASE("the cache is used until the source changes") {
   const Path source = writeFile("one");
   int builds = 0;
   const auto open = [&] {
-    return openCached(source, "", [&](StoreList& stores) {
+    StoresInUse inUse;
+    return openCached(source, "", inUse, [&](StoreList& stores) {
       ++builds;
       Job job;
       stores.add("", [&job](const Path& store) { TraceBuilder(kNsysFormat).finish(store, job); });
@@ -121,7 +122,9 @@ TEST_CASE("trimming the cache removes the stores that were used longest ago, and
     std::filesystem::last_write_time(writeFile("12345", folder / name),
                                      std::filesystem::file_time_type::clock::now() - std::chrono::hours(30 * age++));
   }
-  trimCache(folder, 7, folder / "kept.warpline");
+  StoresInUse inUse;
+  inUse.add("kept");
+  trimCache(folder, 7, inUse);
   CHECK(listCache(folder).size() == 2);
   CHECK_FALSE(std::filesystem::exists(folder / "old.warpline"));
   CHECK(std::filesystem::exists(folder / "notes.txt"));

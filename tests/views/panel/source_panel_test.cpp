@@ -3,6 +3,7 @@
 #include <QTextDocumentFragment>
 
 #include "tests/views/test_window.h"
+#include "timeline/store/own_recordings.h"
 #include "views/common/qt_text.h"
 #include "views/panel/event_panel.h"
 #include "views/source/editors.h"
@@ -97,4 +98,33 @@ TEST_CASE("a path from a trace is one argument, and only ordinary files are read
   CHECK(folders.find(R"(C:\src\-k.cu)", "/run.sqlite") == fromPath(file));
   CHECK(readExcerpt(fromPath(file), 2).lines == QStringList{"one", "    two"});
   CHECK(readExcerpt(fromPath(file), 3).lines.isEmpty());
+}
+
+TEST_CASE("a file that a colleague's trace names is shown only when the user asks") {
+  const Path secret = writeFile("one\npassword\n", newPath(GENERATE("file.txt", "settings.py")));
+  const Path trace = writeFile(fmt::format(
+      R"([{{"ph":"X","cat":"python_function","name":"{}(2): f","pid":9,"tid":1,"ts":1,"dur":30}},
+{{"ph":"X","cat":"cuda_runtime","name":"cudaLaunchKernel","pid":9,"tid":1,"ts":10,"dur":2,"args":{{"correlation":5}}}},
+{{"ph":"X","cat":"kernel","name":"k","pid":0,"tid":7,"ts":50,"dur":5,"args":{{"correlation":5}}}}])",
+      secret.generic_string()));
+  TestWindow w(trace);
+  CHECK(shownIn(w, "source-excerpt").empty());
+  CHECK_THAT(shownIn(w, "source-file-note"), mentions("Show it"));
+  w.followLink("source-file-note", 0);
+  CHECK_THAT(shownIn(w, "source-excerpt"), mentions("password"));
+}
+
+TEST_CASE("source code is shown unasked beside the trace, in a located folder, and for the user's own recording") {
+  const Path trace = writeFile("a recording", newPath("run.sqlite"));
+  const Path elsewhere = writeFile("", newPath("far.py"));
+  SourceFolders folders;
+  const auto isShown = [&](const Path& file) { return folders.mayShowUnasked(fromPath(file), fromPath(trace)); };
+  CHECK(isShown(writeFile("", trace.parent_path() / "near.cu")));
+  CHECK_FALSE(isShown(writeFile("", trace.parent_path() / "token.txt")));
+  CHECK_FALSE(isShown(trace.parent_path() / ".." / elsewhere.parent_path().filename() / "far.py"));
+  folders.remap("/src/far.py", fromPath(elsewhere));
+  CHECK(isShown(elsewhere));
+  folders.forget();
+  rememberOwnRecording(trace);
+  CHECK(isShown(elsewhere));
 }

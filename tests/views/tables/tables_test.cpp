@@ -110,3 +110,18 @@ TEST_CASE("another trace opens while a table is filtered") {
   w.settle();
   CHECK(w.cell(0, "short_name") == "spin");
 }
+
+TEST_CASE("a fault in an analysis fails its own view, and the others go on") {
+  TestWindow w;
+  TablePage& page = *w.window.tables().currentPage();
+  page.setSource(
+      [](const ReportRequest& /*request*/, const Job& /*job*/) -> TablePtr { throw std::logic_error("a cycle"); });
+  w.settle();
+  CHECK(std::ranges::any_of(page.findChildren<QLabel*>(), [](const QLabel* label) {
+    return label->isVisible() && label->text().contains("a cycle");
+  }));
+  CHECK(w.window.findChild<QDialog*>("message") == nullptr);
+  w.window.showTable("api");
+  w.settle();
+  CHECK(w.cell(0, "count") != "");
+}

@@ -83,3 +83,13 @@ TEST_CASE("The verdict and the findings lead to their predictions") {
   REQUIRE(w.session.changes().size() == 1);
   CHECK(w.window.tables().currentTab().id == kWhatIfTab);
 }
+
+TEST_CASE("A slider that is still being dragged after a reload changes nothing") {
+  TestWindow w(twoStreams());
+  chooseChange(w, "stencil");
+  auto& slider = w.find<QSlider>();
+  w.window.showTraces(twoStreams());
+  slider.setValue(10);
+  w.settle();
+  CHECK(w.session.changes().empty());
+}

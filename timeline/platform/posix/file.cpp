@@ -33,7 +33,7 @@ void* mapPages(std::size_t size, int protection, int flags, int descriptor) {
   return address;
 }
 
-int openWith(const Path& path, int flags) { return ::open(path.c_str(), flags | O_CLOEXEC, 0666); }
+int openWith(const Path& path, int flags, mode_t mode = 0) { return ::open(path.c_str(), flags | O_CLOEXEC, mode); }
 
 }  // namespace
 
@@ -85,10 +85,13 @@ File File::standardInput() {
   return {::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "cannot open ", name};
 }
 
-File File::create(const Path& path) { return {openWith(path, O_RDWR | O_CREAT | O_EXCL), "cannot create ", path}; }
+File File::create(const Path& path, Readers readers) {
+  const mode_t mode = readers == Readers::OwnerOnly ? 0600 : 0666;
+  return {openWith(path, O_RDWR | O_CREAT | O_EXCL, mode), "cannot create ", path};
+}
 
 File File::createUnnamed(const Path& folder) {
-  File file = create(unfinishedName(folder / "scratch"));
+  File file = create(unfinishedName(folder / "scratch"), Readers::OwnerOnly);
   ::unlink(file.path_.c_str());
   return file;
 }

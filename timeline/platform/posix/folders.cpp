@@ -46,6 +46,8 @@ Path cacheFolder() {
 
 Path writableCacheFolder() {
   Path folder = cacheFolder();
+  // A folder that the user has named may be meant for sharing.
+  if (!environmentVariable("WARPLINE_CACHE_DIR")) makePrivateFolder(folder);
   if (createWritable(folder)) return folder;
   Path fallback = Path(environmentVariable("TMPDIR").value_or("/tmp")) / ("warpline-" + std::to_string(::geteuid()));
   if (createPrivate(fallback)) return fallback;

@@ -96,7 +96,7 @@ File File::standardInput() {
   return {isOpen ? reinterpret_cast<Handle>(own) : -1, "cannot open ", name};
 }
 
-File File::create(const Path& path) {
+File File::create(const Path& path, Readers /*readers*/) {
   return {openWith(path, GENERIC_READ | GENERIC_WRITE, CREATE_NEW), "cannot create ", path};
 }
 

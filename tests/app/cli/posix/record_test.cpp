@@ -1,7 +1,10 @@
+#include <dlfcn.h>
+
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
 #include "timeline/platform/folders.h"
 #include "timeline/platform/process.h"
+#include "timeline/store/own_recordings.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -63,6 +66,26 @@ TEST_CASE("wrong usage is refused before the program runs, and leaves nothing be
   CHECK((shell.fileCount() == 1 && readFile(shell.folder / "kept") == "old\n"));
 }
 
+TEST_CASE("--force replaces only a trace, and only with a recording that has GPU work") {
+  Shell shell;
+  writeFile(readFile(dataFile("contexts.sqlite")), shell.folder / "run.sqlite");
+  CHECK(shell.run("warpline record --force -o run.sqlite -- false") == 1);
+  CHECK_THAT(shell.output, mentions("no GPU work") && mentions("run.1.sqlite"));
+  CHECK(totals(shell.trace()).kernels == 272);
+  CHECK(shell.run("warpline record --force -o run.sqlite -- $cuda") == 0);
+  CHECK((totals(shell.trace()).kernels == 4 && shell.fileCount() == 2));
+  CHECK(isOwnRecording(shell.folder / "run.sqlite"));
+  CHECK_FALSE(isOwnRecording(dataFile("recording_1.sqlite")));
+
+  for (const std::string& content : {std::string("#!/bin/sh"), std::string(R"({"rate": 3})"), std::string("[]"),
+                                     readFile(database("CREATE TABLE results (loss)"))}) {
+    writeFile(content, shell.folder / "app");
+    CHECK(shell.run("rm -f app.1; warpline record --force -o app -- $cuda") == 0);
+    CHECK_THAT(shell.output, mentions("not a trace"));
+    CHECK((readFile(shell.folder / "app") == content && totals(shell.trace("app.1")).kernels == 4));
+  }
+}
+
 TEST_CASE("a child that outlives the program lands in the same trace") {
   Shell shell;
   CHECK(shell.run(
@@ -121,5 +144,24 @@ TEST_CASE("NVTX is recorded without CUDA, across a fork, for each rank, and with
   CHECK((only(whole).eventCount() == 6 && only(whole).children(kRootRow).size() == 2 && diagnostics(whole).empty()));
   CHECK_THAT(outline(shell.trace()), mentions("| inner") && mentions("inside"));
   CHECK(only(shell.trace()).eventCount() == 2);
+}
+
+TEST_CASE("NVTX payloads keep fields without offsets, longs, large numbers and the event's name") {
+  Shell shell;
+  CHECK(shell.run("unset WARPLINE_RECORDER; warpline record -o run.sqlite -- " + shellQuoted(WARPLINE_NVTX_PROGRAM) +
+                  " payloads") == 0);
+  const Traces traces = shell.trace();
+  CHECK(attributesOf(traces, "large") == Texts{"t Payload=18446744073709551615"});
+  CHECK(attributesOf(traces, "embedded") == Texts{"i flag=1", "i count=-5", "i after=7", "r share=0.5", "t unit=ms"});
+  CHECK(attributesOf(traces, "pointed to") == Texts{"i flag=2", "i count=3"});
+  CHECK(diagnostics(traces, Severity::Info).count("not_shown") == 0);
+}
+
+TEST_CASE("--check asks for the driver before it calls CUPTI, which may crash without one") {
+  Shell shell;
+  const int status = shell.run("unset WARPLINE_RECORDER; WARPLINE_CUPTI=/no/libcupti.so warpline record --check");
+  CHECK(status == 2);
+  const bool hasDriver = ::dlopen("libcuda.so.1", RTLD_LAZY) != nullptr;
+  CHECK_THAT(shell.output, mentions(hasDriver ? "WARPLINE_CUPTI" : "no NVIDIA driver"));
 }
 #endif

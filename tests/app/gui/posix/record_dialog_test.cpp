@@ -37,3 +37,17 @@ TEST_CASE("File › Record shows the output as it comes, and after Stop opens th
   CHECK(totals(w.session.request().traces).kernels == 4);
   CHECK(w.window.findChild<RecordDialog*>() == nullptr);
 }
+
+TEST_CASE("a run without GPU work leaves the open trace and the program's output in place") {
+  setEnvironmentVariable("WARPLINE_RECORDER", "/bin/sh");
+  TestWindow w;
+  w.press("Ctrl+R");
+  w.type(GENERATE("echo no such module", "echo no such module; exit 1"));
+  w.find<QLineEdit>("folder").setText(QString::fromStdString(newPath().parent_path()));
+  w.press("Return");
+  REQUIRE(QTest::qWaitFor([&] { return w.find<QPushButton>("start").isEnabled(); }, 60'000));
+  w.settle();
+  CHECK_THAT(w.label("note"), mentions("Nothing ran on a GPU"));
+  CHECK_THAT(w.find<QPlainTextEdit>("log").toPlainText().toStdString(), mentions("no such module"));
+  CHECK(totals(w.session.request().traces).kernels == 272);
+}
