@@ -71,8 +71,6 @@ struct Command {
 /// Those of the reports in timeline/analysis/reports.h.
 [[nodiscard]] std::vector<Command> reportCommands();
 
-Action declareInfo(Options& options);
-Action declarePredict(Options& options);
 Action declareDiff(Options& options);
 Action declareSql(Options& options);
 Action declareExport(Options& options);

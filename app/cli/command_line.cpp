@@ -17,12 +17,8 @@ namespace {
 
 std::vector<Command> allCommands() {
   std::vector<Command> commands = reportCommands();
-  commands.insert(commands.begin(),
-                  {"info", "A summary: totals, GPUs, top kernels and findings, diagnostics", declareInfo});
   commands.insert(commands.end(),
                   {
-                      {"predict", "What a change to the program would gain", declarePredict},
-                      {"diff", "What changed between two runs", declareDiff},
                       {"sql", "Ask in SQL", declareSql},
                       {"export", "Write a report as HTML, or the events as SQLite, CSV or Chrome JSON", declareExport},
                       {"occupancy", "Theoretical occupancy of a launch on any GPU", declareOccupancy},

@@ -21,9 +21,7 @@ Action declareExport(Options& options) {
           if (given->output == kStandardStream) {
             writeChromeJson(invocation.request, console.out, Job());
           } else {
-            ReportRequest request = invocation.request;
-            // A report reads as the Summary tab does.
-            request.prefersSteps = format == ExportFormat::Html && request.scope.isWhole();
+            const ReportRequest& request = invocation.request;
             exportScope(
                 request, *given->output, existing, Job(),
                 {format == ExportFormat::Html ? loadBookmarks(*request.traces, console) : std::vector<Bookmark>()});

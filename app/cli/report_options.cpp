@@ -7,7 +7,7 @@
 #include "app/cli/gpu_options.h"
 #include "app/cli/load_flags.h"
 #include "app/files/open_run.h"
-#include "timeline/analysis/steps/steps.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 
@@ -25,7 +25,11 @@ struct InvocationOptions {
                  "Only events that start at or after this time; units such as 1.5s or 20ms work too");
     options.text("--to", "NS", to, "Only events that start before this time");
     options.text("--range", "NAME", scope.rangeName, "Only what was launched or called in the ranges of this name");
-    options.flag("--without-warm-up", skipsWarmUp, "Only from the first step after the warm-up on");
+    options.flag("--whole-trace", takesWholeTrace, "Judge start-up and warm-up too, and not only the steady steps");
+    options.flag("--without-warm-up", skipsWarmUp, "Leave start-up and warm-up out of totals too");
+    options.text("--step", "NAME", scope.steps.name,
+                 "A step is each range of this name, or runs from one launch of this kernel to the next");
+    options.integer("--steps", scope.steps.count, "The scope holds this many equal steps");
     options.integer("--gpu", scope.gpu, "Only work on this GPU");
     options.integer("--context", scope.context, "Only work in this context");
     options.integer("--stream", scope.stream, "Only work on this stream");
@@ -39,6 +43,7 @@ struct InvocationOptions {
   std::optional<std::string> to;
   std::optional<std::string> assumedGpu;
   Scope scope;
+  bool takesWholeTrace = false;
   bool skipsWarmUp = false;
 };
 
@@ -51,6 +56,18 @@ Time timeOf(std::string_view option, const std::optional<std::string>& text, Tim
   return {parsed->ns};
 }
 
+RunPart partOf(const InvocationOptions& given) {
+  constexpr std::int64_t kMostSteps = 10'000'000;
+  const StepChoice& steps = given.scope.steps;
+  if (steps.name && steps.count) throw InputError("--step and --steps cannot be combined.");
+  if (steps.count && (*steps.count < 1 || *steps.count > kMostSteps))
+    throw InputError("--steps takes a number from 1 to 10,000,000.");
+  if (given.takesWholeTrace && given.skipsWarmUp)
+    throw InputError("--whole-trace and --without-warm-up cannot be combined.");
+  if (given.skipsWarmUp) return RunPart::AfterWarmUp;
+  return given.takesWholeTrace || given.from || given.to || given.scope.rangeName ? RunPart::All : RunPart::SteadySteps;
+}
+
 /// All but the traces.
 Invocation invocationOf(const InvocationOptions& given) {
   if (given.inputs == Inputs::TwoRuns && given.files.size() != 2)
@@ -59,8 +76,8 @@ Invocation invocationOf(const InvocationOptions& given) {
   if (given.inputs == Inputs::OneRunAndQuery && given.files.size() < 2)
     throw InputError("Give a trace and a query.",
                      "For example: warpline sql run.sqlite 'SELECT name, duration_ns FROM kernels LIMIT 5'");
-  Invocation invocation{
-      {.scope = given.scope}, given.skipsWarmUp, given.inputs == Inputs::OneRunAndQuery ? given.files.back() : ""};
+  Invocation invocation{{.scope = given.scope}, given.inputs == Inputs::OneRunAndQuery ? given.files.back() : ""};
+  invocation.request.scope.part = partOf(given);
   invocation.forWindow = given.load.forWindow(given.files);
   TimeRange& time = invocation.request.scope.time;
   time = {timeOf("--from", given.from, kAllTime.start), timeOf("--to", given.to, kAllTime.end)};
@@ -136,9 +153,10 @@ Action declareTraceCommand(Options& options, Inputs inputs,
         request.traces = openWithProgress(*given, console);
         files = request.traces->size();
         checkScope(*request.traces, request.scope);
-        if (invocation.skipsWarmUp && given->inputs != Inputs::TwoRuns) {
-          request.scope.time = withoutWarmUp(request, Job());
-          request.scope.followsWarmUp = true;
+        // A step's name is checked here too. Each run of a comparison has a warm-up of its own.
+        if (given->inputs != Inputs::TwoRuns && (given->skipsWarmUp || request.scope.steps.name)) {
+          const ReportRequest checked = narrowed(request, Job());
+          if (given->skipsWarmUp) request = checked;
         }
         const ExitStatus status = serve(invocation, {out, console.err, false, console.flush});
         if (warnings == Warnings::Printed) printWarnings(*request.traces, console);
@@ -150,15 +168,6 @@ Action declareTraceCommand(Options& options, Inputs inputs,
   };
 }
 
-Action declareReport(Options& options, Reporter reporter, Warnings warnings) {
-  const auto format = std::make_shared<FormatOption>(options);
-  const auto serve = [format, reporter = std::move(reporter)](const Invocation& invocation, const Console& console) {
-    reporter(invocation.request, format->value(), console.out);
-    return ExitStatus::Done;
-  };
-  return declareTraceCommand(options, Inputs::OneRun, serve, warnings);
-}
-
 std::vector<Bookmark> loadBookmarks(const TraceSet& traces, const Console& console) {
   Notes notes = loadNotes(traces);
   for (const std::string& problem : notes.problems) console.err("warpline: warning: " + problem + "\n");
@@ -167,12 +176,6 @@ std::vector<Bookmark> loadBookmarks(const TraceSet& traces, const Console& conso
 
 void printTable(const Table& table, TableFormat format, const TextSink& sink) {
   writeTable(table, wholeTable(table, format), format, sink, Job());
-}
-
-void printWarmUpHint(const ReportRequest& request, const TextSink& sink) {
-  const std::optional<StartUp> startUp = request.scope.isWhole() ? startUpOf(request, Job()) : std::nullopt;
-  if (startUp)
-    sink("Start-up and warm-up take " + startUp->describe() + ". To leave them out, add --without-warm-up.\n");
 }
 
 }  // namespace warpline

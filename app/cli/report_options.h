@@ -22,9 +22,8 @@ enum class Warnings : std::uint8_t { Printed, InReport };
 
 /// What the command line has asked.
 struct Invocation {
-  /// With Inputs::TwoRuns, its scope still holds the warm-up, since each run has its own.
+  /// Its scope is not narrowed yet, since totals and judgments are about different parts of a run.
   ReportRequest request;
-  bool skipsWarmUp = false;
   std::string query;
   /// The options for loading and the files, as warpline-gui takes them.
   std::vector<std::string> forWindow;
@@ -36,18 +35,9 @@ struct Invocation {
                                          std::function<ExitStatus(const Invocation&, const Console&)> serve,
                                          Warnings warnings = Warnings::Printed);
 
-/// Works out a report and prints it.
-using Reporter = std::function<void(const ReportRequest&, TableFormat, const TextSink&)>;
-
-/// A command on one run, with `--format`.
-[[nodiscard]] Action declareReport(Options& options, Reporter reporter, Warnings warnings = Warnings::Printed);
-
 /// The bookmarks that the window would show. It warns of those that cannot be read.
 [[nodiscard]] std::vector<Bookmark> loadBookmarks(const TraceSet& traces, const Console& console);
 
 void printTable(const Table& table, TableFormat format, const TextSink& sink);
-
-/// One line, where the scope is a whole run that has start-up or warm-up.
-void printWarmUpHint(const ReportRequest& request, const TextSink& sink);
 
 }  // namespace warpline

@@ -8,6 +8,7 @@
 #include "app/gui/main_window.h"
 #include "app/gui/screenshot.h"
 #include "timeline/analysis/comparison/run_alignment.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/text.h"
 #include "views/common/qt_text.h"
 #include "views/common/save_dialog.h"
@@ -29,8 +30,10 @@ void startExport(MainWindow& window, const QString& target, const std::optional<
   if (window.exporting().job() != nullptr)
     return Q_EMIT window.session().statusMessage("The last export is still being written.");
   Q_EMIT window.session().statusMessage("Exporting to " + target + "…");
+  // Leaving out the warm-up is for judging a run. A copy of it must not lose those events.
   window.exporting().start(
-      [request = window.session().request(), bookmarks = window.session().bookmarks(), target, view](const Job& job) {
+      [request = widened(window.session().request()), bookmarks = window.session().bookmarks(), target,
+       view](const Job& job) {
         Annotations annotations{.bookmarks = bookmarks};
         if (view) {
           ViewState shared = *view;

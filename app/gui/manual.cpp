@@ -25,9 +25,9 @@ namespace {
 constexpr auto kTabPages =
     std::to_array<std::pair<std::string_view, const char*>>({{kSummaryTab, "window.md#the-summary"},
                                                              {"ranks", "comparing.md#many-ranks"},
-                                                             {kPathTab, "critical-path.md"},
-                                                             {"steps", "idle.md#steps"},
-                                                             {kWhatIfTab, "critical-path.md#predictions"},
+                                                             {kPathTab, "diagnosis.md#the-critical-path"},
+                                                             {"steps", "diagnosis.md#steps"},
+                                                             {kWhatIfTab, "diagnosis.md#predictions"},
                                                              {kCompareTab, "comparing.md"},
                                                              {"lines", "source.md"},
                                                              {"flame", "operators.md#groups"},

@@ -59,7 +59,10 @@ void showWantedTab(MainWindow& window, const std::string& id) {
   }
   if (std::ranges::count(offered, id) == 0)
     throw InputError("--tab: this trace has no tab '" + id + "'.", "It has: " + joined(offered, ", "));
-  if (id == kWhatIfTab) session.setChanges(overviewOf(session.request(), Job()).verdict.changes);
+  if (id == kWhatIfTab) {
+    const std::vector<Finding> findings = overviewOf(session.request(), Job()).diagnosis.findings;
+    if (!findings.empty()) session.setChanges(findings.front().changes);
+  }
   window.showTable(id);
   waitUntilIdle(session.background());
 }

@@ -2,6 +2,7 @@
 
 #include "app/gui/main_window.h"
 #include "timeline/base/text.h"
+#include "timeline/query/range_families.h"
 #include "views/common/qt_text.h"
 #include "views/panel/event_panel.h"
 #include "views/session/navigation.h"
@@ -32,6 +33,20 @@ void addRangeScopes(Session& session, QMenu& menu) {
   }
 }
 
+void addStepChoice(Session& session, QMenu& menu) {
+  const EventRef picked = session.selection()->event;
+  const Trace& trace = session.traces()[picked.trace];
+  const EventKind kind = trace.kindOf(picked.event);
+  if (kind != EventKind::Kernel && !isRange(kind) && kind != EventKind::Operator && kind != EventKind::PythonFrame)
+    return;
+  const NameId name = trace.nameOf(picked.event);
+  const std::string title(kind == EventKind::Kernel ? trace.shortName(name) : RangeFamilies::of(trace).title(name));
+  const QString text = (kind == EventKind::Kernel ? "A step begins with each “" : "A step is each “") +
+                       plainMenuText(toQt(oneLine(title, 40))) + "”";
+  QObject::connect(menu.addAction(text), &QAction::triggered, &session,
+                   [&session, title] { session.chooseSteps({.name = title}); });
+}
+
 }  // namespace
 
 void showTimelineMenu(MainWindow& window, QPoint position, bool isOnEvent) {
@@ -46,7 +61,10 @@ void showTimelineMenu(MainWindow& window, QPoint position, bool isOnEvent) {
   if (session.timeSelection()) actions.fill(*menu, "scope-selection");
   if (!session.alsoSelected().empty()) actions.fill(*menu, "scope-events");
   if (isOnEvent) addRangeScopes(session, *menu);
-  if (session.scopeMode() != ScopeMode::WholeTrace) actions.fill(*menu, "scope-whole");
+  if (session.scopeMode() != ScopeMode::SteadySteps) actions.fill(*menu, "scope-steady");
+  if (!session.request().scope.isWhole()) actions.fill(*menu, "scope-whole");
+  if (isOnEvent) addStepChoice(session, *menu);
+  actions.fill(*menu, "steps-automatic", true);
   if (isOnEvent || session.timeSelection()) actions.fill(*menu, "- fit bookmark ruler-selection");
   if (isOnEvent) {
     const EventRef event = session.selection()->event;

@@ -2,8 +2,8 @@
 
 #include "app/files/open_run.h"
 #include "tests/bench/harness.h"
-#include "timeline/analysis/replay/verdict.h"
 #include "timeline/analysis/reports.h"
+#include "timeline/analysis/summary/run_overview.h"
 #include "timeline/platform/folders.h"
 
 namespace warpline::bench {
@@ -65,7 +65,9 @@ std::map<std::string, double> timeReports(const Sizes& sizes) {
   for (const Report& report : reports())
     time(report.sqlName(),
          [&report](const ReportRequest& request) { benchmark::DoNotOptimize(report.tabulate(request, Job())); });
-  time("verdict", [](const ReportRequest& request) { benchmark::DoNotOptimize(verdictOf(request, Job())); });
+  time("verdict", [](const ReportRequest& request) {
+    benchmark::DoNotOptimize(overviewOf({request.traces, {.part = RunPart::SteadySteps}}, Job()));
+  });
   return seconds;
 }
 

@@ -8,14 +8,15 @@
 #include "timeline/analysis/launches/launch_table.h"
 #include "timeline/analysis/ranks/rank_balance.h"
 #include "timeline/analysis/ranks/rank_table.h"
+#include "timeline/analysis/replay/change_parsing.h"
 #include "timeline/analysis/replay/predicted_steps.h"
-#include "timeline/analysis/replay/verdict.h"
 #include "timeline/analysis/reports.h"
 #include "timeline/analysis/search/search.h"
 #include "timeline/analysis/statistics/call_stats.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
 #include "timeline/analysis/statistics/range_stats.h"
 #include "timeline/analysis/steps/steps.h"
+#include "timeline/analysis/summary/run_overview.h"
 #include "timeline/platform/folders.h"
 #include "timeline/store/cache.h"
 #include "timeline/table/arrangement.h"
@@ -71,10 +72,13 @@ std::shared_ptr<const TraceSet> openGivenOr(const Recipe& recipe) {
 /// What the What if tab does for one move of a slider.
 double slideOnce(bool isOfOneStep) {
   ReportRequest request{openGivenOr({2 * kMillion})};
-  if (isOfOneStep) request.scope.time = findSteps(request, Job()).typical().span;
+  if (isOfOneStep) request.scope.time = findSteps(request, Job())->typical().span;
   const auto slideTo = [&](double factor) {
     benchmark::DoNotOptimize(
-        stepsOf(request, predict(request, {{ChangeKind::Kernel, "*", factor}}, GraphSize::Quick, Job()), Job()));
+        stepsOf(request,
+                predict(request, {parseChange(*request.traces, ChangeKind::Kernel, "*=" + std::to_string(factor))},
+                        GraphSize::Quick, Job()),
+                Job()));
   };
   slideTo(0.5);
   return secondsOf([&] { slideTo(0.4); });
@@ -151,7 +155,9 @@ void addImportBenchmarks() {
   add("replay/verdict_10M", [](benchmark::State& state) {
     const ReportRequest request{openGenerated({10 * kMillion})};
     const MemoryWatch memory;
-    const double seconds = secondsOf([&] { benchmark::DoNotOptimize(verdictOf(request, Job())); });
+    const double seconds = secondsOf([&] {
+      benchmark::DoNotOptimize(overviewOf({request.traces, {.part = RunPart::SteadySteps}}, Job()));
+    });
     state.counters["peak_MiB"] = memory.peakMebibytes();
     return seconds;
   });
@@ -173,7 +179,9 @@ void addImportBenchmarks() {
     q.scope.rangeName = "backward";
     benchmark::DoNotOptimize(kernelTree(q, job));
   });
-  addAnalysis("verdict", [](const ReportRequest& q, const Job& job) { benchmark::DoNotOptimize(verdictOf(q, job)); });
+  addAnalysis("verdict", [](const ReportRequest& q, const Job& job) {
+    benchmark::DoNotOptimize(overviewOf({q.traces, {.part = RunPart::SteadySteps}}, job));
+  });
   addAnalysis("idle", [](const ReportRequest& q, const Job& job) { benchmark::DoNotOptimize(idleTree(q, job)); });
   addAnalysis("api", [](const ReportRequest& q, const Job& job) { benchmark::DoNotOptimize(apiTable(q, job)); });
   addAnalysis("ranges", [](const ReportRequest& q, const Job& job) { benchmark::DoNotOptimize(rangeTree(q, job)); });

@@ -5,7 +5,7 @@
 #include "app/cli/report_options.h"
 #include "importers/chrome/chrome_importer.h"
 #include "tests/fuzz/file_targets.h"
-#include "timeline/analysis/findings/findings.h"
+#include "timeline/analysis/diagnosis/diagnosis.h"
 #include "timeline/analysis/idle/idle_table.h"
 #include "timeline/analysis/launches/launch_table.h"
 #include "timeline/analysis/search/search.h"
@@ -13,6 +13,7 @@
 #include "timeline/analysis/statistics/kernel_stats.h"
 #include "timeline/analysis/statistics/memory_stats.h"
 #include "timeline/analysis/statistics/range_stats.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/analysis/steps/step_table.h"
 #include "timeline/base/text.h"
 #include "timeline/names/kernel_name.h"
@@ -182,9 +183,10 @@ std::string reportEverything(const Traces& traces) {
     require(gpu.wall.total() == extent.length(), "a GPU's time does not add up");
   }
   std::string json;
-  for (const TablePtr& table : {kernelTree(request, job), launchTable(request, job), apiTable(request, job),
-                                memoryTable(request, job), rangeTree(request, job), idleTree(request, job),
-                                stepTable(request, job), findingTable(findingsOf(request, job))}) {
+  for (const TablePtr& table :
+       {kernelTree(request, job), launchTable(request, job), apiTable(request, job), memoryTable(request, job),
+        rangeTree(request, job), idleTree(request, job), stepTable(request, job), findingTable(diagnose(request, job)),
+        findingTable(diagnose(narrowed({request.traces, {.part = RunPart::SteadySteps}}, job), job))}) {
     printTable(*table, TableFormat::Json, [&](std::string_view text) { json += text; });
     printTable(*table, TableFormat::Text, [](std::string_view /*text*/) {});
   }

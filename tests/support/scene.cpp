@@ -29,11 +29,10 @@ void Scene::copy(Span span, std::int64_t bytes, MemoryKind source) {
       builder_.detail(Transfer{.bytes = bytes, .source = source, .target = MemoryKind::Device}));
 }
 
-void Scene::blockingCopy(Span span, std::int64_t bytes) {
+void Scene::blockingCopy(Span span, std::int64_t bytes, MemoryKind source) {
   add(builder_.rows().stream(context_, 9), {span.start + 2, span.end - 2},
       builder_.name(EventKind::Copy, "Memcpy HtoD"),
-      builder_.detail(Transfer{.bytes = bytes, .source = MemoryKind::Pageable, .target = MemoryKind::Device}),
-      ++correlation_);
+      builder_.detail(Transfer{.bytes = bytes, .source = source, .target = MemoryKind::Device}), ++correlation_);
   call(span, "cudaMemcpy", correlation_);
 }
 

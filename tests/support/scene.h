@@ -33,8 +33,8 @@ class Scene {
   void kernel(Span span, Kernel kernel);
   /// From the host.
   void copy(Span span, std::int64_t bytes, MemoryKind source);
-  /// A cudaMemcpy from pageable memory, whose copy runs from 2 µs after the call's start to 2 µs before its end.
-  void blockingCopy(Span span, std::int64_t bytes);
+  /// A cudaMemcpy from the host, whose copy runs from 2 µs after the call's start to 2 µs before its end.
+  void blockingCopy(Span span, std::int64_t bytes, MemoryKind source = MemoryKind::Pageable);
   void call(Span span, std::string_view name, std::uint32_t correlation = 0);
   void range(Span span, std::string_view name);
   void overhead(Span span);

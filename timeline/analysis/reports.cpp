@@ -4,6 +4,7 @@ namespace warpline {
 
 // clang-format off
 #define WARPLINE_REPORTS(X) \
+  X(infoReport)             \
   X(kernelReport)           \
   X(configurationReport)    \
   X(operatorReport)         \
@@ -30,7 +31,13 @@ namespace warpline {
   X(findingReport)          \
   X(stepReport)             \
   X(rankReport)             \
-  X(diagnosticReport)
+  X(diagnosticReport)       \
+  X(predictionReport)       \
+  X(kernelDiffReport)       \
+  X(idleDiffReport)         \
+  X(operatorDiffReport)     \
+  X(moduleDiffReport)       \
+  X(classDiffReport)
 // clang-format on
 
 #define WARPLINE_DECLARE(function) Report function();

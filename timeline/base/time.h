@@ -58,6 +58,9 @@ inline constexpr Duration kSecond{1'000'000'000};
 /// Every valid time lies within this, which leaves room to add and subtract them: the years 1824 to 2116.
 inline constexpr TimeRange kAllTime{{-(std::int64_t{1} << 62) + 1}, {(std::int64_t{1} << 62) - 1}};
 
+/// The start of a hull: joined with any range, it gives that range.
+inline constexpr TimeRange kNoTime{kAllTime.end, kAllTime.start};
+
 /// Adds without overflowing: a sum of many days-long ranges stops at the largest duration.
 [[nodiscard]] constexpr Duration addSaturating(Duration a, Duration b) {
   constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();

@@ -76,7 +76,8 @@ void attachMeasured(const Trace& trace, const Measured& offered, Measured& ofLau
 }  // namespace
 
 const MeasuredKernels& MeasuredKernels::of(const TraceSet& traces) {
-  return traces.derived().single<MeasuredKernels>(Job(), [&traces] { return MeasuredKernels(traces); });
+  return traces.derived().single<MeasuredKernels>("measured kernels", Job(),
+                                                  [&traces] { return MeasuredKernels(traces); });
 }
 
 MeasuredKernels::MeasuredKernels(const TraceSet& traces) {

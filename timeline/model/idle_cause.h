@@ -9,7 +9,7 @@
 
 namespace warpline {
 
-/// Why a GPU ran no kernel at some instant. docs/idle.md gives the order in which they are tried.
+/// Why a GPU ran no kernel at some instant. docs/diagnosis-reference.md gives the order in which they are tried.
 enum class IdleCause : std::uint8_t {
   Host,
   Launch,

@@ -52,7 +52,7 @@ std::vector<Numbered> numberedOperators(const Trace& trace, const Job& job) {
 }  // namespace
 
 const AutogradLinks& AutogradLinks::of(const Trace& trace, const Job& job) {
-  return trace.derived().single<AutogradLinks>(job, [&] { return AutogradLinks(trace, job); });
+  return trace.derived().single<AutogradLinks>("autograd links", job, [&] { return AutogradLinks(trace, job); });
 }
 
 AutogradLinks::AutogradLinks(const Trace& trace, const Job& job) {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "timeline/base/time_spans.h"
+
 namespace warpline {
 
 const Measuring& Measuring::of(const Trace& trace) {
-  return trace.derived().single<Measuring>(Job(), [&trace] { return Measuring(trace); });
+  return trace.derived().single<Measuring>("measuring", Job(), [&trace] { return Measuring(trace); });
 }
 
 Measuring::Measuring(const Trace& trace) {
@@ -15,8 +17,7 @@ Measuring::Measuring(const Trace& trace) {
       if (trace.fullName(lane.name(i)) == kMeasuringCounters) all.push_back(lane.span(i));
     }
   }
-  std::ranges::sort(all, {}, &TimeRange::start);
-  for (const TimeRange span : all) extendUnion(spans_, span);
+  spans_ = unionOf(std::move(all));
   for (const TimeRange span : spans_) sums_.push_back(sums_.back() + span.length());
 }
 
@@ -27,19 +28,6 @@ Duration Measuring::before(Time time) const {
 
 Duration Measuring::within(TimeRange time) const {
   return spans_.empty() || time.empty() ? Duration() : before(time.end) - before(time.start);
-}
-
-std::vector<TimeRange> Measuring::outside(std::span<const TimeRange> windows) const {
-  std::vector<TimeRange> rest;
-  for (TimeRange window : windows) {
-    for (auto span = std::ranges::upper_bound(spans_, window.start, {}, &TimeRange::end);
-         span != spans_.end() && span->start < window.end; ++span) {
-      if (span->start > window.start) rest.push_back({window.start, span->start});
-      window.start = span->end;
-    }
-    if (!window.empty()) rest.push_back(window);
-  }
-  return rest;
 }
 
 }  // namespace warpline

@@ -17,8 +17,6 @@ class Measuring {
   [[nodiscard]] std::span<const TimeRange> spans() const { return spans_; }
   /// O(log n).
   [[nodiscard]] Duration within(TimeRange time) const;
-  /// What is left of windows that are sorted and apart.
-  [[nodiscard]] std::vector<TimeRange> outside(std::span<const TimeRange> windows) const;
 
  private:
   explicit Measuring(const Trace& trace);

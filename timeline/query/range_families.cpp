@@ -8,7 +8,7 @@
 namespace warpline {
 
 const RangeFamilies& RangeFamilies::of(const Trace& trace) {
-  return trace.derived().single<RangeFamilies>(Job(), [&trace] { return RangeFamilies(trace); });
+  return trace.derived().single<RangeFamilies>("range families", Job(), [&trace] { return RangeFamilies(trace); });
 }
 
 RangeFamilies::RangeFamilies(const Trace& trace) : families_(trace.nameCount()) {

@@ -56,7 +56,7 @@ std::span<const TimeRange> endingAfter(const std::vector<TimeRange>& sorted, Tim
 }  // namespace
 
 const RangeOwnership& RangeOwnership::of(const Trace& trace) {
-  return trace.derived().single<RangeOwnership>(Job(), [&trace] { return RangeOwnership(trace); });
+  return trace.derived().single<RangeOwnership>("range ownership", Job(), [&trace] { return RangeOwnership(trace); });
 }
 
 RangeOwnership::RangeOwnership(const Trace& trace) : trace_(&trace) {

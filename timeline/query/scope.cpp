@@ -5,7 +5,9 @@
 
 #include "timeline/base/stable_sort.h"
 #include "timeline/base/text.h"
+#include "timeline/base/time_spans.h"
 #include "timeline/query/event_group.h"
+#include "timeline/query/measuring.h"
 #include "timeline/query/range_ownership.h"
 
 namespace warpline {
@@ -117,14 +119,33 @@ ScopedEvents::ScopedEvents(const TraceSet& traces, TraceId id, const Scope& scop
     streams_[i] = trace_->rows()[i].kind == RowKind::Stream && isOnSide(traces, id, scope) &&
                   streamIsIn(*trace_, id, idAt<RowId>(i), scope);
   }
-  if (scope.range || scope.rangeName) maskRanges(scope, job);
+  if (scope.isOfRanges()) maskRanges(scope, job);
   if (scope.group) {
     EventBits members = scope.group->eventsIn(id, *trace_);
     if (mask_) members.keepOnly(*mask_);
     mask_ = std::make_shared<const EventBits>(std::move(members));
   }
-  if (scope.group || scope.gpu || scope.context || scope.stream || !scope.rows.empty() || !scope.excludedRows.empty())
-    maskCallsOfRows(job);
+  if (scope.isOfRows()) maskCallsOfRows(job);
+
+  for (const TimeRange span : scope.skipped) interruptions_.push_back(traces.clock(id).toLocal(span));
+  if (!interruptions_.empty()) maskSkipped(job);
+  std::ranges::copy(Measuring::of(*trace_).spans(), std::back_inserter(interruptions_));
+  interruptions_ = unionOf(std::move(interruptions_));
+  windows_ = without(windows_, interruptions_);
+}
+
+void ScopedEvents::maskSkipped(const Job& job) {
+  EventBits mask(trace_->eventCount());
+  const std::vector<TimeRange> kept = without(std::array{kAllTime}, interruptions_);
+  for (const Lane lane : trace_->storedLanes()) {
+    job.throwIfCanceled();
+    for (const TimeRange stretch : kept) {
+      const IndexRange events = lane.startingIn(stretch);
+      for (std::uint32_t i = events.first; i < events.last; ++i) mask.insert(lane.offset() + i);
+    }
+  }
+  if (mask_) mask.keepOnly(*mask_);
+  mask_ = std::make_shared<const EventBits>(std::move(mask));
 }
 
 void ScopedEvents::maskRanges(const Scope& scope, const Job& job) {
@@ -189,11 +210,18 @@ std::size_t shardCountFor(const std::vector<ScopedEvents>& scope) {
 }
 
 std::vector<ScopedEvents> resolveScope(const TraceSet& traces, const Scope& scope, const Job& job) {
-  return *traces.derived().get<std::vector<ScopedEvents>>(scope, job, [&] {
+  const auto resolve = [&] {
     std::vector<ScopedEvents> resolved;
     for (const TraceId id : traces.ids()) resolved.emplace_back(traces, id, scope, job);
     return resolved;
-  });
+  };
+  const auto bytesOf = [](const std::vector<ScopedEvents>& resolved) {
+    std::size_t bytes = 0;
+    for (const ScopedEvents& events : resolved)
+      bytes += bytesIn(events.windows()) + (events.hasMask() ? events.trace().eventCount() / 8 : 0);
+    return bytes;
+  };
+  return *traces.derived().get<std::vector<ScopedEvents>>("scoped events", scope, job, resolve, bytesOf);
 }
 
 }  // namespace warpline

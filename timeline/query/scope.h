@@ -14,10 +14,31 @@ namespace warpline {
 
 struct EventGroup;
 
+/// Which part of a run a scope wants. Only narrowed() acts on it, by setting the scope's times.
+enum class RunPart : std::uint8_t {
+  All,
+  /// From the first steady step to the end of the trace.
+  AfterWarmUp,
+  /// The steady steps, if they are what the run is about.
+  SteadySteps,
+};
+
+/// What the user says that a step is. With neither a name nor a count, Warpline finds the steps itself.
+struct StepChoice {
+  /// Each range of this name is a step, or else each launch of this kernel begins one.
+  std::optional<std::string> name;
+  /// The scope holds this many equal steps.
+  std::optional<std::int64_t> count;
+
+  friend bool operator==(const StepChoice&, const StepChoice&) = default;
+};
+
 /// The part of the open traces that a report is about. All its conditions must hold.
 struct Scope {
   /// Takes the events that start in it, on the shared clock.
   TimeRange time = kAllTime;
+  /// Leaves out the events that start in these stretches of `time`, which are sorted and apart.
+  std::vector<TimeRange> skipped;
   /// Takes what was launched or called in the ranges of this name (or else the operators), whenever it ran.
   std::optional<std::string> rangeName;
   /// The same for one range, operator or frame.
@@ -33,10 +54,16 @@ struct Scope {
   std::vector<RowRef> excludedRows;
   /// Takes one run of a comparison.
   std::optional<Side> side;
-  /// `time` starts where the warm-up ends, which for the other run of a comparison is another time.
-  bool followsWarmUp = false;
+  RunPart part = RunPart::All;
+  StepChoice steps;
 
-  [[nodiscard]] bool isWhole() const { return *this == Scope(); }
+  /// Whether it takes every event.
+  [[nodiscard]] bool isWhole() const { return *this == Scope{.part = part, .steps = steps}; }
+  [[nodiscard]] bool isOfRanges() const { return range || rangeName; }
+  /// Whether it takes only some of the work of its time.
+  [[nodiscard]] bool isOfRows() const {
+    return group || gpu || context || stream || !rows.empty() || !excludedRows.empty();
+  }
   friend bool operator==(const Scope&, const Scope&) = default;
 };
 
@@ -52,7 +79,10 @@ class ScopedEvents {
   [[nodiscard]] const Trace& trace() const { return *trace_; }
   /// The scope's time, on the trace's clock.
   [[nodiscard]] TimeRange time() const { return time_; }
-  /// The times that busy time is clipped to: sorted, apart, and on the trace's clock.
+  /// The stretches of that time that do not count: those that the scope skips, and those in which the recorder held the
+  /// program up to measure counters. They are sorted, apart, and on the trace's clock.
+  [[nodiscard]] const std::vector<TimeRange>& interruptions() const { return interruptions_; }
+  /// The scope's time, or that of its ranges, without the interruptions. Busy and idle time are clipped to these.
   [[nodiscard]] const std::vector<TimeRange>& windows() const { return windows_; }
 
   [[nodiscard]] bool admitsStream(RowId stream) const { return streams_[indexOf(stream)]; }
@@ -99,10 +129,12 @@ class ScopedEvents {
  private:
   void maskRanges(const Scope& scope, const Job& job);
   void maskCallsOfRows(const Job& job);
+  void maskSkipped(const Job& job);
 
   TraceId id_;
   const Trace* trace_;
   TimeRange time_;
+  std::vector<TimeRange> interruptions_;
   std::vector<TimeRange> windows_;
   std::vector<bool> streams_;
 
@@ -111,7 +143,7 @@ class ScopedEvents {
 
 [[nodiscard]] std::size_t shardCountFor(const std::vector<ScopedEvents>& scope);
 
-/// One for each trace. The masks of the last few scopes are kept with the traces.
+/// One for each trace. The masks of recent scopes are kept with the traces.
 [[nodiscard]] std::vector<ScopedEvents> resolveScope(const TraceSet& traces, const Scope& scope, const Job& job);
 
 }  // namespace warpline

@@ -49,7 +49,7 @@ SourceLines findSourceLines(const Trace& trace, const Job& job) {
 }  // namespace
 
 const SourceLines& sourceLinesOf(const Trace& trace, const Job& job) {
-  return trace.derived().single<SourceLines>(job, [&] { return findSourceLines(trace, job); });
+  return trace.derived().single<SourceLines>("source lines", job, [&] { return findSourceLines(trace, job); });
 }
 
 }  // namespace warpline

@@ -65,7 +65,9 @@ class Connection {
       throw InputError(kReadOnly);
     std::vector<std::string> names;
     for (const auto& relation : tables_.relations) names.emplace_back(relation->name());
-    for (const Report& report : reports()) names.push_back(report.sqlName());
+    for (const Report& report : reports()) {
+      if (!report.isComparison) names.push_back(report.sqlName());
+    }
     std::string remedy = message.starts_with("no such table") ? "The tables are " + joined(names, ", ") + "." : "";
     if (message.starts_with("no such column"))
       remedy = "To list a table's columns, run for example: PRAGMA table_info(kernels)";

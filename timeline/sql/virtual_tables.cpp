@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include "timeline/analysis/reports.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/text.h"
 
 namespace warpline {
@@ -46,7 +47,8 @@ const Relation& relationNamed(VirtualTables& all, std::string_view given) {
   if (const auto found = std::ranges::find(all.relations, name, &Relation::name); found != all.relations.end())
     return **found;
   const Report& report = *std::ranges::find(reports(), name, &Report::sqlName);
-  return *all.reports.emplace_back(relationOf(name, report.tabulate(all.request, all.job)));
+  return *all.reports.emplace_back(
+      relationOf(name, report.tabulate(requestFor(report, all.request, all.job), all.job)));
 }
 
 int connectTable(sqlite3* database, void* shared, int /*count*/, const char* const* words, sqlite3_vtab** table,
@@ -192,6 +194,7 @@ int createVirtualTables(sqlite3* database, VirtualTables& tables) {
   }
   // A report's table is its module alone, which SQLite connects on first use.
   for (const Report& report : reports()) {
+    if (report.isComparison) continue;
     if (const int status = sqlite3_create_module(database, report.sqlName().c_str(), &kModule, &tables);
         status != SQLITE_OK)
       return status;

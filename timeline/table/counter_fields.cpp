@@ -21,7 +21,7 @@ JudgedKernel judge(const MeasuredKernel& measured, const Trace& trace, const Lau
     }
   }
   const NameId name = launch.name;
-  const std::string_view tracedName = trace.findKernel(name) == nullptr ? "" : trace.shortName(name);
+  const std::string_view tracedName = trace.findKernel(name) == nullptr ? "" : trace.fullName(name);
   return {&measured, shape, judgeKernel(measured.counters, shape), std::string(tracedName)};
 }
 

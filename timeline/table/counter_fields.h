@@ -14,7 +14,7 @@ struct JudgedKernel {
   const MeasuredKernel* measured = nullptr;
   KernelShape shape;
   KernelVerdict verdict;
-  /// Its short name, if the trace has launches of it with times.
+  /// Its full name, if the trace has launches of it with times.
   std::string tracedName;
 
   [[nodiscard]] const KernelCounters& counters() const { return measured->counters; }

@@ -44,7 +44,7 @@ EventField attributeField(std::string_view key, MergedKey merged) {
 }  // namespace
 
 const FieldCatalog& FieldCatalog::of(const TraceSet& traces) {
-  return traces.derived().single<FieldCatalog>(Job(), [&traces] { return FieldCatalog(traces); });
+  return traces.derived().single<FieldCatalog>("field catalog", Job(), [&traces] { return FieldCatalog(traces); });
 }
 
 FieldCatalog::FieldCatalog(const TraceSet& traces) : fields_(builtInFields()) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "timeline/table/report_request.h"
-#include "timeline/table/table.h"
+#include "timeline/table/table_writer.h"
 
 namespace warpline {
 
@@ -17,6 +17,8 @@ struct ReportOption {
   std::string_view name;
   std::string_view valueName;
   std::string_view help;
+  /// It may be given several times, and its values then stand on one line each.
+  bool isRepeatable = false;
 };
 
 /// A report with this option gets a Group by menu in the window, which lists the fields of kernels.
@@ -59,8 +61,6 @@ struct ReportTab {
   bool (*isOffered)(const TraceSet& traces) = nullptr;
   /// It has a column of names to filter by.
   bool hasFilter = true;
-  /// It follows ReportRequest::prefersSteps.
-  bool prefersSteps = false;
   /// The first stands for the tab's own table, and has no key or function.
   std::vector<ReportGrouping> groupings;
   TabGroup group = TabGroup::Limits;
@@ -79,8 +79,12 @@ struct Report {
   Tabulate tabulate;
   std::vector<ReportOption> options;
   std::optional<ReportTab> tab;
-  /// The command line then says how much of the scope is start-up and warm-up.
-  bool isSkewedByWarmUp = false;
+  /// It judges the run, and so leaves out start-up and warm-up by default. Other reports give totals.
+  bool isJudgment = false;
+  /// For a report whose table has one row: that row with all that belongs to it, which the command line prints.
+  Document (*describe)(const ReportRequest& request, const Job& job) = nullptr;
+  /// It compares two runs, so SQL does not have it.
+  bool isComparison = false;
 
   /// "steps", "stats_by_kernel".
   [[nodiscard]] std::string sqlName() const {

@@ -19,9 +19,6 @@ struct ReportRequest {
   /// The values of the report's own options, by ReportOption::name.
   std::map<std::string, std::string, std::less<>> options;
 
-  /// The user has chosen no scope, so judgments leave out start-up and warm-up.
-  bool prefersSteps = false;
-
   /// Empty where none was given.
   [[nodiscard]] std::string_view option(std::string_view name) const {
     const auto found = options.find(name);

@@ -52,8 +52,11 @@ TablePtr excerptOf(const TablePtr& table, std::size_t mostRows, std::initializer
   for (std::size_t row = 0; row < std::min(mostRows, table->rowCount()); ++row)
     rows.push_back({row, table->target(row)});
   std::vector<Field<Excerpted>> fields;
-  for (const std::string_view key : keys) {
-    const std::size_t column = table->findColumn(key).value();
+  std::vector<std::size_t> columns;
+  for (const std::string_view key : keys) columns.push_back(table->findColumn(key).value());
+  for (std::size_t column = 0; keys.size() == 0 && column < table->columns().size(); ++column)
+    columns.push_back(column);
+  for (const std::size_t column : columns) {
     fields.push_back(
         {table->columns()[column], [table, column](const Excerpted& one) { return table->cell(one.row, column); }});
   }

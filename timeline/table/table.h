@@ -139,7 +139,7 @@ class Table {
 
 using TablePtr = std::shared_ptr<const Table>;
 
-/// The first rows of a flat table, with the columns of these keys.
+/// The first rows of a flat table, with the columns of these keys, or with all for none.
 [[nodiscard]] TablePtr excerptOf(const TablePtr& table, std::size_t mostRows,
                                  std::initializer_list<std::string_view> keys);
 

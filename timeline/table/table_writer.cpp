@@ -199,6 +199,7 @@ void writeDocument(const Document& document, TableFormat format, const TextSink&
       sink(fmt::format("\n{}\n", section.title));
       writeTable(*section.table, wholeTable(*section.table, format), format, sink, job);
     }
+    if (!document.closing.empty()) sink("\n" + document.closing + "\n");
   } else if (format == TableFormat::Json) {
     sink("{\n  " + jsonMembers(fields, 0, wholeTable(fields, format).columns, ",\n  "));
     for (const Document::Section& section : document.sections) {

@@ -66,8 +66,9 @@ struct Document {
 
   TablePtr fields;
   std::vector<Section> sections;
-  /// Sentences that come first in text.
+  /// Sentences that come first in text, and last.
   std::string lead;
+  std::string closing;
 };
 
 /// Text is a list of fields and then the sections; JSON is one object; CSV is the row of fields alone.

@@ -48,6 +48,7 @@ ChartData rooflineChart(const RooflinePoint& point) {
 VerdictSection::VerdictSection(Session& session)
     : FoldSection("verdict", "What limits this kernel",
                   "A verdict from the hardware counters of launches with this configuration."),
+      session_(session),
       verdict_(makeParagraph()),
       gain_(makeLinkLabel()),
       bars_(new BarList("Throughput and occupancy")) {
@@ -76,7 +77,11 @@ void VerdictSection::showKernel(const std::optional<JudgedKernel>& kernel) {
   const std::optional<double> factor = canBeFixed ? verdict.reasons.front().factor : std::nullopt;
   gain_->setVisible(factor.has_value());
   if (factor) {
-    fix_ = {{ChangeKind::Kernel, kernel->tracedName, *factor}};
+    const std::vector<SharedName> names = namesWhere(session_.traces(), [&](const Trace& trace, NameId name) {
+      return trace.kindOf(name) == EventKind::Kernel && trace.fullName(name) == kernel->tracedName;
+    });
+    if (!names.empty())
+      fix_ = {{ChangeKind::Kernel, names, quotedName(session_.traces().shortName(names.front())), *factor}};
     gain_->setText("It could then be up to " + toQt(describeSpeedup(*factor)) + ". " +
                    (kernel->tracedName.empty() ? "" : linkMarkup("predict", "What would the run gain?")));
   }

@@ -20,6 +20,7 @@ class VerdictSection final : public FoldSection {
   void showKernel(const std::optional<JudgedKernel>& kernel);
 
  private:
+  const Session& session_;
   QLabel* verdict_;
   QLabel* gain_;
   BarList* bars_;

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/units.h"
 #include "views/common/qt_text.h"
 #include "views/session/navigation.h"
@@ -78,7 +79,8 @@ void DurationSection::followSelection() {
     return;
   }
   lastBin_ = -1;
-  ReportRequest request = session_.request();
+  // The selected kernel may be one of the warm-up.
+  ReportRequest request = widened(session_.request());
   // The scope may be about the other run of a comparison.
   if (request.scope.side && request.scope.side != side) request.scope = {.side = side};
   task_.start([request, name](const Job& job) { return profileKernel(request, name, job); },
@@ -167,7 +169,7 @@ void DurationSection::showProfile() {
   setVisible(kernel && profile_.count > 1 && !session_.traces().isPreview());
   if (!kernel || profile_.count <= 1) return;
   setTitle(toQt("Duration of its " + formatCount(profile_.count, "launch")) +
-           (session_.request().scope.isWhole() ? "" : " in the scope"));
+           (widened(session_.request()).scope.isWhole() ? "" : " in the scope"));
   const Duration shortest = profile_.histogram.front().shortest;
   const bool varies = shortest != profile_.histogram.back().longest;
   historyTitle_->setText(varies ? "Over time" : "Each takes exactly " + durationText(shortest.real()) + ".");

@@ -1,7 +1,7 @@
 #include "views/session/highlighter.h"
 
 #include "timeline/analysis/replay/critical_path.h"
-#include "timeline/analysis/steps/steps.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/query/event_group.h"
 
 namespace warpline {
@@ -90,7 +90,7 @@ void Highlighter::highlight(const ReportRequest& request, const std::shared_ptr<
 
 void Highlighter::showPath(const ReportRequest& request) {
   const auto find = [request](const Job& job) {
-    const PathPtr path = criticalPathOf(judgedPartOf(request, job), GraphSize::Full, job);
+    const PathPtr path = criticalPathOf(narrowed(request, job), GraphSize::Full, job);
     return Highlight{std::make_shared<const Matches>(eventsOnPath(*request.traces, *path)), path};
   };
   replace(request, Source::OnPath, find);

@@ -12,10 +12,10 @@ namespace {
 
 /// From the end of the warm-up, where the runs are aligned, and long enough for two steps of the slower one.
 std::optional<TimeRange> stretchOfBoth(const TraceSet& traces, const Steps& after, const Job& job) {
-  const Steps before = findSteps(traces, Side::Before, job);
-  if (before.steady().empty() || after.steady().empty()) return typicalStretchOf(traces, after);
-  const Time start = traces.clock(after.trace).toShared(after.steady().front().span.start);
-  return TimeRange{start, start + std::max(before.typical().span.length(), after.typical().span.length()) * 2};
+  const StepsPtr before = findSteps(traces, Scope{.side = Side::Before}, job);
+  if (before->all.empty() || after.all.empty()) return typicalStretchOf(traces, after);
+  const Time start = traces.clock(after.trace).toShared(after.afterWarmUp().front().span.start);
+  return TimeRange{start, start + std::max(before->typical().span.length(), after.typical().span.length()) * 2};
 }
 
 }  // namespace

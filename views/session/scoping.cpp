@@ -1,6 +1,6 @@
 #include "views/session/scoping.h"
 
-#include "timeline/analysis/steps/steps.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/units.h"
 #include "timeline/query/event_group.h"
 #include "views/session/navigation.h"
@@ -8,22 +8,6 @@
 namespace warpline {
 
 namespace {
-
-void leaveOutWarmUp(Session& session, std::optional<Side> side) {
-  session.scoping().start(
-      [traces = session.request().traces, side](const Job& job) -> std::optional<Time> {
-        // The Compare tab leaves it out of both runs.
-        if (side && !warmUpEnd({traces, {.side = side == Side::Before ? Side::After : Side::Before}}, job))
-          return std::nullopt;
-        return warmUpEnd({traces, {.side = side}}, job);
-      },
-      [&session, side](std::optional<Time> end) {
-        if (!end)
-          return Q_EMIT session.statusMessage(
-              side ? "No step repeats in one of the runs, so it has no warm-up to leave out." : kNoWarmUp);
-        session.setScope(ScopeMode::WithoutWarmUp, {.time = {*end, kAllTime.end}, .side = side, .followsWarmUp = true});
-      });
-}
 
 bool hasGpuWork(const Session& session, const LineKey& key) {
   if (key.role >= LineRole::Fold) return false;
@@ -43,13 +27,11 @@ std::vector<RowRef> withSelectedToggled(const Session& session, std::vector<RowR
 
 }  // namespace
 
-void scopeWithoutWarmUp(Session& session) { leaveOutWarmUp(session, session.request().scope.side); }
-
 void scopeToSide(Session& session, Side side) {
-  Scope scope = session.request().scope;
+  Scope scope = widened(session.request()).scope;
   if (scope.side == side) return;
-  if (scope.followsWarmUp) return leaveOutWarmUp(session, side);
-  if (scope.range || scope.group || !scope.rows.empty()) return session.setScope(ScopeMode::WholeTrace, {.side = side});
+  if (scope.range || scope.group || !scope.rows.empty())
+    return session.setScope(ScopeMode::SteadySteps, {.side = side});
   scope.side = side;
   session.setScope(session.scopeMode(), scope);
 }
@@ -104,8 +86,10 @@ void scopeToSelectedEvents(Session& session) {
 void toggleRowInScope(Session& session) {
   if (!canScopeToRow(session))
     return Q_EMIT session.statusMessage("Choose the row of a GPU, a context or a stream first.");
-  const Scope scope{.rows = withSelectedToggled(session, session.request().scope.rows)};
-  session.setScope(scope.rows.empty() ? ScopeMode::WholeTrace : ScopeMode::Rows, scope);
+  const Scope scope{.rows = withSelectedToggled(session, session.request().scope.rows),
+                    .part = session.request().scope.part};
+  const ScopeMode withoutRows = scope.part == RunPart::All ? ScopeMode::WholeTrace : ScopeMode::SteadySteps;
+  session.setScope(scope.rows.empty() ? withoutRows : ScopeMode::Rows, scope);
 }
 
 }  // namespace warpline

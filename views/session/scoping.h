@@ -10,7 +10,6 @@ namespace warpline {
 /// Where there is none, it tells the user.
 [[nodiscard]] std::optional<EventRef> requireRange(Session& session);
 void scopeToSelectedRange(Session& session);
-void scopeWithoutWarmUp(Session& session);
 /// Turns to one run of a comparison. A range or row of the other is let go.
 void scopeToSide(Session& session, Side side);
 /// The GPU work among the selected events.

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/counters/measured_kernels.h"
 #include "timeline/query/range_ownership.h"
@@ -68,10 +69,9 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     // No view may look until every part is about the new traces.
     const std::array blockers{QSignalBlocker(this), QSignalBlocker(camera_), QSignalBlocker(rows_),
                               QSignalBlocker(highlighter_)};
-    request_ = {.traces = std::move(traces), .assumedGpu = state.assumedGpu, .prefersSteps = true};
+    request_ = {.traces = std::move(traces), .scope = {.part = RunPart::SteadySteps}, .assumedGpu = state.assumedGpu};
     changes_.clear();
-    scopeMode_ = ScopeMode::WholeTrace;
-
+    scopeMode_ = ScopeMode::SteadySteps;
     selection_.reset();
     alsoSelected_.clear();
     timeSelection_.reset();
@@ -97,6 +97,7 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     if (state.selected) selection_ = {*state.selected, request_.traces->spanOf(*state.selected)};
     timeSelection_ = state.selectedTime;
     findOpeningSteps(!keepsView, !state.selected);
+    narrowScope();
   }
   findingOwnership_.start(
       [traces = request_.traces](const Job& job) {
@@ -124,7 +125,7 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
 void Session::findOpeningSteps(bool movesView, bool maySelect) {
   findingSteps_.start(
       [request = request_, kernel = selection_](const Job& job) {
-        auto steps = std::make_shared<const Steps>(findSteps(request, job));
+        const StepsPtr steps = findSteps(request, job);
         return std::pair(steps, openingViewOf(*request.traces, *steps, kernel ? kernel->event.trace : TraceId{}, job));
       },
       [this, movesView, maySelect,
@@ -211,6 +212,7 @@ void Session::setRulerOrigin(RulerOrigin origin) {
 
 void Session::excludeRows(std::vector<RowRef> rows) {
   request_.scope.excludedRows = std::move(rows);
+  narrowScope();
   if (highlighter_.isPath()) highlighter_.showPath(request_);
   Q_EMIT requestChanged();
 }
@@ -237,17 +239,43 @@ std::optional<TimeRange> Session::selectedSpan() const {
 
 void Session::setScope(ScopeMode mode, Scope fixed) {
   scopeMode_ = mode;
-  request_.prefersSteps = false;
   scoping_.cancel();
   if (!fixed.side) fixed.side = request_.scope.side;
   if (fixed.side && fixed.range) fixed.side = traces().side(fixed.range->trace);
   if (fixed.side && !fixed.rows.empty()) fixed.side = traces().side(fixed.rows.back().trace);
   fixed.excludedRows = request_.scope.excludedRows;
+  fixed.steps = request_.scope.steps;
+  if (mode == ScopeMode::SteadySteps) fixed.part = RunPart::SteadySteps;
   request_.scope = std::move(fixed);
+  narrowScope();
   if (mode == ScopeMode::Visible) request_.scope.time = viewport().visible();
   if (mode == ScopeMode::Selection) request_.scope.time = selectedSpan().value_or(TimeRange{});
   if (highlighter_.isPath()) highlighter_.showPath(request_);
   Q_EMIT requestChanged();
+}
+
+void Session::narrowScope() {
+  if (request_.scope.part == RunPart::All || !hasTraces()) return narrowing_.cancel();
+  narrowing_.start([request = widened(request_)](const Job& job) { return narrowed(request, job).scope; },
+                   [this](const Scope& scope) {
+                     if (request_.scope == scope) return;
+                     request_.scope = scope;
+                     if (highlighter_.isPath()) highlighter_.showPath(request_);
+                     Q_EMIT requestChanged();
+                   });
+}
+
+void Session::chooseSteps(const StepChoice& choice) {
+  scoping_.start([traces = request_.traces, scope = Scope{.side = request_.scope.side, .steps = choice}](
+                     const Job& job) { return findSteps(*traces, scope, job); },
+                 [this, choice](StepsPtr steps) {
+                   if (choice.name && steps->all.empty())
+                     return Q_EMIT statusMessage("That does not repeat with work on a GPU, so it cannot be a step.");
+                   steps_ = std::move(steps);
+                   request_.scope.steps = choice;
+                   setScope(ScopeMode::SteadySteps);
+                   Q_EMIT stepsFound();
+                 });
 }
 
 void Session::followScope() {
@@ -271,8 +299,6 @@ void Session::assumeGpu(std::optional<ComputeCapability> capability) {
 
 void Session::setChanges(Changes changes) {
   changes_ = std::move(changes);
-  // The scope may change under them.
-  for (Change& change : changes_) change.isOptional = true;
   Q_EMIT changesChanged();
 }
 

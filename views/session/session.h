@@ -24,7 +24,7 @@ struct Selection {
   friend bool operator==(const Selection&, const Selection&) = default;
 };
 
-enum class ScopeMode : std::uint8_t { WholeTrace, Visible, Selection, Range, Rows, WithoutWarmUp };
+enum class ScopeMode : std::uint8_t { WholeTrace, Visible, Selection, Range, Rows, SteadySteps };
 
 /// What the ruler counts from.
 enum class RulerOrigin : std::uint8_t { Trace, Selection, Step };
@@ -84,11 +84,11 @@ class Session final : public QObject {
   void setRulerOrigin(RulerOrigin origin);
 
   [[nodiscard]] ScopeMode scopeMode() const { return scopeMode_; }
-  /// False until the user has set one, even if that is the whole trace.
-  [[nodiscard]] bool isScopeChosen() const { return !request_.prefersSteps; }
   /// `fixed` is the scope, unless the mode follows the view or the selection. Without a side of its own, it takes that
   /// of its range or rows, or else the one from before.
   void setScope(ScopeMode mode, Scope fixed = {});
+  /// Every tab is then about those steps. With an empty choice, Warpline finds them again.
+  void chooseSteps(const StepChoice& choice);
   /// They stay out of every later scope too.
   void excludeRows(std::vector<RowRef> rows);
   /// One of ReportRequest::options, for all reports.
@@ -128,6 +128,8 @@ class Session final : public QObject {
 
  private:
   void followScope();
+  /// Cuts the scope down to its part of the run on a worker, and then tells the views.
+  void narrowScope();
   void findOpeningSteps(bool movesView, bool maySelect);
   void selectHeaviestKernel(bool opensItsContext);
 
@@ -155,6 +157,7 @@ class Session final : public QObject {
   LatestTask selecting_;
   LatestTask scoping_;
   LatestTask findingOwnership_;
+  LatestTask narrowing_{background_};
   LatestTask findingSteps_;
 };
 

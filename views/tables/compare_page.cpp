@@ -3,6 +3,7 @@
 #include <QScrollArea>
 
 #include "timeline/analysis/comparison/comparison_tables.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "views/common/qt_text.h"
@@ -29,11 +30,8 @@ class ComparedTable final : public Table {
   TablePtr table_;
 };
 
-TablePtr compare(ReportRequest request, const Job& job) {
-  const bool skipsWarmUp = request.scope.followsWarmUp;
-  if (skipsWarmUp) request.scope.time = kAllTime;
-  return std::make_shared<const ComparedTable>(
-      compareRuns(request, skipsWarmUp ? WarmUp::LeftOut : WarmUp::Included, job));
+TablePtr compare(const ReportRequest& request, const Job& job) {
+  return std::make_shared<const ComparedTable>(compareRuns(widened(request), job));
 }
 
 QString swatch(QRgb color, const QString& text) {

@@ -6,7 +6,6 @@
 #include "timeline/base/units.h"
 #include "views/common/qt_text.h"
 #include "views/session/navigation.h"
-#include "views/session/scoping.h"
 #include "views/theme/small_parts.h"
 
 namespace warpline {
@@ -23,7 +22,7 @@ StepChart::StepChart(Session& session, TablePage& page)
   chart_->setFocusPolicy(Qt::NoFocus);
   QLabel* links =
       makeLinkLabel(linkMarkup("typical", "Typical step") + " &nbsp;·&nbsp; " + linkMarkup("slowest", "Slowest step") +
-                    " &nbsp;·&nbsp; " + linkMarkup("steady", "Without warm-up"));
+                    " &nbsp;·&nbsp; " + linkMarkup("steady", "Steady steps"));
   links->setObjectName("step-links");
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(12, 6, 12, 6);
@@ -35,7 +34,7 @@ StepChart::StepChart(Session& session, TablePage& page)
   connect(&session, &Session::colorsChanged, this, &StepChart::draw);
   connect(chart_, &Chart::dragged, this, [this](QPointF /*from*/, QPointF to) { goTo(rowAt(to.x())); });
   connect(links, &QLabel::linkActivated, this, [this](const QString& target) {
-    if (target == "steady") return scopeWithoutWarmUp(session_);
+    if (target == "steady") return session_.setScope(ScopeMode::SteadySteps);
     if (target == "slowest") return goTo(slowest_);
     if (typical_) return goTo(*typical_);
     Q_EMIT session_.statusMessage("The typical step is outside the scope.");

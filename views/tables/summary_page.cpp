@@ -5,13 +5,13 @@
 #include <cmath>
 
 #include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "views/common/column_layout.h"
 #include "views/common/qt_text.h"
 #include "views/rows/line_text.h"
 #include "views/session/navigation.h"
-#include "views/session/scoping.h"
 #include "views/tables/tabs.h"
 #include "views/theme/cause_colors.h"
 #include "views/theme/small_parts.h"
@@ -49,7 +49,7 @@ QString predictionLink(const QString& target) { return linkMarkup(target, "Show\
 SummaryPage::SummaryPage(Session& session)
     : session_(session),
       verdict_(makeLinkLabel()),
-      startUp_(makeLinkLabel()),
+      part_(makeLinkLabel()),
       pathTitle_(makeLinkLabel()),
       path_(new SplitBar("Where the time goes")),
       gpus_(new BarList("Time of each GPU")),
@@ -64,17 +64,17 @@ SummaryPage::SummaryPage(Session& session)
   legend_->setObjectName("wall-split");
   legend_->setFont(uiFont(-1));
   findings_->setObjectName("findings");
-  startUp_->setObjectName("start-up");
+  part_->setObjectName("run-part");
   verdict_->setObjectName("verdict");
   verdict_->setFont(uiFont(2));
-  setTone(startUp_, Tone::Dim);
-  startUp_->setFont(uiFont(-1));
+  setTone(part_, Tone::Dim);
+  part_->setFont(uiFont(-1));
   pathTitle_->setObjectName("path-split");
   pathTitle_->setFont(uiFont(-1));
   pathTitle_->setFocusPolicy(Qt::NoFocus);
   gpus_->setToolTip(plainTip("Measured from each GPU's first kernel to its last."));
   kernels_->setToolTip(plainTip("Each kernel's share of the measured time of all kernels."));
-  for (QLabel* label : {verdict_, startUp_, pathTitle_, legend_, findings_}) {
+  for (QLabel* label : {verdict_, part_, pathTitle_, legend_, findings_}) {
     label->setWordWrap(true);
     label->setMinimumWidth(1);
   }
@@ -82,6 +82,7 @@ SummaryPage::SummaryPage(Session& session)
   auto* lines = new QVBoxLayout(page);
   lines->setContentsMargins(14, 6, 14, 8);
   lines->addWidget(verdict_);
+  lines->addWidget(part_);
   lines->addWidget(path_);
   lines->addWidget(pathTitle_);
   lines->addSpacing(4);
@@ -91,7 +92,7 @@ SummaryPage::SummaryPage(Session& session)
   layout->addLayout(makeColumn({makeHeading("What to fix first, and the share of the time that it saves"), findings_}),
                     5);
   layout->addLayout(makeColumn({makeHeading("What each GPU did"), gpus_, legend_, makeDivider(),
-                                makeHeading("Top kernels, by share of kernel time"), kernels_, startUp_}),
+                                makeHeading("Top kernels, by share of kernel time"), kernels_}),
                     3);
   setWidget(page);
   connect(path_, &SplitBar::clicked, this, [this] { Q_EMIT session_.tabWanted(kPathTab); });
@@ -104,25 +105,16 @@ SummaryPage::SummaryPage(Session& session)
   connect(&session, &Session::tracesChanged, this, [this] { content_.reset(); });
   connect(&session, &Session::requestChanged, this, &SummaryPage::refresh);
   connect(&session, &Session::colorsChanged, this, &SummaryPage::present);
+  const auto followLink = [this](const QString& target) {
+    const uint index = target.section(' ', 1).toUInt();
+    if (!content_ || index >= content_->diagnosis.findings.size()) return;
+    const Finding& finding = content_->diagnosis.findings[index];
+    target.startsWith("show") ? showEvidence(session_, finding.target) : session_.showPrediction(finding.changes);
+  };
+  for (QLabel* label : {verdict_, findings_})
+    connect(label, &QLabel::linkActivated, this, followLink, Qt::QueuedConnection);
   connect(
-      findings_, &QLabel::linkActivated, this,
-      [this](const QString& target) {
-        const uint index = target.section(' ', 1).toUInt();
-        if (!content_ || index >= content_->summary.findings.size()) return;
-        const Finding& finding = content_->summary.findings[index];
-        target.startsWith("show") ? showEvidence(session_, finding.target) : session_.showPrediction(finding.changes);
-      },
-      Qt::QueuedConnection);
-  connect(
-      verdict_, &QLabel::linkActivated, this,
-      [this] {
-        if (content_) session_.showPrediction(content_->verdict.changes);
-      },
-      Qt::QueuedConnection);
-  connect(
-      startUp_, &QLabel::linkActivated, this,
-      [this] { leavesOutStartUp() ? session_.setScope(ScopeMode::WholeTrace) : scopeWithoutWarmUp(session_); },
-      Qt::QueuedConnection);
+      part_, &QLabel::linkActivated, this, [this] { session_.setScope(ScopeMode::WholeTrace); }, Qt::QueuedConnection);
 }
 
 void SummaryPage::showEvent(QShowEvent* event) {
@@ -133,15 +125,18 @@ void SummaryPage::showEvent(QShowEvent* event) {
 void SummaryPage::refresh() {
   isStale_ = !isVisible() || !session_.hasTraces();
   if (isStale_) return task_.cancel();
-  task_.start([request = session_.request()](const Job& job) { return overviewOf(request, job); },
-              [this](RunOverview content) {
-                content_ = std::move(content);
-                present();
-              });
+  task_.start(
+      [request = session_.request()](const Job& job) {
+        return std::pair(overviewOf(request, job), kernelRows(narrowed(request, job), job));
+      },
+      [this](std::pair<RunOverview, std::vector<KernelRow>> content) {
+        std::tie(content_, topKernels_) = std::move(content);
+        present();
+      });
 }
 
 void SummaryPage::present() {
-  showStartUp();
+  showPart();
   showVerdict();
   showPath();
   if (!content_) {
@@ -157,26 +152,26 @@ void SummaryPage::present() {
 
 void SummaryPage::showVerdict() {
   verdict_->setVisible(content_.has_value());
-  if (content_)
-    verdict_->setText(sentenceMarkup(content_->verdict.text) +
-                      (content_->verdict.changes.empty() ? "" : " " + predictionLink("verdict")));
+  if (!content_) return;
+  const Finding* first = content_->diagnosis.headline();
+  verdict_->setText(sentenceMarkup(content_->diagnosis.verdict) +
+                    (first == nullptr || first->changes.empty() ? "" : " " + predictionLink("predict 0")));
 }
 
-void SummaryPage::showStartUp() {
-  startUp_->setVisible(content_ && content_->startUp);
-  if (!content_ || !content_->startUp) return;
-  const QString length = toQt(content_->startUp->describe()).toHtmlEscaped();
-  startUp_->setText(leavesOutStartUp()
-                        ? "Start-up and warm-up (" + length + ") are left out. " + linkMarkup("whole", "Include them")
-                        : "Start-up and warm-up (" + length + ") are included. " +
-                              linkMarkup("steady", "Leave them out"));
+void SummaryPage::showPart() {
+  part_->setVisible(content_ && !content_->part.empty());
+  if (!content_) return;
+  part_->setText(toQt(content_->part).toHtmlEscaped() +
+                 (session_.request().scope.time == kAllTime
+                      ? ""
+                      : " " + linkMarkup("whole", "Judge\u00A0the\u00A0whole\u00A0trace")));
 }
 
 void SummaryPage::showPath() {
-  const bool hasPath = content_ && !content_->path.parts.empty();
+  const bool hasPath = content_ && !content_->diagnosis.path.parts.empty();
   for (QWidget* widget : std::initializer_list<QWidget*>{path_, pathTitle_}) widget->setVisible(hasPath);
   if (!hasPath) return;
-  const PathSplit& split = content_->path;
+  const PathSplit& split = content_->diagnosis.path;
   std::vector<SplitBar::Part> parts;
   QStringList legend{tinted(toQt(split.title()).toHtmlEscaped() + ":", currentTheme().dimText)};
   for (const PathSplit::Part& part : split.parts) {
@@ -196,7 +191,7 @@ void SummaryPage::showPath() {
 }
 
 void SummaryPage::showGpus() {
-  const Summary& summary = content_->summary;
+  const RunOverview& summary = *content_;
   std::vector<BarList::Bar> bars;
   for (const GpuProfile& gpu : std::span(*summary.gpus).first(std::min(summary.gpus->size(), kMostGpus))) {
     BarList::Bar& bar = bars.emplace_back(BarList::Bar{
@@ -223,7 +218,7 @@ void SummaryPage::showGpus() {
 
 void SummaryPage::showKernels() {
   std::vector<BarList::Bar> bars;
-  for (const KernelRow& kernel : std::span(content_->kernels).first(std::min(content_->kernels.size(), kTopKernels))) {
+  for (const KernelRow& kernel : std::span(topKernels_).first(std::min(topKernels_.size(), kTopKernels))) {
     bars.push_back({toQt(oneLine(session_.traces().shortName(kernel.name), 30)),
                     {{kernel.sharePercent / 100, session_.colors().ofEvent(kernel.durations.longestEvent)}},
                     toQt(displayText(kernel.sharePercent, ColumnType::Share))});
@@ -233,21 +228,23 @@ void SummaryPage::showKernels() {
 
 void SummaryPage::showFindings() {
   const Theme& theme = currentTheme();
-  const Summary& summary = content_->summary;
+  const Diagnosis& summary = content_->diagnosis;
   QString rows;
   for (std::size_t i = 0; i < summary.findings.size(); ++i) {
     const Finding& finding = summary.findings[i];
     const GainText gain = gainTextOf(finding);
     rows += "<tr><td align=right style='padding:0 12px 7px 0'><b>" +
-            tinted(toQt(gain.figure).toHtmlEscaped(), finding.cost.ns == 0 ? theme.dimText : theme.caution) +
+            tinted(toQt(gain.figure).toHtmlEscaped(), finding.saving.ns == 0 ? theme.dimText : theme.caution) +
             "</b><br><small>" + tinted(toQt(gain.basis).replace(' ', "&nbsp;"), theme.dimText) +
             "</small></td><td style='padding-bottom:7px'>" + sentenceMarkup(finding.message) + " " +
             linkMarkup(QString("show %1").arg(i), "Show\u00A0an\u00A0example") +
             (finding.changes.empty() ? "" : " · " + predictionLink(QString("predict %1").arg(i))) + "<br>" +
             tinted(toQt(finding.advice).toHtmlEscaped(), theme.dimText) + "</td></tr>";
   }
-  findings_->setText(rows.isEmpty() ? tinted(toQt(describeNoFindings(summary)).toHtmlEscaped(), theme.dimText)
-                                    : "<table>" + rows + "</table>");
+  QString text = rows.isEmpty() ? tinted(toQt(kNoFindings), theme.dimText) : "<table>" + rows + "</table>";
+  for (const std::string& note : summary.notes)
+    text += "<p><small>" + tinted(sentenceMarkup(note), theme.dimText) + "</small></p>";
+  findings_->setText(text);
 }
 
 }  // namespace warpline

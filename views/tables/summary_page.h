@@ -18,15 +18,13 @@ class SummaryPage final : public QScrollArea {
  public:
   explicit SummaryPage(Session& session);
 
-  [[nodiscard]] bool leavesOutStartUp() const { return content_ && content_->leavesOutStartUp; }
-
  protected:
   void showEvent(QShowEvent* event) override;
 
  private:
   void refresh();
   void showVerdict();
-  void showStartUp();
+  void showPart();
   void showPath();
   void showGpus();
   void showKernels();
@@ -35,9 +33,10 @@ class SummaryPage final : public QScrollArea {
 
   Session& session_;
   std::optional<RunOverview> content_;
+  std::vector<KernelRow> topKernels_;
   bool isStale_ = true;
   QLabel* verdict_;
-  QLabel* startUp_;
+  QLabel* part_;
   QLabel* pathTitle_;
   SplitBar* path_;
   BarList* gpus_;

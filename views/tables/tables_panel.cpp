@@ -4,7 +4,6 @@
 #include <QUrl>
 #include <QVBoxLayout>
 
-#include "timeline/analysis/steps/steps.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/query/event_group.h"
@@ -38,8 +37,8 @@ std::string describeScope(const Session& session) {
       if (!scope.range) return "every " + oneLine(scope.rangeName.value_or(""), 24);
       return oneLine(traces.shortName(traces.nameOf(*scope.range)), 24) + " at " +
              formatDuration(static_cast<double>(traces.spanOf(*scope.range).start.ns));
-    case ScopeMode::WithoutWarmUp:
-      return "without warm-up";
+    case ScopeMode::SteadySteps:
+      return scope.time == kAllTime ? "whole trace" : "steady steps";
     case ScopeMode::Rows:
       break;
   }
@@ -55,8 +54,7 @@ TablesPanel::TablesPanel(Session& session)
       filter_(new QLineEdit),
       groupBy_(new QToolButton),
       scope_(new QToolButton),
-      pages_(new QStackedWidget),
-      findingStartUp_(session.background()) {
+      pages_(new QStackedWidget) {
   for (const TabInfo& tab : allTabs()) pages_->addWidget(tab.makePage(session));
   filter_->setObjectName("table-filter");
   filter_->setAccessibleName("Filter the table");
@@ -104,13 +102,6 @@ TablesPanel::TablesPanel(Session& session)
   connect(filter_, &QLineEdit::textChanged, this, applyFilter);
   connect(&session, &Session::tracesChanged, this, [this] {
     filter_->clear();
-    hasStartUp_ = false;
-    findingStartUp_.start(
-        [request = session_.request()](const Job& job) { return startUpOf(request, job).has_value(); },
-        [this](bool isFound) {
-          hasStartUp_ = isFound;
-          showScope();
-        });
     showGroupBy();
     if (session_.selection() && session_.traces().kindOf(session_.selection()->event) == EventKind::MeasuredLaunch)
       showTab(kCountersTab);
@@ -170,8 +161,9 @@ void TablesPanel::showScope() {
   const bool namesSide = side && currentTab().id != kCompareTab;
   // A row of one run is none of the other's, so a comparison takes all.
   const bool ignoresRows = side && !namesSide && session_.scopeMode() == ScopeMode::Rows;
-  const bool leavesOutStartUp = currentTab().prefersSteps && !session_.isScopeChosen() && hasStartUp_;
-  std::string scope = leavesOutStartUp ? "without warm-up" : describeScope(session_);
+  std::string scope = describeScope(session_);
+  const bool isDefault =
+      session_.scopeMode() == ScopeMode::WholeTrace || session_.scopeMode() == ScopeMode::SteadySteps;
   const std::vector<RowRef>& excluded = session_.request().scope.excludedRows;
   if (!excluded.empty() && currentTab().id != kCompareTab)
     scope +=
@@ -181,11 +173,10 @@ void TablesPanel::showScope() {
   scope_->setText(
       plainMenuText(toQt("Scope: " + (namesSide ? run : "") + (ignoresRows ? "whole trace" : scope) + " ▾")));
   const Theme& theme = currentTheme();
-  scope_->setStyleSheet("color: " +
-                        QColor(session_.scopeMode() == ScopeMode::WholeTrace && !leavesOutStartUp && excluded.empty()
-                                   ? theme.dimText
-                                   : theme.accent)
-                            .name());
+  scope_->setStyleSheet("color: " + QColor(isDefault && session_.request().scope.time == kAllTime && excluded.empty()
+                                               ? theme.dimText
+                                               : theme.accent)
+                                        .name());
 }
 
 void TablesPanel::showTab(std::string_view id) {

@@ -46,8 +46,6 @@ class TablesPanel final : public QWidget {
   QToolButton* groupBy_;
   QToolButton* scope_;
   QStackedWidget* pages_;
-  bool hasStartUp_ = false;
-  LatestTask findingStartUp_;
 };
 
 }  // namespace warpline

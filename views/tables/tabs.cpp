@@ -43,7 +43,6 @@ TabInfo reportTab(const Report& report) {
                .hasFilter = tab.hasFilter,
                .hasGroupBy = std::ranges::count(report.options, kGroupByOption, &ReportOption::name) > 0 ||
                              !tab.groupings.empty(),
-               .prefersSteps = tab.prefersSteps,
                .groupings = tab.groupings};
   if (tab.isOffered != nullptr)
     info.isOffered = [&tab](const Session& session) { return tab.isOffered(session.traces()); };
@@ -63,17 +62,8 @@ QWidget* makePageOf(Session& session) {
 std::vector<TabInfo> listTabs() {
   using enum TabGroup;
   std::vector<TabInfo> tabs{
-      {.id = kSummaryTab,
-       .title = "Summary",
-       .keys = "Ctrl+0",
-       .makePage = makePageOf<SummaryPage>,
-       .prefersSteps = true},
-      {.id = kWhatIfTab,
-       .title = "What if",
-       .keys = "Ctrl+Shift+I",
-       .makePage = makePageOf<WhatIfPage>,
-       .group = Gain,
-       .prefersSteps = true},
+      {.id = kSummaryTab, .title = "Summary", .keys = "Ctrl+0", .makePage = makePageOf<SummaryPage>},
+      {.id = kWhatIfTab, .title = "What if", .keys = "Ctrl+Shift+I", .makePage = makePageOf<WhatIfPage>, .group = Gain},
       {.id = kCompareTab,
        .title = "Compare",
        .makePage = makePageOf<ComparePage>,

@@ -33,8 +33,6 @@ struct TabInfo {
   std::string_view howToGet;
   bool hasFilter = false;
   bool hasGroupBy = false;
-  /// It follows ReportRequest::prefersSteps.
-  bool prefersSteps = false;
   std::span<const ReportGrouping> groupings;
 
   [[nodiscard]] bool isOfferedIn(const Session& session) const { return !isOffered || isOffered(session); }

@@ -1,7 +1,5 @@
 #include "views/what_if/fix_list.h"
 
-#include <algorithm>
-
 #include "timeline/analysis/summary/run_overview.h"
 #include "views/common/qt_text.h"
 #include "views/theme/small_parts.h"
@@ -34,24 +32,21 @@ void FixList::refresh() {
   setText("Working…");
   isStale_ = !isVisible() || !session_.hasTraces();
   if (isStale_) return task_.cancel();
-  task_.start(
-      [request = session_.request()](const Job& job) { return overviewOf(request, job); },
-      [this](const RunOverview& overview) {
-        QString rows;
-        const auto offer = [&](const Changes& changes, const std::string& gain, const std::string& text) {
-          if (changes.empty() || std::ranges::count(fixes_, changes) > 0) return;
-          rows += "<tr><td align=right style='padding:6px 12px 0 0'><b>" + toQt(gain).toHtmlEscaped() +
-                  "</b></td><td style='padding-top:6px'>" + toQt(text).toHtmlEscaped() + " " +
-                  linkMarkup(QString::number(fixes_.size()), "Try\u00A0it") + "</td></tr>";
-          fixes_.push_back(changes);
-        };
-        for (const Finding& finding : overview.summary.findings)
-          offer(finding.changes, gainTextOf(finding).figure, finding.message + " " + std::string(finding.advice));
-        offer(overview.verdict.changes, "", overview.verdict.text);
-        setText(rows.isEmpty()
-                    ? "No finding has a fix that can be replayed."
-                    : "<b>Fixes, and the share of the time that a replay of each saves</b><table>" + rows + "</table>");
-      });
+  task_.start([request = session_.request()](const Job& job) { return overviewOf(request, job); },
+              [this](const RunOverview& overview) {
+                QString rows;
+                for (const Finding& finding : overview.diagnosis.findings) {
+                  if (finding.changes.empty()) continue;
+                  rows += "<tr><td align=right style='padding:6px 12px 0 0'><b>" +
+                          toQt(gainTextOf(finding).figure).toHtmlEscaped() + "</b></td><td style='padding-top:6px'>" +
+                          toQt(finding.action + " " + finding.message).toHtmlEscaped() + " " +
+                          linkMarkup(QString::number(fixes_.size()), "Try\u00A0it") + "</td></tr>";
+                  fixes_.push_back(finding.changes);
+                }
+                setText(rows.isEmpty() ? "No finding has a fix that can be replayed."
+                                       : "<b>Fixes, and the share of the time that a replay of each saves</b><table>" +
+                                             rows + "</table>");
+              });
 }
 
 }  // namespace warpline

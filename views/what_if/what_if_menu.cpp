@@ -1,6 +1,6 @@
 #include "views/what_if/what_if_menu.h"
 
-#include "timeline/analysis/replay/prediction.h"
+#include "timeline/analysis/replay/change.h"
 #include "views/common/qt_text.h"
 
 namespace warpline {
@@ -14,7 +14,7 @@ void addWhatIfMenu(QMenu& menu, Session& session, EventRef event) {
         choices->addAction(plainMenuText(toQt(change.describe()))), &QAction::triggered, &session, [&session, change] {
           Changes changes = session.changes();
           std::erase_if(changes,
-                        [&](const Change& other) { return other.kind == change.kind && other.name == change.name; });
+                        [&](const Change& other) { return other.kind == change.kind && other.names == change.names; });
           changes.push_back(change);
           session.showPrediction(std::move(changes));
         });

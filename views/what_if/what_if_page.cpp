@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "timeline/analysis/steps/steps.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "views/common/column_layout.h"
@@ -30,9 +30,9 @@ std::string headlineOf(const PredictedSteps& steps, double ofScope) {
   // Findings give the share of the whole.
   const std::string whole =
       std::abs(ofScope - change) < 1.5 ? "" : " The whole scope would take " + lessOrMore(ofScope) + ".";
-  return fmt::format("{} would take about {} in place of {}{}, which is {}.{}", subject,
-                     formatDuration(steps.predictedMean), formatDuration(steps.measuredMean),
-                     steps.count > 1 ? " on average" : "", lessOrMore(change), whole);
+  return fmt::format("{} would take about {} instead of {}, which is {}.{}", subject,
+                     formatDuration(steps.predictedMean), formatDuration(steps.measuredMean), lessOrMore(change),
+                     whole);
 }
 
 }  // namespace
@@ -107,7 +107,7 @@ void WhatIfPage::refresh() {
   }
   predicting_.start(
       [asked = session_.request(), changes = session_.changes()](const Job& job) {
-        const ReportRequest request = judgedPartOf(asked, job);
+        const ReportRequest request = narrowed(asked, job);
         Outcome outcome{predict(request, changes, GraphSize::Quick, job)};
         if (outcome.prediction.predicted) outcome.steps = stepsOf(request, outcome.prediction, job);
         return outcome;
@@ -135,7 +135,7 @@ void WhatIfPage::present(Outcome outcome) {
 void WhatIfPage::traceCurve() {
   std::optional<Curve> wanted;
   if (const std::optional<std::size_t> index = changes_->current(); index && gainPercent_) {
-    wanted = {session_.request().scope, session_.request().prefersSteps, session_.changes(), *index};
+    wanted = {session_.request().scope, session_.changes(), *index};
     wanted->changes[*index].amount = 1;
   }
   if (std::exchange(curve_, wanted) == wanted) return;
@@ -145,7 +145,7 @@ void WhatIfPage::traceCurve() {
       [asked = session_.request(), curve = *wanted,
        dial = dialOf(session_.changes()[wanted->index]).value()](const Job& job) {
         constexpr int kPoints = 20;
-        const GraphPtr graph = dependencyGraphOf(judgedPartOf(asked, job), GraphSize::Quick, job);
+        const GraphPtr graph = dependencyGraphOf(narrowed(asked, job), GraphSize::Quick, job);
         Changes changes = curve.changes;
         std::vector<QPointF> gains;
         for (int i = 0; i <= kPoints; ++i) {

@@ -26,7 +26,6 @@ class WhatIfPage final : public QScrollArea {
   /// The gain in percent for each amount of one change, while the others stay as they are.
   struct Curve {
     Scope scope;
-    bool prefersSteps = false;
     /// The amount of the one at `index` is 1 here.
     Changes changes;
     std::size_t index = 0;

@@ -8,6 +8,7 @@
 #include "app/files/html/svg_pictures.h"
 #include "timeline/analysis/comparison/comparison_tables.h"
 #include "timeline/analysis/reports.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/analysis/steps/typical_stretch.h"
 #include "timeline/analysis/summary/trace_info.h"
 #include "timeline/base/text.h"
@@ -53,14 +54,14 @@ class HtmlReport {
     const RunOverview overview = overviewOf(request_, job_);
     writeVerdict(overview);
     heading("h2", "What to fix first");
-    writeFindings(overview.summary);
+    writeFindings(overview.diagnosis);
     writeNotes(bookmarks);
-    const ReportRequest judged = judgedPartOf(request_, job_);
+    const ReportRequest judged = narrowed(request_, job_);
     heading("h2", "Timeline");
     sink_(pictures_.draw(stretchOf(request_), std::nullopt) + pictures_.legend());
-    if (const Steps steps = findSteps(request_, job_); !steps.all.empty()) {
-      heading("h3", "The duration of each of the run's " + formatCount(std::ssize(steps.all), "step"));
-      sink_(stepPicture(steps));
+    if (const StepsPtr steps = findSteps(request_, job_); !steps->all.empty()) {
+      heading("h3", "The duration of each of the run's " + formatCount(std::ssize(steps->all), "step"));
+      sink_(stepPicture(*steps));
     }
     heading("h2", "Tables");
     if (traces_.size() > 1) writeTable("Ranks", "ranks", judged);
@@ -78,10 +79,7 @@ class HtmlReport {
   }
 
   void writeComparison(std::span<const Bookmark> bookmarks) {
-    ReportRequest both = request_;
-    const bool skipsWarmUp = both.scope.followsWarmUp;
-    if (skipsWarmUp) both.scope.time = kAllTime;
-    const Comparison runs = compareRuns(both, skipsWarmUp ? WarmUp::LeftOut : WarmUp::Included, job_);
+    const Comparison runs = compareRuns(request_, job_);
     sink_(htmlOpening(nameOfRun(traces_, Side::Before) + " → " + nameOfRun(traces_, Side::After)));
     sink_(htmlElement("p", scopeSentence(traces_, runs.after.request.scope), "dim"));
     sink_(htmlElement("p", describeComparison(runs), "verdict"));
@@ -96,16 +94,15 @@ class HtmlReport {
     sink_(pictures_.legend());
     heading("h2", "What changed");
     writeTable("Kernels", *kernelChangeTable(runs));
-    writeTable(runs.haveSteps() ? "Idle time per step" : "Idle time", *idleChangeTable(compareIdle(runs, job_)));
+    writeTable(runs.haveSteps() ? "Idle time per step" : "Idle time", *idleChangeTable(runs, job_));
     for (const Run* run : {&runs.before, &runs.after}) {
-      ReportRequest one = run->request;
-      one.prefersSteps = one.scope == Scope{.side = one.scope.side};
+      const ReportRequest& one = run->request;
       const RunOverview overview = overviewOf(one, job_);
       heading("h2", run == &runs.before ? "The run before" : "The run after");
       sink_(htmlElement("p", describeRun(one), "dim"));
       writeVerdict(overview);
       heading("h3", "What to fix first");
-      writeFindings(overview.summary);
+      writeFindings(overview.diagnosis);
     }
     writeTable("Diagnostics", *diagnosticTable(traces_));
   }
@@ -130,28 +127,25 @@ class HtmlReport {
   /// A few typical steps, or else where the kernels are, or else the scope's own time.
   [[nodiscard]] TimeRange stretchOf(const ReportRequest& run) const {
     if (run.scope.range) return traces_.spanOf(*run.scope.range);
-    const std::optional<TimeRange> steps = typicalStretchOf(traces_, findSteps(run, job_));
+    const std::optional<TimeRange> steps = typicalStretchOf(traces_, *findSteps(run, job_));
     const TraceId id = run.scope.side == Side::After ? traces_.ids().back() : TraceId{};
     const TimeRange wanted = steps.value_or(traces_.clock(id).toShared(traces_[id].facts().busiest));
     return wanted.clippedTo(run.scope.time) == wanted ? wanted : traces_.extent().clippedTo(run.scope.time);
   }
 
   void writeVerdict(const RunOverview& overview) {
-    sink_(htmlElement("p", overview.verdict.text, "verdict"));
-    if (!overview.path.parts.empty()) {
-      heading("h3", overview.path.title());
-      sink_(pathPicture(overview.path));
-    }
-    if (overview.startUp)
-      sink_(htmlElement("p",
-                        "Start-up and warm-up (" + overview.startUp->describe() + ") are " +
-                            (overview.leavesOutStartUp ? "left out." : "included."),
-                        "dim"));
+    const PathSplit& path = overview.diagnosis.path;
+    sink_(htmlElement("p", overview.diagnosis.verdict, "verdict"));
+    if (!overview.part.empty()) sink_(htmlElement("p", overview.part, "dim"));
+    if (path.parts.empty()) return;
+    heading("h3", path.title());
+    sink_(pathPicture(path));
   }
 
-  void writeFindings(const Summary& summary) {
-    if (summary.findings.empty()) sink_(htmlElement("p", describeNoFindings(summary), "dim"));
-    for (const Finding& finding : summary.findings) {
+  void writeFindings(const Diagnosis& diagnosis) {
+    if (diagnosis.findings.empty()) sink_(htmlElement("p", kNoFindings, "dim"));
+    for (const std::string& note : diagnosis.notes) sink_(htmlElement("p", note, "dim"));
+    for (const Finding& finding : diagnosis.findings) {
       const GainText gain = gainTextOf(finding);
       sink_(fmt::format("<div class=\"finding\"><div class=\"gain\">{}{}</div><div>{}{}</div></div>\n",
                         htmlElement("b", gain.figure), escapedHtml(gain.basis), htmlElement("div", finding.message),

@@ -114,7 +114,7 @@ TEST_CASE("idle, findings and steps have the fields that programs rely on") {
   const Json info = report({"info", stalls});
   std::int64_t idle = 0;
   for (const Json& cause : report({"idle", stalls})) idle += cause.at("total_ns").get<std::int64_t>();
-  CHECK(info.at("idle_ns").get<std::int64_t>() + info.at("exposed_copy_ns").get<std::int64_t>() == idle);
+  CHECK(info.at("idle_ns") == idle);
   CHECK(info.at("gpu_wall_ns") == idle + info.at("kernel_busy_ns").get<std::int64_t>());
   CHECK(info.at("findings").at(0).at("code") == report({"findings", stalls}).at(0).at("code"));
   const std::string train = dataFile("train_b16.sqlite").string();

@@ -43,9 +43,9 @@ TEST_CASE("A change that is wrong, or applies to nothing, is refused") {
                                                          {"--kernel", "halo=-1", "not a name and a factor"},
                                                          {"--host", "=2", "not a name and a factor"},
                                                          {"--pinned", "0", "not a rate"},
-                                                         {"--kernel", "halo=0.5", "named 'halo'"},
-                                                         {"--drop", "cudaNothing", "named 'cudaNothing'"},
-                                                         {"--graph", "nowhere", "named 'nowhere'"}}) {
+                                                         {"--kernel", "halo=0.5", "named “halo”"},
+                                                         {"--drop", "cudaNothing", "named “cudaNothing”"},
+                                                         {"--graph", "nowhere", "named “nowhere”"}}) {
     const Outcome outcome = run({"predict", training(), flag, value});
     CHECK(outcome.status == ExitStatus::BadInput);
     CHECK_THAT(outcome.err, Catch::Contains(message));
@@ -54,6 +54,6 @@ TEST_CASE("A change that is wrong, or applies to nothing, is refused") {
 
 TEST_CASE("The verdict heads info") {
   const Json info = report({"info", training()});
-  CHECK_THAT(info["verdict"], Catch::StartsWith("A step takes "));
+  CHECK_THAT(info["verdict"], Catch::StartsWith("Launch the kernels as a CUDA graph. A step would take about 15 ms"));
   CHECK_THAT(run({"info", training()}).out, Catch::StartsWith(info["verdict"]));
 }

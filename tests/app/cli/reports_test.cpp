@@ -17,9 +17,10 @@ TEST_CASE("every report is a subcommand, and a SQL table with the same rows") {
   for (const Report& one : reports()) {
     CAPTURE(one.sqlName());
     CHECK(names.insert(one.sqlName()).second);
+    if (one.isComparison) continue;
     std::vector<std::string> words{std::string(one.command), trace};
     if (!one.by.empty()) words.insert(words.end(), {"--by", std::string(one.by)});
-    const Json printed = report(words);
+    const Json printed = one.describe == nullptr ? report(words) : Json::array({report(words)});
     const Json queried = report({"sql", trace, "SELECT * FROM " + one.sqlName()});
     REQUIRE(queried.size() == printed.size());
     CHECK_FALSE(run(words).out.empty());
@@ -37,7 +38,7 @@ TEST_CASE("a report's table follows the scope, and joins with events") {
   CHECK(report({"sql", trace,
                 "SELECT count(DISTINCT k.name) AS n FROM kernels k JOIN stats_by_kernel s ON k.name = s.name AND "
                 "k.duration_ns = s.max_ns"})[0]["n"] == report({"stats", trace}).size());
-  CHECK_THAT(run({"sql", trace, "SELECT * FROM step"}).err, mentions("arguments, stats_by_kernel"));
+  CHECK_THAT(run({"sql", trace, "SELECT * FROM step"}).err, mentions("arguments, info, stats_by_kernel"));
 }
 
 TEST_CASE("launches can show and be grouped by any field or argument") {

@@ -209,12 +209,11 @@ TEST_CASE("a file's count of threads for an SM does not overrule its compute cap
 TEST_CASE("one line points past the warm-up, and a scope has one idle figure") {
   const std::string train = dataFile("train_b16.sqlite").string();
   for (const char* command : {"info", "findings", "idle"}) {
-    CHECK_THAT(run({command, train}).out,
-               mentions("Start-up and warm-up take 12.459 s") && mentions("add --without-warm-up"));
-    CHECK_THAT(run({command, train, "--without-warm-up"}).out, !mentions("add --without-warm-up"));
+    CHECK_THAT(run({command, train}).out, mentions("It leaves out start-up and warm-up (12.459 s)"));
+    CHECK_THAT(run({command, train, "--without-warm-up"}).out, mentions("7 steady steps"));
   }
   CHECK_THAT(run({"idle", dataFile("stalls.sqlite")}).out,
              mentions("81.5% of the time from the first kernel to the last"));
   const Json info = report({"info", dataFile("stalls.sqlite")});
-  CHECK(info.at("total_idle_ns").get<double>() / info.at("gpu_wall_ns").get<double>() == Approx(0.815).margin(0.001));
+  CHECK(info.at("idle_ns").get<double>() / info.at("gpu_wall_ns").get<double>() == Approx(0.815).margin(0.001));
 }

@@ -19,10 +19,10 @@ using namespace warpline::test;
 TEST_CASE("a trace opens on the Summary and on three typical steps, with their heaviest kernel selected") {
   TestWindow w(dataFile("train_b16.sqlite"), Persistence::Off, Start::AsForUsers);
   CHECK(w.window.tables().currentTab().id == kSummaryTab);
-  CHECK_THAT(w.label("verdict"), mentions("A step takes"));
+  CHECK_THAT(w.label("verdict"), mentions("A step would take"));
   const TimeRange visible = w.session.viewport().visible();
   const auto isInView = [&](const Step& step) { return step.span.clippedTo(visible) == step.span; };
-  CHECK(std::ranges::count_if(w.session.steps()->steady(), isInView) == 3);
+  CHECK(std::ranges::count_if(w.session.steps()->afterWarmUp(), isInView) == 3);
   CHECK(isInView(w.session.steps()->typical()));
   CHECK((w.session.selectedKernel() && visible.contains(w.session.selection()->span.start)));
   CHECK_FALSE(w.session.camera().canGoBack());
@@ -38,8 +38,8 @@ TEST_CASE("a comparison opens on whole steps of the slower run") {
   TestWindow w{Path()};
   w.window.openPart({fromPath(dataFile("torch_stacks.json.gz"))}, {}, {fromPath(dataFile("train_b16.sqlite"))});
   w.settle();
-  const Steps slower = findSteps(w.session.traces(), Side::Before, Job());
-  const TimeRange step = w.session.traces().clock(slower.trace).toShared(slower.steady().front().span);
+  const StepsPtr slower = findSteps(w.session.traces(), Scope{.side = Side::Before}, Job());
+  const TimeRange step = w.session.traces().clock(slower->trace).toShared(slower->afterWarmUp().front().span);
   CHECK(step.clippedTo(w.session.viewport().visible()) == step);
 }
 
@@ -52,7 +52,7 @@ TEST_CASE("the bar of a step has the time that each kind of work takes on the pa
       scene.call({at + 4501, at + 7495}, "cudaDeviceSynchronize");
     }
   });
-  const PathSplit split = overviewOf({traces}, Job()).path;
+  const PathSplit split = overviewOf({traces, {.part = RunPart::SteadySteps}}, Job()).diagnosis.path;
   REQUIRE((split.isPerStep && split.parts.size() >= 2));
   CHECK((split.parts[0].kind == PathKind::Host && split.parts[0].leader == "load"));
   CHECK(split.parts[1].kind == PathKind::Kernel);
@@ -104,7 +104,7 @@ TEST_CASE("the start page has recent traces with their figures, samples and reci
   w.settle();
   w.press("Ctrl+W");
   CHECK_THAT(w.label("recent"),
-             mentions("a typical step · 4,070 kernels · limited by launches") && mentions("no longer there"));
+             mentions("40.06 ms a step · 4,070 kernels · limited by launches") && mentions("no longer there"));
   CHECK(w.window.minimumSizeHint().height() < 400);
   w.click({5, 5}, Qt::LeftButton, &w.find<QToolButton>("copy JAX"));
   CHECK(QApplication::clipboard()->text().startsWith("with jax.profiler.trace"));

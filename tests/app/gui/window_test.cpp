@@ -147,7 +147,7 @@ TEST_CASE("a cache that proves damaged while it is shown is rebuilt") {
   writeFile(bytes, store);
   TestWindow w(file);
   w.settle();
-  w.press("Ctrl+1");
+  w.press("Ctrl+1 Shift+R");
   CHECK(w.cell(0, "count") == "152");
 }
 
@@ -178,7 +178,7 @@ TEST_CASE("loading a part of a trace keeps the saved choices of the other rows")
 
 TEST_CASE("a late result does not override a newer choice") {
   TestWindow w;
-  scopeWithoutWarmUp(w.session);
+  w.session.setScope(ScopeMode::SteadySteps);
   w.session.setScope(ScopeMode::Visible);
   w.settle();
   CHECK(w.session.scopeMode() == ScopeMode::Visible);

@@ -32,7 +32,7 @@ Traces runOf(int steps, const std::vector<Work>& works, std::int64_t pause = 10)
 }
 
 Comparison compare(const Traces& before, const Traces& after) {
-  return compareRuns({sideBySide(*before, *after)}, WarmUp::Included, Job());
+  return compareRuns({sideBySide(*before, *after), {.part = RunPart::SteadySteps}}, Job());
 }
 
 }  // namespace
@@ -48,8 +48,8 @@ TEST_CASE("kernels match by name, then by short name; a change within their spre
 }
 
 TEST_CASE("a single launch has changed only if by more than a hundredth") {
-  CHECK(compare(runOf(1, {{"a", 1000}}), runOf(1, {{"a", 1005}})).kernels.at(0).verdict == Verdict::Noise);
-  CHECK(compare(runOf(1, {{"a", 1000}}), runOf(1, {{"a", 1020}})).kernels.at(0).verdict == Verdict::Slower);
+  CHECK(compare(runOf(1, {{"a", 1000}}), runOf(1, {{"a", 1005}})).kernels.at(0).verdict == KernelTrend::Noise);
+  CHECK(compare(runOf(1, {{"a", 1000}}), runOf(1, {{"a", 1020}})).kernels.at(0).verdict == KernelTrend::Slower);
 }
 
 TEST_CASE("runs of different length compare by the step") {
@@ -58,7 +58,7 @@ TEST_CASE("runs of different length compare by the step") {
   CHECK(runs.kernels.at(0).change == 10'000);
   CHECK_THAT(describeComparison(runs),
              mentions("per step") && mentions("4 and 12 steps") && mentions("220.0 µs → 270.0 µs"));
-  CHECK(columnOf(idleChangeTable(compareIdle(runs, Job())), "cause").at(0) == "host");
+  CHECK(columnOf(idleChangeTable(runs, Job()), "cause").at(0) == "host");
 }
 
 TEST_CASE("two runs align at their first kernels, or at a range of the same name and number") {
@@ -82,13 +82,14 @@ TEST_CASE("a kernel outside the steps is judged by its total, also where the run
   };
   const Comparison runs = compare(run(10, 5), run(12, 500));
   REQUIRE(runs.differInLength());
-  CHECK(std::ranges::count(runs.kernels, Verdict::Slower, &KernelChange::verdict) == 1);
+  CHECK(std::ranges::count(runs.kernels, KernelTrend::Slower, &KernelChange::verdict) == 1);
 }
 
 TEST_CASE("idle time per step does not grow with the number of ranks") {
   const Traces one = runOf(10, {{"work", 200}}, 100);
   const TraceSet two({one->members()[0], one->members()[0]});
-  const IdleChange idle = compareIdle(compareRuns({sideBySide(*one, two)}, WarmUp::Included, Job()), Job());
+  const IdleChange idle =
+      compareIdle(compareRuns({sideBySide(*one, two), {.part = RunPart::SteadySteps}}, Job()), Job());
   CHECK(idle.before.at(indexOf(IdleCause::Host)) > 80'000);
   CHECK(idle.after == idle.before);
 }

@@ -5,7 +5,7 @@
 #include "app/files/open_run.h"
 #include "tests/support/catch.h"
 #include "tests/support/traces.h"
-#include "timeline/analysis/findings/findings.h"
+#include "timeline/analysis/diagnosis/diagnosis.h"
 #include "timeline/analysis/ranks/clock_fit.h"
 #include "timeline/analysis/ranks/rank_table.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
@@ -95,7 +95,7 @@ TEST_CASE("a real straggler is found without a common clock, with what it did me
   CHECK(columnOf(ranks, "is_straggler") == Texts{"0", "0", "1", "0"});
   CHECK(columnOf(ranks, "placed_by") == Texts(4, "wall_clock"));
   CHECK_THAT(ranks->note(), mentions("it spent 78.") && mentions("longer in “load”"));
-  CHECK(findingsOf({realRanks()}, Job()).at(0).code == "straggler");
+  CHECK(diagnose({realRanks()}, Job()).findings.at(0).code == "straggler");
 }
 
 TEST_CASE("a rank that comes twice counts once, and missing ranks are named") {

@@ -5,10 +5,11 @@
 #include "tests/support/files.h"
 #include "tests/support/scene.h"
 #include "tests/support/simulator.h"
+#include "timeline/analysis/diagnosis/diagnosis.h"
+#include "timeline/analysis/replay/change_parsing.h"
 #include "timeline/analysis/replay/graph_draft.h"
 #include "timeline/analysis/replay/graph_notes.h"
 #include "timeline/analysis/replay/predicted_steps.h"
-#include "timeline/analysis/replay/verdict.h"
 #include "timeline/base/units.h"
 
 using namespace warpline;
@@ -20,8 +21,8 @@ using Op = Program::Op;
 
 ReportRequest wholeRun(Traces traces) { return {std::move(traces), {.rangeName = "run"}}; }
 
-/// Makes one random change to the program, and returns the same for a replay.
-Change changeAtRandom(Program& program, std::mt19937_64& engine) {
+/// Makes one random change to the program, and returns the same for a replay of its first recording.
+Change changeAtRandom(Program& program, const TraceSet& traces, std::mt19937_64& engine) {
   constexpr std::array kFactors{0.0, 0.25, 0.5, 2.0};
   constexpr std::array kCalls{"cudaStreamWaitEvent", "cudaStreamSynchronize", "cudaEventSynchronize",
                               "cudaDeviceSynchronize"};
@@ -30,18 +31,18 @@ Change changeAtRandom(Program& program, std::mt19937_64& engine) {
   if (kind == ChangeKind::Drop) {
     std::erase_if(program.statements,
                   [&](const Program::Statement& statement) { return statement.name == kCalls.at(which); });
-    return {kind, kCalls.at(which)};
+    return parseChange(traces, kind, kCalls.at(which));
   }
-  Change change{kind,
-                kind == ChangeKind::Kernel ? "kernel" + std::to_string(which)
-                                           : "host" + std::string(1, static_cast<char>('A' + which)),
-                kFactors.at(engine() % 4)};
+  const std::string name = kind == ChangeKind::Kernel ? "kernel" + std::to_string(which)
+                                                      : "host" + std::string(1, static_cast<char>('A' + which));
+  const double factor = kFactors.at(engine() % 4);
   for (Program::Statement& statement : program.statements) {
-    if (statement.name == change.name)
-      statement.length = std::llround(static_cast<double>(statement.length) * change.amount);
+    if (statement.name == name) statement.length = std::llround(static_cast<double>(statement.length) * factor);
   }
-  return change;
+  return parseChange(traces, kind, name + "=" + formatNumber(factor));
 }
+
+Change scaling(const Traces& traces, std::string_view text) { return parseChange(*traces, ChangeKind::Kernel, text); }
 
 void checkPathCoversScope(const ReportRequest& request) {
   const PathPtr path = criticalPathOf(request, GraphSize::Full, Job());
@@ -51,8 +52,7 @@ void checkPathCoversScope(const ReportRequest& request) {
       FAIL("The path has a hole before " << at.ns);
   }
   CHECK(at == path->graph->span().end);
-  const Prediction unchanged = predict(request, {}, GraphSize::Full, Job());
-  CHECK(unchanged.replayed == unchanged.measured);
+  CHECK(gainOf(*request.traces, *path->graph, {}, Job()).time.ns == 0);
 }
 
 std::int64_t microsecondsAfter(const Traces& traces, const Changes& changes) {
@@ -93,8 +93,8 @@ TEST_CASE("Replaying a change equals simulating the changed program") {
     Changes changes;
     for (int i = 0; i < 3; ++i) {
       Program changed = program;
-      const Change change = changeAtRandom(changed, engine);
-      if (std::ranges::count(changes, change.name, &Change::name) > 0) continue;
+      const Change change = changeAtRandom(changed, *request.traces, engine);
+      if (std::ranges::count(changes, change.subject, &Change::subject) > 0) continue;
       program = changed;
       changes.push_back(change);
       INFO(change.describe());
@@ -128,17 +128,16 @@ TEST_CASE("Lost records, wrong ids and impossible times leave a whole path") {
     const Traces traces = Program::random(seed).record(seed);
     for (const ReportRequest& request : {wholeRun(traces), ReportRequest{traces}}) {
       checkPathCoversScope(request);
-      const Prediction faster = predict(
-          request, {{ChangeKind::Kernel, "*", 0.5}, {.kind = ChangeKind::Graph, .name = "*", .isOptional = true}},
-          GraphSize::Full, Job());
+      const Prediction faster =
+          predict(request, {scaling(traces, "*=0.5"), {ChangeKind::Graph}}, GraphSize::Full, Job());
       CHECK(faster.predicted.value_or(faster.measured) <= faster.measured);
-      CHECK_FALSE(verdictOf(request, Job()).text.empty());
+      CHECK_FALSE(diagnose(request, Job()).verdict.empty());
     }
   }
 }
 
 TEST_CASE("A cycle is cut, and the measured times stay") {
-  GraphDraft draft({{{0}, {100}}, {{0}, {100}}});
+  GraphDraft draft({.time = {{0}, {100}}});
   const NodeId joint = draft.expect({50}, 1);
   const NodeId later = draft.add({{50}}, {{joint}});
   draft.arrive(joint, 0, later);
@@ -162,7 +161,7 @@ TEST_CASE("A wait that the trace lacks is inferred, marked and named in the note
     scene.call({5, 7}, "cudaStreamWaitEvent");
     scene.kernel({504, 604}, {.name = "second", .calledAt = 10, .stream = 8});
   });
-  CHECK(microsecondsAfter(traces, {{ChangeKind::Kernel, "first", 0.5}}) == 354);
+  CHECK(microsecondsAfter(traces, {scaling(traces, "first=0.5")}) == 354);
   const PathPtr path = criticalPathOf({traces}, GraphSize::Full, Job());
   CHECK(std::ranges::count(path->segments, true, &PathSegment::isInferred) == 1);
   CHECK_THAT(notesOn(*path->graph).at(0), Catch::Contains("--cuda-event-trace=true"));
@@ -178,13 +177,13 @@ TEST_CASE("A launch that waits for room in the queue is not host work") {
       scene.call({called, returned}, "cudaLaunchKernel", static_cast<std::uint32_t>(i + 1));
     }
   });
-  CHECK(microsecondsAfter(traces, {{ChangeKind::Kernel, "*", 0.1}}) == 3 + 11 * 600 - 1);
+  CHECK(microsecondsAfter(traces, {scaling(traces, "*=0.1")}) == 3 + 11 * 600 - 1);
 }
 
 TEST_CASE("A collective ends no sooner than its last rank has begun") {
   Job job;
   const Traces ranks = openRun({dataFile("workloads/straggler").string()}, {}, job);
-  const Prediction prediction = predict({ranks}, {{ChangeKind::Kernel, "communication", 0}}, GraphSize::Full, Job());
+  const Prediction prediction = predict({ranks}, {scaling(ranks, "communication=0")}, GraphSize::Full, Job());
   Duration longest;
   for (const TraceId id : ranks->ids()) {
     for (const KernelRecord& kernel : (*ranks)[id].kernels()) {
@@ -194,31 +193,30 @@ TEST_CASE("A collective ends no sooner than its last rank has begun") {
   // Most of the time in them is waiting, which faster communication does not shorten.
   CHECK(prediction.measured - prediction.predicted.value() < longest / 2);
   CHECK(prediction.predicted < prediction.measured);
-  CHECK(verdictOf({ranks}, Job()).bound == Bound::Straggler);
+  CHECK(diagnose({ranks}, Job()).bound == Bound::Straggler);
 }
 
 TEST_CASE("A graph that is broken gives no number") {
   const Traces bare = repeated(100, [](Scene& scene, std::int64_t at) {
     scene.kernel({at + 5, at + 50}, {.hasCall = false});
   });
-  const Prediction prediction = predict({bare}, {{ChangeKind::Kernel, "work", 0.5}}, GraphSize::Full, Job());
+  const Prediction prediction = predict({bare}, {scaling(bare, "work=0.5")}, GraphSize::Full, Job());
   CHECK_FALSE(prediction.predicted);
   CHECK_THAT(prediction.assumptions.at(0), Catch::Contains("without a launch call"));
-  CHECK(verdictOf({bare}, Job()).bound == Bound::Unknown);
+  CHECK(diagnose({bare}, Job()).bound == Bound::Unknown);
   CHECK_FALSE(positionOf({bare}, eventNamed(bare, "work"), Job()));
 
   const Prediction opaque = predict({open(dataFile("workloads/graph_steps_whole.sqlite"))},
-                                    {{ChangeKind::Kernel, "gemm", 0.5}}, GraphSize::Full, Job());
+                                    {{.kind = ChangeKind::Kernel, .amount = 0.5}}, GraphSize::Full, Job());
   CHECK_FALSE(opaque.predicted);
   CHECK_THAT(opaque.assumptions.at(0), Catch::Contains("--cuda-graph-trace=node"));
 }
 
 TEST_CASE("The verdict tells the limits apart") {
-  const auto judge = [](const Traces& traces) { return verdictOf({traces}, Job()); };
-  const RunVerdict launches = judge(repeated(1000, launchStorm));
+  const auto judge = [](const Traces& traces) { return diagnose({traces}, Job()); };
+  const Diagnosis launches = judge(repeated(1000, launchStorm));
   CHECK(launches.bound == Bound::Launches);
-  CHECK_THAT(launches.text, Catch::Contains("the GPU is busy for 10% of it. The host cannot launch kernels fast "
-                                            "enough. As a CUDA graph it would take about 1"));
+  CHECK_THAT(launches.verdict, Catch::StartsWith("Launch the kernels as a CUDA graph. A step would take about 1"));
   CHECK(judge(repeated(2000, hostWorkIn("tokenize"))).bound == Bound::Host);
   CHECK(judge(repeated(2000, hostWorkIn("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__"))).bound ==
         Bound::DataLoader);
@@ -231,9 +229,11 @@ TEST_CASE("The verdict tells the limits apart") {
   };
   CHECK(judge(repeated(1000, kernelNamed("heavy"))).bound == Bound::Kernels);
   CHECK(judge(repeated(1000, kernelNamed("ncclDevKernel_AllReduce_Sum_f32_RING_LL"))).bound == Bound::Communication);
-  CHECK(judge(repeated(2000, [](Scene& scene, std::int64_t at) {
-          scene.kernel({at + 1005, at + 1990});
-          scene.call({at + 1006, at + 1993}, "cudaStreamSynchronize");
+  CHECK(judge(repeated(600, [](Scene& scene, std::int64_t at) {
+          for (const std::int64_t half : {at, at + 300}) {
+            scene.kernel({half + 145, half + 290});
+            scene.call({half + 146, half + 293}, "cudaStreamSynchronize");
+          }
         })).bound == Bound::Synchronization);
   CHECK(judge(repeated(2000, [](Scene& scene, std::int64_t at) {
           scene.call({at + 2, at + 1700}, "cudaMalloc");
@@ -255,9 +255,10 @@ TEST_CASE("Pinning makes a copy run at the rate given, beside the kernels") {
 }
 
 TEST_CASE("A predicted step is laid beside the measured one") {
-  const ReportRequest request{repeated(2000, hostWorkIn("load"))};
-  const PredictedSteps steps =
-      stepsOf(request, predict(request, {{ChangeKind::Host, "load", 0.5}}, GraphSize::Quick, Job()), Job());
+  const ReportRequest request{repeated(2000, hostWorkIn("load")), {.time = {{0}, {20'000'000}}}};
+  const PredictedSteps steps = stepsOf(
+      request, predict(request, {parseChange(*request.traces, ChangeKind::Host, "load=0.5")}, GraphSize::Quick, Job()),
+      Job());
   CHECK(steps.measuredMean == kMicrosecond * 2000);
   CHECK(steps.predictedMean.ns == Approx(1'100'500).margin(1));
   REQUIRE(steps.work.size() == 1);
@@ -269,8 +270,8 @@ TEST_CASE("A scope with too many events is sampled by whole steps") {
   const Traces traces = repeated(1000, launchStorm);
   const GraphPtr graph = dependencyGraphOf({traces}, GraphSize{350}, Job());
   CHECK(graph->window.steps == 3);
-  CHECK(graph->window.scaledUp({300}) == Duration{1000});
-  CHECK_THAT(notesOn(*graph).at(0), Catch::Contains("a sample: 3 of its 10 steps"));
+  CHECK(graph->window.scaledUp(Duration{300}) == Duration{1000});
+  CHECK_THAT(notesOn(*graph).at(0), Catch::Contains("a sample: 3 of the scope's 10 steps"));
 }
 
 TEST_CASE("Estimates have two digits") {

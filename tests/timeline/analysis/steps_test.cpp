@@ -1,7 +1,11 @@
 #include "timeline/analysis/steps/steps.h"
 
+#include <cmath>
+#include <random>
+
 #include "tests/support/catch.h"
 #include "tests/support/scene.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/analysis/steps/step_table.h"
 
 using namespace warpline;
@@ -24,6 +28,37 @@ Traces training(bool hasRanges) {
   });
 }
 
+ReportRequest steadyPartOf(Traces traces) {
+  return narrowed({std::move(traces), {.part = RunPart::SteadySteps}}, Job());
+}
+
+/// One item for each letter, 100 µs apart. U is an upload and W a wait, a dot is a pause, and the others are kernels.
+Traces program(const std::string& letters) {
+  return stage([&](Scene& scene) {
+    std::int64_t at = 100;
+    for (const char letter : letters) {
+      if (letter == 'W') {
+        scene.call({at - 15, at - 8}, "cudaDeviceSynchronize");
+        continue;
+      }
+      if (letter == 'U') scene.blockingCopy({at - 2, at + 92}, 1000);
+      if (letter != '.' && letter != 'U') scene.kernel({at, at + 90}, {.name = std::string(1, letter), .stream = 9});
+      at += 100;
+    }
+  });
+}
+
+std::string times(int count, const std::string& letters) {
+  std::string all;
+  for (int i = 0; i < count; ++i) all += letters;
+  return all;
+}
+
+/// In items, to a tenth of one; 0 where there are no steps.
+double stepLengthOf(const Traces& traces) {
+  return std::round(stepTimeOf(steadyPartOf(traces), Job()).value_or(StepTime()).mean.real() / 10'000) / 10;
+}
+
 }  // namespace
 
 TEST_CASE("steps are found from ranges, or else from the sequence of kernels") {
@@ -35,7 +70,7 @@ TEST_CASE("steps are found from ranges, or else from the sequence of kernels") {
   CHECK(columnOf(steps, "kernels") == Texts(8, "3"));
   CHECK(columnOf(steps, "pause_ns").at(1) == (hasRanges ? "50000" : "0"));
   CHECK_THAT(columnOf(steps, "differences").at(5), mentions("b +2"));
-  CHECK(withoutWarmUp(request, Job()).start.ns == (hasRanges ? 2'600'000 : 2'610'000));
+  CHECK(steadyPartOf(request.traces).scope.time.start.ns == (hasRanges ? 2'600'000 : 2'500'000));
 }
 
 TEST_CASE("a real training run has one slow first step") {
@@ -51,5 +86,65 @@ TEST_CASE("where nothing repeats there are no steps, and no warm-up to leave out
     for (std::int64_t i = 1; i < 30; ++i) scene.kernel({100 * i, 100 * i + 50}, {.name = "k" + std::to_string(i)});
   })};
   CHECK(stepTable(request, Job())->rowCount() == 0);
-  CHECK_THROWS_WITH(withoutWarmUp(request, Job()), mentions("No step repeats"));
+  CHECK_THROWS_WITH(narrowed({request.traces, {.part = RunPart::AfterWarmUp}}, Job()), mentions("No step repeats"));
+}
+
+TEST_CASE("an inferred step is the shortest period that covers the whole loop") {
+  CHECK(stepLengthOf(program(times(20, "a"))) == 1);
+  CHECK(stepLengthOf(program(times(6, times(32, "abcd") + "z"))) == 129);
+  CHECK(stepLengthOf(program(times(8, times(5, "U") + "a"))) == 6);
+  CHECK(stepLengthOf(program(times(8, times(6, "ab") + "W"))) == 12);
+  CHECK(stepLengthOf(program("xyxz" + times(9, "abaab") + "q")) == 5);
+  // A step that uploads its batch stays the step where every tenth also logs, and the logging counts.
+  CHECK(stepLengthOf(program(times(6, times(10, "Uabcdefghijklmnopqrs") + "z"))) == Approx(20.1).margin(0.02));
+}
+
+TEST_CASE("the period of a random loop is found behind a random start-up") {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    std::mt19937_64 engine(seed);
+    const auto letters = [&](std::size_t count, char first) {
+      std::string text(count, first);
+      for (char& letter : text) letter = static_cast<char>(first + engine() % 12);
+      return text;
+    };
+    const std::string step = letters(5 + engine() % 40, 'a') + "z";
+    INFO(step);
+    CHECK(stepLengthOf(program(letters(engine() % 20, 'A') + times(8, step))) == static_cast<double>(step.size()));
+  }
+}
+
+TEST_CASE("of several loops the longest is taken, and a run of like phases is judged whole") {
+  const ReportRequest longer = steadyPartOf(program(times(10, "ab") + times(40, "xyz")));
+  CHECK(stepLengthOf(longer.traces) == 3);
+  CHECK_THAT(describePart(longer, Job()), mentions("inferred") && mentions("a loop of “a” (2.00 ms)"));
+  const ReportRequest alike = steadyPartOf(program(times(50, "ab") + times(40, "xyz")));
+  CHECK(alike.scope.isWhole());
+  CHECK_THAT(describePart(alike, Job()), mentions("judged whole"));
+}
+
+TEST_CASE("a run that uploads, computes briefly and downloads is judged whole") {
+  const auto run = [](bool downloads) {
+    return steadyPartOf(stage([=](Scene& scene) {
+      scene.blockingCopy({0, 20'000}, 1 << 28);
+      for (std::int64_t at = 20'010; at < 21'000; at += 100) scene.kernel({at, at + 90});
+      if (downloads) scene.blockingCopy({21'010, 41'000}, 1 << 28);
+    }));
+  };
+  CHECK(run(true).scope.isWhole());
+  CHECK(run(false).scope.time.start.ns == 20'010'000);
+}
+
+TEST_CASE("the warm-up includes a false first step before the slow one") {
+  const Traces traces = program(times(2, "abc") + times(200, ".") + times(12, "abc"));
+  CHECK(std::ssize(findSteps({traces}, Job())->afterWarmUp()) == 11);
+}
+
+TEST_CASE("what recurs counts toward the step time, and what happens once is named and left out") {
+  const ReportRequest once = steadyPartOf(program(times(10, "abc") + times(90, ".") + times(10, "abc")));
+  CHECK(stepLengthOf(once.traces) == 3);
+  CHECK(once.scope.skipped.size() == 1);
+  CHECK_THAT(describePart(once, Job()), mentions("step 11 (once 9.30 ms)"));
+  CHECK(narrowed(once, Job()).scope == once.scope);
+  CHECK(widened(once).scope.isWhole());
+  CHECK(stepLengthOf(program("abc" + times(5, times(3, "abc") + "....abc"))) == 4);
 }

@@ -11,16 +11,22 @@
 using namespace warpline;
 using namespace warpline::test;
 
-TEST_CASE("a result is made once for each key and type, and the least recently used goes") {
+TEST_CASE("results are kept by name and key, and the least recently used go when their bytes exceed the budget") {
   DerivedCache cache;
   int made = 0;
-  const auto square = [&](int key) { return *cache.get<int>(key, Job(), [&] { return ++made, key * key; }); };
-  const std::string& lasting = cache.single<std::string>(Job(), [] { return std::string("kept"); });
-  CHECK(std::vector{square(1), square(2), square(3), square(4), square(1)} == std::vector{1, 4, 9, 16, 1});
+  const auto square = [&](int key, std::size_t bytes = DerivedCache::kBudgetBytes / 5) {
+    return *cache.get<int>(
+        "square", key, Job(), [&] { return ++made, key * key; }, [bytes](int) { return bytes; });
+  };
+  const int& lasting = cache.single<int>("lasting", Job(), [] { return 7; });
+  CHECK(std::vector{square(0), square(1), square(2), square(3), square(0)} == std::vector{0, 1, 4, 9, 0});
   CHECK(made == 4);
-  CHECK(std::vector{square(5), square(1), made} == std::vector{25, 1, 5});
-  CHECK(std::vector{square(2), made} == std::vector{4, 6});
-  CHECK(&cache.single<std::string>(Job(), [] { return std::string("again"); }) == &lasting);
+  CHECK(std::vector{square(4), square(5), square(0), made} == std::vector{16, 25, 0, 6});
+  CHECK(std::vector{square(1), made} == std::vector{1, 7});
+  // The latest of a name stays however large it is, and pushes the others out.
+  CHECK(std::vector{square(9, 2 * DerivedCache::kBudgetBytes), square(9), made, square(1), made} ==
+        std::vector{81, 81, 8, 1, 9});
+  CHECK(&cache.single<int>("lasting", Job(), [] { return 8; }) == &lasting);
 }
 
 TEST_CASE("a thread that waits for a result can be canceled, and makes it itself if the first one fails") {
@@ -28,7 +34,7 @@ TEST_CASE("a thread that waits for a result can be canceled, and makes it itself
   std::promise<void> began;
   std::promise<void> release;
   auto first = std::async(std::launch::async, [&] {
-    return cache.single<int>(Job(), [&]() -> int {
+    return cache.single<int>("number", Job(), [&]() -> int {
       began.set_value();
       release.get_future().wait();
       throw Canceled();
@@ -37,8 +43,8 @@ TEST_CASE("a thread that waits for a result can be canceled, and makes it itself
   began.get_future().wait();
   Job canceled;
   canceled.cancel();
-  CHECK_THROWS_AS(cache.single<int>(canceled, [] { return 1; }), Canceled);
-  auto second = std::async(std::launch::async, [&] { return cache.single<int>(Job(), [] { return 2; }); });
+  CHECK_THROWS_AS(cache.single<int>("number", canceled, [] { return 1; }), Canceled);
+  auto second = std::async(std::launch::async, [&] { return cache.single<int>("number", Job(), [] { return 2; }); });
   release.set_value();
   CHECK_THROWS_AS(first.get(), Canceled);
   CHECK(second.get() == 2);

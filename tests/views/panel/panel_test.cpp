@@ -58,6 +58,7 @@ TEST_CASE("a name is never read as markup") {
   w.type("<b>");
   w.press("Return");
   CHECK(w.find<QLabel>("title").textFormat() == Qt::PlainText);
+  w.session.setScope(ScopeMode::WholeTrace);
   w.press("Ctrl+5 Ctrl+Shift+F");
   w.type("<b>");
   CHECK_THAT(plain(w.table().model()->index(1, 0).data(Qt::ToolTipRole).toString().toStdString()),

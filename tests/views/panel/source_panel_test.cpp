@@ -35,7 +35,7 @@ TEST_CASE("a measured kernel has its verdict, throughputs, stalls and roofline, 
   w.followLink("kernel-gain", 0);
   CHECK(w.window.tables().currentTab().id == kWhatIfTab);
   REQUIRE(w.session.changes().size() == 1);
-  CHECK(w.session.changes()[0].name == "blur_columns");
+  CHECK(w.session.changes()[0].subject == "“blur_columns”");
 }
 
 TEST_CASE("Nsight Compute's CSV opens on its counters, and a kernel without any has no verdict") {

@@ -5,7 +5,7 @@
 #include "tests/support/ranks.h"
 #include "tests/views/test_window.h"
 #include "timeline/analysis/comparison/run_alignment.h"
-#include "timeline/analysis/steps/steps.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "views/rows/line_text.h"
 #include "views/session/navigation.h"
 
@@ -99,9 +99,10 @@ TEST_CASE("in a comparison, the scope and the panel follow the run that was pick
   REQUIRE(w.session.scopeMode() == ScopeMode::Range);
   CHECK(w.session.request().scope.side == Side::Before);
   w.command("statistics of the run after");
-  CHECK(w.session.request().scope == Scope{.side = Side::After});
+  CHECK((w.session.scopeMode() == ScopeMode::SteadySteps && w.session.request().scope.side == Side::After));
   w.window.timeline().setFocus();
   w.press("Shift+W");
   w.command("statistics of the run before");
-  CHECK(w.session.request().scope.time.start == warmUpEnd({before}, Job()));
+  CHECK(w.session.request().scope.time.start ==
+        narrowed({before, {.part = RunPart::SteadySteps}}, Job()).scope.time.start);
 }

@@ -1,6 +1,8 @@
 #include <QLabel>
+#include <QMenu>
 #include <QToolButton>
 
+#include "app/gui/timeline_menu.h"
 #include "tests/support/scene.h"
 #include "tests/views/test_window.h"
 #include "views/theme/cause_colors.h"
@@ -42,15 +44,13 @@ TEST_CASE("the summary's findings select their evidence") {
   CHECK(w.session.traces().kindOf(w.session.selection().value().event) == EventKind::Copy);
 }
 
-TEST_CASE("the Steps tab jumps to the typical step, and the warm-up can be left out") {
+TEST_CASE("the Steps tab jumps to the typical step, and shows the warm-up that the other tabs leave out") {
   TestWindow w(dataFile("train_b16.sqlite"));
   w.press("Ctrl+9");
   CHECK(w.cell(0, "mark") == "warm-up");
   w.followLink("step-links", 0);
   CHECK(w.session.timeSelection().value().length().real() == Approx(40e6).epsilon(0.15));
-  w.press("Shift+W");
-  CHECK(w.session.scopeMode() == ScopeMode::WithoutWarmUp);
-  CHECK(w.cell(0, "mark") != "warm-up");
+  CHECK(w.session.scopeMode() == ScopeMode::SteadySteps);
 }
 
 TEST_CASE("the summary's legend keeps a share too small to print") {
@@ -59,14 +59,18 @@ TEST_CASE("the summary's legend keeps a share too small to print") {
   CHECK_THAT(w.label("wall-split"), mentions("including&nbsp;copies&nbsp;&lt;0.1%"));
 }
 
-TEST_CASE("the summary leaves out the warm-up until asked, and says so") {
+TEST_CASE("all tabs leave out the warm-up until asked, and say so") {
   TestWindow w(dataFile("train_b16.sqlite"));
-  w.press("Ctrl+0");
-  CHECK_THAT(w.label("start-up"), mentions("(12.459 s, 98%") && mentions("are left out"));
-  CHECK(w.find<QToolButton>("scope").text().contains("without warm-up"));
+  const std::string steadyCount = w.cell(0, "count");
+  CHECK(w.find<QToolButton>("scope").text().contains("steady steps"));
+  w.press("Shift+R");
+  CHECK(w.cell(0, "count") != steadyCount);
+  w.press("Shift+W Ctrl+0");
+  CHECK_THAT(w.label("run-part"), mentions("7 steady steps") && mentions("start-up and warm-up (12.459 s)"));
+  CHECK(w.find<QToolButton>("scope").text().contains("steady steps"));
   CHECK_THAT(w.label("findings"), !mentions("loading code"));
-  w.followLink("start-up", 0);
-  CHECK_THAT(w.label("start-up"), mentions("are included"));
+  w.followLink("run-part", 0);
+  CHECK(w.find<QToolButton>("scope").text().contains("whole trace"));
   CHECK_THAT(w.label("findings"), mentions("loading code"));
 }
 
@@ -75,4 +79,21 @@ TEST_CASE("the panel gives no advice on a library's kernel") {
              mentions("spills"));
   CHECK_THAT(TestWindow(dataFile("workloads/guard_library_kernel_at_a_cliff.json")).label("occupancy-explanation"),
              mentions("A library") && !mentions("would allow"));
+}
+
+TEST_CASE("a right click says what a step is") {
+  TestWindow w(dataFile("workloads/frames_of_parts.json.gz"));
+  const std::size_t frames = w.session.steps()->all.size();
+  w.session.select(Selection{w.named("tile"), w.session.traces().spanOf(w.named("tile"))});
+  showTimelineMenu(w.window, {}, true);
+  const QList<QAction*> actions = w.find<QMenu>("timeline-menu").actions();
+  const auto choice = std::ranges::find(actions, QString("A step is each “tile”"), &QAction::text);
+  REQUIRE(choice != actions.end());
+  QTest::mouseClick(&w.find<QMenu>("timeline-menu"), Qt::LeftButton, {},
+                    w.find<QMenu>("timeline-menu").actionGeometry(*choice).center());
+  w.settle();
+  CHECK(w.session.steps()->name == "tile");
+  CHECK(w.session.request().scope.steps.name == "tile");
+  w.command("find the steps automatically");
+  CHECK(w.session.steps()->all.size() == frames);
 }

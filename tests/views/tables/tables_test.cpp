@@ -25,6 +25,7 @@ TEST_CASE("the kernels table sorts, filters and opens into configurations") {
   CHECK(std::vector{w.cell(0, "short_name"), w.cell(0, "registers"), w.cell(0, "occupancy_percent"),
                     w.cell(0, "limited_by"), w.cell(1, "grid_occupancy_percent")} ==
         std::vector<std::string>{"sph::density<96, float>", "128", "25%", "registers", "0.4%"});
+  w.press("Shift+R");
   clickHeader(w, "count");
   CHECK(w.cell(0, "short_name") == "integrate");
   w.press("Ctrl+Shift+F");
@@ -82,6 +83,7 @@ TEST_CASE("one scope applies to all tables: a range by right click, the view, se
 
 TEST_CASE("rows copy as tab-separated text and save as CSV, with the chosen columns") {
   TestWindow w;
+  w.press("Shift+R");
   w.press("Ctrl+3 Down Shift+Down Ctrl+C");
   const QStringList lines = QApplication::clipboard()->text().split('\n', Qt::SkipEmptyParts);
   REQUIRE(lines.size() == 3);

@@ -54,7 +54,7 @@ TEST_CASE("What if follows its slider, and shows where the gain ends") {
   TestWindow w(twoStreams());
   chooseChange(w, "stencil");
   CHECK(w.window.tables().currentTab().id == kWhatIfTab);
-  CHECK(w.label("prediction") == "A step would take about 600.0 µs in place of 1.00 ms on average, which is 40% less.");
+  CHECK(w.label("prediction") == "A step would take about 600.0 µs instead of 1.00 ms, which is 40% less.");
   auto& slider = w.find<QSlider>({}, &w.window.tables());
   slider.setValue(10);
   w.settle();
@@ -75,9 +75,9 @@ TEST_CASE("What if follows its slider, and shows where the gain ends") {
 TEST_CASE("The verdict and the findings lead to their predictions") {
   TestWindow w(twoStreams());
   w.press("Ctrl+0");
-  CHECK_THAT(w.label("verdict"), Catch::Contains("Its kernels are the limit"));
+  CHECK_THAT(w.label("verdict"), Catch::Contains("Fill more SMs with “stencil”"));
   w.followLink("verdict", 0);
-  CHECK_THAT(w.label("prediction"), Catch::Contains("600.0 µs"));
+  CHECK_THAT(w.label("prediction"), Catch::Contains("749.0 µs"));
   w.press("Ctrl+0");
   w.followLink("findings", 1);
   REQUIRE(w.session.changes().size() == 1);

@@ -1,56 +1,54 @@
 #include "timeline/analysis/comparison/comparison.h"
 
+#include <fmt/format.h>
+
 #include "timeline/analysis/comparison/kernel_swaps.h"
 #include "timeline/analysis/idle/gpu_profile.h"
 #include "timeline/analysis/steps/range_steps.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/analysis/steps/step_work.h"
 #include "timeline/analysis/steps/steps.h"
+#include "timeline/base/text.h"
+#include "timeline/base/time_spans.h"
 #include "timeline/names/kernel_name.h"
-#include "timeline/query/measuring.h"
 
 namespace warpline {
 namespace {
 
 using Kernels = std::map<SharedName, KernelInRun>;
 
-/// The steps after the warm-up of each thread that has ranges of the steps' name at their depth.
-std::vector<std::vector<Step>> steadyStepsOfAllThreads(const Trace& trace, const Steps& steps, const Job& job) {
-  if (steps.source != StepSource::Ranges) return {{steps.steady().begin(), steps.steady().end()}};
+/// The steps of each thread that has ranges of the steps' name at their depth, without as many as are warm-up.
+std::vector<Step> stepsOfAllThreads(const Trace& trace, const Steps& steps, const Job& job) {
+  if (steps.all.front().range == EventId::None) return {steps.afterWarmUp().begin(), steps.afterWarmUp().end()};
   const LaneList own = trace.lanesOf(steps.row);
   std::uint32_t depth = 0;
   while (own[depth].offset() != trace.laneOf(steps.all[0].range).offset()) ++depth;
-  const std::ptrdiff_t warmUp = std::ssize(steps.all) - std::ssize(steps.steady());
-  std::vector<std::vector<Step>> threads;
+  const std::ptrdiff_t warmUp = std::ssize(steps.all) - std::ssize(steps.afterWarmUp());
+  std::vector<Step> all;
   for (const Row& row : trace.rows()) {
-    if (row.kind != RowKind::Ranges || row.lanes.size() <= depth) continue;
-    std::vector<Step>& found =
-        threads.emplace_back(stepsIn(trace, trace.storedLanes()[row.lanes.first + depth], steps.name, job));
-    found.erase(found.begin(), found.begin() + std::min(warmUp, std::ssize(found)));
+    if (row.kind != trace.row(steps.row).kind || row.lanes.size() <= depth) continue;
+    const std::vector<Step> found = stepsIn(trace, trace.storedLanes()[row.lanes.first + depth], steps.name, job);
+    all.insert(all.end(), found.begin() + std::min(warmUp, std::ssize(found)), found.end());
   }
-  return threads;
-}
-
-double medianOf(std::vector<double> values) {
-  if (values.empty()) return 0;
-  std::ranges::sort(values);
-  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
+  return all;
 }
 
 void creditSteps(Run& run, Kernels& kernels, const Job& job) {
   const TraceSet& traces = *run.request.traces;
-  std::array<std::vector<double>, kStepPhaseKeys.size()> lengths;
-  std::vector<double> periods;
   for (const ScopedEvents& events : resolveScope(traces, run.request.scope, job)) {
-    const Steps steps =
-        traces.side(events.id()) == run.request.scope.side ? findSteps(events.trace(), events.id(), job) : Steps();
-    if (steps.all.empty()) continue;
+    if (traces.side(events.id()) != run.request.scope.side) continue;
+    const StepsPtr steps = findSteps(traces, events.id(), run.request.scope, job);
+    if (steps->all.empty()) continue;
+    const ScopedEvents steady = resolveScope(traces, run.steady.scope, job)[indexOf(events.id())];
     StepWork work(events.trace());
     std::vector<KernelInRun*> kernelOf(events.trace().nameCount());
     for (const KernelRecord& record : events.trace().kernels()) {
       const auto kernel = kernels.find(traces.shared(events.id(), record.name));
       if (kernel != kernels.end()) kernelOf[indexOf(record.name)] = &kernel->second;
     }
-    const auto credit = [&](const Step& step) {
+    for (const Step& step : stepsOfAllThreads(events.trace(), *steps, job)) {
+      job.throwIfCanceled();
+      if (!events.time().contains(step.span.start) || overlapOf(steady.interruptions(), step.span).ns > 0) continue;
       const std::size_t phase = indexOf(step.phase);
       bool hasWork = false;
       work.forEach(step, [&](const Event& event) {
@@ -62,25 +60,30 @@ void creditSteps(Run& run, Kernels& kernels, const Job& job) {
           kernel->countInSteps.at(phase) += 1;
         }
       });
-      if (hasWork) lengths.at(phase).push_back(step.span.length().real());
-    };
-    for (const std::vector<Step>& thread : steadyStepsOfAllThreads(events.trace(), steps, job)) {
-      for (std::size_t i = 0; i < thread.size(); ++i) {
-        job.throwIfCanceled();
-        if (!events.time().contains(thread[i].span.start) ||
-            Measuring::of(events.trace()).within(thread[i].span).ns > 0)
-          continue;
-        credit(thread[i]);
-        if (i + 1 < thread.size()) periods.push_back((thread[i + 1].span.start - thread[i].span.start).real());
-      }
+      run.stepCounts.at(phase) += hasWork ? 1 : 0;
+      run.steps += hasWork ? 1 : 0;
     }
   }
-  for (std::size_t phase = 0; phase < lengths.size(); ++phase) {
-    run.steps += std::ssize(lengths.at(phase));
-    run.stepCounts.at(phase) = static_cast<double>(lengths.at(phase).size());
-    run.medianStep.at(phase) = medianOf(lengths.at(phase));
+  // A scope of ranges chooses kernels, and not steps.
+  ReportRequest steps = run.steady;
+  steps.scope.rangeName.reset();
+  for (std::size_t phase = 0; phase < run.stepTime.size(); ++phase)
+    run.stepTime.at(phase) = stepTimeOf(steps, job, idAt<StepPhase>(phase)).value_or(StepTime()).mean.real();
+}
+
+/// Steps match if the user or the program names them alike, or if each is its run's outermost loop.
+std::string whyStepsDiffer(const Run& before, const Run& after, const Job& job) {
+  const Steps& old = *before.found;
+  const Steps& now = *after.found;
+  if (old.all.empty() != now.all.empty())
+    return fmt::format("Only the run {} has steps.", old.all.empty() ? "after" : "before");
+  if (old.source == StepSource::User || (!old.name.empty() && old.name == now.name)) return {};
+  for (const Run* run : {&before, &after}) {
+    if (!areOutermost(*run->request.traces, *run->found, job))
+      return fmt::format("The steps of the run {} are only parts of its outermost loop.",
+                         run == &before ? "before" : "after");
   }
-  run.period = medianOf(std::move(periods));
+  return {};
 }
 
 /// Only the phases that both runs have count, in the mix that the run before has. Steps that hold none of the scope's
@@ -100,14 +103,16 @@ void weighPhases(Run& before, Run& after) {
 }
 
 Duration wallTimeOf(const ReportRequest& request, const Job& job) {
-  TimeRange span{kAllTime.end, kAllTime.start};
-  Duration measuring;
+  TimeRange span = kNoTime;
+  Duration interrupted;
   const GpuProfiles gpus = profileGpus(request, job, GapDetail::Unexplained);
   for (const GpuProfile& gpu : *gpus) {
-    if (!gpu.kernelSpan.empty()) span = span.joinedWith(request.traces->clock(gpu.gpu.trace).toShared(gpu.kernelSpan));
-    measuring = std::max(measuring, gpu.measuring);
+    if (gpu.kernelSpan.empty()) continue;
+    span = span.joinedWith(request.traces->clock(gpu.gpu.trace).toShared(gpu.kernelSpan));
+    const ScopedEvents events = resolveScope(*request.traces, request.scope, job)[indexOf(gpu.gpu.trace)];
+    interrupted = std::max(interrupted, overlapOf(events.interruptions(), gpu.kernelSpan));
   }
-  return span.empty() ? Duration() : std::max(span.length() - measuring, Duration());
+  return span.empty() ? Duration() : span.length() - interrupted;
 }
 
 Kernels measure(Run& run, const Job& job) {
@@ -131,7 +136,6 @@ Kernels measure(Run& run, const Job& job) {
     if (!kernel.figures.localPoolKibibytes.empty())
       kernel.localPoolGrowth = kernel.figures.localPoolKibibytes.highest / leastPool;
   }
-  creditSteps(run, kernels, job);
   return kernels;
 }
 
@@ -185,7 +189,7 @@ void setVerdict(KernelChange& kernel, const Comparison& runs) {
   if (std::abs(kernel.change) < 1e-3) kernel.change = 0;
   kernel.target = (kernel.after ? kernel.after : kernel.before)->figures.target;
   if (!kernel.before || !kernel.after) {
-    kernel.verdict = kernel.after ? Verdict::New : Verdict::Gone;
+    kernel.verdict = kernel.after ? KernelTrend::New : KernelTrend::Gone;
     return;
   }
   // One that ran outside the steps only has its totals to go by.
@@ -193,8 +197,9 @@ void setVerdict(KernelChange& kernel, const Comparison& runs) {
   const double base = isOutside ? kernel.before->figures.durations.total.real() : old;
   const double change = isOutside ? kernel.after->figures.durations.total.real() - base : kernel.change;
   if (base > 0) kernel.changePercent = 100 * change / base;
-  if (change != 0) kernel.verdict = change > 0 ? Verdict::Slower : Verdict::Faster;
-  if (change != 0 && base > 0 && isNoise(*kernel.before, *kernel.after, change / base)) kernel.verdict = Verdict::Noise;
+  if (change != 0) kernel.verdict = change > 0 ? KernelTrend::Slower : KernelTrend::Faster;
+  if (change != 0 && base > 0 && isNoise(*kernel.before, *kernel.after, change / base))
+    kernel.verdict = KernelTrend::Noise;
 }
 
 std::string_view likelyCauseOf(const KernelInRun& before, const KernelInRun& after) {
@@ -214,7 +219,7 @@ std::string_view likelyCauseOf(const KernelInRun& before, const KernelInRun& aft
              : "";
 }
 
-Run runOf(ReportRequest request, Side side, WarmUp warmUp, const Job& job) {
+Run runOf(ReportRequest request, Side side, const Job& job) {
   // A range or a row of one run is none of the other's.
   Scope& scope = request.scope;
   if (scope.range) scope.rangeName = request.traces->fullName(request.traces->nameOf(*scope.range));
@@ -223,8 +228,8 @@ Run runOf(ReportRequest request, Side side, WarmUp warmUp, const Job& job) {
   scope.rows.clear();
   scope.excludedRows.clear();
   scope.side = side;
-  if (warmUp == WarmUp::LeftOut) scope.time = withoutWarmUp(request, job);
-  return {std::move(request)};
+  if (scope.part == RunPart::AfterWarmUp) request = narrowed(request, job);
+  return {request, narrowed(request, job), findSteps(request, job)};
 }
 
 }  // namespace
@@ -237,16 +242,26 @@ double growthPercentOf(double before, double after) {
 StepPhase Comparison::slowestPhase() const {
   const auto growthOf = [this](StepPhase phase) {
     return std::pair(before.weights.at(indexOf(phase)) > 0,
-                     growthPercentOf(before.medianStep.at(indexOf(phase)), after.medianStep.at(indexOf(phase))));
+                     growthPercentOf(before.stepTime.at(indexOf(phase)), after.stepTime.at(indexOf(phase))));
   };
   constexpr std::array kPhases{StepPhase::None, StepPhase::Decode, StepPhase::Prefill, StepPhase::Mixed};
   return *std::ranges::max_element(kPhases, {}, growthOf);
 }
 
-Comparison compareRuns(const ReportRequest& request, WarmUp warmUp, const Job& job) {
-  Comparison runs{runOf(request, Side::Before, warmUp, job), runOf(request, Side::After, warmUp, job)};
-  const Kernels before = measure(runs.before, job);
-  runs.kernels = match(*request.traces, before, measure(runs.after, job));
+Comparison compareRuns(const ReportRequest& request, const Job& job) {
+  Comparison runs{runOf(request, Side::Before, job), runOf(request, Side::After, job)};
+  Kernels before = measure(runs.before, job);
+  Kernels after = measure(runs.after, job);
+  const Scope& scope = request.scope;
+  const bool wantsWhole = scope.part == RunPart::All && scope.time == kAllTime && !scope.isOfRanges();
+  if (!wantsWhole && (runs.before.found->areTheRun || runs.after.found->areTheRun)) {
+    runs.mismatch = whyStepsDiffer(runs.before, runs.after, job);
+    if (runs.mismatch.empty()) {
+      creditSteps(runs.before, before, job);
+      creditSteps(runs.after, after, job);
+    }
+  }
+  runs.kernels = match(*request.traces, before, std::move(after));
   weighPhases(runs.before, runs.after);
   if (!runs.haveSteps()) {
     for (Run* run : {&runs.before, &runs.after}) run->wallTime = wallTimeOf(run->request, job);
@@ -254,7 +269,7 @@ Comparison compareRuns(const ReportRequest& request, WarmUp warmUp, const Job& j
   poolSwappedKernels(runs);
   for (KernelChange& kernel : runs.kernels) {
     setVerdict(kernel, runs);
-    if (kernel.verdict == Verdict::Slower && !kernel.isSwap && kernel.before && kernel.after)
+    if (kernel.verdict == KernelTrend::Slower && !kernel.isSwap && kernel.before && kernel.after)
       kernel.likelyCause = likelyCauseOf(*kernel.before, *kernel.after);
   }
   std::ranges::stable_sort(runs.kernels, std::greater<>(),
@@ -264,21 +279,11 @@ Comparison compareRuns(const ReportRequest& request, WarmUp warmUp, const Job& j
 
 IdleChange compareIdle(const Comparison& runs, const Job& job) {
   const auto idleOf = [&](const Run& run) {
-    ReportRequest request = run.request;
-    const Steps steps = runs.haveSteps() ? findSteps(request, job) : Steps();
-    double count = 1;
-    if (!steps.all.empty()) {
-      const ClockMap& clock = request.traces->clock(steps.trace);
-      TimeRange& time = request.scope.time;
-      time = time.clippedTo(clock.toShared({steps.steady().front().span.start, steps.all.back().span.end}));
-      count = std::max(1.0, static_cast<double>(std::ranges::count_if(steps.steady(), [&](const Step& step) {
-                         return time.contains(clock.toShared(step.span.start));
-                       })));
-    }
-    std::array<double, kIdleCauses.size()> times{};
-    const GpuProfiles gpus = profileGpus(request, job);
+    const GpuProfiles gpus = profileGpus(runs.haveSteps() ? run.steady : run.request, job);
     // As with kernel time, a step is that of one GPU.
-    if (!steps.all.empty()) count *= static_cast<double>(gpus->size());
+    const std::optional<StepTime> step = runs.haveSteps() ? stepTimeOf(run.steady, job) : std::nullopt;
+    const auto count = static_cast<double>(step ? step->count * std::ssize(*gpus) : 1);
+    std::array<double, kIdleCauses.size()> times{};
     for (const GpuProfile& gpu : *gpus) {
       for (std::size_t cause = 0; cause < times.size(); ++cause)
         times.at(cause) += gpu.idle.times.at(cause).real() / count;

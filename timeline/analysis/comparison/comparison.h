@@ -14,18 +14,18 @@ using ByPhase = std::array<double, kStepPhaseKeys.size()>;
 
 /// One run of a comparison.
 struct Run {
-  /// With the run's side in its scope.
+  /// With the run's side in its scope. The totals are about `request`, and all that is given per step about `steady`.
   ReportRequest request;
+  ReportRequest steady;
+  StepsPtr found;
   Duration kernelTime;
   /// From the first kernel of the scope to the last, unless both runs have steps.
   Duration wallTime;
-  /// The steps after the warm-up, on all threads that have them; 0 where there are none.
+  /// The steady steps, on all threads that have them; 0 where the runs are compared whole.
   std::int64_t steps = 0;
   ByPhase stepCounts{};
   ByPhase kernelTimeInSteps{};
-  ByPhase medianStep{};
-  /// The median time from the start of one of those steps to that of the next.
-  double period = 0;
+  ByPhase stepTime{};
   /// What one step of each phase counts for in a mean, so that both runs have the same mix of phases.
   ByPhase weights{};
 
@@ -49,7 +49,7 @@ struct KernelInRun {
   double localPoolGrowth = 1;
 };
 
-enum class Verdict : std::uint8_t { Same, Noise, Slower, Faster, New, Gone };
+enum class KernelTrend : std::uint8_t { Same, Noise, Slower, Faster, New, Gone };
 
 /// A kernel of both runs, or of one.
 struct KernelChange {
@@ -58,7 +58,7 @@ struct KernelChange {
   /// In nanoseconds: of the time for each step where the runs differ in length, and else of the total.
   double change = 0;
   std::optional<double> changePercent;
-  Verdict verdict = Verdict::Same;
+  KernelTrend verdict = KernelTrend::Same;
   RowTarget target;
   /// A library has moved launches among the kernels of this row.
   bool isSwap = false;
@@ -75,6 +75,8 @@ struct Comparison {
   Run after;
   /// The largest change first.
   std::vector<KernelChange> kernels;
+  /// Why the steps of the runs cannot be compared, so that the whole runs were; or empty.
+  std::string mismatch;
 
   [[nodiscard]] bool haveSteps() const { return before.steps > 0 && after.steps > 0; }
   [[nodiscard]] bool differInLength() const { return haveSteps() && before.stepCounts != after.stepCounts; }
@@ -84,19 +86,17 @@ struct Comparison {
   }
   [[nodiscard]] double growthPercent() const { return growthPercentOf(kernelTimeOf(before), kernelTimeOf(after)); }
 
-  /// The phase whose median step grew the most.
+  /// The phase whose step time grew the most.
   [[nodiscard]] StepPhase slowestPhase() const;
-  /// The median step of that phase where both runs have steps, and else the whole run.
+  /// The step time of that phase where both runs have steps, and else the whole run.
   [[nodiscard]] double stepTimeOf(const Run& run) const {
-    return haveSteps() ? run.medianStep.at(indexOf(slowestPhase())) : run.wallTime.real();
+    return haveSteps() ? run.stepTime.at(indexOf(slowestPhase())) : run.wallTime.real();
   }
   [[nodiscard]] double stepGrowthPercent() const { return growthPercentOf(stepTimeOf(before), stepTimeOf(after)); }
 };
 
-enum class WarmUp : std::uint8_t { Included, LeftOut };
-
-/// Compares the two sides of `request` within its scope. Each run has a warm-up of its own to leave out.
-[[nodiscard]] Comparison compareRuns(const ReportRequest& request, WarmUp warmUp, const Job& job);
+/// Compares the two sides of `request` within its scope, which each run narrows for itself.
+[[nodiscard]] Comparison compareRuns(const ReportRequest& request, const Job& job);
 
 /// The idle time of the two runs.
 struct IdleChange {
@@ -104,7 +104,7 @@ struct IdleChange {
   std::array<double, kIdleCauses.size()> after{};
 };
 
-/// In nanoseconds: for each step after the warm-up where both runs have steps, and else in all.
+/// In nanoseconds: for each steady step where both runs have steps, and else in all.
 [[nodiscard]] IdleChange compareIdle(const Comparison& runs, const Job& job);
 
 }  // namespace warpline

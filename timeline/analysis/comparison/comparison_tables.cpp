@@ -6,6 +6,7 @@
 
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
@@ -137,8 +138,8 @@ TablePtr kernelChangeTable(const Comparison& runs) {
         "Noise is a change within the spread of the kernel's own launches"},
        [](K k) { return std::string(kVerdictKeys.at(indexOf(k.verdict))); },
        [](K k) {
-         if (k.verdict == Verdict::Slower) return Emphasis::Warning;
-         return k.verdict == Verdict::Noise ? Emphasis::Dim : Emphasis::Normal;
+         if (k.verdict == KernelTrend::Slower) return Emphasis::Warning;
+         return k.verdict == KernelTrend::Noise ? Emphasis::Dim : Emphasis::Normal;
        }},
       {{"change_ns", runs.differInLength() ? "Change per step" : "Change in total", DurationChange},
        [](K k) { return k.change; }},
@@ -184,10 +185,11 @@ TablePtr kernelChangeTable(const Comparison& runs) {
     fields.insert(afterPercent, {{"cause", cause.title, Text, Shown::ForPeople, cause.help, Emphasis::Warning},
                                  [](K k) { return textOr(k.likelyCause); }});
   }
-  return makeTable(std::move(fields), runs.kernels);
+  return makeTable(std::move(fields), runs.kernels, describeComparison(runs));
 }
 
-TablePtr idleChangeTable(const IdleChange& idle) {
+TablePtr idleChangeTable(const Comparison& runs, const Job& job) {
+  const IdleChange idle = compareIdle(runs, job);
   using enum ColumnType;
   struct Entry {
     IdleCause cause;
@@ -206,7 +208,7 @@ TablePtr idleChangeTable(const IdleChange& idle) {
                            {{"idle_ns_before", "Before", ColumnType::Duration}, [](E e) { return e.before; }},
                            {{"idle_ns_after", "After", ColumnType::Duration}, [](E e) { return e.after; }},
                            {{"change_ns", "Change", DurationChange}, [](E e) { return e.after - e.before; }}},
-                          std::move(entries));
+                          std::move(entries), describeComparison(runs));
 }
 
 std::string describeChange(double before, double after) {
@@ -219,7 +221,9 @@ std::string describeStepTime(const Comparison& runs) {
   const std::string change = describeChange(runs.stepTimeOf(runs.before), runs.stepTimeOf(runs.after));
   if (!runs.haveSteps()) return "From the first kernel to the last: " + change + ".";
   const std::string_view phase = kStepPhaseKeys.at(indexOf(runs.slowestPhase()));
-  return fmt::format("The median {}{}step takes {}.", phase, phase.empty() ? "" : " ", change);
+  return fmt::format("{} {}{}step takes {}.",
+                     runs.before.found->areInferred() || runs.after.found->areInferred() ? "An inferred" : "A", phase,
+                     phase.empty() ? "" : " ", change);
 }
 
 namespace {
@@ -242,12 +246,32 @@ std::string describeCause(const Comparison& runs) {
 
 std::string describeComparison(const Comparison& runs) {
   const std::string times = describeChange(runs.kernelTimeOf(runs.before), runs.kernelTimeOf(runs.after));
-  if (!runs.haveSteps()) return "Kernel time: " + times + ". " + describeStepTime(runs) + describeCause(runs);
-  return fmt::format("Kernel time per step: {}. {} Of {}, leaving out any warm-up.{}", times, describeStepTime(runs),
+  if (!runs.haveSteps())
+    return "Kernel time: " + times + ". " + describeStepTime(runs) + describeCause(runs) +
+           (runs.mismatch.empty() ? "" : " " + runs.mismatch + " So the whole runs are compared, with their start-up.");
+  return fmt::format("Kernel time per step: {}. {} Of {}, leaving out start-up, warm-up and one-offs.{}", times,
+                     describeStepTime(runs),
                      runs.before.steps != runs.after.steps
                          ? formatCount(runs.before.steps) + " and " + formatCount(runs.after.steps, "step")
                          : formatCount(runs.after.steps, "step"),
                      describeCause(runs));
+}
+
+Report kernelDiffReport() {
+  return {.command = "diff",
+          .by = "kernel",
+          .summary = "What changed between two runs",
+          .tabulate = [](const ReportRequest& request,
+                         const Job& job) { return kernelChangeTable(compareRuns(request, job)); },
+          .isComparison = true};
+}
+
+Report idleDiffReport() {
+  return {.command = "diff",
+          .by = "idle",
+          .tabulate = [](const ReportRequest& request,
+                         const Job& job) { return idleChangeTable(compareRuns(request, job), job); },
+          .isComparison = true};
 }
 
 }  // namespace warpline

@@ -1,9 +1,9 @@
-#include "timeline/analysis/comparison/group_changes.h"
-
 #include <cmath>
 #include <map>
 
-#include "timeline/analysis/replay/verdict.h"
+#include "timeline/analysis/comparison/comparison_tables.h"
+#include "timeline/analysis/operators/kernel_groups.h"
+#include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
@@ -14,13 +14,13 @@ struct GroupChange {
   std::array<double, 2> time{};
 };
 
-}  // namespace
-
-TablePtr groupChangeTable(const Comparison& runs, GroupLevel level, const Job& job) {
+template <GroupLevel Level>
+TablePtr groupChangeTable(const ReportRequest& both, const Job& job) {
+  const Comparison runs = compareRuns(both, job);
   std::map<std::string, GroupChange> byName;
   for (const Run* run : {&runs.before, &runs.after}) {
-    const ReportRequest request = runs.haveSteps() ? steadyPartOf(run->request, job) : run->request;
-    for (const KernelGroup& group : kernelGroupsOf(request, std::array{level}, job))
+    const ReportRequest& request = runs.haveSteps() ? run->steady : run->request;
+    for (const KernelGroup& group : kernelGroupsOf(request, std::array{Level}, job))
       byName.try_emplace(group.name, GroupChange{group.name}).first->second.time.at(run == &runs.after ? 1 : 0) =
           runs.haveSteps() ? group.sharePercent / 100 * runs.kernelTimeOf(*run) : group.sums.time.real();
   }
@@ -43,7 +43,22 @@ TablePtr groupChangeTable(const Comparison& runs, GroupLevel level, const Job& j
           {{"per", "Per", Text, Shown::OnRequest},
            [hasSteps = runs.haveSteps()](G) { return std::string(hasSteps ? "step" : "run"); }},
       },
-      std::move(rows));
+      std::move(rows), describeComparison(runs));
+}
+
+}  // namespace
+
+Report operatorDiffReport() {
+  return {
+      .command = "diff", .by = "operator", .tabulate = groupChangeTable<GroupLevel::Operator>, .isComparison = true};
+}
+
+Report moduleDiffReport() {
+  return {.command = "diff", .by = "module", .tabulate = groupChangeTable<GroupLevel::Module>, .isComparison = true};
+}
+
+Report classDiffReport() {
+  return {.command = "diff", .by = "class", .tabulate = groupChangeTable<GroupLevel::Class>, .isComparison = true};
 }
 
 }  // namespace warpline

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "timeline/analysis/steps/steps.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/query/range_families.h"
 
 namespace warpline {
@@ -55,7 +55,10 @@ std::shared_ptr<const TraceSet> alignedAtStart(const TraceSet& runs) {
 }
 
 std::shared_ptr<const TraceSet> alignedAfterWarmUp(const ReportRequest& runs, const Job& job) {
-  const auto endOf = [&](Side side) { return withoutWarmUp({runs.traces, {.side = side}}, job).start; };
+  const auto endOf = [&](Side side) {
+    return narrowed({runs.traces, {.side = side, .part = RunPart::AfterWarmUp, .steps = runs.scope.steps}}, job)
+        .scope.time.start;
+  };
   return aligned(*runs.traces, endOf(Side::Before), endOf(Side::After));
 }
 

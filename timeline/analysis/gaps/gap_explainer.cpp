@@ -2,11 +2,10 @@
 
 #include <utility>
 
+#include "timeline/analysis/thresholds.h"
+
 namespace warpline {
 namespace {
-
-/// How long after its launch call a kernel may start without being said to wait for something.
-constexpr Duration kLaunchLatency = kMicrosecond * 10;
 
 IdleCause causeOfCall(CallKind kind) {
   switch (kind) {

@@ -17,8 +17,8 @@ struct IdlePiece {
   EventId evidence = EventId::None;
 };
 
-/// Gives each instant of a gap its cause, by the rules in docs/idle.md. Gaps in order of time cost O(1) each, and the
-/// events of the launching thread that lie in them. One thread at a time.
+/// Gives each instant of a gap its cause, by the rules in docs/diagnosis-reference.md. Gaps in order of time cost O(1)
+/// each, and the events of the launching thread that lie in them. One thread at a time.
 class GapExplainer {
  public:
   explicit GapExplainer(const Trace& trace);

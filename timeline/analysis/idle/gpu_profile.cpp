@@ -1,16 +1,9 @@
 #include "timeline/analysis/idle/gpu_profile.h"
 
-#include <unordered_set>
 #include <utility>
-
-#include "timeline/analysis/steps/steps.h"
-#include "timeline/query/measuring.h"
 
 namespace warpline {
 namespace {
-
-/// A GPU takes a few microseconds between two kernels of a stream, even where both are queued.
-constexpr Duration kSchedulingPause = kMicrosecond * 10;
 
 /// The union of spans that come by start, as far as it lies in some windows.
 class Coverage {
@@ -42,40 +35,33 @@ class Coverage {
 
 class Profiler {
  public:
-  Profiler(const ScopedEvents& events, RowId gpu, Time warmUpEnd, GapDetail detail)
+  Profiler(const ScopedEvents& events, RowId gpu, GapDetail detail)
       : events_(events),
         trace_(events.trace()),
         kinds_(trace_.nameKinds()),
         work_(trace_, gpu, &events),
         explainer_(trace_),
-        warmUpEnd_(warmUpEnd),
         explainsGaps_(detail == GapDetail::Explained),
         profile_{.gpu = {events.id(), gpu},
                  .kernelSpan = {kAllTime.end, kAllTime.start},
                  .alone = std::vector<Cost>(trace_.launches().size()),
                  .running = std::vector<Duration>(trace_.launches().size())} {
     for (const TimeRange window : events.windows()) windows_.push_back(window.clippedTo(work_.extent()));
-    allGaps_ = busy_ = compute_ = Coverage(windows_);
-    gaps_ = Coverage(unmeasured_ = Measuring::of(trace_).outside(windows_));
+    gaps_ = busy_ = compute_ = Coverage(windows_);
   }
 
   std::optional<GpuProfile> run(const Job& job) {
     if (work_.extent().empty()) return std::nullopt;
     work_.sweep(
         reach(job), job,
-        [this](const Gap& gap) {
-          allGaps_.add(gap.span);
-          gaps_.forEachPart(gap.span, [&](TimeRange part) { addGap(gap, part); });
-        },
+        [this](const Gap& gap) { gaps_.forEachPart(gap.span, [&](TimeRange part) { addGap(gap, part); }); },
         [this](const Event& work) { addWork(work); });
     creditAloneUntil(kAllTime.end);
     WallSplit& wall = profile_.wall;
     wall.compute = compute_.total();
     wall.communication = busy_.total() - wall.compute;
     wall.idle = profile_.idle.total() - wall.copies;
-    profile_.measuring = allGaps_.total() - profile_.idle.total();
     std::ranges::sort_heap(profile_.longestGaps, isLonger);
-    if (explainsGaps_) profile_.transfers = transferCostsOf(events_, profile_.gpu.row, work_.extent(), job);
     return std::move(profile_);
   }
 
@@ -112,7 +98,6 @@ class Profiler {
     creditedUntil_ = time;
     if (alone.empty() || kinds_[indexOf(latest_.name)] != EventKind::Kernel || !events_.takes(latest_)) return;
     profile_.alone[latest_.detail].add({alone.length(), 0, alone, latest_.id});
-    if (trace_.traitsOf(latest_.name).isCommunication()) profile_.communication.add(alone, latest_.id);
   }
 
   void addGap(const Gap& gap, TimeRange part) {
@@ -122,70 +107,14 @@ class Profiler {
     }
     const std::span<const IdlePiece> pieces = explainer_.explain(gap, part);
     GpuProfile::LongGap summary{part};
-    Cost waits;
-    Cost allocations;
     for (const IdlePiece& piece : pieces) {
       summary.split[piece.cause] += piece.span.length();
-      const bool isRecurring = piece.span.length() < kOneOff;
-      if (piece.cause == IdleCause::Synchronization && isRecurring) waits.add(piece.span, piece.evidence);
-      if (piece.cause == IdleCause::Allocation && isRecurring && part.start >= warmUpEnd_)
-        allocations.add(piece.span, piece.evidence);
-      const bool isStall = piece.cause == IdleCause::Synchronization || piece.cause == IdleCause::Allocation;
-      if (piece.cause == IdleCause::Loading || (isStall && !isRecurring))
-        profile_.setUp.add(piece.span, piece.evidence);
-      if (piece.cause == IdleCause::Copy) addCopy(piece, waits);
-      if (piece.cause == IdleCause::Communication) profile_.hostCommunication.add(piece.span, piece.evidence);
-      if (piece.cause == IdleCause::Dependency) addDependency(piece, gap);
+      if (piece.cause == IdleCause::Copy && isTransfer(trace_.kindOf(piece.evidence)))
+        profile_.wall.copies += piece.span.length();
       addSubject(piece);
     }
     profile_.idle += summary.split;
-    waits.count = std::min<std::int64_t>(waits.count, 1);
-    allocations.count = std::min<std::int64_t>(allocations.count, 1);
-    profile_.waits.add(waits);
-    profile_.allocations.add(allocations);
-    const Duration late = summary.split[IdleCause::Host] + summary.split[IdleCause::Launch];
-    if (waits.count == 0 && isBeforeShortKernel(gap) &&
-        late > summary.split[IdleCause::Dependency] + summary.split[IdleCause::Unknown]) {
-      profile_.launchBound.add({late, 1, part, gap.next.id});
-    } else {
-      addHost(pieces);
-    }
     keepIfLong(summary, pieces);
-  }
-
-  [[nodiscard]] bool isBeforeShortKernel(const Gap& gap) const {
-    if (gap.span.length() > kBriefGap || gap.next.duration > kShortKernel ||
-        kinds_[indexOf(gap.next.name)] != EventKind::Kernel)
-      return false;
-    // A graph's nodes share one call, and are not launched one by one.
-    const EventId call = trace_.callOf(gap.next.id);
-    return call == EventId::None || trace_.traitsOf(trace_.nameOf(call)).call != CallKind::GraphLaunch;
-  }
-
-  void addDependency(const IdlePiece& piece, const Gap& gap) {
-    if (piece.span.length() <= kSchedulingPause) return profile_.briefPauses.add(piece.span, gap.next.id);
-    std::optional<std::int64_t> awaited;
-    if (piece.evidence != EventId::None) awaited = trace_.waitOf(trace_.event(piece.evidence)).awaitedStream;
-    profile_.dependencies[awaited].add(piece.span, gap.next.id);
-  }
-
-  void addCopy(const IdlePiece& piece, Cost& waits) {
-    EventId id = piece.evidence;
-    if (isTransfer(trace_.kindOf(id))) {
-      profile_.wall.copies += piece.span.length();
-    } else {
-      const std::span<const EventId> launched = seeker_.launchedBy({indexOf(id), indexOf(id) + 1});
-      if (launched.empty() || !isTransfer(trace_.kindOf(launched[0]))) return;
-      id = launched[0];
-    }
-    const Transfer& transfer = trace_.transferOf(trace_.event(id));
-    if (!transfer.isPageable() && trace_.traitsOf(trace_.nameOf(id)).route != CopyRoute::HostAndDevice) return;
-    if (transfer.bytes >= kLargeCopyBytes) {
-      (transfer.isPageable() ? profile_.pageableCopies : profile_.pinnedCopies)
-          .add({piece.span.length(), copiesSeen_.insert(id).second ? 1 : 0, piece.span, id});
-    } else if (transfer.target == MemoryKind::Pageable) {
-      waits.add(piece.span, piece.evidence);
-    }
   }
 
   void addSubject(const IdlePiece& piece) {
@@ -196,17 +125,6 @@ class Profiler {
     GpuProfile::Subject& subject = profile_.subjects[key << 8 | indexOf(piece.cause)];
     subject.cause = piece.cause;
     subject.cost.add(piece.span, piece.evidence);
-  }
-
-  void addHost(std::span<const IdlePiece> pieces) {
-    for (const IdlePiece& piece : pieces) {
-      const bool isOtherCall = piece.cause == IdleCause::Launch && piece.span.length() > kShortKernel &&
-                               trace_.traitsOf(trace_.nameOf(piece.evidence)).call == CallKind::Other;
-      if (piece.cause != IdleCause::Host && !isOtherCall) continue;
-      profile_.host[piece.evidence == EventId::None ? NameId::None : trace_.nameOf(piece.evidence)].add(piece.span,
-                                                                                                        piece.evidence);
-      profile_.hostInWarmUp += piece.span.clippedTo({kAllTime.start, warmUpEnd_}).length();
-    }
   }
 
   void keepIfLong(GpuProfile::LongGap gap, std::span<const IdlePiece> pieces) {
@@ -228,14 +146,10 @@ class Profiler {
   std::span<const EventKind> kinds_;
   GpuWork work_;
   GapExplainer explainer_;
-  Seeker seeker_{trace_};
-  Time warmUpEnd_;
   bool explainsGaps_;
   GpuProfile profile_;
 
   std::vector<TimeRange> windows_;
-  std::vector<TimeRange> unmeasured_;
-  Coverage allGaps_{{}};
   Coverage gaps_{{}};
   Coverage busy_{{}};
   Coverage compute_{{}};
@@ -243,7 +157,6 @@ class Profiler {
   Event latest_{.start = kAllTime.start};
   Time othersUntil_ = kAllTime.start;
   Time creditedUntil_ = kAllTime.start;
-  std::unordered_set<EventId> copiesSeen_;
 };
 
 std::vector<GpuProfile> makeProfiles(const ReportRequest& request, GapDetail detail, const Job& job) {
@@ -255,12 +168,10 @@ std::vector<GpuProfile> makeProfiles(const ReportRequest& request, GapDetail det
       if (traces[id].row(row).kind == RowKind::Gpu && traces[id].row(row).work > 0) gpus.push_back({id, row});
     }
   }
-  const bool hasWarmUp = detail == GapDetail::Explained && !request.scope.followsWarmUp;
-  const Time steadyFrom = (hasWarmUp ? warmUpEnd(request, job) : std::nullopt).value_or(kAllTime.start);
   std::vector<std::optional<GpuProfile>> found(gpus.size());
   parallelFor(gpus.size(), [&](std::size_t i) {
     const auto [id, row] = gpus[i];
-    found[i] = Profiler(scope[indexOf(id)], row, traces.clock(id).toLocal(steadyFrom), detail).run(job);
+    found[i] = Profiler(scope[indexOf(id)], row, detail).run(job);
   });
   std::vector<GpuProfile> profiles;
   for (std::optional<GpuProfile>& profile : found) {
@@ -272,8 +183,14 @@ std::vector<GpuProfile> makeProfiles(const ReportRequest& request, GapDetail det
 }  // namespace
 
 GpuProfiles profileGpus(const ReportRequest& request, const Job& job, GapDetail detail) {
-  return request.traces->derived().get<std::vector<GpuProfile>>(std::pair(request.scope, detail), job,
-                                                                [&] { return makeProfiles(request, detail, job); });
+  const auto bytesOf = [](const std::vector<GpuProfile>& profiles) {
+    std::size_t bytes = 0;
+    for (const GpuProfile& profile : profiles) bytes += bytesIn(profile.alone) + bytesIn(profile.running);
+    return bytes;
+  };
+  return request.traces->derived().get<std::vector<GpuProfile>>(
+      "GPU profiles", std::pair(request.scope, detail), job, [&] { return makeProfiles(request, detail, job); },
+      bytesOf);
 }
 
 }  // namespace warpline

@@ -178,13 +178,13 @@ Report idleReport() {
                            .keys = "Ctrl+8",
                            .whenEmpty = "No GPU was idle between two kernels.",
                            .tabulate = idleTree},
-          .isSkewedByWarmUp = true};
+          .isJudgment = true};
 }
 
 Report idleSubjectReport() {
-  return {.command = "idle", .by = "subject", .tabulate = idleSubjectTable, .isSkewedByWarmUp = true};
+  return {.command = "idle", .by = "subject", .tabulate = idleSubjectTable, .isJudgment = true};
 }
 
-Report gapReport() { return {.command = "idle", .by = "gap", .tabulate = gapTable}; }
+Report gapReport() { return {.command = "idle", .by = "gap", .tabulate = gapTable, .isJudgment = true}; }
 
 }  // namespace warpline

@@ -121,9 +121,9 @@ std::string describePeak(const ReportRequest& request, const MemoryPeak& peak, b
     if (trace.row(row).kind == RowKind::Counter && trace.fullName(trace.row(row).label) == "PyTorch reserved")
       text += " PyTorch had reserved " + formatBytes(bytesAt(trace.counterOf(row), peak.time)) + ".";
   }
-  const Steps steps = findSteps(trace, peak.counter.trace, job);
+  const StepsPtr steps = findSteps(traces, peak.counter.trace, {}, job);
   // The first step makes what the later ones reuse.
-  const std::span<const Step> steady = steps.steady();
+  const std::span<const Step> steady = steps->afterWarmUp();
   if (steady.size() < 2) return text;
   const Counter counter = trace.counterOf(peak.counter.row);
   const double growth = (bytesAt(counter, steady.back().span.end) - bytesAt(counter, steady.front().span.end)) /

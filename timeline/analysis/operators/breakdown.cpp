@@ -6,6 +6,7 @@
 
 #include "timeline/base/errors.h"
 #include "timeline/base/number_parsing.h"
+#include "timeline/query/operator_names.h"
 
 namespace warpline {
 namespace {
@@ -103,10 +104,20 @@ KernelSums sumsOf(const LaunchSites& sites, const LaunchSite& site, const GpuPea
           timeAt(cost.bytes, peaks.gigabytesPerSecond)};
 }
 
+bool hasShapes(const TraceSet& traces) {
+  return std::ranges::any_of(traces.ids(), [&](TraceId id) { return keyNamed(traces[id], "Input Dims").has_value(); });
+}
+
 std::shared_ptr<const Breakdown> breakdownOf(const ReportRequest& request, const Job& job) {
   const std::tuple key(request.scope, givenPeak(request, kPeakTeraflopsOption),
                        givenPeak(request, kPeakBandwidthOption));
-  return request.traces->derived().get<Breakdown>(key, job, [&] { return breakDown(request, job); });
+  return request.traces->derived().get<Breakdown>(
+      "breakdown", key, job, [&] { return breakDown(request, job); },
+      [](const Breakdown& breakdown) {
+        std::size_t bytes = bytesIn(breakdown.parts);
+        for (const std::vector<std::uint32_t>& parts : *breakdown.partOf) bytes += bytesIn(parts);
+        return bytes;
+      });
 }
 
 }  // namespace warpline

@@ -55,7 +55,10 @@ struct Breakdown {
   std::shared_ptr<const EventGroup::Partition> partOf;
 };
 
-/// O(kernels). Those of the last few scopes are kept with the traces.
+/// Whether the inputs of operators were recorded, without which no FLOPs or bytes are known.
+[[nodiscard]] bool hasShapes(const TraceSet& traces);
+
+/// O(kernels). The breakdowns of recent scopes are kept with the traces.
 [[nodiscard]] std::shared_ptr<const Breakdown> breakdownOf(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

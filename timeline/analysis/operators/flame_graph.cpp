@@ -13,7 +13,6 @@
 #include "timeline/analysis/operators/operator_inputs.h"
 #include "timeline/base/text.h"
 #include "timeline/query/event_stacks.h"
-#include "timeline/query/measuring.h"
 #include "timeline/query/range_families.h"
 #include "timeline/query/stack_walker.h"
 
@@ -139,7 +138,7 @@ class FlameReader {
   void addGaps(const Job& job) {
     for (const Gpu& gpu : trace_.gpus()) {
       const GpuWork work(trace_, gpu.row, &events_);
-      for (const TimeRange window : Measuring::of(trace_).outside(events_.windows()))
+      for (const TimeRange window : events_.windows())
         work.sweep(
             window, job, [&](const Gap& gap) { addGap(gap.span.clippedTo(window), gap.next.id); },
             [](const Event& /*work*/) {});

@@ -132,7 +132,7 @@ class SiteFinder {
 }  // namespace
 
 const LaunchSites& launchSitesOf(const Trace& trace, const Job& job) {
-  return trace.derived().single<LaunchSites>(job, [&] { return SiteFinder(trace, job).find(); });
+  return trace.derived().single<LaunchSites>("launch sites", job, [&] { return SiteFinder(trace, job).find(); });
 }
 
 }  // namespace warpline

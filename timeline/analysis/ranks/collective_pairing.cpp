@@ -203,7 +203,7 @@ class HostPlacer {
 }  // namespace
 
 const std::vector<Communicator>& communicatorsOf(const TraceSet& traces, const Job& job) {
-  return traces.derived().single<std::vector<Communicator>>(job, [&] { return pairAll(traces, job); });
+  return traces.derived().single<std::vector<Communicator>>("communicators", job, [&] { return pairAll(traces, job); });
 }
 
 std::vector<OpenTrace> alignByCollectives(const TraceSet& traces, const Job& job) {

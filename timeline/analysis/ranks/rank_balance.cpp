@@ -116,7 +116,9 @@ class Balancer {
 }  // namespace
 
 RankBalance rankBalanceOf(const ReportRequest& request, const Job& job) {
-  return *request.traces->derived().get<RankBalance>(request.scope, job, [&] { return Balancer(request, job).run(); });
+  return *request.traces->derived().get<RankBalance>(
+      "rank balance", request.scope, job, [&] { return Balancer(request, job).run(); },
+      [](const RankBalance& balance) { return bytesIn(balance.ranks); });
 }
 
 std::string describeStraggler(const TraceSet& traces, const RankBalance& balance) {

@@ -38,7 +38,7 @@ struct RankBalance {
   std::optional<Straggler> straggler;
 };
 
-/// O(collectives), and for a straggler the ranges of two ranks. Those of the last few scopes are kept with the traces.
+/// O(collectives), and for a straggler the ranges of two ranks. The results of recent scopes are kept with the traces.
 [[nodiscard]] RankBalance rankBalanceOf(const ReportRequest& request, const Job& job);
 
 /// For a balance that has one: who it is, how often it came last, and why.

@@ -7,7 +7,8 @@ namespace warpline {
 RankSteps rankStepsOf(const ReportRequest& request, const Job& job) {
   constexpr std::size_t kMostSteps = 300;
   const TraceSet& traces = *request.traces;
-  const Steps steps = findSteps(request, job);
+  const StepsPtr found = findSteps(request, job);
+  const Steps& steps = *found;
   RankSteps result;
   std::vector<std::size_t> inScope;
   for (std::size_t i = 0; i < steps.all.size(); ++i) {

@@ -66,19 +66,21 @@ RankSummary summarizeRank(const std::shared_ptr<const Trace>& trace, const Job& 
 }
 
 void adoptRankSummary(const Trace& trace, RankSummary summary) {
-  static_cast<void>(trace.derived().single<CollectiveLists>(Job(), [&] { return std::move(summary.collectives); }));
-  static_cast<void>(trace.derived().single<AdoptedTotals>(Job(), [&] { return summary.totals; }));
+  static_cast<void>(
+      trace.derived().single<CollectiveLists>("collectives", Job(), [&] { return std::move(summary.collectives); }));
+  static_cast<void>(trace.derived().single<AdoptedTotals>("stored rank totals", Job(), [&] { return summary.totals; }));
 }
 
 const CollectiveLists& collectivesOf(const Trace& trace, const Job& job) {
-  return trace.derived().single<CollectiveLists>(job, [&trace] { return listCollectives(trace); });
+  return trace.derived().single<CollectiveLists>("collectives", job, [&trace] { return listCollectives(trace); });
 }
 
 std::vector<RankTotals> rankTotalsOf(const ReportRequest& request, const Job& job) {
   const TraceSet& traces = *request.traces;
   std::vector<RankTotals> totals;
   for (const TraceId id : traces.ids()) {
-    const auto& adopted = traces[id].derived().single<AdoptedTotals>(job, [] { return AdoptedTotals(); });
+    const auto& adopted =
+        traces[id].derived().single<AdoptedTotals>("stored rank totals", job, [] { return AdoptedTotals(); });
     if (adopted && request.scope.isWhole()) totals.push_back(*adopted);
   }
   if (totals.size() == traces.size()) return totals;

@@ -7,6 +7,7 @@
 
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/base/text.h"
+#include "timeline/base/time_spans.h"
 #include "timeline/base/units.h"
 #include "timeline/query/range_families.h"
 
@@ -59,18 +60,17 @@ Excess largestExcess(const TimeByName& own, TimeByName others) {
   return largest;
 }
 
-std::int64_t stepsIn(const ScopedEvents& events, const Job& job) {
-  const Steps steps = findSteps(events.trace(), events.id(), job);
-  return events.hasMask() ? 0 : std::ranges::count_if(steps.all, [&](const Step& step) {
-    return events.time().contains(step.span.start);
-  });
+std::int64_t stepCountOf(const TraceSet& traces, const ScopedEvents& events, const Job& job) {
+  const StepsPtr steps = findSteps(traces, events.id(), {}, job);
+  return std::ranges::count_if(
+      steps->all, [&](const Step& step) { return overlapOf(events.windows(), step.span) > step.span.length() / 2; });
 }
 
 }  // namespace
 
 std::string whyLater(const TraceSet& traces, const ScopedEvents& slow, const ScopedEvents& peer, Duration later,
                      const Job& job) {
-  const std::int64_t steps = stepsIn(slow, job);
+  const std::int64_t steps = stepCountOf(traces, slow, job);
   const auto amount = [steps](Duration time) {
     return steps > 1 ? formatDuration(time / steps) : formatDuration(time);
   };

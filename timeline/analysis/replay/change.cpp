@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "timeline/base/errors.h"
-#include "timeline/base/number_parsing.h"
+#include "timeline/analysis/thresholds.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/query/range_families.h"
 
 namespace warpline {
 namespace {
@@ -17,24 +15,26 @@ std::string takesTimes(double factor) {
   return factor == 0.5 ? "half as long" : fmt::format("{} times as long", formatNumber(factor));
 }
 
+bool isHostSpan(EventKind kind) {
+  return isRange(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame;
+}
+
 }  // namespace
 
 std::string Change::describe() const {
-  const std::string quoted = "“" + oneLine(name, 60) + "”";
   switch (kind) {
     case ChangeKind::Kernel:
-      return name == "*" ? "All kernels take " + takesTimes(amount) : quoted + " takes " + takesTimes(amount);
+      return subject + " takes " + takesTimes(amount);
     case ChangeKind::Host:
-      if (shortest.ns > 0)
-        return fmt::format("Host work in stretches of over {} takes {}", formatDuration(shortest), takesTimes(amount));
-      return (name == "*" ? "All host work" : "Host work in " + quoted) + " takes " + takesTimes(amount);
+      return fmt::format("{}{} takes {}", isOfOwnWork ? "The program's own host work" : "All host work",
+                         names.empty() ? "" : " in " + subject, takesTimes(amount));
     case ChangeKind::Drop:
-      return quoted + " is not called";
+      return subject + " is not called";
     case ChangeKind::Pinned:
-      return amount == 0 ? "Copies of pageable memory do not block"
+      return amount == 0 ? "Small copies do not block"
                          : "Copies are of pinned memory, at " + formatBandwidth(amount * 1e9);
     case ChangeKind::Graph:
-      return name == "*" ? "Each run of launches is one CUDA graph" : "Each " + quoted + " is one CUDA graph";
+      return names.empty() ? "Each run of launches is one CUDA graph" : "Each " + subject + " is one CUDA graph";
   }
   return {};
 }
@@ -45,19 +45,28 @@ std::vector<std::string> describeAll(const Changes& changes) {
   return clauses;
 }
 
-Change parseChange(ChangeKind kind, std::string_view text) {
-  if (text.empty()) throw InputError("A change needs a name or a number.", "See: warpline predict --help");
-  if (kind == ChangeKind::Drop || kind == ChangeKind::Graph) return {kind, std::string(text)};
-  constexpr std::int64_t kMillion = 1'000'000;
-  const std::size_t equals = text.rfind('=');
-  const bool isRate = kind == ChangeKind::Pinned;
-  const std::int64_t millionths = parseScaled(trimmed(isRate ? text : text.substr(equals + 1)), 6).value_or(-1);
-  if (isRate && millionths < kMillion / 1000)
-    throw InputError("'" + std::string(text) + "' is not a rate in GB/s.", "For example: --pinned 25");
-  if (!isRate && (equals == 0 || equals == std::string_view::npos || millionths < 0 || millionths > 1000 * kMillion))
-    throw InputError("'" + std::string(text) + "' is not a name and a factor from 0 to 1000.",
-                     "For example, for half the time: halo=0.5");
-  return {kind, std::string(isRate ? "" : text.substr(0, equals)), static_cast<double>(millionths) / kMillion};
+std::string quotedName(std::string_view name) { return "“" + oneLine(name, 60) + "”"; }
+
+std::vector<SharedName> namesOfFamily(const TraceSet& traces, std::string_view family) {
+  return namesWhere(traces, [family](const Trace& trace, NameId name) {
+    return isHostSpan(trace.kindOf(name)) && RangeFamilies::of(trace).title(name) == family;
+  });
+}
+
+Changes changesFor(const TraceSet& traces, EventRef event) {
+  const Trace& trace = traces[event.trace];
+  const Event stored = trace.event(event.event);
+  const EventKind kind = trace.kindOf(stored.name);
+  const SharedName name = traces.nameOf(event);
+  if (kind == EventKind::Kernel || kind == EventKind::Graph)
+    return {{ChangeKind::Kernel, {name}, quotedName(traces.shortName(name)), 0.5}, {ChangeKind::Graph}};
+  if (kind == EventKind::Call) return {{ChangeKind::Drop, {name}, quotedName(traces.fullName(name))}};
+  if (trace.traitsOf(stored.name).route == CopyRoute::HostAndDevice && trace.transferOf(stored).isPageable())
+    return {{.kind = ChangeKind::Pinned, .amount = kUsualPinnedRate}};
+  if (!isHostSpan(kind)) return {};
+  const std::string_view family = RangeFamilies::of(trace).title(stored.name);
+  const std::vector<SharedName> names = namesOfFamily(traces, family);
+  return {{ChangeKind::Host, names, quotedName(family), 0.5}, {ChangeKind::Graph, names, quotedName(family)}};
 }
 
 }  // namespace warpline

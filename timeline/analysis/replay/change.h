@@ -1,37 +1,40 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
-#include "timeline/base/time.h"
+#include "timeline/model/trace_set.h"
 
 namespace warpline {
 
 enum class ChangeKind : std::uint8_t {
-  /// Kernels of that short name or class take `amount` times as long.
+  /// The kernels take `amount` times as long.
   Kernel,
-  /// So does the host's work outside CUDA calls, within ranges or operators of that name; or all of it, for "*".
+  /// So does the host's work outside CUDA calls, within the ranges or operators; or all of it, where there are none.
   Host,
-  /// Calls of that name are not made, and wait for nothing.
+  /// The calls are not made, and wait for nothing.
   Drop,
-  /// Copies of pageable memory become asynchronous, and run at `amount` GB/s; or as they did, for 0.
+  /// Copies of pageable memory become asynchronous, and run at `amount` GB/s. For 0, small ones only cease to block.
   Pinned,
-  /// The work of each range of that name is one graph. For "*", that of each unbroken run of launches is.
+  /// The work of each of the ranges is one graph. Where there are none, that of each unbroken run of launches is.
   Graph,
 };
 
-/// Something that a program could do differently. In its name, * stands for any text.
+/// Something that a program could do differently.
 struct Change {
   ChangeKind kind = ChangeKind::Kernel;
-  std::string name;
+  /// The kernels, calls or ranges that it applies to.
+  std::vector<SharedName> names;
+  /// What to call those in a sentence, such as “halo” with its quotes.
+  std::string subject;
   double amount = 0;
-  /// It leaves alone the calls and host work that start outside this, on the shared clock.
-  TimeRange during = kAllTime;
-  /// It leaves alone the calls, and the stretches of host work, that take less or more time than these.
-  Duration shortest;
+  /// It applies only within these stretches of the shared clock, which are sorted and apart.
+  std::vector<TimeRange> during{kAllTime};
+  /// For ChangeKind::Host: it leaves the cost of launching alone.
+  bool isOfOwnWork = false;
+  /// For ChangeKind::Drop: it leaves longer calls alone.
   Duration longest{kAllTime.end.ns};
-  /// It is no mistake if it applies to nothing, as where several changes stand for one fix.
-  bool isOptional = false;
 
   /// As a clause: "“halo” takes half as long".
   [[nodiscard]] std::string describe() const;
@@ -42,13 +45,27 @@ using Changes = std::vector<Change>;
 
 [[nodiscard]] std::vector<std::string> describeAll(const Changes& changes);
 
-/// In GB/s: what pinned memory reaches over PCIe 4.
-inline constexpr double kUsualPinnedRate = 25;
+/// A name in quotes, cut to fit into a sentence.
+[[nodiscard]] std::string quotedName(std::string_view name);
 
-/// Launches that lie further apart than this are not in one run.
-inline constexpr Duration kLongestLaunchPause = kMicrosecond * 500;
+/// The names for which `test(Trace, NameId)` holds in any trace.
+template <typename Test>
+[[nodiscard]] std::vector<SharedName> namesWhere(const TraceSet& traces, Test test) {
+  std::vector<SharedName> names;
+  for (const TraceId id : traces.ids()) {
+    for (std::size_t i = 0; i < traces[id].nameCount(); ++i) {
+      if (test(traces[id], idAt<NameId>(i))) names.push_back(traces.shared(id, idAt<NameId>(i)));
+    }
+  }
+  std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
 
-/// From the value of a flag, such as "halo=0.5". Throws an InputError.
-[[nodiscard]] Change parseChange(ChangeKind kind, std::string_view text);
+/// The ranges, operators and Python frames of a family, such as "step" for "step 1" and "step 2".
+[[nodiscard]] std::vector<SharedName> namesOfFamily(const TraceSet& traces, std::string_view family);
+
+/// The changes that users would think of for an event, such as a kernel taking half as long.
+[[nodiscard]] Changes changesFor(const TraceSet& traces, EventRef event);
 
 }  // namespace warpline

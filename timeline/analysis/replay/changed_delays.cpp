@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "timeline/analysis/replay/replay.h"
-#include "timeline/base/text.h"
-#include "timeline/names/kernel_name.h"
-#include "timeline/query/range_families.h"
+#include "timeline/analysis/thresholds.h"
+#include "timeline/base/time_spans.h"
 #include "timeline/query/range_ownership.h"
 
 namespace warpline {
@@ -15,27 +13,10 @@ namespace {
 constexpr Duration kHostTimeOfGraphNode = kMicrosecond;
 constexpr Duration kPauseInGraph{300};
 constexpr Duration kGraphNodeLatency = kMicrosecond * 5;
-constexpr Duration kAsyncCopyCall = kMicrosecond * 8;
 constexpr Duration kShortestCopy{1500};
 
 Duration scaledBy(Duration time, double factor) {
   return {std::llround(std::clamp(time.real() * factor, -1e18, 1e18))};
-}
-
-bool namesWork(const Trace& trace, NameId name, std::string_view pattern) {
-  const EventKind kind = trace.kindOf(name);
-  if (kind == EventKind::Graph) return matchesPattern(trace.shortName(name), pattern);
-  return kind == EventKind::Kernel &&
-         (matchesPattern(trace.shortName(name), pattern) || trace.fullName(name) == pattern ||
-          kKernelClassKeys.at(indexOf(trace.traitsOf(name).kernelClass)) == pattern ||
-          shortKernelName(trace.fullName(name)) == pattern);
-}
-
-bool namesRange(const Trace& trace, NameId name, std::string_view pattern) {
-  const EventKind kind = trace.kindOf(name);
-  if (!isRange(kind) && kind != EventKind::Operator && kind != EventKind::PythonFrame) return false;
-  return matchesPattern(trace.fullName(name), pattern) || trace.shortName(name) == pattern ||
-         RangeFamilies::of(trace).title(name) == pattern;
 }
 
 class Changer {
@@ -48,38 +29,38 @@ class Changer {
 
   void apply(const Change& change) {
     delays_.matches.push_back(0);
-    if (change.kind == ChangeKind::Kernel) scaleKernels(change);
-    if (change.kind == ChangeKind::Host) scaleHost(change);
-    if (change.kind == ChangeKind::Drop) dropCalls(change);
-    if (change.kind == ChangeKind::Pinned) pinCopies(change);
-    if (change.kind == ChangeKind::Graph) change.name == "*" ? captureRuns(change) : captureRanges(change);
+    during_ = change.during;
+    isNamed_.assign(traces_.nameCount(), false);
+    for (const SharedName name : change.names) isNamed_[indexOf(name)] = true;
+    switch (change.kind) {
+      case ChangeKind::Kernel:
+        return scaleKernels(change);
+      case ChangeKind::Host:
+        return scaleHost(change);
+      case ChangeKind::Drop:
+        return dropCalls(change);
+      case ChangeKind::Pinned:
+        return pinCopies(change);
+      case ChangeKind::Graph:
+        return change.names.empty() ? captureRuns() : captureRanges();
+    }
   }
 
   [[nodiscard]] Delays take() { return std::move(delays_); }
 
  private:
-  /// For each trace, by name.
-  using NameFlags = std::vector<std::vector<bool>>;
+  [[nodiscard]] bool isNamed(EventRef event) const { return isNamed_[indexOf(traces_.nameOf(event))]; }
 
-  template <typename Test>
-  [[nodiscard]] NameFlags flagNames(Test test) const {
-    NameFlags flags;
-    for (const TraceId id : traces_.ids()) {
-      std::vector<bool>& own = flags.emplace_back(traces_[id].nameCount());
-      for (std::size_t i = 0; i < own.size(); ++i) own[i] = test(id, idAt<NameId>(i));
-    }
-    return flags;
-  }
-
-  [[nodiscard]] bool isFlagged(const NameFlags& flags, EventRef event) const {
-    return flags[indexOf(event.trace)][indexOf(traces_[event.trace].nameOf(event.event))];
+  /// Whether the change applies at that instant, which may be the end of one of its stretches.
+  [[nodiscard]] bool isDuring(Time time) const {
+    return overlapOf(during_, {time - Duration{1}, time + Duration{1}}).ns > 0;
   }
 
   template <typename Visit>
   void forEachNode(NodeKind kind, Visit visit) const {
     for (std::size_t i = 0; i < graph_.nodes.size(); ++i) {
       job_.poll(i);
-      if (graph_.nodes[i].kind == kind) visit(idAt<NodeId>(i), graph_.nodes[i]);
+      if (graph_.nodes[i].kind == kind && isDuring(graph_.nodes[i].time)) visit(idAt<NodeId>(i), graph_.nodes[i]);
     }
   }
 
@@ -116,7 +97,7 @@ class Changer {
       const auto id = idAt<NodeId>(i);
       if (graph_[id].kind == NodeKind::CallStart) call = id;
       if (graph_[id].kind == NodeKind::WorkStart) start = id;
-      if (graph_[id].kind != NodeKind::WorkEnd) continue;
+      if (graph_[id].kind != NodeKind::WorkEnd || !isDuring(graph_[id].time)) continue;
       bool hasCall = true;
       forEachEdge(start, EdgeKind::Unexplained,
                   [&hasCall](const Edge& /*edge*/, Duration& /*delay*/) { hasCall = false; });
@@ -124,10 +105,9 @@ class Changer {
     }
   }
 
-  /// Calls `visit(stretches)` for each range of that name, with the time of each thread that belongs to it.
+  /// Calls `visit(stretches)` for each of the change's ranges, with the time of each thread that belongs to it.
   template <typename Visit>
-  void forEachRange(std::string_view pattern, Visit visit) const {
-    const NameFlags flags = flagNames([&](TraceId id, NameId name) { return namesRange(traces_[id], name, pattern); });
+  void forEachRange(Visit visit) const {
     std::vector<std::pair<RowRef, TimeRange>> stretches;
     for (const TraceId id : traces_.ids()) {
       const Trace& trace = traces_[id];
@@ -136,7 +116,7 @@ class Changer {
         if (kind != RowKind::Ranges && kind != RowKind::Operators && kind != RowKind::Python) continue;
         const IndexRange ranges = lane.touching(traces_.clock(id).toLocal(graph_.window.time));
         for (std::uint32_t i = ranges.first; i < ranges.last; ++i) {
-          if (!flags[indexOf(id)][indexOf(lane.name(i))]) continue;
+          if (!isNamed_[indexOf(traces_.shared(id, lane.name(i)))]) continue;
           job_.throwIfCanceled();
           stretches.clear();
           RangeOwnership::of(trace).forEachStretch(
@@ -150,12 +130,8 @@ class Changer {
   }
 
   void scaleKernels(const Change& change) {
-    const NameFlags flags = flagNames([&](TraceId id, NameId name) {
-      return namesWork(traces_[id], name, change.name) || (traces_[id].kindOf(name) == EventKind::Kernel &&
-                                                           traces_.shortName(traces_.shared(id, name)) == change.name);
-    });
     forEachNode(NodeKind::WorkEnd, [&](NodeId id, const Node& node) {
-      if (!isFlagged(flags, node.event)) return;
+      if (!isNamed(node.event)) return;
       ++delays_.matches.back();
       forEachEdge(id, EdgeKind::Work,
                   [&](const Edge& /*edge*/, Duration& delay) { delay = scaledBy(delay, change.amount); });
@@ -164,46 +140,33 @@ class Changer {
 
   void scaleHost(const Change& change) {
     std::map<RowRef, std::vector<TimeRange>> covered;
-    const bool takesAll = change.name == "*";
-    if (!takesAll) {
-      forEachRange(change.name, [&](const auto& stretches) {
+    if (!change.names.empty()) {
+      forEachRange([&](const auto& stretches) {
         for (const auto& [thread, stretch] : stretches) covered[thread].push_back(stretch);
       });
     }
-    for (auto& entry : covered) {
-      std::vector<TimeRange> spans = std::exchange(entry.second, {});
-      std::ranges::sort(spans, {}, &TimeRange::start);
-      for (const TimeRange span : spans) extendUnion(entry.second, span);
-    }
-    const auto partWithin = [&](const Node& node, TimeRange work) {
-      const auto thread = covered.find({node.event.trace, node.row});
-      if (thread == covered.end()) return takesAll ? work.length() : Duration();
-      Duration part;
-      for (auto span = std::ranges::upper_bound(thread->second, work.start, {}, &TimeRange::end);
-           span != thread->second.end() && span->start < work.end; ++span)
-        part += span->clippedTo(work).length();
-      return part;
-    };
+    for (auto& entry : covered) entry.second = unionOf(std::move(entry.second));
     const auto scale = [&](NodeId id, const Node& node) {
-      forEachEdge(id, EdgeKind::Host, [&](const Edge& edge, Duration& delay) {
-        if (edge.delay <= change.shortest || edge.delay > change.longest) return;
-        const Duration part = partWithin(node, TimeRange{node.time - edge.delay, node.time}.clippedTo(change.during));
-        delays_.matches.back() += part.ns > 0 ? 1 : 0;
-        delay = std::max(delay + scaledBy(std::min(part, delay), change.amount - 1), Duration());
-      });
+      forEachEdge(
+          id, node.kind == NodeKind::CallEnd ? EdgeKind::Call : EdgeKind::Host, [&](const Edge& edge, Duration& delay) {
+            if (change.isOfOwnWork && !edge.isOwnWork) return;
+            const TimeRange work{node.time - edge.delay, node.time};
+            const Duration part =
+                std::min(overlapOf(during_, work),
+                         change.names.empty() ? edge.delay : overlapOf(covered[{node.event.trace, node.row}], work));
+            if (part.ns <= 0) return;
+            ++delays_.matches.back();
+            delay = std::max(delay + scaledBy(std::min(part, delay), change.amount - 1), Duration());
+          });
     };
     forEachNode(NodeKind::CallStart, scale);
     forEachNode(NodeKind::End, scale);
+    if (change.isOfOwnWork) forEachNode(NodeKind::CallEnd, scale);
   }
 
   void dropCalls(const Change& change) {
-    const NameFlags flags = flagNames([&](TraceId id, NameId name) {
-      return traces_[id].kindOf(name) == EventKind::Call && matchesPattern(traces_[id].fullName(name), change.name);
-    });
     const auto isDropped = [&](EventRef call) {
-      if (call.event == EventId::None || !isFlagged(flags, call)) return false;
-      const TimeRange span = traces_.spanOf(call);
-      return change.during.contains(span.start) && span.length() >= change.shortest && span.length() <= change.longest;
+      return call.event != EventId::None && isNamed(call) && traces_.event(call).duration <= change.longest;
     };
     forEachNode(NodeKind::CallEnd, [&](NodeId id, const Node& node) {
       if (!isDropped(node.event)) return;
@@ -227,15 +190,15 @@ class Changer {
       const Trace& trace = traces_[graph_[end].event.trace];
       if (trace.traitsOf(trace.nameOf(graph_[end].event.event)).route != CopyRoute::HostAndDevice) return;
       const Transfer& transfer = trace.transferOf(trace.event(graph_[end].event.event));
-      if (!transfer.isPageable()) return;
+      if (!transfer.isPageable() || (change.amount == 0 && transfer.bytes >= kLargeCopyBytes)) return;
       ++delays_.matches.back();
       NodeId returned = end;
       while (graph_[returned].kind != NodeKind::CallEnd || graph_[returned].event != graph_[call].event)
         returned = idAt<NodeId>(indexOf(returned) + 1);
       removeWaits(returned);
-      limit(returned, EdgeKind::Call, kAsyncCopyCall);
+      limit(returned, EdgeKind::Call, kPlainCall);
       if (change.amount == 0) return;
-      limit(start, EdgeKind::Launch, kAsyncCopyCall);
+      limit(start, EdgeKind::Launch, kPlainCall);
       if (transfer.bytes >= 0)
         forEachEdge(end, EdgeKind::Work, [&](const Edge& /*edge*/, Duration& delay) {
           delay = std::max(scaledBy({transfer.bytes}, 1 / change.amount), std::min(delay, kShortestCopy));
@@ -243,7 +206,7 @@ class Changer {
     });
   }
 
-  /// The first launch stays as it is. All up to the last one that does not wait becomes part of it.
+  /// Makes one graph of the calls from the first plain launch to the last. The first stands for the graph's launch.
   void capture(std::span<const CallNodes> calls, std::vector<bool>& isCaptured) {
     const auto isPlainLaunch = [](const CallNodes& call) { return call.launches && !call.blocks; };
     while (!calls.empty() && !isPlainLaunch(calls.back())) calls = calls.first(calls.size() - 1);
@@ -266,10 +229,10 @@ class Changer {
     });
   }
 
-  void captureRanges(const Change& change) {
+  void captureRanges() {
     std::vector<bool> isCaptured(graph_.nodes.size());
     std::vector<CallNodes> calls;
-    forEachRange(change.name, [&](const auto& stretches) {
+    forEachRange([&](const auto& stretches) {
       calls.clear();
       for (const auto& [thread, stretch] : stretches) {
         const auto own = graph_.threads.find(thread);
@@ -286,22 +249,20 @@ class Changer {
     tightenCaptured(isCaptured);
   }
 
-  void captureRuns(const Change& change) {
+  /// A graph can hold neither a wait nor the program's own work, so each of those ends a run.
+  void captureRuns() {
     std::vector<bool> isCaptured(graph_.nodes.size());
     for (const auto& entry : graph_.threads) {
       const std::span<const CallNodes> calls = entry.second;
       std::size_t first = 0;
-      Time lastLaunch = kAllTime.start;
-      for (std::size_t i = 0; i <= calls.size(); ++i) {
+      for (std::size_t i = 0; i < calls.size(); ++i) {
         job_.poll(i);
-        const bool breaks =
-            i == calls.size() || calls[i].blocks || !change.during.contains(graph_[calls[i].start].time);
-        if (breaks || graph_[calls[i].end].time > lastLaunch + kLongestLaunchPause) {
-          capture(calls.subspan(first, i - first), isCaptured);
-          first = breaks ? i + 1 : i;
-        }
-        if (i < calls.size() && calls[i].launches) lastLaunch = graph_[calls[i].end].time;
+        const Node& start = graph_[calls[i].start];
+        if (!calls[i].blocks && !graph_.edges[start.firstEdge].isOwnWork && isDuring(start.time)) continue;
+        capture(calls.subspan(first, i - first), isCaptured);
+        first = i;
       }
+      capture(calls.subspan(first), isCaptured);
     }
     tightenCaptured(isCaptured);
   }
@@ -310,6 +271,9 @@ class Changer {
   const DependencyGraph& graph_;
   const Job& job_;
   Delays delays_;
+  /// Of the change that is being applied: its stretches, and for each SharedName whether it has that name.
+  std::span<const TimeRange> during_;
+  std::vector<bool> isNamed_;
 };
 
 }  // namespace

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <utility>
 
 #include "timeline/analysis/gaps/gap_explainer.h"
 #include "timeline/analysis/replay/graph_notes.h"
-#include "timeline/analysis/steps/steps.h"
+#include "timeline/analysis/steps/run_part.h"
+#include "timeline/analysis/thresholds.h"
 #include "timeline/base/parallel.h"
 #include "timeline/query/range_families.h"
 
@@ -31,12 +31,10 @@ PathKind pathKindOfCall(CallKind call) {
 
 PathSegment segmentOf(const TraceSet& traces, const DependencyGraph& graph, NodeId to, const Edge& edge,
                       TimeRange span) {
-  // A GPU's own pause between two kernels is far shorter, so anything longer is a wait that the trace does not record.
-  constexpr Duration kLongestPause = kMicrosecond * 30;
   const Node& node = graph[edge.kind == EdgeKind::Launch ? edge.from : to];
-  PathSegment segment{span, node.event, node.row, PathKind::Unknown, edge.isInferred};
+  PathSegment segment{span, node.event, node.row, PathKind::Unknown, edge.isInferred, edge.isOwnWork};
   if (edge.kind == EdgeKind::Host)
-    return {span, {node.event.trace}, node.row, PathKind::Host, edge.isInferred, edge.delay > kLongestLaunchPause};
+    return {span, {node.event.trace}, node.row, PathKind::Host, edge.isInferred, edge.isOwnWork};
   if (node.event.event == EventId::None) return segment;
   const Trace& trace = traces[node.event.trace];
   const NameId name = trace.nameOf(node.event.event);
@@ -44,10 +42,10 @@ PathSegment segmentOf(const TraceSet& traces, const DependencyGraph& graph, Node
     segment.kind = trace.traitsOf(name).isCommunication() ? PathKind::Communication : PathKind::Kernel;
     if (isTransfer(trace.kindOf(name))) segment.kind = PathKind::Copy;
   } else if (edge.kind == EdgeKind::Queue) {
-    if (span.length() <= kLongestPause) segment.kind = PathKind::Queue;
+    if (span.length() <= kLongestHandOver) segment.kind = PathKind::Queue;
   } else if (edge.kind != EdgeKind::Unexplained) {
     const bool isHeldUp =
-        edge.kind == EdgeKind::Launch && edge.delay > trace.durationOf(node.event.event) + kLongestPause;
+        edge.kind == EdgeKind::Launch && edge.delay > trace.durationOf(node.event.event) + kLongestHandOver;
     if (!isHeldUp) segment.kind = pathKindOfCall(trace.traitsOf(name).call);
   }
   return segment;
@@ -98,12 +96,11 @@ std::vector<PathSegment> splitHostWork(const TraceSet& traces, std::span<const P
     Time at = segment.span.start;
     for (const IdlePiece& piece : explainer->explain(segment.row, clock.toLocal(segment.span))) {
       const Time end = std::clamp(clock.toShared(piece.span.end), at, segment.span.end);
-      segments.push_back({{std::exchange(at, end), end},
-                          {id, piece.evidence},
-                          segment.row,
-                          pathKindOfHost(piece.cause),
-                          segment.isInferred,
-                          segment.isLong});
+      PathSegment& part = segments.emplace_back(segment);
+      part.span = {at, end};
+      part.event = {id, piece.evidence};
+      part.kind = pathKindOfHost(piece.cause);
+      at = end;
     }
     segments.back().span.end = segment.span.end;
   }
@@ -142,8 +139,12 @@ std::span<const PathSegment> CriticalPath::during(TimeRange time) const {
 
 PathPtr criticalPathOf(const ReportRequest& request, GraphSize size, const Job& job) {
   const GraphPtr graph = dependencyGraphOf(request, size, job);
-  return request.traces->derived().get<CriticalPath>(std::pair(request.scope, graph->window.time), job,
-                                                     [&] { return measurePath(*request.traces, graph, job); });
+  return request.traces->derived().get<CriticalPath>(
+      "critical path", std::pair(request.scope, graph->window.time), job,
+      [&] { return measurePath(*request.traces, graph, job); },
+      [](const CriticalPath& path) {
+        return bytesIn(path.segments) + bytesIn(path.graph->nodes) + bytesIn(path.graph->edges);
+      });
 }
 
 std::vector<PathSegment> pathOfReplay(const TraceSet& traces, const DependencyGraph& graph, const Delays& delays,
@@ -200,17 +201,20 @@ Matches eventsOnPath(const TraceSet& traces, const CriticalPath& path) {
 std::optional<PathPosition> positionOf(const ReportRequest& request, EventRef event, const Job& job) {
   const TraceSet& traces = *request.traces;
   const TimeRange span = traces.spanOf(event);
-  ReportRequest judged = judgedPartOf(request, job);
-  if (const TimeRange window = dependencyGraphOf(judged, GraphSize::Quick, job)->window.time;
-      span.clippedTo(window).empty() && request.scope.time.contains(span.start))
+  ReportRequest judged = narrowed(request, job);
+  const TimeRange window = windowOf(judged, GraphSize::Quick, job).time;
+  if (const ReportRequest all = widened(request);
+      span.clippedTo(window).empty() && all.scope.time.contains(span.start)) {
+    judged = all;
     judged.scope.time =
-        TimeRange{span.start - window.length() / 2, span.end + window.length() / 2}.clippedTo(request.scope.time);
+        TimeRange{span.start - window.length() / 2, span.end + window.length() / 2}.clippedTo(all.scope.time);
+  }
   const Trace& trace = traces[event.trace];
   const PathPtr path = criticalPathOf(judged, GraphSize::Quick, job);
   const DependencyGraph& graph = *path->graph;
   if (!whyUnreliable(graph).empty()) return std::nullopt;
-  const auto slack = traces.derived().get<std::vector<Duration>>(std::pair(judged.scope, graph.window.time), job,
-                                                                 [&] { return slackOf(graph, job); });
+  const auto slack = traces.derived().get<std::vector<Duration>>(
+      "slack", std::pair(judged.scope, graph.window.time), job, [&] { return slackOf(graph, job); }, bytesIn<Duration>);
   const RowId thread = trace.row(trace.rowOf(event.event)).parent;
   const bool isWork = isGpuWork(trace.kindOf(event.event));
   const bool isOfThread = trace.row(thread).kind == RowKind::Thread;

@@ -39,8 +39,8 @@ struct PathSegment {
   PathKind kind = PathKind::Unknown;
   /// It was reached through an inferred edge.
   bool isInferred = false;
-  /// It is host work in a stretch too long to be the cost of launching.
-  bool isLong = false;
+  /// See Edge::isOwnWork.
+  bool isOwnWork = false;
 };
 
 /// The chain of events that each held up the next, from the start of a scope to its end.
@@ -55,7 +55,7 @@ struct CriticalPath {
 
 using PathPtr = std::shared_ptr<const CriticalPath>;
 
-/// As it was measured. Those of the last few scopes are kept with the traces.
+/// As it was measured. The paths of recent scopes are kept with the traces.
 [[nodiscard]] PathPtr criticalPathOf(const ReportRequest& request, GraphSize size, const Job& job);
 
 /// The segments of a replay, in which host work is not split by its ranges.
@@ -81,8 +81,8 @@ struct PathPosition {
   Duration slack;
 };
 
-/// Nothing for an event outside the scope, or where the graph is unreliable. For one outside the judged part or its
-/// sample, it is about a stretch of the run around the event. O(nodes).
+/// Nothing for an event outside the scope, or where the graph is unreliable. For an event outside the steady steps or
+/// their sample, it is about a stretch of the run around the event. O(nodes).
 [[nodiscard]] std::optional<PathPosition> positionOf(const ReportRequest& request, EventRef event, const Job& job);
 
 }  // namespace warpline

@@ -4,14 +4,12 @@
 #include <utility>
 
 #include "timeline/analysis/replay/host_waits.h"
+#include "timeline/analysis/thresholds.h"
 #include "timeline/query/range_ownership.h"
 #include "timeline/query/seeker.h"
 
 namespace warpline {
 namespace {
-
-/// What a call takes that only puts something into a stream.
-constexpr Duration kPlainCall = kMicrosecond * 8;
 
 /// Adds one trace to a graph, call by call.
 class TraceGraph {
@@ -43,7 +41,7 @@ class TraceGraph {
       if (call.id >= threads_[part].next) addCall(threads_[part], call);
     });
     std::vector<NodeId> last = streams_.finish();
-    if (draft_.graph().window.endsWithRange && trace_.clocksAgree()) addRangeEnds(last);
+    if (trace_.clocksAgree()) addRangeEnds(last);
     std::map<RowId, std::int64_t> separate;
     for (const Thread& thread : threads_)
       separate[thread.process] += thread.stream != nullptr && !thread.wasHandedTo ? 1 : 0;
@@ -64,6 +62,8 @@ class TraceGraph {
     NodeId last = DependencyGraph::kOrigin;
     StreamGraph::Stream* stream = nullptr;
     bool wasHandedTo = false;
+    /// It has made no call before the window.
+    bool isNew = false;
   };
 
   /// The threads that have launched work last in a process.
@@ -78,18 +78,21 @@ class TraceGraph {
     for (const Row& row : trace_.rows()) {
       if (row.kind != RowKind::Calls || row.lanes.empty() || trace_.row(row.parent).kind != RowKind::Thread) continue;
       const Lane lane = trace_.storedLanes()[row.lanes.first];
-      const IndexRange calls = lane.startingIn({window_.start, window_.end + Duration{1}});
+      IndexRange calls = lane.startingIn({window_.start, window_.end + Duration{1}});
+      // A thread may be in the middle of a call when the window begins, which must not pass for its own work.
+      if (calls.first > 0 && lane.end(calls.first - 1) > window_.start) --calls.first;
       if (calls.empty()) continue;
       parts.push_back({lane, calls});
       threads_.push_back({row.parent, row.process, row.lanes, RangeOwnership::of(trace_).runsAutograd(row.parent),
                           &draft_.graph().threads[{scope_.id(), row.parent}]});
+      threads_.back().isNew = calls.first == 0;
       threads_.back().calls->reserve(calls.size());
     }
     return parts;
   }
 
   /// Nothing records that one thread sleeps while another works for it. That holds for autograd's workers, and is
-  /// taken to hold where threads take turns in filling one stream.
+  /// taken to hold where threads take turns in filling one stream, and before a new thread's first call.
   NodeId addHostNode(Thread& thread, Node node, const StreamGraph::Stream* stream) {
     constexpr std::int64_t kFewestInTurn = 3;
     causes_.assign(1, {thread.last, EdgeKind::Host});
@@ -101,10 +104,12 @@ class TraceGraph {
       const bool isAutograd = other->runsAutograd != thread.runsAutograd && trace_.row(thread.id).kernels > 0 &&
                               trace_.row(other->id).kernels > 0;
       const Time end = draft_.timeOf(other->last);
-      if (other == &thread || !(isAutograd || takesTurns) || end <= draft_.timeOf(thread.last) || end > node.time)
+      const bool isStarting = thread.isNew && thread.last == DependencyGraph::kOrigin;
+      if (other == &thread || !(isAutograd || takesTurns || isStarting) || end <= draft_.timeOf(thread.last) ||
+          end > node.time)
         continue;
       causes_.push_back({other->last, EdgeKind::Host, {}, true});
-      thread.wasHandedTo = true;
+      thread.wasHandedTo = thread.wasHandedTo || isAutograd || takesTurns;
     }
     return draft_.add(node, causes_);
   }
@@ -148,7 +153,7 @@ class TraceGraph {
     // Work is there to run when its call returns, unless the call goes on to wait.
     const bool mayWait = call.event.duration > kPlainCall * 4;
     const bool isGraph = trace_.traitsOf(call.event.name).call == CallKind::GraphLaunch;
-    const Cause cause{start, EdgeKind::Launch, mayWait && !isGraph ? kPlainCall : call.event.duration};
+    const DraftEdge cause{start, EdgeKind::Launch, mayWait && !isGraph ? kPlainCall : call.event.duration};
     if (isGraph) {
       call.launched.push_back(streams_.launchGraph(work_, cause));
     } else {
@@ -157,50 +162,59 @@ class TraceGraph {
     Turns& turns = turns_[thread.process];
     if (thread.stream == nullptr) turns.launchers.push_back(&thread);
     thread.stream = call.launched.back().stream;
-    turns.launches = std::exchange(turns.current, &thread) == &thread ? turns.launches + 1 : 1;
+    turns.launches = turns.current == &thread ? turns.launches + 1 : 1;
+    turns.current = &thread;
   }
 
   void addCall(Thread& thread, const Event& event) {
     HostWaits::Call& call = call_;
     call.launched.clear();
-    call = {event,
-            {},
-            thread.process,
-            blocking_[indexOf(event.name)],
-            false,
-            EventId::None,
-            std::move(call.launched),
-            thread.stream};
+    call = {.event = event,
+            .process = thread.process,
+            .blocking = blocking_[indexOf(event.name)],
+            .launched = std::move(call.launched),
+            .usualStream = thread.stream};
     if (call.blocking == Blocking::Query) takeInQueries(thread, call);
-    call.span = clock_.toShared(call.event.span());
+    call.span = clock_.toShared(call.event.span().clippedTo({window_.start, kAllTime.end}));
     findWork(thread, call);
+    // The streams already hold what was launched before the window.
+    if (event.start < window_.start) work_.clear();
     const EventRef ref{scope_.id(), event.id};
     const NodeId start = addHostNode(thread, {call.span.start, ref, thread.id, 0, NodeKind::CallStart},
                                      work_.empty() ? nullptr : &streams_.streamOf(work_[0].id));
     if (!work_.empty()) launch(thread, call, start);
 
     // What a call does after its wait takes as long whether it has waited or not.
-    const std::span<const Cause> awaited = waits_.add(call);
+    const std::span<const DraftEdge> awaited = waits_.add(call);
     Time released = call.span.start;
-    for (const Cause& cause : awaited) released = std::max(released, draft_.timeOf(cause.from));
+    for (const DraftEdge& cause : awaited) released = std::max(released, draft_.timeOf(cause.from));
     const Duration rest = call.span.end - released;
     const Duration own =
         !awaited.empty() && !work_.empty() ? std::min(kPlainCall, call.span.length()) : std::max(rest, Duration());
     causes_.assign(1, {start, EdgeKind::Call, own});
-    for (const Cause& cause : awaited) causes_.push_back({cause.from, cause.kind, rest, cause.isInferred});
+    for (const DraftEdge& cause : awaited) causes_.push_back({cause.from, cause.kind, rest, cause.isInferred});
     thread.last = draft_.add({call.span.end, ref, thread.id, 0, NodeKind::CallEnd}, causes_);
     thread.calls->push_back({start, thread.last, !work_.empty(), !awaited.empty()});
   }
 
-  void addRangeEnds(std::vector<NodeId>& last) {
+  /// For each thread, the last of the ranges whose end the scope waits for.
+  [[nodiscard]] std::map<RowId, Event> lastRanges() const {
+    const GraphWindow& window = draft_.graph().window;
     std::map<RowId, Event> ranges;
+    if (window.lastStep && window.lastStep->trace == scope_.id())
+      ranges[trace_.row(trace_.rowOf(window.lastStep->event)).parent] = trace_.event(window.lastStep->event);
+    if (!window.endsWithRange) return ranges;
     for (const RowKind kind : {RowKind::Ranges, RowKind::Operators, RowKind::Python}) {
       scope_.forEach(kind, job_, [&](RowId row, const Event& range) {
         Event& latest = ranges.try_emplace(trace_.row(row).parent, range).first->second;
         if (range.end() > latest.end()) latest = range;
       });
     }
-    for (const auto& [id, range] : ranges) {
+    return ranges;
+  }
+
+  void addRangeEnds(std::vector<NodeId>& last) {
+    for (const auto& [id, range] : lastRanges()) {
       const auto found = std::ranges::find(threads_, id, &Thread::id);
       Thread thread = found != threads_.end() ? *found : Thread{id, trace_.row(id).process};
       const Time end = clock_.toShared(std::min(range.end(), scope_.time().end));
@@ -228,8 +242,42 @@ class TraceGraph {
   /// These only keep their memory from one call to the next.
   HostWaits::Call call_;
   std::vector<Event> work_;
-  std::vector<Cause> causes_;
+  std::vector<DraftEdge> causes_;
 };
+
+/// Sets Edge::isOwnWork. Calls that only ask or set something, such as cudaGetDevice, are part of the work around them.
+void markOwnWork(const TraceSet& traces, DependencyGraph& graph) {
+  std::vector<Edge*> stretch;
+  const auto take = [&](NodeId node, EdgeKind kind) {
+    const IndexRange edges = graph.edgesTo(node);
+    for (Edge& edge : std::span(graph.edges).subspan(edges.first, edges.size())) {
+      if (edge.kind == kind) stretch.push_back(&edge);
+    }
+  };
+  const auto endStretch = [&] {
+    Duration time;
+    for (const Edge* edge : stretch) time += edge->delay;
+    for (Edge* edge : stretch) edge->isOwnWork = time > kLongestLaunchPause;
+    stretch.clear();
+  };
+  for (const auto& [thread, calls] : graph.threads) {
+    const Trace& trace = traces[thread.trace];
+    for (const CallNodes& call : calls) {
+      take(call.start, EdgeKind::Host);
+      if (call.launches || call.blocks) {
+        endStretch();
+      } else if (trace.traitsOf(trace.nameOf(graph[call.end].event.event)).call == CallKind::Other) {
+        take(call.end, EdgeKind::Call);
+      }
+    }
+    endStretch();
+  }
+  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+    if (graph.nodes[i].kind != NodeKind::End) continue;
+    take(idAt<NodeId>(i), EdgeKind::Host);
+    endStretch();
+  }
+}
 
 DependencyGraph buildGraph(const TraceSet& traces, const Scope& scope, const GraphWindow& window, const Job& job) {
   GraphDraft draft(window);
@@ -242,17 +290,20 @@ DependencyGraph buildGraph(const TraceSet& traces, const Scope& scope, const Gra
     if (!events.time().empty() && !window.time.empty())
       std::ranges::copy(TraceGraph(traces, events, draft, collectives, job).build(), std::back_inserter(last));
   }
-  return draft.finish(std::move(last), job);
+  DependencyGraph graph = draft.finish(std::move(last), job);
+  markOwnWork(traces, graph);
+  return graph;
 }
 
 }  // namespace
 
 GraphPtr dependencyGraphOf(const ReportRequest& request, GraphSize size, const Job& job) {
   const TraceSet& traces = *request.traces;
-  const auto window = traces.derived().get<GraphWindow>(std::pair(request.scope, size), job,
-                                                        [&] { return windowOf(traces, request.scope, size, job); });
-  return traces.derived().get<DependencyGraph>(std::pair(request.scope, window->time), job,
-                                               [&] { return buildGraph(traces, request.scope, *window, job); });
+  const GraphWindow window = windowOf(request, size, job);
+  return traces.derived().get<DependencyGraph>(
+      "dependency graph", std::pair(request.scope, window.time), job,
+      [&] { return buildGraph(traces, request.scope, window, job); },
+      [](const DependencyGraph& graph) { return bytesIn(graph.nodes) + bytesIn(graph.edges) + bytesIn(graph.order); });
 }
 
 }  // namespace warpline

@@ -15,7 +15,7 @@ namespace warpline {
 //
 // The edge that held a node back has the delay that was measured, and the others have no more than a typical one. So a
 // replay with no change gives the measured times, and one with a change does not keep waits that are no longer needed.
-// docs/critical-path.md lists the edges.
+// docs/diagnosis-reference.md lists the edges.
 
 enum class NodeId : std::uint32_t { None = 0xFFFFFFFF };
 
@@ -24,8 +24,10 @@ enum class NodeKind : std::uint8_t {
   CallStart,
   CallEnd,
   WorkStart,
-  WorkEnd,  /// The later of several instants: a stream's wait for an event, or the last rank joining a collective.
-  Join,     /// The end of the scope's last range on a thread, or of the whole scope.
+  WorkEnd,
+  /// The later of several instants: a stream's wait for an event, or the last rank joining a collective.
+  Join,
+  /// The end of the scope's last range on a thread, or of the whole scope.
   End
 };
 
@@ -67,6 +69,8 @@ struct Edge {
   EdgeKind kind = EdgeKind::Order;
   /// The trace does not record it; it follows from the times.
   bool isInferred = false;
+  /// It is part of a stretch of host time between two launches or waits that is too long to be the cost of launching.
+  bool isOwnWork = false;
 };
 
 /// One call of a thread.
@@ -120,7 +124,7 @@ struct DependencyGraph {
 
 using GraphPtr = std::shared_ptr<const DependencyGraph>;
 
-/// O(events in the window). Those of the last few scopes are kept with the traces.
+/// O(events in the window). The graphs of recent scopes are kept with the traces.
 [[nodiscard]] GraphPtr dependencyGraphOf(const ReportRequest& request, GraphSize size, const Job& job);
 
 }  // namespace warpline

@@ -7,14 +7,14 @@ namespace warpline {
 GraphDraft::GraphDraft(const GraphWindow& window)
     : graph_{window, {{.time = window.time.start, .kind = NodeKind::Origin}}} {}
 
-NodeId GraphDraft::add(Node node, std::span<const Cause> causes) {
-  const Cause* binding = &*std::ranges::max_element(causes, {}, [&](const Cause& cause) {
+NodeId GraphDraft::add(Node node, std::span<const DraftEdge> causes) {
+  const DraftEdge* binding = &*std::ranges::max_element(causes, {}, [&](const DraftEdge& cause) {
     return std::pair(std::min(timeOf(cause.from) + cause.typical, node.time), timeOf(cause.from));
   });
   node.firstEdge = static_cast<std::uint32_t>(graph_.edges.size());
   // The binding edge comes first, so that the path takes it where several would do.
   graph_.edges.push_back({node.time - timeOf(binding->from), binding->from, binding->kind, binding->isInferred});
-  for (const Cause& cause : causes) {
+  for (const DraftEdge& cause : causes) {
     if (&cause != binding)
       graph_.edges.push_back(
           {std::min(cause.typical, node.time - timeOf(cause.from)), cause.from, cause.kind, cause.isInferred});
@@ -24,7 +24,7 @@ NodeId GraphDraft::add(Node node, std::span<const Cause> causes) {
 }
 
 NodeId GraphDraft::join(std::span<const NodeId> nodes, EventRef call) {
-  std::vector<Cause> causes;
+  std::vector<DraftEdge> causes;
   Node node{kAllTime.start, call};
   for (const NodeId id : nodes) {
     if (id == NodeId::None) continue;
@@ -50,7 +50,7 @@ void GraphDraft::arrive(NodeId joint, std::size_t position, NodeId node) {
 }
 
 DependencyGraph GraphDraft::finish(std::vector<NodeId> last, const Job& job) {
-  std::vector<Cause> causes{{DependencyGraph::kOrigin, EdgeKind::Host}};
+  std::vector<DraftEdge> causes{{DependencyGraph::kOrigin, EdgeKind::Host}};
   Node end{.time = last.empty() ? graph_.window.time.end : graph_.window.time.start, .kind = NodeKind::End};
   std::erase(last, NodeId::None);
   for (const NodeId id : last) {

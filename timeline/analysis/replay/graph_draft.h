@@ -7,7 +7,7 @@
 namespace warpline {
 
 /// An edge whose delay is not settled yet.
-struct Cause {
+struct DraftEdge {
   NodeId from = NodeId::None;
   EdgeKind kind = EdgeKind::Order;
   /// What the delay would have been, had this held the node back.
@@ -24,11 +24,11 @@ class GraphDraft {
   [[nodiscard]] Time timeOf(NodeId id) const { return graph_[id].time; }
 
   /// The cause that would let the node come last is taken to have held it back. There must be one.
-  NodeId add(Node node, std::span<const Cause> causes);
-  NodeId add(Node node, std::initializer_list<Cause> causes) {
+  NodeId add(Node node, std::span<const DraftEdge> causes);
+  NodeId add(Node node, std::initializer_list<DraftEdge> causes) {
     return add(node, std::span(causes.begin(), causes.size()));
   }
-  /// A node at the latest of these, which may include NodeId::None. Without a call, one alone is its own.
+  /// A node at the latest of these, which may include NodeId::None. A single node with no call is returned as it is.
   NodeId join(std::span<const NodeId> nodes, EventRef call = {});
 
   /// The last of `count` nodes that are still to come, at `time`. Give each to arrive().

@@ -12,7 +12,7 @@ std::string whyUnreliable(const DependencyGraph& graph) {
   constexpr double kMostUnlinkedPercent = 20;
   const GraphGaps& gaps = graph.gaps;
   if (gaps.workTime.ns == 0) return "The scope has no work on a GPU.";
-  if (graph.window.counters == GraphWindow::Counters::Throughout)
+  if (graph.window.isInterrupted)
     return "Counters were measured throughout, which changes the timing. Let the program run longer, or record without "
            "--counters.";
   if (gaps.clocksDisagree)
@@ -30,16 +30,12 @@ std::vector<std::string> notesOn(const DependencyGraph& graph) {
   const GraphWindow& window = graph.window;
   const GraphGaps& gaps = graph.gaps;
   std::vector<std::string> notes;
-  if (window.counters == GraphWindow::Counters::LeftOut) {
-    notes.push_back(
-        fmt::format("This is for the longest stretch in which no counters were measured: {}.",
-                    window.steps > 0 ? formatCount(window.steps, "step") : formatDuration(window.time.length())));
-  } else if (window.isSample()) {
-    notes.push_back(window.steps > 0
-                        ? fmt::format("The scope is large, so this is for a sample: {} of its {}.",
-                                      formatCount(window.steps), formatCount(window.allSteps, "step"))
-                        : fmt::format("The scope is large, so this is for a sample: {} of its {}.",
-                                      formatDuration(window.time.length()), formatDuration(window.whole.length())));
+  if (window.isSample() && window.steps > 0 && window.steps < window.allSteps) {
+    notes.push_back(fmt::format("The path and the gains are those of a sample: {} of the scope's {}.",
+                                formatCount(window.steps), formatCount(window.allSteps, "step")));
+  } else if (window.isSample() && window.time.length() < window.scopeTime - window.scopeTime / 20) {
+    notes.push_back(fmt::format("The path and the gains are those of a sample: {} of the scope's {}.",
+                                formatDuration(window.time.length()), formatDuration(window.scopeTime)));
   }
   if (gaps.bareWaits > 0) {
     notes.push_back(fmt::format(

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <optional>
 
-#include "timeline/query/scope.h"
+#include "timeline/table/report_request.h"
 
 namespace warpline {
 
@@ -14,29 +14,30 @@ enum class GraphSize : std::uint32_t {
   Full = 3'000'000,
 };
 
-/// The stretch of a run that a dependency graph is built for.
+/// The unbroken stretch of a run that a dependency graph is built for. It is a sample of a scope that is too large, or
+/// that has interruptions.
 struct GraphWindow {
   /// On the shared clock. Calls that start in it are part of the graph.
   TimeRange time;
-  /// The scope's own stretch, of which `time` may be a sample.
-  TimeRange whole;
-  /// The steps that start in `time`, and in `whole`.
+  /// The length of the scope, without its interruptions.
+  Duration scopeTime;
+  /// The steps in `time`, and those in the scope.
   std::int64_t steps = 0;
   std::int64_t allSteps = 0;
-  /// Its end is that of the scope's last range, unless that range's work ends later.
+  /// Its end is that of the scope's last range, or of the range of its last step, unless their work ends later.
   bool endsWithRange = false;
+  std::optional<EventRef> lastStep;
   /// The calls and GPU events that start in `time`.
   std::size_t events = 0;
-  /// What it has to do with the times in which the recorder measured counters.
-  enum class Counters : std::uint8_t { None, LeftOut, Throughout };
-  Counters counters = Counters::None;
+  /// No stretch between the interruptions can stand for the scope, so `time` includes them.
+  bool isInterrupted = false;
 
-  [[nodiscard]] bool isSample() const { return time != whole; }
-  /// What a time in the sample comes to in the whole.
-  [[nodiscard]] Duration scaledUp(Duration part) const;
+  [[nodiscard]] bool isSample() const { return time.length() < scopeTime; }
+  /// What an amount in the sample comes to in the whole scope.
+  [[nodiscard]] std::int64_t scaledUp(std::int64_t part) const;
+  [[nodiscard]] Duration scaledUp(Duration part) const { return {scaledUp(part.ns)}; }
 };
 
-/// From the scope's first range to its last; or else from its first launch to the end of its work.
-[[nodiscard]] GraphWindow windowOf(const TraceSet& traces, const Scope& scope, GraphSize size, const Job& job);
+[[nodiscard]] GraphWindow windowOf(const ReportRequest& request, GraphSize size, const Job& job);
 
 }  // namespace warpline

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "timeline/analysis/idle/transfer_costs.h"
+#include "timeline/analysis/thresholds.h"
 
 namespace warpline {
 namespace {
@@ -16,7 +16,8 @@ HostWaits::HostWaits(const ScopedEvents& scope, TimeRange window, GraphDraft& dr
     : id_(scope.id()), trace_(scope.trace()), draft_(draft), streams_(streams) {
   for (const Lane lane : trace_.storedLanes()) {
     const Row& row = trace_.row(lane.row());
-    const IndexRange waits = row.kind == RowKind::Waits ? lane.touching(window) : IndexRange();
+    if (row.kind != RowKind::Waits) continue;
+    const IndexRange waits = lane.touching(window);
     for (std::uint32_t i = waits.first; i < waits.last; ++i) {
       const Wait& wait = trace_.waitOf(trace_.event(lane.eventAt(i)));
       if (wait.record != kUnknown && wait.awaitedStream != kUnknown)
@@ -25,7 +26,7 @@ HostWaits::HostWaits(const ScopedEvents& scope, TimeRange window, GraphDraft& dr
   }
 }
 
-std::span<const Cause> HostWaits::add(const Call& call) {
+std::span<const DraftEdge> HostWaits::add(const Call& call) {
   causes_.clear();
   if (call.launched.empty() && call.blocking == Blocking::None) {
     const auto record = records_.find({call.process, call.event.detail});
@@ -99,8 +100,7 @@ void HostWaits::awaitOwnWork(const Call& call) {
     if (blocks && work.start <= call.span.end + kReturnTolerance) return causes_.push_back({last.end, EdgeKind::Wait});
   }
 
-  constexpr Duration kSlowLaunch = kMicrosecond * 30;
-  if (call.span.length() < kSlowLaunch) return;
+  if (call.span.length() < kLongestHandOver) return;
   // As under CUDA_LAUNCH_BLOCKING.
   if (work.length() * 2 > call.span.length() && await(call, last.end, true)) return;
   // A launch blocks while its stream's queue is full, until earlier work makes room.

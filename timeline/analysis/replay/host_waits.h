@@ -31,7 +31,7 @@ class HostWaits {
   HostWaits(const ScopedEvents& scope, TimeRange window, GraphDraft& draft, StreamGraph& streams);
 
   /// Call for every call, in order. The result is what the call's return waited for, and lasts until the next one.
-  [[nodiscard]] std::span<const Cause> add(const Call& call);
+  [[nodiscard]] std::span<const DraftEdge> add(const Call& call);
 
  private:
   using Stream = StreamGraph::Stream;
@@ -59,7 +59,7 @@ class HostWaits {
   StreamGraph& streams_;
   /// The records of events that something waits for, by process and correlation id.
   std::map<std::pair<RowId, std::int64_t>, Record> records_;
-  std::vector<Cause> causes_;
+  std::vector<DraftEdge> causes_;
 };
 
 }  // namespace warpline

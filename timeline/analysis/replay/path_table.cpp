@@ -6,7 +6,6 @@
 
 #include "timeline/analysis/replay/critical_path.h"
 #include "timeline/analysis/replay/graph_notes.h"
-#include "timeline/analysis/steps/steps.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/table/report.h"
@@ -77,7 +76,8 @@ std::vector<PathRow> pathRows(const TraceSet& traces, const CriticalPath& path, 
   std::map<PathKind, PathRow> kinds;
   for (const PathRow& row : names) kinds[row.kind].add(row);
   rows = byTotal(kinds);
-  for (PathRow& row : grouping == PathGrouping::Tree ? std::span(names) : std::span<PathRow>()) {
+  if (grouping == PathGrouping::Kind) return rows;
+  for (PathRow& row : names) {
     row.parent = std::ranges::find(rows, row.kind, &PathRow::kind) - rows.begin();
     rows.push_back(row);
   }
@@ -85,8 +85,7 @@ std::vector<PathRow> pathRows(const TraceSet& traces, const CriticalPath& path, 
 }
 
 template <PathGrouping Grouping>
-TablePtr pathTable(const ReportRequest& asked, const Job& job) {
-  const ReportRequest request = judgedPartOf(asked, job);
+TablePtr pathTable(const ReportRequest& request, const Job& job) {
   const PathPtr path = criticalPathOf(request, GraphSize::Full, job);
   const Duration length = path->graph->span().length();
   std::vector<PathRow> rows = pathRows(*request.traces, *path, Grouping);
@@ -132,17 +131,16 @@ Report pathReport() {
           .tab = ReportTab{.id = "path",
                            .title = "Critical path",
                            .keys = "Ctrl+Shift+X",
-                           .tabulate = pathTable<PathGrouping::Tree>,
-                           .prefersSteps = true},
-          .isSkewedByWarmUp = true};
+                           .tabulate = pathTable<PathGrouping::Tree>},
+          .isJudgment = true};
 }
 
 Report pathNameReport() {
-  return {.command = "path", .by = "name", .tabulate = pathTable<PathGrouping::Name>, .isSkewedByWarmUp = true};
+  return {.command = "path", .by = "name", .tabulate = pathTable<PathGrouping::Name>, .isJudgment = true};
 }
 
 Report pathSegmentReport() {
-  return {.command = "path", .by = "segment", .tabulate = pathTable<PathGrouping::Segment>};
+  return {.command = "path", .by = "segment", .tabulate = pathTable<PathGrouping::Segment>, .isJudgment = true};
 }
 
 }  // namespace warpline

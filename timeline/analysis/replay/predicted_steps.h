@@ -6,8 +6,8 @@
 
 namespace warpline {
 
-/// A prediction in terms of steps. A step counts from the end of the GPU work of the one before to the end of its own,
-/// which are instants that a replay has too.
+/// A prediction in terms of steps: the step time, and what it would be if it shrank as the steady steps do in the
+/// replay.
 struct PredictedSteps {
   /// From the start of the step that is shown.
   struct Work {
@@ -17,11 +17,11 @@ struct PredictedSteps {
     TimeRange predicted;
   };
 
-  /// Of those that are averaged; 0 where the scope has fewer than two. All else is then about the whole scope.
+  /// Of the steady steps; 0 where the scope has none. All else is then about the whole scope.
   std::int64_t count = 0;
   Duration measuredMean;
   Duration predictedMean;
-  /// Of the step whose time is the median.
+  /// Of the steady step whose time is the median.
   std::vector<Work> work;
 };
 

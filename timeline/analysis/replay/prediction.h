@@ -12,11 +12,9 @@ namespace warpline {
 struct Prediction {
   GraphPtr graph;
   Duration measured;
-  /// With no change.
-  Duration replayed;
   /// Nothing where the trace cannot support a prediction. The first assumption then says why.
   std::optional<Duration> predicted;
-  /// What would then take the most of the path, such as "kernels (71%), most of all “stencil”".
+  /// What would then take the most of the path, as PathSplit::describeLargest() says it.
   std::string nextBottleneck;
   std::vector<std::string> assumptions;
   /// Of each node of the graph, if there is a prediction.
@@ -29,7 +27,6 @@ struct Prediction {
   }
 };
 
-/// Throws an InputError for a change that applies to nothing in the scope.
 [[nodiscard]] Prediction predict(const ReportRequest& request, const Changes& changes, GraphSize size, const Job& job);
 
 struct Gain {
@@ -41,14 +38,5 @@ struct Gain {
 
 /// The graph must be reliable.
 [[nodiscard]] Gain gainOf(const TraceSet& traces, const DependencyGraph& graph, const Changes& changes, const Job& job);
-
-/// The changes that let the host run ahead: no synchronization, and no copy that blocks.
-[[nodiscard]] Changes withoutWaits();
-
-/// Pinning at the fastest rate that a large copy between host and GPU has reached in the graph, or at that of PCIe 4.
-[[nodiscard]] Change pinningFor(const TraceSet& traces, const DependencyGraph& graph);
-
-/// The changes that users would think of for an event, such as a kernel taking half as long.
-[[nodiscard]] Changes changesFor(const TraceSet& traces, EventRef event);
 
 }  // namespace warpline

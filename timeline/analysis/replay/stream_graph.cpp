@@ -4,6 +4,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "timeline/analysis/thresholds.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/query/operator_names.h"
@@ -39,15 +40,14 @@ StreamGraph::StreamGraph(const TraceSet& traces, const ScopedEvents& scope, Time
 
 Duration StreamGraph::measurePause(TimeRange window) const {
   constexpr std::uint32_t kSampleOfLane = 500;
-  constexpr Duration kLongest = kMicrosecond * 10;
   std::vector<Duration> pauses;
   for (const Lane lane : trace_.storedLanes()) {
     const IndexRange events = trace_.row(lane.row()).kind == RowKind::Stream ? lane.startingIn(window) : IndexRange();
     for (std::uint32_t i = events.first + 1; i < events.last; i += events.size() / kSampleOfLane + 1) {
       const EventId call = trace_.callOf(lane.eventAt(i));
       const Duration pause = lane.start(i) - lane.end(i - 1);
-      if (call != EventId::None && call != trace_.callOf(lane.eventAt(i - 1)) && pause < kLongest &&
-          trace_.event(call).end() + kLongest < lane.end(i - 1))
+      if (call != EventId::None && call != trace_.callOf(lane.eventAt(i - 1)) && pause < kLaunchLatency &&
+          trace_.event(call).end() + kLaunchLatency < lane.end(i - 1))
         pauses.push_back(pause);
     }
   }
@@ -68,8 +68,11 @@ void StreamGraph::findUnlaunched(TimeRange window, const Job& job) {
         const Event work = trace_.event(lane.eventAt(i));
         // Migrations are part of the kernels and the host work that cause them.
         if (trace_.traitsOf(work.name).route == CopyRoute::Unified) continue;
-        call == EventId::None ? stream.unlaunched.push_back(work)
-                              : static_cast<void>(earlier.emplace_back(work, &stream));
+        if (call == EventId::None) {
+          stream.unlaunched.push_back(work);
+        } else {
+          earlier.emplace_back(work, &stream);
+        }
       }
     }
     std::ranges::stable_sort(stream.unlaunched, {}, &Event::start);
@@ -119,16 +122,15 @@ void StreamGraph::addPredecessors(const Stream& stream, Time start, bool isGraph
 
   // Work that starts well after all of that has waited for something that the trace does not record.
   constexpr Duration kLate = kMicrosecond * 4;
-  constexpr Duration kJustBefore = kMicrosecond * 30;
   Time ready = kAllTime.start;
-  for (const Cause& cause : causes_) ready = std::max(ready, draft_.timeOf(cause.from) + cause.typical);
+  for (const DraftEdge& cause : causes_) ready = std::max(ready, draft_.timeOf(cause.from) + cause.typical);
   if (start - ready <= kLate) return;
-  const NodeId other = lastEndIn(stream.row->process, {std::max(ready, start - kJustBefore), start + Duration{1}},
+  const NodeId other = lastEndIn(stream.row->process, {std::max(ready, start - kLongestHandOver), start + Duration{1}},
                                  isGraphNode ? nullptr : &stream);
   if (other != NodeId::None) causes_.push_back({other, EdgeKind::Queue, pause_, true});
 }
 
-StreamGraph::Launched StreamGraph::add(const Event& work, Stream& stream, Cause call, bool isGraphNode,
+StreamGraph::Launched StreamGraph::add(const Event& work, Stream& stream, DraftEdge call, bool isGraphNode,
                                        std::span<const NodeId> recorded) {
   const EventRef ref{scope_.id(), work.id};
   TimeRange span = clock_.toShared(work.span());
@@ -141,9 +143,8 @@ StreamGraph::Launched StreamGraph::add(const Event& work, Stream& stream, Cause 
   }
   addPredecessors(stream, span.start, isGraphNode);
   // Work without a call keeps its time, unless it plainly followed other work.
-  constexpr Duration kPlainly = kMicrosecond * 30;
-  const auto isJustBefore = [&](const Cause& cause) {
-    return cause.kind == EdgeKind::Queue && span.start - draft_.timeOf(cause.from) < kPlainly;
+  const auto isJustBefore = [&](const DraftEdge& cause) {
+    return cause.kind == EdgeKind::Queue && span.start - draft_.timeOf(cause.from) < kLongestHandOver;
   };
   if (call.kind == EdgeKind::Unexplained && std::ranges::none_of(causes_, isJustBefore))
     causes_[0].typical = span.start - draft_.timeOf(call.from);
@@ -162,8 +163,9 @@ StreamGraph::Launched StreamGraph::add(const Event& work, Stream& stream, Cause 
   stream.tail = after(stream.tail);
   stream.lastStart = start;
   stream.ends.push_back(end);
+  const GraphWindow& window = draft_.graph().window;
   if (scope_.admitsStream(stream.id) && scope_.admits(work.id) && work.start < scope_.time().end &&
-      (!draft_.graph().window.isSample() || span.start < draft_.graph().window.time.end))
+      (window.endsWithRange || span.start < window.time.end || span.end == window.time.end))
     stream.lastInScope = isLastInScope ? stream.tail : after(stream.lastInScope);
 
   GraphGaps& gaps = draft_.graph().gaps;
@@ -174,13 +176,13 @@ StreamGraph::Launched StreamGraph::add(const Event& work, Stream& stream, Cause 
   return {work, &stream, start, end};
 }
 
-StreamGraph::Launched StreamGraph::launch(const Event& work, Cause call) {
+StreamGraph::Launched StreamGraph::launch(const Event& work, DraftEdge call) {
   Stream& stream = streamOf(work.id);
   catchUp(stream, clock_.toShared(work.start));
   return add(work, stream, call, false);
 }
 
-StreamGraph::Launched StreamGraph::launchGraph(std::span<const Event> nodes, Cause call) {
+StreamGraph::Launched StreamGraph::launchGraph(std::span<const Event> nodes, DraftEdge call) {
   const Launched first = launch(nodes.front(), call);
   std::vector<Stream*> used{first.stream};
   const auto attributeOf = [this](const Event& node, std::optional<AttributeKeyId> key) {

@@ -43,9 +43,9 @@ class StreamGraph {
   [[nodiscard]] Stream* find(RowId waits, std::int64_t number);
   [[nodiscard]] const std::vector<Stream*>& streamsOf(RowId process) { return byProcess_[process]; }
 
-  Launched launch(const Event& work, Cause call);
+  Launched launch(const Event& work, DraftEdge call);
   /// The nodes of a graph, by start. It is one item in the stream of the first.
-  Launched launchGraph(std::span<const Event> nodes, Cause call);
+  Launched launchGraph(std::span<const Event> nodes, DraftEdge call);
   /// Later work of `stream` waits for `recorded`.
   void waitFor(Stream& stream, NodeId recorded, EventRef call);
   /// Adds the work without a call that has begun by then, on the shared clock.
@@ -57,7 +57,8 @@ class StreamGraph {
 
  private:
   /// `recorded` are the ends of the nodes that it is known to wait for.
-  Launched add(const Event& work, Stream& stream, Cause call, bool isGraphNode, std::span<const NodeId> recorded = {});
+  Launched add(const Event& work, Stream& stream, DraftEdge call, bool isGraphNode,
+               std::span<const NodeId> recorded = {});
   void addPredecessors(const Stream& stream, Time start, bool isGraphNode);
   void findUnlaunched(TimeRange window, const Job& job);
   [[nodiscard]] Duration measurePause(TimeRange window) const;
@@ -75,7 +76,7 @@ class StreamGraph {
   Stream* lastStream_ = nullptr;
   /// What the GPU typically takes between two queued kernels.
   Duration pause_;
-  std::vector<Cause> causes_;
+  std::vector<DraftEdge> causes_;
   std::optional<AttributeKeyId> nodeKey_;
   std::optional<AttributeKeyId> dependencyKey_;
 };

@@ -5,21 +5,22 @@
 #include <cmath>
 #include <set>
 
-#include "timeline/analysis/replay/verdict.h"
 #include "timeline/analysis/statistics/duration_fields.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/base/text.h"
+#include "timeline/base/time_spans.h"
 #include "timeline/base/units.h"
 #include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
 
-/// Of the steps after the warm-up, or of a scope without any.
+/// Of the steady steps, or of a stretch of time that the user has chosen.
 std::string describeUtilization(const ReportRequest& asked, const Job& job) {
-  const ReportRequest request = steadyPartOf(asked, job);
+  const ReportRequest request = narrowed(asked, job);
   if (request.scope.time.start == kAllTime.start || request.scope.time.end == kAllTime.end || request.scope.group ||
-      request.scope.range || request.scope.rangeName)
+      request.scope.isOfRanges())
     return {};
   KernelSums known;
   Duration unknown;
@@ -34,10 +35,10 @@ std::string describeUtilization(const ReportRequest& asked, const Job& job) {
     gpus.emplace(part.trace, part.gpu);
   }
   if (known.computeTime == 0 || unknown * 50 > known.time) return {};
-  const double time = request.scope.time.length().real() * static_cast<double>(gpus.size());
-  const Steps steps = findSteps(request, job);
+  const double time = (request.scope.time.length() - overlapOf(request.scope.skipped, request.scope.time)).real() *
+                      static_cast<double>(gpus.size());
   return fmt::format("The model's FLOP utilization in {} is {}, at {} for each GPU.",
-                     steps.all.empty() ? "the scope" : "a step", formatPercent(100 * known.computeTime / time),
+                     stepTimeOf(request, job) ? "a step" : "the scope", formatPercent(100 * known.computeTime / time),
                      formatFlopRate(1e9 * known.flops / time));
 }
 

@@ -15,7 +15,10 @@ struct Series {
   RangeRole role = RangeRole::Other;
   std::int64_t count = 0;
   Duration total;
-  TimeRange hull{kAllTime.end, kAllTime.start};
+  Time lastEnd;
+  /// The pauses between its ranges, but for the two longest, which may be a validation and a checkpoint.
+  Duration pauses;
+  std::array<Duration, 2> longestPauses{};
   /// Its names, up to the first that comes a second time.
   std::vector<NameId> names;
   bool repeatsNames = false;
@@ -25,13 +28,21 @@ struct Series {
   void add(NameId name, TimeRange span) {
     repeatsNames = repeatsNames || (count > 0 && name == names.front());
     if (!repeatsNames) names.push_back(name);
-    isCycle = isCycle && names[static_cast<std::size_t>(count++) % names.size()] == name;
+    isCycle = isCycle && names[static_cast<std::size_t>(count) % names.size()] == name;
+    Duration pause = count > 0 ? span.start - lastEnd : Duration();
+    for (Duration& longest : longestPauses) {
+      if (pause > longest) std::swap(pause, longest);
+    }
+    pauses += pause;
     total += span.length();
-    hull = hull.joinedWith(span);
+    lastEnd = span.end;
+    ++count;
   }
 
   [[nodiscard]] bool mayBeSteps() const {
-    if (role == RangeRole::Layer || total * 3 < hull.length()) return false;
+    constexpr std::int64_t kFewestWithRarePauses = 8;
+    const Duration between = count < kFewestWithRarePauses ? pauses + longestPauses[0] + longestPauses[1] : pauses;
+    if (role == RangeRole::Layer || total < between / 2) return false;
     if (role != RangeRole::Other) return count > 1 || role == RangeRole::Step;
     // "stage 1" to "stage 4", over and over, are the parts of a step.
     return count > 2 && !(repeatsNames && isCycle && names.size() > 1);
@@ -137,6 +148,19 @@ Steps stepsOfRanges(const Trace& trace, const Job& job) {
       continue;
     followGpuPace(trace, steps, job);
     return {.row = lane.row(), .name = std::string(series.family), .all = std::move(steps)};
+  }
+  return {};
+}
+
+Steps stepsOfRangesNamed(const Trace& trace, std::string_view name, const Job& job) {
+  const std::string family = familyOf(name);
+  for (const RowKind kind : {RowKind::Ranges, RowKind::Operators, RowKind::Python}) {
+    std::vector<Series> candidates = seriesOf(trace, kind, job);
+    std::erase_if(candidates, [&](const Series& series) { return series.family != name && series.family != family; });
+    if (candidates.empty()) continue;
+    const Series& most = *std::ranges::max_element(candidates, {}, &Series::count);
+    const Lane lane = trace.storedLanes()[most.lane];
+    return {.row = lane.row(), .name = std::string(most.family), .all = stepsIn(trace, lane, most.family, job)};
   }
   return {};
 }

@@ -9,6 +9,9 @@ namespace warpline {
 /// The steps that the program has marked with ranges, not yet classified.
 [[nodiscard]] Steps stepsOfRanges(const Trace& trace, const Job& job);
 
+/// Each range or operator of that name or family, in the lane that has the most of them.
+[[nodiscard]] Steps stepsOfRangesNamed(const Trace& trace, std::string_view name, const Job& job);
+
 /// Whether ranges or Python frames mark about that many different layers of a model.
 [[nodiscard]] bool marksLayers(const Trace& trace, std::size_t count, const Job& job);
 

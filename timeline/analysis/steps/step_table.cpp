@@ -5,8 +5,10 @@
 #include <set>
 
 #include "timeline/analysis/gaps/gap_explainer.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/analysis/steps/step_work.h"
 #include "timeline/base/text.h"
+#include "timeline/base/time_spans.h"
 #include "timeline/base/units.h"
 #include "timeline/table/report.h"
 
@@ -75,12 +77,11 @@ void explainSlowest(const Trace& trace, StepWork& work, const Step& typical, std
 
 std::string describeSteps(const Steps& steps) {
   if (steps.all.empty())
-    return "No step repeats here. Mark each step with an NVTX range, or with PyTorch's record_function.";
+    return "No step repeats here. Say what a step is with --step, or with a right click on a range or kernel.";
   if (steps.source == StepSource::GraphLaunches)
     return "No range marks the steps, so each launch of the main graph is taken for one.";
   if (steps.source == StepSource::Kernels)
-    return "No range marks the steps. These are repeats of one sequence of kernels, which may be only a part of a "
-           "step.";
+    return "No range marks the steps. These are the turns of the longest loop in the GPU's work.";
   std::vector<std::string> typical;
   for (const Step& step : steps.all) {
     if (step.kind == StepKind::Typical && step.phase != StepPhase::None)
@@ -94,13 +95,15 @@ std::string describeSteps(const Steps& steps) {
 
 std::string titleOf(const Step& step) {
   if (step.isMeasured) return "measuring counters";
+  if (step.isOneOff) return "one-off";
   return std::string(
       trimmed(fmt::format("{} {}", kStepKindTitles.at(indexOf(step.kind)), kStepPhaseKeys.at(indexOf(step.phase)))));
 }
 
 TablePtr stepTable(const ReportRequest& request, const Job& job) {
   const TraceSet& traces = *request.traces;
-  const Steps steps = findSteps(request, job);
+  const StepsPtr found = findSteps(request, job);
+  const Steps& steps = *found;
   std::vector<StepRow> rows;
   std::array<double, kStepPhaseKeys.size()> usual{};
   if (!steps.all.empty()) {
@@ -110,8 +113,8 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
     for (std::size_t i = 0; i < steps.all.size(); ++i) {
       job.throwIfCanceled();
       const Step& step = steps.all[i];
-      const auto window = std::ranges::upper_bound(scope.windows(), step.span.start, {}, &TimeRange::end);
-      if (window == scope.windows().end() || !window->contains(step.span.start)) continue;
+      const bool isInRanges = overlapOf(scope.windows(), {step.span.start, step.span.start + Duration{1}}).ns > 0;
+      if (!scope.time().contains(step.span.start) || (request.scope.isOfRanges() && !isInRanges)) continue;
       StepRow& row = rows.emplace_back(StepRow{static_cast<std::int64_t>(i) + 1, step});
       if (i > 0) row.pause = step.span.start - steps.all[i - 1].span.end;
       row.target.span = traces.clock(steps.trace).toShared(step.span);
@@ -159,6 +162,8 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
            [](S s) { return s.differences; }},
           {{"phase", "Phase", Text, Shown::OnRequest, "Of a server's step: prefill, decode or mixed"},
            [](S s) { return textOr(kStepPhaseKeys.at(indexOf(s.step.phase))); }},
+          {{"steady", "Steady", Id, Shown::OnRequest, "1 if it counts toward the step time"},
+           [](S s) { return known(s.step.isSteady() ? 1 : 0); }},
           {{"measured", "Measured", Id, Shown::OnRequest,
             "1 if the recorder measured counters in it, which makes it longer"},
            [](S s) { return known(s.step.isMeasured ? 1 : 0); }},
@@ -167,10 +172,13 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
 }
 
 Report stepReport() {
-  return {.command = "steps",
-          .summary = "The repeating step, its warm-up and its outliers",
-          .tabulate = stepTable,
-          .tab = ReportTab{.id = "steps", .title = "Steps", .keys = "Ctrl+9", .hasFilter = false}};
+  // The tab shows which steps the other tabs leave out.
+  const auto withWarmUp = [](const ReportRequest& request, const Job& job) { return stepTable(widened(request), job); };
+  return {
+      .command = "steps",
+      .summary = "The repeating step, its warm-up and its outliers",
+      .tabulate = stepTable,
+      .tab = ReportTab{.id = "steps", .title = "Steps", .keys = "Ctrl+9", .tabulate = withWarmUp, .hasFilter = false}};
 }
 
 }  // namespace warpline

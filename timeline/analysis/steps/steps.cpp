@@ -1,38 +1,28 @@
 #include "timeline/analysis/steps/steps.h"
 
-#include <cmath>
-#include <utility>
+#include <map>
+#include <tuple>
 
 #include "timeline/analysis/steps/graph_steps.h"
-#include "timeline/analysis/steps/kernel_period.h"
+#include "timeline/analysis/steps/kernel_steps.h"
 #include "timeline/analysis/steps/range_steps.h"
-#include "timeline/base/errors.h"
-#include "timeline/base/units.h"
-#include "timeline/query/measuring.h"
+#include "timeline/analysis/steps/step_kinds.h"
+#include "timeline/base/time_spans.h"
 
 namespace warpline {
 namespace {
 
-Steps stepsOfKernels(const Trace& trace, const Job& job) {
-  const std::span<const Row> rows = trace.rows();
-  const auto busiest =
-      std::ranges::max_element(rows, {}, [](const Row& row) { return row.kind == RowKind::Stream ? row.kernels : 0; });
-  if (busiest->kind != RowKind::Stream) return {};
-  Steps steps{.source = StepSource::Kernels, .row = idAt<RowId>(static_cast<std::size_t>(busiest - rows.begin()))};
-  for (const TimeRange span : findRepeats(trace, steps.row, job))
-    steps.all.push_back({.span = span, .gpu = busiest->gpu});
-  return steps;
-}
-
-/// Whether most of them begin within the launch that the one before began in, as the layers of one graph do.
+/// Whether most of the steps begin within the same launch as the step before, as the layers of one graph do.
 bool areWithinLaunches(const Trace& trace, std::span<const Step> steps) {
   const Column<EventId>& kernels = trace.kernelsByStart();
   std::size_t within = 0;
   EventId last = EventId::None;
   for (const Step& step : steps) {
-    const EventId call = trace.callOf(
-        kernels[kernels.partitionPoint([&](EventId id) { return trace.event(id).start < step.span.start; })]);
-    within += call != EventId::None && std::exchange(last, call) == call ? 1 : 0;
+    const std::uint32_t first =
+        kernels.partitionPoint([&](EventId id) { return trace.event(id).start < step.span.start; });
+    const EventId call = first < kernels.size() ? trace.callOf(kernels[first]) : EventId::None;
+    if (call != EventId::None && call == last) ++within;
+    last = call;
   }
   return within > 0 && 2 * within >= steps.size();
 }
@@ -48,124 +38,156 @@ Steps stepsOfWork(const Trace& trace, const Job& job) {
   return count == 0 || areWithinLaunches(trace, repeats.all) || marksLayers(trace, count, job) ? Steps() : repeats;
 }
 
-/// The lower one, so that it is one of the values.
-Duration medianOf(std::vector<Duration> values) {
-  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
+Steps namedSteps(const Trace& trace, const std::string& name, const Job& job) {
+  Steps steps = stepsOfRangesNamed(trace, name, job);
+  if (steps.all.empty()) steps = stepsBetweenLaunches(trace, name, job);
+  steps.source = StepSource::User;
+  return steps;
 }
 
-/// Marks the typical step of a phase and the slow ones, and returns how many steps the phase has.
-std::size_t classifyPhase(std::vector<Step>& steps, StepPhase phase) {
-  const bool hasUnmeasured =
-      std::ranges::any_of(steps, [phase](const Step& step) { return step.phase == phase && !step.isMeasured; });
-  std::vector<Duration> values;
-  for (const Step& step : steps) {
-    if (step.phase == phase && !(step.isMeasured && hasUnmeasured)) values.push_back(step.span.length());
-  }
-  if (values.empty()) return 0;
-  const Duration median = medianOf(values);
-  for (Duration& value : values) value = {std::abs((value - median).ns)};
-  const Duration slow = median + std::max(medianOf(values) * 5, median / 4);
-  // A prefill takes as long as its prompts are.
-  const bool areAlike = phase == StepPhase::None || phase == StepPhase::Decode;
-  bool hasTypical = false;
-  for (Step& step : steps) {
-    if (step.phase != phase) continue;
-    if (step.isMeasured && hasUnmeasured) {
-      step.kind = StepKind::Outlier;
-      continue;
+Steps equalSteps(TimeRange time, std::int64_t count) {
+  Steps steps{.source = StepSource::User};
+  const Duration length = time.length() / count;
+  for (std::int64_t i = 0; i < count && length.ns > 0; ++i)
+    steps.all.push_back({.span = {time.start + length * i, i + 1 == count ? time.end : time.start + length * (i + 1)}});
+  return steps;
+}
+
+/// The GPU's time in `time`, by the name of the work.
+std::map<NameId, Duration> workDuring(const Trace& trace, TimeRange time, const Job& job) {
+  std::map<NameId, Duration> times;
+  for (const Lane lane : trace.storedLanes()) {
+    if (trace.row(lane.row()).kind != RowKind::Stream) continue;
+    const EventSlice work = lane.slice(lane.startingIn(time));
+    for (std::uint32_t i = 0; i < work.size(); ++i) {
+      job.poll(i);
+      times[work[i].name()] = addSaturating(times[work[i].name()], work[i].duration());
     }
-    if (areAlike && step.span.length() > slow) step.kind = StepKind::Outlier;
-    if (step.span.length() == median && !std::exchange(hasTypical, true)) step.kind = StepKind::Typical;
   }
-  return values.size();
+  return times;
 }
 
-void classify(Steps& steps) {
-  std::size_t most = 0;
-  for (const StepPhase phase : {StepPhase::None, StepPhase::Decode, StepPhase::Prefill, StepPhase::Mixed}) {
-    const std::size_t count = classifyPhase(steps.all, phase);
-    if (count > most) steps.mainPhase = phase;
-    most = std::max(most, count);
+/// Whether the steps take twice as long as the run's other phases. Work before them is mostly start-up, such as loading
+/// weights or trying kernels, so it counts only as one heavy kernel, or as an upload that a download answers.
+bool outweighTheRest(const Trace& trace, const Steps& steps, const Job& job) {
+  const Step& typical = steps.typical();
+  const std::map<NameId, Duration> inStep = workDuring(trace, typical.span, job);
+  Duration heaviestBefore;
+  Duration uploads;
+  for (const auto& [name, time] : workDuring(trace, {kAllTime.start, steps.all.front().span.start}, job)) {
+    if (isTransfer(trace.kindOf(name))) {
+      uploads += time;
+    } else if (!inStep.contains(name)) {
+      heaviestBefore = std::max(heaviestBefore, time);
+    }
   }
-  // Where counters are measured early, the warm-up lasts until that is over.
-  auto end = steps.all.begin();
-  for (auto step = end; step != steps.all.end() && step->kind != StepKind::Typical &&
-                        2 * (step - steps.all.begin()) < std::ssize(steps.all);
-       ++step) {
-    if (step->isMeasured && step->kind == StepKind::Outlier) end = step;
+  Duration after;
+  Duration downloads;
+  for (const auto& [name, time] : workDuring(trace, {steps.all.back().span.end, kAllTime.end}, job)) {
+    after = addSaturating(after, time);
+    if (isTransfer(trace.kindOf(name))) downloads += time;
   }
-  while (end != steps.all.end() && end->kind == StepKind::Outlier) ++end;
-  for (Step& step : std::span(steps.all.begin(), end)) step.kind = StepKind::WarmUp;
+  Duration otherLoops;
+  for (const OtherLoop& loop : steps.otherLoops) otherLoops += loop.time;
+
+  Duration own = typical.period * (std::ssize(steps.all) - std::ssize(steps.afterWarmUp()));
+  for (const Step& step : steps.afterWarmUp()) own += step.isSteady() ? step.period : typical.period;
+  const Duration rest = addSaturating(heaviestBefore + (downloads >= uploads / 10 ? uploads : Duration()), after);
+  return own / 2 >= std::max(rest, otherLoops);
+}
+
+TimeRange launchingOf(const ScopedEvents& events) {
+  const Trace& trace = events.trace();
+  TimeRange hull = kNoTime;
+  for (const LanePart& part : events.parts(RowKind::Stream)) {
+    const EventId call = trace.clocksAgree() ? trace.callOf(part.lane.eventAt(part.events.first)) : EventId::None;
+    const Time start = part.lane.start(part.events.first);
+    hull = hull.joinedWith({call == EventId::None ? start : std::min(start, trace.event(call).start),
+                            part.lane.end(part.events.last - 1)});
+  }
+  if (hull != kNoTime) hull.start = std::max(hull.start, events.time().start);
+  return hull;
 }
 
 }  // namespace
 
-Steps findSteps(const Trace& trace, TraceId id, const Job& job) {
-  Steps steps = trace.derived().single<Steps>(job, [&] {
-    Steps found = stepsOfRanges(trace, job);
-    if (found.all.empty()) found = stepsOfWork(trace, job);
-    for (Step& step : found.all) step.isMeasured = Measuring::of(trace).within(step.span).ns > 0;
-    classify(found);
-    return found;
-  });
-  // A trace may be part of several sets, each of which numbers it differently.
-  steps.trace = id;
-  return steps;
-}
-
-Steps findSteps(const ReportRequest& request, const Job& job) {
-  return findSteps(*request.traces, request.scope.side, job);
-}
-
-Steps findSteps(const TraceSet& traces, std::optional<Side> side, const Job& job) {
-  for (const TraceId id : traces.ids()) {
-    if (side && traces.side(id) != side) continue;
-    if (Steps steps = findSteps(traces[id], id, job); !steps.all.empty()) return steps;
-  }
-  return {};
-}
-
-std::optional<Time> warmUpEnd(const ReportRequest& request, const Job& job) {
-  const Steps steps = findSteps(request, job);
-  if (steps.all.empty()) return std::nullopt;
-  return request.traces->clock(steps.trace).toShared(steps.steady().front().span.start);
-}
-
-TimeRange withoutWarmUp(const ReportRequest& request, const Job& job) {
-  const std::optional<Time> end = warmUpEnd(request, job);
-  if (!end) throw InputError(kNoWarmUp, "Mark each step with an NVTX range, or choose a stretch of time.");
-  return request.scope.time.clippedTo({*end, kAllTime.end});
-}
-
-std::string StartUp::describe() const {
-  return formatDuration(span.length()) + ", " +
-         formatPercent(percent >= 1 && percent <= 99 ? std::round(percent) : percent) + " of the run";
-}
-
-std::optional<StartUp> startUpOf(const ReportRequest& request, const Job& job) {
-  const TraceSet& traces = *request.traces;
-  const std::optional<Time> end = warmUpEnd(request, job);
-  TimeRange work{kAllTime.end, kAllTime.start};
-  for (const TraceId id : traces.ids()) {
-    if (request.scope.side && traces.side(id) != request.scope.side) continue;
-    for (const Lane lane : traces[id].storedLanes()) {
-      if (traces[id].row(lane.row()).kind != RowKind::Stream || lane.size() == 0) continue;
-      work = work.joinedWith(traces.clock(id).toShared(TimeRange{lane.start(0), lane.end(lane.size() - 1)}));
+StepsPtr findSteps(const TraceSet& traces, TraceId id, const Scope& scope, const Job& job) {
+  const Trace& trace = traces[id];
+  const StepChoice& choice = scope.steps;
+  const TimeRange divided = choice.count ? traces.clock(id).toLocal(extentOf(traces, scope, job)) : TimeRange();
+  const auto find = [&] {
+    Steps steps;
+    if (choice.count) {
+      steps = equalSteps(divided, *choice.count);
+    } else if (choice.name) {
+      steps = namedSteps(trace, *choice.name, job);
+    } else {
+      steps = stepsOfRanges(trace, job);
+      if (steps.all.empty()) steps = stepsOfWork(trace, job);
     }
-  }
-  if (!end || *end <= work.start) return std::nullopt;
-  return StartUp{{work.start, *end}, percentOf(std::min(*end, work.end) - work.start, work.length())};
+    steps.trace = id;
+    classifySteps(trace, steps);
+    steps.areTheRun = !steps.all.empty() && (steps.source == StepSource::User || outweighTheRest(trace, steps, job));
+    return steps;
+  };
+  // A trace may be part of several sets, each of which numbers it differently.
+  return trace.derived().get<Steps>("steps", std::tuple(id, choice, divided), job, find,
+                                    [](const Steps& steps) { return bytesIn(steps.all); });
 }
 
-ReportRequest judgedPartOf(ReportRequest request, const Job& job) {
-  if (const std::optional<StartUp> startUp =
-          std::exchange(request.prefersSteps, false) ? startUpOf(request, job) : std::nullopt) {
-    request.scope.time.start = startUp->span.end;
-    request.scope.followsWarmUp = true;
+StepsPtr findSteps(const TraceSet& traces, const Scope& scope, const Job& job) {
+  for (const TraceId id : traces.ids()) {
+    if (scope.side && traces.side(id) != scope.side) continue;
+    if (StepsPtr steps = findSteps(traces, id, scope, job); !steps->all.empty()) return steps;
   }
-  return request;
+  return std::make_shared<const Steps>();
+}
+
+bool areOutermost(const TraceSet& traces, const Steps& steps, const Job& job) {
+  if (steps.source == StepSource::Kernels) return true;
+  const std::size_t turns = stepsOfKernels(traces[steps.trace], job).all.size();
+  return turns == 0 || 2 * turns > steps.all.size();
+}
+
+std::span<const Step> stepsDuring(const TraceSet& traces, const Steps& steps, TimeRange time) {
+  const auto firstFrom = [&](Time at) {
+    return std::ranges::partition_point(
+        steps.all, [&](const Step& step) { return traces.clock(steps.trace).toShared(step.middle()) < at; });
+  };
+  return {firstFrom(time.start), firstFrom(std::max(time.start, time.end))};
+}
+
+std::optional<StepTime> stepTimeOf(const ReportRequest& request, const Job& job, std::optional<StepPhase> phase) {
+  const StepsPtr steps = findSteps(request, job);
+  if (steps->all.empty()) return std::nullopt;
+  const ScopedEvents events = resolveScope(*request.traces, request.scope, job)[indexOf(steps->trace)];
+  Duration total;
+  std::int64_t count = 0;
+  for (const Step& step : stepsDuring(*request.traces, *steps, request.scope.time)) {
+    if (!step.isSteady() || step.phase != phase.value_or(steps->mainPhase)) continue;
+    // A step lies in a scope of ranges if most of its time does, or its own range.
+    const bool isInRanges = overlapOf(events.windows(), step.span) > step.span.length() / 2 ||
+                            (step.range != EventId::None && events.admits(step.range));
+    if (request.scope.isOfRanges() && !isInRanges) continue;
+    total += step.period;
+    ++count;
+  }
+  if (count == 0) return std::nullopt;
+  return StepTime{total / count, count};
+}
+
+TimeRange extentOf(const TraceSet& traces, const Scope& scope, const Job& job) {
+  TimeRange extent = kNoTime;
+  for (const ScopedEvents& events : resolveScope(traces, scope, job)) {
+    TimeRange own = kNoTime;
+    if (!scope.isOfRanges()) {
+      own = launchingOf(events);
+    } else if (!events.windows().empty()) {
+      own = {events.windows().front().start, events.windows().back().end};
+    }
+    if (own != kNoTime) extent = extent.joinedWith(traces.clock(events.id()).toShared(own));
+  }
+  return extent == kNoTime ? TimeRange() : extent;
 }
 
 }  // namespace warpline

@@ -7,36 +7,33 @@
 
 namespace warpline {
 
-/// O(events) the first time; the result is then kept with the trace.
-[[nodiscard]] Steps findSteps(const Trace& trace, TraceId id, const Job& job);
+/// The steps of one trace. O(events) the first time; the result is then kept with the trace.
+[[nodiscard]] StepsPtr findSteps(const TraceSet& traces, TraceId id, const Scope& scope, const Job& job);
 
-/// Of the first trace that has any, among those of the scope's side. The rest of the scope is ignored.
-[[nodiscard]] Steps findSteps(const ReportRequest& request, const Job& job);
-[[nodiscard]] Steps findSteps(const TraceSet& traces, std::optional<Side> side, const Job& job);
+/// The steps of the first trace that has any, among those of the scope's side. They may lie outside the scope.
+[[nodiscard]] StepsPtr findSteps(const TraceSet& traces, const Scope& scope, const Job& job);
+[[nodiscard]] inline StepsPtr findSteps(const ReportRequest& request, const Job& job) {
+  return findSteps(*request.traces, request.scope, job);
+}
 
-inline constexpr const char* kNoWarmUp = "No step repeats in this trace, so it has no warm-up to leave out.";
+/// Whether the GPU's work shows no loop around the steps, as it does where they are a step's micro-batches or layers.
+[[nodiscard]] bool areOutermost(const TraceSet& traces, const Steps& steps, const Job& job);
 
-/// When the first step after the warm-up starts, on the shared clock. Nothing where there are no steps.
-[[nodiscard]] std::optional<Time> warmUpEnd(const ReportRequest& request, const Job& job);
+/// The steps whose middle lies in `time`, which is on the shared clock. O(log n).
+[[nodiscard]] std::span<const Step> stepsDuring(const TraceSet& traces, const Steps& steps, TimeRange time);
 
-/// The scope's time from then on. Throws an InputError where there are no steps.
-[[nodiscard]] TimeRange withoutWarmUp(const ReportRequest& request, const Job& job);
-
-/// All that comes before the first step after the warm-up.
-struct StartUp {
-  /// From the first work on a GPU, on the shared clock.
-  TimeRange span;
-  /// Of the time from the first work on a GPU to the last.
-  double percent = 0;
-
-  /// "3.521 s, 86% of the run".
-  [[nodiscard]] std::string describe() const;
+/// The step time: the mean from the start of a steady step to that of the next.
+struct StepTime {
+  Duration mean;
+  std::int64_t count = 0;
 };
 
-/// Nothing where there are no steps, or no GPU worked before them.
-[[nodiscard]] std::optional<StartUp> startUpOf(const ReportRequest& request, const Job& job);
+/// For the steady steps of one phase, or else of the main one, that lie in the scope. Nothing where there are none.
+[[nodiscard]] std::optional<StepTime> stepTimeOf(const ReportRequest& request, const Job& job,
+                                                 std::optional<StepPhase> phase = std::nullopt);
 
-/// The request itself, unless it prefers steps and the run has a start-up to leave out.
-[[nodiscard]] ReportRequest judgedPartOf(ReportRequest request, const Job& job);
+/// On the shared clock: from the start of the scope's first range to the end of its last, or else from its first launch
+/// to the end of its work. Empty where it has neither.
+[[nodiscard]] TimeRange extentOf(const TraceSet& traces, const Scope& scope, const Job& job);
 
 }  // namespace warpline

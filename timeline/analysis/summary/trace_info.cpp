@@ -1,9 +1,10 @@
 #include "timeline/analysis/summary/trace_info.h"
 
-#include "timeline/analysis/replay/verdict.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/analysis/summary/row_tables.h"
-#include "timeline/analysis/summary/summary.h"
+#include "timeline/analysis/summary/run_overview.h"
+#include "timeline/base/text.h"
 #include "timeline/model/totals_counter.h"
 #include "timeline/table/launch_fit.h"
 #include "timeline/table/report.h"
@@ -90,9 +91,13 @@ Document traceInfo(const ReportRequest& request, const Job& job) {
     return sum;
   };
   constexpr std::size_t kTop = 5;
-  Summary summary = summarize(request, job);
-  const RunVerdict verdict = verdictOf(request, job);
-  summary.findings.resize(std::min(summary.findings.size(), kTop));
+  const RunOverview summary = overviewOf(request, job);
+  Diagnosis diagnosis = summary.diagnosis;
+  diagnosis.findings.resize(std::min(diagnosis.findings.size(), kTop));
+  std::string lead = diagnosis.verdict;
+  if (!summary.part.empty()) lead += "\n" + summary.part;
+  if (narrowed(request, job).scope != request.scope) lead += " The counts and kernel times below leave nothing out.";
+  const StepSource source = findSteps(request, job)->source;
   const auto wall = [whole = summary.wall](Duration WallSplit::*part) {
     return [=](const Totals&) { return (whole.*part).ns; };
   };
@@ -128,22 +133,34 @@ Document traceInfo(const ReportRequest& request, const Job& job) {
            [total = summary.wall.total()](T) { return total.ns; }},
           {{"compute_ns", "  Compute", Duration}, wall(&WallSplit::compute)},
           {{"exposed_communication_ns", "  Only communication", Duration}, wall(&WallSplit::communication)},
-          {{"total_idle_ns", "  Idle", Duration}, [idle = summary.wall.withoutKernels()](T) { return idle.ns; }},
+          {{"idle_ns", "  Idle", Duration}, [idle = summary.wall.withoutKernels()](T) { return idle.ns; }},
           {{"exposed_copy_ns", "    With a copy running", Duration}, wall(&WallSplit::copies)},
-          {{"idle_ns", "    With nothing running", Duration}, wall(&WallSplit::idle)},
+          {{"step_ns", "A step", Duration},
+           [step = diagnosis.stepTime](T) { return step ? Value(step->mean.ns) : Value(); }},
+          {{"predicted_step_ns", "A step after the first fix", Duration},
+           [step = diagnosis.predictedStep](T) { return step ? Value(step->ns) : Value(); }},
+          {{"steps_found_by", "Steps found by", Text},
+           [key = diagnosis.stepTime ? kStepSourceKeys.at(indexOf(source)) : ""](T) { return textOr(key); }},
           {{"bound", "Bound by", Text, Shown::OnRequest},
-           [=](T) { return std::string(kBoundKeys.at(indexOf(verdict.bound))); }},
-          {{"verdict", "Verdict", Paragraph, Shown::OnRequest}, [=](T) { return verdict.text; }},
+           [bound = diagnosis.bound](T) { return std::string(kBoundKeys.at(indexOf(bound))); }},
+          {{"verdict", "Verdict", Paragraph, Shown::OnRequest}, [text = diagnosis.verdict](T) { return text; }},
       },
-      {totalsOf(request, job)});
+      {totalsOf(request, job)}, joined(diagnosis.notes, "\n"));
   return {fields,
           {{"gpus", "GPUs", gpuTable(request)},
            {"top_kernels", "Top kernels",
             excerptOf(kernelTable(request, job), kTop,
                       {"short_name", "name", "share_percent", "total_ns", "count", "median_ns"})},
-           {"findings", "Top findings", findingTable(std::move(summary.findings))},
+           {"findings", "Top findings", findingTable(diagnosis)},
            {"diagnostics", "Diagnostics", diagnosticTable(*traces)}},
-          verdict.text};
+          lead};
+}
+
+Report infoReport() {
+  return {.command = "info",
+          .summary = "The verdict, totals, GPUs, top kernels and findings, and diagnostics",
+          .tabulate = [](const ReportRequest& request, const Job& job) { return traceInfo(request, job).fields; },
+          .describe = traceInfo};
 }
 
 Report diagnosticReport() {

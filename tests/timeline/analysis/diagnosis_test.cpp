@@ -1,0 +1,326 @@
+#include "timeline/analysis/diagnosis/diagnosis.h"
+
+#include "app/files/open_run.h"
+#include "tests/support/scene.h"
+#include "tests/support/torch_trace.h"
+#include "timeline/analysis/replay/prediction.h"
+#include "timeline/analysis/steps/run_part.h"
+#include "timeline/base/units.h"
+
+using namespace warpline;
+using namespace warpline::test;
+
+namespace {
+
+using Source = std::function<Traces()>;
+
+Source scene(const std::function<void(Scene&)>& play) {
+  return [play] { return stage(play); };
+}
+
+Source file(const std::string& name) {
+  return [name] {
+    Job job;
+    return openRun({dataFile(name).string()}, {}, job);
+  };
+}
+
+Source torch(const std::function<void(TorchTrace&)>& play) {
+  return [play] {
+    TorchTrace trace;
+    play(trace);
+    return open(trace.save("rule.json"));
+  };
+}
+
+ReportRequest byDefault(const Source& source) { return narrowed({source(), {.part = RunPart::SteadySteps}}, Job()); }
+
+/// Kernels of `length` µs with `pause` µs after each, in which `between` is given the pause's start.
+Source loop(int count, std::int64_t length, std::int64_t pause, void (*between)(Scene&, std::int64_t) = nullptr) {
+  return scene([=](Scene& s) {
+    for (std::int64_t i = 0; i <= count; ++i) {
+      const std::int64_t start = 100 + i * (length + pause);
+      s.kernel({start, start + length});
+      if (between != nullptr && i < count) between(s, start + length);
+    }
+  });
+}
+
+/// One kernel of 1,003 µs, of which 1,000 can be saved; and perhaps another beside it.
+Source lone(const Scene::Kernel& kernel, bool hasCompany = false) {
+  return scene([=](Scene& s) {
+    s.kernel({100, 1103}, kernel);
+    if (hasCompany) s.kernel({100, 1103}, {.name = "other", .calledAt = 50, .stream = 8});
+  });
+}
+
+Source copies(MemoryKind source, std::int64_t bytes) {
+  return scene([=](Scene& s) {
+    s.kernel({5, 100});
+    s.blockingCopy({100, 1104}, bytes, source);
+    s.kernel({1110, 1200});
+  });
+}
+
+/// Kernels of 20 µs that were all launched before the first one ended.
+Source queued(int count, std::int64_t pause) {
+  return scene([=](Scene& s) {
+    s.kernel({5, 1000});
+    for (std::int64_t i = 0; i < count; ++i)
+      s.kernel({1000 + pause + i * (20 + pause), 1020 + pause + i * (20 + pause)}, {.calledAt = 10 + 3 * i});
+  });
+}
+
+Source product(int columns, int length, const char* kernel) {
+  return torch([=](TorchTrace& trace) { trace.product(0, columns, length, kernel); });
+}
+
+Source elementwise(int count) {
+  return torch([=](TorchTrace& trace) {
+    for (int i = 0; i < count; ++i) trace.kernel("void at::native::vectorized_elementwise_kernel<4>(int)", 3 * i, 100);
+  });
+}
+
+Source collectives(int count) {
+  return torch([=](TorchTrace& trace) {
+    trace.host("user_annotation", "step", 0, 3000);
+    for (int i = 0; i < count; ++i)
+      trace.kernel("ncclDevKernel_AllReduce_Sum_f32_RING_LL", 3 * i, 40,
+                   {{"Collective name", "allreduce"}, {"In msg nelems", 64}, {"dtype", "Float"}, {"Group size", 8}});
+  });
+}
+
+Source compilingInStep(int slow) {
+  return torch([=](TorchTrace& trace) {
+    int at = 0;
+    for (int step = 0; step < 8; ++step) {
+      const int length = step == slow ? 6000 : 1000;
+      trace.host("user_annotation", "ProfilerStep#" + std::to_string(step), at, length);
+      if (step == slow) trace.host("user_annotation", "_compile.compile_inner (dynamo_timed)", at + 1, 5000);
+      trace.product(at + length - 990, 4096, 900);
+      at += length;
+    }
+  });
+}
+
+void synchronize(Scene& s, std::int64_t at) { s.call({at - 20, at + 7}, "cudaStreamSynchronize"); }
+void allocate(Scene& s, std::int64_t at) { s.call({at, at + 40}, "cudaMalloc"); }
+void migrate(Scene& s, std::int64_t at) { s.copy({at - 40, at}, 4096, MemoryKind::Managed); }
+void setUp(Scene& s, std::int64_t at) { s.call({at, at + 30'000}, "cudaFree"); }
+void reduceOnHost(Scene& s, std::int64_t at) { s.range({at, at + 50}, "MPI_Allreduce"); }
+void loadBatch(Scene& s, std::int64_t at) { s.range({at, at + 400}, "enumerate(DataLoader)#_Iter.__next__"); }
+void tokenize(Scene& s, std::int64_t at) { s.range({at, at + 400}, "tokenize"); }
+
+struct Case {
+  std::string_view code;
+  Source fires;
+  /// Nothing for a real recording, whose gain was not made to measure.
+  std::optional<double> savingMicroseconds;
+  std::vector<Source> quiet;
+};
+
+std::vector<Case> cases() {
+  const Launch nearCliff = shapeOf(132 * 12, 66);
+  const Source counters = file("programs/kernels.sqlite.xz");
+  const Source bottlenecks = file("bottlenecks_counters.sqlite");
+  const Source unmeasured = file("bottlenecks.sqlite");
+  const Source exposed = scene([](Scene& s) {
+    s.kernel({100, 300});
+    s.kernel({200, 800}, {.name = "ncclAllReduce", .stream = 8});
+  });
+  using enum MemoryKind;
+  return {
+      {"straggler", file("workloads/straggler"), {}, {file("workloads/one_host")}},
+      {"pageable_copy", copies(Pageable, 5'000'000), 898, {copies(Pinned, 5'000'000), copies(Pageable, 1000)}},
+      {"exposed_copy", copies(Pinned, 5'000'000), 1004, {copies(Pageable, 5'000'000), copies(Pinned, 1000)}},
+      {"unified_memory", loop(2, 100, 60, migrate), 80, {loop(2, 100, 60)}},
+      {"exposed_communication", exposed, 500, {lone({.name = "ncclAllReduce"}, true), lone({.name = "ncclAllReduce"})}},
+      {"host_communication", loop(2, 100, 60, reduceOnHost), 100, {loop(2, 100, 60)}},
+      {"dependency", queued(50, 4), 200, {queued(49, 4), queued(50, 1)}},
+      {"frequent_sync", loop(10, 100, 30, synchronize), 270, {loop(9, 100, 30, synchronize)}},
+      {"short_kernels", loop(100, 5, 10), 970, {loop(40, 5, 10), loop(100, 5, 400), loop(100, 5, 0)}},
+      {"allocation_in_loop", loop(5, 100, 60, allocate), 200, {loop(4, 100, 60, allocate)}},
+      {"slow_set_up", loop(1, 100, 30'100, setUp), 30'000, {loop(5, 100, 60, allocate)}},
+      {"recompilation", compilingInStep(4), 5000, {compilingInStep(0)}},
+      {"data_loader", loop(1, 100, 503, loadBatch), 400, {loop(1, 100, 503, tokenize)}},
+      {"host_bound", loop(1, 100, 503), 502, {loop(1, 50'000, 503), loop(100, 5, 10), loop(1, 100, 503, loadBatch)}},
+      {"small_grid",
+       lone({.shape = shapeOf(33)}),
+       750,
+       {lone({.shape = shapeOf(132)}), lone({.shape = shapeOf(33)}, true),
+        lone({.name = "sm90_xmma_gemm", .shape = shapeOf(8)})}},
+      {"wave_tail",
+       lone({.shape = shapeOf(132 * 10)}),
+       375,
+       {lone({.shape = shapeOf(132 * 16)}), lone({.shape = shapeOf(132 * 82)})}},
+      {"occupancy_cliff",
+       lone({.shape = nearCliff}),
+       250,
+       {lone({.shape = shapeOf(132 * 12, 128)}), lone({.name = "cutlass_gemm", .shape = nearCliff})}},
+      {"partial_warps",
+       lone({.shape = {.grid = {9000, 1, 1}, .block = {48, 1, 1}}}),
+       250,
+       {lone({.shape = {.grid = {9000, 1, 1}, .block = {8, 8, 1}}})}},
+      {"fp32_products",
+       product(4096, 3020, "sm80_xmma_gemm_f32f32_f32f32_f32_nn_n_ffma"),
+       3000 * (1 - 67.0 / 495),
+       {product(4096, 3020, "sm90_xmma_gemm_f32f32_tf32f32_f32")}},
+      {"misaligned_products",
+       product(4097, 1400, "cutlass_gemm_align1"),
+       1148,
+       {product(4097, 220, "nvjet_tst"), product(4096, 1400, "nvjet_tst")}},
+      {"elementwise_chains", elementwise(3), 200, {elementwise(2)}},
+      {"tiny_collectives", collectives(50), 50 * 36, {collectives(49)}},
+      {"opaque_graphs", lone({.kind = EventKind::Graph}), 0, {lone({})}},
+      {"uncoalesced", bottlenecks, {}, {unmeasured}},
+      {"bank_conflicts", bottlenecks, {}, {unmeasured}},
+      {"divergence", bottlenecks, {}, {unmeasured}},
+      {"imbalance", bottlenecks, {}, {unmeasured}},
+      {"local_memory", counters, {}, {bottlenecks}},
+  };
+}
+
+/// Of the whole trace.
+std::optional<Finding> findingIn(const Source& source, std::string_view code) {
+  for (const Finding& finding : diagnose({source()}, Job()).findings) {
+    if (finding.code == code) return finding;
+  }
+  return std::nullopt;
+}
+
+void checkVerdictIsFirstFinding(const ReportRequest& request) {
+  const Diagnosis diagnosis = diagnose(request, Job());
+  INFO(diagnosis.verdict);
+  CHECK(std::ranges::is_sorted(diagnosis.findings, std::greater<>(), &Finding::percent));
+  for (const Finding& finding : diagnosis.findings) {
+    CHECK(finding.percent == Approx(percentOf(finding.saving, diagnosis.scopeTime)));
+    CHECK(finding.percent <= 100);
+  }
+  if (diagnosis.findings.empty() || diagnosis.findings.front().percent < 5) {
+    CHECK_THAT(diagnosis.verdict, !mentions("instead of"));
+    return;
+  }
+  const Finding& first = diagnosis.findings.front();
+  const Duration after{std::llround(diagnosis.path.total.real() * (1 - first.percent / 100))};
+  CHECK(diagnosis.bound == first.bound);
+  CHECK_THAT(diagnosis.verdict, Catch::StartsWith(first.action) && mentions(formatRoughly(after) + " instead of"));
+  CHECK(diagnosis.predictedStep.value_or(after) == after);
+}
+
+}  // namespace
+
+TEST_CASE("every rule fires with its gain and evidence, and keeps quiet just short of that") {
+  const std::vector<Case> all = cases();
+  for (const Rule& rule : allRules()) {
+    INFO(rule.code);
+    const auto test = std::ranges::find(all, rule.code, &Case::code);
+    REQUIRE(test != all.end());
+    REQUIRE_FALSE(test->quiet.empty());
+    for (const Source& source : test->quiet) CHECK_FALSE(findingIn(source, rule.code));
+    const std::optional<Finding> found = findingIn(test->fires, rule.code);
+    CHECK(found);
+    if (!found) continue;
+    if (test->savingMicroseconds) CHECK(found->saving.real() / 1000 == Approx(*test->savingMicroseconds).epsilon(0.01));
+    CHECK(found->evidence.count > 0);
+    CHECK(found->saving <= found->evidence.time);
+  }
+}
+
+TEST_CASE("the verdict is the first finding, on every fixture and in both scopes") {
+  int judged = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(dataFile(""))) {
+    const std::string name = entry.path().filename().string();
+    const bool isTrace =
+        name.ends_with(".sqlite") || name.ends_with(".gz") || name.ends_with(".xz") || name.ends_with(".json");
+    if (!isTrace) continue;
+    INFO(entry.path().string());
+    Traces traces;
+    try {
+      traces = open(entry.path());
+    } catch (const InputError&) {
+      // Saved views and damaged files lie among the traces.
+      continue;
+    }
+    checkVerdictIsFirstFinding({traces});
+    checkVerdictIsFirstFinding(narrowed({traces, {.part = RunPart::SteadySteps}}, Job()));
+    ++judged;
+  }
+  CHECK(judged > 80);
+}
+
+TEST_CASE("a finding's gain is what the prediction of its changes gives") {
+  const ReportRequest request = byDefault(file("train_b16.sqlite"));
+  const Finding first = diagnose(request, Job()).findings.at(0);
+  CHECK(first.code == "short_kernels");
+  CHECK(first.saving <= first.evidence.time);
+  CHECK(-predict(request, first.changes, GraphSize::Quick, Job()).changePercent().value() ==
+        Approx(first.percent).margin(0.1));
+}
+
+TEST_CASE("a graph does not claim the program's own work between launches") {
+  const Diagnosis diagnosis = diagnose(byDefault(file("workloads/host_work_between_launches.json.gz")), Job());
+  CHECK(diagnosis.bound == Bound::Host);
+  CHECK_THAT(diagnosis.verdict, mentions("“tokenize”"));
+  CHECK(std::ranges::count(diagnosis.findings, "short_kernels", &Finding::code) == 0);
+}
+
+TEST_CASE("a busy GPU gets no fix, but what fills its step and how long start-up took") {
+  const Diagnosis diagnosis = diagnose(byDefault(file("programs/healthy.sqlite.xz")), Job());
+  CHECK(diagnosis.findings.empty());
+  CHECK(diagnosis.bound == Bound::Kernels);
+  CHECK_THAT(diagnosis.verdict,
+             Catch::StartsWith("No fix stands out. An inferred step takes 37.") && mentions("Start-up takes most"));
+}
+
+TEST_CASE("the time before a new thread's first call is not its own work") {
+  CHECK(diagnose(byDefault(file("programs/workers.sqlite.xz")), Job()).bound == Bound::Kernels);
+}
+
+TEST_CASE("a wait that is under way when the scope begins is not host work") {
+  const Traces traces = stage([](Scene& s) {
+    s.kernel({5, 2000});
+    s.kernel({2001, 9000}, {.calledAt = 6});
+    s.call({10, 9003}, "cudaDeviceSynchronize");
+    s.kernel({9010, 9100});
+  });
+  const Diagnosis diagnosis = diagnose({traces, {.time = {{2'000'000}, kAllTime.end}}}, Job());
+  CHECK(diagnosis.bound == Bound::Kernels);
+  CHECK(diagnosis.path.parts.at(0).time == kMicrosecond * 7089);
+}
+
+TEST_CASE("the verdict on scattered ranges leaves out what lies between them") {
+  const Traces traces = stage([](Scene& s) {
+    for (std::int64_t at = 0; at < 30'000; at += 10'000) {
+      s.range({at, at + 1000}, "compute");
+      s.kernel({at + 5, at + 998});
+      s.call({at + 5, at + 999}, "cudaDeviceSynchronize");
+    }
+  });
+  const Diagnosis diagnosis = diagnose({traces, {.rangeName = "compute"}}, Job());
+  CHECK(diagnosis.scopeTime == kMillisecond * 3);
+  CHECK(diagnosis.findings.empty());
+  CHECK(diagnosis.bound == Bound::Kernels);
+}
+
+TEST_CASE("a stream that works only during start-up is judged there") {
+  const Traces traces = stage([](Scene& s) {
+    s.kernel({5, 100}, {.name = "load", .stream = 13});
+    for (std::int64_t at = 1000; at < 9000; at += 1000) {
+      s.range({at, at + 1000}, "step");
+      s.kernel({at + 5, at + 995});
+    }
+  });
+  CHECK_THAT(diagnose(narrowed({traces, {.stream = 13, .part = RunPart::SteadySteps}}, Job()), Job()).verdict,
+             mentions("“load”"));
+}
+
+TEST_CASE("low occupancy alone is no finding") {
+  CHECK(diagnose({lone({.shape = shapeOf(132 * 4, 255)})()}, Job()).findings.empty());
+}
+
+TEST_CASE("a finding under a scope of ranges counts only what they launched") {
+  const Finding first = diagnose({open(dataFile("stalls.sqlite")), {.rangeName = "C"}}, Job()).findings.at(0);
+  // Pinned, the copies still take a fifth of their time.
+  CHECK(first.percent == Approx(78).margin(1));
+  CHECK_THAT(first.message, mentions("5 transfers"));
+}

@@ -1,0 +1,166 @@
+#include "timeline/analysis/diagnosis/diagnosis.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "timeline/analysis/diagnosis/finding_lines.h"
+#include "timeline/analysis/diagnosis/verdict.h"
+#include "timeline/analysis/replay/graph_notes.h"
+#include "timeline/analysis/replay/prediction.h"
+#include "timeline/analysis/thresholds.h"
+#include "timeline/base/time_spans.h"
+#include "timeline/base/units.h"
+
+namespace warpline {
+namespace {
+
+/// The stretches of the shared clock that belong to a scope of ranges: the ranges, and the work that they launched.
+std::vector<TimeRange> stretchesOfRanges(const ReportRequest& request, const Job& job) {
+  std::vector<TimeRange> spans;
+  for (const ScopedEvents& events : resolveScope(*request.traces, request.scope, job)) {
+    const ClockMap& clock = request.traces->clock(events.id());
+    for (const TimeRange window : events.windows()) spans.push_back(clock.toShared(window));
+    events.forEach(RowKind::Stream, job, [&](RowId /*stream*/, const Event& work) {
+      const TimeRange span = clock.toShared(work.span());
+      // The GPU's pause between two of the ranges' kernels is theirs too.
+      if (!spans.empty() && span.start >= spans.back().start && span.start <= spans.back().end + kLongestHandOver) {
+        spans.back().end = std::max(spans.back().end, span.end);
+      } else {
+        spans.push_back(span);
+      }
+    });
+  }
+  return unionOf(std::move(spans));
+}
+
+std::vector<PathSegment> segmentsWithin(const CriticalPath& path, std::span<const TimeRange> stretches) {
+  std::vector<PathSegment> segments;
+  for (const TimeRange stretch : stretches) {
+    for (const PathSegment& segment : path.during(stretch))
+      segments.emplace_back(segment).span = segment.span.clippedTo(stretch);
+  }
+  return segments;
+}
+
+/// The time for which the busiest GPU computes. Fixes that leave the kernels as they are cannot go below it.
+Duration computeTimeOf(std::span<const GpuProfile> gpus) {
+  Duration most;
+  for (const GpuProfile& gpu : gpus) most = std::max(most, gpu.wall.compute);
+  return most;
+}
+
+/// What a replay of the fix saves, or else its upper bound. It leaves the fix with the changes that were replayed.
+Duration price(const RuleInput& in, Fix& fix, const std::vector<TimeRange>& stretches, Duration scopeTime) {
+  if (in.path.empty()) fix.changes.clear();
+  if (fix.changes.empty()) return std::min(fix.upperBound.value_or(Duration()), scopeTime);
+  if (in.request.scope.isOfRanges()) {
+    for (Change& change : fix.changes) change.during = stretches;
+  }
+  Gain gain = gainOf(in.traces, in.graph, fix.changes, in.job);
+  fix.changes = std::move(gain.changes);
+  // A replay lets kernels overlap at no cost, which a GPU does not.
+  const bool shortensKernels = std::ranges::count(fix.changes, ChangeKind::Kernel, &Change::kind) > 0;
+  return std::min(in.graph.window.scaledUp(gain.time),
+                  shortensKernels ? scopeTime : scopeTime - computeTimeOf(in.gpus));
+}
+
+Finding findingOf(const RuleInput& in, const Rule& rule, Fix fix, Duration saving, Duration scopeTime) {
+  const Evidence& evidence = fix.evidence;
+  Finding finding{.code = rule.code,
+                  .bound = rule.bound,
+                  .action = std::move(fix.action),
+                  .message = std::move(fix.message),
+                  .advice = rule.advice.of(frameworkOf(in.traces[evidence.example.trace])),
+                  .evidence = evidence,
+                  .saving = saving,
+                  .percent = percentOf(saving, scopeTime),
+                  .changes = std::move(fix.changes)};
+  finding.target =
+      evidence.example.event == EventId::None ? RowTarget{.span = evidence.longest} : RowTarget{evidence.example};
+  if (const std::optional<FindingLine> line = lineOfEvidence(in.request, evidence, in.job)) {
+    if (rule.hasPlace) finding.action += " " + line->place;
+    finding.message += " " + line->sentence;
+    finding.sourceFile = line->frame.file;
+    finding.line = line->frame.line;
+  }
+  finding.action += ".";
+  return finding;
+}
+
+std::vector<Finding> findingsOf(const RuleInput& in, const std::vector<TimeRange>& stretches, Duration scopeTime) {
+  constexpr std::size_t kMostOfOneRule = 3;
+  std::vector<Finding> findings;
+  for (const Rule& rule : allRules()) {
+    Fixes fixes = rule.findFixes(in);
+    std::erase_if(fixes, [](const Fix& fix) { return fix.evidence.time.ns <= 0; });
+    std::ranges::stable_sort(fixes, std::greater<>(), &Fix::upperBound);
+    for (Fix& fix : std::span(fixes).first(std::min(fixes.size(), kMostOfOneRule))) {
+      const Duration saving = price(in, fix, stretches, scopeTime);
+      if (percentOf(saving, scopeTime) >= kLeastFindingPercent || rule.bound == Bound::Unknown)
+        findings.push_back(findingOf(in, rule, std::move(fix), saving, scopeTime));
+    }
+  }
+  // Several fixes may each leave the GPU without a pause. The one with the most evidence is then the cause.
+  std::ranges::stable_sort(findings, std::greater<>(),
+                           [](const Finding& one) { return std::pair(one.saving, one.evidence.time); });
+  return findings;
+}
+
+std::vector<std::string> notesOf(const RuleInput& in, const Diagnosis& diagnosis) {
+  std::vector<std::string> notes = notesOn(in.graph);
+  if (std::string why = whyUnreliable(in.graph); !why.empty()) notes.insert(notes.begin(), std::move(why));
+  const Evidence unknown = in.onPath([](const PathSegment& segment) { return segment.kind == PathKind::Unknown; });
+  if (percentOf(unknown.time, diagnosis.scopeTime) >= kLeastVerdictPercent)
+    notes.push_back(
+        fmt::format("For {}, queued work waited for something that is not in the trace, such as another process on the "
+                    "GPU or a host function in its stream.",
+                    formatDuration(unknown.time)));
+  // The recorder measured its cost in a loop of launches, whose code and data stay in the processor's caches.
+  Duration recorder;
+  for (const auto& [thread, calls] : in.graph.threads)
+    recorder = std::max(
+        recorder, in.traces[thread.trace].facts().launchCost * std::ranges::count(calls, true, &CallNodes::launches));
+  const double percent = percentOf(in.graph.window.scaledUp(recorder), diagnosis.scopeTime);
+  if (percent >= kLeastFindingPercent && diagnosis.bound != Bound::Kernels)
+    notes.push_back(fmt::format("The recorder's own work on the host took at least {} of the time.",
+                                formatPercent(std::round(percent))));
+  return notes;
+}
+
+}  // namespace
+
+const Finding* Diagnosis::headline() const {
+  return !findings.empty() && findings.front().percent >= kLeastVerdictPercent ? &findings.front() : nullptr;
+}
+
+Diagnosis diagnose(const ReportRequest& request, const Job& job) {
+  const PathPtr path = criticalPathOf(request, GraphSize::Quick, job);
+  const DependencyGraph& graph = *path->graph;
+  const std::vector<TimeRange> stretches =
+      request.scope.isOfRanges() ? stretchesOfRanges(request, job) : std::vector{kAllTime};
+  const std::vector<PathSegment> segments =
+      whyUnreliable(graph).empty() ? segmentsWithin(*path, stretches) : std::vector<PathSegment>();
+  const GpuProfiles gpus = profileGpus(request, job);
+  const RankBalance ranks = rankBalanceOf(request, job);
+  const StepsPtr steps = findSteps(request, job);
+  const RuleInput in{request, *request.traces, graph, segments, *gpus, ranks, *steps, job};
+
+  Diagnosis diagnosis{.scopeTime = request.scope.isOfRanges() ? overlapOf(stretches, kAllTime) : graph.window.scopeTime,
+                      .stepTime = stepTimeOf(request, job)};
+  diagnosis.findings = findingsOf(in, stretches, diagnosis.scopeTime);
+  // A gain is one of the steps only where they are nearly all of the scope.
+  const std::optional<StepTime>& step = diagnosis.stepTime;
+  const bool isOfSteps = step && std::abs(percentOf(step->mean * step->count, diagnosis.scopeTime) - 100) < 10;
+  diagnosis.path = splitPath(in.traces, segments, isOfSteps ? step->mean : diagnosis.scopeTime);
+  diagnosis.path.isPerStep = isOfSteps;
+  if (isOfSteps && !diagnosis.findings.empty())
+    diagnosis.predictedStep = {std::llround(step->mean.real() * (1 - diagnosis.findings.front().percent / 100))};
+  const RunVerdict verdict = verdictOf(in, diagnosis);
+  diagnosis.bound = verdict.bound;
+  diagnosis.verdict = verdict.text;
+  diagnosis.notes = notesOf(in, diagnosis);
+  return diagnosis;
+}
+
+}  // namespace warpline

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "timeline/analysis/diagnosis/rule.h"
+#include "timeline/names/stack_frame.h"
+
+namespace warpline {
+
+/// Where in the user's code the evidence of a finding lies.
+struct FindingLine {
+  StackFrame frame;
+  /// "at train.py:88", or "before train.py:88" for host work.
+  std::string place;
+  /// "The longest was launched at train.py:88."
+  std::string sentence;
+};
+
+/// Nothing where the trace has no stack for it.
+[[nodiscard]] std::optional<FindingLine> lineOfEvidence(const ReportRequest& request, const Evidence& evidence,
+                                                        const Job& job);
+
+}  // namespace warpline

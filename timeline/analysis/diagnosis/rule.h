@@ -1,0 +1,95 @@
+#pragma once
+
+#include <functional>
+
+#include "timeline/analysis/diagnosis/framework.h"
+#include "timeline/analysis/idle/gpu_profile.h"
+#include "timeline/analysis/ranks/rank_balance.h"
+#include "timeline/analysis/replay/critical_path.h"
+#include "timeline/analysis/steps/step.h"
+
+namespace warpline {
+
+// A rule looks for one kind of fault, and proposes its fix as a change to the dependency graph. It prices nothing:
+// diagnose() replays each fix. To add a rule, write a file in rules/, and list its function in rule.cpp.
+
+/// What limits a run.
+enum class Bound : std::uint8_t {
+  Unknown,
+  Kernels,
+  Launches,
+  Host,
+  DataLoader,
+  Copies,
+  Synchronization,
+  Allocation,
+  Communication,
+  Straggler,
+  StartUp
+};
+inline constexpr auto kBoundKeys =
+    std::to_array<std::string_view>({"unknown", "kernels", "launches", "host", "data_loader", "copies",
+                                     "synchronization", "allocation", "communication", "straggler", "start_up"});
+
+/// The events or stretches that a fix is about, in the whole scope.
+struct Evidence {
+  /// The name that has the most of their time; may be empty.
+  std::string subject;
+  std::int64_t count = 0;
+  Duration time;
+  /// The longest of them, on the shared clock. Host work outside all ranges has a trace, but no event.
+  EventRef example;
+  TimeRange longest;
+
+  void add(TimeRange span, EventRef event);
+};
+
+struct Fix {
+  /// An order, without its place or a period: "Pin the memory of the copies".
+  std::string action;
+  /// Sentences that state the evidence.
+  std::string message;
+  Evidence evidence;
+  /// Empty where the fix cannot be replayed.
+  Changes changes;
+  /// The most that it could save, for where there is no replay. Without it, such a fix is not given.
+  std::optional<Duration> upperBound;
+};
+
+using Fixes = std::vector<Fix>;
+
+/// What a rule looks at.
+struct RuleInput {
+  const ReportRequest& request;
+  const TraceSet& traces;
+  const DependencyGraph& graph;
+  /// The segments of the critical path that belong to the scope. Empty where the graph is unreliable.
+  std::span<const PathSegment> path;
+  std::span<const GpuProfile> gpus;
+  const RankBalance& ranks;
+  const Steps& steps;
+  const Job& job;
+
+  /// The segments that pass a test. Neighbors of one event count once.
+  [[nodiscard]] Evidence onPath(const std::function<bool(const PathSegment&)>& test) const;
+  /// The copies between host and GPU that pass a test, with their time on the path and that of their calls.
+  [[nodiscard]] Evidence onCopies(const std::function<bool(const Transfer&)>& test) const;
+  /// Those of EventId::None are the defaults.
+  [[nodiscard]] NameTraits traitsOf(EventRef event) const;
+  /// Null for all but a copy between host and GPU.
+  [[nodiscard]] const Transfer* hostTransferOf(EventRef event) const;
+};
+
+struct Rule {
+  std::string_view code;
+  /// Bound::Unknown for a rule that asks for a better trace. Its finding saves nothing, and is listed last.
+  Bound bound = Bound::Unknown;
+  Fixes (*findFixes)(const RuleInput&) = nullptr;
+  Advice advice;
+  /// The line of its longest example is where the fix goes.
+  bool hasPlace = true;
+};
+
+[[nodiscard]] std::span<const Rule> allRules();
+
+}  // namespace warpline

@@ -1,0 +1,53 @@
+#include <fmt/format.h>
+
+#include "timeline/analysis/diagnosis/rule.h"
+#include "timeline/analysis/thresholds.h"
+#include "timeline/base/units.h"
+
+namespace warpline {
+namespace {
+
+/// How often the program allocated or freed between one launch and the next.
+std::int64_t allocationsBetweenLaunches(const RuleInput& in) {
+  std::int64_t count = 0;
+  for (const auto& entry : in.graph.threads) {
+    bool hasAllocated = false;
+    for (const CallNodes& call : entry.second) {
+      if (call.launches && hasAllocated) ++count;
+      hasAllocated =
+          !call.launches && (hasAllocated || in.traitsOf(in.graph[call.start].event).call == CallKind::Allocation);
+    }
+  }
+  return count;
+}
+
+Fixes allocationInLoop(const RuleInput& in) {
+  // Every program allocates a few times as it moves from phase to phase.
+  constexpr std::int64_t kFewestTimes = 5;
+  if (allocationsBetweenLaunches(in) < kFewestTimes) return {};
+  const Evidence calls = in.onPath([&](const PathSegment& segment) {
+    return segment.kind == PathKind::Allocation && in.traces.event(segment.event).duration <= kSetUpCall;
+  });
+  const std::vector<SharedName> names = namesWhere(in.traces, [](const Trace& trace, NameId name) {
+    return trace.kindOf(name) == EventKind::Call && trace.traitsOf(name).call == CallKind::Allocation;
+  });
+  return {{.action = "Reuse memory instead of allocating and freeing it",
+           .message = fmt::format("The GPU waited {} for {} such as {}.", formatDuration(calls.time),
+                                  formatCount(calls.count, "call"), quotedName(calls.subject)),
+           .evidence = calls,
+           .changes = {{.kind = ChangeKind::Drop, .names = names, .subject = "Allocation", .longest = kSetUpCall}}}};
+}
+
+}  // namespace
+
+Rule allocationInLoopRule() {
+  return {
+      .code = "allocation_in_loop",
+      .bound = Bound::Allocation,
+      .findFixes = allocationInLoop,
+      .advice = {
+          "Allocate once and reuse the memory, or take it from a pool (cudaMallocAsync).",
+          "The caching allocator had no block to reuse: keep shapes the same between steps, and avoid empty_cache()."}};
+}
+
+}  // namespace warpline

@@ -1,0 +1,43 @@
+#include <fmt/format.h>
+
+#include "timeline/analysis/diagnosis/kernel_savings.h"
+#include "timeline/table/counter_fields.h"
+
+namespace warpline {
+namespace {
+
+template <SlowCause Cause>
+Fixes measuredCause(const RuleInput& in) {
+  const MeasuredKernels& measured = MeasuredKernels::of(in.traces);
+  if (measured.all().empty()) return {};
+  std::string action = "Fix the " + std::string(kSlowCauses.at(indexOf(Cause)).key) +
+                       (Cause == SlowCause::Uncoalesced ? " accesses of {}" : " of {}");
+  std::ranges::replace(action, '_', ' ');
+  return fixesOfLaunches(
+      in, action, [&](TraceId id, const Trace& trace, const Launch& launch) -> std::optional<LaunchSaving> {
+        const MeasuredKernel* own = measured.find(id, static_cast<std::uint32_t>(&launch - trace.launches().data()));
+        if (own == nullptr) return std::nullopt;
+        for (const KernelVerdict::Reason& reason : judge(*own, trace, launch, in.request.assumedGpu).verdict.reasons) {
+          if (reason.cause == Cause && reason.factor)
+            return LaunchSaving{1 - *reason.factor,
+                                fmt::format("could be up to {}: {}", describeSpeedup(*reason.factor), reason.evidence)};
+        }
+        return std::nullopt;
+      });
+}
+
+template <SlowCause Cause>
+Rule ruleOfCause() {
+  const SlowCauseInfo& info = kSlowCauses.at(indexOf(Cause));
+  return {.code = info.key, .bound = Bound::Kernels, .findFixes = measuredCause<Cause>, .advice = {info.advice}};
+}
+
+}  // namespace
+
+std::vector<Rule> counterRules() {
+  using enum SlowCause;
+  return {ruleOfCause<Uncoalesced>(), ruleOfCause<BankConflicts>(), ruleOfCause<Divergence>(), ruleOfCause<Imbalance>(),
+          ruleOfCause<LocalMemory>()};
+}
+
+}  // namespace warpline

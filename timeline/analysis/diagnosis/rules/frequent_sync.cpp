@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include "timeline/analysis/diagnosis/rule.h"
+#include "timeline/analysis/thresholds.h"
+#include "timeline/base/units.h"
+
+namespace warpline {
+namespace {
+
+bool waitsForGpu(const Trace& trace, NameId name) {
+  if (trace.kindOf(name) != EventKind::Call) return false;
+  const Blocking blocking = blockingOf(trace.fullName(name));
+  return blocking == Blocking::Stream || blocking == Blocking::Event || blocking == Blocking::Device;
+}
+
+Fixes frequentSync(const RuleInput& in) {
+  // Fewer waits are those at the ends of a program's phases.
+  constexpr std::int64_t kFewestWaits = 10;
+  Evidence waits = in.onPath([](const PathSegment& segment) { return segment.kind == PathKind::Synchronization; });
+  const Evidence reads = in.onCopies([](const Transfer& transfer) {
+    return transfer.target == MemoryKind::Pageable && transfer.bytes < kLargeCopyBytes;
+  });
+  // PyTorch reads a value with a copy and then a synchronization, which is one wait.
+  if (reads.count > waits.count) waits = reads;
+  if (waits.count < kFewestWaits) return {};
+  waits.time = in.onPath([&](const PathSegment& segment) {
+                   return segment.event.event == EventId::None || !isGpuWork(in.traces.kindOf(segment.event));
+                 }).time;
+  return {
+      {.action = "Wait for the GPU less often",
+       .message = fmt::format("The host waited for the GPU {}, in {} for example. So the two took turns, and the GPU "
+                              "waited {} for the host.",
+                              formatCount(waits.count, "time"), quotedName(waits.subject), formatDuration(waits.time)),
+       .evidence = waits,
+       .changes = {{ChangeKind::Drop, namesWhere(in.traces, waitsForGpu), "Synchronization"}, {ChangeKind::Pinned}}}};
+}
+
+}  // namespace
+
+Rule frequentSyncRule() {
+  return {
+      .code = "frequent_sync",
+      .bound = Bound::Synchronization,
+      .findFixes = frequentSync,
+      .advice = {
+          "Wait less often: keep results on the GPU, and read them after the next work is queued.",
+          "Wait less often: keep results on the GPU, and read them (.item(), .cpu()) after the next work is queued.",
+          "Wait less often: keep results on the GPU, and read them (float(), block_until_ready()) after the next work "
+          "is queued."}};
+}
+
+}  // namespace warpline

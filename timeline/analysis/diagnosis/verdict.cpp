@@ -1,0 +1,78 @@
+#include "timeline/analysis/diagnosis/verdict.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "timeline/analysis/operators/breakdown.h"
+#include "timeline/analysis/replay/graph_notes.h"
+#include "timeline/analysis/steps/run_part.h"
+#include "timeline/base/text.h"
+#include "timeline/base/units.h"
+#include "timeline/counters/measured_kernels.h"
+
+namespace warpline {
+namespace {
+
+/// By PathKind.
+constexpr std::array kBoundsOfPath{Bound::Kernels,  Bound::Communication, Bound::Copies,          Bound::Host,
+                                   Bound::Launches, Bound::Host,          Bound::Synchronization, Bound::Allocation,
+                                   Bound::Kernels,  Bound::Unknown,       Bound::Unknown};
+static_assert(kBoundsOfPath.size() == kPathKindKeys.size());
+
+std::string_view subjectOfVerdict(const RuleInput& in, const Diagnosis& diagnosis) {
+  if (diagnosis.path.isPerStep) return in.steps.areInferred() ? "An inferred step" : "A step";
+  return in.request.scope.isWhole() ? "The run" : "The scope";
+}
+
+/// ", at 78% of the GPU's peak", for the kernels of that short name; or empty.
+std::string describePeak(const RuleInput& in, std::string_view kernel) {
+  if (!hasShapes(in.traces)) return {};
+  KernelSums sums;
+  const std::shared_ptr<const Breakdown> breakdown = breakdownOf(in.request, in.job);
+  for (const Breakdown::Part& part : breakdown->parts) {
+    if (oneLine(in.traces.shortName(in.traces.shared(part.trace, part.kernel)), 60) == kernel) sums.add(part.sums);
+  }
+  const std::optional<double> peak = sums.peakPercent();
+  return peak ? ", at " + formatPercent(std::round(*peak)) + " of the GPU's peak" : "";
+}
+
+RunVerdict verdictWithoutFix(const RuleInput& in, const Diagnosis& diagnosis) {
+  if (in.graph.gaps.workTime.ns == 0 && in.request.scope.isWhole() && !MeasuredKernels::of(in.traces).all().empty())
+    return {Bound::Unknown,
+            "The file has the counters of kernels, but not the times of a run. The table of counters has a verdict on "
+            "each kernel."};
+  if (in.graph.gaps.workTime.ns == 0) return {Bound::Unknown, "Nothing ran on a GPU in the scope."};
+  const PathSplit& path = diagnosis.path;
+  const std::string pace = fmt::format("{} takes {}", subjectOfVerdict(in, diagnosis), formatDuration(path.total));
+  if (path.parts.empty())
+    return {Bound::Unknown,
+            fmt::format("{}, and the trace cannot tell what limits it. {}", pace, whyUnreliable(in.graph))};
+  const PathSplit::Part& largest = path.parts.front();
+  const Bound bound = kBoundsOfPath.at(indexOf(largest.kind));
+  if (bound == Bound::Unknown)
+    return {bound, fmt::format("{}, and the trace cannot tell what would shorten it. It waits for {}.", pace,
+                               path.describeLargest())};
+  return {bound, fmt::format("No fix stands out. {}, and its limit is {}{}.", pace, path.describeLargest(),
+                             largest.kind == PathKind::Kernel ? describePeak(in, largest.leader) : "")};
+}
+
+}  // namespace
+
+RunVerdict verdictOf(const RuleInput& in, const Diagnosis& diagnosis) {
+  RunVerdict verdict;
+  if (const Finding* first = diagnosis.headline()) {
+    const Duration before = diagnosis.path.total;
+    const Duration after{std::llround(before.real() * (1 - first->percent / 100))};
+    verdict = {first->bound, fmt::format("{} {} {} {} instead of {}.", first->action, subjectOfVerdict(in, diagnosis),
+                                         first->isUpperBound() ? "could take as little as" : "would take about",
+                                         formatRoughly(after), formatDuration(before))};
+  } else {
+    verdict = verdictWithoutFix(in, diagnosis);
+  }
+  if (const StartUp startUp = startUpLeftOut(in.request, in.job); startUp.percent > 50)
+    verdict.text += fmt::format(" Start-up takes most of this run, {}.", formatDuration(startUp.time));
+  return verdict;
+}
+
+}  // namespace warpline

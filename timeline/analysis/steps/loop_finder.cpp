@@ -1,0 +1,111 @@
+#include "timeline/analysis/steps/loop_finder.h"
+
+#include <algorithm>
+#include <map>
+
+#include "timeline/analysis/steps/step.h"
+
+namespace warpline {
+namespace {
+
+/// Turns that differ in their items, as with dynamic shapes, must be this many not to be alike by chance.
+constexpr std::size_t kFewestUnequalTurns = 5;
+/// A whole training or inference step has at least this many items.
+constexpr std::size_t kFewestItemsOfModel = 20;
+
+/// The difference of two of these tells whether two pieces hold the same items.
+std::vector<std::uint64_t> runningChecksums(std::span<const StreamItem> items) {
+  std::vector<std::uint64_t> sums{0};
+  for (const StreamItem& item : items) {
+    const std::uint64_t mixed = (std::uint64_t{indexOf(item.name)} + 1) * 0x9E3779B97F4A7C15;
+    sums.push_back(sums.back() + (mixed ^ (mixed >> 29)));
+  }
+  return sums;
+}
+
+/// The loop that results from cutting the items at `cuts`, if the pieces are alike.
+std::optional<Loop> loopAt(std::span<const StreamItem> items, std::span<const std::uint64_t> checksums,
+                           std::span<const std::uint32_t> cuts) {
+  if (cuts.size() < 3) return std::nullopt;
+  std::vector<std::uint32_t> lengths;
+  for (std::size_t i = 1; i < cuts.size(); ++i) lengths.push_back(cuts[i] - cuts[i - 1]);
+  const std::uint32_t typical = medianOf(std::move(lengths));
+
+  Loop loop;
+  std::map<std::uint64_t, std::size_t> counts;
+  std::vector<Duration> durations;
+  for (std::size_t i = 1; i < cuts.size(); ++i) {
+    const IndexRange turn{cuts[i - 1], cuts[i]};
+    if (!isLikeTurn(turn.size(), typical)) continue;
+    loop.extent = {durations.empty() ? turn.first : loop.extent.first, turn.last};
+    durations.push_back(items[turn.last].span.start - items[turn.first].span.start);
+    const std::size_t equal = ++counts[checksums[turn.last] - checksums[turn.first]];
+    if (equal < loop.equalTurns) continue;
+    loop.equalTurns = equal;
+    loop.turn = turn;
+  }
+  loop.turns = durations.size();
+  const auto pieces = static_cast<std::size_t>(std::ranges::lower_bound(cuts, loop.extent.last) -
+                                               std::ranges::lower_bound(cuts, loop.extent.first));
+  const bool isRegular = loop.turns >= kFewestUnequalTurns ? 3 * loop.turns >= 2 * pieces : loop.equalTurns == pieces;
+  if (!isRegular || loop.turns < 2) return std::nullopt;
+  // The items before the first cut and after the last add up to one more turn.
+  loop.time = medianOf(std::move(durations)) * static_cast<std::int64_t>(loop.turns + 1);
+  return loop;
+}
+
+std::vector<Loop> candidatesIn(std::span<const StreamItem> items) {
+  std::map<std::pair<NameId, std::optional<NameId>>, std::vector<std::uint32_t>> cuts;
+  for (std::uint32_t i = 0; i < items.size(); ++i) {
+    if (items[i].name != NameId::None) cuts[{items[i].name, std::nullopt}].push_back(i);
+    if (i > 0) cuts[{items[i].name, items[i - 1].name}].push_back(i);
+  }
+  const std::vector<std::uint64_t> checksums = runningChecksums(items);
+  std::vector<Loop> loops;
+  for (const auto& [anchor, positions] : cuts) {
+    if (const std::optional<Loop> loop = loopAt(items, checksums, positions))
+      loops.emplace_back(*loop).anchor = {anchor.first, anchor.second};
+  }
+  return loops;
+}
+
+bool overlap(const Loop& a, const Loop& b) {
+  const IndexRange both{std::max(a.extent.first, b.extent.first), std::min(a.extent.last, b.extent.last)};
+  return !both.empty() && 2 * both.size() >= std::min(a.extent.size(), b.extent.size());
+}
+
+/// A turn that runs a model on new data is a step, even if something else comes after every few of them.
+bool isWholeStep(std::span<const StreamItem> items, const Loop& loop) {
+  return loop.turn.size() >= kFewestItemsOfModel && 3 * loop.equalTurns >= 2 * loop.turns &&
+         std::ranges::any_of(items.subspan(loop.turn.first, loop.turn.size()), &StreamItem::isSignOfStep);
+}
+
+/// Of the candidates that stand for the same stretch of the run as `longest`, the one whose turn is the step.
+Loop outermostOf(std::span<const StreamItem> items, std::span<const Loop> candidates, const Loop& longest) {
+  std::vector<Loop> rivals;
+  for (const Loop& loop : candidates) {
+    if (overlap(loop, longest) && loop.time >= longest.time / 2) rivals.push_back(loop);
+  }
+  std::ranges::stable_sort(rivals, {}, [](const Loop& loop) { return loop.turn.size(); });
+  const auto whole = std::ranges::find_if(rivals, [&](const Loop& loop) { return isWholeStep(items, loop); });
+  const std::size_t length = (whole == rivals.end() ? rivals.back() : *whole).turn.size();
+  std::erase_if(rivals, [length](const Loop& loop) { return !isLikeTurn(loop.turn.size(), length); });
+  return *std::ranges::max_element(rivals, {}, &Loop::turns);
+}
+
+}  // namespace
+
+std::vector<Loop> findLoops(std::span<const StreamItem> items) {
+  std::vector<Loop> candidates = candidatesIn(items);
+  std::vector<Loop> loops;
+  while (!candidates.empty()) {
+    const Loop longest = *std::ranges::max_element(candidates, {}, &Loop::time);
+    // A loop of less than a tenth of the first one's time is not worth naming.
+    if (!loops.empty() && longest.time < loops.front().time / 10) break;
+    loops.push_back(outermostOf(items, candidates, longest));
+    std::erase_if(candidates, [&](const Loop& loop) { return overlap(loop, longest) || overlap(loop, loops.back()); });
+  }
+  return loops;
+}
+
+}  // namespace warpline
