@@ -38,8 +38,6 @@ std::optional<std::int64_t> spreadsheetNumber(std::string text) {
       text.replace(at, std::string_view(from).size(), to);
   }
   if (text.ends_with('%')) text = std::string(trimmed(std::string_view(text).substr(0, text.size() - 1)));
-  if (text.starts_with('(') && text.ends_with(')')) text = "-" + text.substr(1, text.size() - 2);
-  if (text.size() > 1 && text.ends_with('-')) text = "-" + text.substr(0, text.size() - 1);
   if (text.find_first_of("eE") == std::string::npos) {
     const std::size_t first = text.find_first_of(",. '");
     const char mark = first == std::string::npos ? '\0' : text[first];

@@ -5,12 +5,11 @@
 namespace warpline {
 namespace {
 
-/// Spreadsheets keep a number as text by writing ="007" or '007.
+/// Spreadsheets keep a number as text by writing '007.
 std::string cleaned(std::string_view field) {
   constexpr std::string_view kNoBreakSpace = "\u00A0";
   for (field = trimmed(field); field.starts_with(kNoBreakSpace);) field = trimmed(field.substr(kNoBreakSpace.size()));
   while (field.ends_with(kNoBreakSpace)) field = trimmed(field.substr(0, field.size() - kNoBreakSpace.size()));
-  if (field.size() > 2 && field.starts_with("=\"") && field.ends_with('"')) field = field.substr(2, field.size() - 3);
   if (field.starts_with('\''))
     field = field.substr(1, field.size() - (field.size() > 1 && field.ends_with('\'') ? 2 : 1));
   return std::string(field);
@@ -19,7 +18,6 @@ std::string cleaned(std::string_view field) {
 }  // namespace
 
 std::vector<CsvRecord> readCsv(std::string_view text, char separator) {
-  if (text.ends_with('\x1A')) text.remove_suffix(1);
   std::vector<CsvRecord> records;
   std::size_t line = 1;
   CsvRecord record{line, {}};

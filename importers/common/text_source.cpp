@@ -25,12 +25,8 @@ struct Encoding {
 
 constexpr auto kEncodings = std::to_array<Encoding>({
     {"\xEF\xBB\xBF"sv, 3, 1, false},
-    {"\xFF\xFE\0\0"sv, 4, 4, false},
-    {"\0\0\xFE\xFF"sv, 4, 4, true},
     {"\xFF\xFE"sv, 2, 2, false},
     {"\xFE\xFF"sv, 2, 2, true},
-    {"?\0\0\0"sv, 0, 4, false},
-    {"\0\0\0?"sv, 0, 4, true},
     {"?\0?\0"sv, 0, 2, false},
     {"\0?\0?"sv, 0, 2, true},
 });
@@ -95,7 +91,7 @@ void TextSource::decode(std::string& text) {
   std::size_t at = 0;
   for (; at + unitBytes_ <= pending_.size(); at += unitBytes_) {
     char32_t codePoint = unitAt(at);
-    if (unitBytes_ == 2 && codePoint >= 0xD800 && codePoint < 0xDC00) {
+    if (codePoint >= 0xD800 && codePoint < 0xDC00) {
       if (at + 4 > pending_.size()) break;
       if (const char32_t low = unitAt(at + 2); low >= 0xDC00 && low < 0xE000) {
         codePoint = 0x10000 + ((codePoint - 0xD800) << 10) + (low - 0xDC00);

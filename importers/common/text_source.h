@@ -6,7 +6,7 @@
 
 namespace warpline {
 
-/// A text file as UTF-8 without a byte-order mark, whether it is plain or gzip, and in UTF-8, UTF-16 or UTF-32.
+/// A text file as UTF-8 without a byte-order mark, whether it is plain or gzip, and in UTF-8 or UTF-16.
 /// What comes before a cut or damage in a gzip file is still delivered. Bytes that are no such text pass unchanged.
 class TextSource {
  public:

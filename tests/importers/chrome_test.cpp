@@ -42,9 +42,9 @@ Traces read(const std::string& text) {
   return whole;
 }
 
-std::string widened(std::string_view ascii, std::size_t width, bool isBigEndian) {
+std::string widened(std::string_view ascii, bool isBigEndian) {
   std::string text;
-  for (const char c : ascii) text += isBigEndian ? std::string(width - 1, '\0') + c : c + std::string(width - 1, '\0');
+  for (const char c : ascii) text += isBigEndian ? std::string(1, '\0') + c : c + std::string(1, '\0');
   return text;
 }
 
@@ -91,9 +91,8 @@ TEST_CASE("encoding, compression, key order and the spelling of numbers change n
   const std::vector<std::string> forms{
       plain,
       "\xEF\xBB\xBF\r\n " + plain + "\r\n",
-      "\xFF\xFE" + widened(plain, 2, false),
-      widened(plain, 2, true),
-      widened(plain, 4, false),
+      "\xFF\xFE" + widened(plain, false),
+      widened(plain, true),
       gzipped(plain.substr(0, 90)) + gzipped(plain.substr(90)) + std::string(9, '\0'),
       document({kernel(100, 10), kernel(200, 5), "{}"}),
       document(
