@@ -56,6 +56,7 @@ TablePtr excerptOf(const TablePtr& table, std::size_t mostRows, std::initializer
   for (const std::string_view key : keys) columns.push_back(table->findColumn(key).value());
   for (std::size_t column = 0; keys.size() == 0 && column < table->columns().size(); ++column)
     columns.push_back(column);
+  fields.reserve(columns.size());
   for (const std::size_t column : columns) {
     fields.push_back(
         {table->columns()[column], [table, column](const Excerpted& one) { return table->cell(one.row, column); }});

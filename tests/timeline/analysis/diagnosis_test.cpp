@@ -132,7 +132,7 @@ std::vector<Case> cases() {
   return {
       {"straggler", file("workloads/straggler"), {}, {file("workloads/one_host")}},
       {"pageable_copy", copies(Pageable, 5'000'000), 898, {copies(Pinned, 5'000'000), copies(Pageable, 1000)}},
-      {"exposed_copy", copies(Pinned, 5'000'000), 1004, {copies(Pageable, 5'000'000), copies(Pinned, 1000)}},
+      {"exposed_copy", copies(Pinned, 5'000'000), 198, {copies(Pageable, 5'000'000), copies(Pinned, 1000)}},
       {"unified_memory", loop(2, 100, 60, migrate), 80, {loop(2, 100, 60)}},
       {"exposed_communication", exposed, 500, {lone({.name = "ncclAllReduce"}, true), lone({.name = "ncclAllReduce"})}},
       {"host_communication", loop(2, 100, 60, reduceOnHost), 100, {loop(2, 100, 60)}},
@@ -312,6 +312,17 @@ TEST_CASE("a stream that works only during start-up is judged there") {
   });
   CHECK_THAT(diagnose(narrowed({traces, {.stream = 13, .part = RunPart::SteadySteps}}, Job()), Job()).verdict,
              mentions("“load”"));
+}
+
+TEST_CASE("pinning claims the large copies, and not the waits in small ones") {
+  const Source reads = scene([](Scene& s) {
+    s.blockingCopy({0, 104}, 1'000'000);
+    for (std::int64_t at = 110; at < 10'000; at += 100) {
+      s.kernel({at + 3, at + 50}, {.stream = 9});
+      s.blockingCopy({at + 48, at + 90}, 1 << 15);
+    }
+  });
+  CHECK_FALSE(findingIn(reads, "pageable_copy"));
 }
 
 TEST_CASE("low occupancy alone is no finding") {

@@ -51,21 +51,21 @@ Duration computeTimeOf(std::span<const GpuProfile> gpus) {
 }
 
 /// What a replay of the fix saves, or else its upper bound. It leaves the fix with the changes that were replayed.
-Duration price(const RuleInput& in, Fix& fix, const std::vector<TimeRange>& stretches, Duration scopeTime) {
+Duration price(const RuleInput& in, Fix& fix) {
   if (in.path.empty()) fix.changes.clear();
-  if (fix.changes.empty()) return std::min(fix.upperBound.value_or(Duration()), scopeTime);
+  if (fix.changes.empty()) return std::min(fix.upperBound.value_or(Duration()), in.scopeTime);
   if (in.request.scope.isOfRanges()) {
-    for (Change& change : fix.changes) change.during = stretches;
+    for (Change& change : fix.changes) change.during = in.stretches;
   }
   Gain gain = gainOf(in.traces, in.graph, fix.changes, in.job);
   fix.changes = std::move(gain.changes);
   // A replay lets kernels overlap at no cost, which a GPU does not.
   const bool shortensKernels = std::ranges::count(fix.changes, ChangeKind::Kernel, &Change::kind) > 0;
   return std::min(in.graph.window.scaledUp(gain.time),
-                  shortensKernels ? scopeTime : scopeTime - computeTimeOf(in.gpus));
+                  shortensKernels ? in.scopeTime : in.scopeTime - computeTimeOf(in.gpus));
 }
 
-Finding findingOf(const RuleInput& in, const Rule& rule, Fix fix, Duration saving, Duration scopeTime) {
+Finding findingOf(const RuleInput& in, const Rule& rule, Fix fix, Duration saving) {
   const Evidence& evidence = fix.evidence;
   Finding finding{.code = rule.code,
                   .bound = rule.bound,
@@ -74,7 +74,7 @@ Finding findingOf(const RuleInput& in, const Rule& rule, Fix fix, Duration savin
                   .advice = rule.advice.of(frameworkOf(in.traces[evidence.example.trace])),
                   .evidence = evidence,
                   .saving = saving,
-                  .percent = percentOf(saving, scopeTime),
+                  .percent = percentOf(saving, in.scopeTime),
                   .changes = std::move(fix.changes)};
   finding.target =
       evidence.example.event == EventId::None ? RowTarget{.span = evidence.longest} : RowTarget{evidence.example};
@@ -88,7 +88,7 @@ Finding findingOf(const RuleInput& in, const Rule& rule, Fix fix, Duration savin
   return finding;
 }
 
-std::vector<Finding> findingsOf(const RuleInput& in, const std::vector<TimeRange>& stretches, Duration scopeTime) {
+std::vector<Finding> findingsOf(const RuleInput& in) {
   constexpr std::size_t kMostOfOneRule = 3;
   std::vector<Finding> findings;
   for (const Rule& rule : allRules()) {
@@ -96,9 +96,9 @@ std::vector<Finding> findingsOf(const RuleInput& in, const std::vector<TimeRange
     std::erase_if(fixes, [](const Fix& fix) { return fix.evidence.time.ns <= 0; });
     std::ranges::stable_sort(fixes, std::greater<>(), &Fix::upperBound);
     for (Fix& fix : std::span(fixes).first(std::min(fixes.size(), kMostOfOneRule))) {
-      const Duration saving = price(in, fix, stretches, scopeTime);
-      if (percentOf(saving, scopeTime) >= kLeastFindingPercent || rule.bound == Bound::Unknown)
-        findings.push_back(findingOf(in, rule, std::move(fix), saving, scopeTime));
+      const Duration saving = price(in, fix);
+      if (percentOf(saving, in.scopeTime) >= kLeastFindingPercent || rule.bound == Bound::Unknown)
+        findings.push_back(findingOf(in, rule, std::move(fix), saving));
     }
   }
   // Several fixes may each leave the GPU without a pause. The one with the most evidence is then the cause.
@@ -144,11 +144,10 @@ Diagnosis diagnose(const ReportRequest& request, const Job& job) {
   const GpuProfiles gpus = profileGpus(request, job);
   const RankBalance ranks = rankBalanceOf(request, job);
   const StepsPtr steps = findSteps(request, job);
-  const RuleInput in{request, *request.traces, graph, segments, *gpus, ranks, *steps, job};
+  const Duration scopeTime = request.scope.isOfRanges() ? overlapOf(stretches, kAllTime) : graph.window.scopeTime;
+  const RuleInput in{request, *request.traces, graph, stretches, scopeTime, segments, *gpus, ranks, *steps, job};
 
-  Diagnosis diagnosis{.scopeTime = request.scope.isOfRanges() ? overlapOf(stretches, kAllTime) : graph.window.scopeTime,
-                      .stepTime = stepTimeOf(request, job)};
-  diagnosis.findings = findingsOf(in, stretches, diagnosis.scopeTime);
+  Diagnosis diagnosis{.findings = findingsOf(in), .scopeTime = scopeTime, .stepTime = stepTimeOf(request, job)};
   // A gain is one of the steps only where they are nearly all of the scope.
   const std::optional<StepTime>& step = diagnosis.stepTime;
   const bool isOfSteps = step && std::abs(percentOf(step->mean * step->count, diagnosis.scopeTime) - 100) < 10;

@@ -63,6 +63,9 @@ struct RuleInput {
   const ReportRequest& request;
   const TraceSet& traces;
   const DependencyGraph& graph;
+  /// The stretches of the shared clock that belong to the scope, and its length.
+  const std::vector<TimeRange>& stretches;
+  Duration scopeTime;
   /// The segments of the critical path that belong to the scope. Empty where the graph is unreliable.
   std::span<const PathSegment> path;
   std::span<const GpuProfile> gpus;

@@ -33,6 +33,8 @@ struct Change {
   std::vector<TimeRange> during{kAllTime};
   /// For ChangeKind::Host: it leaves the cost of launching alone.
   bool isOfOwnWork = false;
+  /// For ChangeKind::Pinned: it leaves smaller copies alone.
+  std::int64_t leastBytes = kUnknown;
   /// For ChangeKind::Drop: it leaves longer calls alone.
   Duration longest{kAllTime.end.ns};
 

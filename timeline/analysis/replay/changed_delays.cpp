@@ -190,7 +190,9 @@ class Changer {
       const Trace& trace = traces_[graph_[end].event.trace];
       if (trace.traitsOf(trace.nameOf(graph_[end].event.event)).route != CopyRoute::HostAndDevice) return;
       const Transfer& transfer = trace.transferOf(trace.event(graph_[end].event.event));
-      if (!transfer.isPageable() || (change.amount == 0 && transfer.bytes >= kLargeCopyBytes)) return;
+      if (!transfer.isPageable() || transfer.bytes < change.leastBytes ||
+          (change.amount == 0 && transfer.bytes >= kLargeCopyBytes))
+        return;
       ++delays_.matches.back();
       NodeId returned = end;
       while (graph_[returned].kind != NodeKind::CallEnd || graph_[returned].event != graph_[call].event)

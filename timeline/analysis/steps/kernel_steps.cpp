@@ -100,11 +100,15 @@ Steps stepsOfKernels(const Trace& trace, const Job& job) {
 
   const Loop& loop = loops.front();
   std::vector<std::size_t> anchors;
-  std::optional<NameId> before;
+  RecentItems recent(loop.anchor.length);
   forEachItem(trace, steps.row, job, [&](std::size_t position, const StreamItem& item) {
-    if (item.name == loop.anchor.name && (!loop.anchor.after || loop.anchor.after == before))
+    if (recent.add(item.name) != loop.anchor.hash) return;
+    // A far shorter piece, such as a batch of a validation, is no turn, and becomes part of the next one.
+    if (!anchors.empty() && 2 * (position - anchors.back()) < loop.turn.size()) {
+      anchors.back() = position;
+    } else {
       anchors.push_back(position);
-    before = item.name;
+    }
   });
 
   const std::vector<std::size_t> boundaries =

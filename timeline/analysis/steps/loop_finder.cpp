@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <unordered_map>
 
 #include "timeline/analysis/steps/step.h"
 
@@ -13,13 +15,18 @@ constexpr std::size_t kFewestUnequalTurns = 5;
 /// A whole training or inference step has at least this many items.
 constexpr std::size_t kFewestItemsOfModel = 20;
 
+constexpr std::uint64_t kHashFactor = 0x9E3779B97F4A7C15;
+
+std::uint64_t hashOfName(NameId name) {
+  const std::uint64_t mixed = (std::uint64_t{indexOf(name)} + 1) * kHashFactor;
+  return mixed ^ (mixed >> 29);
+}
+
 /// The difference of two of these tells whether two pieces hold the same items.
 std::vector<std::uint64_t> runningChecksums(std::span<const StreamItem> items) {
   std::vector<std::uint64_t> sums{0};
-  for (const StreamItem& item : items) {
-    const std::uint64_t mixed = (std::uint64_t{indexOf(item.name)} + 1) * 0x9E3779B97F4A7C15;
-    sums.push_back(sums.back() + (mixed ^ (mixed >> 29)));
-  }
+  sums.reserve(items.size() + 1);
+  for (const StreamItem& item : items) sums.push_back(sums.back() + hashOfName(item.name));
   return sums;
 }
 
@@ -28,6 +35,7 @@ std::optional<Loop> loopAt(std::span<const StreamItem> items, std::span<const st
                            std::span<const std::uint32_t> cuts) {
   if (cuts.size() < 3) return std::nullopt;
   std::vector<std::uint32_t> lengths;
+  lengths.reserve(cuts.size());
   for (std::size_t i = 1; i < cuts.size(); ++i) lengths.push_back(cuts[i] - cuts[i - 1]);
   const std::uint32_t typical = medianOf(std::move(lengths));
 
@@ -55,17 +63,19 @@ std::optional<Loop> loopAt(std::span<const StreamItem> items, std::span<const st
 }
 
 std::vector<Loop> candidatesIn(std::span<const StreamItem> items) {
-  std::map<std::pair<NameId, std::optional<NameId>>, std::vector<std::uint32_t>> cuts;
-  for (std::uint32_t i = 0; i < items.size(); ++i) {
-    if (items[i].name != NameId::None) cuts[{items[i].name, std::nullopt}].push_back(i);
-    if (i > 0) cuts[{items[i].name, items[i - 1].name}].push_back(i);
-  }
   const std::vector<std::uint64_t> checksums = runningChecksums(items);
   std::vector<Loop> loops;
-  for (const auto& [anchor, positions] : cuts) {
-    if (const std::optional<Loop> loop = loopAt(items, checksums, positions))
-      loops.emplace_back(*loop).anchor = {anchor.first, anchor.second};
+  // Longer anchors are for loops that use each kernel in several places, as a multigrid cycle does.
+  for (const std::size_t length : {1U, 2U, 8U, 32U}) {
+    RecentItems recent(length);
+    std::unordered_map<std::uint64_t, std::vector<std::uint32_t>> cuts;
+    for (std::uint32_t i = 0; i < items.size(); ++i) cuts[recent.add(items[i].name)].push_back(i);
+    for (const auto& [hash, positions] : cuts) {
+      if (const std::optional<Loop> loop = loopAt(items, checksums, positions))
+        loops.emplace_back(*loop).anchor = {length, hash};
+    }
   }
+  std::ranges::sort(loops, {}, [](const Loop& loop) { return std::pair(loop.anchor.length, loop.extent.first); });
   return loops;
 }
 
@@ -94,6 +104,17 @@ Loop outermostOf(std::span<const StreamItem> items, std::span<const Loop> candid
 }
 
 }  // namespace
+
+RecentItems::RecentItems(std::size_t length) : values_(length) {
+  for (std::size_t i = 1; i < length; ++i) oldestWeight_ *= kHashFactor;
+}
+
+std::uint64_t RecentItems::add(NameId name) {
+  values_.push_back(hashOfName(name));
+  hash_ = (hash_ - values_.front() * oldestWeight_) * kHashFactor + values_.back();
+  values_.pop_front();
+  return hash_;
+}
 
 std::vector<Loop> findLoops(std::span<const StreamItem> items) {
   std::vector<Loop> candidates = candidatesIn(items);

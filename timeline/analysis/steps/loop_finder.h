@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -10,9 +10,9 @@
 
 namespace warpline {
 
-// Finds the loops in what a stream was given to do. Nearly every loop has an item, or a pair of neighboring items, that
-// comes once in each of its turns. So each item and each pair is tried as an anchor: the sequence is cut wherever the
-// anchor comes, and the pieces are a loop if they are alike. A turn with something extra in it spoils only itself.
+// Finds the loops in what a stream was given to do. A loop has an item, or a short run of items, that comes once in
+// each of its turns. So each of those is tried as an anchor: the sequence is cut wherever the anchor ends, and the
+// pieces are a loop if they are alike. A turn with something extra in it spoils only itself.
 
 /// A kernel, copy or fill of a stream, or a wait of the host between two of them.
 struct StreamItem {
@@ -23,10 +23,24 @@ struct StreamItem {
   bool isSignOfStep = false;
 };
 
+/// A run of items, known by a hash of their names.
 struct Anchor {
-  NameId name = NameId::None;
-  /// The item that must come just before, if that matters.
-  std::optional<NameId> after;
+  std::size_t length = 1;
+  std::uint64_t hash = 0;
+};
+
+/// Hashes the names of the last few items of a sequence. O(1) for each item.
+class RecentItems {
+ public:
+  explicit RecentItems(std::size_t length);
+
+  /// Returns the hash of the run that ends with this item.
+  std::uint64_t add(NameId name);
+
+ private:
+  std::deque<std::uint64_t> values_;
+  std::uint64_t hash_ = 0;
+  std::uint64_t oldestWeight_ = 1;
 };
 
 struct Loop {

@@ -59,6 +59,7 @@ void markOneOff(std::span<Step* const> steps) {
   constexpr std::size_t kFewestToTell = 3;
   if (steps.size() < kFewestToTell) return;
   std::vector<Duration> periods;
+  periods.reserve(steps.size());
   for (const Step* step : steps) periods.push_back(step->period);
   const Duration median = medianOf(periods);
   const Duration slow = std::max(slowLimitOf(periods), median + median * std::ssize(steps) / 100);
@@ -80,6 +81,7 @@ std::size_t classifyPhase(std::vector<Step>& all, StepPhase phase) {
     std::erase_if(steps, [](const Step* step) { return step->isMeasured; });
   }
   std::vector<Duration> lengths;
+  lengths.reserve(steps.size());
   for (const Step* step : steps) lengths.push_back(step->span.length());
   if (hasUsualLength(phase)) {
     const Duration slow = slowLimitOf(lengths);

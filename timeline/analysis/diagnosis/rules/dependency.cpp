@@ -11,8 +11,7 @@ Fixes dependency(const RuleInput& in) {
   // A few pauses, or a small share of the time, are the price of having more than one kernel.
   constexpr std::int64_t kFewestPauses = 50;
   Evidence pauses = in.onPath([](const PathSegment& segment) { return segment.kind == PathKind::Queue; });
-  if (pauses.count < kFewestPauses || percentOf(pauses.time, in.graph.window.scopeTime) < kLeastVerdictPercent)
-    return {};
+  if (pauses.count < kFewestPauses || percentOf(pauses.time, in.scopeTime) < kLeastVerdictPercent) return {};
   pauses.subject.clear();
   return {{.action = "Run fewer, longer kernels",
            .message = fmt::format(

@@ -2,20 +2,36 @@
 
 #include "timeline/analysis/diagnosis/rule.h"
 #include "timeline/analysis/thresholds.h"
+#include "timeline/base/time_spans.h"
 #include "timeline/base/units.h"
 
 namespace warpline {
 namespace {
 
+/// The time of the direction that has the most. Copies in one direction take turns, however they overlap with kernels.
+Duration busiestDirectionOf(const RuleInput& in) {
+  std::map<std::tuple<TraceId, GpuId, bool>, Duration> times;
+  Duration most;
+  for (const Node& node : in.graph.nodes) {
+    const Transfer* transfer = node.kind == NodeKind::WorkEnd ? in.hostTransferOf(node.event) : nullptr;
+    if (transfer == nullptr || overlapOf(in.stretches, in.traces.spanOf(node.event)).ns == 0) continue;
+    Duration& time = times[{node.event.trace, in.traces[node.event.trace].row(node.row).gpu,
+                            transfer->target == MemoryKind::Device}];
+    time += in.traces.event(node.event).duration;
+    most = std::max(most, time);
+  }
+  return in.graph.window.scaledUp(most);
+}
+
 Fixes exposedCopy(const RuleInput& in) {
   const Evidence copies =
       in.onCopies([](const Transfer& transfer) { return !transfer.isPageable() && transfer.bytes >= kLargeCopyBytes; });
   if (copies.count == 0) return {};
-  return {{.action = "Copy less, or overlap kernels with the copies",
+  return {{.action = "Overlap kernels with the copies",
            .message = fmt::format("The run waited {} for {} between host and GPU.", formatDuration(copies.time),
                                   formatCount(copies.count, "transfer")),
            .evidence = copies,
-           .upperBound = copies.time}};
+           .upperBound = std::min(copies.time, in.scopeTime - busiestDirectionOf(in))}};
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ Fixes pageableCopy(const RuleInput& in) {
            .message = fmt::format("The run waited {} for {} to or from pageable memory.", formatDuration(copies.time),
                                   formatCount(copies.count, "transfer")),
            .evidence = copies,
-           .changes = {{.kind = ChangeKind::Pinned, .amount = pinnedRateOf(in)}}}};
+           .changes = {{.kind = ChangeKind::Pinned, .amount = pinnedRateOf(in), .leastBytes = kLargeCopyBytes}}}};
 }
 
 }  // namespace
