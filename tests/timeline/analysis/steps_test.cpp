@@ -95,6 +95,7 @@ TEST_CASE("an inferred step is the shortest period that covers the whole loop") 
   CHECK(stepLengthOf(program(times(8, times(5, "U") + "a"))) == 6);
   CHECK(stepLengthOf(program(times(8, times(6, "ab") + "W"))) == 12);
   CHECK(stepLengthOf(program("xyxz" + times(9, "abaab") + "q")) == 5);
+  CHECK(stepLengthOf(program(times(300, "U") + times(9, "abc"))) == 3);
   // In a multigrid cycle, no kernel and no pair of kernels comes only once.
   CHECK(stepLengthOf(program(times(9, times(6, "ssr") + times(6, "s") + times(6, "pss")))) == 42);
   // The batches of a validation begin as the steps do.

@@ -68,10 +68,10 @@ TEST_CASE("all tabs leave out the warm-up until asked, and say so") {
   w.press("Shift+W Ctrl+0");
   CHECK_THAT(w.label("run-part"), mentions("7 steady steps") && mentions("start-up and warm-up (12.459 s)"));
   CHECK(w.find<QToolButton>("scope").text().contains("steady steps"));
-  CHECK_THAT(w.label("findings"), !mentions("loading code"));
+  CHECK_THAT(w.label("findings"), !mentions("Loading code"));
   w.followLink("run-part", 0);
   CHECK(w.find<QToolButton>("scope").text().contains("whole trace"));
-  CHECK_THAT(w.label("findings"), mentions("loading code"));
+  CHECK_THAT(w.label("findings"), mentions("Loading code"));
 }
 
 TEST_CASE("the panel gives no advice on a library's kernel") {

@@ -1,6 +1,5 @@
 #include "timeline/analysis/gaps/gap_explainer.h"
 
-#include <utility>
 
 #include "timeline/analysis/thresholds.h"
 
@@ -164,7 +163,8 @@ EventId GapExplainer::streamWaitBefore(const Gap& gap, const Event& call) {
 
 GapExplainer::Thread& GapExplainer::threadAt(RowId row) {
   Thread& thread = threads_[row];
-  if (std::exchange(thread.row, row) == row) return thread;
+  if (thread.row == row) return thread;
+  thread.row = row;
   for (const RowId id : trace_.children(row)) {
     const Row& track = trace_.row(id);
     for (std::uint32_t lane = track.lanes.first; lane < track.lanes.last; ++lane) {

@@ -14,7 +14,7 @@ GpuWork::GpuWork(const Trace& trace, RowId gpu, const ScopedEvents* scope) : kin
 }
 
 TimeRange GpuWork::findExtent() const {
-  TimeRange extent{kAllTime.end, kAllTime.start};
+  TimeRange extent = kNoTime;
   for (const auto& [lane, counts] : lanes_) {
     if (!counts) continue;
     IndexRange found{0, lane.size()};

@@ -43,7 +43,7 @@ class Profiler {
         explainer_(trace_),
         explainsGaps_(detail == GapDetail::Explained),
         profile_{.gpu = {events.id(), gpu},
-                 .kernelSpan = {kAllTime.end, kAllTime.start},
+                 .kernelSpan = kNoTime,
                  .alone = std::vector<Cost>(trace_.launches().size()),
                  .running = std::vector<Duration>(trace_.launches().size())} {
     for (const TimeRange window : events.windows()) windows_.push_back(window.clippedTo(work_.extent()));

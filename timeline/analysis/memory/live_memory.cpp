@@ -102,7 +102,9 @@ std::pair<std::string_view, EventId> ownerOf(const Trace& trace, StackWalker& wa
       found = {RangeFamilies::of(trace).title(frame.name), frame.id};
     if (owner != MemoryOwner::Module) continue;
     const AutogradLinks::Link* link = name.empty() ? nullptr : AutogradLinks::of(trace, job).ofBackward(frame.id);
-    for (const StackWalker::Frame& outer : link == nullptr ? std::span(&frame, 1) : walker.at(link->forward)) {
+    std::span<const StackWalker::Frame> owners(&frame, 1);
+    if (link != nullptr) owners = walker.at(link->forward);
+    for (const StackWalker::Frame& outer : owners) {
       if (!moduleNameOf(trace, outer.name).empty()) found = {moduleNameOf(trace, outer.name), outer.id};
     }
   }

@@ -171,7 +171,8 @@ class FlameReader {
     const AttributeId id = stacks_.recordedFor(event);
     if (id == AttributeId::None) return {};
     const auto [entry, isNew] = recorded_.try_emplace(id);
-    for (const StackFrame& frame : isNew ? parseStack(trace_.attributes()[id].text) : std::vector<StackFrame>()) {
+    if (!isNew) return entry->second;
+    for (const StackFrame& frame : parseStack(trace_.attributes()[id].text)) {
       if (frame.owner >= FrameOwner::Framework && !options_.showsFramework) continue;
       const std::string name = frame.line > 0           ? fmt::format("{} ({})", frame.function, frame.place())
                                : frame.function.empty() ? frame.place()

@@ -40,7 +40,10 @@ class SiteFinder {
       job_.poll(indexOf(id));
       const Event kernel = trace_.event(id);
       if (trace_.kindOf(kernel.name) != EventKind::Kernel) continue;
-      if (std::exchange(call, trace_.callOf(id)) != trace_.callOf(id)) site = siteOf(walker.at(call));
+      if (call != trace_.callOf(id)) {
+        call = trace_.callOf(id);
+        site = siteOf(walker.at(call));
+      }
       found_.siteOfKernel[indexOf(id)] = site;
       ++found_.sites[site].kernels;
       found_.sites[site].kernelTime = addSaturating(found_.sites[site].kernelTime, kernel.duration);

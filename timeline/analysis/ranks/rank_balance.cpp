@@ -110,7 +110,7 @@ class Balancer {
   std::vector<Blame> blames_;
   std::vector<Duration> longestWaits_;
   std::vector<Arrival> arrivals_;
-  TimeRange hull_{kAllTime.end, kAllTime.start};
+  TimeRange hull_ = kNoTime;
 };
 
 }  // namespace

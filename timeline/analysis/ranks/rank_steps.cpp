@@ -22,7 +22,8 @@ RankSteps rankStepsOf(const ReportRequest& request, const Job& job) {
     const Trace& trace = traces[id];
     std::vector<RankSteps::Cell>& cells = result.cells.emplace_back(result.steps.size());
     for (const Lane lane : trace.storedLanes()) {
-      for (std::size_t step = 0; trace.row(lane.row()).kind == RowKind::Stream && step < cells.size(); ++step) {
+      if (trace.row(lane.row()).kind != RowKind::Stream) continue;
+      for (std::size_t step = 0; step < cells.size(); ++step) {
         job.throwIfCanceled();
         const EventSlice slice = lane.slice(lane.startingIn(traces.clock(id).toLocal(result.steps[step])));
         for (std::uint32_t i = 0; i < slice.size(); ++i) {

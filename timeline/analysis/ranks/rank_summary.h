@@ -32,7 +32,7 @@ struct RankSummary {
 };
 
 [[nodiscard]] RankSummary summarizeRank(const std::shared_ptr<const Trace>& trace, const Job& job);
-/// Has the two below answer without reading the trace's events. Call it before them.
+/// Installs a stored summary, so that collectivesOf() and rankTotalsOf() need not read the events. Call it before them.
 void adoptRankSummary(const Trace& trace, RankSummary summary);
 
 /// Kept with the trace. A file counts as one rank, so of several GPUs only the first that communicates does.

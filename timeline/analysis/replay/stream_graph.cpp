@@ -42,7 +42,8 @@ Duration StreamGraph::measurePause(TimeRange window) const {
   constexpr std::uint32_t kSampleOfLane = 500;
   std::vector<Duration> pauses;
   for (const Lane lane : trace_.storedLanes()) {
-    const IndexRange events = trace_.row(lane.row()).kind == RowKind::Stream ? lane.startingIn(window) : IndexRange();
+    if (trace_.row(lane.row()).kind != RowKind::Stream) continue;
+    const IndexRange events = lane.startingIn(window);
     for (std::uint32_t i = events.first + 1; i < events.last; i += events.size() / kSampleOfLane + 1) {
       const EventId call = trace_.callOf(lane.eventAt(i));
       const Duration pause = lane.start(i) - lane.end(i - 1);

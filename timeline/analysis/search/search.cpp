@@ -38,7 +38,8 @@ struct EventFilter {
       if (takenNames[indexOf(events[i].name())] == 0) continue;
       const EventRef event{id, idAt<EventId>(lane.offset() + i)};
       const auto holds = [event](auto& test) { return test(event); };
-      if (!std::exchange(isRowTested, true) && !std::ranges::all_of(rowTests, holds)) return;
+      if (!isRowTested && !std::ranges::all_of(rowTests, holds)) return;
+      isRowTested = true;
       if (limitsDurations) {
         const Duration duration = events[i].duration();
         if (duration < durations.first || duration > durations.second) continue;

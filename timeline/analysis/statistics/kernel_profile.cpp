@@ -41,7 +41,7 @@ KernelProfile profileKernel(const ReportRequest& request, SharedName kernel, con
     }
   };
 
-  KernelProfile profile{.span = {kAllTime.end, kAllTime.start}};
+  KernelProfile profile{.span = kNoTime};
   CostSamples samples;
   forEachLaunch([&](const ScopedEvents& events, const Event& event, Time start) {
     ++profile.count;

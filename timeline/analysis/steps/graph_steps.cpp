@@ -18,7 +18,7 @@ struct GraphLaunches {
 };
 
 void addLaunch(const Trace& trace, std::span<const EventId> launched, std::map<GraphKey, GraphLaunches>& graphs) {
-  Step step{.span = {kAllTime.end, kAllTime.start}};
+  Step step{.span = kNoTime};
   std::uint64_t names = 0;
   Duration time;
   for (const EventId id : launched) {

@@ -19,6 +19,7 @@ struct StreamItem {
   /// NameId::None for a wait.
   NameId name = NameId::None;
   TimeRange span;
+  bool isKernel = false;
   /// It uploads data or updates a model's weights, which a step does and a layer does not.
   bool isSignOfStep = false;
 };
@@ -56,7 +57,7 @@ struct Loop {
   Duration time;
 };
 
-/// The outermost loops, the longest first. O(n log n).
+/// The outermost loops that run a kernel, the longest first. O(n log n).
 [[nodiscard]] std::vector<Loop> findLoops(std::span<const StreamItem> items);
 
 /// Whether a piece of `length` items may be a turn of a loop whose typical turn has `typical` items.

@@ -21,7 +21,8 @@ TablePtr tableOf(const ReportRequest& request, RowKind kind, std::vector<Field<E
   for (const TraceId id : request.traces->ids()) {
     const Trace& trace = (*request.traces)[id];
     for (const RowId top : trace.children(kRootRow)) {
-      for (const RowId row : kind == RowKind::Gpu ? std::span(&top, 1) : trace.children(top)) {
+      if (trace.row(top).kind == kind) entries.push_back({id, &trace, &trace.row(top)});
+      for (const RowId row : trace.children(top)) {
         if (trace.row(row).kind == kind) entries.push_back({id, &trace, &trace.row(row)});
       }
     }

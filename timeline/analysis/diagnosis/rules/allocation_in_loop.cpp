@@ -32,9 +32,8 @@ Fixes allocationInLoop(const RuleInput& in) {
     return trace.kindOf(name) == EventKind::Call && trace.traitsOf(name).call == CallKind::Allocation;
   });
   return {{.action = "Reuse memory instead of allocating and freeing it",
-           .message = fmt::format("The GPU waited {} for {} such as {}.", formatDuration(calls.time),
-                                  formatCount(calls.count, "call"), quotedName(calls.subject)),
-           .evidence = calls,
+           .message = fmt::format("Allocating and freeing takes {} of the critical path, in {} such as {}.", formatDuration(calls.time), formatCount(calls.count, "call"), quotedName(calls.subject)),
+.evidence = calls,
            .changes = {{.kind = ChangeKind::Drop, .names = names, .subject = "Allocation", .longest = kSetUpCall}}}};
 }
 

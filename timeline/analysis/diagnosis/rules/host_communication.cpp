@@ -10,7 +10,7 @@ Fixes hostCommunication(const RuleInput& in) {
   const Evidence calls =
       in.onPath([&](const PathSegment& segment) { return in.traitsOf(segment.event).call == CallKind::Communication; });
   return {{.action = "Keep the GPU busy during " + quotedName(calls.subject),
-           .message = fmt::format("The GPU waited {} while the launching thread communicated, most of all in {}.",
+           .message = fmt::format("Communication on the host takes {} of the critical path, most of all in {}.",
                                   formatDuration(calls.time), quotedName(calls.subject)),
            .evidence = calls,
            .upperBound = calls.time}};

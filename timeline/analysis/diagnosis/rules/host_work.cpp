@@ -67,7 +67,7 @@ Fix fixOf(const RuleInput& in, const HostWork& work, std::string action) {
   if (!work.range.empty()) change.names = namesOfFamily(in.traces, work.range);
   return {
       .action = std::move(action),
-      .message = fmt::format("The GPU waited {} for the program's own work on the host{}.",
+      .message = fmt::format("The program's own work on the host takes {} of the critical path{}.",
                              formatDuration(work.evidence.time), work.range.empty() ? "" : ", in " + change.subject),
       .evidence = work.evidence,
       .changes = {change}};

@@ -19,9 +19,8 @@ Fixes shortKernels(const RuleInput& in) {
                       return (isHostTime && !segment.isOwnWork) || segment.kind == PathKind::Queue;
                     }).time;
   return {{.action = "Launch the kernels as a CUDA graph",
-           .message = fmt::format("The GPU waited {} for the host to launch {} one by one.",
-                                  formatDuration(launches.time), formatCount(launches.count, "kernel")),
-           .evidence = launches,
+           .message = fmt::format("Launching {} one by one takes {} of the critical path.", formatCount(launches.count, "kernel"), formatDuration(launches.time)),
+.evidence = launches,
            .changes = {{ChangeKind::Graph}}}};
 }
 

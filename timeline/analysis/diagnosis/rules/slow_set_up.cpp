@@ -14,7 +14,7 @@ Fixes slowSetUp(const RuleInput& in) {
   });
   if (calls.time <= kSetUpCall) return {};
   return {{.action = "Warm up before measuring, or record a longer run",
-           .message = fmt::format("The GPU waited {} on loading code and on single slow calls, most of all in {}.",
+           .message = fmt::format("Loading code and single slow calls take {} of the critical path, most of all in {}.",
                                   formatDuration(calls.time), quotedName(calls.subject)),
            .evidence = calls,
            .upperBound = calls.time}};
