@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 
 namespace warpline {
 namespace {
@@ -88,6 +89,41 @@ int bestBlockSize(const GpuLimits& gpu, const BlockNeeds& needs) {
     }
   }
   return best;
+}
+
+GridNeeds gridFor(GridNeeds grid, std::int64_t threads, int blockThreads) {
+  const std::int64_t cluster = std::max(grid.blocksPerCluster, 1);
+  const std::int64_t clusterThreads = cluster * std::max(blockThreads, 1);
+  grid.blocks = (threads / clusterThreads + (threads % clusterThreads > 0 ? 1 : 0)) * cluster;
+  grid.maxActiveClusters = 0;
+  return grid;
+}
+
+std::int64_t threadsOf(const BlockNeeds& needs, const GridNeeds& grid) {
+  const std::int64_t threads = std::max(needs.threads, 1);
+  return std::min(grid.blocks, std::numeric_limits<std::int64_t>::max() / 2 / threads) * threads;
+}
+
+std::optional<BlockSizeAdvice> adviseBlockSize(const GpuLimits& gpu, const BlockNeeds& needs, const GridNeeds& grid) {
+  const auto reached = [&](const BlockNeeds& block, const GridNeeds& blocks) {
+    const Occupancy occupancy = computeOccupancy(gpu, block);
+    const std::optional<Waves> waves = computeWaves(occupancy, blocks);
+    return waves ? waves->gridPercent.value_or(occupancy.percent) : occupancy.percent;
+  };
+  BlockNeeds best = withKnob(needs, Knob::Threads, bestBlockSize(gpu, needs));
+  BlockSizeAdvice advice{best.threads, gridFor(grid, threadsOf(needs, grid), best.threads)};
+  advice.percent = reached(best, advice.grid);
+  // Rounding the grid up adds a few threads, which is no gain.
+  constexpr double kLeastGainPercent = 1;
+  if (best.threads == needs.threads || advice.percent < reached(needs, grid) + kLeastGainPercent) return std::nullopt;
+  constexpr int kWordBytes = 4;
+  if (needs.threads > 0 && needs.sharedBytes % (std::int64_t{kWordBytes} * needs.threads) == 0) {
+    const std::int64_t grown = std::int64_t{needs.sharedBytes} / needs.threads * best.threads;
+    best.sharedBytes = static_cast<int>(std::min<std::int64_t>(grown, gpu.sharedPerBlock + 1));
+    if (const double percent = reached(best, advice.grid); percent < advice.percent)
+      advice.percentIfSharedGrows = percent;
+  }
+  return advice;
 }
 
 std::vector<ResourceUse> resourceUse(const GpuLimits& gpu, const BlockNeeds& needs) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "occupancy/occupancy.h"
+#include "occupancy/waves.h"
 
 namespace warpline {
 
@@ -40,6 +40,26 @@ struct NextBlock {
 
 /// The block size with the highest occupancy; of several, the nearest to the present one.
 [[nodiscard]] int bestBlockSize(const GpuLimits& gpu, const BlockNeeds& needs);
+
+/// The threads of a whole launch.
+[[nodiscard]] std::int64_t threadsOf(const BlockNeeds& needs, const GridNeeds& grid);
+
+/// The grid that runs `threads` threads in all, in blocks of `blockThreads`. It keeps whole clusters.
+[[nodiscard]] GridNeeds gridFor(GridNeeds grid, std::int64_t threads, int blockThreads);
+
+/// Another block size for a launch, with the grid that keeps its work the same.
+struct BlockSizeAdvice {
+  int threads = 0;
+  GridNeeds grid;
+  double percent = 0;
+  /// The occupancy if shared memory grows in step with the block. It is given where a block has a whole number of words
+  /// for each thread, which suggests that it does, and where that would give less.
+  std::optional<double> percentIfSharedGrows;
+};
+
+/// The best block size, if it fills the GPU better. It does not where the grid has too few threads in all.
+[[nodiscard]] std::optional<BlockSizeAdvice> adviseBlockSize(const GpuLimits& gpu, const BlockNeeds& needs,
+                                                             const GridNeeds& grid);
 
 /// How one resource of an SM is spent. The three parts add up to its capacity.
 struct ResourceUse {

@@ -23,6 +23,7 @@ class BarList final : public QWidget {
 
   explicit BarList(const QString& name);
   void setBars(std::vector<Bar> bars);
+  [[nodiscard]] const std::vector<Bar>& bars() const { return bars_; }
 
  protected:
   void paintEvent(QPaintEvent* event) override;

@@ -83,12 +83,10 @@ OccupancyCalculator::OccupancyCalculator(QWidget* parent)
       subject_(new ElidedLabel(Tone::Dim)),
       gpu_(new GpuChooser),
       carveOut_(new QComboBox),
-      best_(makeLinkLabel()),
       map_(new Chart("Occupancy over block size and registers", 210)),
       use_(new BarList("Use of an SM")),
       tail_(makeParagraph({}, Tone::Dim)) {
   setWindowTitle("Occupancy calculator");
-  best_->setObjectName("best-block-size");
   tail_->setObjectName("tail");
   auto* view = new OccupancyView(model_);
   view->setFixedWidth(360);
@@ -102,7 +100,6 @@ OccupancyCalculator::OccupancyCalculator(QWidget* parent)
   tail_->setFixedHeight(3 * fontMetrics().lineSpacing());
   tail_->setAlignment(Qt::AlignTop);
   left->addWidget(view);
-  left->addWidget(best_);
   left->addStretch();
 
   QString scale = "Occupancy over block size and registers: ";
@@ -131,8 +128,6 @@ OccupancyCalculator::OccupancyCalculator(QWidget* parent)
   layout->addLayout(left);
   layout->addLayout(right, 1);
 
-  connect(best_, &QLabel::linkActivated, this,
-          [this](const QString& threads) { model_.setKnob(Knob::Threads, threads.toInt()); });
   connect(map_, &Chart::dragged, this, [this](QPointF /*from*/, QPointF to) {
     moveOnMap(roundUp(to.x(), kWarpSize), roundUp(to.y(), kRegisterStep));
   });
@@ -245,17 +240,11 @@ void OccupancyCalculator::showCarveOuts(const GpuLimits& gpu) {
 }
 
 void OccupancyCalculator::refresh() {
-  const auto& [gpu, needs, grid, isLibraryKernel, sharePercent] = model_.inputs();
+  const auto& [gpu, needs, grid, isLibraryKernel, sharePercent, spills] = model_.inputs();
   if (!gpu) return;
   const Occupancy occupancy = computeOccupancy(*gpu, needs);
   gpu_->showCapability(gpu->capability);
   showCarveOuts(*gpu);
-  const int best = bestBlockSize(*gpu, needs);
-  const double bestPercent = computeOccupancy(*gpu, withKnob(needs, Knob::Threads, best)).percent;
-  best_->setText(bestPercent > occupancy.percent
-                     ? "Best block size: " + linkMarkup(QString::number(best), QString("%1 threads").arg(best)) +
-                           ", for " + toQt(formatPercent(bestPercent)).toHtmlEscaped()
-                     : "No other block size gives more.");
   map_->setData(mapOf(*gpu, needs));
   use_->setBars(useBars(*gpu, needs));
   tail_->setText(toQt(describeTail(occupancy, grid)));

@@ -35,7 +35,6 @@ class OccupancyCalculator final : public QDialog {
   ElidedLabel* subject_;
   GpuChooser* gpu_;
   QComboBox* carveOut_;
-  QLabel* best_;
   Chart* map_;
   BarList* use_;
   QLabel* tail_;

@@ -1,5 +1,6 @@
 #include "views/occupancy/occupancy_model.h"
 
+#include "timeline/table/counter_fields.h"
 #include "timeline/table/launch_fit.h"
 
 namespace warpline {
@@ -18,9 +19,16 @@ std::optional<OccupancyInputs> occupancyInputsOf(const ReportRequest& request, E
   const std::optional<BlockNeeds> needs = blockNeedsOf(launch);
   if (!needs) return std::nullopt;
   const KernelRecord* traced = trace.findKernel(launch.name);
-  return OccupancyInputs{limitsOf(trace.gpus()[indexOf(launch.gpu)], request.assumedGpu), *needs,
-                         gridNeedsOf(trace, launch), trace.traitsOf(launch.name).isLibraryKernel,
-                         traced == nullptr ? 0 : percentOf(traced->durations.total, trace.facts().totals.kernelTime)};
+  const std::optional<JudgedKernel> counters = judgedKernelOf(request, event);
+  const bool spills =
+      launch.localBytes > 0 || (counters && std::ranges::count(counters->verdict.reasons, SlowCause::LocalMemory,
+                                                               &KernelVerdict::Reason::cause) > 0);
+  return OccupancyInputs{limitsOf(trace.gpus()[indexOf(launch.gpu)], request.assumedGpu),
+                         *needs,
+                         gridNeedsOf(trace, launch),
+                         trace.traitsOf(launch.name).isLibraryKernel,
+                         traced == nullptr ? 0 : percentOf(traced->durations.total, trace.facts().totals.kernelTime),
+                         spills};
 }
 
 void OccupancyModel::load(const OccupancyInputs& recorded) {
@@ -28,7 +36,15 @@ void OccupancyModel::load(const OccupancyInputs& recorded) {
   reset();
 }
 
+void OccupancyModel::reset() {
+  inputs_ = recorded_;
+  work_ = threadsOf(recorded_.needs, recorded_.grid);
+  set(recorded_);
+}
+
 void OccupancyModel::set(const OccupancyInputs& inputs) {
+  const bool isOtherWork = inputs.needs.threads == inputs_.needs.threads && inputs.grid.blocks != inputs_.grid.blocks;
+  if (isOtherWork) work_ = threadsOf(inputs.needs, inputs.grid);
   inputs_ = inputs;
   // What the driver chose or found holds for the recorded launch alone.
   BlockNeeds needs = inputs.needs;
@@ -43,6 +59,7 @@ void OccupancyModel::setKnob(Knob knob, int value) {
   if (valueOf(inputs_.needs, knob) == value) return;
   OccupancyInputs next = inputs_;
   next.needs = withKnob(next.needs, knob, value);
+  if (knob == Knob::Threads) next.grid = gridFor(next.grid, work_, value);
   const bool isRecordedBlock =
       std::ranges::all_of(std::array{Knob::Threads, Knob::Registers, Knob::SharedBytes},
                           [&](Knob k) { return valueOf(next.needs, k) == valueOf(recorded_.needs, k); });

@@ -17,6 +17,8 @@ struct OccupancyInputs {
   bool isLibraryKernel = false;
   /// The kernel's share of its trace's kernel time.
   double sharePercent = 100;
+  /// It uses local memory, by the trace or by its counters.
+  bool spills = false;
 };
 
 /// Nothing unless the event is a kernel whose block size, registers and shared memory the file gives.
@@ -29,8 +31,9 @@ class OccupancyModel final : public QObject {
  public:
   void load(const OccupancyInputs& recorded);
   /// Returns to what was loaded.
-  void reset() { set(recorded_); }
+  void reset();
   void set(const OccupancyInputs& inputs);
+  /// With another block size, the grid changes so that the work stays the same.
   void setKnob(Knob knob, int value);
 
   [[nodiscard]] const OccupancyInputs& inputs() const { return inputs_; }
@@ -43,6 +46,9 @@ class OccupancyModel final : public QObject {
  private:
   OccupancyInputs recorded_;
   OccupancyInputs inputs_;
+  /// The threads of the whole launch. It is kept apart, so that rounding the grid for one block size does not carry
+  /// over.
+  std::int64_t work_ = 0;
 };
 
 }  // namespace warpline

@@ -17,8 +17,10 @@ namespace {
 
 constexpr int kKibi = 1024;
 
-std::vector<BarList::Bar> limitBars(const GpuLimits& gpu, const Occupancy& occupancy, bool marksLimiters) {
+/// The bars share one scale, on which the resource that allows the most blocks fills its bar.
+std::vector<BarList::Bar> limitBars(const Occupancy& occupancy, bool warns) {
   const Theme& theme = currentTheme();
+  const int most = std::max(std::ranges::max(occupancy.allowed).value_or(1), 1);
   std::vector<BarList::Bar> bars;
   for (const auto& [resource, label] : {std::pair(Resource::Registers, "Registers"),
                                         {Resource::SharedMemory, "Shared memory"},
@@ -27,13 +29,25 @@ std::vector<BarList::Bar> limitBars(const GpuLimits& gpu, const Occupancy& occup
                                         {Resource::Barriers, "Barriers"}}) {
     const std::optional<int> blocks = occupancy.blocksAllowedBy(resource);
     if (!blocks && resource == Resource::Barriers) continue;
-    const bool limits = marksLimiters && occupancy.isLimitedBy(resource) && !occupancy.isFull();
-    bars.push_back(
-        {label,
-         {{1.0 * blocks.value_or(gpu.blocksPerSm) / gpu.blocksPerSm, limits ? theme.caution : theme.neutral}},
-         blocks ? toQt(formatCount(*blocks, "block")) : "no limit"});
+    const bool limits = occupancy.isLimitedBy(resource);
+    const QRgb limiterColor = warns ? theme.caution : theme.accent;
+    bars.push_back({label,
+                    {{1.0 * blocks.value_or(most) / most, limits ? limiterColor : theme.neutral}},
+                    blocks ? toQt((limits ? "limit: " : "") + formatCount(*blocks, "block")) : "no limit"});
   }
   return bars;
+}
+
+QString adviceMarkup(const BlockSizeAdvice& advice) {
+  const std::string grid = advice.grid.blocks > 0 ? " in " + formatCount(advice.grid.blocks, "block") : "";
+  std::string text = grid + ", for " + formatPercent(advice.percent) + ".";
+  if (advice.percentIfSharedGrows)
+    text += " Its shared memory may well grow with the block, and would then " +
+            (*advice.percentIfSharedGrows > 0 ? "give " + formatPercent(*advice.percentIfSharedGrows) : "not fit") +
+            ".";
+  return "Best block size: " +
+         linkMarkup(QString::number(advice.threads), QString("try %1 threads").arg(advice.threads)) +
+         toQt(text).toHtmlEscaped();
 }
 
 /// The value that a point of a knob's chart stands for.
@@ -61,11 +75,15 @@ OccupancyView::OccupancyView(OccupancyModel& model)
       text_(new QWidget),
       percent_(makeLabel()),
       reset_(makeLinkLabel(linkMarkup("reset", "Reset"))),
+      best_(makeLinkLabel()),
       explanation_(makeParagraph()),
       waves_(makeParagraph()),
       limits_(new BarList("Blocks per SM that each resource allows")) {
   percent_->setObjectName("occupancy");
   percent_->setFont(uiFont(4, QFont::DemiBold));
+  best_->setObjectName("best-block-size");
+  best_->setWordWrap(true);
+  best_->setMinimumWidth(1);
   explanation_->setObjectName("occupancy-explanation");
   waves_->setObjectName("waves");
   reset_->setObjectName("reset");
@@ -79,7 +97,7 @@ OccupancyView::OccupancyView(OccupancyModel& model)
   heading->setContentsMargins({});
   heading->addWidget(reset_);
   heading->addWidget(percent_);
-  text_->setLayout(makeColumn({explanation_, waves_}));
+  text_->setLayout(makeColumn({explanation_, best_, waves_}));
   text_->layout()->setContentsMargins({});
   // The boxes come before all that changes, so that they stay in place while the user types.
   auto* boxes = new QGridLayout;
@@ -97,12 +115,15 @@ OccupancyView::OccupancyView(OccupancyModel& model)
       makeKnobRow(Knob::Registers, "Registers per thread", "The registers that the compiler gave each thread", *boxes),
       makeKnobRow(Knob::SharedBytes, "Shared bytes per block", "The static and dynamic shared memory of one block",
                   *boxes)};
+  connect(
+      best_, &QLabel::linkActivated, this,
+      [this](const QString& threads) { model_.setKnob(Knob::Threads, threads.toInt()); }, Qt::QueuedConnection);
   connect(reset_, &QLabel::linkActivated, &model, &OccupancyModel::reset);
   connect(&model, &OccupancyModel::changed, this, &OccupancyView::refresh);
 }
 
 void OccupancyView::reserveText() {
-  constexpr int kMostLines = 6;
+  constexpr int kMostLines = 8;
   reservedHeight_ = kMostLines * fontMetrics().lineSpacing() + 4;
   text_->setFixedHeight(reservedHeight_);
 }
@@ -163,15 +184,23 @@ ChartData OccupancyView::curveOf(const GpuLimits& gpu, Knob knob) const {
 }
 
 void OccupancyView::refresh() {
-  const auto& [gpu, needs, grid, isLibraryKernel, sharePercent] = model_.inputs();
+  const auto& [gpu, needs, grid, isLibraryKernel, sharePercent, spills] = model_.inputs();
   if (!gpu) return;
   const Occupancy occupancy = computeOccupancy(*gpu, needs);
   percent_->setText(toQt(formatPercent(occupancy.percent)));
   reset_->setVisible(model_.isChanged());
   const bool isAsChosen = isLibraryKernel && !model_.isChanged();
-  explanation_->setText(toQt(isAsChosen ? explainOccupancy(*gpu, needs, Suggestions::LeftOut) +
-                                              " A library or compiler chose this launch."
-                                        : explainOccupancy(*gpu, needs)));
+  const std::optional<BlockSizeAdvice> advice = isAsChosen ? std::nullopt : adviseBlockSize(*gpu, needs, grid);
+  best_->setVisible(advice.has_value());
+  if (advice) best_->setText(adviceMarkup(*advice));
+  // Another block size is the easier change, so a smaller gain from anything else is not worth naming beside it.
+  const std::optional<NextBlock> next = nearestChange(*gpu, needs);
+  const bool isOutdone =
+      advice && (!next || next->result.percent <= advice->percentIfSharedGrows.value_or(advice->percent));
+  Suggestions suggestions = spills ? Suggestions::ForSpillingKernel : Suggestions::Given;
+  if (isAsChosen || isOutdone || (!advice && !next)) suggestions = Suggestions::LeftOut;
+  explanation_->setText(toQt(explainOccupancy(*gpu, needs, suggestions) +
+                             (isAsChosen ? " A library or compiler chose this launch." : "")));
   const bool warns = !isAsChosen && isOccupancyCostly(occupancy.percent, sharePercent);
   setTone(explanation_, warns ? Tone::Caution : Tone::Normal);
   const std::optional<Waves> waves = computeWaves(occupancy, grid);
@@ -188,7 +217,7 @@ void OccupancyView::refresh() {
   // While the user tries values, the text only grows, so that the charts do not move up and down.
   if (reservedHeight_ == 0)
     text_->setMinimumHeight(model_.isChanged() ? std::max(text_->height(), text_->heightForWidth(text_->width())) : 0);
-  limits_->setBars(limitBars(*gpu, occupancy, warns));
+  limits_->setBars(limitBars(occupancy, warns));
   for (const KnobRow& row : knobs_) {
     showNumber(*row.box, valueOf(needs, row.knob));
     row.chart->setData(curveOf(*gpu, row.knob));

@@ -48,6 +48,7 @@ class OccupancyView final : public QWidget {
   int reservedHeight_ = 0;
   QLabel* percent_;
   QLabel* reset_;
+  QLabel* best_;
   QLabel* explanation_;
   QLabel* waves_;
   BarList* limits_;

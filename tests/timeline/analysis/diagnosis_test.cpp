@@ -121,6 +121,8 @@ struct Case {
 
 std::vector<Case> cases() {
   const Launch nearCliff = shapeOf(132 * 12, 66);
+  Launch spilling = nearCliff;
+  spilling.localBytes = 64;
   const Source counters = file("programs/kernels.sqlite.xz");
   const Source bottlenecks = file("bottlenecks_counters.sqlite");
   const Source unmeasured = file("bottlenecks.sqlite");
@@ -156,7 +158,8 @@ std::vector<Case> cases() {
       {"occupancy_cliff",
        lone({.shape = nearCliff}),
        250,
-       {lone({.shape = shapeOf(132 * 12, 128)}), lone({.name = "cutlass_gemm", .shape = nearCliff})}},
+       {lone({.shape = shapeOf(132 * 12, 128)}), lone({.shape = spilling}),
+        lone({.name = "cutlass_gemm", .shape = nearCliff})}},
       {"partial_warps",
        lone({.shape = {.grid = {9000, 1, 1}, .block = {48, 1, 1}}}),
        250,

@@ -42,7 +42,7 @@ std::string tailSentence(const Waves& waves) {
 }  // namespace
 
 std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs, Suggestions suggestions) {
-  const bool suggests = suggestions == Suggestions::Given;
+  const bool suggests = suggestions != Suggestions::LeftOut;
   const Occupancy occupancy = computeOccupancy(gpu, needs);
   const std::string blocks = formatCount(occupancy.blocksPerSm, "block");
   if (occupancy.isFull()) return fmt::format("{} per SM fill all its {} warp slots.", blocks, gpu.warpsPerSm);
@@ -58,9 +58,11 @@ std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs, Sugg
       occupancy.blocksPerSm == 0
           ? fmt::format("This launch cannot run: a block asks too much of the {}.", listed(limiters))
           : fmt::format("{} {} {} per SM.", capitalized(listed(limiters)), isSingular ? "allows" : "allow", blocks);
-  if (const std::optional<NextBlock> next = nearestChange(gpu, needs); next && suggests)
-    text += " " + describeChange(*next);
-  return text;
+  const std::optional<NextBlock> next = nearestChange(gpu, needs);
+  if (!next || !suggests) return text;
+  if (next->registers && suggestions == Suggestions::ForSpillingKernel)
+    return text + " It already uses local memory, and would spill more with fewer registers.";
+  return text + " " + describeChange(*next);
 }
 
 std::string explainWaves(const Waves& waves, const GridNeeds& grid) {

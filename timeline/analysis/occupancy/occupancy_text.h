@@ -6,8 +6,9 @@
 
 namespace warpline {
 
-/// Whether to say what could be changed. Users cannot change a library's kernel.
-enum class Suggestions : std::uint8_t { Given, LeftOut };
+/// Whether to say what could be changed. Users cannot change a library's kernel, and one that spills must not lose
+/// registers.
+enum class Suggestions : std::uint8_t { Given, ForSpillingKernel, LeftOut };
 
 /// The limit and the nearest change: "Registers allow 2 blocks per SM. 80 registers would allow 3."
 [[nodiscard]] std::string explainOccupancy(const GpuLimits& gpu, const BlockNeeds& needs,

@@ -26,7 +26,8 @@ Fixes occupancyCliff(const RuleInput& in) {
         if (!next || next->threads || next->barriers || next->largerCarveOut) return std::nullopt;
         const int registers = launch.registers - next->registers.value_or(launch.registers);
         const int bytes = launch.sharedBytes - next->sharedBytes.value_or(launch.sharedBytes);
-        if (registers > kFewRegisters || bytes > kFewBytes) return std::nullopt;
+        const bool wouldSpill = registers > 0 && launch.localBytes > 0;
+        if (registers > kFewRegisters || bytes > kFewBytes || wouldSpill) return std::nullopt;
         std::vector<std::string> excess;
         if (registers > 0) excess.push_back(formatCount(registers, "register"));
         if (bytes > 0) excess.push_back(formatCount(bytes, "shared byte"));
