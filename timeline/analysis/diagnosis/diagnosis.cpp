@@ -141,7 +141,7 @@ Diagnosis diagnose(const ReportRequest& request, const Job& job) {
       request.scope.isOfRanges() ? stretchesOfRanges(request, job) : std::vector{kAllTime};
   const std::vector<PathSegment> segments =
       whyUnreliable(graph).empty() ? segmentsWithin(*path, stretches) : std::vector<PathSegment>();
-  const GpuProfiles gpus = profileGpus(request, job);
+  const GpuProfiles gpus = profileGpus(request, job, GapDetail::Unexplained);
   const RankBalance ranks = rankBalanceOf(request, job);
   const StepsPtr steps = findSteps(request, job);
   const Duration scopeTime = request.scope.isOfRanges() ? overlapOf(stretches, kAllTime) : graph.window.scopeTime;

@@ -1,6 +1,7 @@
 #include "timeline/analysis/diagnosis/rule.h"
 
 #include <set>
+#include <unordered_map>
 
 namespace warpline {
 
@@ -38,12 +39,15 @@ void Evidence::add(TimeRange span, EventRef event) {
 
 Evidence RuleInput::onPath(const std::function<bool(const PathSegment&)>& test) const {
   std::map<std::string_view, Evidence> byName;
+  std::unordered_map<SharedName, Evidence*> byId;
   Evidence all;
   EventRef last;
   for (const PathSegment& segment : path) {
     if (!test(segment)) continue;
     const bool hasEvent = segment.event.event != EventId::None;
-    byName[hasEvent ? nameOf(traces, segment) : ""].add(segment.span, segment.event);
+    Evidence*& part = byId[hasEvent ? traces.nameOf(segment.event) : SharedName::None];
+    if (part == nullptr) part = &byName[hasEvent ? nameOf(traces, segment) : ""];
+    part->add(segment.span, segment.event);
     all.time += segment.span.length();
     if (!hasEvent || segment.event != last) ++all.count;
     last = segment.event;

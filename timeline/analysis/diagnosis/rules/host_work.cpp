@@ -22,6 +22,18 @@ bool isOwnHostWork(const PathSegment& segment) {
   return segment.isOwnWork && (segment.kind == PathKind::Host || segment.kind == PathKind::Call);
 }
 
+std::set<std::string_view> familiesAround(const Trace& trace, EventId event) {
+  if (event == EventId::None) return {};
+  std::vector<EventId> chain = RangeOwnership::of(trace).chainOf(event);
+  chain.push_back(event);
+  std::set<std::string_view> families;
+  for (const EventId link : chain) {
+    if (isRange(trace.kindOf(link)) || trace.kindOf(link) == EventKind::Operator)
+      families.insert(RangeFamilies::of(trace).title(trace.nameOf(link)));
+  }
+  return families;
+}
+
 /// The program's own host work on the path, and the range or operator that holds half of it, if there is one.
 struct HostWork {
   Evidence evidence;
@@ -29,27 +41,40 @@ struct HostWork {
   bool isLoader = false;
 };
 
+/// The time of the own work in each family of ranges and operators. A long path is sampled evenly by time.
+std::map<std::string_view, Evidence> ownWorkByFamily(const RuleInput& in, const Evidence& all) {
+  constexpr std::int64_t kSamples = 2000;
+  const Duration stride = all.count > kSamples ? all.time / in.graph.window.scaledUp(kSamples) : Duration();
+  std::map<std::string_view, Evidence> families;
+  Duration unsampled;
+  std::int64_t skipped = 0;
+  for (const PathSegment& segment : in.path) {
+    if (!isOwnHostWork(segment)) continue;
+    unsampled += segment.span.length();
+    if (unsampled < stride) {
+      ++skipped;
+      continue;
+    }
+    for (const std::string_view family : familiesAround(in.traces[segment.event.trace], segment.event.event)) {
+      Evidence& part = families[family];
+      part.add(segment.span, segment.event);
+      part.time += unsampled - segment.span.length();
+      part.count += skipped;
+    }
+    unsampled = {};
+    skipped = 0;
+  }
+  return families;
+}
+
 /// Of the families that hold half of the work, a data loader is named first, and otherwise the innermost.
 HostWork hostWorkOf(const RuleInput& in) {
   HostWork work{in.onPath(isOwnHostWork)};
   // The other ranks wait for a straggler's host work, and that rule names it.
   if (work.evidence.count == 0 || (in.ranks.straggler && in.ranks.straggler->trace == work.evidence.example.trace))
     return {};
-  std::map<std::string_view, Evidence> families;
-  for (const PathSegment& segment : in.path) {
-    if (!isOwnHostWork(segment) || segment.event.event == EventId::None) continue;
-    const Trace& trace = in.traces[segment.event.trace];
-    std::set<std::string_view> around;
-    std::vector<EventId> chain = RangeOwnership::of(trace).chainOf(segment.event.event);
-    chain.push_back(segment.event.event);
-    for (const EventId link : chain) {
-      if (isRange(trace.kindOf(link)) || trace.kindOf(link) == EventKind::Operator)
-        around.insert(RangeFamilies::of(trace).title(trace.nameOf(link)));
-    }
-    for (const std::string_view family : around) families[family].add(segment.span, segment.event);
-  }
   const Duration half = work.evidence.time / 2;
-  for (const auto& [family, part] : families) {
+  for (const auto& [family, part] : ownWorkByFamily(in, work.evidence)) {
     const Duration time = in.graph.window.scaledUp(part.time);
     const bool isLoader = isNamedLikeLoader(family);
     const bool isBetter =
