@@ -46,6 +46,9 @@ TEST_CASE("the user can say what a step is") {
   const Json tiles = report({"info", file, "--step", "tile"});
   CHECK(tiles["step_ns"].get<double>() == Approx(604e3).epsilon(0.05));
   CHECK(tiles["steps_found_by"] == "user");
+  // Most of each step then lies between the ranges.
+  CHECK_THAT(report({"info", dataFile("train_b16.sqlite").string(), "--step", "forward"})["verdict"],
+             mentions("A step would take about 1"));
   const std::string median = dataFile("programs/median.sqlite.xz").string();
   CHECK(report({"info", median})["steps_found_by"] == "kernels");
   CHECK(report({"info", median, "--step", "iterate"})["step_ns"].get<double>() == Approx(10.8e6).epsilon(0.02));

@@ -107,6 +107,13 @@ std::vector<Finding> findingsOf(const RuleInput& in) {
   return findings;
 }
 
+/// A gain is one of the steps only where they are nearly all of the scope, which may lack the pause after the last.
+bool consistsOfSteps(Duration scopeTime, StepTime step) {
+  const double steps = percentOf(scopeTime, step.mean) / 100;
+  const auto count = static_cast<double>(step.count);
+  return steps > 0.9 * std::max(count - 1, 1.0) && steps < 1.1 * count;
+}
+
 std::vector<std::string> notesOf(const RuleInput& in, const Diagnosis& diagnosis) {
   std::vector<std::string> notes = notesOn(in.graph);
   if (std::string why = whyUnreliable(in.graph); !why.empty()) notes.insert(notes.begin(), std::move(why));
@@ -148,9 +155,8 @@ Diagnosis diagnose(const ReportRequest& request, const Job& job) {
   const RuleInput in{request, *request.traces, graph, stretches, scopeTime, segments, *gpus, ranks, *steps, job};
 
   Diagnosis diagnosis{.findings = findingsOf(in), .scopeTime = scopeTime, .stepTime = stepTimeOf(request, job)};
-  // A gain is one of the steps only where they are nearly all of the scope.
   const std::optional<StepTime>& step = diagnosis.stepTime;
-  const bool isOfSteps = step && std::abs(percentOf(step->mean * step->count, diagnosis.scopeTime) - 100) < 10;
+  const bool isOfSteps = step && consistsOfSteps(scopeTime, *step);
   diagnosis.path = splitPath(in.traces, segments, isOfSteps ? step->mean : diagnosis.scopeTime);
   diagnosis.path.isPerStep = isOfSteps;
   if (isOfSteps && !diagnosis.findings.empty())

@@ -1,6 +1,5 @@
 #include "timeline/analysis/gaps/gap_explainer.h"
 
-
 #include "timeline/analysis/thresholds.h"
 
 namespace warpline {

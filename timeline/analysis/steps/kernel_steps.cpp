@@ -43,7 +43,8 @@ void forEachItem(const Trace& trace, RowId stream, const Job& job, Visit visit) 
     if (trace.traitsOf(work.name).route == CopyRoute::Unified) return;
     const EventId call = trace.callOf(work.id);
     if (waitsBetween(trace, lastCall, call)) visit(position++, StreamItem{.span = {lastEnd, lastEnd}});
-    visit(position++, StreamItem{work.name, work.span(), !isTransfer(trace.kindOf(work.name)), isSignOfStep(trace, work)});
+    visit(position++,
+          StreamItem{work.name, work.span(), !isTransfer(trace.kindOf(work.name)), isSignOfStep(trace, work)});
     lastCall = call;
     lastEnd = work.end();
   });

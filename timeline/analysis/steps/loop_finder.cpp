@@ -58,7 +58,8 @@ std::optional<Loop> loopAt(std::span<const StreamItem> items, std::span<const st
   const bool isRegular = loop.turns >= kFewestUnequalTurns ? 3 * loop.turns >= 2 * pieces : loop.equalTurns == pieces;
   if (!isRegular || loop.turns < 2) return std::nullopt;
   // Copies alone are the upload of a model's weights, however long they take.
-  if (std::ranges::none_of(items.subspan(loop.turn.first, loop.turn.size()), &StreamItem::isKernel)) return std::nullopt;
+  if (std::ranges::none_of(items.subspan(loop.turn.first, loop.turn.size()), &StreamItem::isKernel))
+    return std::nullopt;
   // The items before the first cut and after the last add up to one more turn.
   loop.time = medianOf(std::move(durations)) * static_cast<std::int64_t>(loop.turns + 1);
   return loop;

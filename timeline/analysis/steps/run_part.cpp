@@ -11,7 +11,8 @@ namespace warpline {
 namespace {
 
 TimeRange steadyTimeOf(const TraceSet& traces, const Steps& steps) {
-  return traces.clock(steps.trace).toShared({steps.afterWarmUp().front().span.start, steps.all.back().span.end});
+  const Step& last = steps.all.back();
+  return traces.clock(steps.trace).toShared({steps.afterWarmUp().front().span.start, last.span.start + last.period});
 }
 
 /// A stream that works only during start-up, such as one that loads weights, has no part in the steps.

@@ -31,10 +31,12 @@ Fixes allocationInLoop(const RuleInput& in) {
   const std::vector<SharedName> names = namesWhere(in.traces, [](const Trace& trace, NameId name) {
     return trace.kindOf(name) == EventKind::Call && trace.traitsOf(name).call == CallKind::Allocation;
   });
-  return {{.action = "Reuse memory instead of allocating and freeing it",
-           .message = fmt::format("Allocating and freeing takes {} of the critical path, in {} such as {}.", formatDuration(calls.time), formatCount(calls.count, "call"), quotedName(calls.subject)),
-.evidence = calls,
-           .changes = {{.kind = ChangeKind::Drop, .names = names, .subject = "Allocation", .longest = kSetUpCall}}}};
+  return {
+      {.action = "Reuse memory instead of allocating and freeing it",
+       .message = fmt::format("Allocating and freeing takes {} of the critical path, in {} such as {}.",
+                              formatDuration(calls.time), formatCount(calls.count, "call"), quotedName(calls.subject)),
+       .evidence = calls,
+       .changes = {{.kind = ChangeKind::Drop, .names = names, .subject = "Allocation", .longest = kSetUpCall}}}};
 }
 
 }  // namespace

@@ -28,8 +28,10 @@ Fixes frequentSync(const RuleInput& in) {
                  }).time;
   return {
       {.action = "Wait for the GPU less often",
-       .message = fmt::format("The host waits for the GPU {}, in {} for example. So it cannot run ahead, and takes {} of the critical path.", formatCount(waits.count, "time"), quotedName(waits.subject), formatDuration(waits.time)),
-.evidence = waits,
+       .message = fmt::format("The host waits for the GPU {}, in {} for example. So it cannot run ahead, and takes {} "
+                              "of the critical path.",
+                              formatCount(waits.count, "time"), quotedName(waits.subject), formatDuration(waits.time)),
+       .evidence = waits,
        .changes = {{ChangeKind::Drop, namesWhere(in.traces, waitsForGpu), "Synchronization"}, {ChangeKind::Pinned}}}};
 }
 

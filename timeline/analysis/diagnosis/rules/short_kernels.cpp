@@ -19,8 +19,9 @@ Fixes shortKernels(const RuleInput& in) {
                       return (isHostTime && !segment.isOwnWork) || segment.kind == PathKind::Queue;
                     }).time;
   return {{.action = "Launch the kernels as a CUDA graph",
-           .message = fmt::format("Launching {} one by one takes {} of the critical path.", formatCount(launches.count, "kernel"), formatDuration(launches.time)),
-.evidence = launches,
+           .message = fmt::format("Launching {} one by one takes {} of the critical path.",
+                                  formatCount(launches.count, "kernel"), formatDuration(launches.time)),
+           .evidence = launches,
            .changes = {{ChangeKind::Graph}}}};
 }
 
