@@ -171,10 +171,10 @@ TEST_CASE("SIGTERM removes a folder of unpacked files while they are still being
   const Path folder = newPath("cache");
   std::vector<ArchiveEntry> entries(20'000, {"log.txt", "no trace"});
   const Path archive = writeFile(archived(ArchiveFormat::Tar, entries));
-  ChildProcess shell("/bin/sh", {"-c",
-                                 R"("$0" index "$1" --cache-dir "$2" & )"
-                                 R"(until [ -e "$2"/work*/2000 ] || ! kill -0 $!; do :; done; kill -TERM $!; wait $!)",
-                                 (programFolder() / "warpline").string(), archive.string(), folder.string()});
+  const std::string script = R"("$0" index "$1" --cache-dir "$2" & )"
+                             R"(until [ -e "$2"/work*/2000 ] || ! kill -0 $!; do :; done; kill -TERM $!; wait $!)";
+  ChildProcess shell("/bin/sh",
+                     {"-c", script, (programFolder() / "warpline").string(), archive.string(), folder.string()});
   std::string output;
   std::optional<int> status;
   while (!status) status = shell.poll(std::chrono::milliseconds(20), output);

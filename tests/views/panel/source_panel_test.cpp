@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <QLineEdit>
 #include <QSignalSpy>
 #include <QTextDocumentFragment>

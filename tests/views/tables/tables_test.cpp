@@ -125,5 +125,5 @@ TEST_CASE("a fault in an analysis fails its own view, and the others go on") {
   CHECK(w.window.findChild<QDialog*>("message") == nullptr);
   w.window.showTable("api");
   w.settle();
-  CHECK(w.cell(0, "count") != "");
+  CHECK_FALSE(w.cell(0, "count").empty());
 }
