@@ -328,6 +328,12 @@ TEST_CASE("pinning claims the large copies, and not the waits in small ones") {
   CHECK_FALSE(findingIn(reads, "pageable_copy"));
 }
 
+TEST_CASE("the time spent measuring counters is not the program's start-up") {
+  const ReportRequest request = byDefault(file("../../resources/samples/pipeline.sqlite"));
+  CHECK_THAT(diagnose(request, Job()).verdict, !mentions("Start-up"));
+  CHECK_THAT(describePart(request, Job()), mentions("steps in which counters were measured"));
+}
+
 TEST_CASE("low occupancy alone is no finding") {
   CHECK(diagnose({lone({.shape = shapeOf(132 * 4, 255)})()}, Job()).findings.empty());
 }

@@ -5,6 +5,7 @@
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/base/errors.h"
 #include "timeline/base/text.h"
+#include "timeline/base/time_spans.h"
 #include "timeline/base/units.h"
 
 namespace warpline {
@@ -79,9 +80,14 @@ ReportRequest requestFor(const Report& report, const ReportRequest& request, con
 
 StartUp startUpLeftOut(const ReportRequest& request, const Job& job) {
   if (request.scope.part == RunPart::All) return {};
-  const TimeRange run = extentOf(*request.traces, {.side = request.scope.side}, job);
-  const Duration time = run.clippedTo({kAllTime.start, request.scope.time.start}).length();
-  return {time, percentOf(time, run.length())};
+  const Scope all{.side = request.scope.side};
+  const TraceId id = findSteps(request, job)->trace;
+  const ClockMap& clock = request.traces->clock(id);
+  const TimeRange run = extentOf(*request.traces, all, job);
+  // The windows leave out the time that the recorder took to measure counters, which is not the program's start-up.
+  const std::vector<TimeRange> windows = resolveScope(*request.traces, all, job)[indexOf(id)].windows();
+  const Duration time = overlapOf(windows, clock.toLocal(run.clippedTo({kAllTime.start, request.scope.time.start})));
+  return {time, percentOf(time, overlapOf(windows, clock.toLocal(run)))};
 }
 
 std::string describePart(const ReportRequest& request, const Job& job) {
@@ -102,7 +108,7 @@ std::string describePart(const ReportRequest& request, const Job& job) {
     if (step.isOneOff)
       leftOut.push_back(fmt::format("step {} (once {})", &step - steps->all.data() + 1, formatDuration(step.period)));
   }
-  if (const std::int64_t measured = std::ranges::count(inside, true, &Step::isMeasured); measured > 0)
+  if (const std::int64_t measured = std::ranges::count(steps->all, true, &Step::isMeasured); measured > 0)
     leftOut.push_back(formatCount(measured, "step") + " in which counters were measured");
   if (!loops.empty()) leftOut.push_back(loops);
   const Duration after = extentOf(*request.traces, {.side = request.scope.side}, job).end - request.scope.time.end;

@@ -24,6 +24,7 @@ Fixes frequentSync(const RuleInput& in) {
   if (reads.count > waits.count) waits = reads;
   if (waits.count < kFewestWaits) return {};
   waits.time = in.onPath([&](const PathSegment& segment) {
+                   if (segment.kind == PathKind::Unknown) return false;
                    return segment.event.event == EventId::None || !isGpuWork(in.traces.kindOf(segment.event));
                  }).time;
   return {
