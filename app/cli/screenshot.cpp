@@ -25,7 +25,7 @@ Action declareScreenshot(Options& options) {
   options.flag("--force", given->overwrites, "Replace a file that is no picture");
   options.text("--size", "WxH", given->size, "The window's size in pixels (default: 1600x960)");
   options.text("--select", "NAME", given->select, "Select, and zoom to, the heaviest kernel with this in its name");
-  options.text("--tab", "TAB", given->tab, "The tab to show, such as kernels, path or what-if (default: summary)");
+  options.text("--tab", "TAB", given->tab, "The tab to show, such as findings, path or what-if (default: kernels)");
   options.text("--compare-with", "AFTER", given->after, "Show a comparison with this later run");
   options.choice("--theme", given->theme, {"light", "dark"}, "The colors");
   return [given](const Console& /*console*/) -> ExitStatus {

@@ -110,7 +110,7 @@ ActionInfo rulerChoice(std::string_view id, std::string_view title, std::string_
 ActionList tabActions() {
   ActionList actions;
   for (const TabInfo& tab : allTabs()) {
-    actions.push_back({"Analyze/Tables", "tab-" + std::string(tab.id), tab.title, tab.keys, Needs::Trace,
+    actions.push_back({"Analyze/Tables", "tab-" + std::string(tab.id), tab.title, tab.keys, Needs::Content,
                        [&tab](W w) { w.showTable(tab.id); }, [&tab](W w) { return tab.isOfferedIn(w.session()); }});
   }
   return actions;
@@ -122,13 +122,14 @@ ActionInfo sideChoice(std::string_view menu, std::string_view id, std::string_vi
   using enum Needs;
   return {menu,        std::string(id),
           title,       "",
-          Trace,       onSession(scopeToSide, side),
+          Content,     onSession(scopeToSide, side),
           isComparing, [=](W w) { return w.session().request().scope.side == side; }};
 }
 
 ActionInfo alignment(std::string_view id, std::string_view title, AlignAt where) {
   using enum Needs;
-  return {"Analyze/Align the runs", std::string(id), title, "", Trace, [=](W w) { alignRuns(w, where); }, isComparing};
+  return {"Analyze/Align the runs",          std::string(id), title, "", Content,
+          [=](W w) { alignRuns(w, where); }, isComparing};
 }
 
 ActionInfo dockToggle(std::string_view menu, std::string_view id, std::string_view title,
@@ -136,7 +137,7 @@ ActionInfo dockToggle(std::string_view menu, std::string_view id, std::string_vi
   using enum Needs;
   return {menu,  std::string(id),
           title, "",
-          Trace, [=](W w) { (w.*dock)().setVisible((w.*dock)().isHidden()); },
+          Trace, [=](W w) { w.showPanel((w.*dock)(), (w.*dock)().isHidden()); },
           {},    [=](W w) { return !(w.*dock)().isHidden(); }};
 }
 
@@ -151,12 +152,8 @@ ActionList fileActions() {
       {"File", "compare", "Compare with…", "Ctrl+D", Trace, askToCompare},
       {"File", "reload", "Reload", "F5", Trace, &MainWindow::reload},
       {"File", "close", "Close", "Ctrl+W", Trace, &MainWindow::closeTraces},
-      {"-File", "save-csv", "Save the table as CSV…", "Ctrl+S", Trace,
-       [](W w) { w.tables().currentPage()->saveAsCsv(); }, hasTable},
-      {"File", "share", "Share…", "Ctrl+Shift+E", Trace, askToShare, [](W w) { return !isComparing(w); }},
-      {"File", "export", "Export as HTML, SQLite or JSON…", "Ctrl+E", Trace, askToExport},
-      {"File", "export-csv", "Export the scope as CSV files…", "", Trace, askToExportCsv},
-      {"File", "save-png", "Save the view as PNG…", "", Trace, askToSavePicture},
+      {"-File", "share", "Share…", "Ctrl+Shift+E", Trace, askToShare, [](W w) { return !isComparing(w); }},
+      {"File", "export", "Export…", "Ctrl+E", Trace, askToExport},
       {"-File", "choose-editor", "Choose your editor…", "", Nothing, askForEditor},
       {"File", "forget-folders", "Forget the located source folders", "", Nothing,
        [](W w) { w.panel().source().setFolders({}); }, [](W w) { return !w.panel().source().folders().isEmpty(); }},
@@ -201,11 +198,6 @@ ActionList editActions() {
 
 ActionList viewActions() {
   using enum Needs;
-  const auto toggleSafeColors = [](W w) {
-    ColorScheme scheme = w.session().colors().scheme();
-    scheme.isColorBlindSafe = !scheme.isColorBlindSafe;
-    w.setColorScheme(scheme);
-  };
   return {
       {"View", "zoom-in", "Zoom in", "W; +; =", Trace, onCamera(&Camera::zoom, kKeyNotches)},
       {"View", "zoom-out", "Zoom out", "S; -", Trace, onCamera(&Camera::zoom, -kKeyNotches)},
@@ -227,9 +219,30 @@ ActionList viewActions() {
       rulerChoice("ruler-trace", "Count from the start of the trace", "", RulerOrigin::Trace),
       rulerChoice("ruler-selection", "Count from the selection", "Z", RulerOrigin::Selection),
       rulerChoice("ruler-step", "Count from the step", "Shift+Z", RulerOrigin::Step),
-      colorChoice("View/Color", "color-name", "By name", &ColorScheme::by, std::string()),
-      colorChoice("View/Color", "color-stream", "By stream", &ColorScheme::by, std::string("stream")),
-      colorChoice("View/Color", "color-occupancy", "By occupancy", &ColorScheme::by, std::string("occupancy_percent")),
+  };
+}
+
+ActionList colorFieldActions() {
+  ActionList actions;
+  for (const ColorChoice& choice : kFirstColorChoices) {
+    ActionInfo action = colorChoice("View/Color", choice.id, choice.title, &ColorScheme::by, std::string(choice.field));
+    if (choice.field == "range") {
+      action.needs = Needs::Content;
+      action.isEnabled = [](W w) { return hasEventsOn<RowKind::Ranges>(w.session().traces()); };
+    }
+    actions.push_back(std::move(action));
+  }
+  return actions;
+}
+
+ActionList appearanceActions() {
+  using enum Needs;
+  const auto toggleSafeColors = [](W w) {
+    ColorScheme scheme = w.session().colors().scheme();
+    scheme.isColorBlindSafe = !scheme.isColorBlindSafe;
+    w.setColorScheme(scheme);
+  };
+  return {
       {"-View/Color",
        "color-blind",
        "Palette for color blindness",
@@ -242,8 +255,16 @@ ActionList viewActions() {
       {"View/Color", "color-reset", "Reset this kernel's color", "", Trace, resetKernelColor, hasChosenColor},
       colorChoice("View/Theme", "theme-dark", "Dark", &ColorScheme::theme, ThemeId::Dark),
       colorChoice("View/Theme", "theme-light", "Light", &ColorScheme::theme, ThemeId::Light),
-      dockToggle("-View", "dock-event", "Selection panel", &MainWindow::eventDock),
-      dockToggle("View", "dock-tables", "Analysis panel", &MainWindow::tablesDock),
+      {"-View",
+       "timeline-alone",
+       "Only the timeline",
+       "F11",
+       Trace,
+       [](W w) { w.setTimelineAlone(!w.isTimelineAlone()); },
+       {},
+       &MainWindow::isTimelineAlone},
+      dockToggle("View", "dock-event", "Selection panel", &MainWindow::eventDock),
+      dockToggle("View", "dock-tables", "Tables", &MainWindow::tablesDock),
       {"View", "reset-docks", "Put the panels back", "", Trace, &MainWindow::resetDocks},
       {"View", "next-pane", "Focus the next pane", "F6", Trace, &MainWindow::focusNextPane},
   };
@@ -290,8 +311,9 @@ ActionList rowActions() {
 ActionList goActions() {
   using enum Needs;
   return {
-      {"Go", "back", "Back", "Alt+Left; Backspace", Trace, onCamera(&Camera::goBack), onCamera(&Camera::canGoBack)},
-      {"Go", "forward", "Forward", "Alt+Right; Shift+Backspace", Trace, onCamera(&Camera::goForward),
+      {"Go", "back", "Back", "Alt+Left; Ctrl+Z; Backspace", Trace, onCamera(&Camera::goBack),
+       onCamera(&Camera::canGoBack)},
+      {"Go", "forward", "Forward", "Alt+Right; Ctrl+Shift+Z; Shift+Backspace", Trace, onCamera(&Camera::goForward),
        onCamera(&Camera::canGoForward)},
       {"Go", "go-to-time", "To a time or stretch…", "Ctrl+G", Trace, askForTime},
       {"-Go", "next-event", "Next event on the row", ".", Trace, onSession(stepOnRow, Direction::Next)},
@@ -320,6 +342,8 @@ ActionList analyzeActions() {
   return {
       {"-Analyze/Tables", "filter-table", "Filter the table", "Ctrl+Shift+F", Trace,
        focus([](W w) -> QLineEdit& { return w.tables().filter(); }), hasTable},
+      {"Analyze/Tables", "save-csv", "Save the table as CSV…", "Ctrl+S", Trace,
+       [](W w) { w.tables().currentPage()->saveAsCsv(); }, hasTable},
       scopeChoice("-Analyze", "scope-whole", "Statistics of the whole trace", "Shift+R", ScopeMode::WholeTrace),
       scopeChoice("Analyze", "scope-visible", "Statistics of what is visible", "V", ScopeMode::Visible),
       scopeChoice("Analyze", "scope-selection", "Statistics of the selected time", "T", ScopeMode::Selection),
@@ -379,8 +403,8 @@ ActionList helpActions() {
 const std::vector<ActionInfo>& actionTable() {
   static const ActionList kTable = [] {
     ActionList all;
-    for (const auto part :
-         {fileActions, editActions, viewActions, rowActions, goActions, tabActions, analyzeActions, helpActions}) {
+    for (const auto part : {fileActions, editActions, viewActions, colorFieldActions, appearanceActions, rowActions,
+                            goActions, tabActions, analyzeActions, helpActions}) {
       std::ranges::move(part(), std::back_inserter(all));
     }
     return all;

@@ -72,8 +72,13 @@ void Actions::refresh() {
         place.startsWith("View") || place == "Rows" || (place == "Go" && info->id != "slowest-launch");
     const bool hasWhatItNeeds = info->needs == Needs::Nothing ||
                                 (window_.isShowingTraces() && (onlyMoves || !window_.session().traces().isPreview()));
-    action->setEnabled(hasWhatItNeeds && (!info->isEnabled || info->isEnabled(window_)));
+    const bool isEnabled = hasWhatItNeeds && (!info->isEnabled || info->isEnabled(window_));
+    action->setVisible(isEnabled || info->needs != Needs::Content);
+    action->setEnabled(isEnabled);
     if (info->isChecked) action->setChecked(info->isChecked(window_));
+  }
+  for (const auto& [path, submenu] : menus_) {
+    if (path.contains('/')) submenu->menuAction()->setVisible(!submenu->isEmpty());
   }
 }
 

@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QMenu>
 
+#include <array>
 #include <functional>
 #include <string_view>
 #include <vector>
@@ -11,7 +12,31 @@ namespace warpline {
 
 class MainWindow;
 
-enum class Needs : std::uint8_t { Nothing, Trace, Timeline };
+enum class Needs : std::uint8_t {
+  Nothing,
+  Trace,
+  /// Its keys work only while the timeline has the focus.
+  Timeline,
+  /// Something that only some traces have. Where ActionInfo::isEnabled says no, it is not shown at all.
+  Content,
+};
+
+/// One of the ways to color kernels that the Color menu offers first.
+struct ColorChoice {
+  std::string_view id;
+  std::string_view title;
+  /// For ColorScheme::by.
+  std::string_view field;
+};
+
+inline constexpr auto kFirstColorChoices = std::to_array<ColorChoice>({
+    {"color-name", "By name", ""},
+    {"color-range", "By range", "range"},
+    {"color-stream", "By stream", "stream"},
+    {"color-class", "By class", "class"},
+    {"color-duration", "By duration", "duration_ns"},
+    {"color-occupancy", "By occupancy", "occupancy_percent"},
+});
 
 /// One thing that the user can do. The menus, the shortcuts, the command palette and the shortcut sheet all come from
 /// the one table of these.
@@ -22,7 +47,6 @@ struct ActionInfo {
   std::string_view title;
   /// Alternatives are apart by "; ".
   std::string_view keys;
-  /// With Needs::Timeline, the keys work only while the timeline has the focus.
   Needs needs;
   std::function<void(MainWindow&)> run;
   std::function<bool(MainWindow&)> isEnabled;

@@ -48,6 +48,16 @@ void startExport(MainWindow& window, const QString& target, const std::optional<
       [&window](const QString& message) { Q_EMIT window.session().statusMessage(message); });
 }
 
+void savePicture(MainWindow& window, const QImage& picture, const QString& file) {
+  try {
+    checkTarget(toPath(file), pathsOf(window.session().traces()), Existing::Replace);
+    savePng(picture, toPath(file));
+    Q_EMIT window.session().statusMessage("Saved " + file);
+  } catch (const std::runtime_error& error) {
+    showMessage(window, toQt(error.what()));
+  }
+}
+
 }  // namespace
 
 void askToCompare(MainWindow& window) {
@@ -77,6 +87,7 @@ void alignRuns(MainWindow& window, AlignAt where) {
         Session& session = window.session();
         ViewState state = session.viewState();
         state.view.reset();
+        state.selectedTime.reset();
         state.bookmarks = movedToClocks(std::move(state.bookmarks), session.traces(), *traces);
         session.open(std::move(traces), std::move(state));
         // Not to its row, which would scroll the GPUs out of sight.
@@ -84,50 +95,27 @@ void alignRuns(MainWindow& window, AlignAt where) {
       });
 }
 
-void askToExport(MainWindow& window) {
-  askWhereToSave(window, "Export the scope", suggestedName(window, "-export"),
-                 {{"HTML report", "html"}, {"SQLite database", "sqlite"}, {"Chrome JSON", "json"}},
-                 [&window](const QString& file) { startExport(window, file); });
-}
-
 void askToShare(MainWindow& window) {
   askWhereToSave(window, "Share the scope, with its bookmarks and view", suggestedName(window, "-shared.sqlite"),
-                 {{"Trace", "sqlite"}}, [&window](const QString& file) {
-                   const Session& session = window.session();
-                   ViewState state = session.viewState();
-                   if (session.selection()) state.selected = session.selection()->event;
-                   state.selectedTime = session.timeSelection();
-                   startExport(window, file, state);
-                 });
+                 {{"Trace", "sqlite"}},
+                 [&window](const QString& file) { startExport(window, file, window.session().viewState()); });
 }
 
-void askToExportCsv(MainWindow& window) {
-  auto* dialog = new QFileDialog(&window, "Export the scope as CSV files into a folder",
-                                 QFileInfo(window.paths().value(0)).path());
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::Directory);
-  QObject::connect(dialog, &QFileDialog::fileSelected, &window, [&window](const QString& folder) {
-    if (QDir(folder).entryList({"*.csv"}, QDir::AllEntries | QDir::System).isEmpty())
-      return startExport(window, folder);
-    askToReplace(window, "The folder has CSV files. Replace those named like Warpline's tables?",
-                 [&window, folder] { startExport(window, folder); });
-  });
-  dialog->open();
-}
-
-void askToSavePicture(MainWindow& window) {
-  // Taken now, before the dialog takes the focus and the pointer.
-  const QImage picture = window.centralWidget()->grab().toImage();
-  const auto save = [&window, picture](const QString& file) {
-    try {
-      checkTarget(toPath(file), pathsOf(window.session().traces()), Existing::Replace);
-      savePng(picture, toPath(file));
-      Q_EMIT window.session().statusMessage("Saved " + file);
-    } catch (const std::runtime_error& error) {
-      showMessage(window, toQt(error.what()));
-    }
+void askToExport(MainWindow& window) {
+  std::vector<FileKind> kinds{{"HTML report", "html"},
+                              {"SQLite database", "sqlite"},
+                              {"Chrome JSON", "json"},
+                              {"A new folder with a CSV file for each table", ""},
+                              {"The timeline as a picture", "png"}};
+  TablePage* table = window.tables().currentPage();
+  if (table != nullptr && table->isVisible()) kinds.push_back({"The table in view", "csv"});
+  // The picture is taken now, before the dialog takes the focus and the pointer.
+  const auto save = [&window, table, picture = window.centralWidget()->grab().toImage()](const QString& file) {
+    if (file.endsWith(".png", Qt::CaseInsensitive)) return savePicture(window, picture, file);
+    if (file.endsWith(".csv", Qt::CaseInsensitive) && table != nullptr) return table->saveCsvTo(file);
+    startExport(window, file);
   };
-  askWhereToSave(window, "Save the view", suggestedName(window, "-view"), {{"PNG picture", "png"}}, save);
+  askWhereToSave(window, "Export the scope", suggestedName(window, "-export"), kinds, save);
 }
 
 }  // namespace warpline

@@ -16,10 +16,9 @@ void alignRuns(MainWindow& window, AlignAt where);
 [[nodiscard]] std::shared_ptr<const TraceSet> alignedForReading(const std::shared_ptr<const TraceSet>& runs,
                                                                 const Job& job);
 
+/// The type of file that the user chooses decides what is written: the scope, the timeline or the table in view.
 void askToExport(MainWindow& window);
 /// The scope as one trace file, with the bookmarks and the view.
 void askToShare(MainWindow& window);
-void askToExportCsv(MainWindow& window);
-void askToSavePicture(MainWindow& window);
 
 }  // namespace warpline

@@ -26,6 +26,7 @@
 #include "views/session/carried_view.h"
 #include "views/session/navigation.h"
 #include "views/tables/compare_page.h"
+#include "views/tables/verdict_line.h"
 #include "views/timeline/overview_strip.h"
 
 namespace warpline {
@@ -58,7 +59,6 @@ MainWindow::MainWindow(Persistence persistence)
       loading_(session_.background()),
       actionTask_(session_.background()),
       exporting_(session_.background()),
-      figuring_(session_.background()),
       pages_(new QStackedWidget),
       start_(new StartPage(loading_)),
       timeline_(new TimelineView(session_)),
@@ -83,7 +83,7 @@ MainWindow::MainWindow(Persistence persistence)
   makeRecentMenu();
   toolBar_ = makeToolBar(*this);
   setPanelTitle(*eventDock_, "Selection");
-  setPanelTitle(*tablesDock_, "Analysis", tables_->questionBar());
+  setPanelTitle(*tablesDock_, tables_->header());
   setStatusBar(makeStatusLine(*this));
 
   const auto report = [this](const QString& message) { showMessage(*this, message); };
@@ -99,6 +99,7 @@ MainWindow::MainWindow(Persistence persistence)
   connect(&session_, &Session::predictionWanted, this, [this] { showTable(kWhatIfTab); });
   connect(&panel_->source(), &SourceSection::editorWanted, this,
           [this](const QString& file, int line) { openInEditor(*this, file, line); });
+  connect(&session_.diagnoser(), &Diagnoser::changed, this, &MainWindow::noteKeyFigures);
   connect(&session_, &Session::tabWanted, this, &MainWindow::showTable);
   connect(start_, &StartPage::openWanted, this, [this] { askForTraces(*this); });
   connect(start_, &StartPage::recordWanted, this, [this] { askToRecord(*this); });
@@ -143,13 +144,15 @@ MainWindow::~MainWindow() {
 
 QWidget* MainWindow::makeTimelinePage() {
   auto* overview = new OverviewStrip(session_);
-  connect(timeline_, &TimelineView::laidOut, overview,
-          [this, overview] { overview->setTimeArea(timeline_->headerWidth(), session_.viewport().width); });
+  connect(timeline_, &TimelineView::laidOut, overview, [this, overview] {
+    overview->setTimeArea(timeline_->viewport()->x() + timeline_->headerWidth(), session_.viewport().width);
+  });
   auto* page = new QWidget;
   auto* layout = new QVBoxLayout(page);
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(makePartBanner(*this));
+  layout->addWidget(new VerdictLine(session_));
   layout->addWidget(overview);
   layout->addWidget(timeline_);
   return page;
@@ -196,7 +199,7 @@ void MainWindow::openPart(const QStringList& paths, const LoadOptions& load, con
         given_ = paths;
         givenAfter_ = after;
         if (paths.size() == 1 && after.isEmpty() && load == LoadOptions())
-          noteKeyFigures(QFileInfo(paths[0]).absoluteFilePath());
+          awaitsKeyFigures_ = QFileInfo(paths[0]).absoluteFilePath();
       });
   start_->showProgress("Opening " + nameOf(after.isEmpty() ? paths : after));
   showPage();
@@ -204,10 +207,11 @@ void MainWindow::openPart(const QStringList& paths, const LoadOptions& load, con
 
 void MainWindow::openSample() { openFiles({fromPath(samplesFolder() / "pipeline.sqlite")}); }
 
-void MainWindow::noteKeyFigures(const QString& path) {
-  if (preferences_.store() == nullptr) return;
-  figuring_.start([request = session_.request()](const Job& job) { return toQt(keyFiguresOf(request, job)); },
-                  [this, path](const QString& figures) { preferences_.setKeyFigures(path, figures); });
+void MainWindow::noteKeyFigures() {
+  const RunOverview* overview = session_.diagnoser().overview();
+  if (overview == nullptr || awaitsKeyFigures_.isEmpty() || session_.scopeMode() != ScopeMode::SteadySteps) return;
+  preferences_.setKeyFigures(awaitsKeyFigures_, toQt(keyFiguresOf(session_.traces(), overview->diagnosis)));
+  awaitsKeyFigures_.clear();
 }
 
 void MainWindow::closeTraces() { showTraces(std::make_shared<const TraceSet>()); }
@@ -236,10 +240,10 @@ void MainWindow::showTraces(std::shared_ptr<const TraceSet> traces) {
 
 void MainWindow::openInSession(std::shared_ptr<const TraceSet> traces, const std::optional<ViewState>& shared) {
   actionTask_.cancel();
-  figuring_.cancel();
+  awaitsKeyFigures_.clear();
   // These hold events of the traces that are going.
   for (QMenu* menu : findChildren<QMenu*>()) menu->close();
-  for (QWidget* widget : std::initializer_list<QWidget*>{search_, tables_->questionBar()})
+  for (QWidget* widget : std::initializer_list<QWidget*>{search_, tables_->header()})
     widget->setEnabled(!traces->isPreview());
   if (keeper_) {
     keeper_->open(std::move(traces), shared);
@@ -283,7 +287,10 @@ void MainWindow::showPage() {
   if (loading_.job() == nullptr) leavePreview();
   const bool showsTraces = session_.hasTraces() && (loading_.job() == nullptr || session_.traces().isPreview());
   if (loading_.job() == nullptr) start_->showWelcome(preferences_);
-  if (isShowingTraces() && !showsTraces) dockState_ = saveState();
+  if (isShowingTraces() && !showsTraces) {
+    setTimelineAlone(false);
+    dockState_ = saveState();
+  }
   if (showsTraces != isShowingTraces() || !showsTraces) {
     pages_->setCurrentIndex(showsTraces ? 1 : 0);
     for (QWidget* widget : std::initializer_list<QWidget*>{eventDock_, tablesDock_}) widget->setVisible(showsTraces);
@@ -297,7 +304,27 @@ void MainWindow::showPage() {
   actions_->refresh();
 }
 
+void MainWindow::setTimelineAlone(bool isAlone) {
+  if (isAlone == isTimelineAlone_) return;
+  isTimelineAlone_ = isAlone;
+  if (isAlone) {
+    dockState_ = saveState();
+    eventDock_->hide();
+    tablesDock_->hide();
+    timeline_->setFocus();
+  } else {
+    restoreState(dockState_);
+  }
+}
+
+void MainWindow::showPanel(QDockWidget& dock, bool isShown) {
+  setTimelineAlone(false);
+  dock.setVisible(isShown);
+  dock.raise();
+}
+
 void MainWindow::resetDocks() {
+  isTimelineAlone_ = false;
   for (const auto& [dock, area] :
        {std::pair(eventDock_, Qt::RightDockWidgetArea), {tablesDock_, Qt::BottomDockWidgetArea}}) {
     dock->setFloating(false);
@@ -305,7 +332,7 @@ void MainWindow::resetDocks() {
     dock->show();
   }
   resizeDocks({eventDock_}, {std::clamp(width() / 4, 340, 420)}, Qt::Horizontal);
-  resizeDocks({tablesDock_}, {std::min(height() * 44 / 100, 440)}, Qt::Vertical);
+  resizeDocks({tablesDock_}, {std::min(height() * 24 / 100, 360)}, Qt::Vertical);
 }
 
 void MainWindow::setColorScheme(const ColorScheme& scheme) {
@@ -315,8 +342,7 @@ void MainWindow::setColorScheme(const ColorScheme& scheme) {
 }
 
 void MainWindow::showTable(std::string_view tab) {
-  tablesDock_->show();
-  tablesDock_->raise();
+  showPanel(*tablesDock_, true);
   tables_->showTab(tab);
 }
 
@@ -343,7 +369,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   }
   if (keeper_) keeper_->save();
   preferences_.setValue("window/geometry", saveGeometry());
-  preferences_.setValue("window/docks", isShowingTraces() ? saveState() : dockState_);
+  preferences_.setValue("window/docks", isShowingTraces() && !isTimelineAlone_ ? saveState() : dockState_);
   preferences_.setValue("window/header_width", timeline_->headerWidth());
   if (QSettings* store = preferences_.store()) {
     tables_->saveColumns(*store);

@@ -48,6 +48,10 @@ class MainWindow final : public QMainWindow {
 
   void setColorScheme(const ColorScheme& scheme);
   void showTable(std::string_view tab);
+  /// Gives the timeline the whole window, or brings the panels back as they were.
+  void setTimelineAlone(bool isAlone);
+  [[nodiscard]] bool isTimelineAlone() const { return isTimelineAlone_; }
+  void showPanel(QDockWidget& dock, bool isShown);
   void resetDocks();
   void focusNextPane();
   /// Cancels loading, or leaves a text box, or clears something.
@@ -75,7 +79,7 @@ class MainWindow final : public QMainWindow {
  private:
   QWidget* makeTimelinePage();
   QDockWidget* makeDock(const QString& title, QWidget* content);
-  void noteKeyFigures(const QString& path);
+  void noteKeyFigures();
   void makeRecentMenu();
   void showPage();
   void openInSession(std::shared_ptr<const TraceSet> traces, const std::optional<ViewState>& shared = {});
@@ -89,7 +93,6 @@ class MainWindow final : public QMainWindow {
   LatestTask loading_;
   LatestTask actionTask_;
   LatestTask exporting_;
-  LatestTask figuring_;
   /// The number of the last export that closing was put off for.
   std::uint64_t warnedOfExport_ = 0;
   QStringList paths_;
@@ -98,8 +101,11 @@ class MainWindow final : public QMainWindow {
   QStringList given_;
   QStringList givenAfter_;
   LoadOptions load_;
-  /// The docks' places, kept while the start page hides them.
+  /// The docks' places, kept while the start page or the timeline has the whole window.
   QByteArray dockState_;
+  bool isTimelineAlone_ = false;
+  /// The file whose key figures go into the list of recent ones, once it has been diagnosed; or empty.
+  QString awaitsKeyFigures_;
   int rebuilds_ = 0;
 
   std::shared_ptr<const TraceSet> beforePreview_;

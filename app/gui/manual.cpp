@@ -23,7 +23,7 @@ namespace {
 
 /// By the id of a tab. One that is not listed has the page named after it, or else that of the tables.
 constexpr auto kTabPages =
-    std::to_array<std::pair<std::string_view, const char*>>({{kSummaryTab, "window.md#the-summary"},
+    std::to_array<std::pair<std::string_view, const char*>>({{kFindingsTab, "window.md#the-verdict-and-the-findings"},
                                                              {"ranks", "comparing.md#many-ranks"},
                                                              {kPathTab, "diagnosis.md#the-critical-path"},
                                                              {"steps", "diagnosis.md#steps"},

@@ -51,19 +51,28 @@ EventRef findKernel(const TraceSet& traces, const std::string& name) {
   return *best;
 }
 
-void showWantedTab(MainWindow& window, const std::string& id) {
+/// `name` is the id or the title of a tab, or one of the Kernels tab's groupings.
+void showWantedTab(MainWindow& window, const std::string& name) {
   Session& session = window.session();
   std::vector<std::string> offered;
+  const TabInfo* wanted = nullptr;
   for (const TabInfo& tab : allTabs()) {
-    if (tab.isOfferedIn(session)) offered.emplace_back(tab.id);
+    if (!tab.isOfferedIn(session)) continue;
+    offered.emplace_back(tab.id);
+    if (tab.id == name || lowerCase(tab.title) == lowerCase(name)) wanted = &tab;
   }
-  if (std::ranges::count(offered, id) == 0)
-    throw InputError("--tab: this trace has no tab '" + id + "'.", "It has: " + joined(offered, ", "));
-  if (id == kWhatIfTab) {
-    const std::vector<Finding> findings = overviewOf(session.request(), Job()).diagnosis.findings;
-    if (!findings.empty()) session.setChanges(findings.front().changes);
+  const TabInfo& kernels = *std::ranges::find(allTabs(), kKernelsTab, &TabInfo::id);
+  for (const ReportGrouping& grouping : offeredGroupings(kernels.groupings, session.traces())) {
+    if (!grouping.key.empty()) offered.emplace_back(grouping.key);
   }
-  window.showTable(id);
+  if (wanted == nullptr && std::ranges::count(offered, name) == 0)
+    throw InputError("--tab: this trace has no tab '" + name + "'.", "It has: " + joined(offered, ", "));
+
+  window.showTable(wanted != nullptr ? wanted->id : kKernelsTab);
+  if (wanted == nullptr) window.tables().setGroupBy(name);
+  const RunOverview* overview = session.diagnoser().overview();
+  if (window.tables().currentTab().id == kWhatIfTab && overview != nullptr && !overview->diagnosis.findings.empty())
+    session.setChanges(overview->diagnosis.findings.front().changes);
   waitUntilIdle(session.background());
 }
 

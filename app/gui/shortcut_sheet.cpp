@@ -9,21 +9,6 @@
 #include "app/gui/main_window.h"
 
 namespace warpline {
-namespace {
-
-constexpr auto kMouseHelp = std::to_array<std::pair<const char*, const char*>>({
-    {"Zoom at the pointer", "Ctrl+wheel, pinch"},
-    {"Scroll the rows", "Wheel"},
-    {"Pan", "Shift+wheel, middle drag"},
-    {"Select a stretch of time", "Drag"},
-    {"The same, without snapping", "Shift+drag"},
-    {"Measure between events; select more", "Ctrl+click"},
-    {"Zoom to an event", "Double click"},
-    {"Reorder rows", "Drag a header"},
-    {"Resize a row", "Drag a header's edge"},
-});
-
-}  // namespace
 
 void showShortcutSheet(MainWindow& window) {
   const QString dim = QColor(currentTheme().dimText).name();

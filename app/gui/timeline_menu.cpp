@@ -18,8 +18,7 @@ void addRangeScopes(Session& session, QMenu& menu) {
   constexpr std::size_t kMostOffered = 4;
   ranges.resize(std::min(ranges.size(), kMostOffered));
   const EventKind kind = session.traces().kindOf(picked);
-  if (isRange(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame)
-    ranges.insert(ranges.begin(), picked);
+  if (isHostSpan(kind)) ranges.insert(ranges.begin(), picked);
   for (const EventRef range : ranges) {
     const SharedName name = session.traces().nameOf(range);
     const QString title = plainMenuText(toQt(oneLine(session.traces().shortName(name), 40)));
@@ -37,8 +36,7 @@ void addStepChoice(Session& session, QMenu& menu) {
   const EventRef picked = session.selection()->event;
   const Trace& trace = session.traces()[picked.trace];
   const EventKind kind = trace.kindOf(picked.event);
-  if (kind != EventKind::Kernel && !isRange(kind) && kind != EventKind::Operator && kind != EventKind::PythonFrame)
-    return;
+  if (kind != EventKind::Kernel && !isHostSpan(kind)) return;
   const NameId name = trace.nameOf(picked.event);
   const std::string title(kind == EventKind::Kernel ? trace.shortName(name) : RangeFamilies::of(trace).title(name));
   const QString text = (kind == EventKind::Kernel ? "A step begins with each “" : "A step is each “") +

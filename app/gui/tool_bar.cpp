@@ -30,19 +30,22 @@ void setUpRowFilter(QLineEdit& input, TimelineRows& rows) {
 QToolButton* makeColorButton(MainWindow& window) {
   Session& session = window.session();
   QMenu* menu = window.actions().menu("View/Color");
-  auto* fields = new QMenu("By field", &window);
+  auto* fields = new QMenu("More", &window);
   fields->setObjectName("color-fields");
-  menu->insertMenu(menu->actions().at(3), fields);
+  menu->insertMenu(menu->actions().at(kFirstColorChoices.size()), fields);
   QObject::connect(fields, &QMenu::aboutToShow, &window, [&window, &session, fields] {
     fields->clear();
-    addKernelFields(*fields, session.traces(), session.colors().scheme().by,
-                    [&window, &session](const std::string& key) {
-                      ColorScheme scheme = session.colors().scheme();
-                      scheme.by = key == "short_name" ? "" : key;
-                      window.setColorScheme(scheme);
-                    });
+    const auto choose = [&window, &session](const std::string& key) {
+      ColorScheme scheme = session.colors().scheme();
+      scheme.by = key;
+      window.setColorScheme(scheme);
+    };
+    std::vector<std::string_view> offeredFirst{"short_name"};
+    std::ranges::transform(kFirstColorChoices, std::back_inserter(offeredFirst), &ColorChoice::field);
+    addKernelFields(*fields, session.request(), session.colors().scheme().by, choose, offeredFirst);
   });
   auto* button = new QToolButton;
+  button->setObjectName("color");
   button->setMenu(menu);
   button->setPopupMode(QToolButton::InstantPopup);
   QObject::connect(&session, &Session::colorsChanged, button, [&session, button] {
@@ -88,13 +91,9 @@ QToolBar* makeToolBar(MainWindow& window) {
   return bar;
 }
 
-void setPanelTitle(QDockWidget& dock, const QString& title, QWidget* beside) {
+void setPanelTitle(QDockWidget& dock, QWidget* title) {
   auto* bar = new QWidget;
   bar->setCursor(Qt::OpenHandCursor);
-  QLabel* label = makeHeading(title);
-  label->setObjectName("panel-title");
-  label->setToolTip("Drag to move this panel");
-  setTone(label, Tone::Dim);
   auto* close = new QToolButton;
   close->setObjectName("close-panel");
   close->setIcon(iconOf(Icon::Close));
@@ -104,16 +103,20 @@ void setPanelTitle(QDockWidget& dock, const QString& title, QWidget* beside) {
   close->setFocusPolicy(Qt::NoFocus);
   QObject::connect(close, &QToolButton::clicked, &dock, &QWidget::hide);
   auto* line = new QHBoxLayout(bar);
-  line->setContentsMargins(12, 4, 2, 0);
-  line->setSpacing(14);
-  line->addWidget(label);
-  if (beside != nullptr) line->addWidget(beside);
-  line->addStretch();
+  line->setContentsMargins(6, 0, 2, 0);
+  line->addWidget(title, 1);
   line->addWidget(close);
-  for (QWidget* widget : std::initializer_list<QWidget*>{beside, close}) {
-    if (widget != nullptr) widget->setCursor(Qt::ArrowCursor);
-  }
+  close->setCursor(Qt::ArrowCursor);
   dock.setTitleBarWidget(bar);
+}
+
+void setPanelTitle(QDockWidget& dock, const QString& title) {
+  QLabel* label = makeHeading(title);
+  label->setObjectName("panel-title");
+  label->setToolTip("Drag to move this panel");
+  label->setContentsMargins(6, 4, 0, 0);
+  setTone(label, Tone::Dim);
+  setPanelTitle(dock, label);
 }
 
 }  // namespace warpline

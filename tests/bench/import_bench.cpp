@@ -14,6 +14,7 @@
 #include "timeline/analysis/search/search.h"
 #include "timeline/analysis/statistics/call_stats.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/analysis/statistics/kernel_tab.h"
 #include "timeline/analysis/statistics/range_stats.h"
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/analysis/summary/run_overview.h"

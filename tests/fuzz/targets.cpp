@@ -11,6 +11,7 @@
 #include "timeline/analysis/search/search.h"
 #include "timeline/analysis/statistics/call_stats.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
+#include "timeline/analysis/statistics/kernel_tab.h"
 #include "timeline/analysis/statistics/memory_stats.h"
 #include "timeline/analysis/statistics/range_stats.h"
 #include "timeline/analysis/steps/run_part.h"

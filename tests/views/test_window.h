@@ -64,14 +64,16 @@ class TestWindow {
   [[nodiscard]] QPoint rowPoint(int row, int x = 150) const { return {x, table().rowViewportPosition(row) + 10}; }
   [[nodiscard]] std::string cell(int row, std::string_view key) const;
 
+  [[nodiscard]] std::string verdict() const { return find<QWidget>("verdict").accessibleName().toStdString(); }
   template <typename Widget>
   [[nodiscard]] Widget& find(const QString& name = {}, const QObject* within = nullptr) const {
     auto* found = (within != nullptr ? within : &window)->findChild<Widget*>(name);
     REQUIRE(found != nullptr);
     return *found;
   }
+  /// Without the marks that keep a figure and its unit on one line.
   [[nodiscard]] std::string label(const QString& name, const QObject* within = nullptr) const {
-    return find<QLabel>(name, within).text().toStdString();
+    return find<QLabel>(name, within).text().replace(QChar::Nbsp, ' ').remove(QChar(0x2060)).toStdString();
   }
 
  private:

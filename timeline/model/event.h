@@ -57,6 +57,11 @@ inline constexpr auto kKindTitles = std::to_array<std::string_view>(
   return kind == EventKind::Range || kind == EventKind::LibraryRange;
 }
 
+/// A range, an operator or a Python frame: a stretch of a thread that has launches within it.
+[[nodiscard]] constexpr bool isHostSpan(EventKind kind) {
+  return isRange(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame;
+}
+
 /// A set of kinds of events.
 class EventKinds {
  public:

@@ -3,6 +3,27 @@
 #include <algorithm>
 
 namespace warpline {
+namespace {
+
+bool hasNameOfKind(const TraceSet& traces, std::string_view (*nameOf)(const Trace&, NameId)) {
+  for (const TraceId id : traces.ids()) {
+    for (std::size_t i = 0; i < traces[id].nameCount(); ++i) {
+      if (!nameOf(traces[id], idAt<NameId>(i)).empty()) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+bool hasOperators(const TraceSet& traces) { return hasNameOfKind(traces, operatorNameOf); }
+
+bool hasModules(const TraceSet& traces) { return hasNameOfKind(traces, moduleNameOf); }
+
+bool hasSizesInNames(const TraceSet& traces) {
+  return hasNameOfKind(traces,
+                       [](const Trace& trace, NameId name) { return partOfName(trace.fullName(name), ", sizes = "); });
+}
 
 std::string_view partOfName(std::string_view name, std::string_view label) {
   const std::size_t start = name.find(label);

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "timeline/model/trace.h"
+#include "timeline/model/trace_set.h"
 
 namespace warpline {
 
@@ -12,6 +13,12 @@ namespace warpline {
 
 /// "LlamaMLP" for "nn.Module: LlamaMLP_3". Empty for anything else.
 [[nodiscard]] std::string_view moduleNameOf(const Trace& trace, NameId name);
+
+/// Whether any name of the traces is an operator's, or a module's. O(names).
+[[nodiscard]] bool hasOperators(const TraceSet& traces);
+[[nodiscard]] bool hasModules(const TraceSet& traces);
+/// Whether `emit_nvtx` has written the sizes of inputs into any name. O(names).
+[[nodiscard]] bool hasSizesInNames(const TraceSet& traces);
 
 /// What follows `label` in the name of such a range, such as the number after ", seq = ". Empty if it has no such part.
 [[nodiscard]] std::string_view partOfName(std::string_view name, std::string_view label);

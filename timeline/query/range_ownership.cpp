@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "timeline/base/text.h"
 #include "timeline/model/lane_merge.h"
+#include "timeline/query/operator_names.h"
 
 namespace warpline {
 namespace {
@@ -177,6 +179,28 @@ void RangeOwnership::forEachCalls(const Event& range, RowId row, Seeker& seeker,
       if (const IndexRange calls = seeker.startingIn(lane, stretch); !calls.empty()) visit(calls);
     }
   });
+}
+
+NameId RangeOwnership::launchingRangeOf(EventId work) const {
+  const EventId call = trace_->callOf(work);
+  if (call == EventId::None) return NameId::None;
+  const RowId thread = trace_->row(trace_->rowOf(call)).parent;
+  const Time launch = trace_->event(call).start;
+  NameId innermost = NameId::None;
+  std::tuple<bool, Time, std::int64_t> bestRank{false, kAllTime.start, 0};
+  for (const RowId owner : {leadOf(thread, {launch, launch + Duration{1}}), thread}) {
+    if (!threads_.contains(owner)) continue;
+    for (const Lane& lane : threads_.at(owner).ranges) {
+      const std::optional<EventId> found = eventHolding(lane, launch);
+      if (!found) continue;
+      const Event range = trace_->event(*found);
+      const std::tuple rank(trace_->kindOf(range.name) == EventKind::Range, range.start, -range.duration.ns);
+      if (rank < bestRank || !operatorNameOf(*trace_, range.name).empty()) continue;
+      innermost = range.name;
+      bestRank = rank;
+    }
+  }
+  return innermost;
 }
 
 std::vector<EventId> RangeOwnership::chainOf(EventId event) const {

@@ -33,6 +33,9 @@ class RangeOwnership {
 
   /// The ranges, Python frames and operators that enclose a thread's event, outermost first.
   [[nodiscard]] std::vector<EventId> chainOf(EventId event) const;
+  /// The name of the innermost range that a kernel, copy or fill was launched in, or NameId::None. The user's own
+  /// ranges win over a library's, and those that stand for operators do not count. O(lanes of ranges × log n).
+  [[nodiscard]] NameId launchingRangeOf(EventId work) const;
 
  private:
   struct Thread {

@@ -4,6 +4,9 @@
 
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/names/kernel_class.h"
+#include "timeline/query/range_families.h"
+#include "timeline/query/range_ownership.h"
 #include "timeline/query/source_lines.h"
 #include "timeline/table/counter_fields.h"
 #include "timeline/table/launch_fields.h"
@@ -141,6 +144,7 @@ std::string sharedMemoryText(Input in) {
   const Launch& launch = in.launch();
   if (launch.sharedBytes < 0) return {};
   if (launch.dynamicSharedBytes <= 0) return formatCount(launch.sharedBytes) + " B";
+  if (launch.dynamicSharedBytes == launch.sharedBytes) return formatCount(launch.sharedBytes) + " B dynamic";
   return fmt::format("{} B static + {} B dynamic", formatCount(launch.sharedBytes - launch.dynamicSharedBytes),
                      formatCount(launch.dynamicSharedBytes));
 }
@@ -330,6 +334,25 @@ FieldList otherFields() {
   };
 }
 
+/// What kernels are colored and grouped by, beyond their names.
+FieldList purposeFields() {
+  using enum ColumnType;
+  return {
+      {{"range", "Range", Text, Shown::WhenChosen, "The innermost range that it was launched in"},
+       kWorkKinds,
+       DependsOn::Event,
+       [](Input in) {
+         return textOr(RangeFamilies::of(in.trace).title(RangeOwnership::of(in.trace).launchingRangeOf(in.event.id)));
+       }},
+      {{"class", "Class", Key, Shown::WhenChosen, "What its name says that it does, such as attention or reduction"},
+       kKernelKind,
+       DependsOn::Name,
+       [](Input in) {
+         return std::string(kKernelClassKeys.at(indexOf(in.trace.traitsOf(in.event.name).kernelClass)));
+       }},
+  };
+}
+
 FieldList sourceFields() {
   using enum ColumnType;
   const auto field = [](ColumnInfo info, Value (*valueOf)(const StackFrame&)) {
@@ -351,7 +374,7 @@ FieldList sourceFields() {
 std::vector<EventField> builtInFields() {
   FieldList fields;
   for (const auto part : {commonFields, placeFields, launchFields, occupancyFields, transferFields, otherFields,
-                          counterFields, sourceFields})
+                          counterFields, sourceFields, purposeFields})
     std::ranges::move(part(), std::back_inserter(fields));
   return fields;
 }

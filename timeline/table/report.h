@@ -29,10 +29,9 @@ struct ReportGrouping {
   std::string_view key;
   std::string_view title;
   Tabulate tabulate;
+  /// For a grouping that only some traces can fill.
+  bool (*isOffered)(const TraceSet& traces) = nullptr;
 };
-
-/// The question that a tab helps to answer. The window has one group of tabs for each.
-enum class TabGroup : std::uint8_t { Limits, Gain, Kernels, Code, More };
 
 /// For ReportTab::isOffered.
 template <RowKind Kind>
@@ -40,6 +39,10 @@ template <RowKind Kind>
   return std::ranges::any_of(traces.members(), [](const OpenTrace& open) {
     return std::ranges::any_of(open.trace->rows(), [](const Row& row) { return row.kind == Kind && row.events > 0; });
   });
+}
+
+[[nodiscard]] inline bool hasKernels(const TraceSet& traces) {
+  return std::ranges::any_of(traces.members(), [](const OpenTrace& open) { return !open.trace->kernels().empty(); });
 }
 
 /// How the window shows a report.
@@ -63,9 +66,6 @@ struct ReportTab {
   bool hasFilter = true;
   /// The first stands for the tab's own table, and has no key or function.
   std::vector<ReportGrouping> groupings;
-  TabGroup group = TabGroup::Limits;
-  /// Where it is not offered: how to get a trace that fills it.
-  std::string_view howToGet;
 };
 
 /// One table that users can ask for. Its subcommand, its tab, its command in the window and its SQL table all follow

@@ -82,6 +82,11 @@ std::string exactText(const Value& value) {
 }
 
 std::string displayText(const Value& value, ColumnType type) {
+  if (type == ColumnType::Key) {
+    std::string words = displayText(value, ColumnType::Text);
+    std::ranges::replace(words, '_', ' ');
+    return words;
+  }
   if (const auto* text = std::get_if<std::string>(&value)) return *text;
   if (const auto* list = std::get_if<std::vector<std::string>>(&value)) return joined(*list, ", ");
   if (!isNumeric(type) && numberOf(value)) return exactText(value);

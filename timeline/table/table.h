@@ -23,6 +23,8 @@ enum class ColumnType : std::uint8_t {
   Paragraph,
   Name,
   List,
+  /// A key such as local_memory, or a list of them. People see spaces in place of its underscores.
+  Key,
   /// Numbers and text, mixed.
   Any,
   Id,

@@ -6,14 +6,29 @@
 
 namespace warpline {
 
-void addKernelFields(QMenu& menu, const TraceSet& traces, std::string_view current,
-                     const std::function<void(const std::string&)>& choose) {
+namespace {
+
+/// Judged by one launch of each kernel, which is quick. What may differ between any two launches counts as filled.
+bool isFilled(const ReportRequest& request, const EventField& field) {
+  if (field.dependsOn == DependsOn::Event || field.dependsOn == DependsOn::Attribute) return true;
+  return std::ranges::any_of(request.traces->ids(), [&](TraceId id) {
+    return std::ranges::any_of((*request.traces)[id].kernels(), [&](const KernelRecord& kernel) {
+      return field.of({request, {id, kernel.medianEvent}}) != Value();
+    });
+  });
+}
+
+}  // namespace
+
+void addKernelFields(QMenu& menu, const ReportRequest& request, std::string_view current,
+                     const std::function<void(const std::string&)>& choose, std::span<const std::string_view> leftOut) {
   qDeleteAll(menu.findChildren<QMenu*>(QString(), Qt::FindDirectChildrenOnly));
   // What few will want waits in a submenu, so that the trace's own arguments are in sight.
-  auto* more = new QMenu("More fields", &menu);
+  auto* more = new QMenu("Other fields", &menu);
 
   bool hasArguments = false;
-  for (const EventField* field : FieldCatalog::of(traces).columnsFor({EventKind::Kernel})) {
+  for (const EventField* field : FieldCatalog::of(*request.traces).columnsFor({EventKind::Kernel})) {
+    if (std::ranges::count(leftOut, field->info.key) > 0 || !isFilled(request, *field)) continue;
     const bool isArgument = field->dependsOn == DependsOn::Attribute;
     const bool isCommon = field->info.shown == Shown::Everywhere || field->info.shown == Shown::ForPeople;
     if (isArgument && !std::exchange(hasArguments, true)) menu.addSeparator();

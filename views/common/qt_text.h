@@ -2,6 +2,7 @@
 
 #include <QDir>
 #include <QFile>
+#include <QRegularExpression>
 #include <QString>
 
 #include <filesystem>
@@ -17,6 +18,13 @@ namespace warpline {
 /// With slashes, as Qt has them on every system.
 [[nodiscard]] inline QString fromPath(const std::filesystem::path& path) {
   return QDir::fromNativeSeparators(QFile(path).fileName());
+}
+
+/// For sentences that wrap: no line then breaks between a figure and its unit, or within a unit such as GB/s.
+[[nodiscard]] inline QString toProse(std::string_view text) {
+  static const QRegularExpression kBeforeUnit(R"((?<=\d) (?=(?:[nµm]?s|[kKMGT]?i?B|[GT]?FLOP|[kMG]?Hz)\b))");
+  static const QRegularExpression kPerSecond(R"((?<=B|FLOP)/(?=s\b))");
+  return toQt(text).replace(kBeforeUnit, "\u00A0").replace(kPerSecond, "/\u2060");
 }
 
 /// Qt guesses whether a tooltip is markup, so text from a trace must be wrapped in this to be shown as it is.

@@ -12,7 +12,7 @@ namespace warpline {
 struct FileKind {
   /// Such as "PNG picture".
   QString title;
-  /// Without the dot.
+  /// Without the dot. It is empty for a folder.
   QString ending;
 };
 
@@ -21,8 +21,5 @@ struct FileKind {
 /// system's own dialog knows only what was typed.
 void askWhereToSave(QWidget& parent, const QString& title, const QString& suggestion,
                     const std::vector<FileKind>& kinds, const std::function<void(const QString&)>& save);
-
-/// Asks a question without blocking, and calls `replace` if the user agrees.
-void askToReplace(QWidget& parent, const QString& question, const std::function<void()>& replace);
 
 }  // namespace warpline

@@ -63,7 +63,7 @@ VerdictSection::VerdictSection(Session& session)
       "hold."));
   add({verdict_, gain_, bars_});
   hide();
-  connect(gain_, &QLabel::linkActivated, this, [this, &session] { session.showPrediction(fix_); });
+  connect(gain_, &QLabel::linkActivated, this, [this, &session] { session.tryChanges(fix_); });
 }
 
 void VerdictSection::showKernel(const std::optional<JudgedKernel>& kernel) {
@@ -72,7 +72,7 @@ void VerdictSection::showKernel(const std::optional<JudgedKernel>& kernel) {
   const KernelVerdict& verdict = kernel->verdict;
   const KernelCounters& counters = kernel->counters();
   const bool canBeFixed = !verdict.reasons.empty() && !kernel->shape.isOfLibrary;
-  verdict_->setText(toQt(verdict.text));
+  verdict_->setText(toProse(verdict.text));
   setTone(verdict_, canBeFixed ? Tone::Caution : Tone::Normal);
   const std::optional<double> factor = canBeFixed ? verdict.reasons.front().factor : std::nullopt;
   gain_->setVisible(factor.has_value());

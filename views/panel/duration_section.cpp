@@ -2,6 +2,7 @@
 
 #include <QVBoxLayout>
 
+#include <cmath>
 #include <utility>
 
 #include "timeline/analysis/steps/run_part.h"
@@ -9,6 +10,7 @@
 #include "views/common/qt_text.h"
 #include "views/session/navigation.h"
 #include "views/theme/small_parts.h"
+#include "views/theme/theme.h"
 
 namespace warpline {
 namespace {
@@ -39,7 +41,7 @@ DurationSection::DurationSection(Session& session)
       session_(session),
       histogram_(new Chart("Histogram of durations", 72)),
       historyTitle_(makeLabel("Over time", Tone::Dim)),
-      history_(new Chart("Duration over time", 72)),
+      history_(new Chart("Duration over time", 90)),
       cost_(makeParagraph({}, Tone::Dim)),
       task_(session.background()) {
   cost_->setObjectName("cost");
@@ -138,28 +140,42 @@ ChartData DurationSection::historyOf(EventRef kernel) const {
   const auto count = static_cast<double>(slices.size());
   const Duration least = profile_.histogram.front().shortest;
   const Duration most = profile_.histogram.back().longest;
-  const double shortest = least.real();
-  const double longest = most.real();
+  const auto bins = static_cast<double>(profile_.histogram.size());
   ChartData chart{.x = {0,
                         count,
                         {{0, endText({profile_.span.start.ns}, {profile_.span.end.ns})},
                          {count, endText({profile_.span.end.ns}, {profile_.span.start.ns})}}},
-                  .y = {shortest, longest, {{shortest, endText(least, most)}, {longest, endText(most, least)}}},
+                  .y = {0, bins, {{0, endText(least, most)}, {bins, endText(most, least)}}},
                   .color = session_.colors().ofName(kernel)};
   for (std::size_t i = 0; i < slices.size(); ++i) {
-    if (slices[i].count > 0)
-      chart.boxes.push_back({{static_cast<double>(i), static_cast<double>(i + 1)}, slices[i].durations});
+    // Each column shows how its launches spread over the histogram's bins. A lone outlier is faint, but visible.
+    constexpr double kFaintest = 0.25;
+    constexpr std::int64_t kMostDots = 200;
+    const auto fullest = static_cast<double>(std::ranges::max(slices[i].binCounts));
+    for (std::size_t bin = 0; bin < slices[i].binCounts.size(); ++bin) {
+      const auto launches = static_cast<double>(slices[i].binCounts[bin]);
+      if (launches == 0) continue;
+      const QPointF corner(static_cast<double>(i), static_cast<double>(bin));
+      if (profile_.count <= kMostDots) {
+        chart.dots.push_back({corner + QPointF(0.5, 0.5), 2.5});
+      } else {
+        chart.boxes.push_back({{corner.x(), corner.x() + 1},
+                               {corner.y(), corner.y() + 1},
+                               mix(currentTheme().panel, chart.color, std::lerp(kFaintest, 1.0, launches / fullest))});
+      }
+    }
   }
   const TimeRange own = session_.traces().spanOf(kernel);
   if (profile_.span.contains(own.start)) {
+    const auto bin = std::ranges::lower_bound(profile_.histogram, own.length(), {}, &KernelProfile::Bin::longest);
     chart.marker = {(own.start - profile_.span.start).real() / profile_.span.length().real() * count,
-                    std::clamp(own.length().real(), shortest, longest)};
+                    std::min(static_cast<double>(bin - profile_.histogram.begin()) + 0.5, bins)};
   }
   chart.describe = [slices](QPointF point) {
     const KernelProfile::Slice& slice = itemAt(slices, point.x());
     return slice.count == 0 ? QString()
                             : toQt(formatCount(slice.count, "launch")) + ", the longest " +
-                                  durationText(slice.durations.highest) + "\nClick to select that one.";
+                                  durationText(slice.longestTime.real()) + "\nClick to select that one.";
   };
   return chart;
 }

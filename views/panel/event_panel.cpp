@@ -109,6 +109,7 @@ EventPanel::EventPanel(Session& session)
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
   title_->setObjectName("title");
+  place_->setObjectName("place");
   title_->setFont(uiFont(2, QFont::DemiBold));
   chain_->setObjectName("chain");
   chain_->setWordWrap(true);
@@ -211,7 +212,8 @@ void EventPanel::showTitle(EventRef event) {
   title_->setFullText(toQt(labelOf(trace, stored)));
   const RowId row = trace.rowOf(event.event);
   const RowId context = trace.ancestor(row, RowKind::Context);
-  place_->setFullText(toQt(std::string(titleOf(kind)) +
+  const std::string run = session_.traces().size() > 1 ? runTitleOf(session_.traces(), event.trace) + " · " : "";
+  place_->setFullText(toQt(run + std::string(titleOf(kind)) +
                            (isGpuWork(kind) ? " in " + trace.title(context) + " › " + trace.title(row) : "")));
   const std::string_view fullName = trace.fullName(stored.name);
   fullName_->setText(breakable(fullName, kLongestShown));

@@ -33,10 +33,9 @@ std::string rowTitle(const TraceSet& traces, RowRef ref) {
       title += fmt::format(" · pid {}", trace.row(row.process).number);
   }
   if (traces.size() > 1 && row.parent == kRootRow) {
-    std::string run = traces.title(ref.trace);
+    std::string run = runTitleOf(traces, ref.trace);
     if (trace.facts().rank >= 0 && trace.facts().host != NameId::None)
       run += fmt::format(" on {}", trace.fullName(trace.facts().host));
-    if (traces.isComparison()) run = (traces.side(ref.trace) == Side::Before ? "Before: " : "After: ") + run;
     title = run + " · " + title;
   }
   return oneLine(title, kLongestTitle);
@@ -54,11 +53,17 @@ double percentOfRun(const TraceSet& traces, TraceId trace, Duration kernelTime) 
   return percentOf(kernelTime, total);
 }
 
+std::string runTitleOf(const TraceSet& traces, TraceId trace) {
+  if (!traces.isComparison()) return traces.title(trace);
+  return (traces.side(trace) == Side::Before ? "Before: " : "After: ") + traces.title(trace);
+}
+
 std::string titleOf(const TraceSet& traces, const RowChoices& choices, const Line& line) {
   const RowRef row = line.key.row;
   switch (line.key.role) {
     case LineRole::HiddenRows:
-      return choices.only ? "Other rows are hidden" : formatCount(std::ssize(choices.hidden), "hidden row");
+      if (!choices.only) return formatCount(std::ssize(choices.hidden), "hidden row");
+      return keepsGpus(traces, *choices.only) ? "Other threads are hidden" : "Other rows are hidden";
     case LineRole::Fold:
       return foldTitle(traces[row.trace], choices, line);
     case LineRole::Kernel:

@@ -14,9 +14,18 @@ bool canFold(const Trace& trace, RowId row) {
   return kind == RowKind::Thread || kind == RowKind::Stream || trace.row(trace.row(row).parent).kind == RowKind::Group;
 }
 
-constexpr int kHeading = 24;
-constexpr int kSlim = 20;
-constexpr int kCounter = 34;
+/// A GPU without a context, or a stream that nothing ran in. Every context and thread is listed, whatever it did.
+bool isEmptyRow(const Trace& trace, RowId id) {
+  const Row& row = trace.row(id);
+  return row.events == 0 && row.children.empty() && (row.kind == RowKind::Gpu || row.kind == RowKind::Stream);
+}
+
+constexpr int kHeading = 22;
+constexpr int kSlim = 18;
+constexpr int kCounter = 28;
+constexpr int kContext = 40;
+constexpr int kStream = 28;
+constexpr double kThinLaneShare = 0.3;
 
 /// A row of nested events shows only its top lanes while it is closed, and starts open if it has few enough.
 struct Nesting {
@@ -24,21 +33,56 @@ struct Nesting {
   std::uint32_t opensUpTo;
 };
 
-Nesting nestingOf(RowKind kind) {
-  if (kind == RowKind::Overhead || kind == RowKind::MirroredRanges || kind == RowKind::OsCalls) return {1, 0};
-  return {3, kind == RowKind::Python ? 0U : 8U};
+Nesting nestingOf(RowKind kind) { return kind == RowKind::Ranges ? Nesting{2, 3} : Nesting{1, 0}; }
+
+Duration busyTimeOf(const Lane& lane) { return lane.total({0, lane.size()}); }
+
+std::uint32_t countThinLanes(const LaneList& lanes) {
+  constexpr int kTimesLess = 20;
+  std::uint32_t thin = 0;
+  while (thin + 1 < lanes.size() && busyTimeOf(lanes[lanes.size() - 1 - thin]) < busyTimeOf(lanes[0]) / kTimesLess)
+    ++thin;
+  return thin;
 }
 
-int workHeight(std::uint32_t lanes, int single) {
-  const auto count = static_cast<int>(std::min<std::uint32_t>(lanes, kTallestLine));
-  if (count <= 1) return single;
-  return std::min(4 + count * std::clamp(108 / count, 3, 19), kTallestLine);
+/// Gives a line of events that overlap its height. `single` is that of a line with one lane.
+void fitLanes(Line& line, int single) {
+  line.thinLanes = countThinLanes(line.lanes);
+  const double lanes = std::max(line.laneOffset(line.lanes.size()), 1.0);
+  const double each = std::clamp(108 / lanes, 3.0, std::min(single - 2.0, 24.0));
+  line.height = static_cast<int>(std::clamp<double>(2 + lanes * each, single, kTallestLine));
+}
+
+/// A context or a stream that works for under a hundredth of the trace's kernel time needs little room.
+bool hasLittleWork(const Trace& trace, const LaneList& lanes) {
+  return lanes.size() == 0 || busyTimeOf(lanes[0]) < trace.facts().totals.kernelTime / 100;
+}
+
+/// The one context of a GPU that has work, or RowId::None if there are several or none.
+RowId onlyWorkingContext(const Trace& trace, RowId gpu) {
+  const std::span<const RowId> children = trace.children(gpu);
+  const auto works = [&](RowId id) { return trace.row(id).kind == RowKind::Context && trace.row(id).work > 0; };
+  return std::ranges::count_if(children, works) == 1 ? *std::ranges::find_if(children, works) : RowId::None;
+}
+
+/// Whether there are so many GPUs with work that each starts as one compact line.
+bool hasManyGpus(const TraceSet& traces) {
+  constexpr std::ptrdiff_t kFewGpus = 3;
+  std::ptrdiff_t count = 0;
+  for (const OpenTrace& open : traces.members())
+    count +=
+        std::ranges::count_if(open.trace->gpus(), [&](const Gpu& gpu) { return open.trace->row(gpu.row).work > 0; });
+  return count > kFewGpus;
 }
 
 class Layout {
  public:
   Layout(const TraceSet& traces, const ExtraLanes& extra, const RowChoices& choices, std::string_view filter)
-      : traces_(traces), extra_(extra), choices_(choices), filter_(lowerCase(trimmed(filter))) {}
+      : traces_(traces),
+        extra_(extra),
+        choices_(choices),
+        filter_(lowerCase(trimmed(filter))),
+        hasManyGpus_(hasManyGpus(traces)) {}
 
   std::vector<Line> run() {
     for (const LineKey& key : choices_.pinned) addPinned(key);
@@ -93,20 +137,31 @@ class Layout {
     return best;
   }
 
-  [[nodiscard]] Line rowLine(RowRef ref, bool opensByDefault) const {
+  /// `expander` is for a row that has children.
+  [[nodiscard]] Line rowLine(RowRef ref, Expander expander) const {
     const Row& row = rowOf(ref);
     Line line{.key = {ref}, .height = kSlim, .lanes = traces_[ref.trace].lanesOf(ref.row)};
-    if (!row.children.empty()) line.expander = isOpen(line.key, opensByDefault) ? Expander::Open : Expander::Closed;
+    if (!row.children.empty()) line.expander = expander;
     switch (row.kind) {
       case RowKind::Gpu:
+        line.height = kHeading;
+        // A closed GPU still shows its work, where one line can hold all of that.
+        if (const RowId context = onlyWorkingContext(traces_[ref.trace], ref.row);
+            context != RowId::None && line.expander == Expander::Closed)
+          line.lanes = traces_[ref.trace].lanesOf(context);
+        line.thinLanes = countThinLanes(line.lanes);
+        break;
       case RowKind::Process:
         line.height = kHeading;
         break;
       case RowKind::Context:
-        line.height = workHeight(line.lanes.size(), row.work == 0 ? kHeading : 36);
+        // The rows of an open context show its work.
+        if (line.expander == Expander::Open) line.lanes = {};
+        fitLanes(line, hasLittleWork(traces_[ref.trace], line.lanes) ? kSlim + 2 : kContext);
         break;
       case RowKind::Stream:
-        line.height = workHeight(line.lanes.size(), kHeading);
+      case RowKind::MeasuredLaunches:
+        fitLanes(line, hasLittleWork(traces_[ref.trace], line.lanes) ? kSlim : kStream);
         break;
       case RowKind::Thread:
         if (line.expander == Expander::Closed) line.lanes = previewOf(ref);
@@ -121,23 +176,23 @@ class Layout {
         break;
       default:
         if (infoOf(row.kind).packing == Packing::Nested) return nestedLine(line.key, line.lanes, nestingOf(row.kind));
-        line.height = workHeight(line.lanes.size(), kSlim);
+        fitLanes(line, kSlim);
     }
     return line;
   }
 
   [[nodiscard]] static Line kernelLine(RowRef context, const ExtraLanes::NamedLanes& kernel) {
-    return {.key = {context, LineRole::Kernel, kernel.name},
-            .height = workHeight(kernel.lanes.size(), kHeading),
-            .lanes = kernel.lanes};
+    Line line{.key = {context, LineRole::Kernel, kernel.name}, .lanes = kernel.lanes};
+    fitLanes(line, kStream);
+    return line;
   }
 
   [[nodiscard]] static Line idleLine(RowRef gpu) { return {.key = {gpu, LineRole::Idle}, .height = kSlim}; }
 
   void addPinned(const LineKey& key) {
     std::optional<Line> line;
-    if (key.role == LineRole::Row) line = rowLine(key.row, false);
-    if (key.role == LineRole::Row && rowOf(key.row).kind == RowKind::Thread) line->lanes = previewOf(key.row);
+    // No rows come below a pinned line, so it must show their events itself.
+    if (key.role == LineRole::Row) line = rowLine(key.row, Expander::Closed);
     if (key.role == LineRole::Idle) line = idleLine(key.row);
     if (key.role == LineRole::Projection) line = projectionLine(key.row);
     for (const ExtraLanes::NamedLanes& kernel : extra_.kernelsOf(key.row)) {
@@ -162,19 +217,25 @@ class Layout {
     return traces_[ref.trace].ancestor(choices_.only->row.row, rowOf(ref).kind) == ref.row;
   }
 
-  void addRow(RowRef ref, int depth, Inherited inherited, bool opensByDefault) {
+  [[nodiscard]] bool isKeptBesideThread(RowRef ref) const {
+    return rowOf(ref).kind == RowKind::Gpu && choices_.only && choices_.only->row.trace == ref.trace &&
+           keepsGpus(traces_, *choices_.only);
+  }
+
+  void addRow(RowRef ref, int depth, Inherited inherited, bool startsOpen) {
     const bool wasMatching = inherited.matches;
     inherited.matches = inherited.matches || matchesFilter(ref);
-    inherited.isChosen = inherited.isChosen || choices_.only == LineKey{ref};
+    const bool isOnly = choices_.only == LineKey{ref};
+    inherited.isChosen = inherited.isChosen || isOnly || isKeptBesideThread(ref);
     if (!inherited.isChosen && !leadsToChosen(ref)) return;
     const bool isOnTheWay = !inherited.matches || !inherited.isChosen;
     const std::size_t before = lines_.size();
-    Line line = rowLine(ref, opensByDefault || (!wasMatching && rowOf(ref).kind == RowKind::Thread));
+    const bool opens = isOpen({ref}, startsOpen || ((isOnly || !wasMatching) && rowOf(ref).kind == RowKind::Thread));
+    Line line = rowLine(ref, opens ? Expander::Open : Expander::Closed);
     if (isOnTheWay) line = {.key = {ref}, .height = depth == 0 ? kHeading : kSlim};
     line.depth = depth;
     add(line);
-    if (rowOf(ref).kind == RowKind::Context && (!isCrowded() || line.expander != Expander::Closed))
-      addProjection(ref, depth + 1, inherited);
+    if (rowOf(ref).kind == RowKind::Context) addProjection(ref, depth + 1, inherited);
     if (rowOf(ref).kind == RowKind::Gpu && rowOf(ref).work > 1 && (line.expander == Expander::Open || isOnTheWay))
       addExtraLine(idleLine(ref), depth + 1, inherited, "Idle");
     if (line.expander == Expander::Open || isOnTheWay) addChildren(ref, depth + 1, inherited);
@@ -196,10 +257,10 @@ class Layout {
   [[nodiscard]] Line foldLine(RowRef parent, int depth, std::size_t count, std::size_t active,
                               Inherited inherited) const {
     Line fold{.key = {parent, LineRole::Fold}, .height = kHeading, .depth = depth};
-    fold.unfoldedAtFirst = std::min(active, kUnfoldedAtFirst);
+    const std::size_t most = parent == kAllTraces ? kTracesUnfoldedAtFirst : kUnfoldedAtFirst;
+    fold.unfoldedAtFirst = std::min(active, most);
     // A line that hides a single stream saves nothing.
-    if (active == count && count == kUnfoldedAtFirst + 1 && rowOf(parent).kind != RowKind::Process)
-      fold.unfoldedAtFirst = count;
+    if (active == count && count == most + 1 && rowOf(parent).kind != RowKind::Process) fold.unfoldedAtFirst = count;
     const auto chosen = choices_.unfolded.find(parent);
     fold.unfolded = chosen == choices_.unfolded.end() ? fold.unfoldedAtFirst
                                                       : std::clamp(chosen->second, fold.unfoldedAtFirst, count);
@@ -237,15 +298,44 @@ class Layout {
     addFold(fold);
   }
 
-  /// With many ranks, each shows little more than its GPUs' work until it is opened.
-  [[nodiscard]] bool isCrowded() const { return traces_.size() > 2; }
+  /// `activeSiblings` counts the active ones among the row and its siblings that can fold.
+  [[nodiscard]] bool opensByDefault(RowRef ref, std::size_t activeSiblings) const {
+    constexpr std::size_t kFewThreads = 2;
+    const Row& row = rowOf(ref);
+    switch (row.kind) {
+      case RowKind::Gpu:
+        return !hasManyGpus_ || (row.work > 0 && onlyWorkingContext(traces_[ref.trace], ref.row) == RowId::None);
+      case RowKind::Thread:
+        return row.isActive && activeSiblings <= kFewThreads;
+      case RowKind::Context:
+      case RowKind::Group:
+        return false;
+      default:
+        return true;
+    }
+  }
+
+  /// Of many ranks, each shows only its working GPUs, until one of those or its process is opened.
+  [[nodiscard]] bool isCompactRank(TraceId id) const {
+    if (!hasManyGpus_ || traces_.size() == 1) return false;
+    bool hasWork = false;
+    for (const RowId child : traces_[id].children(kRootRow)) {
+      if (isOpen({{id, child}}, false)) return false;
+      hasWork = hasWork || traces_[id].row(child).work > 0;
+    }
+    return hasWork;
+  }
 
   void addChildren(RowRef parent, int depth, Inherited inherited, std::optional<RowKind> only = std::nullopt) {
     const Trace& trace = traces_[parent.trace];
     std::vector<RowId> children = orderedChildren(trace, parent, choices_);
     const bool isByKernel = choices_.byKernel.contains(parent);
     if (isByKernel) addKernels(parent, depth, inherited);
+    const bool showsOnlyWork =
+        parent.row == kRootRow && inherited.matches && inherited.isChosen && isCompactRank(parent.trace);
     std::erase_if(children, [&](RowId child) {
+      if (isEmptyRow(trace, child)) return true;
+      if (showsOnlyWork && (trace.row(child).kind != RowKind::Gpu || trace.row(child).work == 0)) return true;
       return (only && trace.row(child).kind != only) || (isByKernel && trace.row(child).kind == RowKind::Stream) ||
              (!choices_.hidden.empty() && choices_.hidden.contains({{parent.trace, child}}));
     });
@@ -260,11 +350,8 @@ class Layout {
     const Line fold = foldLine(parent, depth, count, active, inherited);
     std::size_t seen = 0;
     for (const RowId child : children) {
-      const Row& row = trace.row(child);
       const bool folds = canFold(trace, child);
-      const bool opens = row.kind == RowKind::Thread
-                             ? row.isActive && seen < kUnfoldedAtFirst && inherited.matches
-                             : row.kind != RowKind::Context && (row.kind != RowKind::Process || !isCrowded());
+      const bool opens = opensByDefault({parent.trace, child}, active) && (!folds || inherited.matches);
       if (!folds || seen < fold.unfolded) addRow({parent.trace, child}, depth, inherited, opens);
       if (folds && ++seen == count) addFold(fold);
     }
@@ -274,6 +361,7 @@ class Layout {
   const ExtraLanes& extra_;
   const RowChoices& choices_;
   std::string filter_;
+  bool hasManyGpus_;
   std::vector<Line> lines_;
 };
 
@@ -285,6 +373,16 @@ bool isFlat(const Trace& trace, RowId row) {
 }
 
 }  // namespace
+
+double Line::laneOffset(std::uint32_t lane) const {
+  const std::uint32_t full = std::min(lane, lanes.size() - thinLanes);
+  return full + (lane - full) * kThinLaneShare;
+}
+
+double Line::laneAtOffset(double offset) const {
+  const double full = std::min<double>(offset, lanes.size() - thinLanes);
+  return full + (offset - full) / kThinLaneShare;
+}
 
 std::vector<RowId> orderedChildren(const Trace& trace, RowRef parent, const RowChoices& choices) {
   if (const auto chosen = choices.order.find(parent); chosen != choices.order.end()) return chosen->second;
@@ -307,45 +405,8 @@ std::vector<Line> layOutRows(const TraceSet& traces, const ExtraLanes& extra, co
   return Layout(traces, extra, choices, filter).run();
 }
 
-namespace {
-
-/// How much of its height a line gains at a growth of 1. The GPU's work gains the most.
-double appetiteOf(const TraceSet& traces, const Line& line) {
-  if (line.key.role >= LineRole::Fold) return 0;
-  if (line.key.role == LineRole::Projection) return 0.5;
-  if (line.key.role != LineRole::Row) return 1;
-  const Row& row = traces[line.key.row.trace].row(line.key.row.row);
-  if (row.kind == RowKind::Counter) return 0.3;
-  if (line.lanes.size() == 0) return 0;
-  return row.kind == RowKind::Context || row.kind == RowKind::Stream ? 1 : 0.5;
-}
-
-}  // namespace
-
-double growthToFill(const TraceSet& traces, std::span<const Line> lines, int room) {
-  constexpr double kMostGrowth = 2.5;
-  double free = room;
-  double wanted = 0;
-  for (const Line& line : lines) {
-    free -= line.height;
-    wanted += line.height * appetiteOf(traces, line);
-  }
-  return wanted > 0 ? std::clamp(free / wanted, 0.0, kMostGrowth) : 0;
-}
-
-void stackLines(const TraceSet& traces, const RowChoices& choices, double growth, std::span<Line> lines) {
-  int top = 0;
-  // For each depth, where the present run of lines at that depth or deeper began.
-  std::vector<int> groupTops;
-  for (Line& line : lines) {
-    const auto chosen = choices.heights.find(line.key);
-    line.height = chosen != choices.heights.end()
-                      ? chosen->second
-                      : line.height + static_cast<int>(line.height * growth * appetiteOf(traces, line));
-    groupTops.resize(static_cast<std::size_t>(line.depth) + 1, top);
-    line.groupTop = groupTops.back();
-    line.top = std::exchange(top, top + line.height);
-  }
+bool keepsGpus(const TraceSet& traces, const LineKey& only) {
+  return traces[only.row.trace].ancestor(only.row.row, RowKind::Thread) != RowId::None;
 }
 
 }  // namespace warpline

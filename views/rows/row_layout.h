@@ -38,7 +38,7 @@ struct RowChoices {
   std::map<LineKey, bool> open;
   std::map<LineKey, int> heights;
   std::set<LineKey> hidden;
-  /// All but this line, those above it and those below it are hidden.
+  /// All but this line, those above it and those below it are hidden. See keepsGpus() for the exception.
   std::optional<LineKey> only;
   std::vector<LineKey> pinned;
   /// How many of a row's children that can fold are unfolded.
@@ -60,6 +60,8 @@ struct Line {
   /// The top of the first of its siblings.
   int groupTop = 0;
   LaneList lanes;
+  /// So many of its last lanes hold so little work that they are drawn thinner than the others.
+  std::uint32_t thinLanes = 0;
   Expander expander = Expander::None;
   bool isPinned = false;
   /// For a fold: the children that it hides, those of them that are active, and those unfolded now and at first.
@@ -69,23 +71,26 @@ struct Line {
   std::size_t unfoldedAtFirst = 0;
 
   [[nodiscard]] int bottom() const { return top + height; }
+  /// How far below the first lane a lane begins, in heights of a lane that is not thin.
+  [[nodiscard]] double laneOffset(std::uint32_t lane) const;
+  /// The inverse, without rounding.
+  [[nodiscard]] double laneAtOffset(double offset) const;
 };
 
 /// The row whose fold stands for the traces beyond the first few.
 inline constexpr RowRef kAllTraces{TraceId{}, kRootRow};
 inline constexpr std::size_t kUnfoldedAtFirst = 8;
+inline constexpr std::size_t kTracesUnfoldedAtFirst = 16;
 inline constexpr int kShortestLine = 8;
 inline constexpr int kTallestLine = 1200;
 
-/// The lines to show, pinned ones first, at their least heights and not yet stacked. The cost follows the lines: a
+/// The lines to show, pinned ones first, at their usual heights and not yet stacked. The cost follows the lines: a
 /// folded or hidden row is never visited, unless there is a filter, which finds rows by name or id wherever they are.
 [[nodiscard]] std::vector<Line> layOutRows(const TraceSet& traces, const ExtraLanes& extra, const RowChoices& choices,
                                            std::string_view filter);
 
-/// How far lines that are not yet stacked can grow within `room` pixels. It is 0 where they fill that already.
-[[nodiscard]] double growthToFill(const TraceSet& traces, std::span<const Line> lines, int room);
-/// Gives each line its place, and the height that the user chose or else that of this growth.
-void stackLines(const TraceSet& traces, const RowChoices& choices, double growth, std::span<Line> lines);
+/// Whether the GPUs stay in sight while this line is shown alone, as they do for a thread and for its rows.
+[[nodiscard]] bool keepsGpus(const TraceSet& traces, const LineKey& only);
 
 /// A row's children in the order that they are shown, hidden ones included.
 [[nodiscard]] std::vector<RowId> orderedChildren(const Trace& trace, RowRef parent, const RowChoices& choices);

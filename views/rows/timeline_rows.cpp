@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "timeline/query/hit_test.h"
+#include "views/rows/line_heights.h"
 
 namespace warpline {
 namespace {
@@ -67,12 +68,22 @@ const Line* TimelineRows::nearestLine(RowRef row) const {
   const Trace& trace = (*traces_)[row.trace];
   for (; row.row != kRootRow; row.row = trace.row(row.row).parent) {
     if (const Line* line = find({row})) return line;
-    const Line* fold = trace.row(row.row).kind == RowKind::Thread
+    const RowKind kind = trace.row(row.row).kind;
+    const Line* fold = kind == RowKind::Thread || kind == RowKind::Stream
                            ? find({{row.trace, trace.row(row.row).parent}, LineRole::Fold})
                            : nullptr;
     if (fold != nullptr) return fold;
   }
   return nullptr;
+}
+
+const Line* TimelineRows::nearestLine(EventRef event) const {
+  const Trace& trace = (*traces_)[event.trace];
+  const RowId row = trace.rowOf(event.event);
+  const RowRef context{event.trace, trace.ancestor(row, RowKind::Context)};
+  const Line* own =
+      choices_.byKernel.contains(context) ? find({context, LineRole::Kernel, trace.nameOf(event.event)}) : nullptr;
+  return own != nullptr ? own : nearestLine(RowRef{event.trace, row});
 }
 
 void TimelineRows::setFilter(const QString& filter) {
@@ -250,31 +261,43 @@ void TimelineRows::restoreDefaults() {
 }
 
 const Line* TimelineRows::lineShowing(EventRef event) const {
-  const Line* line = nearestLine({event.trace, (*traces_)[event.trace].rowOf(event.event)});
+  const Line* line = nearestLine(event);
   return line != nullptr && findInLanes(line->lanes, event.event, traces_->event(event).start) ? line : nullptr;
 }
 
-void TimelineRows::reveal(EventRef event) {
+void TimelineRows::unfoldUpTo(RowRef parent, std::ptrdiff_t place) {
+  const auto count = static_cast<std::size_t>(place) + 1;
+  choices_.unfolded[parent] = std::max(choices_.unfolded[parent], count);
+}
+
+void TimelineRows::openRowsAbove(EventRef event) {
   const Trace& trace = (*traces_)[event.trace];
-  if (lineShowing(event) == nullptr) {
-    for (RowRef row{event.trace, trace.rowOf(event.event)}; row.row != kRootRow;) {
-      const RowRef parent{row.trace, trace.row(row.row).parent};
-      const RowKind kind = trace.row(row.row).kind;
-      if (kind != RowKind::Context || choices_.hidden.contains({row}) || trace.kindOf(event.event) == EventKind::Wait)
-        choices_.open[{row}] = true;
-      choices_.hidden.erase({row});
-      if (kind == RowKind::Thread) {
-        const std::vector<RowId> siblings = orderedChildren(trace, parent, choices_);
-        std::size_t& unfolded = choices_.unfolded[parent];
-        unfolded =
-            std::max(unfolded, static_cast<std::size_t>(std::ranges::find(siblings, row.row) - siblings.begin()) + 1);
-      }
-      row = parent;
+  const bool isWork = isGpuWork(trace.kindOf(event.event));
+  for (RowRef row{event.trace, trace.rowOf(event.event)}; row.row != kRootRow;) {
+    const RowRef parent{row.trace, trace.row(row.row).parent};
+    const RowKind kind = trace.row(row.row).kind;
+    // A closed context shows its work itself.
+    if (kind != RowKind::Context || choices_.hidden.contains({row}) || !isWork) choices_.open[{row}] = true;
+    choices_.hidden.erase({row});
+    if (kind == RowKind::Stream && choices_.byKernel.contains(parent)) {
+      const NameId name = trace.nameOf(event.event);
+      const std::span<const ExtraLanes::NamedLanes> kernels = extra_.kernelsOf(parent);
+      choices_.hidden.erase({parent, LineRole::Kernel, name});
+      unfoldUpTo(parent, std::ranges::find(kernels, name, &ExtraLanes::NamedLanes::name) - kernels.begin());
+    } else if (kind == RowKind::Thread || kind == RowKind::Stream) {
+      const std::vector<RowId> siblings = orderedChildren(trace, parent, choices_);
+      unfoldUpTo(parent, std::ranges::find(siblings, row.row) - siblings.begin());
     }
-    const std::vector<TraceId> order = ranksInOrder(*traces_);
-    if (const auto place = static_cast<std::size_t>(std::ranges::find(order, event.trace) - order.begin());
-        place >= kUnfoldedAtFirst)
-      choices_.unfolded[kAllTraces] = std::max(choices_.unfolded[kAllTraces], place + 1);
+    row = parent;
+  }
+  const std::vector<TraceId> order = ranksInOrder(*traces_);
+  if (order.size() > kTracesUnfoldedAtFirst)
+    unfoldUpTo(kAllTraces, std::ranges::find(order, event.trace) - order.begin());
+}
+
+void TimelineRows::reveal(EventRef event) {
+  if (lineShowing(event) == nullptr) {
+    openRowsAbove(event);
     layOut();
   }
   if (lineShowing(event) == nullptr) {

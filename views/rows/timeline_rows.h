@@ -24,6 +24,8 @@ class TimelineRows final : public QObject {
   /// The line that shows a row's events; or the nearest line above it, or its fold.
   [[nodiscard]] const Line* nearestLine(RowRef row) const;
 
+  /// The same for an event, whose context may be expanded by kernel.
+  [[nodiscard]] const Line* nearestLine(EventRef event) const;
   /// The folds that offer Show less, from the top.
   [[nodiscard]] const std::vector<const Line*>& openFolds() const { return openFolds_; }
   /// The lines grow to fill this many pixels.
@@ -82,6 +84,9 @@ class TimelineRows final : public QObject {
   void layOut(Growth growth = Growth::Kept);
   [[nodiscard]] const Line* currentFold() const;
   [[nodiscard]] const Line* currentRowLine() const;
+  /// Makes sure that the child at this place among those of `parent` is not folded.
+  void unfoldUpTo(RowRef parent, std::ptrdiff_t place);
+  void openRowsAbove(EventRef event);
   [[nodiscard]] const Line* lineShowing(EventRef event) const;
 
   ExtraLanes& extra_;

@@ -101,6 +101,9 @@ void clearSomething(Session& session) {
 
 void stepOnRow(Session& session, Direction direction) {
   const Line* line = session.rows().current();
+  // An open context has no events of its own, but one of its rows may have the selected one.
+  if (line != nullptr && line->lanes.size() == 0 && session.selection())
+    line = session.rows().nearestLine(session.selection()->event);
   if (line == nullptr || line->lanes.size() == 0)
     return Q_EMIT session.statusMessage("Choose a row with events first.");
   const ClockMap& clock = session.traces().clock(line->key.row.trace);

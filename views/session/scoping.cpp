@@ -40,7 +40,7 @@ std::optional<EventRef> requireRange(Session& session) {
   if (session.selection()) {
     const EventRef picked = session.selection()->event;
     const EventKind kind = session.traces().kindOf(picked);
-    if (isRange(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame) return picked;
+    if (isHostSpan(kind)) return picked;
     const std::vector<EventRef> chain = chainOf(session, picked);
     for (const bool takesOperator : {false, true}) {
       for (const EventRef link : chain) {

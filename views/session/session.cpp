@@ -61,6 +61,7 @@ Session::Session()
   };
   connect(&camera_, &Camera::changed, this, followLater(ScopeMode::Visible));
   connect(this, &Session::timeSelectionChanged, this, followLater(ScopeMode::Selection));
+  connect(this, &Session::requestChanged, this, [this] { diagnoser_.start(request_); });
 }
 
 void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
@@ -83,6 +84,7 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
     typicalKernels_.clear();
     if (request_.traces->isComparison()) request_.scope.side = Side::After;
     highlighter_.clear();
+    diagnoser_.clear();
     setBookmarks(std::move(state.bookmarks));
     setColorScheme(colors_.scheme());
     rows_.setFilter({});
@@ -107,6 +109,7 @@ void Session::open(std::shared_ptr<const TraceSet> traces, ViewState state) {
       },
       [this](bool isBuilt) {
         hasRangeOwnership_ = isBuilt;
+        if (!colors_.scheme().by.empty() && colors_.field() == nullptr) setColorScheme(colors_.scheme());
         Q_EMIT ownershipFound();
         Q_EMIT selectionChanged();
       });
@@ -150,8 +153,11 @@ void Session::findOpeningSteps(bool movesView, bool maySelect) {
 void Session::selectHeaviestKernel(bool opensItsContext) {
   Duration heaviest{-1};
   for (const TraceId id : traces().ids()) {
-    // Of many ranks, one that is in sight.
-    if (traces().size() > 2 && !rows_.lines().empty() && id != rows_.lines().front().key.row.trace) continue;
+    // Of a comparison, the run that the tables are about; and of many ranks, one that is in sight.
+    if (traces().isComparison()
+            ? traces().side(id) != Side::After
+            : traces().size() > 2 && !rows_.lines().empty() && id != rows_.lines().front().key.row.trace)
+      continue;
     for (const KernelRecord& kernel : traces()[id].kernels()) {
       if (kernel.durations.total <= heaviest) continue;
       heaviest = kernel.durations.total;
@@ -163,16 +169,23 @@ void Session::selectHeaviestKernel(bool opensItsContext) {
   if (!selection_) return;
   const Trace& trace = traces()[selection_->event.trace];
   const RowRef context{selection_->event.trace, trace.ancestor(trace.rowOf(selection_->event.event), RowKind::Context)};
-  rows_.setCurrent(rows_.find({context}));
-  // A few streams say more than their context's row alone; many would push the threads out of sight.
+  rows_.setCurrent(rows_.nearestLine(context));
+  // A few streams say more than their context's row alone. Many would push the other contexts and the threads out of
+  // sight.
   constexpr std::ptrdiff_t kFewStreams = 4;
   const auto streams =
       std::ranges::count_if(trace.children(context.row), [&](RowId id) { return trace.row(id).kernels > 0; });
-  if (opensItsContext && traces().size() == 1 && streams != 1 && streams <= kFewStreams) rows_.activate();
+  const bool isOnlyContext = traces().size() == 1 && trace.facts().totals.contextsWithKernels <= 1;
+  if (opensItsContext && isOnlyContext && streams != 1 && streams <= kFewStreams) rows_.activate();
 }
 
 ViewState Session::viewState() const {
-  return {viewport().visible(), rows_.choices(), bookmarks_, request_.assumedGpu};
+  return {.view = viewport().visible(),
+          .rows = rows_.choices(),
+          .bookmarks = bookmarks_,
+          .assumedGpu = request_.assumedGpu,
+          .selected = selection_ ? std::optional(selection_->event) : std::nullopt,
+          .selectedTime = timeSelection_};
 }
 
 std::optional<EventRef> Session::selectedKernel() const {
@@ -302,13 +315,17 @@ void Session::setChanges(Changes changes) {
   Q_EMIT changesChanged();
 }
 
-void Session::showPrediction(Changes changes) {
-  setChanges(std::move(changes));
+void Session::tryChanges(const Changes& changes) {
+  Changes all = changes_;
+  for (const Change& change : changes)
+    std::erase_if(all, [&](const Change& other) { return other.kind == change.kind && other.names == change.names; });
+  all.insert(all.end(), changes.begin(), changes.end());
+  setChanges(std::move(all));
   Q_EMIT predictionWanted();
 }
 
 void Session::setColorScheme(const ColorScheme& scheme) {
-  colors_ = EventColors(request_, scheme, typicalKernels_);
+  colors_ = EventColors(request_, scheme, typicalKernels_, hasRangeOwnership_);
   Q_EMIT colorsChanged();
 }
 

@@ -10,6 +10,7 @@
 #include "timeline/analysis/steps/step.h"
 #include "views/rows/timeline_rows.h"
 #include "views/session/camera.h"
+#include "views/session/diagnoser.h"
 #include "views/session/highlighter.h"
 #include "views/session/view_state.h"
 #include "views/theme/event_colors.h"
@@ -37,7 +38,7 @@ class Session final : public QObject {
   Session();
 
   /// Without a view in `state`, it opens on the busiest stretch, and turns to a few typical steps once those are found.
-  /// A launch of the heaviest kernel is selected.
+  /// Without a selection there, a launch of the heaviest kernel is selected.
   void open(std::shared_ptr<const TraceSet> traces, ViewState state = {});
   [[nodiscard]] ViewState viewState() const;
   [[nodiscard]] bool hasTraces() const { return traces().size() > 0; }
@@ -60,6 +61,7 @@ class Session final : public QObject {
   [[nodiscard]] const ExtraLanes& extraLanes() const { return extraLanes_; }
   [[nodiscard]] TimelineRows& rows() { return rows_; }
   [[nodiscard]] const TimelineRows& rows() const { return rows_; }
+  [[nodiscard]] const Diagnoser& diagnoser() const { return diagnoser_; }
   [[nodiscard]] Highlighter& highlighter() { return highlighter_; }
   [[nodiscard]] const Highlight* highlight() const { return highlighter_.current(); }
 
@@ -98,8 +100,8 @@ class Session final : public QObject {
   /// What the What if tab replays.
   [[nodiscard]] const Changes& changes() const { return changes_; }
   void setChanges(Changes changes);
-  /// The same, and brings up that tab.
-  void showPrediction(Changes changes);
+  /// Adds to those changes, each in place of one of its kind with the same subject, and brings up that tab.
+  void tryChanges(const Changes& changes);
 
   [[nodiscard]] const EventColors& colors() const { return colors_; }
   void setColorScheme(const ColorScheme& scheme);
@@ -139,6 +141,7 @@ class Session final : public QObject {
   ExtraLanes extraLanes_;
   TimelineRows rows_;
   Highlighter highlighter_;
+  Diagnoser diagnoser_{background_};
   std::optional<Selection> selection_;
   std::vector<Selection> alsoSelected_;
   RulerOrigin rulerOrigin_ = RulerOrigin::Trace;

@@ -32,7 +32,8 @@ StateKeeper::StateKeeper(Session& session) : session_(session) {
   };
   connect(&session.camera(), &Camera::changed, this, saveSoon);
   connect(&session.rows(), &TimelineRows::changed, this, saveSoon);
-  connect(&session, &Session::requestChanged, this, saveSoon);
+  for (const auto signal : {&Session::requestChanged, &Session::selectionChanged, &Session::timeSelectionChanged})
+    connect(&session, signal, this, saveSoon);
   connect(&session, &Session::bookmarksChanged, this, &StateKeeper::saveBookmarks);
 }
 

@@ -21,7 +21,6 @@ struct ViewState {
   std::vector<std::string> absentRows;
   /// Only in a view that is saved: the hash of the view that came with the trace, which this one has overruled.
   std::optional<std::uint64_t> seenSharedView;
-  /// Only in a view that is shared.
   std::optional<EventRef> selected;
   std::optional<TimeRange> selectedTime;
 };

@@ -43,35 +43,26 @@ QString swatch(QRgb color, const QString& text) {
 ComparePage::ComparePage(Session& session)
     : TablePage(session, {"Compare", compare, nullptr, "", "Neither run has a kernel."}),
       session_(session),
-      headline_(makeParagraph()),
       chartTitle_(makeLinkLabel()),
       chart_(new Chart("Durations before and after", 78)),
       idleTitle_(makeLabel({}, Tone::Dim)),
       causes_(new BarList("Change in idle time")),
       profiling_(session.background()),
       explaining_(session.background()) {
-  headline_->setObjectName("headline");
-  headline_->setFont(uiFont(0, QFont::DemiBold));
   const auto link = [](AlignAt where, const char* text) { return linkMarkup(QString::number(indexOf(where)), text); };
   QLabel* align = makeLinkLabel("Align at: " + link(AlignAt::Start, "start") + " · " + link(AlignAt::Steps, "steps") +
                                 " · " + link(AlignAt::Range, "selected range"));
   align->setObjectName("align");
   setTone(align, Tone::Dim);
-  auto* top = new QWidget;
-  auto* line = new QHBoxLayout(top);
-  line->setContentsMargins(8, 4, 10, 2);
-  line->addWidget(headline_, 1);
-  line->addWidget(align);
-  addCompanion(top, Qt::TopEdge);
 
   auto* side = new QWidget;
   auto* column = new QVBoxLayout(side);
   column->setContentsMargins(12, 4, 8, 4);
   column->setSpacing(2);
-  for (QWidget* widget : std::initializer_list<QWidget*>{chartTitle_, chart_, idleTitle_, causes_})
+  for (QWidget* widget : std::initializer_list<QWidget*>{align, chartTitle_, chart_, idleTitle_, causes_})
     column->addWidget(widget);
   column->addStretch();
-  for (QLabel* label : {chartTitle_, idleTitle_}) label->setFont(uiFont(-1));
+  for (QLabel* label : {align, chartTitle_, idleTitle_}) label->setFont(uiFont(-1));
   chartTitle_->setMinimumWidth(1);
   chart_->setFocusPolicy(Qt::NoFocus);
   auto* scroller = new QScrollArea;
@@ -126,7 +117,6 @@ void ComparePage::chooseKernel(std::size_t row) {
 }
 
 void ComparePage::draw() {
-  headline_->setText(runs_ ? toQt(describeComparison(*runs_)) : QString());
   drawDurations();
   drawIdle();
 }

@@ -9,8 +9,8 @@
 
 namespace warpline {
 
-/// The kernels of two runs; above them the verdict and the ways to align the runs; beside them one kernel's durations
-/// in both, and the change in each idle cause.
+/// The kernels of two runs. Beside them are the ways to align the runs, one kernel's durations in both, and the change
+/// in each idle cause.
 class ComparePage final : public TablePage {
   Q_OBJECT
 
@@ -36,7 +36,6 @@ class ComparePage final : public TablePage {
   std::shared_ptr<const Comparison> runs_;
   std::optional<Durations> durations_;
   std::optional<IdleChange> idle_;
-  QLabel* headline_;
   QLabel* chartTitle_;
   Chart* chart_;
   QLabel* idleTitle_;

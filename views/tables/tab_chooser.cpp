@@ -1,47 +1,37 @@
 #include "views/tables/tab_chooser.h"
 
+#include <QHBoxLayout>
+#include <QMenu>
+
 #include <algorithm>
 #include <utility>
 
 #include "timeline/analysis/summary/trace_info.h"
+#include "timeline/store/output_target.h"
 #include "views/common/qt_text.h"
-#include "views/session/session.h"
-#include "views/theme/small_parts.h"
-#include "views/theme/theme.h"
 
 namespace warpline {
 
-TabChooser::TabChooser(Session& session, QObject* parent)
-    : QObject(parent),
-      session_(session),
-      groups_(new QTabBar),
-      tabs_(new QTabBar),
-      missing_(makeLinkLabel()),
-      howTo_(makeLinkLabel()) {
-  groups_->setObjectName("questions");
-  groups_->setAccessibleName("Questions");
+TabChooser::TabChooser(Session& session) : session_(session), tabs_(new QTabBar), more_(new QToolButton) {
   tabs_->setObjectName("tabs");
   tabs_->setAccessibleName("Tables");
-  for (QTabBar* bar : {groups_, tabs_}) {
-    bar->setDrawBase(false);
-    bar->setExpanding(false);
-    bar->setUsesScrollButtons(false);
-    bar->setElideMode(Qt::ElideRight);
-  }
-  for (const std::string_view title : kTabGroupTitles) groups_->addTab(toQt(title));
+  tabs_->setDrawBase(false);
+  tabs_->setExpanding(false);
+  tabs_->setUsesScrollButtons(false);
+  tabs_->setElideMode(Qt::ElideRight);
   for (const TabInfo& tab : allTabs()) tabs_->addTab(toQt(tab.title));
-  missing_->setObjectName("missing-tabs");
-  missing_->setFont(uiFont(-1));
-  missing_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  setTone(missing_, Tone::Dim);
-  howTo_->setObjectName("how-to-record");
-  howTo_->setWordWrap(true);
-  howTo_->setMinimumWidth(1);
-  howTo_->setContentsMargins(12, 2, 12, 4);
-  howTo_->hide();
-  connect(groups_, &QTabBar::currentChanged, this, [this](int index) { showGroup(static_cast<TabGroup>(index)); });
+  more_->setObjectName("more-tabs");
+  more_->setText("More ▾");
+  more_->setMenu(new QMenu(this));
+  more_->setPopupMode(QToolButton::InstantPopup);
+  auto* line = new QHBoxLayout(this);
+  line->setContentsMargins({});
+  line->setSpacing(0);
+  line->addWidget(tabs_);
+  line->addWidget(more_);
+
   connect(tabs_, &QTabBar::currentChanged, this, [this](int index) { choose(allTabs().at(index).id); });
-  connect(missing_, &QLabel::linkActivated, this, [this] { howTo_->setVisible(howTo_->isHidden()); });
+  connect(more_->menu(), &QMenu::aboutToShow, this, &TabChooser::fillMoreMenu);
   connect(&session, &Session::stepsFound, this, [this] { choose(allTabs()[current_].id); });
   connect(&session, &Session::tracesChanged, this, [this] {
     const std::size_t count = diagnosticTable(session_.traces())->rowCount();
@@ -50,49 +40,43 @@ TabChooser::TabChooser(Session& session, QObject* parent)
                       count == 0 ? "Diagnostics" : QString("Diagnostics (%1)").arg(count));
     // Whoever reloads a file wants to see the same table again.
     if (std::exchange(files_, pathsOf(session_.traces())) == files_) return choose(allTabs()[current_].id);
-    choose(session_.traces().isComparison() ? kCompareTab : kSummaryTab);
+    choose(session_.traces().isComparison() ? kCompareTab : kKernelsTab);
   });
-  showGroup(TabGroup::Limits);
+  choose(kKernelsTab);
 }
 
 void TabChooser::choose(std::string_view id) {
-  const TabGroup group = std::ranges::find(allTabs(), id, &TabInfo::id)->group;
-  last_.at(indexOf(group)) = id;
-  showGroup(group);
-}
-
-void TabChooser::showGroup(TabGroup group) {
-  std::optional<std::size_t> wanted;
+  constexpr std::size_t kTabsInRow = 7;
+  std::vector<std::size_t> shown;
+  for (std::size_t i = 0; i < allTabs().size(); ++i) {
+    if (allTabs()[i].isOfferedIn(session_)) shown.push_back(i);
+  }
+  const auto found = std::ranges::find(shown, id, [](std::size_t i) { return allTabs()[i].id; });
+  const std::size_t wanted = found != shown.end() ? *found : shown.front();
+  more_->setVisible(shown.size() > kTabsInRow);
+  shown.resize(std::min(shown.size(), kTabsInRow));
+  shown.back() = std::max(shown.back(), wanted);
   {
-    const std::array blockers{QSignalBlocker(groups_), QSignalBlocker(tabs_)};
+    const QSignalBlocker blocker(tabs_);
     for (std::size_t i = 0; i < allTabs().size(); ++i) {
-      const TabInfo& tab = allTabs()[i];
-      const bool isShown = tab.group == group && tab.isOfferedIn(session_);
+      const bool isShown = std::ranges::count(shown, i) > 0;
       // Qt forgets a pending layout when a tab is given the state that it has.
       if (tabs_->isTabVisible(static_cast<int>(i)) != isShown) tabs_->setTabVisible(static_cast<int>(i), isShown);
-      if (isShown && (!wanted || tab.id == last_.at(indexOf(group)))) wanted = i;
     }
-    groups_->setCurrentIndex(static_cast<int>(group));
-    tabs_->setCurrentIndex(static_cast<int>(wanted.value()));
+    tabs_->setCurrentIndex(static_cast<int>(wanted));
     tabs_->updateGeometry();
   }
-  showMissing(group);
-  if (std::exchange(current_, *wanted) != *wanted) Q_EMIT chosen();
+  if (std::exchange(current_, wanted) != wanted) Q_EMIT chosen();
 }
 
-void TabChooser::showMissing(TabGroup group) {
-  QStringList titles;
-  QStringList lines;
-  for (const TabInfo& tab : allTabs()) {
-    if (tab.group != group || tab.isOfferedIn(session_)) continue;
-    titles << toQt(tab.title);
-    lines << "<b>" + titles.back() + ".</b> " + toQt(tab.howToGet).toHtmlEscaped();
+void TabChooser::fillMoreMenu() {
+  more_->menu()->clear();
+  for (int i = 0; i < tabs_->count(); ++i) {
+    const TabInfo& tab = allTabs().at(i);
+    if (tabs_->isTabVisible(i) || !tab.isOfferedIn(session_)) continue;
+    connect(more_->menu()->addAction(tabs_->tabText(i) + "\t" + toQt(tab.keys)), &QAction::triggered, this,
+            [this, &tab] { Q_EMIT session_.tabWanted(tab.id); });
   }
-  missing_->setText(
-      titles.isEmpty() ? "" : "Not in this trace: " + titles.join(", ") + ". " + linkMarkup("how", "How to record"));
-  missing_->setFocusPolicy(titles.isEmpty() ? Qt::NoFocus : Qt::TabFocus);
-  if (howTo_->text() != lines.join("<br>")) howTo_->hide();
-  howTo_->setText(lines.join("<br>"));
 }
 
 }  // namespace warpline

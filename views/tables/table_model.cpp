@@ -53,7 +53,8 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
   const Value value = table_->cell(tableRow(index), number);
   if (role == Qt::DisplayRole) return toQt(oneLine(displayText(value, info.type), kLongestCell));
   const auto* list = std::get_if<std::vector<std::string>>(&value);
-  return plainTip(toQt(list != nullptr ? joined(*list, "\n") : displayText(value, info.type)));
+  return plainTip(
+      toQt(list != nullptr && info.type == ColumnType::List ? joined(*list, "\n") : displayText(value, info.type)));
 }
 
 QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {

@@ -16,6 +16,7 @@
 #include "views/common/qt_text.h"
 #include "views/common/save_dialog.h"
 #include "views/session/navigation.h"
+#include "views/tables/tabs.h"
 #include "views/theme/small_parts.h"
 #include "views/what_if/what_if_menu.h"
 
@@ -89,7 +90,7 @@ TablePage::TablePage(Session& session, PageInfo info)
     loading_.cancel();
     isComplete_ = false;
     note_->hide();
-    if (!groupBy_.empty() && info_.groupings.empty() && FieldCatalog::of(session_.traces()).find(groupBy_) == nullptr) {
+    if (!groupBy_.empty() && !canGroupBy(groupBy_)) {
       groupBy_.clear();
       options_ = {};
     }
@@ -141,6 +142,11 @@ void TablePage::setSource(std::function<TablePtr(const ReportRequest&, const Job
 void TablePage::setGroupBy(const std::string& key) {
   groupBy_ = key;
   startOver();
+}
+
+bool TablePage::canGroupBy(std::string_view key) const {
+  if (info_.groupings.empty()) return FieldCatalog::of(session_.traces()).find(key) != nullptr;
+  return std::ranges::count(offeredGroupings(info_.groupings, session_.traces()), key, &ReportGrouping::key) > 0;
 }
 
 void TablePage::startOver() {
@@ -213,7 +219,7 @@ void TablePage::present(const Arranged& result) {
   view_->doItemsLayout();
   model_.markSorted(options_.sortColumn, options_.descending);
   layOutColumns();
-  const QString note = toQt(result.table->note());
+  const QString note = toProse(result.table->note());
   const bool hasRows = result.table->rowCount() > 0;
   note_->setText(note);
   note_->setVisible(hasRows && !note.isEmpty());
@@ -402,24 +408,25 @@ void TablePage::copySelectedRows() {
 }
 
 void TablePage::saveAsCsv() {
-  if (!model_.table()) return;
-  if (isStale_ || isWorking())
-    return Q_EMIT session_.statusMessage("The table is not up to date. Show it, and let it finish.");
+  askWhereToSave(*this, "Save as CSV", toQt(info_.title).toLower() + ".csv", {{"CSV file", "csv"}},
+                 [this](const QString& name) { saveCsvTo(name); });
+}
+
+void TablePage::saveCsvTo(const QString& name) {
+  if (!model_.table() || isStale_ || isWorking())
+    return Q_EMIT session_.statusMessage("Nothing was saved: the table is not up to date. Show it, and let it finish.");
   if (saving_.job() != nullptr) return Q_EMIT session_.statusMessage("The last table is still being saved.");
-  const TablePart part = partToExport({0, static_cast<std::uint32_t>(model_.arrangement()->size())});
-  const auto save = [this, table = model_.table(), part](const QString& name) {
-    Q_EMIT session_.statusMessage("Saving " + name + "…");
-    saving_.start(
-        [table, part, traces = session_.request().traces, path = toPath(name)](const Job& job) {
-          checkTarget(path, pathsOf(*traces), Existing::Replace);
-          writeCsvFile(*table, part, path, job);
-          return static_cast<std::int64_t>(part.rowCount);
-        },
-        [this, name](std::int64_t rows) {
-          Q_EMIT session_.statusMessage(toQt("Saved " + formatCount(rows, "row") + " in ") + name);
-        });
-  };
-  askWhereToSave(*this, "Save as CSV", toQt(info_.title).toLower() + ".csv", {{"CSV file", "csv"}}, save);
+  Q_EMIT session_.statusMessage("Saving " + name + "…");
+  saving_.start(
+      [table = model_.table(), part = partToExport({0, static_cast<std::uint32_t>(model_.arrangement()->size())}),
+       traces = session_.request().traces, path = toPath(name)](const Job& job) {
+        checkTarget(path, pathsOf(*traces), Existing::Replace);
+        writeCsvFile(*table, part, path, job);
+        return static_cast<std::int64_t>(part.rowCount);
+      },
+      [this, name](std::int64_t rows) {
+        Q_EMIT session_.statusMessage(toQt("Saved " + formatCount(rows, "row") + " in ") + name);
+      });
 }
 
 }  // namespace warpline

@@ -47,7 +47,9 @@ class TablePage : public QWidget {
   void stop();
   void setFilter(const QString& filter);
   void copySelectedRows();
-  /// Asks for a file, and writes all rows that pass the filter, as they are sorted.
+  /// Writes all rows that pass the filter, as they are sorted.
+  void saveCsvTo(const QString& name);
+  /// Asks for the file first.
   void saveAsCsv();
   void fillColumnMenu(QMenu& menu);
 
@@ -70,6 +72,7 @@ class TablePage : public QWidget {
     std::shared_ptr<const Arrangement> arrangement;
   };
 
+  [[nodiscard]] bool canGroupBy(std::string_view key) const;
   /// For a table with other columns than the one shown.
   void startOver();
   void refresh();

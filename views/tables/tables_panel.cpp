@@ -7,6 +7,7 @@
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/query/event_group.h"
+#include "timeline/query/operator_names.h"
 #include "timeline/table/field_catalog.h"
 #include "timeline/table/report.h"
 #include "views/common/field_menu.h"
@@ -20,6 +21,17 @@ namespace {
 /// A key may hold any text, such as a slash, which settings would take for a group.
 QString columnSetting(std::string_view tab, const QString& key) {
   return "columns/" + toQt(tab) + "/" + QString::fromLatin1(QUrl::toPercentEncoding(key));
+}
+
+QVariantMap storedColumns(const QSettings& settings, std::string_view tab) {
+  const QString prefix = columnSetting(tab, {});
+  QVariantMap choices;
+  for (const QString& key : settings.allKeys()) {
+    // Older settings have the tab's title, which differs from its id in case alone.
+    if (key.startsWith(prefix, Qt::CaseInsensitive))
+      choices[QUrl::fromPercentEncoding(key.mid(prefix.size()).toUtf8())] = settings.value(key).toBool();
+  }
+  return choices;
 }
 
 std::string describeScope(const Session& session) {
@@ -50,7 +62,8 @@ std::string describeScope(const Session& session) {
 
 TablesPanel::TablesPanel(Session& session)
     : session_(session),
-      tabs_(new TabChooser(session, this)),
+      header_(new QWidget(this)),
+      tabs_(new TabChooser(session)),
       filter_(new QLineEdit),
       groupBy_(new QToolButton),
       scope_(new QToolButton),
@@ -71,20 +84,18 @@ TablesPanel::TablesPanel(Session& session)
     button->setPopupMode(QToolButton::InstantPopup);
   }
 
-  auto* top = new QHBoxLayout;
+  auto* top = new QHBoxLayout(header_);
   top->setSpacing(6);
-  top->setContentsMargins(6, 0, 6, 0);
-  top->addWidget(tabs_->tabBar());
-  top->addWidget(tabs_->missingLink(), 2);
-  top->addWidget(filter_, 1);
+  top->setContentsMargins({});
+  top->addWidget(tabs_);
+  top->addStretch(1);
+  top->addWidget(filter_, 2);
   top->addWidget(groupBy_);
   top->addWidget(scope_);
+  for (QWidget* widget : std::initializer_list<QWidget*>{tabs_, groupBy_, scope_}) widget->setCursor(Qt::ArrowCursor);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  layout->setSpacing(2);
-  layout->addLayout(top);
-  layout->addWidget(tabs_->howToRecord());
-  layout->addWidget(pages_, 1);
+  layout->addWidget(pages_);
 
   const auto applyFilter = [this] {
     if (TablePage* page = currentPage()) page->setFilter(filter_->text());
@@ -103,8 +114,6 @@ TablesPanel::TablesPanel(Session& session)
   connect(&session, &Session::tracesChanged, this, [this] {
     filter_->clear();
     showGroupBy();
-    if (session_.selection() && session_.traces().kindOf(session_.selection()->event) == EventKind::MeasuredLaunch)
-      showTab(kCountersTab);
   });
   connect(&session, &Session::requestChanged, this, &TablesPanel::showScope);
   connect(&session, &Session::colorsChanged, this, &TablesPanel::showScope);
@@ -121,8 +130,10 @@ const TabInfo& TablesPanel::currentTab() const {
 }
 
 void TablesPanel::showGroupBy() {
-  groupBy_->setVisible(currentTab().hasGroupBy);
-  if (!currentTab().hasGroupBy) return;
+  const bool hasChoice =
+      currentTab().hasGroupBy && offeredGroupings(currentTab().groupings, session_.traces()).size() != 1;
+  groupBy_->setVisible(hasChoice);
+  if (!hasChoice) return;
   const std::string& key = currentPage()->groupBy();
   const std::span<const ReportGrouping> groupings = currentTab().groupings;
   const EventField* field = FieldCatalog::of(session_.traces()).find(key);
@@ -131,21 +142,23 @@ void TablesPanel::showGroupBy() {
   groupBy_->setText(plainMenuText(toQt(text + " ▾")));
 }
 
+void TablesPanel::setGroupBy(const std::string& key) {
+  filter_->clear();
+  currentPage()->setGroupBy(key);
+  showGroupBy();
+}
+
 void TablesPanel::fillGroupMenu() {
-  const auto choose = [this](const std::string& key) {
-    filter_->clear();
-    currentPage()->setGroupBy(key);
-    showGroupBy();
-  };
+  const auto choose = [this](const std::string& key) { setGroupBy(key); };
   QMenu& menu = *groupBy_->menu();
   menu.clear();
-  for (const ReportGrouping& grouping : currentTab().groupings) {
+  for (const ReportGrouping& grouping : offeredGroupings(currentTab().groupings, session_.traces())) {
     QAction* action = menu.addAction(toQt(grouping.title));
     action->setCheckable(true);
     action->setChecked(grouping.key == currentPage()->groupBy());
     connect(action, &QAction::triggered, this, [choose, key = std::string(grouping.key)] { choose(key); });
   }
-  if (currentTab().id == kKernelsTab) {
+  if (currentTab().id == kKernelsTab && hasOperators(session_.traces())) {
     menu.addSeparator();
     connect(menu.addAction("Give the GPU's peaks…"), &QAction::triggered, this,
             [this] { askForPeaks(session_, this); });
@@ -153,7 +166,7 @@ void TablesPanel::fillGroupMenu() {
   if (!currentTab().groupings.empty()) return;
   connect(menu.addAction("No groups"), &QAction::triggered, this, [choose] { choose({}); });
   menu.addSeparator();
-  addKernelFields(menu, session_.traces(), currentPage()->groupBy(), choose);
+  addKernelFields(menu, session_.request(), currentPage()->groupBy(), choose);
 }
 
 void TablesPanel::showScope() {
@@ -196,13 +209,9 @@ void TablesPanel::saveColumns(QSettings& settings) const {
 
 void TablesPanel::restoreColumns(const QSettings& settings) {
   for (const TabInfo& tab : allTabs()) {
-    const QString prefix = columnSetting(tab.id, {});
-    QVariantMap choices;
-    for (const QString& key : settings.allKeys()) {
-      // Older settings have the tab's title, which differs from its id in case alone.
-      if (key.startsWith(prefix, Qt::CaseInsensitive))
-        choices[QUrl::fromPercentEncoding(key.mid(prefix.size()).toUtf8())] = settings.value(key).toBool();
-    }
+    // Older settings have the table of counters as a tab of its own.
+    QVariantMap choices = tab.id == kKernelsTab ? storedColumns(settings, "counters") : QVariantMap();
+    choices.insert(storedColumns(settings, tab.id));
     if (auto* page = qobject_cast<TablePage*>(pages_->widget(tabOf(tab.id)))) page->setColumnChoices(choices);
   }
 }

@@ -20,11 +20,13 @@ class TablesPanel final : public QWidget {
 
   /// Shows the tab with this id, and gives it the keyboard.
   void showTab(std::string_view id);
+  /// Takes the key of one of the current tab's groupings, or of a field; or nothing, for its own table.
+  void setGroupBy(const std::string& key);
   [[nodiscard]] const TabInfo& currentTab() const;
   /// Nothing on a tab that is no table.
   [[nodiscard]] TablePage* currentPage() const { return qobject_cast<TablePage*>(pages_->currentWidget()); }
-  /// For the window to put in the panel's title bar.
-  [[nodiscard]] QWidget* questionBar() const { return tabs_->groupBar(); }
+  /// The tabs, the filter and the scope, for the window to put in the panel's title bar.
+  [[nodiscard]] QWidget* header() const { return header_; }
   [[nodiscard]] QLineEdit& filter() const { return *filter_; }
   [[nodiscard]] QMenu& scopeMenu() const { return *scope_->menu(); }
 
@@ -41,6 +43,7 @@ class TablesPanel final : public QWidget {
   void showScope();
 
   Session& session_;
+  QWidget* header_;
   TabChooser* tabs_;
   QLineEdit* filter_;
   QToolButton* groupBy_;

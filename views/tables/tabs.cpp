@@ -5,11 +5,11 @@
 #include "views/flame/flame_page.h"
 #include "views/tables/bookmark_list.h"
 #include "views/tables/compare_page.h"
+#include "views/tables/findings_page.h"
 #include "views/tables/group_chart.h"
 #include "views/tables/rank_heat_map.h"
 #include "views/tables/sql_editor.h"
 #include "views/tables/step_chart.h"
-#include "views/tables/summary_page.h"
 #include "views/what_if/what_if_page.h"
 
 namespace warpline {
@@ -38,19 +38,13 @@ TabInfo reportTab(const Report& report) {
                .title = tab.title,
                .keys = tab.keys,
                .makePage = [&report](Session& session) { return makeReportPage(session, report); },
-               .group = tab.group,
-               .howToGet = tab.howToGet,
                .hasFilter = tab.hasFilter,
                .hasGroupBy = std::ranges::count(report.options, kGroupByOption, &ReportOption::name) > 0 ||
                              !tab.groupings.empty(),
                .groupings = tab.groupings};
   if (tab.isOffered != nullptr)
     info.isOffered = [&tab](const Session& session) { return tab.isOffered(session.traces()); };
-  if (tab.id == "steps") {
-    info.isOffered = &Session::mayHaveSteps;
-    info.howToGet =
-        "Record at least three iterations, and put a range around each, or call step() of PyTorch's profiler.";
-  }
+  if (tab.id == "steps") info.isOffered = &Session::mayHaveSteps;
   return info;
 }
 
@@ -60,30 +54,35 @@ QWidget* makePageOf(Session& session) {
 }
 
 std::vector<TabInfo> listTabs() {
-  using enum TabGroup;
+  const auto hasWork = [](const Session& session) { return hasEventsOn<RowKind::Stream>(session.traces()); };
   std::vector<TabInfo> tabs{
-      {.id = kSummaryTab, .title = "Summary", .keys = "Ctrl+0", .makePage = makePageOf<SummaryPage>},
-      {.id = kWhatIfTab, .title = "What if", .keys = "Ctrl+Shift+I", .makePage = makePageOf<WhatIfPage>, .group = Gain},
+      {.id = kFindingsTab, .title = "Findings", .keys = "Ctrl+0", .makePage = makePageOf<FindingsPage>},
+      {.id = kWhatIfTab,
+       .title = "What if",
+       .keys = "Ctrl+Shift+I",
+       .makePage = makePageOf<WhatIfPage>,
+       .isOffered = hasWork},
       {.id = kCompareTab,
        .title = "Compare",
        .makePage = makePageOf<ComparePage>,
-       .group = Gain,
        .isOffered = [](const Session& session) { return session.traces().isComparison(); },
-       .howToGet = "Record the program again after a change, and choose File › Compare with.",
        .hasFilter = true},
-      {"flame", "Flame", "Ctrl+Shift+G", makePageOf<FlamePage>, Code},
-      {"sql", "SQL", "Ctrl+Shift+S", makeSqlPage, More},
-      {"bookmarks", "Bookmarks", "Ctrl+7", makePageOf<BookmarkList>, More},
+      {.id = "flame",
+       .title = "Flame",
+       .keys = "Ctrl+Shift+G",
+       .makePage = makePageOf<FlamePage>,
+       .isOffered = hasWork},
+      {.id = "sql", .title = "SQL", .keys = "Ctrl+Shift+S", .makePage = makeSqlPage},
+      {.id = "bookmarks", .title = "Bookmarks", .keys = "Ctrl+7", .makePage = makePageOf<BookmarkList>},
   };
   for (const Report& report : reports()) {
     if (report.tab) tabs.push_back(reportTab(report));
   }
-  // These lead their group, and the others keep the order of the reports.
-  constexpr auto kLeading = std::to_array<std::string_view>(
-      {kSummaryTab, "ranks", kPathTab, "idle", "steps", kKernelsTab, kCountersTab, "lines"});
-  std::ranges::stable_sort(tabs, {}, [&](const TabInfo& tab) {
-    return std::pair(tab.group, std::ranges::find(kLeading, tab.id) - kLeading.begin());
-  });
+  // What most users want most often comes first. A tab that is not listed comes last.
+  constexpr auto kOrder = std::to_array<std::string_view>({kCompareTab, kKernelsTab, kFindingsTab, "ranks", "memory",
+                                                           "api", "ranges", "steps", "lines", "launches", "idle",
+                                                           kPathTab, kWhatIfTab, "flame", "sql", "bookmarks"});
+  std::ranges::stable_sort(tabs, {}, [&](const TabInfo& tab) { return std::ranges::find(kOrder, tab.id); });
   return tabs;
 }
 
@@ -92,6 +91,14 @@ std::vector<TabInfo> listTabs() {
 const std::vector<TabInfo>& allTabs() {
   static const std::vector<TabInfo> kTabs = listTabs();
   return kTabs;
+}
+
+std::vector<ReportGrouping> offeredGroupings(std::span<const ReportGrouping> groupings, const TraceSet& traces) {
+  std::vector<ReportGrouping> offered;
+  std::ranges::copy_if(groupings, std::back_inserter(offered), [&](const ReportGrouping& grouping) {
+    return grouping.isOffered == nullptr || grouping.isOffered(traces);
+  });
+  return offered;
 }
 
 }  // namespace warpline

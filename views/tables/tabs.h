@@ -11,11 +11,10 @@
 
 namespace warpline {
 
-inline constexpr std::string_view kSummaryTab = "summary";
+inline constexpr std::string_view kFindingsTab = "summary";
 inline constexpr std::string_view kPathTab = "path";
 inline constexpr std::string_view kCompareTab = "compare";
 inline constexpr std::string_view kKernelsTab = "kernels";
-inline constexpr std::string_view kCountersTab = "counters";
 inline constexpr std::string_view kWhatIfTab = "what-if";
 inline constexpr std::string_view kDiagnosticsTab = "diagnostics";
 
@@ -26,11 +25,8 @@ struct TabInfo {
   std::string_view title;
   std::string_view keys;
   std::function<QWidget*(Session&)> makePage;
-  TabGroup group = TabGroup::Limits;
-  /// Null for a tab that all traces have. Each group has such a tab.
+  /// Null for a tab that all traces have.
   std::function<bool(const Session&)> isOffered;
-  /// How to get a trace that fills it.
-  std::string_view howToGet;
   bool hasFilter = false;
   bool hasGroupBy = false;
   std::span<const ReportGrouping> groupings;
@@ -38,11 +34,11 @@ struct TabInfo {
   [[nodiscard]] bool isOfferedIn(const Session& session) const { return !isOffered || isOffered(session); }
 };
 
-/// In the order of TabGroup.
-inline constexpr auto kTabGroupTitles = std::to_array<std::string_view>(
-    {"What limits this run?", "What would a fix gain?", "Why is a kernel slow?", "Where is it in my code?", "More"});
-
 /// From left to right.
 [[nodiscard]] const std::vector<TabInfo>& allTabs();
+
+/// The groupings of a tab that the traces can fill.
+[[nodiscard]] std::vector<ReportGrouping> offeredGroupings(std::span<const ReportGrouping> groupings,
+                                                           const TraceSet& traces);
 
 }  // namespace warpline

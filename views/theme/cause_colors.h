@@ -6,7 +6,7 @@
 
 namespace warpline {
 
-/// Duller than kernels, and of different lightness, so that neighbors differ without their hues.
+/// Darker and duller than any kernel, and of different lightness, so that neighbors differ without their hues.
 [[nodiscard]] QRgb colorOf(IdleCause cause);
 
 /// That of the idle cause which means the same, where there is one.

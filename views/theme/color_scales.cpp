@@ -106,7 +106,7 @@ QRgb colorAmong(const std::vector<LegendEntry>& heaviest, std::string_view key, 
 QRgb colorOfPercent(double percent) {
   // Lightness rises all the way, so the scale reads without telling hues apart.
   const double share = std::clamp(percent / 100, 0.0, 1.0);
-  return toRgb({0.48 + 0.39 * share, 0.14, 305 - 200 * share});
+  return toRgb({0.57 + 0.30 * share, 0.14, 305 - 200 * share});
 }
 
 ColorScale scaleFor(const ColumnInfo& field, const std::vector<WeightedValue>& sample, QRgb unknown,
@@ -120,7 +120,7 @@ ColorScale scaleFor(const ColumnInfo& field, const std::vector<WeightedValue>& s
   scale.colorOf = [known = std::move(scale.colorOf), unknown](const Value& value) {
     return value == Value() ? unknown : known(value);
   };
-  if (field.type != ColumnType::Id) scale.legend.push_back({"unknown", unknown});
+  if (field.type != ColumnType::Id) scale.legend.push_back({isNumeric(field.type) ? "unknown" : "none", unknown});
   return scale;
 }
 

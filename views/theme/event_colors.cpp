@@ -5,6 +5,7 @@
 
 #include "timeline/names/call_kind.h"
 #include "timeline/table/field_catalog.h"
+#include "timeline/table/report.h"
 #include "views/theme/oklch.h"
 
 namespace warpline {
@@ -21,14 +22,14 @@ struct Muted {
 Muted mutedCall(CallKind kind) {
   switch (kind) {
     case CallKind::Synchronization:
-      return {0.68, 0.82, 0.085, 75};
+      return {0.56, 0.82, 0.075, 75};
     case CallKind::Allocation:
     case CallKind::Loading:
-      return {0.65, 0.81, 0.055, 315};
+      return {0.54, 0.81, 0.055, 315};
     case CallKind::Other:
-      return {0.53, 0.84, 0.025, 260};
+      return {0.47, 0.86, 0.025, 260};
     default:
-      return {0.66, 0.79, 0.05, 260};
+      return {0.55, 0.81, 0.045, 260};
   }
 }
 
@@ -61,13 +62,13 @@ Muted mutedOf(EventKind kind, NameTraits traits, std::string_view name) {
     case EventKind::OsCall:
       return {0.42, 0.89, 0.012, 260};
     default:
-      return {0.635, 0.86, 0.045, -1};
+      return {0.42, 0.91, 0.05, -1};
   }
 }
 
 }  // namespace
 
-EventColors::EventColors(ReportRequest request, ColorScheme scheme, const KernelTimes& typical)
+EventColors::EventColors(ReportRequest request, ColorScheme scheme, const KernelTimes& typical, bool hasRangeOwnership)
     : request_(std::move(request)), scheme_(std::move(scheme)) {
   KernelTimes kernels;
   for (const TraceId id : request_.traces->ids()) {
@@ -82,6 +83,7 @@ EventColors::EventColors(ReportRequest request, ColorScheme scheme, const Kernel
   heaviestKernels_ = spreadApart(kernels, scheme_.isColorBlindSafe, scheme_.chosen);
   const EventField* field = scheme_.by.empty() ? nullptr : FieldCatalog::of(*request_.traces).find(scheme_.by);
   if (field == nullptr || !field->kinds.contains(EventKind::Kernel)) return;
+  if (field->info.key == "range" && !(hasRangeOwnership && hasEventsOn<RowKind::Ranges>(*request_.traces))) return;
   ColorScale scale =
       scaleFor(field->info, sampleKernels(request_, *field), themeOf(scheme_.theme).dimText, scheme_.isColorBlindSafe);
   fieldLegend_ = std::move(scale.legend);

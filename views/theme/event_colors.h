@@ -30,8 +30,9 @@ using KernelTimes = std::map<std::string, Duration>;
 class EventColors {
  public:
   /// The kernels of `typical`, which has their times in a few steps, count as heavier than any that only the warm-up
-  /// has.
-  EventColors(ReportRequest request, ColorScheme scheme, const KernelTimes& typical = {});
+  /// has. Until a worker has found which ranges own the launches, kernels go by name in place of range.
+  EventColors(ReportRequest request, ColorScheme scheme, const KernelTimes& typical = {},
+              bool hasRangeOwnership = true);
 
   [[nodiscard]] const ColorScheme& scheme() const { return scheme_; }
   [[nodiscard]] QRgb ofName(TraceId trace, NameId name) const {

@@ -42,13 +42,14 @@ constexpr const char* kStyleSheet = R"(
   QMainWindow::separator { background: @border; width: 1px; height: 1px; }
   QStatusBar { border-top: 1px solid @border; }
   QStatusBar::item { border: none; }
-  QTabBar::tab { background: transparent; color: @dimText; padding: 6px 7px; border-bottom: 2px solid transparent; }
+  QTabBar::tab { background: transparent; color: @dimText; padding: 5px 8px; border-bottom: 2px solid transparent; }
   QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
   QTabBar::tab:hover, QTabBar::tab:focus { color: @text; }
-  QTabBar#questions::tab { border: none; border-radius: 4px; padding: 4px 10px; margin-right: 2px; }
-  QTabBar#questions::tab:selected { background: @selection; }
+  QTabBar::tab:selected:focus { background: @selection; }
   QToolButton:checked { background: @selection; }
-  QTableView, QTreeView { background: @panel; border: none; outline: none; }
+  QTableView, QTreeView { background: @panel; outline: none; }
+  QTableView, QTreeView, QScrollArea, #timeline { border: 1px solid transparent; }
+  QTableView:focus, QTreeView:focus, QScrollArea:focus, #timeline:focus, QCheckBox::indicator:focus { border-color: @accent; }
   QHeaderView { background: @panel; }
   QHeaderView::section { background: @panel; color: @dimText; border: none; border-bottom: 1px solid @grid; padding: 4px 8px; }
   QScrollBar { background: transparent; border: none; }

@@ -13,8 +13,7 @@ namespace warpline {
 namespace {
 
 constexpr int kTitleHeight = 24;
-
-bool isHeading(std::optional<RowKind> kind) { return kind == RowKind::Gpu || kind == RowKind::Process; }
+constexpr int kIdleBarHeight = 4;
 
 /// The values that a counter's row spans from bottom to top.
 ValueSpan scaleOf(const Counter& counter) {
@@ -32,6 +31,14 @@ std::optional<RowKind> FramePainter::kindOf(const Line& line) const {
   return session_.traces()[line.key.row.trace].row(line.key.row.row).kind;
 }
 
+bool FramePainter::isHeading(const Line& line) const {
+  return (kindOf(line) == RowKind::Gpu || kindOf(line) == RowKind::Process) && line.lanes.size() == 0;
+}
+
+bool FramePainter::isNested(const Line& line) const {
+  return line.key.role == LineRole::Projection || (kindOf(line) && infoOf(*kindOf(line)).packing == Packing::Nested);
+}
+
 void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
   const std::vector<const Line*> lines = geometry.visibleLines();
   QPainter painter(&image);
@@ -39,7 +46,7 @@ void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
   Ruler ruler = rulerFor(session_.viewport(), zero.time);
   if (!zero.name.empty()) ruler.base = "From " + zero.name + (ruler.base.empty() ? "" : ", " + ruler.base);
   paintBackground(painter, geometry, ruler);
-  seenCauses_.clear();
+  seenCauses_.reset();
   std::vector<LanePainter::Placed> placed;
   std::vector<RowRef> gpus;
   for (const Line* line : lines) {
@@ -50,13 +57,17 @@ void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
     }
     const IndexRange lanes = geometry.visibleLanes(*line);
     for (std::uint32_t lane = lanes.first; lane < lanes.last; ++lane) {
-      placed.push_back({line->key.row.trace, line->lanes[lane], geometry.laneBox(*line, lane), geometry.clipOf(*line)});
+      placed.push_back({line->key.row.trace, line->lanes[lane], geometry.laneBox(*line, lane), geometry.clipOf(*line),
+                        isNested(*line) && lane % 2 == 1});
     }
   }
   idle_.prepare(gpus);
   lanes_.paint(image, placed);
   lanes_.paintLabels(painter);
-  for (const Line* line : lines) paintHeader(painter, geometry, *line);
+  const auto withLegend = std::ranges::find_if(
+      lines, [this](const Line* line) { return kindOf(*line) == RowKind::Gpu && isHeading(*line); });
+  for (auto line = lines.begin(); line != lines.end(); ++line)
+    paintHeader(painter, geometry, **line, line == withLegend);
 
   const Theme& theme = currentTheme();
   painter.setClipping(false);
@@ -100,15 +111,20 @@ void FramePainter::paintBackground(QPainter& painter, const TimelineGeometry& ge
   painter.fillRect(0, kRuler - 1, width, 1, QColor(theme.border));
   painter.fillRect(left - 1, 0, 1, height, QColor(theme.border));
   for (const Line* line : geometry.visibleLines()) {
-    if (isHeading(kindOf(*line)) || line->unfolded > line->unfoldedAtFirst)
+    if (isHeading(*line) || line->unfolded > line->unfoldedAtFirst)
       painter.fillRect(geometry.clipOf(*line), QColor(theme.panel));
+    if (kindOf(*line) == RowKind::Gpu && !isHeading(*line))
+      painter.fillRect(QRect(0, geometry.topOf(*line) + line->height - 1, width, 1) & geometry.clipOf(*line),
+                       QColor(theme.border));
   }
 }
 
-void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geometry, const Line& line) const {
+void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geometry, const Line& line,
+                               bool hasLegend) const {
   const Theme& theme = currentTheme();
   const std::optional<RowKind> kind = kindOf(line);
-  const bool isPrimary = isHeading(kind) || kind == RowKind::Context || kind == RowKind::Thread || line.isPinned;
+  const bool isPrimary = kind == RowKind::Gpu || kind == RowKind::Process || kind == RowKind::Context ||
+                         kind == RowKind::Thread || line.isPinned;
   const int top = geometry.topOf(line);
   const int height = line.height <= 34 ? line.height : kTitleHeight;
   painter.setClipRect(geometry.clipOf(line));
@@ -130,9 +146,9 @@ void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geomet
   painter.setPen(QColor(theme.dimText));
   const QString note = toQt(noteOf(session_.traces(), session_.extraLanes(), line));
   // A heading has no events, so its name and note may run on over the time area.
-  if (isHeading(kind)) box.setRight(geometry.size().width() - 10);
+  if (isHeading(line)) box.setRight(geometry.size().width() - 10);
   painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter,
-                   isHeading(kind) && note.endsWith('%') ? note + " of kernel time" : note);
+                   isHeading(line) && note.endsWith('%') ? note + " of kernel time" : note);
   if (kind == RowKind::Counter) {
     const Counter counter = session_.traces()[line.key.row.trace].counterOf(line.key.row.row);
     const QString scale = toQt(formatCounterValue(scaleOf(counter).highest, counter.unit()));
@@ -141,7 +157,7 @@ void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geomet
     painter.drawText(tag, Qt::AlignCenter, scale);
   }
   if (!note.isEmpty()) box.setWidth(box.width() - painter.fontMetrics().horizontalAdvance(note) - 6);
-  painter.setFont(uiFont(isPrimary ? 0 : -1, isHeading(kind) ? QFont::DemiBold : QFont::Normal));
+  painter.setFont(uiFont(isPrimary ? 0 : -1, isHeading(line) ? QFont::DemiBold : QFont::Normal));
   const bool isExcluded =
       line.key.role == LineRole::Row && std::ranges::count(session_.request().scope.excludedRows, line.key.row) > 0;
   QFont font = painter.font();
@@ -154,9 +170,9 @@ void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geomet
                    painter.fontMetrics().elidedText(
                        title, line.key.role == LineRole::Kernel ? Qt::ElideMiddle : Qt::ElideRight, box.width()));
 
-  if (kind == RowKind::Gpu) {
+  if (hasLegend) {
     box.setLeft(std::max(box.left() + painter.fontMetrics().horizontalAdvance(title) + 24, geometry.headerWidth() + 6));
-    paintIdleLegend(painter, box.adjusted(0, 0, -90, 0), line.key.row);
+    paintIdleLegend(painter, box.adjusted(0, 0, -12, 0));
   }
   painter.setFont(uiFont());
   painter.setPen(QColor(theme.accent));
@@ -164,26 +180,27 @@ void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geomet
     painter.drawText(link.box, Qt::AlignCenter, link.text);
 }
 
-void FramePainter::paintIdleLegend(QPainter& painter, QRect box, RowRef gpu) const {
-  const auto seen = seenCauses_.find(gpu);
-  if (seen == seenCauses_.end() || seen->second.none()) return;
+void FramePainter::paintIdleLegend(QPainter& painter, QRect box) const {
+  if (seenCauses_.none()) return;
   painter.setFont(uiFont(-2));
   painter.setPen(QColor(currentTheme().dimText));
   const auto write = [&](const QString& text, std::optional<QRgb> color) {
     const int swatch = color ? 13 : 0;
     const int width = swatch + painter.fontMetrics().horizontalAdvance(text);
     if (width > box.width()) return;
-    if (color) drawRounded(painter, {1.0 * box.left(), box.top() + box.height() / 2.0 - 4.5, 9, 9}, *color);
+    if (color)
+      drawRounded(painter, {1.0 * box.left(), box.top() + box.height() / 2.0 - 2, 10, kIdleBarHeight}, *color, 0);
     painter.drawText(box.adjusted(swatch, 0, 0, 0), Qt::AlignVCenter, text);
     box.setLeft(box.left() + width + 10);
   };
   write("Idle causes:", std::nullopt);
   for (const IdleCauseInfo& info : kIdleCauses) {
-    if (seen->second.test(indexOf(info.cause))) write(toQt(info.key), colorOf(info.cause));
+    if (seenCauses_.test(indexOf(info.cause))) write(toQt(info.key), colorOf(info.cause));
   }
 }
 
-/// As on a lane, a column's height is its share of idle time, its color the leading cause and its band the next.
+/// Idle time is underlined, so that it cannot be taken for work. A column has the color of its leading cause, and the
+/// more of it is idle, the stronger that is.
 void FramePainter::paintIdle(QImage& image, QPainter& painter, const TimelineGeometry& geometry, const Line& line) {
   const double ratio = image.devicePixelRatio();
   const auto device = [ratio](double logical) { return static_cast<int>(std::lround(logical * ratio)); };
@@ -194,44 +211,37 @@ void FramePainter::paintIdle(QImage& image, QPainter& painter, const TimelineGeo
         mix(colorOf(info.cause), currentTheme().canvas, session_.highlight() != nullptr ? kDimming : 0);
   // Stretches that one cause has wholly, which get its name.
   std::vector<std::pair<std::size_t, QRect>> runs;
-  const int top = geometry.topOf(line) + 2;
-  strip_.begin(device(viewport.width), device(line.height - 4));
+  const int top = geometry.topOf(line);
+  const int barTop = top + line.height - kIdleBarHeight - 1;
+  strip_.begin(device(viewport.width), device(kIdleBarHeight));
   const IdlePictures::Reader reader = idle_.readerOf(line.key.row);
-  const auto height = static_cast<float>(strip_.height());
-  std::bitset<kIdleCauses.size()>& seen = seenCauses_[line.key.row];
   Time next = viewport.timeAt(0);
   for (int x = 0, right = 0; x < viewport.width; ++x) {
     const Time from = std::exchange(next, viewport.timeAt(x + 1));
     const int left = std::exchange(right, ratio == 1 ? x + 1 : device(x + 1));
-    IdlePicture::Shares shares = reader.sharesOf({from, std::max(next, from + Duration{1})});
+    const IdlePicture::Shares shares = reader.sharesOf({from, std::max(next, from + Duration{1})});
     const float total = std::accumulate(shares.begin(), shares.end(), 0.0F);
     if (total < 1e-6F) continue;
-    const auto largest = [&shares] {
-      return static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());
-    };
-    const std::size_t leader = largest();
-    const float lead = std::exchange(shares.at(leader), 0);
-    const int filled = std::clamp(static_cast<int>(2 * total * height + 1) / 2, 1, strip_.height());
-    const std::size_t second = lead < total ? largest() : leader;
-    seen.set(leader);
-    strip_.setBar(left, right, filled, colors.at(leader), static_cast<int>(shares.at(second) * height),
-                  colors.at(second));
-    if (lead < 0.98F) continue;
-    const QRect column(geometry.headerWidth() + x, top, 1, line.height - 4);
+    const auto leader = static_cast<std::size_t>(std::ranges::max_element(shares) - shares.begin());
+    seenCauses_.set(leader);
+    strip_.setBar(left, right, strip_.height(),
+                  mix(currentTheme().canvas, colors.at(leader), std::lerp(0.25, 1.0, std::min<double>(total, 1))));
+    if (shares.at(leader) < 0.98F) continue;
+    const QRect column(geometry.headerWidth() + x, top, 1, barTop - top);
     if (runs.empty() || runs.back().first != leader || runs.back().second.right() + 1 != column.left())
       runs.emplace_back(leader, column);
     runs.back().second |= column;
   }
   const QRect clip = geometry.clipOf(line);
-  strip_.blit(image, {device(geometry.headerWidth()), device(top)}, device(clip.top()), device(clip.bottom() + 1));
+  strip_.blit(image, {device(geometry.headerWidth()), device(barTop)}, device(clip.top()), device(clip.bottom() + 1));
   painter.setClipRect(clip);
   painter.setFont(uiFont(-2));
+  painter.setPen(QColor(currentTheme().dimText));
   for (const auto& [cause, box] : runs) {
     const QString title = toQt(kIdleCauses.at(cause).key);
     if (box.width() < 30 || box.width() < painter.fontMetrics().horizontalAdvance(title) + 8 || box.height() < 12)
       continue;
-    painter.setPen(takesDarkText(colors.at(cause)) ? Qt::black : Qt::white);
-    painter.drawText(box.adjusted(4, 0, 0, 0), Qt::AlignVCenter, title);
+    painter.drawText(box.adjusted(2, 0, 0, 0), Qt::AlignBottom, title);
   }
   painter.setClipping(false);
 }

@@ -24,18 +24,21 @@ class FramePainter {
 
  private:
   void paintBackground(QPainter& painter, const TimelineGeometry& geometry, const Ruler& ruler) const;
-  void paintHeader(QPainter& painter, const TimelineGeometry& geometry, const Line& line) const;
+  void paintHeader(QPainter& painter, const TimelineGeometry& geometry, const Line& line, bool hasLegend) const;
   void paintIdle(QImage& image, QPainter& painter, const TimelineGeometry& geometry, const Line& line);
-  void paintIdleLegend(QPainter& painter, QRect box, RowRef gpu) const;
+  void paintIdleLegend(QPainter& painter, QRect box) const;
   void paintCounter(QImage& image, const TimelineGeometry& geometry, const Line& line);
+  /// A GPU or a process that shows no events itself.
+  [[nodiscard]] bool isHeading(const Line& line) const;
+  [[nodiscard]] bool isNested(const Line& line) const;
   [[nodiscard]] std::optional<RowKind> kindOf(const Line& line) const;
 
   const Session& session_;
   LanePainter lanes_;
   IdlePictures idle_;
   Strip strip_;
-  /// For each GPU, the causes that its idle row shows in this frame.
-  std::map<RowRef, std::bitset<kIdleCauses.size()>> seenCauses_;
+  /// The causes that the idle rows show in this frame.
+  std::bitset<kIdleCauses.size()> seenCauses_;
 };
 
 }  // namespace warpline

@@ -64,10 +64,11 @@ void LanePainter::paint(QImage& image, const std::vector<Placed>& lanes) {
 }
 
 void LanePainter::paintLane(QImage& image, const Placed& placed, const LanePicture& picture) {
-  const auto& [trace, lane, box, clip] = placed;
+  const auto& [trace, lane, box, clip, isShaded] = placed;
   const Viewport& viewport = session_.viewport();
   const double ratio = image.devicePixelRatio();
   const Highlight* highlight = session_.highlight();
+  const Theme& theme = themeOf(session_.colors().scheme().theme);
   const Pass pass{trace,
                   lane,
                   session_.traces().clock(trace),
@@ -75,7 +76,9 @@ void LanePainter::paintLane(QImage& image, const Placed& placed, const LanePictu
                   ratio,
                   highlight == nullptr ? nullptr : highlight->bitsFor(session_.traces(), trace, lane.columns()),
                   highlight != nullptr,
-                  themeOf(session_.colors().scheme().theme).canvas};
+                  theme.canvas,
+                  theme.text,
+                  isShaded};
 
   work_ += picture.work;
   if (picture.columns.empty() && picture.events.empty()) return;
@@ -126,7 +129,7 @@ void LanePainter::addColumn(const Pass& pass, const BusyColumn& column) {
   // An instant has no time to show, so it gets a tick of its own.
   const int least = column.busy.ns == 0 ? height * 2 / 3 : 2 * thinnest;
   const int filled = std::min(std::max(rounded(share * height), least), height);
-  QRgb color = colorOf(pass, column, column.leader);
+  QRgb color = pass.shaded(colorOf(pass, column, column.leader));
   const bool hasBand = column.runnerUp != NameId::None && filled >= 6 * thinnest;
   if (!pass.dims)
     return strip_.setBar(left, right, filled, color, hasBand ? std::max(filled / 6, thinnest) : 0,
@@ -148,6 +151,7 @@ void LanePainter::addEvent(const Pass& pass, const WideEvent& event, const QRect
   const bool isMatch = pass.matches != nullptr && pass.matches->contains(pass.lane.offset() + event.index);
   QRgb color = colors.field() == nullptr ? colors.ofName(pass.trace, event.name)
                                          : colors.ofEvent({pass.trace, pass.lane.eventAt(event.index)});
+  color = pass.shaded(color);
   if (pass.dims) color = isMatch ? matchColor(pass, event.index) : mix(color, pass.canvas, kDimming);
   const int left = rounded(pass.xOf(event.span.start));
   int right = std::max(rounded(pass.xOf(event.span.end)), left + 1);

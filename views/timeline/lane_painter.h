@@ -29,6 +29,8 @@ class LanePainter {
     Lane lane;
     QRectF box;
     QRect clip;
+    /// Every other level of nested events is shaded, so that it differs from those above and below it.
+    bool isShaded = false;
   };
   void paint(QImage& image, const std::vector<Placed>& lanes);
   /// Draws the labels of all lanes since the last call.
@@ -57,7 +59,10 @@ class LanePainter {
     const EventBits* matches;
     bool dims;
     QRgb canvas;
+    QRgb ink;
+    bool isShaded;
 
+    [[nodiscard]] QRgb shaded(QRgb color) const { return isShaded ? mix(color, ink, 0.16) : color; }
     [[nodiscard]] double xOf(Time local) const {
       return std::clamp(viewport.xOf(clock.toShared(local)), -8.0, viewport.width + 8.0);
     }

@@ -1,5 +1,7 @@
 #include "views/timeline/overlays.h"
 
+#include <fmt/format.h>
+
 #include <QPainterPath>
 
 #include "timeline/base/text.h"
@@ -14,6 +16,7 @@ namespace warpline {
 namespace {
 
 constexpr int kRuler = TimelineGeometry::kRulerHeight;
+constexpr int kTagHeight = 18;
 constexpr std::size_t kMostLinks = 300;
 
 QRect timeArea(const TimelineGeometry& geometry, int top = kRuler) {
@@ -25,7 +28,7 @@ QColor translucent(QRgb color, int alpha) { return {qRed(color), qGreen(color), 
 /// A small label about `center`, moved to lie within `area`.
 void paintTag(QPainter& painter, const QString& text, QPointF center, const QRectF& area, QRgb fill, QRgb ink) {
   painter.setFont(uiFont(-1));
-  QRectF box(0, 0, painter.fontMetrics().horizontalAdvance(text) + 12, 18);
+  QRectF box(0, 0, painter.fontMetrics().horizontalAdvance(text) + 12, kTagHeight);
   box.moveCenter(center);
   box.moveLeft(std::round(std::max(std::min(box.left(), area.right() - box.width() - 2), area.left() + 2)));
   box.moveTop(std::round(std::max(std::min(box.top(), area.bottom() - box.height() - 2), area.top() + 2)));
@@ -93,22 +96,39 @@ void paintLink(QPainter& painter, const QRectF& from, const QRectF& to, const QR
   drawRounded(painter, {end - QPointF(2.5, 2.5), QSizeF(5, 5)}, currentTheme().text);
 }
 
-void pointToPartner(QPainter& painter, const Session& session, const Anchor& anchor, EventRef partner,
-                    const QRectF& area) {
-  const QRectF box = anchor.box;
-  QString where = anchor.isAway ? "in a folded row" : "";
-  if (box.center().y() > area.bottom()) where = "↓";
-  if (box.center().y() < area.top()) where = "↑";
-  const Duration apart = session.traces().spanOf(partner).start - session.selection()->span.start;
-  if (box.right() < area.left() || box.left() > area.right()) {
-    where = toQt(apart.ns < 0 ? "← " + formatDuration(-apart.real()) + " earlier "
-                              : "→ " + formatDuration(apart) + " later ") +
-            where;
+/// A stretch of the time area without events, near the height `y`: a heading, or else the ruler.
+QRectF freeStripNear(const Session& session, const TimelineGeometry& geometry, double y) {
+  QRect nearest(0, 0, geometry.size().width(), kRuler);
+  for (const Line* line : geometry.visibleLines()) {
+    if (line->key.role != LineRole::Row || line->lanes.size() > 0) continue;
+    const RowKind kind = session.traces()[line->key.row.trace].row(line->key.row.row).kind;
+    const QRect strip = geometry.clipOf(*line);
+    const bool isFree = (kind == RowKind::Process || kind == RowKind::Thread || kind == RowKind::Context) &&
+                        strip.height() == line->height && strip.height() >= kTagHeight;
+    if (isFree && (nearest.top() == 0 || std::abs(strip.center().y() - y) < std::abs(nearest.center().y() - y)))
+      nearest = strip;
   }
-  if (where.isEmpty()) return;
-  const std::string name = oneLine(labelOf(session.traces()[partner.trace], session.traces().event(partner)), 32);
-  paintTag(painter, toQt(name) + "  " + where.trimmed() + "  ·  L", {box.left(), box.center().y()}, area,
-           currentTheme().text, currentTheme().canvas);
+  return nearest & timeArea(geometry, 0);
+}
+
+/// Says where the selected event's partner is, unless that is in sight.
+void pointToPartner(QPainter& painter, const Session& session, const TimelineGeometry& geometry, const Anchor& anchor,
+                    EventRef partner) {
+  const QRect area = timeArea(geometry);
+  const QRectF box = anchor.box;
+  const bool isInSight = !anchor.isAway && box.center().y() >= area.top() && box.center().y() <= area.bottom() &&
+                         box.right() >= area.left() && box.left() <= area.right();
+  if (isInSight) return;
+  const Duration apart = session.traces().spanOf(partner).start - session.selection()->span.start;
+  const std::string text =
+      fmt::format("{} {}, {} {}. Press L to go there.",
+                  session.traces().kindOf(partner) == EventKind::Call ? "Launched by" : "It launched",
+                  oneLine(labelOf(session.traces()[partner.trace], session.traces().event(partner)), 32),
+                  formatDuration(std::abs(apart.real())), apart.ns < 0 ? "earlier" : "later");
+  const QRectF strip = freeStripNear(session, geometry, box.center().y());
+  painter.setClipRect(strip);
+  paintTag(painter, toQt(text), {box.left(), strip.center().y()}, strip.adjusted(0, -2, 0, 2), currentTheme().border,
+           currentTheme().text);
 }
 
 }  // namespace
@@ -191,19 +211,21 @@ void paintSelection(QPainter& painter, const Session& session, const TimelineGeo
   const std::vector<EventId> partners = partnersOf(trace, selection.event.event, kMostLinks);
   if (partners.empty() || !own || own->right() < area.left() || own->left() > area.right()) return;
   painter.setClipRect(area);
-  std::map<RowId, const Line*> lines;
+  std::map<std::pair<RowId, NameId>, const Line*> lines;
+  std::optional<Anchor> first;
   for (const EventId partner : partners) {
-    const auto [entry, isNew] = lines.try_emplace(trace.rowOf(partner));
-    if (isNew) entry->second = session.rows().nearestLine({id, entry->first});
+    const auto [entry, isNew] = lines.try_emplace({trace.rowOf(partner), trace.nameOf(partner)});
+    if (isNew) entry->second = session.rows().nearestLine(EventRef{id, partner});
     const Anchor anchor = anchorOf(session, geometry, {id, partner}, entry->second);
+    if (!first) first = anchor;
     // A link runs from the call to the work, whichever of them is selected.
     const bool isCall = trace.kindOf(partner) == EventKind::Call;
     const bool isInView = anchor.box.right() >= area.left() && anchor.box.left() <= area.right();
-    if (isInView || partner == partners[0])
+    if (entry->second != nullptr && (isInView || partner == partners[0]))
       paintLink(painter, isCall ? anchor.box : *own, isCall ? *own : anchor.box, area);
     if (!anchor.isAway) outline(painter, anchor.box, QPen(translucent(currentTheme().text, 170), 1));
-    if (partner == partners[0]) pointToPartner(painter, session, anchor, {id, partner}, area);
   }
+  pointToPartner(painter, session, geometry, first.value(), {id, partners[0]});
 }
 
 void paintHover(QPainter& painter, const Session& session, const TimelineGeometry& geometry, QPointF pointer) {

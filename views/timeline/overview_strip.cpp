@@ -5,13 +5,36 @@
 
 #include <utility>
 
+#include "timeline/analysis/steps/steps.h"
+
 namespace warpline {
 namespace {
 
-constexpr int kStripHeight = 36;
-constexpr int kMargin = 6;
+constexpr int kStripHeight = 28;
+constexpr int kMargin = 5;
 constexpr double kNarrowestWindow = 5;
 constexpr std::size_t kMostLanes = 32;
+
+/// From the first kernel to the last.
+TimeRange spanOfKernels(const TraceSet& traces) {
+  TimeRange kernels{kAllTime.end, kAllTime.start};
+  for (const TraceId id : traces.ids()) {
+    const Column<EventId>& all = traces[id].kernelsByStart();
+    if (all.size() > 0)
+      kernels = kernels.joinedWith(traces.spanOf({id, all[0]})).joinedWith(traces.spanOf({id, all[all.size() - 1]}));
+  }
+  return kernels;
+}
+
+/// From the end of the warm-up to that of the last step. It is empty where the steps are only one phase of the run, and
+/// for a comparison, whose runs have no steps in common.
+TimeRange spanOfSteps(const Session& session) {
+  const Steps* steps = session.steps();
+  if (steps == nullptr || steps->all.empty() || !steps->areTheRun || session.traces().isComparison()) return {};
+  return session.traces()
+      .clock(steps->trace)
+      .toShared(TimeRange{steps->afterWarmUp().front().span.start, steps->all.back().span.end});
+}
 
 }  // namespace
 
@@ -27,22 +50,25 @@ OverviewStrip::OverviewStrip(Session& session) : session_(session) {
   });
   connect(&session, &Session::bookmarksChanged, this, repaint);
   connect(&session.camera(), &Camera::changed, this, &OverviewStrip::chooseStretch);
+  connect(&session, &Session::stepsFound, this, [this] {
+    work_ = {};
+    chooseStretch();
+  });
   connect(&session.highlighter(), &Highlighter::changed, this, repaint);
 }
 
 void OverviewStrip::chooseStretch() {
-  const TraceSet& traces = session_.traces();
-  TimeRange kernels{kAllTime.end, kAllTime.start};
-  for (const TraceId id : traces.ids()) {
-    const Column<EventId>& all = traces[id].kernelsByStart();
-    if (all.size() > 0)
-      kernels = kernels.joinedWith(traces.spanOf({id, all[0]})).joinedWith(traces.spanOf({id, all[all.size() - 1]}));
-  }
-  TimeRange stretch = traces.extent();
-  if (!kernels.empty() && kernels.length() < stretch.length() / 4) {
-    kernels = {kernels.start - kernels.length() / 25, kernels.end + kernels.length() / 25};
-    const TimeRange visible = session_.viewport().visible();
-    if (!visible.clippedTo(kernels).empty() && visible.length() <= kernels.length()) stretch = kernels;
+  const TimeRange extent = session_.traces().extent();
+  const TimeRange visible = session_.viewport().visible();
+  TimeRange stretch = extent;
+  title_ = "Overview";
+  for (const auto& [part, title] : {std::pair(spanOfKernels(session_.traces()), "Overview, first to last kernel"),
+                                    {spanOfSteps(session_), "Overview of the steps"}}) {
+    if (part.empty() || part.length() >= stretch.length() / 4 * 3) continue;
+    const TimeRange wider{part.start - part.length() / 25, part.end + part.length() / 25};
+    if (visible.clippedTo(wider).empty() || visible.length() > wider.length()) continue;
+    stretch = wider;
+    title_ = title;
   }
   if (std::exchange(shown_, stretch) != stretch) work_ = {};
   update();
@@ -111,7 +137,22 @@ void OverviewStrip::drawWork() {
     for (const WideEvent& event : picture.events) add(event.span, 1, event.name);
   }
   strip.blit(work_, {}, 0, work_.height());
+  drawStepTicks();
   work_.setDevicePixelRatio(ratio);
+}
+
+/// Marks the start of each step, unless the marks would lie so close that they hide the work.
+void OverviewStrip::drawStepTicks() {
+  constexpr double kLeastSpacing = 8;
+  const Steps* steps = session_.steps();
+  if (steps == nullptr || steps->all.empty() || session_.traces().isComparison()) return;
+  if (steps->typical().span.length().real() < kLeastSpacing * whole().nsPerPixel) return;
+  const Viewport viewport = Viewport::showing(shown_, work_.width());
+  QPainter painter(&work_);
+  for (const Step& step : stepsDuring(session_.traces(), *steps, shown_)) {
+    const double x = viewport.xOf(session_.traces().clock(steps->trace).toShared(step.span.start));
+    painter.fillRect(QRectF(std::round(x), 0, devicePixelRatioF(), work_.height()), QColor(currentTheme().dimText));
+  }
 }
 
 void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
@@ -126,8 +167,8 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(0, kStripHeight - 1, width(), 1, QColor(theme.border));
   painter.fillRect(left_ - 1, 0, 1, kStripHeight, QColor(theme.border));
   painter.setPen(QColor(theme.dimText));
-  painter.drawText(QRect(12, 0, left_, kStripHeight), Qt::AlignVCenter,
-                   shown_ == session_.traces().extent() ? "Overview" : "Overview, first to last kernel");
+  painter.drawText(QRect(12, 0, left_, kStripHeight), Qt::AlignVCenter, title_);
+
   const Highlight* highlight = session_.highlight();
   painter.setOpacity(highlight != nullptr ? 0.4 : 1);
   painter.drawImage(left_, kMargin, work_);

@@ -7,8 +7,9 @@
 
 namespace warpline {
 
-/// The GPUs' work over the whole trace, with the visible part as a window that can be dragged and resized. Where all
-/// kernels lie in a small part of the trace, it spans just that part for as long as the view does.
+/// The GPUs' work over the whole trace, with the visible part as a window that can be dragged and resized, and a tick
+/// for each step. Where the steps, or else all kernels, leave out a quarter of the trace or more, it spans just those
+/// for as long as the view does.
 class OverviewStrip final : public QWidget {
   Q_OBJECT
 
@@ -33,9 +34,11 @@ class OverviewStrip final : public QWidget {
   [[nodiscard]] std::vector<std::pair<TraceId, Lane>> chooseLanes() const;
   void chooseStretch();
   void drawWork();
+  void drawStepTicks();
 
   Session& session_;
   TimeRange shown_;
+  QString title_;
   QImage work_;
   int left_ = 0;
   int width_ = 1;

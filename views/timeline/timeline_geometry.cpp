@@ -7,9 +7,11 @@
 namespace warpline {
 namespace {
 
-double marginOf(const Line& line) { return line.height % 18 == 2 || line.height < 22 ? 1 : 2; }
+constexpr double kLineMargin = 1;
 
-double laneStride(const Line& line) { return (line.height - 2 * marginOf(line)) / std::max(line.lanes.size(), 1U); }
+double laneStride(const Line& line) {
+  return (line.height - 2 * kLineMargin) / std::max(line.laneOffset(line.lanes.size()), 1.0);
+}
 
 }  // namespace
 
@@ -52,9 +54,7 @@ int TimelineGeometry::scrollToShow(const Line& line) const {
 
 int TimelineGeometry::scrollToShow(const Line& line, std::uint32_t lane) const {
   const QRect box = laneBox(line, lane).toRect().translated(0, -topOf(line));
-  // The tag that points to a partner out of sight lies along the lower edge, and must not cover the lane.
-  constexpr int kRoomForTag = 26;
-  return scrollToStretch(line, box.top() - 2, box.bottom() + kRoomForTag);
+  return scrollToStretch(line, box.top() - 2, box.bottom() + 2);
 }
 
 int TimelineGeometry::scrollToStretch(const Line& line, int from, int to) const {
@@ -77,9 +77,9 @@ QRect TimelineGeometry::clipOf(const Line& line) const {
 
 QRectF TimelineGeometry::laneBox(const Line& line, std::uint32_t lane) const {
   const double stride = laneStride(line);
-  const double gap = std::min(std::floor(stride / 4), 1.0);
-  const double top = std::round(topOf(line) + marginOf(line) + lane * stride);
-  const double bottom = std::round(topOf(line) + marginOf(line) + (lane + 1) * stride);
+  const double top = std::round(topOf(line) + kLineMargin + line.laneOffset(lane) * stride);
+  const double bottom = std::round(topOf(line) + kLineMargin + line.laneOffset(lane + 1) * stride);
+  const double gap = std::min(std::floor((bottom - top) / 4), 1.0);
   return {1.0 * headerWidth_, top, 1.0 * (size_.width() - headerWidth_), std::max(bottom - top - gap, 1.0)};
 }
 
@@ -118,7 +118,7 @@ const Line* TimelineGeometry::lineAt(int y) const {
 std::optional<std::uint32_t> TimelineGeometry::laneAt(const Line& line, double y) const {
   if (line.lanes.size() == 0) return std::nullopt;
   return static_cast<std::uint32_t>(
-      std::clamp((y - topOf(line) - marginOf(line)) / laneStride(line), 0.0, line.lanes.size() - 1.0));
+      std::clamp(line.laneAtOffset((y - topOf(line) - kLineMargin) / laneStride(line)), 0.0, line.lanes.size() - 1.0));
 }
 
 std::vector<TimelineGeometry::Link> TimelineGeometry::linksOf(const Line& line) const {

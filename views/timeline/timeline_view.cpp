@@ -115,7 +115,7 @@ void TimelineView::bringMatchIntoView() {
   const std::optional<EventRef> match = highlight->matches->step(traces, {visible.start}, Direction::Next);
   if (!match) return;
   session_.camera().reveal(traces.spanOf(*match));
-  const Line* line = session_.rows().nearestLine({match->trace, traces[match->trace].rowOf(match->event)});
+  const Line* line = session_.rows().nearestLine(*match);
   if (line == nullptr) return;
   const std::optional<LanePosition> position = findInLanes(line->lanes, match->event, traces.event(*match).start);
   verticalScrollBar()->setValue(position ? geometry.scrollToShow(*line, position->lane) : geometry.scrollToShow(*line));

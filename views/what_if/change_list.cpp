@@ -35,7 +35,7 @@ void ChangeList::showMatches(std::span<const std::int64_t> matches) {
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     const bool isUnused = i < matches.size() && matches[i] == 0;
     entries_[i].text->setText(
-        toQt(session_.changes()[i].describe() + (isUnused ? " (it applies to nothing in the scope)" : "")));
+        toProse(session_.changes()[i].describe() + (isUnused ? " (it applies to nothing in the scope)" : "")));
     setTone(entries_[i].text, isUnused ? Tone::Caution : Tone::Normal);
   }
 }

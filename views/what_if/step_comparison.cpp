@@ -18,7 +18,7 @@ constexpr int kCaptionHeight = 18;
 
 StepComparison::StepComparison(const Session& session) : session_(session) {
   setAccessibleName("The measured step and the predicted one");
-  setFixedHeight(2 * (kCaptionHeight + 32));
+  setFixedHeight(2 * (kCaptionHeight + 24));
 }
 
 void StepComparison::setSteps(PredictedSteps steps) {
@@ -41,15 +41,16 @@ Time StepComparison::endOf(Span span) const {
 }
 
 void StepComparison::paintStep(QPainter& painter, const QRectF& area, const QString& title, Span span,
-                               Time longest) const {
+                               Duration length) const {
   const Theme& theme = currentTheme();
   painter.setPen(QColor(theme.dimText));
   painter.drawText(QRectF(area.topLeft(), QSizeF(area.width(), kCaptionHeight)), Qt::AlignVCenter,
-                   title + ": " + toQt(formatDuration(Duration{endOf(span).ns})));
-  const auto xOf = [&](Time time) {
-    return std::max(area.width() * static_cast<double>(time.ns) / static_cast<double>(longest.ns), 0.0);
+                   title + ": " + toQt(formatDuration(length)));
+  const double width = area.width() * percentOf(length, std::max(steps_.measuredMean, steps_.predictedMean)) / 100;
+  const auto xOf = [width, end = endOf(span)](Time time) {
+    return std::max(width * static_cast<double>(time.ns) / static_cast<double>(end.ns), 0.0);
   };
-  const QRectF band(0, area.top() + kCaptionHeight, xOf(endOf(span)), area.height() - kCaptionHeight - 2);
+  const QRectF band(0, area.top() + kCaptionHeight, width, area.height() - kCaptionHeight - 2);
   painter.fillRect(band, QColor(theme.canvas));
   const double height = band.height() / laneCount_;
   std::array<double, kMostLanes> painted{};
@@ -70,11 +71,11 @@ void StepComparison::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setFont(uiFont(-1));
-  const Time longest = std::max(endOf(&PredictedSteps::Work::measured), endOf(&PredictedSteps::Work::predicted));
   const QRectF half(0, 0, width(), height() / 2.0);
-  paintStep(painter, half, steps_.count > 0 ? "The median step, as measured" : "As measured",
-            &PredictedSteps::Work::measured, longest);
-  paintStep(painter, half.translated(0, half.height()), "As predicted", &PredictedSteps::Work::predicted, longest);
+  paintStep(painter, half, steps_.count > 0 ? "The mean step, as measured" : "As measured",
+            &PredictedSteps::Work::measured, steps_.measuredMean);
+  paintStep(painter, half.translated(0, half.height()), "As predicted", &PredictedSteps::Work::predicted,
+            steps_.predictedMean);
 }
 
 }  // namespace warpline

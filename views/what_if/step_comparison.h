@@ -9,7 +9,8 @@
 
 namespace warpline {
 
-/// The GPU work of one step as it was measured, and under it as it is predicted, on one scale.
+/// Two bars on one scale: the mean step as it was measured, and under it as it is predicted. The GPU work of a typical
+/// step fills each.
 class StepComparison final : public QWidget {
  public:
   explicit StepComparison(const Session& session);
@@ -24,7 +25,7 @@ class StepComparison final : public QWidget {
   using Span = TimeRange PredictedSteps::Work::*;
 
   [[nodiscard]] Time endOf(Span span) const;
-  void paintStep(QPainter& painter, const QRectF& area, const QString& title, Span span, Time longest) const;
+  void paintStep(QPainter& painter, const QRectF& area, const QString& title, Span span, Duration length) const;
 
   const Session& session_;
   PredictedSteps steps_;

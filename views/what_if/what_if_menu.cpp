@@ -10,14 +10,8 @@ void addWhatIfMenu(QMenu& menu, Session& session, EventRef event) {
   if (offered.empty()) return;
   QMenu* choices = menu.addMenu("What if");
   for (const Change& change : offered) {
-    QObject::connect(
-        choices->addAction(plainMenuText(toQt(change.describe()))), &QAction::triggered, &session, [&session, change] {
-          Changes changes = session.changes();
-          std::erase_if(changes,
-                        [&](const Change& other) { return other.kind == change.kind && other.names == change.names; });
-          changes.push_back(change);
-          session.showPrediction(std::move(changes));
-        });
+    QObject::connect(choices->addAction(plainMenuText(toQt(change.describe()))), &QAction::triggered, &session,
+                     [&session, change] { session.tryChanges({change}); });
   }
   menu.addSeparator();
 }

@@ -40,10 +40,9 @@ std::string headlineOf(const PredictedSteps& steps, double ofScope) {
 WhatIfPage::WhatIfPage(Session& session)
     : session_(session),
       changes_(new ChangeList(session)),
-      hint_(makeParagraph("Right-click a kernel, a copy, a range or a call, on the timeline or in a table, and choose "
-                          "What if. Changes add up here.",
+      hint_(makeParagraph("Choose Try it beside a finding. Or right-click a kernel, a copy, a range or a call, and "
+                          "choose What if. Changes add up here.",
                           Tone::Dim)),
-      fixes_(new FixList(session)),
       results_(new QWidget),
       headline_(makeParagraph()),
       bottleneck_(makeParagraph()),
@@ -77,9 +76,8 @@ WhatIfPage::WhatIfPage(Session& session)
   auto* layout = new QHBoxLayout(page);
   layout->setContentsMargins(14, 6, 14, 8);
   layout->setSpacing(28);
-  layout->addLayout(makeColumn({makeHeading("What if"), changes_, hint_}), 1);
+  layout->addLayout(makeColumn({changes_, hint_}), 1);
   layout->addWidget(results_, 3);
-  layout->addWidget(fixes_, 3);
   setWidget(page);
 
   connect(&session, &Session::tracesChanged, this, [this] {
@@ -100,7 +98,6 @@ void WhatIfPage::showEvent(QShowEvent* event) {
 void WhatIfPage::refresh() {
   isStale_ = !isVisible();
   hint_->setVisible(session_.changes().size() < 2);
-  fixes_->setVisible(session_.changes().empty());
   if (isStale_ || session_.changes().empty()) {
     results_->hide();
     return predicting_.cancel();
@@ -121,11 +118,12 @@ void WhatIfPage::present(Outcome outcome) {
   gainPercent_ = change ? std::optional(-*change) : std::nullopt;
   results_->show();
   changes_->showMatches(prediction.matches);
-  headline_->setText(change ? toQt(headlineOf(outcome.steps, *change)) : "The trace cannot support this prediction.");
+  headline_->setText(change ? toProse(headlineOf(outcome.steps, *change))
+                            : "The trace cannot support this prediction.");
   bottleneck_->setText(
-      toQt(prediction.nextBottleneck.empty() ? "" : "The limit would then be " + prediction.nextBottleneck + "."));
+      toProse(prediction.nextBottleneck.empty() ? "" : "The limit would then be " + prediction.nextBottleneck + "."));
   bottleneck_->setVisible(change.has_value());
-  assumptions_->setText(toQt((change ? "Assumptions: " : "") + joined(prediction.assumptions, " ")));
+  assumptions_->setText(toProse((change ? "Assumptions: " : "") + joined(prediction.assumptions, " ")));
   steps_->setVisible(change.has_value());
   steps_->setSteps(std::move(outcome.steps));
   traceCurve();

@@ -4,7 +4,6 @@
 
 #include "views/charts/chart.h"
 #include "views/what_if/change_list.h"
-#include "views/what_if/fix_list.h"
 #include "views/what_if/step_comparison.h"
 
 namespace warpline {
@@ -41,7 +40,6 @@ class WhatIfPage final : public QScrollArea {
   Session& session_;
   ChangeList* changes_;
   QLabel* hint_;
-  FixList* fixes_;
   QWidget* results_;
   QLabel* headline_;
   QLabel* bottleneck_;

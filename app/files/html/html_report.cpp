@@ -68,6 +68,10 @@ class HtmlReport {
     writeTable("Kernels", "stats_by_kernel", judged,
                {"short_name", "share_percent", "total_ns", "count", "median_ns", "registers", "shared_bytes",
                 "occupancy_percent", "limited_by"});
+    writeTable("Why kernels are slow, by their counters", "counters", judged,
+               {"short_name", "total_ns", "bound", "causes", "compute_percent", "memory_percent",
+                "achieved_occupancy_percent", "verdict"});
+    writeTable("Source lines", "stats_by_line", judged);
     writeTable("Critical path", "path_by_name", judged);
     writeTable("Idle time by cause", "idle_by_cause", judged);
     writeTable("Ranges", "stats_by_range", judged,
@@ -148,7 +152,8 @@ class HtmlReport {
     for (const Finding& finding : diagnosis.findings) {
       const GainText gain = gainTextOf(finding);
       sink_(fmt::format("<div class=\"finding\"><div class=\"gain\">{}{}</div><div>{}{}</div></div>\n",
-                        htmlElement("b", gain.figure), escapedHtml(gain.basis), htmlElement("div", finding.message),
+                        htmlElement("b", gain.figure), escapedHtml(gain.basis),
+                        htmlElement("div", trimmed(finding.action + " " + finding.message)),
                         htmlElement("div", finding.advice, "dim")));
     }
   }

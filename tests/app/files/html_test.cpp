@@ -47,3 +47,15 @@ TEST_CASE("diff writes a report on both runs, and an empty scope gives one too")
           ExitStatus::Done);
   CHECK_THAT(readFile(page), mentions("0 kernels"));
 }
+
+TEST_CASE("a report has the counters and the source lines, in words") {
+  const Path file = newPath("report.html");
+  REQUIRE(run({"export", dataFile("bottlenecks_counters.sqlite").string(), "-o", file.string()}).status ==
+          ExitStatus::Done);
+  CHECK_THAT(readFile(file),
+             mentions("by their counters") && mentions(">bank conflicts<") && mentions("Compute-bound"));
+  const Path withStacks = newPath("report.html");
+  REQUIRE(run({"export", dataFile("torch_stacks.json.gz").string(), "-o", withStacks.string()}).status ==
+          ExitStatus::Done);
+  CHECK_THAT(readFile(withStacks), mentions("Source lines") && mentions(">train.py:"));
+}

@@ -16,16 +16,17 @@
 using namespace warpline;
 using namespace warpline::test;
 
-TEST_CASE("a trace opens on the Summary and on three typical steps, with their heaviest kernel selected") {
+TEST_CASE("a trace opens on its kernels and on three typical steps, with their heaviest kernel selected") {
   TestWindow w(dataFile("train_b16.sqlite"), Persistence::Off, Start::AsForUsers);
-  CHECK(w.window.tables().currentTab().id == kSummaryTab);
-  CHECK_THAT(w.label("verdict"), mentions("A step would take"));
+  CHECK(w.window.tables().currentTab().id == kKernelsTab);
+  CHECK_THAT(w.verdict(), mentions("A step would take"));
   const TimeRange visible = w.session.viewport().visible();
   const auto isInView = [&](const Step& step) { return step.span.clippedTo(visible) == step.span; };
   CHECK(std::ranges::count_if(w.session.steps()->afterWarmUp(), isInView) == 3);
   CHECK(isInView(w.session.steps()->typical()));
   CHECK((w.session.selectedKernel() && visible.contains(w.session.selection()->span.start)));
   CHECK_FALSE(w.session.camera().canGoBack());
+  w.press("Ctrl+0");
   auto& bar = w.find<SplitBar>();
   double whole = 0;
   for (const SplitBar::Part& part : bar.parts()) whole += part.share;
@@ -57,43 +58,6 @@ TEST_CASE("the bar of a step has the time that each kind of work takes on the pa
   CHECK((split.parts[0].kind == PathKind::Host && split.parts[0].leader == "load"));
   CHECK(split.parts[1].kind == PathKind::Kernel);
   CHECK(split.parts[1].time.real() == Approx(2'990'000));
-}
-
-TEST_CASE("each question has its tabs, and those that the trace cannot fill say how to record for them") {
-  TestWindow w(stage([](Scene& scene) { scene.kernel({100, 200}); }));
-  auto& questions = w.find<QTabBar>("questions");
-  auto& tabs = w.find<QTabBar>("tabs");
-  const auto ask = [&](TabGroup group) {
-    w.click(questions.tabRect(static_cast<int>(group)).center(), Qt::LeftButton, &questions);
-    QStringList shown;
-    for (int i = 0; i < tabs.count(); ++i) {
-      if (tabs.isTabVisible(i)) shown << tabs.tabText(i);
-    }
-    return shown.join(", ").toStdString();
-  };
-  CHECK(ask(TabGroup::Gain) == "What if");
-  CHECK(ask(TabGroup::Limits) == "Summary, Critical path, Idle, API");
-  CHECK_THAT(w.label("missing-tabs"), mentions("Ranks, Steps, Memory"));
-  CHECK_FALSE(w.find<QLabel>("how-to-record").isVisible());
-  w.followLink("missing-tabs", 0);
-  CHECK(w.find<QLabel>("how-to-record").isVisible());
-  CHECK_THAT(w.label("how-to-record"), mentions("three iterations"));
-  CHECK_FALSE(w.window.actions()["filter-table"]->isEnabled());
-  ask(TabGroup::Kernels);
-  CHECK(w.window.actions()["filter-table"]->isEnabled());
-  w.press("Ctrl+8");
-  CHECK_THAT(ask(TabGroup::Kernels), mentions("Kernels, Launches"));
-  ask(TabGroup::Limits);
-  CHECK(w.window.tables().currentTab().id == "idle");
-  for (const TabInfo& tab : allTabs()) CHECK(static_cast<bool>(tab.isOffered) == !tab.howToGet.empty());
-}
-
-TEST_CASE("What if offers the findings' fixes until it has a change") {
-  TestWindow w(dataFile("stalls.sqlite"));
-  w.press("Ctrl+Shift+I");
-  w.followLink("fixes", 0);
-  CHECK_FALSE(w.session.changes().empty());
-  CHECK_THAT(w.label("prediction"), mentions("would take about"));
 }
 
 TEST_CASE("the start page has recent traces with their figures, samples and recipes, and lets the window be low") {

@@ -5,9 +5,14 @@
 #include <QTest>
 #include <QTextBlock>
 
+#include <set>
+
 #include "app/gui/manual_view.h"
+#include "app/gui/shortcut_sheet.h"
 #include "tests/support/catch.h"
+#include "tests/support/manual.h"
 #include "tests/views/test_window.h"
+#include "views/common/qt_text.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -59,4 +64,20 @@ TEST_CASE("the manual lists every page, finds text, and goes back") {
   CHECK(view.toPlainText().startsWith("Tutorial"));
   view.openPage(QUrl::fromLocalFile(QString::fromStdString(writeFile("# Short", newPath("short.md")).string())));
   CHECK(view.verticalScrollBar()->value() == 0);
+}
+
+TEST_CASE("the manual lists what the mouse does, and every key") {
+  std::vector<ManualRow> mouse{{"To", "Use"}};
+  for (const auto& [what, how] : kMouseHelp) mouse.push_back({what, how});
+  checkManualTable("window.md", mouse);
+
+  std::vector<ManualRow> keys{{"Command", "Keys"}};
+  std::set<QKeySequence> taken;
+  for (const ActionInfo& action : actionTable()) {
+    if (action.keys.empty()) continue;
+    for (const QKeySequence& key : QKeySequence::listFromString(toQt(action.keys))) CHECK(taken.insert(key).second);
+    const QString title = toQt(action.title).remove("…") + (action.id.starts_with("tab-") ? " tab" : "");
+    keys.push_back({title.toStdString(), ("`" + toQt(action.keys).replace("; ", "`, `") + "`").toStdString()});
+  }
+  checkManualTable("window.md", keys);
 }

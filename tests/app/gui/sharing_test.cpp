@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <QFileDialog>
 #include <QMessageBox>
 #include <QPushButton>
 
@@ -83,8 +84,8 @@ TEST_CASE("a shared view holds until the user has saved one, and a newer version
 }
 
 TEST_CASE("every dialog that writes asks before it replaces the file that it has given an ending") {
-  const auto [command, ending] = GENERATE(table<const char*, std::string>(
-      {{"share", ".sqlite"}, {"export", ".html"}, {"save-png", ".png"}, {"save-csv", ".csv"}}));
+  const auto [command, ending] =
+      GENERATE(table<const char*, std::string>({{"share", ".sqlite"}, {"export", ".html"}, {"save-csv", ".csv"}}));
   INFO(command);
   const Path typed = newPath("train.v2");
   const Path existing = writeFile("precious", typed.string() + ending);
@@ -99,6 +100,21 @@ TEST_CASE("every dialog that writes asks before it replaces the file that it has
     CHECK((readFile(existing) != "precious") == agrees);
   }
   CHECK_FALSE(std::filesystem::exists(typed));
+}
+
+TEST_CASE("Export writes the timeline, the table in view or a folder, by the type of file") {
+  TestWindow w;
+  const auto exported = [&](std::string_view name, const QString& type) {
+    Path path = newPath(name);
+    w.press("Ctrl+E");
+    auto& dialog = w.find<QFileDialog>();
+    dialog.selectNameFilter(dialog.nameFilters().filter(type).at(0));
+    w.chooseFile(path);
+    return path;
+  };
+  CHECK(QImage(fromPath(exported("view", "picture")) + ".png").size() == w.window.centralWidget()->size());
+  CHECK(readFile(exported("kernels.csv", "table in view")).starts_with("short_name,"));
+  CHECK(std::filesystem::exists(exported("tables", "folder") / "kernels.csv"));
 }
 
 TEST_CASE("aligning two runs anew leaves each note on its own kernel") {

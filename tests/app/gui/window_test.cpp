@@ -57,7 +57,8 @@ TEST_CASE("bookmarks, the view, rows, docks, the theme and recent files come bac
     w.press("F B");
     w.type("slow here");
     w.press("Return P");
-    w.chooseFromMenu(w.header("fluid"), "Hide the row");
+    w.doubleClick(w.header("foam"));
+    w.chooseFromMenu(w.header("Ranges"), "Hide the row");
     w.command("view selection panel");
     w.command("theme light");
     CHECK(w.pixel({5, 5}) == themeOf(ThemeId::Light).canvas);
@@ -97,7 +98,8 @@ TEST_CASE("Open with options loads a part, says so, and keeps to it on reloading
 TEST_CASE("reloading keeps the layout by row names when the file has changed") {
   const Path file = sampleCopy();
   TestWindow w(file, Persistence::On);
-  w.chooseFromMenu(w.header("fluid"), "Hide the row");
+  w.doubleClick(w.header("foam"));
+  w.chooseFromMenu(w.header("Ranges"), "Hide the row");
   w.chooseFromMenu(w.header("Context 3 · foam"), "Pin");
   writeFile(readFile(dataFile("graph_level.sqlite")), file);
   w.press("F5");
@@ -167,6 +169,7 @@ TEST_CASE("the shortcut sheet lists every key, and no key does two things") {
 TEST_CASE("loading a part of a trace keeps the saved choices of the other rows") {
   const Path file = sampleCopy();
   TestWindow w(file, Persistence::On);
+  w.doubleClick(w.header("foam"));
   w.chooseFromMenu(w.header("Ranges"), "Hide the row");
   w.window.openPart({QString::fromStdString(file.string())}, {.time = {kAllTime.start, Time{200'000'000}}});
   w.settle();
@@ -209,7 +212,12 @@ TEST_CASE("a screenshot shows the tab that is asked for, and names those that th
   takeScreenshot(request);
   CHECK(QImage(request.output) != summary);
   request.tab = "compare";
-  CHECK_THROWS_WITH(takeScreenshot(request), mentions("has no tab 'compare'") && mentions("summary, path"));
+  CHECK_THROWS_WITH(takeScreenshot(request), mentions("has no tab 'compare'") && mentions("kernels, summary"));
+  for (const char* name : {"summary", "findings", "api", "calls", "range"}) {
+    request.tab = name;
+    CHECK_NOTHROW(takeScreenshot(request));
+  }
+  request.tab = "compare";
   request.after = fromPath(dataFile("graph_level.sqlite"));
   CHECK_NOTHROW(takeScreenshot(request));
 }

@@ -1,6 +1,9 @@
 #include "timeline/analysis/diagnosis/diagnosis.h"
 
+#include <fmt/format.h>
+
 #include "app/files/open_run.h"
+#include "tests/support/manual.h"
 #include "tests/support/scene.h"
 #include "tests/support/torch_trace.h"
 #include "timeline/analysis/replay/prediction.h"
@@ -343,4 +346,15 @@ TEST_CASE("a finding under a scope of ranges counts only what they launched") {
   // Pinned, the copies still take a fifth of their time.
   CHECK(first.percent == Approx(78).margin(1));
   CHECK_THAT(first.message, mentions("5 transfers"));
+}
+
+TEST_CASE("the manual lists every rule as it describes itself") {
+  std::vector<ManualRow> rows{{"Code", "`bound`", "Cites", "Is replayed as"}};
+  for (const Rule& rule : allRules()) {
+    CHECK_FALSE(rule.cites.empty());
+    rows.push_back({fmt::format("`{}`", rule.code),
+                    rule.bound == Bound::Unknown ? "" : fmt::format("`{}`", kBoundKeys.at(indexOf(rule.bound))),
+                    std::string(rule.cites), std::string(rule.replay)});
+  }
+  checkManualTable("diagnosis-reference.md", rows);
 }

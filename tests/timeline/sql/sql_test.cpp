@@ -41,7 +41,7 @@ TEST_CASE("the schema keeps the columns that programs rely on") {
   };
   CHECK(columnsOf("copies") ==
         "short_name name id start_ns duration_ns queued_ns rank process gpu context stream call_id correlation kind "
-        "bytes source_memory target_memory end_ns file bytes_per_second source_file line source_function ");
+        "bytes source_memory target_memory end_ns file bytes_per_second source_file line source_function range ");
   CHECK(columnsOf("arguments") == "file id key value ");
   CHECK(columnsOf("calls") == "short_name name id start_ns duration_ns rank process thread correlation end_ns file ");
   CHECK(columnsOf("ranges") == "short_name name id start_ns duration_ns rank process thread kind depth end_ns file ");

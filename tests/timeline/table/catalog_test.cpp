@@ -4,6 +4,7 @@
 
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
+#include "tests/support/manual.h"
 #include "tests/support/ranks.h"
 #include "tests/support/scene.h"
 #include "tests/support/traces.h"
@@ -21,17 +22,15 @@ using namespace warpline;
 using namespace warpline::test;
 
 TEST_CASE("the manual lists every field as the catalog describes it") {
-  const std::string manual = readFile(sourceFile("docs/fields.md"));
+  std::vector<ManualRow> rows{{"Key, and short names for a search", "Meaning"}};
   std::set<std::string_view> keys;
   for (const EventField& field : builtInFields()) {
     CHECK(keys.insert(field.info.key).second);
-    std::vector<std::string> aliases;
-    for (const std::string_view alias : field.aliases) aliases.push_back(fmt::format("`{}`", alias));
-    const std::string line = fmt::format("| `{}` | {} | {} | {} |", field.info.key, field.info.title, field.info.help,
-                                         joined(aliases, ", "));
-    INFO(line);
-    CHECK(contains(manual, line));
+    std::string names = fmt::format("`{}`", field.info.key);
+    for (const std::string_view alias : field.aliases) names += fmt::format(", `{}`", alias);
+    rows.push_back({names, std::string(field.info.help)});
   }
+  checkManualTable("fields.md", rows);
 }
 
 TEST_CASE("a field's value follows from what it says it depends on") {

@@ -42,7 +42,8 @@ TEST_CASE("a measured kernel has its verdict, throughputs, stalls and roofline, 
 
 TEST_CASE("Nsight Compute's CSV opens on its counters, and a kernel without any has no verdict") {
   TestWindow w(dataFile("ncu_details.csv"), Persistence::Off, Start::AsForUsers);
-  CHECK(w.window.tables().currentTab().id == kCountersTab);
+  CHECK(w.window.tables().currentTab().id == kKernelsTab);
+  CHECK_FALSE(w.cell(0, "bound").empty());
   CHECK_THAT(w.label("kernel-verdict"), mentions("1 of a warp's 32 threads"));
   CHECK_THAT(w.label("counter-origin"), mentions("Nsight Compute"));
   w.window.showTraces(open(dataFile("contexts.sqlite")));

@@ -34,7 +34,7 @@ TEST_CASE("Compare with stacks two runs and says what changed") {
   answerFileDialog(w, after);
   CHECK(Texts{w.cell(0, "registers"), w.cell(0, "occupancy"), w.cell(0, "verdict")} ==
         Texts{"128 → 64", "25% → 50%", "slower"});
-  CHECK_THAT(w.label("headline"), mentions("Kernel time"));
+  CHECK_THAT(w.verdict(), mentions("Kernel time"));
   CHECK(std::ranges::count(w.titles(), "Context 1") == 2);
   CHECK(noteOf(w.session.traces(), w.session.extraLanes(), w.line("Context 2 · fluid")) == "50%");
   const Traces unaligned = w.session.request().traces;
@@ -45,10 +45,13 @@ TEST_CASE("Compare with stacks two runs and says what changed") {
 }
 
 TEST_CASE("a folder opens as ranks, the later ones folded, and the straggler is named") {
-  TestWindow w(generateRanks(12, 9));
-  CHECK(std::ranges::count(w.titles(), "Context 1") == 8);
+  TestWindow w(generateRanks(20, 9));
+  const auto ranks = [&] {
+    return std::ranges::count_if(w.titles(), [](const std::string& title) { return title.starts_with("Rank"); });
+  };
+  CHECK(ranks() == 16);
   w.clickLink("4 more ranks", "Show all");
-  CHECK(std::ranges::count(w.titles(), "Context 1") == 12);
+  CHECK(ranks() == 20);
   w.command("ranks");
   CHECK_THAT(w.label("table-note", w.window.tables().currentPage()), mentions("Rank 9 is the straggler"));
   w.doubleClick(w.rowPoint(1, 40), w.table().viewport());
@@ -83,7 +86,7 @@ TEST_CASE("the window exports its scope and its view") {
   answerFileDialog(w, json);
   CHECK(totals(open(json)).kernels == 272);
   const Path png = newPath("view.png");
-  w.command("save the view as png");
+  w.press("Ctrl+E");
   answerFileDialog(w, png);
   CHECK(QImage(QString::fromStdString(png.string())).size() == w.window.centralWidget()->size());
 }

@@ -18,7 +18,8 @@ TEST_CASE("the idle row colors a gap by its cause, and a click explains it") {
     scene.kernel({900, 1000}, {.name = "next"});
   }));
   w.press("Shift+F");
-  const int y = w.header("Idle, by cause").y();
+  const Line& idle = w.line("Idle, by cause");
+  const int y = w.layout().topOf(idle) + idle.height - 3;
   const auto at = [&](std::int64_t micros) { return QPoint(qRound(w.layout().xOf(Time{micros * 1000})), y); };
   CHECK(w.pixel(at(350)) == colorOf(IdleCause::Allocation));
   CHECK(w.pixel(at(700)) == colorOf(IdleCause::Host));

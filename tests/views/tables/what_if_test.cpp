@@ -72,16 +72,23 @@ TEST_CASE("What if follows its slider, and shows where the gain ends") {
   CHECK(w.label("prediction") == "A step would still take about 1.00 ms.");
 }
 
-TEST_CASE("The verdict and the findings lead to their predictions") {
+TEST_CASE("A finding's fix is tried from the list, and adds to the changes that are there") {
   TestWindow w(twoStreams());
-  w.press("Ctrl+0");
-  CHECK_THAT(w.label("verdict"), Catch::Contains("Fill more SMs with “stencil”"));
-  w.followLink("verdict", 0);
-  CHECK_THAT(w.label("prediction"), Catch::Contains("749.0 µs"));
+  CHECK_THAT(w.verdict(), mentions("Fill more SMs with “stencil”"));
   w.press("Ctrl+0");
   w.followLink("findings", 1);
-  REQUIRE(w.session.changes().size() == 1);
   CHECK(w.window.tables().currentTab().id == kWhatIfTab);
+  CHECK_THAT(w.label("prediction"), mentions("749.0 µs"));
+  const Changes fix = w.session.changes();
+  REQUIRE(fix.size() == 1);
+
+  const Change other = changesFor(w.session.traces(), w.named("halo")).at(0);
+  w.session.setChanges({other});
+  for (int i = 0; i < 2; ++i) {
+    w.press("Ctrl+0");
+    w.followLink("findings", 1);
+    CHECK(w.session.changes() == Changes{other, fix[0]});
+  }
 }
 
 TEST_CASE("A slider that is still being dragged after a reload changes nothing") {

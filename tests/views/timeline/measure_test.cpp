@@ -43,7 +43,7 @@ TEST_CASE("a selection snaps to the edges of events") {
 
 TEST_CASE("ctrl+click selects several events, gives the time between two, and makes them the scope") {
   TestWindow w(threeKernels());
-  w.press("Shift+F");
+  w.press("Shift+F Space");
   w.click(w.pointOf(w.named("last"), "Context 1"));
   w.clickWith(Qt::ControlModifier, w.pointOf(w.named("first"), "Context 1"));
   const Fact between = w.find<FactGrid>("several-facts").facts().at(0);
@@ -79,14 +79,14 @@ TEST_CASE("the range under a kernel is the one that launched it") {
   CHECK(names == std::vector<std::string_view>{"outer", "inner", "outer"});
 }
 
-TEST_CASE("rows grow into the free height, and shrink back") {
+TEST_CASE("kernel rows grow into the free height, and shrink back") {
   TestWindow w(threeKernels());
-  const int roomy = w.line("Context 1").height;
-  CHECK(w.session.rows().lines().back().bottom() > w.layout().size().height() * 3 / 4);
+  const int roomy = w.line("Stream 7").height;
+  CHECK(roomy > 3 * w.line("CUDA calls").height);
   CHECK(w.layout().scrollRange() == 0);
   w.window.resize(1600, 620);
   w.settle();
-  CHECK(w.line("Context 1").height < roomy);
+  CHECK(w.line("Stream 7").height < roomy);
 }
 
 TEST_CASE("several rows are selected and hidden together, and a row can be excluded from every scope") {

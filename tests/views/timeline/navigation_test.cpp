@@ -58,6 +58,7 @@ TEST_CASE("the wheel scrolls rows; shift+wheel, a swipe, a middle drag, keys and
     CHECK(w.session.viewport().span() == Approx(before.span()));
     return std::lround(before.xOf(w.session.viewport().origin));
   };
+  w.session.rows().setHeight(800);
   CHECK(pixelsPanned([&] { w.wheel(kPointer, {0, -1}); }) == 0);
   CHECK(w.window.timeline().verticalScrollBar()->value() == 60);
   CHECK(pixelsPanned([&] { w.wheel(kPointer, {0, -1}, Qt::ShiftModifier); }) == 120);
@@ -94,7 +95,7 @@ TEST_CASE("a click selects, a double click zooms, a drag selects time, F fits, a
 TEST_CASE("keys step along a row and through a kernel's launches, and lead to its call and ranges") {
   TestWindow w;
   const EventRef start = w.session.selection()->event;
-  w.press("N");
+  w.press("Space N");
   CHECK(w.selectedName() == kDensity);
   CHECK(w.session.selection()->span.start > w.session.traces().spanOf(start).start);
   w.press("[ .");

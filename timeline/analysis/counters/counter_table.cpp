@@ -70,8 +70,7 @@ std::vector<CounterRow> counterRows(const ReportRequest& request, const Job& job
 }
 
 std::string describeCounters(const ReportRequest& request, const std::vector<CounterRow>& rows) {
-  if (MeasuredKernels::of(*request.traces).all().empty())
-    return "The trace has no counters. " + std::string(kHowToMeasure);
+  if (!hasCounters(*request.traces)) return "The trace has no counters. " + std::string(kHowToMeasure);
   if (rows.empty()) return "No kernel of the scope has counters.";
   const auto unattached = std::ranges::count_if(rows, [](const CounterRow& row) { return !row.target.event; });
   if (unattached == 0) return {};
@@ -82,20 +81,19 @@ std::string describeCounters(const ReportRequest& request, const std::vector<Cou
 
 }  // namespace
 
+bool hasCounters(const TraceSet& traces) { return !MeasuredKernels::of(traces).all().empty(); }
+
 TablePtr counterTable(const ReportRequest& request, const Job& job) {
   using enum ColumnType;
   using R = const CounterRow&;
-  const auto ofLibrary = [](R r) { return r.shape.isOfLibrary ? Emphasis::Dim : Emphasis::Warning; };
   std::vector<Field<CounterRow>> fields{
       {{"short_name", "Kernel", Name}, [](R r) { return r.shortName; }},
       {{"name", "Full name", Name, Shown::OnRequest}, [](R r) { return r.name; }},
       {{"total_ns", "Total", Duration, Shown::Everywhere, "Of its launches that were only traced"},
        [](R r) { return r.count > 0 ? Value(r.time.ns) : Value(); }},
   };
-  for (const Field<JudgedKernel>& column : counterColumns()) {
-    fields.push_back({column.info, column.value});
-    if (column.info.key == "causes") fields.back().emphasis = ofLibrary;
-  }
+  for (const Field<JudgedKernel>& column : counterColumns())
+    fields.push_back({column.info, column.value, column.emphasis});
   fields.insert(fields.end(),
                 {
                     {{"occupancy_percent", "Theoretical", Percent, Shown::Everywhere, "Theoretical occupancy of an SM"},
@@ -122,15 +120,9 @@ TablePtr counterTable(const ReportRequest& request, const Job& job) {
 }
 
 Report counterReport() {
-  return {
-      .command = "counters",
-      .summary = "Why each measured kernel is slow, by its hardware counters",
-      .tabulate = counterTable,
-      .tab = ReportTab{.id = "counters",
-                       .title = "Counters",
-                       .isOffered = [](const TraceSet& traces) { return !MeasuredKernels::of(traces).all().empty(); },
-                       .group = TabGroup::Kernels,
-                       .howToGet = kHowToMeasure}};
+  return {.command = "counters",
+          .summary = "Why each measured kernel is slow, by its hardware counters",
+          .tabulate = counterTable};
 }
 
 }  // namespace warpline

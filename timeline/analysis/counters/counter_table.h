@@ -4,6 +4,8 @@
 
 namespace warpline {
 
+[[nodiscard]] bool hasCounters(const TraceSet& traces);
+
 /// One row for each kernel and configuration that has counters, heaviest first.
 [[nodiscard]] TablePtr counterTable(const ReportRequest& request, const Job& job);
 

@@ -87,6 +87,9 @@ struct Rule {
   std::string_view code;
   /// Bound::Unknown for a rule that asks for a better trace. Its finding saves nothing, and is listed last.
   Bound bound = Bound::Unknown;
+  /// For the manual, in Markdown: what its findings cite, and how its fix is replayed, which is empty if it is not.
+  std::string_view cites;
+  std::string_view replay;
   Fixes (*findFixes)(const RuleInput&) = nullptr;
   Advice advice;
   /// The line of its longest example is where the fix goes.

@@ -177,7 +177,8 @@ Report idleReport() {
                            .title = "Idle",
                            .keys = "Ctrl+8",
                            .whenEmpty = "No GPU was idle between two kernels.",
-                           .tabulate = idleTree},
+                           .tabulate = idleTree,
+                           .isOffered = hasKernels},
           .isJudgment = true};
 }
 

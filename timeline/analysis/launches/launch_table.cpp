@@ -112,7 +112,7 @@ Report launchReport() {
                            .title = "Launches",
                            .keys = "Ctrl+2",
                            .whenEmpty = "The trace has no kernels.",
-                           .group = TabGroup::Kernels}};
+                           .isOffered = hasKernels}};
 }
 
 }  // namespace warpline

@@ -7,6 +7,8 @@
 #include "timeline/base/errors.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/query/operator_names.h"
+#include "timeline/query/range_families.h"
+#include "timeline/query/range_ownership.h"
 
 namespace warpline {
 namespace {
@@ -35,7 +37,7 @@ KernelSums kernelSums(const Trace& trace, const LaunchSites& sites, const Event&
   return sums;
 }
 
-Breakdown breakDown(const ReportRequest& request, const Job& job) {
+Breakdown breakDown(const ReportRequest& request, RangeSplit split, const Job& job) {
   Breakdown breakdown;
   auto partOf = std::make_shared<EventGroup::Partition>();
   for (const ScopedEvents& events : resolveScope(*request.traces, request.scope, job)) {
@@ -45,15 +47,20 @@ Breakdown breakDown(const ReportRequest& request, const Job& job) {
     std::vector<GpuPeaks> peaks(trace.gpus().size());
     for (std::size_t i = 0; i < peaks.size(); ++i) peaks[i] = peaksOf(request, trace, idAt<GpuId>(i));
     // By launch first, which leaves few to search.
-    std::vector<std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t>> parts(trace.launches().size());
+    using PartKey = std::tuple<std::uint32_t, std::uint32_t, std::string_view>;
+    std::vector<std::map<PartKey, std::uint32_t>> parts(trace.launches().size());
     events.forEach(RowKind::Stream, job, [&](RowId /*stream*/, const Event& kernel) {
       if (trace.kindOf(kernel.name) != EventKind::Kernel) return;
       const LaunchSite& site = sites.of(kernel.id);
       const GpuId gpu = trace.launchOf(kernel).gpu;
-      const auto [entry, isNew] = parts[kernel.detail].try_emplace({site.shape, site.modules}, breakdown.parts.size());
+      std::string_view range;
+      if (split == RangeSplit::With)
+        range = RangeFamilies::of(trace).title(RangeOwnership::of(trace).launchingRangeOf(kernel.id));
+      const auto [entry, isNew] =
+          parts[kernel.detail].try_emplace({site.shape, site.modules, range}, breakdown.parts.size());
       if (isNew)
-        breakdown.parts.push_back(
-            {events.id(), gpu, kernel.name, &sites.shapes[site.shape], &sites.modules[site.modules], site.precision});
+        breakdown.parts.push_back({events.id(), gpu, kernel.name, &sites.shapes[site.shape],
+                                   &sites.modules[site.modules], site.precision, range});
       KernelSums sums = kernelSums(trace, sites, kernel, peaks[indexOf(gpu)]);
       sums.longest = {events.id(), kernel.id};
       breakdown.parts[own[indexOf(kernel.id)] = entry->second].sums.add(sums);
@@ -108,11 +115,11 @@ bool hasShapes(const TraceSet& traces) {
   return std::ranges::any_of(traces.ids(), [&](TraceId id) { return keyNamed(traces[id], "Input Dims").has_value(); });
 }
 
-std::shared_ptr<const Breakdown> breakdownOf(const ReportRequest& request, const Job& job) {
+std::shared_ptr<const Breakdown> breakdownOf(const ReportRequest& request, const Job& job, RangeSplit split) {
   const std::tuple key(request.scope, givenPeak(request, kPeakTeraflopsOption),
-                       givenPeak(request, kPeakBandwidthOption));
+                       givenPeak(request, kPeakBandwidthOption), split);
   return request.traces->derived().get<Breakdown>(
-      "breakdown", key, job, [&] { return breakDown(request, job); },
+      "breakdown", key, job, [&] { return breakDown(request, split, job); },
       [](const Breakdown& breakdown) {
         std::size_t bytes = bytesIn(breakdown.parts);
         for (const std::vector<std::uint32_t>& parts : *breakdown.partOf) bytes += bytesIn(parts);

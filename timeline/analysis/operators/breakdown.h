@@ -48,6 +48,8 @@ struct Breakdown {
     const OperatorShape* shape = nullptr;
     const std::vector<std::string_view>* modules = nullptr;
     std::optional<Precision> precision;
+    /// The title of the range that launched them. It is empty unless the breakdown is split by range.
+    std::string_view range;
     KernelSums sums;
   };
 
@@ -58,7 +60,11 @@ struct Breakdown {
 /// Whether the inputs of operators were recorded, without which no FLOPs or bytes are known.
 [[nodiscard]] bool hasShapes(const TraceSet& traces);
 
+/// Finding the range of each kernel takes longer than all the rest, so it is done only on request.
+enum class RangeSplit : std::uint8_t { Without, With };
+
 /// O(kernels). The breakdowns of recent scopes are kept with the traces.
-[[nodiscard]] std::shared_ptr<const Breakdown> breakdownOf(const ReportRequest& request, const Job& job);
+[[nodiscard]] std::shared_ptr<const Breakdown> breakdownOf(const ReportRequest& request, const Job& job,
+                                                           RangeSplit split = RangeSplit::Without);
 
 }  // namespace warpline

@@ -10,10 +10,17 @@
 namespace warpline {
 namespace {
 
+/// For RowTarget::field: what the kernels of a group at this level have in common.
+std::string_view fieldOf(GroupLevel level) {
+  if (level == GroupLevel::Kernel) return "";
+  if (level == GroupLevel::Range) return "range";
+  return level == GroupLevel::Class ? "class" : "group";
+}
+
 class Grouper {
  public:
-  Grouper(const ReportRequest& request, const Job& job)
-      : request_(request), traces_(*request.traces), job_(job), breakdown_(breakdownOf(request, job)) {
+  Grouper(const ReportRequest& request, RangeSplit split, const Job& job)
+      : request_(request), traces_(*request.traces), job_(job), breakdown_(breakdownOf(request, job, split)) {
     for (const Breakdown::Part& part : breakdown_->parts) total_ = addSaturating(total_, part.sums.time);
   }
 
@@ -34,6 +41,7 @@ class Grouper {
     if (level == GroupLevel::Operator) return {{name}};
     if (level == GroupLevel::Shape) return {{name, part.shape->shapes, part.shape->types}};
     if (level == GroupLevel::Class) return {{kKernelClassKeys.at(indexOf(trace.traitsOf(part.kernel).kernelClass))}};
+    if (level == GroupLevel::Range) return {{part.range.empty() ? "(no range)" : part.range}};
     const SharedName kernel = traces_.shared(part.trace, part.kernel);
     if (level == GroupLevel::Kernel) return {{traces_.shortName(kernel)}};
     if (level == GroupLevel::Function) {
@@ -67,7 +75,7 @@ class Grouper {
     row.sharePercent = percentOf(row.sums.time, total_);
     row.target = {.event = row.sums.longest,
                   .isGroup = true,
-                  .field = level == GroupLevel::Kernel ? "" : "group",
+                  .field = fieldOf(level),
                   .group = std::make_shared<const EventGroup>(EventGroup{
                       row.name + (row.shapes.empty() ? "" : " " + row.shapes), breakdown_->partOf, std::move(parts)})};
     return row;
@@ -107,7 +115,8 @@ class Grouper {
 
 std::vector<KernelGroup> kernelGroupsOf(const ReportRequest& request, std::span<const GroupLevel> levels,
                                         const Job& job) {
-  return Grouper(request, job).group(levels);
+  const RangeSplit split = std::ranges::count(levels, GroupLevel::Range) > 0 ? RangeSplit::With : RangeSplit::Without;
+  return Grouper(request, split, job).group(levels);
 }
 
 }  // namespace warpline

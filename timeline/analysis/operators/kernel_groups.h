@@ -8,7 +8,7 @@
 
 namespace warpline {
 
-enum class GroupLevel : std::uint8_t { Module, Operator, Shape, Class, Function, Kernel };
+enum class GroupLevel : std::uint8_t { Module, Operator, Shape, Class, Function, Range, Kernel };
 
 /// The kernels of one module, operator or the like.
 struct KernelGroup {

@@ -121,15 +121,14 @@ TablePtr rankTable(const ReportRequest& request, const Job& job) {
 }
 
 Report rankReport() {
-  return {.command = "ranks",
-          .summary = "Compute, communication, waiting and idle time of each rank",
-          .tabulate = rankTable,
-          .tab = ReportTab{
-              .id = "ranks",
-              .title = "Ranks",
-              .isOffered = [](const TraceSet& traces) { return traces.size() > 1 && !traces.isComparison(); },
-              .hasFilter = false,
-              .howToGet = "Record each rank of a distributed job into a file of its own, and open their folder."}};
+  return {
+      .command = "ranks",
+      .summary = "Compute, communication, waiting and idle time of each rank",
+      .tabulate = rankTable,
+      .tab = ReportTab{.id = "ranks",
+                       .title = "Ranks",
+                       .isOffered = [](const TraceSet& traces) { return traces.size() > 1 && !traces.isComparison(); },
+                       .hasFilter = false}};
 }
 
 }  // namespace warpline

@@ -15,10 +15,6 @@ std::string takesTimes(double factor) {
   return factor == 0.5 ? "half as long" : fmt::format("{} times as long", formatNumber(factor));
 }
 
-bool isHostSpan(EventKind kind) {
-  return isRange(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame;
-}
-
 }  // namespace
 
 std::string Change::describe() const {

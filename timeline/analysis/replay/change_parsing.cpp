@@ -32,9 +32,7 @@ std::vector<SharedName> namesMatching(const TraceSet& traces, ChangeKind kind, s
   if (kind == ChangeKind::Kernel) return kernelsMatching(traces, pattern);
   std::vector<SharedName> names = namesWhere(traces, [&](const Trace& trace, NameId name) {
     const EventKind own = trace.kindOf(name);
-    const bool isWanted = kind == ChangeKind::Drop
-                              ? own == EventKind::Call
-                              : isRange(own) || own == EventKind::Operator || own == EventKind::PythonFrame;
+    const bool isWanted = kind == ChangeKind::Drop ? own == EventKind::Call : isHostSpan(own);
     return isWanted && (matchesPattern(trace.fullName(name), pattern) || trace.shortName(name) == pattern);
   });
   if (kind != ChangeKind::Drop) std::ranges::copy(namesOfFamily(traces, pattern), std::back_inserter(names));

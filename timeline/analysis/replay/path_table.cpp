@@ -131,7 +131,8 @@ Report pathReport() {
           .tab = ReportTab{.id = "path",
                            .title = "Critical path",
                            .keys = "Ctrl+Shift+X",
-                           .tabulate = pathTable<PathGrouping::Tree>},
+                           .tabulate = pathTable<PathGrouping::Tree>,
+                           .isOffered = hasEventsOn<RowKind::Stream>},
           .isJudgment = true};
 }
 

@@ -44,10 +44,12 @@ PredictedSteps stepsOf(const ReportRequest& request, const Prediction& predictio
     const Boundary last = boundaryAt(prediction, steps->trace, spans.back().end);
     const double percent = percentOf(last.predicted - first.predicted, last.measured - first.measured);
     result = {stepTime->count, stepTime->mean, {std::llround(stepTime->mean.real() * percent / 100)}};
-    const auto median = spans.begin() + std::ssize(spans) / 2;
-    std::ranges::nth_element(spans, median, {}, &TimeRange::length);
-    start = boundaryAt(prediction, steps->trace, median->start);
-    end = median->end;
+    // Of equals the last is taken, since the first step has no work before it to begin from.
+    std::ranges::reverse(spans);
+    const TimeRange shown =
+        std::ranges::min(spans, {}, [&](TimeRange span) { return std::abs((span.length() - stepTime->mean).ns); });
+    start = boundaryAt(prediction, steps->trace, shown.start);
+    end = shown.end;
   }
   std::size_t begun = 0;
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {

@@ -21,7 +21,7 @@ struct PredictedSteps {
   std::int64_t count = 0;
   Duration measuredMean;
   Duration predictedMean;
-  /// Of the steady step whose time is the median.
+  /// Of the steady step whose time is nearest to the mean.
   std::vector<Work> work;
 };
 

@@ -105,15 +105,10 @@ Report lineReport() {
   return {.command = "stats",
           .by = "line",
           .tabulate = lineTable,
-          .tab = ReportTab{.id = "lines",
-                           .title = "Lines",
-                           .isOffered =
-                               [](const TraceSet& traces) {
-                                 return std::ranges::any_of(
-                                     traces.ids(), [&](TraceId id) { return EventStacks(traces[id], Job()).hasAny(); });
-                               },
-                           .group = TabGroup::Code,
-                           .howToGet = kHowToRecordStacks}};
+          .tab = ReportTab{.id = "lines", .title = "Lines", .isOffered = [](const TraceSet& traces) {
+                             return std::ranges::any_of(
+                                 traces.ids(), [&](TraceId id) { return EventStacks(traces[id], Job()).hasAny(); });
+                           }}};
 }
 
 }  // namespace warpline

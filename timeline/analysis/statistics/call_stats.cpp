@@ -35,12 +35,10 @@ Report apiReport() {
           .by = "api",
           .tabulate = apiTable,
           .tab = ReportTab{.id = "api",
-                           .title = "API",
+                           .title = "Calls",
                            .keys = "Ctrl+3",
                            .sortKey = "total_ns",
-                           .isOffered = hasEventsOn<RowKind::Calls>,
-                           .howToGet = "Record with “warpline record”, with “nsys profile -t cuda”, or with both CPU "
-                                       "and CUDA activities in PyTorch's profiler."}};
+                           .isOffered = hasEventsOn<RowKind::Calls>}};
 }
 
 }  // namespace warpline

@@ -97,6 +97,7 @@ TablePtr classTable(const ReportRequest& request, const Job& job) {
   rankByTotal(*request.traces, rows);
   std::vector<Field<ClassRow>> fields = groupFieldsFor<ClassRow>(request, "Class");
   fields[0].value = fields[1].value = [](const ClassRow& row) { return std::string(row.key); };
+  fields[0].info.type = ColumnType::Key;
   return makeTable(std::move(fields), std::move(rows));
 }
 
@@ -104,7 +105,7 @@ TablePtr classTable(const ReportRequest& request, const Job& job) {
 
 TablePtr kernelGroupTable(const ReportRequest& request, std::span<const GroupLevel> levels, const Job& job) {
   constexpr auto kTitles =
-      std::to_array<std::string_view>({"Module", "Operator", "Operator", "Class", "Function", "Kernel"});
+      std::to_array<std::string_view>({"Module", "Operator", "Operator", "Class", "Function", "Range", "Kernel"});
   using enum ColumnType;
   using G = const KernelGroup&;
   const GroupLevel top = levels[0];
@@ -115,10 +116,11 @@ TablePtr kernelGroupTable(const ReportRequest& request, std::span<const GroupLev
   const auto rate = [&](double KernelSums::*amount) {
     return ofOperators([amount](G g) { return figureOr(1e9 * (g.sums.*amount) / g.sums.time.real()); });
   };
-  std::vector<Field<KernelGroup>> fields{{{"name", kTitles.at(indexOf(top)), Name}, [](G g) {
-                                            return g.level == GroupLevel::Shape && g.parent ? g.shapes + "  " + g.types
-                                                                                            : g.name;
-                                          }}};
+  const auto nameOf = [](G g) {
+    if (g.level == GroupLevel::Shape && g.parent) return g.shapes + "  " + g.types;
+    return displayText(g.name, g.level == GroupLevel::Class ? Key : Name);
+  };
+  std::vector<Field<KernelGroup>> fields{{{"name", kTitles.at(indexOf(top)), Name}, nameOf}};
   if (top == GroupLevel::Shape)
     fields.insert(fields.end(), {{{"shapes", "Shapes", Text}, [](G g) { return textOr(g.shapes); }},
                                  {{"types", "Types", Text}, [](G g) { return textOr(g.types); }}});

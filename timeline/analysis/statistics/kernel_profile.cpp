@@ -52,15 +52,18 @@ KernelProfile profileKernel(const ReportRequest& request, SharedName kernel, con
   if (profile.count == 0) return {};
   profile.cost = samples.fit();
   layOutBins(profile, durations);
-  profile.overTime.resize(kSlices);
+  profile.overTime.assign(kSlices, {.binCounts = std::vector<std::int64_t>(profile.histogram.size())});
   forEachLaunch([&](const ScopedEvents& events, const Event& event, Time start) {
-    ++std::ranges::lower_bound(profile.histogram, event.duration, {}, &KernelProfile::Bin::longest)->count;
+    const auto bin = std::ranges::lower_bound(profile.histogram, event.duration, {}, &KernelProfile::Bin::longest);
+    ++bin->count;
     const auto slice =
         static_cast<std::size_t>((start - profile.span.start).real() / profile.span.length().real() * kSlices);
     KernelProfile::Slice& target = profile.overTime[std::min(slice, kSlices - 1)];
     ++target.count;
-    if (event.duration.real() > target.durations.highest) target.longest = {events.id(), event.id};
-    target.durations.include(event.duration.real());
+    ++target.binCounts[static_cast<std::size_t>(bin - profile.histogram.begin())];
+    if (event.duration <= target.longestTime) return;
+    target.longestTime = event.duration;
+    target.longest = {events.id(), event.id};
   });
   return profile;
 }

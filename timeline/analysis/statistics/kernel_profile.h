@@ -19,8 +19,10 @@ struct KernelProfile {
   /// The launches that start in one slice of `span`.
   struct Slice {
     std::int64_t count = 0;
-    ValueSpan durations;
+    Duration longestTime{-1};
     EventRef longest;
+    /// How many of them fall into each bin of the histogram.
+    std::vector<std::int64_t> binCounts;
   };
 
   std::int64_t count = 0;

@@ -5,9 +5,6 @@
 #include <tuple>
 
 #include "timeline/analysis/occupancy/occupancy_text.h"
-#include "timeline/analysis/ranks/collective_stats.h"
-#include "timeline/analysis/replay/critical_path.h"
-#include "timeline/analysis/statistics/group_tables.h"
 #include "timeline/base/units.h"
 #include "timeline/table/launch_fields.h"
 #include "timeline/table/report.h"
@@ -24,8 +21,6 @@ void addNew(std::vector<std::string>& list, const std::vector<std::string>& word
     if (std::ranges::find(list, word) == list.end()) list.push_back(word);
   }
 }
-
-using PathTimes = std::optional<std::map<SharedName, Duration>>;
 
 enum class Grouping : std::uint8_t { Name, Configuration };
 
@@ -54,7 +49,10 @@ class KernelGroups {
         KernelRow& row = rows[group];
         static_cast<GroupRecord&>(row) = groupRecord(traces_, summaries_[group]);
         row.target.isConfiguration = grouping == Grouping::Configuration;
-        if (grouping == Grouping::Configuration) row.launch = &launch;
+        if (grouping == Grouping::Configuration) {
+          row.launch = &launch;
+          row.launchTrace = id;
+        }
         row.include(traces_[id], launch, request_.assumedGpu);
       }
     }
@@ -118,6 +116,8 @@ class KernelGroups {
   std::vector<DurationSummary> summaries_;
 };
 
+}  // namespace
+
 std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
   using enum ColumnType;
   using Kernel = const KernelRow&;
@@ -175,32 +175,6 @@ std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
   return fields;
 }
 
-/// The window also shows the time on the critical path.
-std::vector<Field<KernelRow>> windowFields(const ReportRequest& request, PathTimes times) {
-  std::vector<Field<KernelRow>> fields = kernelFields(request);
-  const auto onPath = [times = std::move(times)](const KernelRow& row) {
-    if (!times || row.launch != nullptr) return Value();
-    return Value(times->contains(row.name) ? std::min(times->at(row.name), row.durations.total).ns : 0);
-  };
-  const auto total =
-      std::ranges::find(fields, "total_ns", [](const Field<KernelRow>& field) { return field.info.key; });
-  fields.insert(total + 1, {{"path_ns", "On the path", ColumnType::Duration, Shown::Everywhere,
-                             "Its time on the critical path, which is the most that a faster kernel can gain"},
-                            onPath});
-  return fields;
-}
-
-template <GroupLevel... Levels>
-TablePtr groupTree(const ReportRequest& request, const Job& job) {
-  return kernelGroupTable(request, std::array{Levels...}, job);
-}
-
-TablePtr kernelPreview(const ReportRequest& request, const Job& job) {
-  return makeTable(windowFields(request, std::nullopt), kernelRows(request, job));
-}
-
-}  // namespace
-
 void KernelRow::include(const Trace& trace, const Launch& used, std::optional<ComputeCapability> assumedGpu) {
   if (used.registers >= 0) registers.include(used.registers);
   if (used.sharedBytes >= 0) sharedBytes.include(used.sharedBytes);
@@ -253,37 +227,6 @@ std::vector<KernelRow> kernelRowsWithConfigurations(const ReportRequest& request
     rows.push_back(std::move(configuration));
   }
   return rows;
-}
-
-TablePtr kernelTree(const ReportRequest& request, const Job& job) {
-  std::vector<Field<KernelRow>> fields = windowFields(request, kernelTimesOnPath(request, job));
-  fields[0].value = [name = fields[0].value](const KernelRow& row) {
-    return row.launch == nullptr ? name(row) : Value(describeShape(*row.launch));
-  };
-  return makeTable(std::move(fields), kernelRowsWithConfigurations(request, job));
-}
-
-Report kernelReport() {
-  using enum GroupLevel;
-  return {.command = "stats",
-          .by = "kernel",
-          .summary = "Statistics by kernel, operator, module, collective, API call, range and more",
-          .tabulate = kernelTable,
-          .tab = ReportTab{.id = "kernels",
-                           .title = "Kernels",
-                           .keys = "Ctrl+1",
-                           .whenEmpty = "The trace has no kernels. The Diagnostics tab says why that may be.",
-                           .sortKey = "total_ns",
-                           .tabulate = kernelTree,
-                           .preview = kernelPreview,
-                           .groupings = {{"", "Kernel", nullptr},
-                                         {"module", "Module", groupTree<Module, Operator, Shape, Kernel>},
-                                         {"operator", "Operator", groupTree<Operator, Shape, Kernel>},
-                                         {"shape", "Shape", groupTree<Shape, Kernel>},
-                                         {"class", "Class", groupTree<Class, Kernel>},
-                                         {"function", "Function", groupTree<Function, Kernel>},
-                                         {"collective", "Collective", collectiveTable}},
-                           .group = TabGroup::Kernels}};
 }
 
 Report configurationReport() { return {.command = "stats", .by = "config", .tabulate = configurationTable}; }

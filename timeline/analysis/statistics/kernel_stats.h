@@ -8,6 +8,7 @@ namespace warpline {
 struct KernelRow : GroupRecord {
   /// Set in the row of a configuration.
   const Launch* launch = nullptr;
+  TraceId launchTrace{};
   ValueSpan registers;
   ValueSpan sharedBytes;
   /// Empty where no launch is known to have any.
@@ -23,17 +24,16 @@ struct KernelRow : GroupRecord {
   void include(const Trace& trace, const Launch& used, std::optional<ComputeCapability> assumedGpu);
 };
 
+[[nodiscard]] std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request);
 /// The rows of kernelTable().
 [[nodiscard]] std::vector<KernelRow> kernelRows(const ReportRequest& request, const Job& job);
-/// The rows of kernelTree().
+/// Those rows, and after them their configurations as their children, each heaviest first.
 [[nodiscard]] std::vector<KernelRow> kernelRowsWithConfigurations(const ReportRequest& request, const Job& job);
 
 /// One row for each full name, heaviest first. For the whole of one trace it reads no events.
 [[nodiscard]] TablePtr kernelTable(const ReportRequest& request, const Job& job);
 /// One row for each kernel and launch configuration, heaviest first.
 [[nodiscard]] TablePtr configurationTable(const ReportRequest& request, const Job& job);
-/// Kernels, with their configurations below them.
-[[nodiscard]] TablePtr kernelTree(const ReportRequest& request, const Job& job);
 
 /// Whether two launches of a kernel have the same grid, block, cluster, registers and shared memory.
 [[nodiscard]] bool isSameConfiguration(const Launch& a, const Launch& b);

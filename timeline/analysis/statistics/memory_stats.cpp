@@ -6,6 +6,7 @@
 
 #include "timeline/analysis/memory/live_memory.h"
 #include "timeline/analysis/statistics/duration_fields.h"
+#include "timeline/query/operator_names.h"
 #include "timeline/table/event_fields.h"
 #include "timeline/table/report.h"
 
@@ -21,6 +22,20 @@ struct MemoryRow : GroupRecord {
 };
 
 Emphasis emphasisOf(MemoryKind kind) { return kind == MemoryKind::Pageable ? Emphasis::Warning : Emphasis::Normal; }
+
+bool hasTransfers(const TraceSet& traces) {
+  return std::ranges::any_of(traces.members(), [](const OpenTrace& open) { return open.trace->transferCount() > 0; });
+}
+
+bool hasAllocations(const TraceSet& traces) {
+  return std::ranges::any_of(traces.members(),
+                             [](const OpenTrace& open) { return !open.trace->allocations().empty(); });
+}
+
+template <bool (*HasOwners)(const TraceSet&)>
+bool hasAllocationsAnd(const TraceSet& traces) {
+  return hasAllocations(traces) && HasOwners(traces);
+}
 
 }  // namespace
 
@@ -77,23 +92,19 @@ Report memoryReport() {
   return {.command = "stats",
           .by = "memory",
           .tabulate = memoryTable,
-          .tab = ReportTab{.id = "memory",
-                           .title = "Memory",
-                           .keys = "Ctrl+4",
-                           .whenEmpty = "The trace has no copies or fills.",
-                           .sortKey = "total_ns",
-                           .isOffered =
-                               [](const TraceSet& traces) {
-                                 return std::ranges::any_of(traces.members(), [](const OpenTrace& open) {
-                                   return open.trace->transferCount() > 0 || !open.trace->allocations().empty();
-                                 });
-                               },
-                           .groupings = {{"", "Copies", nullptr},
-                                         {"operator", "Allocations by operator", liveMemoryBy<MemoryOwner::Operator>},
-                                         {"module", "Allocations by module", liveMemoryBy<MemoryOwner::Module>},
-                                         {"range", "Allocations by range", liveMemoryBy<MemoryOwner::Range>}},
-                           .howToGet = "The program made no copies. For allocations, give PyTorch's profiler "
-                                       "profile_memory=True, or nsys --cuda-memory-usage=true."}};
+          .tab = ReportTab{
+              .id = "memory",
+              .title = "Copies",
+              .keys = "Ctrl+4",
+              .whenEmpty = "The trace has no copies or fills.",
+              .sortKey = "total_ns",
+              .isOffered = [](const TraceSet& traces) { return hasTransfers(traces) || hasAllocations(traces); },
+              .groupings = {
+                  {"", "Copies", nullptr},
+                  {"operator", "Allocations by operator", liveMemoryBy<MemoryOwner::Operator>,
+                   hasAllocationsAnd<hasOperators>},
+                  {"module", "Allocations by module", liveMemoryBy<MemoryOwner::Module>, hasAllocationsAnd<hasModules>},
+                  {"range", "Allocations by range", liveMemoryBy<MemoryOwner::Range>, hasAllocations}}}};
 }
 
 }  // namespace warpline

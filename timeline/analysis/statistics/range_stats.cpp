@@ -225,10 +225,7 @@ Report rangeReport() {
                            .keys = "Ctrl+5",
                            .sortKey = "total_ns",
                            .tabulate = rangeTree,
-                           .isOffered = hasEventsOn<RowKind::Ranges>,
-                           .group = TabGroup::Code,
-                           .howToGet = "Mark the parts of your program with nvtxRangePush and nvtxRangePop, or with "
-                                       "PyTorch's record_function, and record it again."}};
+                           .isOffered = hasEventsOn<RowKind::Ranges>}};
 }
 
 }  // namespace warpline

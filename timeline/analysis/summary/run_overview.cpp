@@ -21,15 +21,16 @@ GainText gainTextOf(const Finding& finding) {
   return {formatPercent(std::round(finding.percent)), finding.isUpperBound() ? "at most" : "predicted"};
 }
 
-std::string keyFiguresOf(const ReportRequest& request, const Job& job) {
+std::string keyFiguresOf(const TraceSet& traces, const Diagnosis& diagnosis) {
   constexpr auto kBoundPhrases =
       std::to_array<std::string_view>({"", "kernels", "launches", "the host", "the data loader", "copies",
                                        "synchronization", "allocation", "communication", "a slow rank", "start-up"});
   static_assert(kBoundPhrases.size() == kBoundKeys.size());
-  const Diagnosis diagnosis = diagnose(narrowed(request, job), job);
+  std::int64_t kernels = 0;
+  for (const OpenTrace& open : traces.members()) kernels += open.trace->facts().totals.kernels;
   std::vector<std::string> figures{diagnosis.path.isPerStep ? formatDuration(diagnosis.path.total) + " a step"
-                                                            : formatDuration(request.traces->extent().length()),
-                                   formatCount(totalsOf({request.traces}, job).kernels, "kernel")};
+                                                            : formatDuration(traces.extent().length()),
+                                   formatCount(kernels, "kernel")};
   if (diagnosis.bound != Bound::Unknown)
     figures.push_back("limited by " + std::string(kBoundPhrases.at(indexOf(diagnosis.bound))));
   return joined(figures, " · ");

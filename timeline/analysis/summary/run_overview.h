@@ -8,7 +8,7 @@
 
 namespace warpline {
 
-/// What the Summary tab, an HTML report and `info` open with.
+/// What the verdict, the Findings tab, an HTML report and `info` are made of.
 struct RunOverview {
   Diagnosis diagnosis;
   /// What describePart() says.
@@ -31,6 +31,6 @@ struct GainText {
 [[nodiscard]] GainText gainTextOf(const Finding& finding);
 
 /// One line for a list of traces: "8.30 ms a step · 4,070 kernels · limited by launches".
-[[nodiscard]] std::string keyFiguresOf(const ReportRequest& request, const Job& job);
+[[nodiscard]] std::string keyFiguresOf(const TraceSet& traces, const Diagnosis& diagnosis);
 
 }  // namespace warpline

@@ -164,12 +164,10 @@ Report infoReport() {
 }
 
 Report diagnosticReport() {
-  return {
-      .command = "diagnostics",
-      .summary = "What was repaired, left out or not understood in a file",
-      .tabulate = [](const ReportRequest& request, const Job& /*job*/) { return diagnosticTable(*request.traces); },
-      .tab = ReportTab{
-          .id = "diagnostics", .title = "Diagnostics", .keys = "Ctrl+6", .hasFilter = false, .group = TabGroup::More}};
+  return {.command = "diagnostics",
+          .summary = "What was repaired, left out or not understood in a file",
+          .tabulate = [](const ReportRequest& request, const Job& /*job*/) { return diagnosticTable(*request.traces); },
+          .tab = ReportTab{.id = "diagnostics", .title = "Diagnostics", .keys = "Ctrl+6", .hasFilter = false}};
 }
 
 }  // namespace warpline

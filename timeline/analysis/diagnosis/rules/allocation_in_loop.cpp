@@ -45,6 +45,8 @@ Rule allocationInLoopRule() {
   return {
       .code = "allocation_in_loop",
       .bound = Bound::Allocation,
+      .cites = "Allocations and frees on the path, where 5 launches follow one",
+      .replay = "Those of up to 20 ms are dropped",
       .findFixes = allocationInLoop,
       .advice = {
           "Allocate once and reuse the memory, or take it from a pool (cudaMallocAsync).",

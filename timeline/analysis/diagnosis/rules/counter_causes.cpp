@@ -29,7 +29,12 @@ Fixes measuredCause(const RuleInput& in) {
 template <SlowCause Cause>
 Rule ruleOfCause() {
   const SlowCauseInfo& info = kSlowCauses.at(indexOf(Cause));
-  return {.code = info.key, .bound = Bound::Kernels, .findFixes = measuredCause<Cause>, .advice = {info.advice}};
+  return {.code = info.key,
+          .bound = Bound::Kernels,
+          .cites = "[That cause in a kernel's counters](counters.md#bounds-and-causes)",
+          .replay = "Faster by the estimated gain",
+          .findFixes = measuredCause<Cause>,
+          .advice = {info.advice}};
 }
 
 }  // namespace

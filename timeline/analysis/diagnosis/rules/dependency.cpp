@@ -26,6 +26,7 @@ Fixes dependency(const RuleInput& in) {
 Rule dependencyRule() {
   return {.code = "dependency",
           .bound = Bound::Kernels,
+          .cites = "50 or more of the GPU's pauses between queued kernels, with 5 % of the time",
           .findFixes = dependency,
           .advice = {"The host is ahead, so faster launches gain nothing. Run fewer, longer kernels.",
                      "The host is ahead, so faster launches gain nothing. Run fewer, longer kernels: fuse them "

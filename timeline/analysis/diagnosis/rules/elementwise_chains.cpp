@@ -55,6 +55,8 @@ Fixes elementwiseChains(const RuleInput& in) {
 Rule elementwiseChainsRule() {
   return {.code = "elementwise_chains",
           .bound = Bound::Kernels,
+          .cites = "Three or more of PyTorch's elementwise kernels in a row, with one grid",
+          .replay = "Only the longest of each chain takes time",
           .findFixes = elementwiseChains,
           .advice = {"Fuse them, as torch.compile does."}};
 }

@@ -33,6 +33,8 @@ Fixes exposedCommunication(const RuleInput& in) {
 Rule exposedCommunicationRule() {
   return {.code = "exposed_communication",
           .bound = Bound::Communication,
+          .cites = "Communication kernels on the path, in a scope with compute",
+          .replay = "`--kernel communication=0`",
           .findFixes = exposedCommunication,
           .advice = {"Overlap it with computation, or send less."},
           .hasPlace = false};

@@ -40,6 +40,9 @@ Rule exposedCopyRule() {
   return {
       .code = "exposed_copy",
       .bound = Bound::Copies,
+      .cites =
+          "Copies of 64 KiB or more between the GPU and pinned memory, on the path. The copies of the busier direction "
+          "keep their time",
       .findFixes = exposedCopy,
       .advice = {"Copy less, or copy in parts on another stream while kernels work on the parts that have arrived."}};
 }

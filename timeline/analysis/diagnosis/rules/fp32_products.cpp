@@ -49,6 +49,8 @@ Fixes fp32Products(const RuleInput& in) {
 Rule fp32ProductsRule() {
   return {.code = "fp32_products",
           .bound = Bound::Kernels,
+          .cites = "A library's products or convolutions without tensor cores, on a GPU that has TF32",
+          .replay = "Their time beyond 20 µs each shrinks by the ratio of the peaks",
           .findFixes = fp32Products,
           .advice = {"If the precision allows, use TF32 (CUBLAS_TF32_TENSOR_OP_MATH) or 16-bit types.",
                      "If the precision allows, use torch.set_float32_matmul_precision('high'), or autocast to BF16.",

@@ -42,6 +42,8 @@ Rule frequentSyncRule() {
   return {
       .code = "frequent_sync",
       .bound = Bound::Synchronization,
+      .cites = "The host's time on the path, where that has 10 waits or small downloads",
+      .replay = "No synchronization, and no small copy that blocks",
       .findFixes = frequentSync,
       .advice = {
           "Wait less often: keep results on the GPU, and read them after the next work is queued.",

@@ -21,6 +21,7 @@ Fixes hostCommunication(const RuleInput& in) {
 Rule hostCommunicationRule() {
   return {.code = "host_communication",
           .bound = Bound::Communication,
+          .cites = "Calls of MPI or Gloo on the path",
           .findFixes = hostCommunication,
           .advice = {"Queue GPU work before communicating, or use calls that do not block. The time includes waiting "
                      "for other ranks."}};

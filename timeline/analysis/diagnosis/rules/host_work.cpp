@@ -118,6 +118,8 @@ Rule dataLoaderRule() {
   return {
       .code = "data_loader",
       .bound = Bound::DataLoader,
+      .cites = "The program's own work on the path, in a range that is named like a data loader",
+      .replay = "Without that work",
       .findFixes = dataLoader,
       .advice = {"Prepare batches on other threads or processes, ahead of the step that needs them.",
                  "Give the DataLoader workers (num_workers, persistent_workers=True), or make its transforms cheaper."},
@@ -125,11 +127,14 @@ Rule dataLoaderRule() {
 }
 
 Rule hostBoundRule() {
-  return {.code = "host_bound",
-          .bound = Bound::Host,
-          .findFixes = hostBound,
-          .advice = {"Make that host work faster, keep results that it asks for again, or move it to another thread "
-                     "while the GPU has work queued."}};
+  return {
+      .code = "host_bound",
+      .bound = Bound::Host,
+      .cites = "The program's own work on the path; or that in the innermost range or operator that holds half of it",
+      .replay = "Without that work",
+      .findFixes = hostBound,
+      .advice = {"Make that host work faster, keep results that it asks for again, or move it to another thread "
+                 "while the GPU has work queued."}};
 }
 
 }  // namespace warpline

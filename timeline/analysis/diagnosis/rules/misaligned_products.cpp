@@ -40,6 +40,8 @@ Fixes misalignedProducts(const RuleInput& in) {
 Rule misalignedProductsRule() {
   return {.code = "misaligned_products",
           .bound = Bound::Kernels,
+          .cites = "A 16-bit product with an operand's contiguous size that is no multiple of 8",
+          .replay = "At 60 % of the peak, plus 20 µs each",
           .findFixes = misalignedProducts,
           .advice = {"Pad that dimension, such as a vocabulary, to a multiple of 64."}};
 }

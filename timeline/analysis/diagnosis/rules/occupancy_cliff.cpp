@@ -42,6 +42,10 @@ Fixes occupancyCliff(const RuleInput& in) {
 Rule occupancyCliffRule() {
   return {.code = "occupancy_cliff",
           .bound = Bound::Kernels,
+          .cites =
+              "More than one wave, at most 50 % occupancy, and up to 4 registers or 1 KiB from one more block; not "
+              "registers, if it uses local memory",
+          .replay = "Faster by the share that the block adds",
           .findFixes = occupancyCliff,
           .advice = {"Try to shed that much (__launch_bounds__, -maxrregcount), and measure: registers that spill to "
                      "local memory can cost far more than the block gains."}};

@@ -24,6 +24,7 @@ Fixes opaqueGraphs(const RuleInput& in) {
 Rule opaqueGraphsRule() {
   return {.code = "opaque_graphs",
           .bound = Bound::Unknown,
+          .cites = "Graph launches recorded without their kernels. It saves nothing, and comes last",
           .findFixes = opaqueGraphs,
           .advice = {"To see them, use warpline record without --graphs whole, or nsys --cuda-graph-trace=node."},
           .hasPlace = false};

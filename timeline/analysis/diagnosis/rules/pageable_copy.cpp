@@ -40,6 +40,8 @@ Rule pageableCopyRule() {
   return {
       .code = "pageable_copy",
       .bound = Bound::Copies,
+      .cites = "Copies of 64 KiB or more to or from pageable memory, on the path",
+      .replay = "`--pinned` for those, at 25 GB/s, or at the fastest rate in the trace",
       .findFixes = pageableCopy,
       .advice = {"Use pinned memory (cudaMallocHost) and copy on another stream, so that copies overlap with kernels.",
                  "Use pinned memory (pin_memory=True) with non_blocking=True, so that copies overlap with kernels.",

@@ -28,6 +28,8 @@ Fixes partialWarps(const RuleInput& in) {
 Rule partialWarpsRule() {
   return {.code = "partial_warps",
           .bound = Bound::Kernels,
+          .cites = "Blocks that are not whole warps",
+          .replay = "Without the unused lanes' share",
           .findFixes = partialWarps,
           .advice = {"Make the threads of a block a multiple of the warp size, such as 128 or 256."}};
 }

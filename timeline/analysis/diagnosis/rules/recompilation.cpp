@@ -49,6 +49,8 @@ Rule recompilationRule() {
   return {
       .code = "recompilation",
       .bound = Bound::Host,
+      .cites = "A range of `torch.compile` or JAX compiling, after the warm-up",
+      .replay = "No host work in it",
       .findFixes = recompilation,
       .advice =
           {"Keep shapes the same between steps, or pad them to a few sizes.",

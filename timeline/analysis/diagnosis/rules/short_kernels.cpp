@@ -30,6 +30,8 @@ Fixes shortKernels(const RuleInput& in) {
 Rule shortKernelsRule() {
   return {.code = "short_kernels",
           .bound = Bound::Launches,
+          .cites = "The cost of launching on the path, where that has 50 launches",
+          .replay = "`--graph '*'`",
           .findFixes = shortKernels,
           .advice = {"Launching is the limit here: merge kernels, or replay them as a CUDA graph.",
                      "Launching is the limit here: fuse kernels (torch.compile), or replay them as a CUDA graph.",

@@ -26,6 +26,7 @@ Rule slowSetUpRule() {
   return {
       .code = "slow_set_up",
       .bound = Bound::StartUp,
+      .cites = "Over 20 ms of loading code, and single launches or allocations that take as long",
       .findFixes = slowSetUp,
       .advice =
           {"This is usually paid once, as libraries start: warm up before measuring, or leave it out of the scope."},

@@ -24,6 +24,8 @@ Rule smallGridRule() {
   return {
       .code = "small_grid",
       .bound = Bound::Kernels,
+      .cites = "Fewer blocks than SMs",
+      .replay = "Without the unused SMs' share",
       .findFixes = smallGrid,
       .advice = {
           "Split the work into more blocks, batch several launches into one, or run other work on another stream."}};

@@ -27,6 +27,7 @@ Fixes straggler(const RuleInput& in) {
 Rule stragglerRule() {
   return {.code = "straggler",
           .bound = Bound::Straggler,
+          .cites = "How much longer the median rank waits than [the slow one](comparing.md#the-straggler)",
           .findFixes = straggler,
           .advice = {"Speed up that rank, or give it less work. The other ranks can go no faster than it does."},
           .hasPlace = false};

@@ -38,6 +38,8 @@ Fixes tinyCollectives(const RuleInput& in) {
 Rule tinyCollectivesRule() {
   return {.code = "tiny_collectives",
           .bound = Bound::Communication,
+          .cites = "50 or more, and 10 a step, of under 256 KiB",
+          .replay = "Without nine tenths of their transfer time",
           .findFixes = tinyCollectives,
           .advice = {"Where they do not depend on each other, send them together in larger buckets."}};
 }

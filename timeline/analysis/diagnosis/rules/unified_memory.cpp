@@ -52,6 +52,7 @@ Fixes unifiedMemory(const RuleInput& in) {
 Rule unifiedMemoryRule() {
   return {.code = "unified_memory",
           .bound = Bound::Copies,
+          .cites = "Migrations, and page faults on the GPU",
           .findFixes = unifiedMemory,
           .advice = {"Move data before kernels touch it (cudaMemPrefetchAsync), and keep the host from touching it "
                      "between them. What still moves is then limited by the bus."},

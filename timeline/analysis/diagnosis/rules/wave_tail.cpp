@@ -29,6 +29,8 @@ Fixes waveTail(const RuleInput& in) {
 Rule waveTailRule() {
   return {.code = "wave_tail",
           .bound = Bound::Kernels,
+          .cites = "More than one wave, with a quarter or more of the waves' block slots empty",
+          .replay = "Without the empty share",
           .findFixes = waveTail,
           .advice = {"Size the grid to whole waves, or use smaller blocks so that the last wave matters less."}};
 }
