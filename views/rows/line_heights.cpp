@@ -30,7 +30,7 @@ std::span<const Line> firstThreadOf(const TraceSet& traces, std::span<const Line
 
 double growthToFill(const TraceSet& traces, std::span<const Line> lines, int room) {
   constexpr double kLeastGrowth = -0.4;
-  constexpr double kMostGrowth = 2.5;
+  constexpr double kMostGrowth = 3.5;
   // Up to this, the GPUs' work grows even if that pushes further threads out of sight.
   constexpr double kPreferredGrowth = 0.5;
   const auto growthWithin = [&](std::span<const Line> wanted) {

@@ -65,11 +65,15 @@ void goToTarget(Session& session, const RowTarget& target, Zoom zoom) {
 }
 
 void showEvidence(Session& session, const RowTarget& target) {
+  // A highlight of something else would dim the evidence.
+  if (session.highlighter().similar()) session.highlighter().clear();
   if (!target.event) return goToTarget(session, target, Zoom::Fit);
   goToEvent(session, *target.event, Zoom::Keep);
   constexpr double kReadablePixels = 40;
   const TimeRange span = session.selection()->span;
-  if (span.length().real() < kReadablePixels * session.viewport().nsPerPixel) session.camera().fit(span, 4);
+  const double pixels = span.length().real() / session.viewport().nsPerPixel;
+  if (pixels < kReadablePixels) session.camera().fit(span, 4);
+  if (pixels > session.viewport().width / 2.0) session.camera().fit(span, 0.5);
 }
 
 void selectOnLine(Session& session, const Line& line, LanePosition position) {

@@ -111,10 +111,13 @@ TEST_CASE("F11 gives the timeline the whole window, and brings the panels back a
 TEST_CASE("a click on the verdict selects its evidence, and opens the findings") {
   TestWindow w(dataFile("contexts.sqlite"), Persistence::Off, Start::AsForUsers);
   CHECK_THAT(w.verdict(), mentions("Pin the host memory"));
+  w.press("* F W W W W W W W W");
   w.click({40, 10}, Qt::LeftButton, &w.find<QAbstractButton>("verdict"));
+  CHECK(w.session.highlight() == nullptr);
   CHECK(w.window.tables().currentTab().id == kFindingsTab);
   CHECK(w.session.selection().value().event == w.session.diagnoser().overview()->diagnosis.headline()->target.event);
-  CHECK(w.session.viewport().visible().contains(w.session.selection().value().span.start));
+  const TimeRange evidence = w.session.selection().value().span;
+  CHECK(evidence.clippedTo(w.session.viewport().visible()) == evidence);
 }
 
 TEST_CASE("the row has seven tabs at most, and what the trace cannot fill is nowhere") {

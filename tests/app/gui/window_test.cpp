@@ -57,8 +57,7 @@ TEST_CASE("bookmarks, the view, rows, docks, the theme and recent files come bac
     w.press("F B");
     w.type("slow here");
     w.press("Return P");
-    w.doubleClick(w.header("foam"));
-    w.chooseFromMenu(w.header("Ranges"), "Hide the row");
+    w.chooseFromMenu(w.header("fluid"), "Hide the row");
     w.command("view selection panel");
     w.command("theme light");
     CHECK(w.pixel({5, 5}) == themeOf(ThemeId::Light).canvas);
@@ -98,8 +97,7 @@ TEST_CASE("Open with options loads a part, says so, and keeps to it on reloading
 TEST_CASE("reloading keeps the layout by row names when the file has changed") {
   const Path file = sampleCopy();
   TestWindow w(file, Persistence::On);
-  w.doubleClick(w.header("foam"));
-  w.chooseFromMenu(w.header("Ranges"), "Hide the row");
+  w.chooseFromMenu(w.header("fluid"), "Hide the row");
   w.chooseFromMenu(w.header("Context 3 · foam"), "Pin");
   writeFile(readFile(dataFile("graph_level.sqlite")), file);
   w.press("F5");
