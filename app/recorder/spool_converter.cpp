@@ -46,9 +46,10 @@ class ProcessConverter {
     using namespace spool;
     visit<CudaStarted, End, spool::Text, Device, Context, Stream, HeldCall, MeasuredLaunch, Module, NativeStack,
           PythonFrame>(bytes);
-    const bool isCut = !visit<Kernel, Call, CallStack, Copy, Fill, spool::Wait, EventRecorded, spool::Allocation,
-                              Annotation, RangeEnd, Name, Message, Dropped, Metric, Overhead, GraphNode, GraphEdge,
-                              WholeGraph, Definition, PayloadFieldSize, PayloadField, BinaryPayload>(bytes);
+    const bool isCut =
+        !visit<Kernel, Call, CallStack, Copy, Fill, spool::Wait, Polling, EventRecorded, spool::Allocation, Annotation,
+               RangeEnd, Name, Message, Dropped, Metric, Overhead, GraphNode, GraphEdge, WholeGraph, Definition,
+               PayloadFieldSize, PayloadField, BinaryPayload>(bytes);
     annotations_.finish();
     for (const auto& [thread, name] : threadNames_)
       insert(tables_.threadNames, {file_.stringId(name), {}, globalTid(thread)});
@@ -225,6 +226,14 @@ class ProcessConverter {
   void add(spool::Wait wait, const RawRecord& /*raw*/) {
     wait.work = located(wait.work);
     if (isTimed(wait.work.start, wait.work.end, "a wait")) addWork(tables_.waits, wait.work, {wait.type, wait.event});
+  }
+
+  void add(const spool::Polling& polling, const RawRecord& raw) {
+    const spool::Work& work = polling.wait.work;
+    if (!isTimed(work.start, work.end, "a run of queries")) return;
+    insert(tables_.calls, {file_.timeOf(work.start), file_.timeOf(work.end), 1, globalTid(polling.thread),
+                           work.correlation, file_.stringId(raw.text<spool::Polling>()), 0, SqlValue()});
+    add(polling.wait, raw);
   }
 
   void add(const spool::EventRecorded& event, const RawRecord& /*raw*/) {

@@ -193,6 +193,14 @@ struct Wait {
   std::uint32_t event = 0;
 };
 
+/// A run of queries of a stream or an event, up to the one that found it done. Text: the name of the function.
+struct Polling {
+  static constexpr std::uint32_t kType = 37;
+  Wait wait;
+  std::uint32_t thread = 0;
+  std::uint32_t padding = 0;
+};
+
 /// An event was put into a stream. It has no times.
 struct EventRecorded {
   static constexpr std::uint32_t kType = 16;

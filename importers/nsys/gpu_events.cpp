@@ -106,6 +106,10 @@ void readGraphsAndWaits(NsysExport& file) {
       if (last.process == now.process && last.event == now.event)
         wait = {wait.stream, wait.event, last.stream, last.correlation};
     }
+    // A stream may have no work of its own, and the replay must still know its kind.
+    for (const std::int64_t stream : {wait.stream, wait.awaitedStream}) {
+      if (stream != kUnknown) file.builder.rows().stream(context, stream);
+    }
     add(file, file.builder.rows().track(context, RowKind::Waits), row, file.names.wait(row[kOwn]),
         file.builder.detail(wait));
   });

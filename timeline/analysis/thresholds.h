@@ -30,9 +30,6 @@ inline constexpr Duration kSetUpCall = kMillisecond * 20;
 /// The driver stages a smaller copy at once, so pinning its memory saves nothing.
 inline constexpr std::int64_t kLargeCopyBytes = 64 << 10;
 
-/// In GB/s: what pinned memory reaches over PCIe 4.
-inline constexpr double kUsualPinnedRate = 25;
-
 /// A smaller gain, in percent, is within the scatter between two runs, and is not listed.
 inline constexpr double kLeastFindingPercent = 1;
 

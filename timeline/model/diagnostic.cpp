@@ -63,6 +63,9 @@ constexpr auto kCatalog = std::to_array<ProblemInfo>({
     {Problem::NoTimeline, "no_timeline", Severity::Info,
      "The file has counters but no start times, so its launches are laid end to end. Open it together with a trace to "
      "attach them to that trace's kernels."},
+    {Problem::LostKernels, "lost_kernels", Severity::Warning,
+     "Launch calls have no kernel. The profiler has lost those records, perhaps because its buffers were full, or the "
+     "launches failed. Steps with such launches are not judged."},
 });
 
 static_assert(kCatalog.size() == indexOf(Problem::Count));

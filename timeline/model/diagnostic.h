@@ -42,6 +42,7 @@ enum class Problem : std::uint32_t {
   UnknownGpuRecords,
   MeasuredLaunches,
   NoTimeline,
+  LostKernels,
   Count,
 };
 

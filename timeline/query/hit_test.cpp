@@ -62,7 +62,11 @@ PixelSummary summarizePixel(const Lane& lane, Time time, int level, NameTally& t
 std::optional<LanePosition> findInLanes(const LaneList& lanes, EventId event, Time start) {
   for (std::uint32_t number = 0; number < lanes.size(); ++number) {
     const Lane lane = lanes[number];
-    for (std::uint32_t i = lane.firstFrom(start); i < lane.size() && lane.start(i) == start; ++i) {
+    // In a derived lane, a kernel that started early may come a few places after the time at which it did.
+    constexpr std::uint32_t kMostAhead = 16;
+    const std::uint32_t first = lane.firstFrom(start);
+    const std::uint32_t searched = first + (lane.columns().isDerived ? kMostAhead : 0);
+    for (std::uint32_t i = first; i < lane.size() && (i < searched || lane.start(i) == start); ++i) {
       if (lane.eventAt(i) == event) return LanePosition{number, i};
     }
   }

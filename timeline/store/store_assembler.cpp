@@ -5,6 +5,7 @@
 #include "timeline/base/stable_sort.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/model/lost_launches.h"
 #include "timeline/store/call_links.h"
 #include "timeline/store/content_id.h"
 #include "timeline/store/derived_lanes.h"
@@ -302,6 +303,7 @@ void StoreAssembler::diagnose(const Trace& draft) {
   for (const EventId id : overlongKernels(draft))
     overlong.push_back(oneLine(draft.shortName(draft.nameOf(id)), 60) + ": " + formatDuration(draft.durationOf(id)));
 
+  const std::size_t lost = filter_ ? 0 : findLostLaunches(draft).size();
   // Reporting adds names, which `draft` must not see move.
   if (totals.kernels == 0)
     builder_.report(Problem::NoKernels, filter_ ? "None lies in the part that was loaded." : whyNoKernels(draft));
@@ -309,6 +311,7 @@ void StoreAssembler::diagnose(const Trace& draft) {
     if (count > 0) builder_.report(problem, {}, static_cast<std::uint64_t>(count));
   };
   reportAny(Problem::UnlinkedKernels, totals.kernels - totals.linkedKernels);
+  reportAny(Problem::LostKernels, lost);
   reportAny(Problem::OpaqueGraphs, graphs);
   reportAny(Problem::UnknownGpu, onUnknownGpu);
   if (clocksDisagree) builder_.report(Problem::ClockOffset);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "timeline/query/early_starts.h"
 #include "timeline/query/range_projection.h"
 #include "timeline/store/derived_lanes.h"
 #include "timeline/store/row_spool.h"
@@ -30,6 +31,28 @@ Built project(const Trace& trace, TraceId id, const Job& job) {
     spool.release(level);
     built.contexts[place.first].push_back(
         {.lanes = {built.columns, store->addRow(place.first, references.span(), Packing::FirstFree, job)}});
+  }
+  store->finish(trace.nameCount(), job);
+  return built;
+}
+
+Built withoutWaiting(const Trace& trace, TraceId id, const Job& job) {
+  const auto store = std::make_shared<LaneStore>(LaneStore::Kind::Derived);
+  Built built{id, store, &store->columns(), {}};
+  const EarlyStarts& early = EarlyStarts::of(trace, job);
+  for (std::size_t i = 0; i < trace.rows().size() && early.total().ns > 0; ++i) {
+    const Row& row = trace.rows()[i];
+    if ((row.kind != RowKind::Stream && row.kind != RowKind::Context) || row.lanes.size() < 2) continue;
+    ScratchArray<RawEvent> references(row.events);
+    for (const Lane lane : trace.lanesOf(idAt<RowId>(i))) {
+      for (std::uint32_t position = 0; position < lane.size(); ++position) {
+        job.poll(position);
+        const Event work = trace.event(lane.eventAt(position));
+        references.append(referenceTo(work, {work.start + early.waitingOf(work.id), work.end()}));
+      }
+    }
+    built.contexts[idAt<RowId>(i)].push_back(
+        {.lanes = {built.columns, store->addRow(idAt<RowId>(i), references.span(), Packing::FirstFree, job)}});
   }
   store->finish(trace.nameCount(), job);
   return built;
@@ -93,16 +116,20 @@ void ExtraLanes::reset(std::shared_ptr<const TraceSet> traces) {
   traces_ = std::move(traces);
   splitContexts_.clear();
   projected_.clear();
+  ownWork_.clear();
   byKernel_.clear();
   splitting_.cancel();
   projecting_.start(
       [traces = traces_](const Job& job) {
-        std::vector<Built> built;
-        for (const TraceId id : traces->ids()) built.push_back(project((*traces)[id], id, job));
+        std::pair<std::vector<Built>, std::vector<Built>> built;
+        for (const TraceId id : traces->ids()) {
+          built.first.push_back(project((*traces)[id], id, job));
+          built.second.push_back(withoutWaiting((*traces)[id], id, job));
+        }
         return built;
       },
-      [this](std::vector<Built> built) {
-        projected_ = std::move(built);
+      [this](std::pair<std::vector<Built>, std::vector<Built>> built) {
+        std::tie(projected_, ownWork_) = std::move(built);
         Q_EMIT changed();
       });
 }
@@ -137,8 +164,14 @@ LaneList ExtraLanes::projectedOn(RowRef context, std::size_t mostLevels) const {
 
 std::span<const ExtraLanes::NamedLanes> ExtraLanes::kernelsOf(RowRef context) const { return find(byKernel_, context); }
 
+LaneList ExtraLanes::ownWorkOf(RowRef row) const {
+  const std::span<const NamedLanes> found = find(ownWork_, row);
+  return found.empty() ? LaneList() : found[0].lanes;
+}
+
 std::vector<Built> ExtraLanes::all() const {
   std::vector<Built> list = projected_;
+  list.insert(list.end(), ownWork_.begin(), ownWork_.end());
   list.insert(list.end(), byKernel_.begin(), byKernel_.end());
   return list;
 }

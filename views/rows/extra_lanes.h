@@ -15,7 +15,7 @@ namespace warpline {
 class LaneStore;
 
 /// Derived lanes that the store does not hold, built on a worker when they are wanted: the ranges projected onto each
-/// context, and a context's work by kernel.
+/// context, a context's work by kernel, and the own work of kernels that started early.
 class ExtraLanes final : public QObject {
   Q_OBJECT
 
@@ -44,6 +44,13 @@ class ExtraLanes final : public QObject {
   [[nodiscard]] LaneList projectedOn(RowRef context,
                                      std::size_t mostLevels = std::numeric_limits<std::size_t>::max()) const;
   [[nodiscard]] std::span<const NamedLanes> kernelsOf(RowRef context) const;
+  /// The work of a context or a stream, in which kernels that started early begin only where their own work does. It is
+  /// empty for a row without such kernels.
+  [[nodiscard]] LaneList ownWorkOf(RowRef row) const;
+  /// What holds those lanes; null until they are built.
+  [[nodiscard]] const LaneColumns* ownWorkColumnsOf(TraceId trace) const {
+    return ownWork_.empty() ? nullptr : ownWork_[indexOf(trace)].columns;
+  }
   [[nodiscard]] std::vector<Built> all() const;
 
  Q_SIGNALS:
@@ -54,6 +61,7 @@ class ExtraLanes final : public QObject {
   std::shared_ptr<const TraceSet> traces_;
   std::set<RowRef> splitContexts_;
   std::vector<Built> projected_;
+  std::vector<Built> ownWork_;
   std::vector<Built> byKernel_;
   LatestTask projecting_;
   LatestTask splitting_;

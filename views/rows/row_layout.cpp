@@ -14,12 +14,6 @@ bool canFold(const Trace& trace, RowId row) {
   return kind == RowKind::Thread || kind == RowKind::Stream || trace.row(trace.row(row).parent).kind == RowKind::Group;
 }
 
-/// A GPU without a context, or a stream that nothing ran in. Every context and thread is listed, whatever it did.
-bool isEmptyRow(const Trace& trace, RowId id) {
-  const Row& row = trace.row(id);
-  return row.events == 0 && row.children.empty() && (row.kind == RowKind::Gpu || row.kind == RowKind::Stream);
-}
-
 constexpr int kHeading = 22;
 constexpr int kSlim = 18;
 constexpr int kCounter = 28;
@@ -137,10 +131,15 @@ class Layout {
     return best;
   }
 
+  [[nodiscard]] LaneList lanesOf(RowRef row) const {
+    const LaneList ownWork = extra_.ownWorkOf(row);
+    return ownWork.size() > 0 ? ownWork : traces_[row.trace].lanesOf(row.row);
+  }
+
   /// `expander` is for a row that has children.
   [[nodiscard]] Line rowLine(RowRef ref, Expander expander) const {
     const Row& row = rowOf(ref);
-    Line line{.key = {ref}, .height = kSlim, .lanes = traces_[ref.trace].lanesOf(ref.row)};
+    Line line{.key = {ref}, .height = kSlim, .lanes = lanesOf(ref)};
     if (!row.children.empty()) line.expander = expander;
     switch (row.kind) {
       case RowKind::Gpu:
@@ -148,7 +147,7 @@ class Layout {
         // A closed GPU still shows its work, where one line can hold all of that.
         if (const RowId context = onlyWorkingContext(traces_[ref.trace], ref.row);
             context != RowId::None && line.expander == Expander::Closed)
-          line.lanes = traces_[ref.trace].lanesOf(context);
+          line.lanes = lanesOf({ref.trace, context});
         line.thinLanes = countThinLanes(line.lanes);
         break;
       case RowKind::Process:
@@ -334,7 +333,6 @@ class Layout {
     const bool showsOnlyWork =
         parent.row == kRootRow && inherited.matches && inherited.isChosen && isCompactRank(parent.trace);
     std::erase_if(children, [&](RowId child) {
-      if (isEmptyRow(trace, child)) return true;
       if (showsOnlyWork && (trace.row(child).kind != RowKind::Gpu || trace.row(child).work == 0)) return true;
       return (only && trace.row(child).kind != only) || (isByKernel && trace.row(child).kind == RowKind::Stream) ||
              (!choices_.hidden.empty() && choices_.hidden.contains({{parent.trace, child}}));

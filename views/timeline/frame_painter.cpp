@@ -56,13 +56,16 @@ void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
       paintIdle(image, painter, geometry, *line);
     }
     const IndexRange lanes = geometry.visibleLanes(*line);
+    const bool showsOwnWork = line->key.role == LineRole::Row && line->lanes.size() > 0 &&
+                              line->lanes.columns == session_.extraLanes().ownWorkColumnsOf(line->key.row.trace);
     for (std::uint32_t lane = lanes.first; lane < lanes.last; ++lane) {
       placed.push_back({line->key.row.trace, line->lanes[lane], geometry.laneBox(*line, lane), geometry.clipOf(*line),
-                        isNested(*line) && lane % 2 == 1});
+                        isNested(*line) && lane % 2 == 1, showsOwnWork});
     }
   }
   idle_.prepare(gpus);
   lanes_.paint(image, placed);
+  lanes_.paintWaits(painter);
   lanes_.paintLabels(painter);
   const auto withLegend = std::ranges::find_if(
       lines, [this](const Line* line) { return kindOf(*line) == RowKind::Gpu && isHeading(*line); });

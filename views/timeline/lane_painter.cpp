@@ -20,6 +20,7 @@ void LanePainter::forget() {
   helpersTally_.reset();
   labels_.clear();
   pending_.clear();
+  pendingWaits_.clear();
 }
 
 NameTally& LanePainter::tally() {
@@ -64,7 +65,7 @@ void LanePainter::paint(QImage& image, const std::vector<Placed>& lanes) {
 }
 
 void LanePainter::paintLane(QImage& image, const Placed& placed, const LanePicture& picture) {
-  const auto& [trace, lane, box, clip, isShaded] = placed;
+  const auto& [trace, lane, box, clip, isShaded, showsOwnWork] = placed;
   const Viewport& viewport = session_.viewport();
   const double ratio = image.devicePixelRatio();
   const Highlight* highlight = session_.highlight();
@@ -78,7 +79,8 @@ void LanePainter::paintLane(QImage& image, const Placed& placed, const LanePictu
                   highlight != nullptr,
                   theme.canvas,
                   theme.text,
-                  isShaded};
+                  isShaded,
+                  showsOwnWork};
 
   work_ += picture.work;
   if (picture.columns.empty() && picture.events.empty()) return;
@@ -164,6 +166,8 @@ void LanePainter::addEvent(const Pass& pass, const WideEvent& event, const QRect
     strip_.trim(left + i, pixel - i);
     strip_.trim(right - 1 - i, pixel - i);
   }
+  if (pass.showsOwnWork)
+    pendingWaits_.push_back({pass.trace, pass.lane.eventAt(event.index), event.span.start, box, clip, color});
   const double from = std::max(left, 0) / pass.ratio;
   const double to = std::min(right, pass.viewport.width) / pass.ratio;
   if (to - from < kNarrowestLabeled || box.height() < kLowestLabeled) return;
@@ -172,6 +176,34 @@ void LanePainter::addEvent(const Pass& pass, const WideEvent& event, const QRect
                       clip,
                       {pass.trace, pass.lane.eventAt(event.index)},
                       pass.dims && !isMatch ? LabelCache::Ink::Faint : solid});
+}
+
+void LanePainter::paintWaits(QPainter& painter) {
+  constexpr double kNarrowest = 4;
+  painter.save();
+  painter.setBrush(QColor(currentTheme().canvas));
+  for (const PendingWait& wait : std::exchange(pendingWaits_, {})) {
+    Time start;
+    try {
+      const NoDiskWait noWait;
+      start = session_.traces()[wait.trace].event(wait.kernel).start;
+    } catch (const NotInMemory&) {
+      cold_.add(EventRef{wait.trace, wait.kernel});
+      continue;
+    }
+    const auto xOf = [&](Time local) {
+      const double x = session_.viewport().xOf(session_.traces().clock(wait.trace).toShared(local));
+      return wait.lane.left() + std::round(std::clamp(x, -2.0, wait.lane.width() + 2));
+    };
+    const double height = std::clamp(std::floor(wait.lane.height() / 5), 3.0, 10.0);
+    const QRectF box(QPointF(xOf(start), wait.lane.bottom() - height - 1),
+                     QPointF(xOf(wait.ownWorkStart), wait.lane.bottom() - 1));
+    if (box.width() < kNarrowest) continue;
+    painter.setClipRect(wait.clip & wait.lane.toRect());
+    painter.setPen(QColor(wait.color));
+    painter.drawRect(box);
+  }
+  painter.restore();
 }
 
 void LanePainter::paintLabels(QPainter& painter) {

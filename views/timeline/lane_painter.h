@@ -31,8 +31,12 @@ class LanePainter {
     QRect clip;
     /// Every other level of nested events is shaded, so that it differs from those above and below it.
     bool isShaded = false;
+    /// It is one of ExtraLanes::ownWorkOf().
+    bool showsOwnWork = false;
   };
   void paint(QImage& image, const std::vector<Placed>& lanes);
+  /// Draws, as a hollow box over the kernel before it, the time in which a kernel that started early only waited.
+  void paintWaits(QPainter& painter);
   /// Draws the labels of all lanes since the last call.
   void paintLabels(QPainter& painter);
 
@@ -48,6 +52,16 @@ class LanePainter {
     EventRef event;
     LabelCache::Ink ink;
   };
+  /// A kernel of a derived lane, which may have started before the time that it has there.
+  struct PendingWait {
+    TraceId trace;
+    EventId kernel;
+    Time ownWorkStart;
+    QRectF lane;
+    QRect clip;
+    QRgb color;
+  };
+
   /// What stays the same along one lane.
   struct Pass {
     TraceId trace;
@@ -61,6 +75,7 @@ class LanePainter {
     QRgb canvas;
     QRgb ink;
     bool isShaded;
+    bool showsOwnWork;
 
     [[nodiscard]] QRgb shaded(QRgb color) const { return isShaded ? mix(color, ink, 0.16) : color; }
     [[nodiscard]] double xOf(Time local) const {
@@ -82,6 +97,7 @@ class LanePainter {
   Strip strip_;
   LabelCache labels_;
   std::vector<PendingLabel> pending_;
+  std::vector<PendingWait> pendingWaits_;
   std::size_t work_ = 0;
 };
 

@@ -106,7 +106,7 @@ void CuptiSession::subscribe() {
   cupti_.require(cupti_.call("cuptiSubscribe", &subscription.handle, &onCallback, static_cast<void*>(nullptr)));
   if (std::uint64_t time = 0; cupti_.call("cuptiGetTimestamp", &time) == CUPTI_SUCCESS) followClockOf(time);
   cupti_.call("cuptiEnableDomain", 1U, subscription.handle, CUPTI_CB_DOMAIN_STATE);
-  waits_.listen(subscription, (settings_.traced & spool::kWaits) != 0);
+  waits_.listen(subscription, settings_.traced);
   resources_.listen(subscription, settings_);
   if (stacks_) stacks_->listen(subscription);
   if (measurer_) measurer_->listen(subscription);

@@ -22,7 +22,8 @@ class WaitTracer {
   WaitTracer(const CuptiLibrary& cupti, SpoolWriter& writer, StreamCaptures& captures);
 
   /// Call once, before any other thread uses this. It follows captures even if it is not to record waits.
-  void listen(const Subscription& subscription, bool recordsWaits);
+  /// `traced` is from spool::Settings.
+  void listen(const Subscription& subscription, std::uint32_t traced);
   void setRecording(bool isOn) { isOn_ = isOn; }
   void onDriverCall(CUpti_CallbackId id, const CUpti_CallbackData& call);
 
@@ -36,7 +37,9 @@ class WaitTracer {
     WaitForStream,
     WaitForContext,
     WaitForGivenContext,
-    RecordEvent
+    RecordEvent,
+    QueryStream,
+    QueryEvent
   };
 
   struct Function {
@@ -45,6 +48,7 @@ class WaitTracer {
     bool isPerThread = false;
   };
 
+  void onQuery(Function function, const CUpti_CallbackData& call);
   void write(Function function, const CUpti_CallbackData& call, std::int64_t start);
   [[nodiscard]] std::uint32_t streamId(Function function, const CUpti_CallbackData& call, std::size_t index) const;
   [[nodiscard]] std::uint32_t eventId(CUevent event);

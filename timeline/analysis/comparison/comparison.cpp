@@ -11,6 +11,7 @@
 #include "timeline/base/text.h"
 #include "timeline/base/time_spans.h"
 #include "timeline/names/kernel_name.h"
+#include "timeline/query/early_starts.h"
 
 namespace warpline {
 namespace {
@@ -41,6 +42,7 @@ void creditSteps(Run& run, Kernels& kernels, const Job& job) {
     if (steps->all.empty()) continue;
     const ScopedEvents steady = resolveScope(traces, run.steady.scope, job)[indexOf(events.id())];
     StepWork work(events.trace());
+    const EarlyStarts& early = EarlyStarts::of(events.trace(), job);
     std::vector<KernelInRun*> kernelOf(events.trace().nameCount());
     for (const KernelRecord& record : events.trace().kernels()) {
       const auto kernel = kernels.find(traces.shared(events.id(), record.name));
@@ -54,9 +56,10 @@ void creditSteps(Run& run, Kernels& kernels, const Job& job) {
       work.forEach(step, [&](const Event& event) {
         hasWork = true;
         if (!events.admits(event.id)) return;
-        run.kernelTimeInSteps.at(phase) += event.duration.real();
+        const double own = (event.duration - early.waitingOf(event.id)).real();
+        run.kernelTimeInSteps.at(phase) += own;
         if (KernelInRun* kernel = kernelOf[indexOf(event.name)]) {
-          kernel->timeInSteps.at(phase) += event.duration.real();
+          kernel->timeInSteps.at(phase) += own;
           kernel->countInSteps.at(phase) += 1;
         }
       });
@@ -126,7 +129,7 @@ Kernels measure(Run& run, const Job& job) {
       kernel.spread += row.durations.deviation * row.durations.deviation * static_cast<double>(row.durations.count - 1);
       continue;
     }
-    run.kernelTime = addSaturating(run.kernelTime, row.durations.total);
+    run.kernelTime = addSaturating(run.kernelTime, row.ownTime());
     kernel.figures = std::move(row);
   }
   for (auto& [name, kernel] : kernels)
@@ -181,7 +184,7 @@ bool isNoise(const KernelInRun& before, const KernelInRun& after, double relativ
 void setVerdict(KernelChange& kernel, const Comparison& runs) {
   const auto amountOf = [&](const std::optional<KernelInRun>& side, const Run& run) {
     if (!side) return 0.0;
-    return runs.differInLength() ? run.perStep(side->timeInSteps) : side->figures.durations.total.real();
+    return runs.differInLength() ? run.perStep(side->timeInSteps) : side->figures.ownTime().real();
   };
   const double old = amountOf(kernel.before, runs.before);
   kernel.change = amountOf(kernel.after, runs.after) - old;
@@ -194,8 +197,8 @@ void setVerdict(KernelChange& kernel, const Comparison& runs) {
   }
   // One that ran outside the steps only has its totals to go by.
   const bool isOutside = old == 0 && kernel.change == 0;
-  const double base = isOutside ? kernel.before->figures.durations.total.real() : old;
-  const double change = isOutside ? kernel.after->figures.durations.total.real() - base : kernel.change;
+  const double base = isOutside ? kernel.before->figures.ownTime().real() : old;
+  const double change = isOutside ? kernel.after->figures.ownTime().real() - base : kernel.change;
   if (base > 0) kernel.changePercent = 100 * change / base;
   if (change != 0) kernel.verdict = change > 0 ? KernelTrend::Slower : KernelTrend::Faster;
   if (change != 0 && base > 0 && isNoise(*kernel.before, *kernel.after, change / base))

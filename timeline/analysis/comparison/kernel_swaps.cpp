@@ -23,6 +23,7 @@ void addToPool(std::optional<KernelInRun>& pool, const std::optional<KernelInRun
   }
   KernelRow& row = pool->figures;
   DurationSummary& durations = row.durations;
+  row.waiting += more->figures.waiting;
   durations.count += more->figures.durations.count;
   durations.total = addSaturating(durations.total, more->figures.durations.total);
   durations.shortest = std::min(durations.shortest, more->figures.durations.shortest);

@@ -67,15 +67,16 @@ Duration price(const RuleInput& in, Fix& fix) {
 
 Finding findingOf(const RuleInput& in, const Rule& rule, Fix fix, Duration saving) {
   const Evidence& evidence = fix.evidence;
-  Finding finding{.code = rule.code,
-                  .bound = rule.bound,
-                  .action = std::move(fix.action),
-                  .message = std::move(fix.message),
-                  .advice = rule.advice.of(frameworkOf(in.traces[evidence.example.trace])),
-                  .evidence = evidence,
-                  .saving = saving,
-                  .percent = percentOf(saving, in.scopeTime),
-                  .changes = std::move(fix.changes)};
+  Finding finding{
+      .code = rule.code,
+      .bound = rule.bound,
+      .action = std::move(fix.action),
+      .message = std::move(fix.message),
+      .advice = !fix.advice.empty() ? fix.advice : rule.advice.of(frameworkOf(in.traces[evidence.example.trace])),
+      .evidence = evidence,
+      .saving = saving,
+      .percent = percentOf(saving, in.scopeTime),
+      .changes = std::move(fix.changes)};
   finding.target =
       evidence.example.event == EventId::None ? RowTarget{.span = evidence.longest} : RowTarget{evidence.example};
   if (const std::optional<FindingLine> line = lineOfEvidence(in.request, evidence, in.job)) {

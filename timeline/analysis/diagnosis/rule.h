@@ -54,6 +54,8 @@ struct Fix {
   Changes changes;
   /// The most that it could save, for where there is no replay. Without it, such a fix is not given.
   std::optional<Duration> upperBound;
+  /// In place of the rule's, if it is not empty.
+  std::string_view advice;
 };
 
 using Fixes = std::vector<Fix>;

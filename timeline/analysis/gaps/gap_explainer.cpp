@@ -1,5 +1,7 @@
 #include "timeline/analysis/gaps/gap_explainer.h"
 
+#include <set>
+
 #include "timeline/analysis/thresholds.h"
 
 namespace warpline {
@@ -25,7 +27,17 @@ IdleCause causeOfCall(CallKind kind) {
 }  // namespace
 
 GapExplainer::GapExplainer(const Trace& trace)
-    : trace_(trace), ownership_(RangeOwnership::of(trace)), seeker_(trace), clocksAgree_(trace.clocksAgree()) {}
+    : trace_(trace), ownership_(RangeOwnership::of(trace)), seeker_(trace), clocksAgree_(trace.clocksAgree()) {
+  // PyTorch lists the profiler's work under a process of its own, which makes no CUDA calls.
+  std::set<RowId> callers;
+  for (const Row& row : trace.rows()) {
+    if (row.kind == RowKind::Calls) callers.insert(row.process);
+  }
+  for (const Row& row : trace.rows()) {
+    if (row.kind != RowKind::Overhead || callers.contains(row.process)) continue;
+    for (std::uint32_t lane = row.lanes.first; lane < row.lanes.last; ++lane) profilerLanes_.push_back(lane);
+  }
+}
 
 std::span<const IdlePiece> GapExplainer::explain(const Gap& gap, TimeRange part) {
   pieces_.clear();
@@ -124,8 +136,22 @@ void GapExplainer::collect(const Thread& thread, Layer layer, TimeRange part, st
       if (!saysLess) events.push_back(event);
     }
   }
+  for (const std::uint32_t lane : profilerLanes_) {
+    if (layer != Layer::Overhead) break;
+    const IndexRange ids = seeker_.touching(lane, part);
+    for (std::uint32_t id = ids.first; id < ids.last; ++id) {
+      const Event overhead = trace_.event(idAt<EventId>(id));
+      if (standsStill(thread, overhead.span())) events.push_back(overhead);
+    }
+  }
   std::ranges::sort(events, {},
                     [](const Event& event) { return std::tuple(event.start, -event.duration.ns, event.id); });
+}
+
+bool GapExplainer::standsStill(const Thread& thread, TimeRange overhead) {
+  const std::vector<std::uint32_t>& calls = thread.lanes[indexOf(Layer::Calls)];
+  return calls.empty() || overhead.length() < kLaunchLatency * 2 ||
+         seeker_.startingIn(calls.front(), {overhead.start + kLaunchLatency, overhead.end - kLaunchLatency}).empty();
 }
 
 EventId GapExplainer::lastWaitEndingIn(const Thread& thread, TimeRange range) {

@@ -47,6 +47,8 @@ class GapExplainer {
   void explainThread(Thread& thread, Layer layer, TimeRange part);
   void explainRanges(Thread& thread, Layer layer, TimeRange part);
   void collect(const Thread& thread, Layer layer, TimeRange part, std::vector<Event>& events);
+  /// Whether the thread began no call during overhead that is no thread's.
+  [[nodiscard]] bool standsStill(const Thread& thread, TimeRange overhead);
   [[nodiscard]] EventId lastWaitEndingIn(const Thread& thread, TimeRange range);
   [[nodiscard]] EventId streamWaitBefore(const Gap& gap, const Event& call);
   [[nodiscard]] IdleCause causeOf(NameId name) const;
@@ -56,6 +58,8 @@ class GapExplainer {
   const RangeOwnership& ownership_;
   Seeker seeker_;
   bool clocksAgree_;
+  /// Numbers of the stored lanes with overhead that is no thread's.
+  std::vector<std::uint32_t> profilerLanes_;
   std::map<RowId, Thread> threads_;
   IndexRange lastCallLane_;
   Thread* lastThread_ = nullptr;

@@ -27,8 +27,9 @@ std::string Change::describe() const {
     case ChangeKind::Drop:
       return subject + " is not called";
     case ChangeKind::Pinned:
-      return amount == 0 ? "Small copies do not block"
-                         : "Copies are of pinned memory, at " + formatBandwidth(amount * 1e9);
+      if (amount == 0) return "Small copies do not block";
+      return fmt::format("Copies are {}of pinned memory, at {}", keepsCalls ? "" : "asynchronous and ",
+                         formatBandwidth(amount * 1e9));
     case ChangeKind::Graph:
       return names.empty() ? "Each run of launches is one CUDA graph" : "Each " + subject + " is one CUDA graph";
   }
@@ -49,6 +50,12 @@ std::vector<SharedName> namesOfFamily(const TraceSet& traces, std::string_view f
   });
 }
 
+double usualPinnedRateOf(const Gpu& gpu) {
+  // PCIe 3 lasted up to Turing, PCIe 4 came with Ampere, and PCIe 5 with Hopper.
+  if (gpu.isForeign != 0 || gpu.major == 0 || gpu.major == 8) return 25;
+  return gpu.major < 8 ? 12 : 50;
+}
+
 Changes changesFor(const TraceSet& traces, EventRef event) {
   const Trace& trace = traces[event.trace];
   const Event stored = trace.event(event.event);
@@ -58,7 +65,9 @@ Changes changesFor(const TraceSet& traces, EventRef event) {
     return {{ChangeKind::Kernel, {name}, quotedName(traces.shortName(name)), 0.5}, {ChangeKind::Graph}};
   if (kind == EventKind::Call) return {{ChangeKind::Drop, {name}, quotedName(traces.fullName(name))}};
   if (trace.traitsOf(stored.name).route == CopyRoute::HostAndDevice && trace.transferOf(stored).isPageable())
-    return {{.kind = ChangeKind::Pinned, .amount = kUsualPinnedRate}};
+    return {{.kind = ChangeKind::Pinned,
+             .amount = usualPinnedRateOf(trace.gpus()[indexOf(trace.row(trace.rowOf(event.event)).gpu)]),
+             .keepsCalls = true}};
   if (!isHostSpan(kind)) return {};
   const std::string_view family = RangeFamilies::of(trace).title(stored.name);
   const std::vector<SharedName> names = namesOfFamily(traces, family);

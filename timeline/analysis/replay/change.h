@@ -17,7 +17,8 @@ enum class ChangeKind : std::uint8_t {
   Drop,
   /// Copies of pageable memory become asynchronous, and run at `amount` GB/s. For 0, small ones only cease to block.
   Pinned,
-  /// The work of each of the ranges is one graph. Where there are none, that of each unbroken run of launches is.
+  /// The work of each of the ranges is one graph, or several where waits cut it. Where there are no ranges, that of
+  /// each unbroken run of launches is.
   Graph,
 };
 
@@ -35,6 +36,8 @@ struct Change {
   bool isOfOwnWork = false;
   /// For ChangeKind::Pinned: it leaves smaller copies alone.
   std::int64_t leastBytes = kUnknown;
+  /// For ChangeKind::Pinned: the calls stay as they are, so one that is not named Async still blocks.
+  bool keepsCalls = false;
   /// For ChangeKind::Drop: it leaves longer calls alone.
   Duration longest{kAllTime.end.ns};
 
@@ -66,6 +69,9 @@ template <typename Test>
 
 /// The ranges, operators and Python frames of a family, such as "step" for "step 1" and "step 2".
 [[nodiscard]] std::vector<SharedName> namesOfFamily(const TraceSet& traces, std::string_view family);
+
+/// In GB/s: what copies of pinned memory reach over the bus that GPUs of this generation have.
+[[nodiscard]] double usualPinnedRateOf(const Gpu& gpu);
 
 /// The changes that users would think of for an event, such as a kernel taking half as long.
 [[nodiscard]] Changes changesFor(const TraceSet& traces, EventRef event);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "timeline/analysis/replay/launch_runs.h"
 #include "timeline/analysis/replay/replay.h"
 #include "timeline/analysis/thresholds.h"
 #include "timeline/base/time_spans.h"
@@ -25,6 +26,7 @@ class Changer {
       : traces_(traces), graph_(graph), job_(job) {
     delays_.ofEdge.resize(graph.edges.size());
     std::ranges::transform(graph.edges, delays_.ofEdge.begin(), &Edge::delay);
+    for (const auto& [edge, stall] : graph.profilerStalls) delays_.ofEdge[edge] = graph.edges[edge].delay - stall;
   }
 
   void apply(const Change& change) {
@@ -46,7 +48,10 @@ class Changer {
     }
   }
 
-  [[nodiscard]] Delays take() { return std::move(delays_); }
+  [[nodiscard]] Delays take() {
+    for (const auto& [edge, stall] : graph_.profilerStalls) delays_.ofEdge[edge] += stall;
+    return std::move(delays_);
+  }
 
  private:
   [[nodiscard]] bool isNamed(EventRef event) const { return isNamed_[indexOf(traces_.nameOf(event))]; }
@@ -197,7 +202,15 @@ class Changer {
       NodeId returned = end;
       while (graph_[returned].kind != NodeKind::CallEnd || graph_[returned].event != graph_[call].event)
         returned = idAt<NodeId>(indexOf(returned) + 1);
-      removeWaits(returned);
+      const bool stillBlocks =
+          change.keepsCalls && blockingOf(trace.fullName(trace.nameOf(graph_[call].event.event))) == Blocking::Copy;
+      if (stillBlocks) {
+        // A pageable upload returns before its end, or a download long after it, but a pinned copy right at its end.
+        forEachEdge(returned, EdgeKind::Wait,
+                    [](const Edge& /*edge*/, Duration& delay) { delay = std::clamp(delay, Duration(), kPlainCall); });
+      } else {
+        removeWaits(returned);
+      }
       limit(returned, EdgeKind::Call, kPlainCall);
       if (change.amount == 0) return;
       limit(start, EdgeKind::Launch, kPlainCall);
@@ -208,18 +221,26 @@ class Changer {
     });
   }
 
-  /// Makes one graph of the calls from the first plain launch to the last. The first stands for the graph's launch.
-  void capture(std::span<const CallNodes> calls, std::vector<bool>& isCaptured) {
-    const auto isPlainLaunch = [](const CallNodes& call) { return call.launches && !call.blocks; };
-    while (!calls.empty() && !isPlainLaunch(calls.back())) calls = calls.first(calls.size() - 1);
-    while (!calls.empty() && !isPlainLaunch(calls.front())) calls = calls.subspan(1);
-    if (calls.size() < 2) return;
-    ++delays_.matches.back();
-    for (const CallNodes& call : calls.subspan(1)) {
-      isCaptured[indexOf(call.start)] = true;
-      limit(call.start, EdgeKind::Host, {});
-      limit(call.end, EdgeKind::Call, call.launches ? kHostTimeOfGraphNode : Duration());
-      removeWaits(call.end);
+  [[nodiscard]] std::span<const CallNodes> callsDuring(std::span<const CallNodes> calls, TimeRange stretch) const {
+    const auto from = [&](Time time) {
+      return std::ranges::partition_point(calls, [&](const CallNodes& call) { return graph_[call.start].time < time; });
+    };
+    return {from(stretch.start), from(std::max(stretch.start, stretch.end))};
+  }
+
+  /// Makes one graph of each run of launches among the calls. A run's first launch stands for that of the graph.
+  void capture(std::span<const CallNodes> calls, OwnWork ownWork, std::vector<bool>& isCaptured) {
+    const std::vector<std::span<const CallNodes>> runs = launchRunsOf(traces_, graph_, calls, ownWork);
+    if (ownWork == OwnWork::IsCaptured && runs.size() > 1) ++delays_.cutRanges;
+    for (const std::span<const CallNodes> run : runs) {
+      job_.throwIfCanceled();
+      if (!isDuring(graph_[run.front().start].time)) continue;
+      ++delays_.matches.back();
+      for (const CallNodes& call : run.subspan(1)) {
+        isCaptured[indexOf(call.start)] = true;
+        limit(call.start, EdgeKind::Host, {});
+        limit(call.end, EdgeKind::Call, call.launches ? kHostTimeOfGraphNode : Duration());
+      }
     }
   }
 
@@ -238,33 +259,19 @@ class Changer {
       calls.clear();
       for (const auto& [thread, stretch] : stretches) {
         const auto own = graph_.threads.find(thread);
-        if (own == graph_.threads.end()) continue;
-        const auto from = [&](Time time) {
-          return std::ranges::partition_point(own->second,
-                                              [&](const CallNodes& call) { return graph_[call.start].time < time; });
-        };
-        calls.insert(calls.end(), from(stretch.start), from(stretch.end));
+        if (own != graph_.threads.end())
+          std::ranges::copy(callsDuring(own->second, stretch), std::back_inserter(calls));
       }
       std::ranges::sort(calls, {}, &CallNodes::start);
-      capture(calls, isCaptured);
+      capture(calls, OwnWork::IsCaptured, isCaptured);
     });
     tightenCaptured(isCaptured);
   }
 
-  /// A graph can hold neither a wait nor the program's own work, so each of those ends a run.
   void captureRuns() {
     std::vector<bool> isCaptured(graph_.nodes.size());
-    for (const auto& entry : graph_.threads) {
-      const std::span<const CallNodes> calls = entry.second;
-      std::size_t first = 0;
-      for (std::size_t i = 0; i < calls.size(); ++i) {
-        job_.poll(i);
-        const Node& start = graph_[calls[i].start];
-        if (!calls[i].blocks && !graph_.edges[start.firstEdge].isOwnWork && isDuring(start.time)) continue;
-        capture(calls.subspan(first, i - first), isCaptured);
-        first = i;
-      }
-      capture(calls.subspan(first), isCaptured);
+    for (const auto& [thread, calls] : graph_.threads) {
+      for (const TimeRange stretch : during_) capture(callsDuring(calls, stretch), OwnWork::EndsRun, isCaptured);
     }
     tightenCaptured(isCaptured);
   }

@@ -87,7 +87,11 @@ std::vector<PathSegment> splitHostWork(const TraceSet& traces, std::span<const P
     job.poll(segments.size());
     const TraceId id = segment.event.trace;
     const ClockMap& clock = traces.clock(id);
-    if (segment.kind != PathKind::Host || segment.row == RowId::None || clock.toLocal(segment.span).empty()) {
+    // Of a long call, only the profiler's part is split off.
+    const bool isLongCall = (segment.kind == PathKind::Launch || segment.kind == PathKind::Call) &&
+                            segment.span.length() >= kLongestLaunchPause;
+    if ((segment.kind != PathKind::Host && !isLongCall) || segment.row == RowId::None ||
+        clock.toLocal(segment.span).empty()) {
       segments.push_back(segment);
       continue;
     }
@@ -98,9 +102,10 @@ std::vector<PathSegment> splitHostWork(const TraceSet& traces, std::span<const P
       const Time end = std::clamp(clock.toShared(piece.span.end), at, segment.span.end);
       PathSegment& part = segments.emplace_back(segment);
       part.span = {at, end};
+      at = end;
+      if (isLongCall && piece.cause != IdleCause::Profiler) continue;
       part.event = {id, piece.evidence};
       part.kind = pathKindOfHost(piece.cause);
-      at = end;
     }
     segments.back().span.end = segment.span.end;
   }

@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "timeline/analysis/replay/graph_checks.h"
+#include "timeline/analysis/replay/host_time.h"
 #include "timeline/analysis/replay/host_waits.h"
+#include "timeline/analysis/replay/indirect_waits.h"
 #include "timeline/analysis/thresholds.h"
+#include "timeline/model/lost_launches.h"
 #include "timeline/query/range_ownership.h"
 #include "timeline/query/seeker.h"
 
@@ -24,6 +28,7 @@ class TraceGraph {
         job_(job),
         streams_(traces, scope, window_, draft, collectives, job),
         waits_(scope, window_, draft, streams_),
+        indirectWaits_(trace_, clock_, draft, streams_),
         seeker_(trace_),
         blocking_(trace_.nameCount()) {
     for (std::size_t i = 0; i < blocking_.size(); ++i) {
@@ -35,6 +40,7 @@ class TraceGraph {
   /// Returns the nodes that the end of the scope waits for.
   std::vector<NodeId> build() {
     draft_.graph().gaps.clocksDisagree |= !trace_.clocksAgree();
+    draft_.graph().gaps.lostLaunches += countLostLaunches(trace_, window_);
     const std::vector<LanePart> parts = trace_.clocksAgree() ? findThreads() : std::vector<LanePart>();
     mergeByStart(parts, [&](std::uint32_t part, const Event& call) {
       job_.poll(indexOf(call.id));
@@ -64,6 +70,8 @@ class TraceGraph {
     bool wasHandedTo = false;
     /// It has made no call before the window.
     bool isNew = false;
+    /// It has waited for the GPU outside CUDA, since its last call.
+    bool hasJustWaited = false;
   };
 
   /// The threads that have launched work last in a process.
@@ -92,7 +100,8 @@ class TraceGraph {
   }
 
   /// Nothing records that one thread sleeps while another works for it. That holds for autograd's workers, and is
-  /// taken to hold where threads take turns in filling one stream, and before a new thread's first call.
+  /// taken to hold where threads take turns in filling one stream, before a new thread's first call, and for a thread
+  /// that launches nothing itself.
   NodeId addHostNode(Thread& thread, Node node, const StreamGraph::Stream* stream) {
     constexpr std::int64_t kFewestInTurn = 3;
     causes_.assign(1, {thread.last, EdgeKind::Host});
@@ -104,12 +113,20 @@ class TraceGraph {
       const bool isAutograd = other->runsAutograd != thread.runsAutograd && trace_.row(thread.id).kernels > 0 &&
                               trace_.row(other->id).kernels > 0;
       const Time end = draft_.timeOf(other->last);
-      const bool isStarting = thread.isNew && thread.last == DependencyGraph::kOrigin;
+      const bool isStarting =
+          (thread.isNew && thread.last == DependencyGraph::kOrigin) || trace_.row(thread.id).work == 0;
       if (other == &thread || !(isAutograd || takesTurns || isStarting) || end <= draft_.timeOf(thread.last) ||
           end > node.time)
         continue;
       causes_.push_back({other->last, EdgeKind::Host, {}, true});
       thread.wasHandedTo = thread.wasHandedTo || isAutograd || takesTurns;
+    }
+    const TimeRange pause{draft_.timeOf(thread.last), node.time};
+    if (const std::optional<IndirectWaits::Found> wait = indirectWaits_.find(thread.id, pause)) {
+      causes_[0].typical = pause.length() - wait->waiting;
+      causes_.push_back({wait->awaited, EdgeKind::Host, node.time - draft_.timeOf(wait->awaited), true});
+      ++draft_.graph().gaps.indirectWaits;
+      thread.hasJustWaited = true;
     }
     return draft_.add(node, causes_);
   }
@@ -124,7 +141,8 @@ class TraceGraph {
     while (last + 1 < lane.size() && lane.name(last + 1) == call.event.name &&
            lane.start(last + 1) - lane.end(last) < kLongestPause && lane.start(last + 1) < window_.end)
       ++last;
-    call.polls = last - first + 1 >= kFewestQueries;
+    // The recorder writes a run of queries as one long call.
+    call.polls = last - first + 1 >= kFewestQueries || call.event.duration > kPlainCall * 4;
     if (!call.polls) return;
     call.event.duration = lane.end(last) - call.event.start;
     thread.next = idAt<EventId>(lane.offset() + last + 1);
@@ -194,7 +212,9 @@ class TraceGraph {
     causes_.assign(1, {start, EdgeKind::Call, own});
     for (const DraftEdge& cause : awaited) causes_.push_back({cause.from, cause.kind, rest, cause.isInferred});
     thread.last = draft_.add({call.span.end, ref, thread.id, 0, NodeKind::CallEnd}, causes_);
-    thread.calls->push_back({start, thread.last, !work_.empty(), !awaited.empty()});
+    thread.calls->push_back({start, thread.last, !work_.empty(), !awaited.empty(), thread.hasJustWaited});
+    thread.hasJustWaited = false;
+    if (released > call.span.start) indirectWaits_.noteWait(thread.id, start, thread.last);
   }
 
   /// For each thread, the last of the ranges whose end the scope waits for.
@@ -235,6 +255,7 @@ class TraceGraph {
   const Job& job_;
   StreamGraph streams_;
   HostWaits waits_;
+  IndirectWaits indirectWaits_;
   Seeker seeker_;
   std::vector<Blocking> blocking_;
   std::vector<Thread> threads_;
@@ -244,40 +265,6 @@ class TraceGraph {
   std::vector<Event> work_;
   std::vector<DraftEdge> causes_;
 };
-
-/// Sets Edge::isOwnWork. Calls that only ask or set something, such as cudaGetDevice, are part of the work around them.
-void markOwnWork(const TraceSet& traces, DependencyGraph& graph) {
-  std::vector<Edge*> stretch;
-  const auto take = [&](NodeId node, EdgeKind kind) {
-    const IndexRange edges = graph.edgesTo(node);
-    for (Edge& edge : std::span(graph.edges).subspan(edges.first, edges.size())) {
-      if (edge.kind == kind) stretch.push_back(&edge);
-    }
-  };
-  const auto endStretch = [&] {
-    Duration time;
-    for (const Edge* edge : stretch) time += edge->delay;
-    for (Edge* edge : stretch) edge->isOwnWork = time > kLongestLaunchPause;
-    stretch.clear();
-  };
-  for (const auto& [thread, calls] : graph.threads) {
-    const Trace& trace = traces[thread.trace];
-    for (const CallNodes& call : calls) {
-      take(call.start, EdgeKind::Host);
-      if (call.launches || call.blocks) {
-        endStretch();
-      } else if (trace.traitsOf(trace.nameOf(graph[call.end].event.event)).call == CallKind::Other) {
-        take(call.end, EdgeKind::Call);
-      }
-    }
-    endStretch();
-  }
-  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
-    if (graph.nodes[i].kind != NodeKind::End) continue;
-    take(idAt<NodeId>(i), EdgeKind::Host);
-    endStretch();
-  }
-}
 
 DependencyGraph buildGraph(const TraceSet& traces, const Scope& scope, const GraphWindow& window, const Job& job) {
   GraphDraft draft(window);
@@ -291,7 +278,9 @@ DependencyGraph buildGraph(const TraceSet& traces, const Scope& scope, const Gra
       std::ranges::copy(TraceGraph(traces, events, draft, collectives, job).build(), std::back_inserter(last));
   }
   DependencyGraph graph = draft.finish(std::move(last), job);
+  findProfilerStalls(traces, graph, job);
   markOwnWork(traces, graph);
+  if (!scope.isOfRanges()) measurePathAgainstGpus(traces, graph);
   return graph;
 }
 

@@ -80,6 +80,8 @@ struct CallNodes {
   bool launches = false;
   /// It may wait for the GPU.
   bool blocks = false;
+  /// Its thread waited for the GPU outside CUDA just before it.
+  bool followsWait = false;
 };
 
 /// What the trace lacks, within the graph's window.
@@ -93,7 +95,19 @@ struct GraphGaps {
   std::int64_t unpairedCollectives = 0;
   /// Threads that launch work, and that no other thread is known to hand over to.
   std::int64_t separateThreads = 0;
+  /// Pauses of a thread that are taken to be waits. See IndirectWaits.
+  std::int64_t indirectWaits = 0;
+  /// Launch calls whose kernels are missing.
+  std::int64_t lostLaunches = 0;
   bool clocksDisagree = false;
+
+  // These are shares of the graph's span, by which the critical path is checked.
+  /// The least for which any working GPU runs a kernel of its own or a copy.
+  double busyPercent = 0;
+  /// The path's time in GPU work, and between queued work.
+  double pathOnGpuPercent = 0;
+  /// The path's time in long synchronizations that have nothing left to wait for.
+  double emptyWaitPercent = 0;
 };
 
 struct DependencyGraph {
@@ -107,6 +121,8 @@ struct DependencyGraph {
   std::vector<NodeId> order;
   /// Each thread's calls, by time.
   std::map<RowRef, std::vector<CallNodes>> threads;
+  /// By position in `edges`: the part of a delay in which the profiler held the thread up. No change touches that.
+  std::map<std::uint32_t, Duration> profilerStalls;
   GraphGaps gaps;
 
   [[nodiscard]] const Node& operator[](NodeId id) const { return nodes[indexOf(id)]; }

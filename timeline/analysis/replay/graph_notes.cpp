@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "timeline/analysis/replay/graph_checks.h"
 #include "timeline/base/units.h"
 
 namespace warpline {
@@ -18,8 +19,13 @@ std::string whyUnreliable(const DependencyGraph& graph) {
   if (gaps.clocksDisagree)
     return "The calls are on another clock than the kernels, so what waited for what is unknown. Record again, such as "
            "with warpline record.";
+  if (gaps.lostLaunches > 0)
+    return fmt::format(
+        "The kernels of {} are missing from the trace, so what the GPU did meanwhile is unknown. Record a shorter "
+        "stretch, or choose one that has all its kernels.",
+        formatCount(gaps.lostLaunches, "launch"));
   const double unlinked = percentOf(gaps.unlinkedTime, gaps.workTime);
-  if (unlinked <= kMostUnlinkedPercent) return {};
+  if (unlinked <= kMostUnlinkedPercent) return contradictionOf(gaps);
   return fmt::format(
       "{} of the GPU's time is in work without a launch call, so what it waited for is unknown. Record CUDA calls too, "
       "from before the first launch.",
@@ -44,6 +50,11 @@ std::vector<std::string> notesOn(const DependencyGraph& graph) {
         "To have them, use warpline record, nsys --cuda-event-trace=true, or PyTorch's enable_cuda_sync_events.",
         formatCount(gaps.bareWaits, "call")));
   }
+  if (gaps.indirectWaits > 0)
+    notes.push_back(
+        fmt::format("In {}, a thread is taken to have waited for the GPU through another thread, or outside CUDA. That "
+                    "is inferred from when it went on.",
+                    formatCount(gaps.indirectWaits, "pause")));
   if (gaps.unlinkedTime.ns > 0 && whyUnreliable(graph).empty())
     notes.push_back(fmt::format("Work without a launch call, {} of it, keeps its place in time.",
                                 formatDuration(gaps.unlinkedTime)));

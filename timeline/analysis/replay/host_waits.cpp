@@ -21,7 +21,7 @@ HostWaits::HostWaits(const ScopedEvents& scope, TimeRange window, GraphDraft& dr
     for (std::uint32_t i = waits.first; i < waits.last; ++i) {
       const Wait& wait = trace_.waitOf(trace_.event(lane.eventAt(i)));
       if (wait.record != kUnknown && wait.awaitedStream != kUnknown)
-        records_[{row.process, wait.record}] = {streams.find(lane.row(), wait.awaitedStream)};
+        records_[{row.process, wait.record}] = {&streams.find(lane.row(), wait.awaitedStream)};
     }
   }
 }
@@ -30,12 +30,20 @@ std::span<const DraftEdge> HostWaits::add(const Call& call) {
   causes_.clear();
   if (call.launched.empty() && call.blocking == Blocking::None) {
     const auto record = records_.find({call.process, call.event.detail});
-    if (record != records_.end() && record->second.stream != nullptr) record->second.done = record->second.stream->tail;
+    if (record != records_.end() && record->second.stream != nullptr)
+      record->second.done = streams_.recordEvent(*record->second.stream);
   }
-  if (call.blocking == Blocking::Stream) awaitStream(call);
-  if (call.blocking == Blocking::Event || call.polls) awaitEvent(call);
+  const bool pollsStream =
+      call.polls && call.wait != EventId::None && trace_.waitOf(trace_.event(call.wait)).event == kUnknown;
+  if (call.blocking == Blocking::Stream || pollsStream) {
+    awaitStream(call);
+  } else if (call.blocking == Blocking::Event || call.polls) {
+    awaitEvent(call);
+  }
   if (call.blocking == Blocking::Device || call.blocking == Blocking::Free) awaitDevice(call);
   if (call.blocking == Blocking::StreamForEvent) holdStream(call);
+  if (call.blocking == Blocking::Stream || call.blocking == Blocking::Event || call.blocking == Blocking::Device)
+    awaitWhatEndedLast(call);
   if (!call.launched.empty()) awaitOwnWork(call);
   return causes_;
 }
@@ -60,10 +68,10 @@ const NodeId* HostWaits::recordOf(const Call& call) const {
 void HostWaits::awaitStream(const Call& call) {
   const std::int64_t number = call.wait == EventId::None ? kUnknown : trace_.waitOf(trace_.event(call.wait)).stream;
   if (number != kUnknown) {
-    Stream* stream = streams_.find(trace_.rowOf(call.wait), number);
-    if (stream == nullptr) return;
-    streams_.catchUp(*stream, call.span.end);
-    if (stream->tail == NodeId::None || await(call, stream->tail, false)) return;
+    Stream& stream = streams_.find(trace_.rowOf(call.wait), number);
+    streams_.catchUp(stream, call.span.end);
+    for (const NodeId tail : streams_.tailsBefore(stream)) await(call, tail, false);
+    if (stream.tail == NodeId::None || draft_.timeOf(stream.tail) <= call.span.end + kReturnTolerance) return;
   }
   ++draft_.graph().gaps.bareWaits;
   if (!await(call, lastEndDuring(call), true) && call.usualStream != nullptr) await(call, call.usualStream->tail, true);
@@ -75,12 +83,23 @@ void HostWaits::awaitEvent(const Call& call) {
   await(call, lastEndDuring(call), true);
 }
 
-/// The call does not say which GPU it is about: that of its wait, or else the one that its thread last used.
+/// A call that returns long after all that it is known to wait for, and right after other work, has waited for that.
+/// A trace may not say that its stream is the legacy one, for example.
+void HostWaits::awaitWhatEndedLast(const Call& call) {
+  Time released = call.span.start;
+  for (const DraftEdge& cause : causes_) released = std::max(released, draft_.timeOf(cause.from));
+  if (call.span.end - released <= kLongestHandOver * 2) return;
+  const NodeId last = lastEndDuring(call);
+  if (last != NodeId::None && call.span.end - draft_.timeOf(last) <= kLongestHandOver) await(call, last, true);
+}
+
+/// The call is about the GPU that was recorded. Without a record, it is that of the work that ended last during the
+/// call, or else the one that its thread last used.
 void HostWaits::awaitDevice(const Call& call) {
   const NodeId last = lastEndDuring(call);
   GpuId gpu = call.usualStream == nullptr ? GpuId::None : call.usualStream->row->gpu;
   if (last != NodeId::None) gpu = trace_.row(draft_.graph()[last].row).gpu;
-  if (call.wait != EventId::None && last == NodeId::None) gpu = trace_.row(trace_.rowOf(call.wait)).gpu;
+  if (call.wait != EventId::None) gpu = trace_.row(trace_.rowOf(call.wait)).gpu;
   const bool frees = call.blocking == Blocking::Free;
   for (const Stream* stream : streams_.streamsOf(call.process)) {
     if (stream->tail == NodeId::None || (gpu != GpuId::None && stream->row->gpu != gpu)) continue;
@@ -95,6 +114,9 @@ void HostWaits::awaitOwnWork(const Call& call) {
   if (trace_.traitsOf(last.work.name).route == CopyRoute::HostAndDevice) {
     const Transfer& transfer = trace_.transferOf(last.work);
     const bool isSmallUpload = transfer.source == MemoryKind::Pageable && transfer.bytes < kLargeCopyBytes;
+    // The driver stages a small upload at once. A synchronous call still waits until its stream has come to the copy.
+    if (isSmallUpload && call.blocking == Blocking::Copy && work.start <= call.span.end + kLongestHandOver)
+      return causes_.push_back({last.start, EdgeKind::Wait});
     const bool blocks = (call.blocking == Blocking::Copy || transfer.isPageable()) && !isSmallUpload;
     // A pageable upload returns once it is staged, which may be before its end.
     if (blocks && work.start <= call.span.end + kReturnTolerance) return causes_.push_back({last.end, EdgeKind::Wait});
@@ -118,8 +140,8 @@ void HostWaits::holdStream(const Call& call) {
   const NodeId* record = recordOf(call);
   if (record == nullptr) {
     ++draft_.graph().gaps.bareWaits;
-  } else if (Stream* stream = streams_.find(trace_.rowOf(call.wait), trace_.waitOf(trace_.event(call.wait)).stream)) {
-    streams_.waitFor(*stream, *record, {id_, call.event.id});
+  } else if (const std::int64_t stream = trace_.waitOf(trace_.event(call.wait)).stream; stream != kUnknown) {
+    streams_.waitFor(streams_.find(trace_.rowOf(call.wait), stream), *record, {id_, call.event.id});
   }
 }
 

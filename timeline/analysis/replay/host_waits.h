@@ -40,6 +40,7 @@ class HostWaits {
   void awaitEvent(const Call& call);
   void awaitDevice(const Call& call);
   void awaitOwnWork(const Call& call);
+  void awaitWhatEndedLast(const Call& call);
   void holdStream(const Call& call);
   /// False, and nothing is added, if the call returned before that.
   bool await(const Call& call, NodeId work, bool isInferred);

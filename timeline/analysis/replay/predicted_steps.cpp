@@ -42,7 +42,10 @@ PredictedSteps stepsOf(const ReportRequest& request, const Prediction& predictio
   if (stepTime && !spans.empty()) {
     const Boundary first = boundaryAt(prediction, steps->trace, spans.front().start);
     const Boundary last = boundaryAt(prediction, steps->trace, spans.back().end);
-    const double percent = percentOf(last.predicted - first.predicted, last.measured - first.measured);
+    double percent = percentOf(last.predicted - first.predicted, last.measured - first.measured);
+    // Work that only moves across the edges of a few steps must not make them contradict the whole.
+    const double ofWhole = percentOf(result.predictedMean, result.measuredMean);
+    if ((percent - 100) * (ofWhole - 100) < 0 || last.measured == first.measured) percent = ofWhole;
     result = {stepTime->count, stepTime->mean, {std::llround(stepTime->mean.real() * percent / 100)}};
     // Of equals the last is taken, since the first step has no work before it to begin from.
     std::ranges::reverse(spans);

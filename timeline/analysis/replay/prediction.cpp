@@ -30,6 +30,19 @@ std::string whyKernelsUnknown(const TraceSet& traces, const DependencyGraph& gra
       formatPercent(std::round(opaque)));
 }
 
+/// Work without a call keeps its time in a replay, so a path that newly begins with it says nothing about the change.
+std::string whyHeldInPlace(const TraceSet& traces, const Prediction& prediction, std::span<const PathSegment> path) {
+  constexpr double kMostPercent = 10;
+  if (path.empty() || path.front().kind != PathKind::Unknown || path.front().event.event == EventId::None) return {};
+  const EventRef work = path.front().event;
+  if (!isGpuWork(traces.kindOf(work)) || traces[work.trace].callOf(work.event) != EventId::None ||
+      percentOf(path.front().span.length(), prediction.measured) <= kMostPercent)
+    return {};
+  return fmt::format(
+      "The run would then wait for {}, whose launch call is not in the trace. When that would start is unknown.",
+      quotedName(traces.shortName(traces.nameOf(work))));
+}
+
 std::vector<std::string> assumptionsOf(const Changes& changes, const Delays& delays) {
   std::vector<std::string> assumptions{"It is for the run as it was recorded, and recording slows the host.",
                                        "Kernels and copies that come to overlap do not slow each other."};
@@ -37,6 +50,10 @@ std::vector<std::string> assumptionsOf(const Changes& changes, const Delays& del
     assumptions.push_back(
         fmt::format("The change removes {} for the GPU. Check that the program is right without them.",
                     formatCount(delays.droppedWaits, "wait")));
+  if (delays.cutRanges > 0)
+    assumptions.push_back(fmt::format(
+        "A graph cannot hold a wait for the GPU or an allocation. Those stay, and cut {} into several graphs each.",
+        formatCount(delays.cutRanges, "range")));
   if (hasKind(changes, ChangeKind::Host))
     assumptions.emplace_back(
         "The host's time is all work, and none of it is waiting for something that keeps its own pace.");
@@ -63,10 +80,15 @@ Prediction predict(const ReportRequest& request, const Changes& changes, GraphSi
   }
   const Delays delays = delaysAfter(traces, *graph, changes, job);
   prediction.matches = delays.matches;
-  prediction.times = replay(*graph, delays, job);
-  prediction.predicted = prediction.times.back() - origin;
-  const PathSplit split =
-      splitPath(traces, pathOfReplay(traces, *graph, delays, prediction.times, job), *prediction.predicted);
+  std::vector<Time> times = replay(*graph, delays, job);
+  const std::vector<PathSegment> path = pathOfReplay(traces, *graph, delays, times, job);
+  if (std::string why = whyHeldInPlace(traces, prediction, path); !why.empty() && !changes.empty()) {
+    prediction.assumptions = {std::move(why)};
+    return prediction;
+  }
+  prediction.predicted = times.back() - origin;
+  prediction.times = std::move(times);
+  const PathSplit split = splitPath(traces, path, *prediction.predicted);
   if (!split.parts.empty()) prediction.nextBottleneck = split.describeLargest();
   prediction.assumptions = assumptionsOf(changes, delays);
   std::ranges::move(notesOn(*graph), std::back_inserter(prediction.assumptions));

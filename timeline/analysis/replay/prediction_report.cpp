@@ -43,7 +43,8 @@ Document describePrediction(const ReportRequest& request, const Job& job) {
       {
           {{"changes", "If", List}, [changes](P) { return describeAll(changes); }},
           {{"measured_ns", "Measured", Duration}, [](P p) { return p.measured.ns; }},
-          {{"replayed_ns", "Replayed with no change", Duration}, [replayed](P) { return replayed.ns; }},
+          {{"replayed_ns", "Replayed with no change", Duration, Shown::OnRequest},
+           [replayed](P) { return replayed.ns; }},
           {{"predicted_ns", "Predicted", Duration}, [](P p) { return p.predicted ? Value(p.predicted->ns) : Value(); }},
           {{"change_percent", "Change", PercentChange}, [](P p) { return valueOr(p.changePercent()); }},
           {{"steps", "Steps", Count, Shown::OnRequest}, [](P p) { return p.graph->window.steps; }},

@@ -17,6 +17,8 @@ struct Delays {
   std::vector<std::int64_t> matches;
   /// Calls that waited for the GPU, and no longer do.
   std::int64_t droppedWaits = 0;
+  /// Ranges that were to be one graph, and that waits or allocations cut into several.
+  std::int64_t cutRanges = 0;
 };
 
 /// O(nodes) for each change.

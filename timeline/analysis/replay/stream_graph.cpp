@@ -5,9 +5,6 @@
 #include <unordered_map>
 
 #include "timeline/analysis/thresholds.h"
-#include "timeline/base/number_parsing.h"
-#include "timeline/base/text.h"
-#include "timeline/query/operator_names.h"
 
 namespace warpline {
 namespace {
@@ -25,17 +22,22 @@ StreamGraph::StreamGraph(const TraceSet& traces, const ScopedEvents& scope, Time
       draft_(draft),
       collectives_(collectives),
       pause_(measurePause(window)),
-      nodeKey_(keyNamed(trace_, kGraphNodeKey)),
-      dependencyKey_(keyNamed(trace_, kDependsOnKey)) {
+      graphEdges_(trace_),
+      earlyStarts_(EarlyStarts::of(trace_, job)) {
   for (std::size_t i = 0; i < trace_.rows().size(); ++i) {
     const Row& row = trace_.rows()[i];
-    if (row.kind != RowKind::Stream || row.events == 0) continue;
-    Stream& stream = streams_[idAt<RowId>(i)] = {idAt<RowId>(i), &row};
-    byProcess_[row.process].push_back(&stream);
-    if (row.streamKind == StreamKind::Blocking || row.streamKind == StreamKind::Legacy)
-      blocking_[row.parent].push_back(&stream);
+    if (row.kind == RowKind::Stream && (row.events > 0 || row.streamKind != StreamKind::Unknown))
+      byRow_[idAt<RowId>(i)] = &addStream(idAt<RowId>(i), row);
   }
   findUnlaunched(window, job);
+}
+
+StreamGraph::Stream& StreamGraph::addStream(RowId id, const Row& row) {
+  Stream& stream = streams_.emplace_back(Stream{id, &row});
+  byProcess_[row.process].push_back(&stream);
+  if (row.streamKind == StreamKind::Blocking || row.streamKind == StreamKind::Legacy)
+    blocking_[row.parent].push_back(&stream);
+  return stream;
 }
 
 Duration StreamGraph::measurePause(TimeRange window) const {
@@ -59,8 +61,8 @@ Duration StreamGraph::measurePause(TimeRange window) const {
 
 void StreamGraph::findUnlaunched(TimeRange window, const Job& job) {
   std::vector<std::pair<Event, Stream*>> earlier;
-  for (auto& [id, stream] : streams_) {
-    for (const Lane lane : trace_.lanesOf(id)) {
+  for (Stream& stream : streams_) {
+    for (const Lane lane : trace_.lanesOf(stream.id)) {
       const IndexRange events = lane.touching({window.start, window.end + Duration{1}});
       for (std::uint32_t i = events.first; i < events.last; ++i) {
         job.poll(i);
@@ -90,25 +92,49 @@ StreamGraph::Stream& StreamGraph::streamOf(EventId work) {
   if (indexOf(work) - lastLane_.first < lastLane_.size()) return *lastStream_;
   const Lane lane = trace_.laneOf(work);
   lastLane_ = {lane.offset(), lane.offset() + lane.size()};
-  return *(lastStream_ = &streams_.at(lane.row()));
+  return *(lastStream_ = byRow_.at(lane.row()));
 }
 
-StreamGraph::Stream* StreamGraph::find(RowId waits, std::int64_t number) {
+StreamGraph::Stream& StreamGraph::find(RowId waits, std::int64_t number) {
+  const Row& near = trace_.row(waits);
   Stream* found = nullptr;
-  for (Stream* stream : byProcess_[trace_.row(waits).process]) {
-    if (stream->row->number == number && (found == nullptr || stream->row->parent == trace_.row(waits).parent))
-      found = stream;
+  const auto rankOf = [&](const Stream* stream) {
+    return std::pair(stream->row->events > 0, stream->row->parent == near.parent);
+  };
+  for (Stream* stream : byProcess_[near.process]) {
+    if (stream->row->number == number && (found == nullptr || rankOf(stream) > rankOf(found))) found = stream;
   }
-  return found;
+  if (found != nullptr) return *found;
+  Row& row = extraRows_.emplace_back(near);
+  row.number = number;
+  return addStream(RowId::None, row);
 }
 
-void StreamGraph::addPredecessors(const Stream& stream, Time start, bool isGraphNode) {
+std::vector<NodeId> StreamGraph::tailsBefore(const Stream& stream) {
+  std::vector<NodeId> tails{stream.tail};
+  const StreamKind kind = stream.row->streamKind;
+  if (kind == StreamKind::Legacy || kind == StreamKind::Blocking) {
+    for (const Stream* other : blocking_[stream.row->parent]) {
+      if (other->row->streamKind != kind) tails.push_back(other->tail);
+    }
+  }
+  std::erase(tails, NodeId::None);
+  return tails;
+}
+
+NodeId StreamGraph::recordEvent(Stream& stream) {
+  stream.tail = draft_.join(tailsBefore(stream));
+  return stream.tail;
+}
+
+void StreamGraph::addPredecessors(const Stream& stream, Time start, bool isGraphNode, bool startsEarly) {
   const auto hasEnded = [&](NodeId tail) {
     return tail != NodeId::None && draft_.timeOf(tail) <= start + kOrderTolerance;
   };
-  if (hasEnded(stream.tail)) {
+  if (hasEnded(stream.tail) && !startsEarly) {
     causes_.push_back({stream.tail, EdgeKind::Queue, isGraphNode ? Duration() : pause_});
-  } else if (stream.lastStart != NodeId::None && !isGraphNode && draft_.timeOf(stream.lastStart) <= start) {
+  } else if (stream.lastStart != NodeId::None && (startsEarly || !isGraphNode) &&
+             draft_.timeOf(stream.lastStart) <= start) {
     // A kernel may let the next one start before it has ended.
     causes_.push_back({stream.tail, EdgeKind::Queue, start - draft_.timeOf(stream.tail)});
     causes_.push_back({stream.lastStart});
@@ -142,7 +168,10 @@ StreamGraph::Launched StreamGraph::add(const Event& work, Stream& stream, DraftE
     // An edge may let a kernel start before the one that it depends on has ended.
     if (draft_.timeOf(before) <= span.start + kOrderTolerance) causes_.push_back({before, EdgeKind::Queue});
   }
-  addPredecessors(stream, span.start, isGraphNode);
+  // A kernel that has started early does its own work only once the one before it has ended.
+  const bool startsEarly = earlyStarts_.waitingOf(work.id).ns > 0 && stream.tail != NodeId::None &&
+                           span.contains(draft_.timeOf(stream.tail));
+  addPredecessors(stream, span.start, isGraphNode, startsEarly);
   // Work without a call keeps its time, unless it plainly followed other work.
   const auto isJustBefore = [&](const DraftEdge& cause) {
     return cause.kind == EdgeKind::Queue && span.start - draft_.timeOf(cause.from) < kLongestHandOver;
@@ -153,10 +182,16 @@ StreamGraph::Launched StreamGraph::add(const Event& work, Stream& stream, DraftE
 
   const bool isCollective = trace_.traitsOf(work.name).isCommunication();
   const NodeId joint = isCollective ? collectives_.arrive(ref, start) : NodeId::None;
-  const NodeId end = draft_.add({span.end, ref, stream.id, 0, NodeKind::WorkEnd},
-                                {{joint == NodeId::None ? start : joint, EdgeKind::Work}});
+  causes_.assign(1, {joint == NodeId::None ? start : joint, EdgeKind::Work});
+  if (startsEarly) {
+    causes_.push_back({stream.tail, EdgeKind::Work});
+    const Duration own = span.end - std::max(draft_.timeOf(causes_[0].from), draft_.timeOf(stream.tail));
+    for (DraftEdge& cause : causes_) cause.typical = own;
+  }
+  const NodeId end = draft_.add({span.end, ref, stream.id, 0, NodeKind::WorkEnd}, causes_);
   const auto after = [&](NodeId before) {
-    return before == NodeId::None || draft_.timeOf(before) <= span.start + kOrderTolerance
+    return before == NodeId::None || draft_.timeOf(before) <= span.start + kOrderTolerance ||
+                   (startsEarly && before == stream.tail)
                ? end
                : draft_.join(std::array{before, end});
   };
@@ -186,24 +221,17 @@ StreamGraph::Launched StreamGraph::launch(const Event& work, DraftEdge call) {
 StreamGraph::Launched StreamGraph::launchGraph(std::span<const Event> nodes, DraftEdge call) {
   const Launched first = launch(nodes.front(), call);
   std::vector<Stream*> used{first.stream};
-  const auto attributeOf = [this](const Event& node, std::optional<AttributeKeyId> key) {
-    const AttributeId id = key ? trace_.attributes().find(node.id, *key) : AttributeId::None;
-    return id == AttributeId::None ? Attribute() : trace_.attributes()[id];
-  };
-  std::unordered_map<std::int64_t, NodeId> ends{{attributeOf(first.work, nodeKey_).integer, first.end}};
+  std::unordered_map<std::int64_t, NodeId> ends{{graphEdges_.nodeOf(first.work.id), first.end}};
   std::vector<NodeId> recorded;
   for (const Event& node : nodes.subspan(1)) {
     Stream& stream = streamOf(node.id);
     if (std::ranges::count(used, &stream) == 0) used.push_back(&stream);
     recorded.clear();
-    const std::string_view list = attributeOf(node, dependencyKey_).text;
-    for (const std::string_view id : split(list.substr(std::min<std::size_t>(1, list.size())), ',')) {
-      if (const auto end = ends.find(parseScaled(trimmed(id.substr(0, id.find(']'))), 0).value_or(0));
-          end != ends.end())
-        recorded.push_back(end->second);
+    for (const std::int64_t id : graphEdges_.dependenciesOf(node.id)) {
+      if (const auto end = ends.find(id); end != ends.end()) recorded.push_back(end->second);
     }
     const NodeId end = add(node, stream, {first.start, EdgeKind::Queue}, true, recorded).end;
-    if (dependencyKey_) ends[attributeOf(node, nodeKey_).integer] = end;
+    if (graphEdges_.areRecorded()) ends[graphEdges_.nodeOf(node.id)] = end;
   }
   std::vector<NodeId> tails(used.size());
   std::ranges::transform(used, tails.begin(), &Stream::tail);
@@ -239,13 +267,13 @@ NodeId StreamGraph::lastEndIn(RowId process, TimeRange time, const Stream* excep
 std::vector<NodeId> StreamGraph::finish() {
   // In the order of time, so that each can be found to have waited for another.
   std::vector<std::pair<Time, Stream*>> rest;
-  for (auto& [id, stream] : streams_) {
+  for (Stream& stream : streams_) {
     for (const Event& work : stream.unlaunched) rest.emplace_back(clock_.toShared(work.start), &stream);
   }
   std::ranges::stable_sort(rest, {}, &std::pair<Time, Stream*>::first);
   for (const auto& [time, stream] : rest) catchUp(*stream, time);
   std::vector<NodeId> last;
-  for (const auto& [id, stream] : streams_) {
+  for (const Stream& stream : streams_) {
     if (stream.lastInScope != NodeId::None) last.push_back(stream.lastInScope);
   }
   return last;

@@ -7,6 +7,8 @@
 
 #include "timeline/analysis/replay/collective_joins.h"
 #include "timeline/analysis/replay/graph_draft.h"
+#include "timeline/query/early_starts.h"
+#include "timeline/query/graph_edges.h"
 
 namespace warpline {
 
@@ -39,8 +41,13 @@ class StreamGraph {
               CollectiveJoins& collectives, const Job& job);
 
   [[nodiscard]] Stream& streamOf(EventId work);
-  /// The stream of that number near the row of a wait, or null.
-  [[nodiscard]] Stream* find(RowId waits, std::int64_t number);
+  /// The stream of that number near the row of a wait. It may have no work of its own, and no row in the trace.
+  [[nodiscard]] Stream& find(RowId waits, std::int64_t number);
+  /// The ends that anything which is put into the stream now waits for: its own tail, and those of the blocking streams
+  /// if it is the legacy stream, or the other way round.
+  [[nodiscard]] std::vector<NodeId> tailsBefore(const Stream& stream);
+  /// Records an event in the stream, and returns when that is complete.
+  NodeId recordEvent(Stream& stream);
   [[nodiscard]] const std::vector<Stream*>& streamsOf(RowId process) { return byProcess_[process]; }
 
   Launched launch(const Event& work, DraftEdge call);
@@ -59,7 +66,8 @@ class StreamGraph {
   /// `recorded` are the ends of the nodes that it is known to wait for.
   Launched add(const Event& work, Stream& stream, DraftEdge call, bool isGraphNode,
                std::span<const NodeId> recorded = {});
-  void addPredecessors(const Stream& stream, Time start, bool isGraphNode);
+  void addPredecessors(const Stream& stream, Time start, bool isGraphNode, bool startsEarly);
+  Stream& addStream(RowId id, const Row& row);
   void findUnlaunched(TimeRange window, const Job& job);
   [[nodiscard]] Duration measurePause(TimeRange window) const;
 
@@ -68,7 +76,10 @@ class StreamGraph {
   const ClockMap& clock_;
   GraphDraft& draft_;
   CollectiveJoins& collectives_;
-  std::map<RowId, Stream> streams_;
+  std::deque<Stream> streams_;
+  std::map<RowId, Stream*> byRow_;
+  /// Stand-ins for the rows of streams that only waits name.
+  std::deque<Row> extraRows_;
   std::map<RowId, std::vector<Stream*>> byProcess_;
   /// The legacy and blocking streams of each context.
   std::map<RowId, std::vector<Stream*>> blocking_;
@@ -77,8 +88,8 @@ class StreamGraph {
   /// What the GPU typically takes between two queued kernels.
   Duration pause_;
   std::vector<DraftEdge> causes_;
-  std::optional<AttributeKeyId> nodeKey_;
-  std::optional<AttributeKeyId> dependencyKey_;
+  GraphEdges graphEdges_;
+  const EarlyStarts& earlyStarts_;
 };
 
 }  // namespace warpline

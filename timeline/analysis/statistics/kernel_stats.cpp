@@ -6,6 +6,7 @@
 
 #include "timeline/analysis/occupancy/occupancy_text.h"
 #include "timeline/base/units.h"
+#include "timeline/query/early_starts.h"
 #include "timeline/table/launch_fields.h"
 #include "timeline/table/report.h"
 
@@ -22,16 +23,23 @@ void addNew(std::vector<std::string>& list, const std::vector<std::string>& word
   }
 }
 
+void rankByOwnTime(std::vector<KernelRow>& rows) {
+  Duration all;
+  for (const KernelRow& row : rows) all = addSaturating(all, row.ownTime());
+  for (KernelRow& row : rows) row.sharePercent = percentOf(row.ownTime(), all);
+  std::ranges::stable_sort(rows, std::greater<>(), &KernelRow::ownTime);
+}
+
 enum class Grouping : std::uint8_t { Name, Configuration };
 
 /// The statistics of a scope's kernels by name, by configuration, or both from one scan.
 class KernelGroups {
  public:
   KernelGroups(const ReportRequest& request, std::initializer_list<Grouping> wanted, const Job& job)
-      : request_(request), traces_(*request.traces) {
+      : request_(request), traces_(*request.traces), countsWaiting_(hasEarlyStarts(traces_, job)) {
     numberGroups();
     const auto wants = [&](Grouping grouping) { return std::ranges::count(wanted, grouping) > 0; };
-    const bool isStored = traces_.size() == 1 && request.scope.isWhole();
+    const bool isStored = traces_.size() == 1 && request.scope.isWhole() && !countsWaiting_;
     const bool scansNames = wants(Grouping::Name) && !isStored;
     if (scansNames || wants(Grouping::Configuration)) scan(scansNames, wants(Grouping::Configuration), job);
     summaries_.resize(groupCount_);
@@ -53,11 +61,13 @@ class KernelGroups {
           row.launch = &launch;
           row.launchTrace = id;
         }
+        row.waiting += Duration{member.waiting};
         row.include(traces_[id], launch, request_.assumedGpu);
       }
     }
     std::erase_if(rows, [](const KernelRow& row) { return row.durations.count == 0; });
     rankByTotal(traces_, rows);
+    if (countsWaiting_) rankByOwnTime(rows);
     return rows;
   }
 
@@ -67,6 +77,7 @@ class KernelGroups {
     std::uint32_t name = 0;
     std::uint32_t configuration = 0;
     std::atomic<bool> isUsed = false;
+    std::atomic<std::int64_t> waiting = 0;
   };
 
   void numberGroups() {
@@ -97,11 +108,13 @@ class KernelGroups {
     summaries_ = summarizeGroups(shardCountFor(scope), [&](Shard shard, DurationSummarizer& summarizer) {
       for (const ScopedEvents& events : scope) {
         const std::span<const EventKind> kinds = events.trace().nameKinds();
+        const EarlyStarts& early = EarlyStarts::of(events.trace(), job);
         const std::span<Member> members = members_[indexOf(events.id())];
         events.forEachInShard(RowKind::Stream, shard, job, [&](const Event& event) {
           if (kinds[indexOf(event.name)] != EventKind::Kernel) return;
           Member& member = members[event.detail];
           if (!member.isUsed) member.isUsed = true;
+          if (countsWaiting_) member.waiting += early.waitingOf(event.id).ns;
           if (byName) summarizer.add(member.name, event.duration, {events.id(), event.id});
           if (byConfiguration) summarizer.add(member.configuration, event.duration, {events.id(), event.id});
         });
@@ -111,6 +124,7 @@ class KernelGroups {
 
   const ReportRequest& request_;
   const TraceSet& traces_;
+  bool countsWaiting_;
   std::vector<std::vector<Member>> members_;
   std::size_t groupCount_ = 0;
   std::vector<DurationSummary> summaries_;
@@ -118,7 +132,7 @@ class KernelGroups {
 
 }  // namespace
 
-std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
+std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request, const Job& job) {
   using enum ColumnType;
   using Kernel = const KernelRow&;
   const auto end = [](ValueSpan KernelRow::*span, double ValueSpan::*which) {
@@ -153,6 +167,14 @@ std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request) {
                                               "Local memory per thread: spilled registers and indexed arrays"},
                                              [](Kernel k) { return k.localBytes; }});
   std::vector<Field<KernelRow>> fields = groupFieldsFor<KernelRow>(request, "Kernel");
+  if (hasEarlyStarts(*request.traces, job)) {
+    const auto total =
+        std::ranges::find(fields, "total_ns", [](const Field<KernelRow>& field) { return field.info.key; });
+    fields.insert(total + 1,
+                  {{"own_ns", "Own work", Duration, Shown::Everywhere,
+                    "Its total, less the time in which it had started early and waited for the kernel before"},
+                   [](Kernel k) { return k.ownTime().ns; }});
+  }
   // What sets this table apart comes before the finer statistics, so that a narrow window still shows it.
   const auto median =
       std::ranges::find(fields, "median_ns", [](const Field<KernelRow>& field) { return field.info.key; });
@@ -198,11 +220,11 @@ std::vector<KernelRow> kernelRows(const ReportRequest& request, const Job& job) 
 }
 
 TablePtr kernelTable(const ReportRequest& request, const Job& job) {
-  return makeTable(kernelFields(request), kernelRows(request, job));
+  return makeTable(kernelFields(request, job), kernelRows(request, job));
 }
 
 TablePtr configurationTable(const ReportRequest& request, const Job& job) {
-  std::vector<Field<KernelRow>> fields = kernelFields(request);
+  std::vector<Field<KernelRow>> fields = kernelFields(request, job);
   auto position = fields.begin() + 2;
   for (const Field<Launch>& field : shapeFields()) {
     position = fields.insert(position,

@@ -9,6 +9,8 @@ struct KernelRow : GroupRecord {
   /// Set in the row of a configuration.
   const Launch* launch = nullptr;
   TraceId launchTrace{};
+  /// The part of its total in which its launches had started early, and only waited. See EarlyStarts.
+  Duration waiting;
   ValueSpan registers;
   ValueSpan sharedBytes;
   /// Empty where no launch is known to have any.
@@ -21,10 +23,11 @@ struct KernelRow : GroupRecord {
   std::vector<std::string> limiters;
   std::vector<std::string> limitedBy;
 
+  [[nodiscard]] Duration ownTime() const { return durations.total - waiting; }
   void include(const Trace& trace, const Launch& used, std::optional<ComputeCapability> assumedGpu);
 };
 
-[[nodiscard]] std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request);
+[[nodiscard]] std::vector<Field<KernelRow>> kernelFields(const ReportRequest& request, const Job& job);
 /// The rows of kernelTable().
 [[nodiscard]] std::vector<KernelRow> kernelRows(const ReportRequest& request, const Job& job);
 /// Those rows, and after them their configurations as their children, each heaviest first.

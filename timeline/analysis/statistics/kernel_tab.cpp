@@ -49,9 +49,9 @@ void addCounterFields(TabFields& fields) {
   }
 }
 
-TablePtr tabulateKernelTab(const ReportRequest& request, std::vector<KernelTabRow> rows) {
+TablePtr tabulateKernelTab(const ReportRequest& request, std::vector<KernelTabRow> rows, const Job& job) {
   TabFields fields;
-  for (const Field<KernelRow>& field : kernelFields(request))
+  for (const Field<KernelRow>& field : kernelFields(request, job))
     fields.push_back({field.info, field.value, field.emphasis});
   fields[0].value = [name = fields[0].value](const KernelTabRow& row) {
     return row.launch == nullptr ? name(row) : Value(describeShape(*row.launch));
@@ -70,7 +70,7 @@ TablePtr kernelPreview(const ReportRequest& request, const Job& job) {
   if (hasOnlyCounters(*request.traces)) return counterTable(request, job);
   std::vector<KernelTabRow> rows;
   for (KernelRow& kernel : kernelRows(request, job)) rows.push_back({std::move(kernel)});
-  return tabulateKernelTab(request, std::move(rows));
+  return tabulateKernelTab(request, std::move(rows), job);
 }
 
 std::optional<JudgedKernel> judgeConfiguration(const ReportRequest& request, const KernelRow& configuration) {
@@ -111,7 +111,7 @@ TablePtr kernelTree(const ReportRequest& request, const Job& job) {
       row.timeOnPath = onPath->contains(row.name) ? std::min(onPath->at(row.name), row.durations.total) : Duration{};
     }
   }
-  return tabulateKernelTab(request, std::move(rows));
+  return tabulateKernelTab(request, std::move(rows), job);
 }
 
 Report kernelReport() {
@@ -124,7 +124,7 @@ Report kernelReport() {
                            .title = "Kernels",
                            .keys = "Ctrl+1",
                            .whenEmpty = "The trace has no kernels. The Diagnostics tab says why that may be.",
-                           .sortKey = "total_ns",
+                           .sortKey = "share_percent",
                            .tabulate = kernelTree,
                            .preview = kernelPreview,
                            .groupings = {{"", "Kernel", nullptr},

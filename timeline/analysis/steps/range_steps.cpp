@@ -3,6 +3,8 @@
 #include <map>
 
 #include "timeline/analysis/steps/step_work.h"
+#include "timeline/analysis/thresholds.h"
+#include "timeline/model/lost_launches.h"
 #include "timeline/query/range_families.h"
 
 namespace warpline {
@@ -109,6 +111,7 @@ bool carryTheWork(const Trace& trace, RowId thread, std::span<const Step> steps)
       launches += stride;
       hasGraphs = hasGraphs || trace.kindOf(event.name) == EventKind::Graph;
     });
+    launches += stride * static_cast<std::size_t>(countLostLaunches(trace, steps[i].span));
     busySteps += launches > before ? stride : 0;
   }
   // A single range must stand for the run, whichever thread launches. How many kernels a whole graph holds is unknown.
@@ -119,11 +122,35 @@ bool carryTheWork(const Trace& trace, RowId thread, std::span<const Step> steps)
          (hasGraphs || 2 * launches >= std::max<std::size_t>(kernels, trace.row(thread).kernels));
 }
 
+/// When the GPU turned to the first step: at its start, unless the step's first kernel had to queue for a good part of
+/// the step. The GPU then still had earlier work to do, which may have been cut from the file.
+Time endOfBacklog(const Trace& trace, const Step& first, StepWork& work) {
+  std::optional<Event> earliest;
+  Time end = first.span.end;
+  work.forEach(first, [&](const Event& event) {
+    if (!earliest || event.start < earliest->start) earliest = event;
+    end = std::max(end, event.end());
+  });
+  if (!earliest || trace.callOf(earliest->id) == EventId::None) return first.span.start;
+  // Copies of the step itself may be what the kernel has queued behind.
+  Time start = earliest->start;
+  for (const Lane lane : trace.storedLanes()) {
+    if (trace.row(lane.row()).kind != RowKind::Stream) continue;
+    const IndexRange before = lane.startingIn({first.span.start, start});
+    for (std::uint32_t i = before.first; i < before.last; ++i) {
+      const EventId call = trace.callOf(lane.eventAt(i));
+      if (call != EventId::None && trace.event(call).start >= first.span.start) start = std::min(start, lane.start(i));
+    }
+  }
+  const Duration queued = start - trace.event(trace.callOf(earliest->id)).end();
+  return queued > std::max((end - first.span.start) / 10, kLongestLaunchPause) ? start : first.span.start;
+}
+
 /// A host that runs ahead closes its ranges long before the GPU has done their work.
 void followGpuPace(const Trace& trace, std::vector<Step>& steps, const Job& job) {
   if (!trace.clocksAgree() || (trace.facts().totals.linkedKernels == 0 && trace.facts().totals.kernels > 0)) return;
   StepWork work(trace);
-  Time lastEnd = kAllTime.start;
+  Time lastEnd = steps.empty() ? kAllTime.start : endOfBacklog(trace, steps.front(), work);
   for (Step& step : steps) {
     job.throwIfCanceled();
     TimeRange span{std::max(step.span.start, lastEnd), std::max(step.span.end, lastEnd)};

@@ -110,6 +110,8 @@ std::string describePart(const ReportRequest& request, const Job& job) {
   }
   if (const std::int64_t measured = std::ranges::count(steps->all, true, &Step::isMeasured); measured > 0)
     leftOut.push_back(formatCount(measured, "step") + " in which counters were measured");
+  if (const std::int64_t partial = std::ranges::count(inside, true, &Step::lacksKernels); partial > 0)
+    leftOut.push_back(formatCount(partial, "step") + " with missing kernels");
   if (!loops.empty()) leftOut.push_back(loops);
   const Duration after = extentOf(*request.traces, {.side = request.scope.side}, job).end - request.scope.time.end;
   if (after > steps->typical().period) leftOut.push_back("what follows the last step (" + formatDuration(after) + ")");

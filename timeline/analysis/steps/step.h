@@ -30,13 +30,15 @@ struct Step {
   StepPhase phase = StepPhase::None;
   /// The recorder measured counters in it, so it did not take its usual time.
   bool isMeasured = false;
+  /// The records of some of its kernels are missing.
+  bool lacksKernels = false;
   /// Something happened in it, or in the pause after it, that no other step has, such as a checkpoint.
   bool isOneOff = false;
   /// From its start to that of the next step.
   Duration period;
 
   /// Whether it counts toward the step time.
-  [[nodiscard]] bool isSteady() const { return kind != StepKind::WarmUp && !isMeasured && !isOneOff; }
+  [[nodiscard]] bool isSteady() const { return kind != StepKind::WarmUp && !isMeasured && !lacksKernels && !isOneOff; }
   [[nodiscard]] Time middle() const { return span.start + span.length() / 2; }
 };
 

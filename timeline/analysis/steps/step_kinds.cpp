@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "timeline/model/lost_launches.h"
 #include "timeline/query/measuring.h"
 
 namespace warpline {
@@ -76,6 +77,8 @@ std::size_t classifyPhase(std::vector<Step>& all, StepPhase phase) {
     if (step.phase == phase && step.kind != StepKind::WarmUp) steps.push_back(&step);
   }
   if (steps.empty()) return 0;
+  if (!std::ranges::all_of(steps, &Step::lacksKernels))
+    std::erase_if(steps, [](const Step* step) { return step->lacksKernels; });
   if (!std::ranges::all_of(steps, &Step::isMeasured)) {
     for (Step* step : steps) step->kind = step->isMeasured ? StepKind::Outlier : StepKind::Ordinary;
     std::erase_if(steps, [](const Step* step) { return step->isMeasured; });
@@ -98,8 +101,12 @@ std::size_t classifyPhase(std::vector<Step>& all, StepPhase phase) {
 void classifySteps(const Trace& trace, Steps& steps) {
   if (steps.all.empty()) return;
   setPeriods(steps.all);
-  for (Step& step : steps.all)
-    step.isMeasured = Measuring::of(trace).within({step.span.start, step.span.start + step.period}).ns > 0;
+  for (Step& step : steps.all) {
+    const TimeRange time{step.span.start, step.span.start + step.period};
+    step.isMeasured = Measuring::of(trace).within(time).ns > 0;
+    step.lacksKernels =
+        countLostLaunches(trace, step.range != EventId::None ? trace.event(step.range).span() : time) > 0;
+  }
   markWarmUp(steps.all);
   // The first turn of a loop is short by the host's work before it, since nothing says where that began.
   if (steps.source == StepSource::Kernels &&

@@ -64,7 +64,7 @@ void explainSlowest(const Trace& trace, StepWork& work, const Step& typical, std
   std::vector<StepRow*> slow;
   slow.reserve(rows.size());
   for (StepRow& row : rows) {
-    if (row.step.phase == typical.phase && !row.step.isMeasured) slow.push_back(&row);
+    if (row.step.phase == typical.phase && !row.step.isMeasured && !row.step.lacksKernels) slow.push_back(&row);
   }
   std::ranges::stable_sort(slow, std::greater<>(), [](const StepRow* row) { return row->step.span.length(); });
   const std::map<std::string, Duration> usual = partsOf(trace, work, typical, job);
@@ -95,6 +95,7 @@ std::string describeSteps(const Steps& steps) {
 
 std::string titleOf(const Step& step) {
   if (step.isMeasured) return "measuring counters";
+  if (step.lacksKernels) return "kernels are missing";
   if (step.isOneOff) return "one-off";
   return std::string(
       trimmed(fmt::format("{} {}", kStepKindTitles.at(indexOf(step.kind)), kStepPhaseKeys.at(indexOf(step.phase)))));

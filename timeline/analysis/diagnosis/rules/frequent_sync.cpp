@@ -10,7 +10,8 @@ namespace {
 bool waitsForGpu(const Trace& trace, NameId name) {
   if (trace.kindOf(name) != EventKind::Call) return false;
   const Blocking blocking = blockingOf(trace.fullName(name));
-  return blocking == Blocking::Stream || blocking == Blocking::Event || blocking == Blocking::Device;
+  return blocking == Blocking::Stream || blocking == Blocking::Event || blocking == Blocking::Device ||
+         blocking == Blocking::Query;
 }
 
 Fixes frequentSync(const RuleInput& in) {

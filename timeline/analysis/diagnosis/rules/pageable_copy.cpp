@@ -9,18 +9,25 @@
 namespace warpline {
 namespace {
 
-/// The fastest rate that a large copy between host and GPU has reached in the graph, or else the usual one. In GB/s.
+/// In GB/s: the fastest rate of a large copy of pinned memory in the graph. Without any, it is the usual rate of the
+/// GPU's bus, unless a pageable copy was faster.
 double pinnedRateOf(const RuleInput& in) {
   // A smaller copy's rate is mostly that of its set-up.
   constexpr std::int64_t kFullRateBytes = 1 << 20;
-  double rate = kUsualPinnedRate;
+  double usual = 0;
+  double fastest = 0;
+  bool hasPinned = false;
   for (const Node& node : in.graph.nodes) {
     const Transfer* transfer = node.kind == NodeKind::WorkEnd ? in.hostTransferOf(node.event) : nullptr;
-    if (transfer != nullptr && transfer->bytes >= kFullRateBytes)
-      rate = std::max(rate,
-                      std::floor(bandwidthOf(transfer->bytes, in.traces.event(node.event).duration).value_or(0) / 1e9));
+    if (transfer == nullptr) continue;
+    const Trace& trace = in.traces[node.event.trace];
+    usual = std::max(usual, usualPinnedRateOf(trace.gpus()[indexOf(trace.row(node.row).gpu)]));
+    if (transfer->bytes < kFullRateBytes) continue;
+    hasPinned = hasPinned || transfer->source == MemoryKind::Pinned || transfer->target == MemoryKind::Pinned;
+    fastest = std::max(fastest,
+                       std::ceil(bandwidthOf(transfer->bytes, in.traces.event(node.event).duration).value_or(0) / 1e9));
   }
-  return rate;
+  return hasPinned && fastest > 0 ? fastest : std::max(usual, fastest);
 }
 
 Fixes pageableCopy(const RuleInput& in) {
@@ -31,7 +38,10 @@ Fixes pageableCopy(const RuleInput& in) {
            .message = fmt::format("The run waited {} for {} to or from pageable memory.", formatDuration(copies.time),
                                   formatCount(copies.count, "transfer")),
            .evidence = copies,
-           .changes = {{.kind = ChangeKind::Pinned, .amount = pinnedRateOf(in), .leastBytes = kLargeCopyBytes}}}};
+           .changes = {{.kind = ChangeKind::Pinned,
+                        .amount = pinnedRateOf(in),
+                        .leastBytes = kLargeCopyBytes,
+                        .keepsCalls = true}}}};
 }
 
 }  // namespace
@@ -41,9 +51,12 @@ Rule pageableCopyRule() {
       .code = "pageable_copy",
       .bound = Bound::Copies,
       .cites = "Copies of 64 KiB or more to or from pageable memory, on the path",
-      .replay = "`--pinned` for those, at 25 GB/s, or at the fastest rate in the trace",
+      .replay =
+          "At the rate of the trace's pinned copies, or else 12, 25 or 50 GB/s by the GPU's generation. `cudaMemcpy` "
+          "still blocks",
       .findFixes = pageableCopy,
-      .advice = {"Use pinned memory (cudaMallocHost) and copy on another stream, so that copies overlap with kernels.",
+      .advice = {"Allocate it with cudaMallocHost. To gain more, copy with cudaMemcpyAsync on another stream, so that "
+                 "copies overlap with kernels.",
                  "Use pinned memory (pin_memory=True) with non_blocking=True, so that copies overlap with kernels.",
                  "Keep data on the GPU, and call jax.device_put for the next batch before the step that needs it."}};
 }

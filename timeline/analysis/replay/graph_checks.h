@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "timeline/analysis/replay/dependency_graph.h"
+
+namespace warpline {
+
+// A replay with no change gives the measured times whatever edges the graph lacks, so it proves nothing. A missing edge
+// shows as a critical path that contradicts what the GPU did.
+
+/// Sets the shares of GraphGaps. O(nodes × log nodes).
+void measurePathAgainstGpus(const TraceSet& traces, DependencyGraph& graph);
+/// What contradicts the critical path, in whole sentences; or empty.
+[[nodiscard]] std::string contradictionOf(const GraphGaps& gaps);
+
+}  // namespace warpline

@@ -1,0 +1,90 @@
+#include "timeline/analysis/replay/indirect_waits.h"
+
+#include <algorithm>
+#include <array>
+
+#include "timeline/analysis/thresholds.h"
+#include "timeline/base/text.h"
+
+namespace warpline {
+namespace {
+
+/// A sleeping Python thread needs this long at most to be woken and to get the interpreter's lock.
+constexpr Duration kLongestWakeUp = kMillisecond;
+
+bool isNameOfSleep(const Trace& trace, NameId name) {
+  // Sleeps of a set length, and reads of files, end when they do whatever the GPU does.
+  constexpr std::array kOsCalls{"cond_wait",    "cond_timedwait", "cond_clockwait", "futex",  "sem_",
+                                "pthread_join", "mutex_lock",     "poll",           "WaitFor"};
+  constexpr std::array kFrames{"acquire of _thread.lock", "block_until_ready", "BlockHostUntilReady",
+                               "BlockUntilReady"};
+  const auto isInName = [&](const char* part) { return contains(trace.fullName(name), part); };
+  if (trace.kindOf(name) == EventKind::OsCall) return std::ranges::any_of(kOsCalls, isInName);
+  return isHostSpan(trace.kindOf(name)) && std::ranges::any_of(kFrames, isInName);
+}
+
+}  // namespace
+
+IndirectWaits::IndirectWaits(const Trace& trace, const ClockMap& clock, GraphDraft& draft, StreamGraph& streams)
+    : trace_(trace), clock_(clock), draft_(draft), streams_(streams), isSleep_(trace.nameCount()) {
+  for (std::size_t i = 0; i < isSleep_.size(); ++i) isSleep_[i] = isNameOfSleep(trace, idAt<NameId>(i));
+}
+
+void IndirectWaits::noteWait(RowId thread, NodeId start, NodeId end) {
+  constexpr std::size_t kMostKept = 16;
+  std::deque<Waited>& waits = waits_[trace_.row(thread).process];
+  waits.push_back({thread, start, end});
+  if (waits.size() > kMostKept) waits.pop_front();
+}
+
+bool IndirectWaits::showsSleep(RowId thread) const {
+  return std::ranges::any_of(trace_.children(thread), [&](RowId id) {
+    const RowKind kind = trace_.row(id).kind;
+    return kind == RowKind::Python || kind == RowKind::OsCalls || kind == RowKind::Running;
+  });
+}
+
+std::optional<TimeRange> IndirectWaits::sleepAt(RowId thread, Time time) const {
+  const Time local = clock_.toLocal(time);
+  std::optional<TimeRange> offCpu;
+  for (const RowId track : trace_.children(thread)) {
+    const RowKind kind = trace_.row(track).kind;
+    for (const Lane lane : trace_.lanesOf(track)) {
+      const std::uint32_t next = lane.firstFrom(local);
+      if (next == 0) continue;
+      const TimeRange before = lane.span(next - 1);
+      if (before.end >= local && isSleep_[indexOf(lane.name(next - 1))]) return clock_.toShared(before);
+      if (kind == RowKind::Running && before.end < local && next < lane.size())
+        offCpu = clock_.toShared(TimeRange{before.end, lane.start(next)});
+    }
+  }
+  return offCpu;
+}
+
+std::optional<IndirectWaits::Found> IndirectWaits::wokenBy(NodeId node, RowId thread, TimeRange pause) const {
+  const Time time = draft_.timeOf(node);
+  const std::optional<TimeRange> sleep = pause.contains(time) ? sleepAt(thread, time) : std::nullopt;
+  if (!sleep) return std::nullopt;
+  const Duration waiting = time - std::max(sleep->start, pause.start);
+  if (sleep->end - time > std::min(waiting, kLongestWakeUp)) return std::nullopt;
+  return Found{node, waiting};
+}
+
+std::optional<IndirectWaits::Found> IndirectWaits::find(RowId thread, TimeRange pause) {
+  if (pause.length() < kLongestHandOver * 2 || trace_.row(thread).work == 0) return std::nullopt;
+  const RowId process = trace_.row(thread).process;
+  const std::deque<Waited>& waits = waits_[process];
+  for (auto other = waits.rbegin(); other != waits.rend(); ++other) {
+    const TimeRange wait{draft_.timeOf(other->start), draft_.timeOf(other->end)};
+    if (other->thread == thread || !pause.contains(wait.end)) continue;
+    if (const std::optional<Found> found = wokenBy(other->end, thread, pause)) return found;
+    const bool wasHandedOver = trace_.row(other->thread).work == 0 && wait.start >= pause.start;
+    if (wasHandedOver && !showsSleep(thread) && pause.end - wait.end < wait.length())
+      return Found{other->end, wait.length()};
+  }
+  // On a busy GPU some kernel has always just ended, so only the end of all work says anything.
+  const NodeId last = streams_.lastEndIn(process, {pause.start, kAllTime.end});
+  return last == NodeId::None ? std::nullopt : wokenBy(last, thread, pause);
+}
+
+}  // namespace warpline

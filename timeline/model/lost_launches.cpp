@@ -1,0 +1,117 @@
+#include "timeline/model/lost_launches.h"
+
+#include <algorithm>
+#include <map>
+
+#include "timeline/base/text.h"
+#include "timeline/base/time_spans.h"
+
+namespace warpline {
+namespace {
+
+enum class CallRole : std::uint8_t { Other, KernelLaunch, GraphLaunch, CaptureStart, CaptureEnd };
+
+CallRole roleOfCall(std::string_view name) {
+  if (contains(name, "BeginCapture")) return CallRole::CaptureStart;
+  if (contains(name, "EndCapture")) return CallRole::CaptureEnd;
+  if (contains(name, "LaunchKernel")) return CallRole::KernelLaunch;
+  return contains(name, "GraphLaunch") ? CallRole::GraphLaunch : CallRole::Other;
+}
+
+/// What the calls of one process say about its launches.
+struct ProcessLaunches {
+  /// By CallRole: from the first launch that has its work to the last.
+  std::map<CallRole, TimeRange> recorded;
+  std::vector<Event> withoutWork;
+  /// When a launch is expected to have no kernel.
+  std::vector<TimeRange> excused;
+};
+
+bool launchesWork(const Trace& trace, const LaneList& lanes, const Event& call) {
+  if (!trace.launchedBy(call.id).empty()) return true;
+  // The work may have the id of a driver call within the runtime's.
+  for (std::uint32_t depth = 1; depth < lanes.size(); ++depth) {
+    const IndexRange inner = lanes[depth].startingIn(call.span());
+    if (!trace.launchedBy({lanes[depth].offset() + inner.first, lanes[depth].offset() + inner.last}).empty())
+      return true;
+  }
+  return false;
+}
+
+void readCalls(const Trace& trace, const LaneList& lanes, std::span<const CallRole> roles, ProcessLaunches& process) {
+  const EventSlice calls = lanes[0].all();
+  const std::uint32_t first = lanes[0].offset();
+  const std::span<const EventId> work = trace.launchedBy({first, first + calls.size()});
+  auto nextWork = work.begin();
+  std::optional<Time> captureStart;
+  Time lastCaptureEnd = kAllTime.start;
+  for (std::uint32_t i = 0; i < calls.size(); ++i) {
+    const CallRole role = roles[indexOf(calls[i].name())];
+    if (role == CallRole::Other) continue;
+    const TimeRange span = calls[i].span();
+    if (role == CallRole::CaptureStart) {
+      captureStart = captureStart.value_or(span.start);
+    } else if (role == CallRole::CaptureEnd) {
+      // A capture may have begun before the recording did, or around another capture.
+      process.excused.push_back({captureStart.value_or(lastCaptureEnd), span.end});
+      captureStart.reset();
+      lastCaptureEnd = span.end;
+    } else {
+      const auto id = idAt<EventId>(first + i);
+      while (nextWork != work.end() && trace.callOf(*nextWork) < id) ++nextWork;
+      if ((nextWork != work.end() && trace.callOf(*nextWork) == id) || launchesWork(trace, lanes, trace.event(id))) {
+        TimeRange& recorded = process.recorded.try_emplace(role, span).first->second;
+        recorded = recorded.joinedWith(span);
+      } else {
+        process.withoutWork.push_back(trace.event(id));
+      }
+    }
+  }
+  if (captureStart) process.excused.push_back({*captureStart, kAllTime.end});
+}
+
+}  // namespace
+
+std::vector<Event> findLostLaunches(const Trace& trace) {
+  std::vector<CallRole> roles(trace.nameCount());
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    if (trace.kindOf(idAt<NameId>(i)) == EventKind::Call) roles[i] = roleOfCall(trace.fullName(idAt<NameId>(i)));
+  }
+  std::map<RowId, ProcessLaunches> processes;
+  for (std::size_t i = 0; i < trace.rows().size(); ++i) {
+    const Row& row = trace.rows()[i];
+    if (row.kind == RowKind::Calls && !row.lanes.empty())
+      readCalls(trace, trace.lanesOf(idAt<RowId>(i)), roles, processes[row.process]);
+  }
+  std::vector<TimeRange> measuring;
+  for (const Lane lane : trace.storedLanes()) {
+    for (std::uint32_t i = 0; trace.row(lane.row()).kind == RowKind::Overhead && i < lane.size(); ++i) {
+      if (trace.fullName(lane.name(i)) == kMeasuringCounters) measuring.push_back(lane.span(i));
+    }
+  }
+
+  std::vector<Event> lost;
+  for (auto& [id, process] : processes) {
+    std::ranges::copy(measuring, std::back_inserter(process.excused));
+    const std::vector<TimeRange> excused = unionOf(std::move(process.excused));
+    for (const Event& call : process.withoutWork) {
+      const auto recorded = process.recorded.find(roles[indexOf(call.name)]);
+      const TimeRange around{call.start - Duration{1}, call.end() + Duration{1}};
+      if (recorded != process.recorded.end() && recorded->second.contains(call.start) &&
+          overlapOf(excused, around).ns == 0)
+        lost.push_back(call);
+    }
+  }
+  std::ranges::sort(lost, {}, &Event::start);
+  return lost;
+}
+
+std::int64_t countLostLaunches(const Trace& trace, TimeRange time) {
+  if (!trace.has(Problem::LostKernels)) return 0;
+  const auto& lost =
+      trace.derived().single<std::vector<Event>>("lost launches", Job(), [&] { return findLostLaunches(trace); });
+  return std::ranges::lower_bound(lost, std::max(time.start, time.end), {}, &Event::start) -
+         std::ranges::lower_bound(lost, time.start, {}, &Event::start);
+}
+
+}  // namespace warpline
