@@ -28,8 +28,8 @@ std::vector<RowId> processesOfRows(const Trace& trace) {
 /// The builder finds these anew in what it is given, or they are about how the source was opened.
 bool isFoundAnew(Problem problem) {
   using enum Problem;
-  return std::ranges::count(std::array{PartialLoad, NoKernels, UnlinkedKernels, LostKernels, ClockOffset, OpaqueGraphs,
-                                       UnknownGpu, OverlongKernel, OnlyInExport},
+  return std::ranges::count(std::array{PartialLoad, NoKernels, UnlinkedKernels, ClockOffset, OpaqueGraphs, UnknownGpu,
+                                       OverlongKernel, OnlyInExport},
                             problem) > 0;
 }
 

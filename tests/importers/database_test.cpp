@@ -76,7 +76,7 @@ TEST_CASE("missing tables and columns, dangling ids and bad times cost only what
        {"UPDATE " + k + " SET mangledName = 9999, demangledName = 9999 WHERE rowid = 5", 272, {{"dangling_id", 1}}},
        {"UPDATE " + k + " SET start = 0, end = 0 WHERE rowid = 5; UPDATE " + k + " SET end = start - 1 WHERE rowid = 6",
         270,
-        {{"missing_time", 1}, {"reversed_time", 1}}},
+        {{"lost_kernels", 2}, {"missing_time", 1}, {"reversed_time", 1}}},
        {"ALTER TABLE " + k + " DROP end", 0, {{"incomplete_table", 272}}},
        {"UPDATE NVTX_EVENTS SET end = 900000000000000 WHERE eventType = 60", 272, {{"unclosed_range", 1}}},
        {"ALTER TABLE TARGET_INFO_SESSION_START_TIME DROP systemClockNs; ALTER TABLE TARGET_INFO_SESSION_START_TIME ADD "

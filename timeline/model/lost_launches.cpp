@@ -20,8 +20,6 @@ CallRole roleOfCall(std::string_view name) {
 
 /// What the calls of one process say about its launches.
 struct ProcessLaunches {
-  /// By CallRole: from the first launch that has its work to the last.
-  std::map<CallRole, TimeRange> recorded;
   std::vector<Event> withoutWork;
   /// When a launch is expected to have no kernel.
   std::vector<TimeRange> excused;
@@ -43,6 +41,9 @@ void readCalls(const Trace& trace, const LaneList& lanes, std::span<const CallRo
   const std::uint32_t first = lanes[0].offset();
   const std::span<const EventId> work = trace.launchedBy({first, first + calls.size()});
   auto nextWork = work.begin();
+  // By CallRole: from the first launch that has its work to the last.
+  std::map<CallRole, TimeRange> recorded;
+  std::vector<Event> withoutWork;
   std::optional<Time> captureStart;
   Time lastCaptureEnd = kAllTime.start;
   for (std::uint32_t i = 0; i < calls.size(); ++i) {
@@ -60,14 +61,15 @@ void readCalls(const Trace& trace, const LaneList& lanes, std::span<const CallRo
       const auto id = idAt<EventId>(first + i);
       while (nextWork != work.end() && trace.callOf(*nextWork) < id) ++nextWork;
       if ((nextWork != work.end() && trace.callOf(*nextWork) == id) || launchesWork(trace, lanes, trace.event(id))) {
-        TimeRange& recorded = process.recorded.try_emplace(role, span).first->second;
-        recorded = recorded.joinedWith(span);
+        recorded.try_emplace(role, span).first->second.end = span.end;
       } else {
-        process.withoutWork.push_back(trace.event(id));
+        withoutWork.push_back(trace.event(id));
       }
     }
   }
   if (captureStart) process.excused.push_back({*captureStart, kAllTime.end});
+  std::ranges::copy_if(withoutWork, std::back_inserter(process.withoutWork),
+                       [&](const Event& call) { return recorded[roles[indexOf(call.name)]].contains(call.start); });
 }
 
 }  // namespace
@@ -95,11 +97,8 @@ std::vector<Event> findLostLaunches(const Trace& trace) {
     std::ranges::copy(measuring, std::back_inserter(process.excused));
     const std::vector<TimeRange> excused = unionOf(std::move(process.excused));
     for (const Event& call : process.withoutWork) {
-      const auto recorded = process.recorded.find(roles[indexOf(call.name)]);
       const TimeRange around{call.start - Duration{1}, call.end() + Duration{1}};
-      if (recorded != process.recorded.end() && recorded->second.contains(call.start) &&
-          overlapOf(excused, around).ns == 0)
-        lost.push_back(call);
+      if (overlapOf(excused, around).ns == 0) lost.push_back(call);
     }
   }
   std::ranges::sort(lost, {}, &Event::start);

@@ -7,7 +7,7 @@
 namespace warpline {
 
 /// The calls, by start, that launched a kernel or a graph whose record is missing. That leaves out the launches of a
-/// graph's capture, those that counters were measured for, and those of a process before its first launch that has its
+/// graph's capture, those that counters were measured for, and those of a thread before its first launch that has its
 /// work or after its last, which the edges of the recording explain. O(calls).
 [[nodiscard]] std::vector<Event> findLostLaunches(const Trace& trace);
 

@@ -303,7 +303,8 @@ void StoreAssembler::diagnose(const Trace& draft) {
   for (const EventId id : overlongKernels(draft))
     overlong.push_back(oneLine(draft.shortName(draft.nameOf(id)), 60) + ": " + formatDuration(draft.durationOf(id)));
 
-  const std::size_t lost = filter_ ? 0 : findLostLaunches(draft).size();
+  // A part of a trace, as it is loaded or exported, leaves out kernels on purpose.
+  const std::size_t lost = filter_ || builder_.facts_.isExport != 0 ? 0 : findLostLaunches(draft).size();
   // Reporting adds names, which `draft` must not see move.
   if (totals.kernels == 0)
     builder_.report(Problem::NoKernels, filter_ ? "None lies in the part that was loaded." : whyNoKernels(draft));

@@ -123,14 +123,14 @@ TEST_CASE("idle, findings and steps have the fields that programs rely on") {
 }
 
 TEST_CASE("diff fails only above its limit") {
-  const std::string slower =
-      database("UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET end = end + (end - start) / 10", sample()).string();
+  const std::string faster =
+      database("UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET end = end - (end - start) / 11", sample()).string();
   checkFields(
-      report({"diff", sample(), slower}).at(0),
+      report({"diff", faster, sample()}).at(0),
       R"({"short_name":"sph::density<96, float>","verdict":"slower","registers_before":128,"registers_after":128})");
-  CHECK(run({"diff", sample(), slower, "--fail-above", "9"}).status == ExitStatus::ThresholdExceeded);
-  CHECK(run({"diff", sample(), slower, "--fail-above", "11%"}).status == ExitStatus::Done);
-  CHECK(run({"diff", slower, sample(), "--fail-above", "0"}).status == ExitStatus::Done);
+  CHECK(run({"diff", faster, sample(), "--fail-above", "9"}).status == ExitStatus::ThresholdExceeded);
+  CHECK(run({"diff", faster, sample(), "--fail-above", "11%"}).status == ExitStatus::Done);
+  CHECK(run({"diff", sample(), faster, "--fail-above", "0"}).status == ExitStatus::Done);
   const std::string empty = database("DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL", sample()).string();
   CHECK_THAT(run({"diff", sample(), empty, "--fail-above", "5"}).err, mentions("cannot judge"));
 }

@@ -298,6 +298,25 @@ TEST_CASE("the plot over time of many launches shows where most of them lie") {
   CHECK(colorDistance(plot.boxes[0].color, plot.color) < colorDistance(plot.boxes[1].color, plot.color));
 }
 
+TEST_CASE("kernels that start early share one lane, and their waiting is hollow") {
+  TestWindow w(stage([](Scene& scene) {
+    scene.kernel({100, 800}, {.name = "first"});
+    scene.kernel({200, 900}, {.name = "second"});
+  }));
+  w.press("Shift+F Esc");
+  const Line& context = w.line("Context 1");
+  REQUIRE(context.lanes.size() == 1);
+  const QRectF lane = w.layout().laneBox(context, 0);
+  const auto colorAt = [&](std::int64_t micros, double y) {
+    return w.pixel(QPointF(w.layout().xOf(Time{micros * 1000}), y).toPoint());
+  };
+  CHECK(colorAt(500, lane.top() + 4) == w.session.colors().ofName(w.named("first")));
+  CHECK(colorAt(500, lane.bottom() - 4) == currentTheme().canvas);
+  w.click(QPointF(w.layout().xOf(Time{850'000}), lane.center().y()).toPoint());
+  CHECK(w.selectedName() == "second");
+  CHECK(w.cell(1, "own_ns") == "100.0 µs");
+}
+
 TEST_CASE("a sentence does not break between a figure and its unit") {
   CHECK(toProse("at 25 GB/s for 1.5 ms in 3 steps, 7 TFLOP/s") ==
         "at 25\u00A0GB/\u2060s for 1.5\u00A0ms in 3 steps, 7\u00A0TFLOP/\u2060s");

@@ -343,8 +343,8 @@ TEST_CASE("low occupancy alone is no finding") {
 
 TEST_CASE("a finding under a scope of ranges counts only what they launched") {
   const Finding first = diagnose({open(dataFile("stalls.sqlite")), {.rangeName = "C"}}, Job()).findings.at(0);
-  // Pinned, the copies still take a fifth of their time.
-  CHECK(first.percent == Approx(78).margin(1));
+  // Pinned, the copies still take a tenth of their time.
+  CHECK(first.percent == Approx(88).margin(1));
   CHECK_THAT(first.message, mentions("5 transfers"));
 }
 

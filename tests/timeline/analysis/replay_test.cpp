@@ -37,12 +37,11 @@ Change changeAtRandom(Program& program, const TraceSet& traces, std::mt19937_64&
                                                       : "host" + std::string(1, static_cast<char>('A' + which));
   const double factor = kFactors.at(engine() % 4);
   for (Program::Statement& statement : program.statements) {
-    if (statement.name == name) statement.length = std::llround(static_cast<double>(statement.length) * factor);
+    if (statement.name == name && statement.op != Op::ProfilerStall)
+      statement.length = std::llround(static_cast<double>(statement.length) * factor);
   }
   return parseChange(traces, kind, name + "=" + formatNumber(factor));
 }
-
-Change scaling(const Traces& traces, std::string_view text) { return parseChange(*traces, ChangeKind::Kernel, text); }
 
 void checkPathCoversScope(const ReportRequest& request) {
   const PathPtr path = criticalPathOf(request, GraphSize::Full, Job());
@@ -54,6 +53,41 @@ void checkPathCoversScope(const ReportRequest& request) {
   CHECK(at == path->graph->span().end);
   CHECK(gainOf(*request.traces, *path->graph, {}, Job()).time.ns == 0);
 }
+
+/// As changeAtRandom(), but with pinning and graphs among the changes, and with kernels that still take some time.
+Change changeAnything(Program& program, const TraceSet& traces, std::mt19937_64& engine) {
+  const std::uint64_t choice = engine() % 6;
+  if (choice < 2) {
+    program.pinnedRate = 40;
+    program.keepsMemcpy = choice == 0;
+    return {.kind = ChangeKind::Pinned, .amount = 40, .keepsCalls = program.keepsMemcpy};
+  }
+  if (choice == 2) {
+    program.capturesBursts = true;
+    return parseChange(traces, ChangeKind::Graph, "burst");
+  }
+  if (choice > 3) return changeAtRandom(program, traces, engine);
+  for (Program::Statement& statement : program.statements) {
+    if (statement.name.starts_with("kernel")) statement.length /= 2;
+  }
+  return parseChange(traces, ChangeKind::Kernel, "*=0.5");
+}
+
+/// How far the prediction is from the simulation of the changed program, in percent of the measured time. Nothing if it
+/// is refused.
+std::optional<double> errorOfRandomChange(std::uint64_t seed, Program::Damage damage) {
+  Program program = Program::random(seed, Program::Repertoire::All);
+  const ReportRequest request = wholeRun(program.record(damage, seed));
+  checkPathCoversScope(request);
+  std::mt19937_64 engine(seed);
+  const Change change = changeAnything(program, *request.traces, engine);
+  UNSCOPED_INFO(change.describe());
+  const Prediction prediction = predict(request, {change}, GraphSize::Full, Job());
+  if (!prediction.predicted) return std::nullopt;
+  return std::abs(percentOf(*prediction.predicted - Duration{program.simulate()}, prediction.measured));
+}
+
+Change scaling(const Traces& traces, std::string_view text) { return parseChange(*traces, ChangeKind::Kernel, text); }
 
 std::int64_t microsecondsAfter(const Traces& traces, const Changes& changes) {
   return predict({traces}, changes, GraphSize::Full, Job()).predicted.value().ns / 1000;
@@ -105,6 +139,25 @@ TEST_CASE("Replaying a change equals simulating the changed program") {
   }
 }
 
+TEST_CASE("With every way of waiting, and with pinning and graphs, the replay is within a point of the simulation") {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    CHECK(errorOfRandomChange(seed, Program::Damage::None).value_or(100) < 1);
+  }
+}
+
+TEST_CASE("With records lost at random, a prediction stays within five points or is refused") {
+  int given = 0;
+  constexpr int kSeeds = 200;
+  for (std::uint64_t seed = 0; seed < kSeeds; ++seed) {
+    CAPTURE(seed);
+    const std::optional<double> error = errorOfRandomChange(seed, Program::Damage::LostRecords);
+    CHECK(error.value_or(0) < 5);
+    given += error ? 1 : 0;
+  }
+  CHECK(given > kSeeds / 10);
+}
+
 TEST_CASE("A kernel can grow by its slack, and by no more, before the run does") {
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     CAPTURE(seed);
@@ -125,7 +178,7 @@ TEST_CASE("A kernel can grow by its slack, and by no more, before the run does")
 TEST_CASE("Lost records, wrong ids and impossible times leave a whole path") {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     CAPTURE(seed);
-    const Traces traces = Program::random(seed).record(seed);
+    const Traces traces = Program::random(seed).record(Program::Damage::LostAndWrongRecords, seed);
     for (const ReportRequest& request : {wholeRun(traces), ReportRequest{traces}}) {
       checkPathCoversScope(request);
       const Prediction faster =
@@ -216,7 +269,9 @@ TEST_CASE("The verdict tells the limits apart") {
   const auto judge = [](const Traces& traces) { return diagnose({traces}, Job()); };
   const Diagnosis launches = judge(repeated(1000, launchStorm));
   CHECK(launches.bound == Bound::Launches);
-  CHECK_THAT(launches.verdict, Catch::StartsWith("Launch the kernels as a CUDA graph. A step would take about 1"));
+  CHECK_THAT(
+      launches.verdict,
+      Catch::StartsWith("Launch the kernels as a CUDA graph. A step would take about 120 µs instead of 1.00 ms."));
   CHECK(judge(repeated(2000, hostWorkIn("tokenize"))).bound == Bound::Host);
   CHECK(judge(repeated(2000, hostWorkIn("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__"))).bound ==
         Bound::DataLoader);

@@ -26,7 +26,7 @@ class Changer {
       : traces_(traces), graph_(graph), job_(job) {
     delays_.ofEdge.resize(graph.edges.size());
     std::ranges::transform(graph.edges, delays_.ofEdge.begin(), &Edge::delay);
-    for (const auto& [edge, stall] : graph.profilerStalls) delays_.ofEdge[edge] = graph.edges[edge].delay - stall;
+    for (const auto& [edge, stall] : graph.profilerStalls) delays_.ofEdge[edge] = delays_.ofEdge[edge] - stall.length();
   }
 
   void apply(const Change& change) {
@@ -49,7 +49,7 @@ class Changer {
   }
 
   [[nodiscard]] Delays take() {
-    for (const auto& [edge, stall] : graph_.profilerStalls) delays_.ofEdge[edge] += stall;
+    for (const auto& [edge, stall] : graph_.profilerStalls) delays_.ofEdge[edge] += stall.length();
     return std::move(delays_);
   }
 
@@ -155,10 +155,13 @@ class Changer {
       forEachEdge(
           id, node.kind == NodeKind::CallEnd ? EdgeKind::Call : EdgeKind::Host, [&](const Edge& edge, Duration& delay) {
             if (change.isOfOwnWork && !edge.isOwnWork) return;
-            const TimeRange work{node.time - edge.delay, node.time};
-            const Duration part =
-                std::min(overlapOf(during_, work),
-                         change.names.empty() ? edge.delay : overlapOf(covered[{node.event.trace, node.row}], work));
+            const std::array whole{TimeRange{node.time - edge.delay, node.time}};
+            Duration part;
+            for (const TimeRange work : without(whole, graph_.stallsOf(edge))) {
+              part += std::min(overlapOf(during_, work), change.names.empty()
+                                                             ? work.length()
+                                                             : overlapOf(covered[{node.event.trace, node.row}], work));
+            }
             if (part.ns <= 0) return;
             ++delays_.matches.back();
             delay = std::max(delay + scaledBy(std::min(part, delay), change.amount - 1), Duration());

@@ -286,6 +286,13 @@ DependencyGraph buildGraph(const TraceSet& traces, const Scope& scope, const Gra
 
 }  // namespace
 
+std::vector<TimeRange> DependencyGraph::stallsOf(const Edge& edge) const {
+  std::vector<TimeRange> stalls;
+  const auto [first, last] = profilerStalls.equal_range(static_cast<std::uint32_t>(&edge - edges.data()));
+  for (auto stall = first; stall != last; ++stall) stalls.push_back(stall->second);
+  return stalls;
+}
+
 GraphPtr dependencyGraphOf(const ReportRequest& request, GraphSize size, const Job& job) {
   const TraceSet& traces = *request.traces;
   const GraphWindow window = windowOf(request, size, job);

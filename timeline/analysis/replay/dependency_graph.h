@@ -121,8 +121,8 @@ struct DependencyGraph {
   std::vector<NodeId> order;
   /// Each thread's calls, by time.
   std::map<RowRef, std::vector<CallNodes>> threads;
-  /// By position in `edges`: the part of a delay in which the profiler held the thread up. No change touches that.
-  std::map<std::uint32_t, Duration> profilerStalls;
+  /// By position in `edges`: when, within a delay, the profiler held the thread up. No change touches that time.
+  std::multimap<std::uint32_t, TimeRange> profilerStalls;
   GraphGaps gaps;
 
   [[nodiscard]] const Node& operator[](NodeId id) const { return nodes[indexOf(id)]; }
@@ -131,6 +131,8 @@ struct DependencyGraph {
   [[nodiscard]] NodeId nodeAt(std::size_t position) const {
     return order.empty() ? idAt<NodeId>(position) : order[position];
   }
+  /// For one of `edges`.
+  [[nodiscard]] std::vector<TimeRange> stallsOf(const Edge& edge) const;
   /// Positions in `edges`.
   [[nodiscard]] IndexRange edgesTo(NodeId id) const {
     return {(*this)[id].firstEdge,

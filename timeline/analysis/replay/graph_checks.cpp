@@ -48,10 +48,9 @@ void measurePathAgainstGpus(const TraceSet& traces, DependencyGraph& graph) {
 }
 
 std::string contradictionOf(const GraphGaps& gaps) {
-  constexpr double kNearlyAlways = 95;
   constexpr double kLeastOnGpu = 50;
   constexpr double kMostInEmptyWaits = 25;
-  if (gaps.busyPercent >= kNearlyAlways && gaps.pathOnGpuPercent < kLeastOnGpu)
+  if (gaps.busyPercent >= kNearlyAlwaysPercent && gaps.pathOnGpuPercent < kLeastOnGpu)
     return fmt::format(
         "The GPU is busy for {} of the time, yet the recorded waits put only {} of the critical path on it. So the "
         "host "

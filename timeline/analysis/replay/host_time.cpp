@@ -5,6 +5,7 @@
 
 #include "timeline/analysis/gaps/gap_explainer.h"
 #include "timeline/analysis/thresholds.h"
+#include "timeline/base/time_spans.h"
 
 namespace warpline {
 
@@ -28,7 +29,7 @@ void findProfilerStalls(const TraceSet& traces, DependencyGraph& graph, const Jo
         traces.clock(onThread.event.trace).toLocal(TimeRange{graph[edge.from].time, graph.nodes[i].time});
     for (const IdlePiece& piece : explainer->explain(onThread.row, span)) {
       if (piece.cause == IdleCause::Profiler && piece.span.length() >= kLongestLaunchPause)
-        graph.profilerStalls[edges.first] += piece.span.length();
+        graph.profilerStalls.emplace(edges.first, traces.clock(onThread.event.trace).toShared(piece.span));
     }
   }
 }
@@ -41,13 +42,9 @@ void markOwnWork(const TraceSet& traces, DependencyGraph& graph) {
       if (edge.kind == kind) stretch.push_back(&edge);
     }
   };
-  const auto stallOf = [&](const Edge& edge) {
-    const auto found = graph.profilerStalls.find(static_cast<std::uint32_t>(&edge - graph.edges.data()));
-    return found == graph.profilerStalls.end() ? Duration() : found->second;
-  };
   const auto endStretch = [&] {
     Duration time;
-    for (const Edge* edge : stretch) time += edge->delay - stallOf(*edge);
+    for (const Edge* edge : stretch) time += edge->delay - overlapOf(graph.stallsOf(*edge), kAllTime);
     for (Edge* edge : stretch) edge->isOwnWork = time > kLongestLaunchPause;
     stretch.clear();
   };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "timeline/analysis/replay/graph_checks.h"
 #include "timeline/analysis/replay/graph_notes.h"
 #include "timeline/analysis/replay/path_split.h"
 #include "timeline/base/units.h"
@@ -41,6 +42,15 @@ std::string whyHeldInPlace(const TraceSet& traces, const Prediction& prediction,
   return fmt::format(
       "The run would then wait for {}, whose launch call is not in the trace. When that would start is unknown.",
       quotedName(traces.shortName(traces.nameOf(work))));
+}
+
+/// Host work that was hidden behind a busy GPU, and that is the limit after a change, may in truth be a wait.
+bool mayWaitUnseen(const DependencyGraph& graph, std::span<const PathSegment> path, Duration predicted) {
+  Duration ownWork;
+  for (const PathSegment& segment : path) {
+    if (segment.isOwnWork) ownWork += segment.span.length();
+  }
+  return graph.gaps.busyPercent >= kNearlyAlwaysPercent && ownWork > predicted / 2;
 }
 
 std::vector<std::string> assumptionsOf(const Changes& changes, const Delays& delays) {
@@ -91,6 +101,10 @@ Prediction predict(const ReportRequest& request, const Changes& changes, GraphSi
   const PathSplit split = splitPath(traces, path, *prediction.predicted);
   if (!split.parts.empty()) prediction.nextBottleneck = split.describeLargest();
   prediction.assumptions = assumptionsOf(changes, delays);
+  if (mayWaitUnseen(*graph, path, *prediction.predicted))
+    prediction.assumptions.emplace_back(
+        "The host's long pauses between CUDA calls are its own work. If it waits for the GPU in them, as when it spins "
+        "on a flag in memory, the gain is higher.");
   std::ranges::move(notesOn(*graph), std::back_inserter(prediction.assumptions));
   return prediction;
 }
