@@ -25,15 +25,32 @@ struct ProcessLaunches {
   std::vector<TimeRange> excused;
 };
 
-bool launchesWork(const Trace& trace, const LaneList& lanes, const Event& call) {
-  if (!trace.launchedBy(call.id).empty()) return true;
+/// The first piece of work that `call` launched, if the trace has any.
+std::optional<EventId> workOf(const Trace& trace, const LaneList& lanes, const Event& call) {
+  std::span<const EventId> work = trace.launchedBy(call.id);
   // The work may have the id of a driver call within the runtime's.
-  for (std::uint32_t depth = 1; depth < lanes.size(); ++depth) {
+  for (std::uint32_t depth = 1; work.empty() && depth < lanes.size(); ++depth) {
     const IndexRange inner = lanes[depth].startingIn(call.span());
-    if (!trace.launchedBy({lanes[depth].offset() + inner.first, lanes[depth].offset() + inner.last}).empty())
-      return true;
+    work = trace.launchedBy({lanes[depth].offset() + inner.first, lanes[depth].offset() + inner.last});
   }
-  return false;
+  return work.empty() ? std::nullopt : std::optional(work.front());
+}
+
+/// The first and the last launch of one kind whose work the trace has.
+struct RecordedLaunches {
+  EventId first;
+  EventId last;
+};
+
+/// The time in which a launch must have its work. Where a trace was cut, another stream's work may have run before the
+/// first launch's did, or may still have been queued, for as long as the last launch's was, when the trace ended.
+TimeRange timeCovered(const Trace& trace, const LaneList& lanes, const RecordedLaunches& launches) {
+  const Event first = trace.event(launches.first);
+  const Event last = trace.event(launches.last);
+  const auto queuedFor = [&](const Event& call) {
+    return std::max(trace.event(*workOf(trace, lanes, call)).start - call.end(), Duration{0});
+  };
+  return {first.start + queuedFor(first), last.end() - queuedFor(last)};
 }
 
 void readCalls(const Trace& trace, const LaneList& lanes, std::span<const CallRole> roles, ProcessLaunches& process) {
@@ -41,8 +58,7 @@ void readCalls(const Trace& trace, const LaneList& lanes, std::span<const CallRo
   const std::uint32_t first = lanes[0].offset();
   const std::span<const EventId> work = trace.launchedBy({first, first + calls.size()});
   auto nextWork = work.begin();
-  // By CallRole: from the first launch that has its work to the last.
-  std::map<CallRole, TimeRange> recorded;
+  std::map<CallRole, RecordedLaunches> recorded;
   std::vector<Event> withoutWork;
   std::optional<Time> captureStart;
   Time lastCaptureEnd = kAllTime.start;
@@ -60,16 +76,20 @@ void readCalls(const Trace& trace, const LaneList& lanes, std::span<const CallRo
     } else {
       const auto id = idAt<EventId>(first + i);
       while (nextWork != work.end() && trace.callOf(*nextWork) < id) ++nextWork;
-      if ((nextWork != work.end() && trace.callOf(*nextWork) == id) || launchesWork(trace, lanes, trace.event(id))) {
-        recorded.try_emplace(role, span).first->second.end = span.end;
+      if ((nextWork != work.end() && trace.callOf(*nextWork) == id) || workOf(trace, lanes, trace.event(id))) {
+        recorded.try_emplace(role, RecordedLaunches{id, id}).first->second.last = id;
       } else {
         withoutWork.push_back(trace.event(id));
       }
     }
   }
   if (captureStart) process.excused.push_back({*captureStart, kAllTime.end});
-  std::ranges::copy_if(withoutWork, std::back_inserter(process.withoutWork),
-                       [&](const Event& call) { return recorded[roles[indexOf(call.name)]].contains(call.start); });
+  for (const auto& [role, launches] : recorded) {
+    const TimeRange covered = timeCovered(trace, lanes, launches);
+    for (const Event& call : withoutWork) {
+      if (roles[indexOf(call.name)] == role && covered.contains(call.start)) process.withoutWork.push_back(call);
+    }
+  }
 }
 
 }  // namespace

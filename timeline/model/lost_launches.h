@@ -7,8 +7,8 @@
 namespace warpline {
 
 /// The calls, by start, that launched a kernel or a graph whose record is missing. That leaves out the launches of a
-/// graph's capture, those that counters were measured for, and those of a thread before its first launch that has its
-/// work or after its last, which the edges of the recording explain. O(calls).
+/// graph's capture, those that counters were measured for, and those of a thread that the edges of the
+/// recording explain. O(calls).
 [[nodiscard]] std::vector<Event> findLostLaunches(const Trace& trace);
 
 /// How many of those start within `time`. The list is made on first use, and only if the import has warned of any.
