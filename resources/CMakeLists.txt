@@ -19,7 +19,8 @@ if(WARPLINE_GUI)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-inter | fonts-dejavu-core")
 endif()
 
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libunwind8)
+# The recorder loads this at run time.
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS ${CPACK_DEBIAN_PACKAGE_DEPENDS} libunwind8)
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME warpline)
 set(CPACK_PACKAGE_FILE_NAME warpline-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})

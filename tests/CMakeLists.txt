@@ -47,7 +47,9 @@ if(TARGET warpline-recorder)
     add_test(NAME injected_test COMMAND core-tests --filenames-as-tags "[#injected_test]")
     add_library(python-probe MODULE injected/python_probe.cpp)
     target_link_libraries(python-probe PRIVATE injected recorder-names)
-    add_test(NAME python_frames COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/injected/python_frames.py $<TARGET_FILE:python-probe>)
+    target_link_options(python-probe PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+    add_test(NAME host_samples
+      COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/injected/host_samples.py $<TARGET_FILE:warpline> $<TARGET_FILE:python-probe>)
   endif()
 endif()
 

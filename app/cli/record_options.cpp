@@ -9,7 +9,8 @@ namespace warpline {
 RecordOptions::RecordOptions(Options& options) {
   options.words("COMMAND", command, "The program and its arguments, after --");
   options.text("-o,--output", "OUT.sqlite", output,
-               "The trace to write. %p, %h and %q{VAR} give each process, host or rank its own");
+               "The trace to write (default: a free name such as run.sqlite). %p, %h and %q{VAR} give each process, "
+               "host or rank its own");
   options.flag("--force", overwrites, "Replace a file that is there");
   options.text("--delay", "SECONDS", delay, "Start recording this long after the program; 500ms works too");
   options.text("--duration", "SECONDS", duration, "Record for this long after the delay, and then end the program");
@@ -24,7 +25,11 @@ RecordOptions::RecordOptions(Options& options) {
                "Measure only kernels whose names match, and those from their first launch");
   options.text("--counters-budget", "SECONDS", budget,
                "The most time that measuring may take (default: 4, or 30 for full)");
-  options.flag("--stacks", takesStacks, "Record the native and Python stack of each launch, copy, allocation and wait");
+  options.optionalChoice(
+      "--stacks", stacks, {"all", "sampled", "none"},
+      "Take the stack of every launch, copy, allocation and wait. By default, launches that repeat are sampled");
+  options.integer("--host-samples", hostSamples,
+                  "Sample the host's threads this many times a second (default: 500; 0 for none)");
   options.choice("--graphs", graphs, {"nodes", "whole"},
                  "Record each kernel of a CUDA graph, or only the whole, which costs far less");
   options.flag(kLaunchCostFlag, timesLaunches, "");

@@ -18,8 +18,9 @@ struct RecordOptions {
   std::optional<std::string> counters;
   std::optional<std::string> measuredKernels;
   std::optional<std::string> budget;
+  std::optional<std::string> stacks;
+  std::optional<std::int64_t> hostSamples;
   std::string graphs = "nodes";
-  bool takesStacks = false;
   bool timesLaunches = false;
   bool overwrites = false;
   bool checks = false;

@@ -66,6 +66,7 @@ std::string leftOutOf(const ReportRequest& request, ExportFormat format, const J
   constexpr auto kNeverExported =
       std::to_array<std::pair<RowKind, std::string_view>>({{RowKind::Waits, "wait"},
                                                            {RowKind::OsCalls, "OS call"},
+                                                           {RowKind::Samples, "sampled frame"},
                                                            {RowKind::Faults, "unified memory event"},
                                                            {RowKind::MeasuredLaunches, "measured kernel"}});
   const std::vector<ScopedEvents> scope = resolveScope(*request.traces, request.scope, job);

@@ -62,7 +62,7 @@ std::set<std::string> absolutePathsIn(const TraceSet& traces) {
     for (std::size_t i = 0; i < trace.nameCount(); ++i) {
       // A kernel's definition is among the labels.
       const EventKind kind = trace.kindOf(idAt<NameId>(i));
-      if (kind == EventKind::PythonFrame || kind == EventKind::Label) addFrames(trace.fullName(idAt<NameId>(i)));
+      if (isFrame(kind) || kind == EventKind::Label) addFrames(trace.fullName(idAt<NameId>(i)));
     }
     for (std::size_t i = 0; i < trace.attributes().size(); ++i) {
       const Attribute attribute = trace.attributes()[idAt<AttributeId>(i)];

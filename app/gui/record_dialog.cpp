@@ -48,7 +48,7 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
       counters_(new QComboBox),
       measuredKernels_(makeInput("counters-kernel", preferences.value("record/counters_kernel").toString(),
                                  "Only kernels that match this pattern")),
-      stacks_(new QCheckBox("Stacks, to lead to lines of source")),
+      stacks_(new QCheckBox("The stack of every launch, and not of a sample")),
       wholeGraphs_(new QCheckBox("Graphs as a whole, which costs less")),
       log_(new QPlainTextEdit),
       note_(makeParagraph("The command runs in a shell. Its child processes land in the same trace.", Tone::Dim)) {

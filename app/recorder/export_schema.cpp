@@ -56,6 +56,10 @@ ExportSchema::ExportSchema(DatabaseWriter& database) {
   metrics = database.create("WARPLINE_METRICS", "globalPid correlationId nameId %value");
   definitions = database.create("WARPLINE_KERNEL_DEFINITIONS", "globalPid mangledName file line");
   callChains = database.create("CUDA_CALLCHAINS", "id stackDepth symbol module unresolved originalIP file line");
+  hostSamples = database.create("WARPLINE_HOST_SAMPLES", "start end globalTid callchainId activity gilHolder");
+  gpuFaults =
+      database.create("CUDA_UM_GPU_PAGE_FAULT_EVENTS", "start end globalPid deviceId address numberOfPageFaults");
+  cpuFaults = database.create("CUDA_UM_CPU_PAGE_FAULT_EVENTS", "start globalPid address");
   wholeGraphs = activity("GRAPH_TRACE", "graphId");
   graphNodes = database.create("CUDA_GRAPH_NODE_EVENTS",
                                "start end globalTid graphNodeId originalGraphNodeId nodeType callchainId");
@@ -96,7 +100,10 @@ ExportSchema::ExportSchema(DatabaseWriter& database) {
               {"DTOA", "Device-to-Array"},
               {"DTOD", "Device-to-Device"},
               {"HTOH", "Host-to-Host"},
-              {"PTOP", "Peer-to-Peer"}});
+              {"PTOP", "Peer-to-Peer"},
+              {"UVM_HTOD", "Unified Host-to-Device"},
+              {"UVM_DTOH", "Unified Device-to-Host"},
+              {"UVM_DTOD", "Unified Device-to-Device"}});
   createEnum(database, "ENUM_CUDA_MEM_KIND", "CUDA_MEMOPR_MEMORY_KIND_",
              {{"PAGEABLE", "Pageable"},
               {"PINNED", "Pinned"},

@@ -59,9 +59,12 @@ Duration timeLaunches() { return {recorderFunction<std::int64_t()>("MeasureLaunc
 
 Duration measureLaunchCost(const spool::Plan& plan) {
   constexpr std::chrono::seconds kLongest(10);
+  // Where stacks are taken for a sample of the launches, most have none.
+  const std::uint32_t asked = plan.settings.traced;
+  const std::uint32_t traced = (asked & spool::kFewerStacks) != 0 ? asked & ~spool::kStacks : asked;
   try {
     const TemporaryFolder scratch;
-    const SpoolFolder folder = SpoolFolder::create({{.traced = plan.settings.traced}, scratch.path() / "cost"});
+    const SpoolFolder folder = SpoolFolder::create({{.traced = traced}, scratch.path() / "cost"});
     inject(folder, [](const std::string& /*line*/) {});
     ChildProcess program(programFolder() / "warpline", {"record", kLaunchCostFlag});
     std::string output;

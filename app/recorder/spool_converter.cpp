@@ -5,6 +5,7 @@
 #include <set>
 
 #include "app/recorder/annotation_writer.h"
+#include "app/recorder/launch_history.h"
 #include "app/recorder/recording_file.h"
 #include "app/recorder/stack_writer.h"
 #include "importers/nsys/export_numbers.h"
@@ -41,15 +42,16 @@ class ProcessConverter {
     insert(tables_.processes, {globalPid_, process.pid, name});
   }
 
-  void convert(std::string_view bytes) {
+  void convert(std::string_view bytes, bool hasFewerStacks) {
     // Records come in any order, so what describes the others is read first.
     using namespace spool;
     visit<CudaStarted, End, spool::Text, Device, Context, Stream, HeldCall, MeasuredLaunch, Module, NativeStack,
           PythonFrame>(bytes);
+    if (hasFewerStacks) learnLaunches(bytes);
     const bool isCut =
         !visit<Kernel, Call, CallStack, Copy, Fill, spool::Wait, Polling, EventRecorded, spool::Allocation, Annotation,
                RangeEnd, Name, Message, Dropped, Metric, Overhead, GraphNode, GraphEdge, WholeGraph, Definition,
-               PayloadFieldSize, PayloadField, BinaryPayload>(bytes);
+               PayloadFieldSize, PayloadField, BinaryPayload, HostStretch, PageFaults>(bytes);
     annotations_.finish();
     for (const auto& [thread, name] : threadNames_)
       insert(tables_.threadNames, {file_.stringId(name), {}, globalTid(thread)});
@@ -78,6 +80,23 @@ class ProcessConverter {
       static_cast<void>((offer(raw->as<Records>()) || ...));
     }
     return bytes.empty();
+  }
+
+  void learnLaunches(std::string_view bytes) {
+    for (std::string_view rest = bytes; const std::optional<RawRecord> raw = spool::takeRecord(rest);) {
+      if (const auto kernel = raw->as<spool::Kernel>(); kernel && kernel->graph == 0)
+        history_.noteKernel(kernel->work.correlation, kernel->name);
+    }
+    while (const std::optional<RawRecord> raw = spool::takeRecord(bytes)) {
+      if (const auto stack = raw->as<spool::CallStack>()) add(*stack, *raw);
+      if (const auto call = raw->as<spool::Call>()) history_.learn(*call, stacksTakenFor(*call));
+    }
+  }
+
+  [[nodiscard]] std::optional<spool::Stacks> stacksTakenFor(const spool::Call& call) const {
+    if (recentStacks_.empty()) return std::nullopt;
+    const spool::CallStack& recent = recentStacks_[call.correlation % kRecentCalls];
+    return recent.correlation == call.correlation ? std::optional(recent.stacks) : std::nullopt;
   }
 
   template <typename Record>
@@ -250,26 +269,39 @@ class ProcessConverter {
 
   void add(spool::Call call, const RawRecord& /*raw*/) {
     Text& name = texts_[call.name];
+    std::optional<spool::Stacks> stacks = history_.recall(call);
+    if (const std::optional<spool::Stacks> taken = stacksTakenFor(call)) stacks = taken;
     if (!isTimed(call.start, call.end, name.text)) return;
     if (const auto held = held_.find(call.correlation); held != held_.end()) {
       call.start = std::clamp(held->second.start, call.start, call.end);
       call.end = std::clamp(held->second.end, call.start, call.end);
     }
-    const spool::CallStack stack =
-        recentStacks_.empty() ? spool::CallStack() : recentStacks_[call.correlation % kRecentCalls];
     if (name.plain == 0) name.plain = file_.stringId(name.text);
     const std::int64_t start = file_.timeOf(call.start);
     const std::int64_t end = file_.timeOf(call.end);
     if (call.caller == spool::Caller::Overhead)
       return insert(tables_.overheads, {start, end, globalTid(call.thread), name.plain, 0});
     insert(tables_.calls, {start, end, call.caller == spool::Caller::Driver ? 1 : 0, globalTid(call.thread),
-                           call.correlation, name.plain, call.status,
-                           stack.correlation == call.correlation ? stacks_.chainOf(stack.stacks) : SqlValue()});
+                           call.correlation, name.plain, call.status, stacks ? stacks_.chainOf(*stacks) : SqlValue()});
   }
 
   void add(const spool::Overhead& overhead, const RawRecord& raw) {
     insert(tables_.overheads, {file_.timeOf(overhead.start), file_.timeOf(overhead.end), globalTid(overhead.thread),
                                file_.stringId(raw.text<spool::Overhead>()), 0});
+  }
+
+  void add(const spool::HostStretch& stretch, const RawRecord& /*raw*/) {
+    insert(tables_.hostSamples, {file_.timeOf(stretch.start), file_.timeOf(stretch.end), globalTid(stretch.thread),
+                                 stacks_.sampledChainOf(stretch.stacks), static_cast<std::int64_t>(stretch.activity),
+                                 unlessZero(stretch.gilHolder)});
+  }
+
+  void add(const spool::PageFaults& faults, const RawRecord& /*raw*/) {
+    if (!isTimed(faults.start, faults.end, "a page fault")) return;
+    if (faults.device < 0)
+      return insert(tables_.cpuFaults, {file_.timeOf(faults.start), globalPid_, whole(faults.address)});
+    insert(tables_.gpuFaults, {file_.timeOf(faults.start), file_.timeOf(faults.end), globalPid_, faults.device,
+                               whole(faults.address), faults.count});
   }
 
   void add(const spool::HeldCall& held, const RawRecord& /*raw*/) { held_[held.correlation] = held; }
@@ -338,6 +370,7 @@ class ProcessConverter {
   std::map<std::string_view, std::int64_t> untimed_;
   AnnotationWriter annotations_{file_, globalPid_, process_.pid};
   StackWriter stacks_{file_};
+  LaunchHistory history_;
   /// By correlation id. A call's record comes within a second of its stack's, so few of those need to be kept.
   static constexpr std::size_t kRecentCalls = 1 << 21;
   std::vector<spool::CallStack> recentStacks_;
@@ -357,7 +390,8 @@ Conversion convertSpools(const spool::Plan& plan, const std::vector<Path>& spool
     std::string_view bytes = textOf(mapping);
     const RawRecord first = spool::takeRecord(bytes).value_or(RawRecord());
     if (const std::optional<spool::Process> process = first.as<spool::Process>()) {
-      ProcessConverter(file, *process, first.text<spool::Process>()).convert(bytes);
+      ProcessConverter(file, *process, first.text<spool::Process>())
+          .convert(bytes, (plan.settings.traced & spool::kFewerStacks) != 0);
     } else {
       file.markIncomplete("A process could not write any of its events.");
     }

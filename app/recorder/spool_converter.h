@@ -23,7 +23,8 @@ struct Conversion {
 };
 
 /// Writes spools, which may be cut anywhere, as one database in the schema of Nsight Systems' exports.
-/// `interruption` says why the whole recording ended early, or is empty. Memory follows the names, not the events.
+/// `interruption` says why the whole recording ended early, or is empty. Memory follows the names and
+/// stacks, not the events; where stacks were taken for a sample of the launches, each call takes four bytes more.
 [[nodiscard]] Conversion convertSpools(const spool::Plan& plan, const std::vector<Path>& spools, const Path& trace,
                                        const std::string& interruption);
 

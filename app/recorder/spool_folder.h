@@ -16,6 +16,7 @@ class SpoolFolder {
   [[nodiscard]] static SpoolFolder open(const Path& folder);
 
   [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] const spool::Plan& plan() const { return plan_; }
   /// Whether any process is still recording.
   [[nodiscard]] bool isBeingWritten() const;
   /// Has the processes save what they hold, even if they hang, and waits some seconds for that. They run on.

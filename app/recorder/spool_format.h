@@ -4,6 +4,8 @@
 #include <compare>
 #include <cstdint>
 
+#include "timeline/names/thread_activity.h"
+
 // What `warpline record` and the library that it injects have in common. They meet in a folder, which holds the
 // settings, a spool for each recorded process, and, once recording should end, a file named kStopFile.
 //
@@ -29,6 +31,8 @@ enum Traced : std::uint32_t {
   kPolling = 64,
   kStacks = 128,
   kWholeGraphs = 256,
+  /// With kStacks: launches that repeat get their stacks only now and then.
+  kFewerStacks = 512,
 };
 
 enum class Capture : std::uint32_t { Always, ProfilerCalls, NvtxRange };
@@ -47,7 +51,8 @@ struct Settings {
   std::uint32_t traced = 0;
   Capture capture = Capture::Always;
   std::uint32_t version = kVersion;
-  std::uint32_t padding = 0;
+  /// 0 for none.
+  std::uint32_t hostSamplesPerSecond = 0;
 };
 
 /// The first record. Text: the program's name and the trace's file, apart by a zero.
@@ -174,6 +179,20 @@ struct Copy {
   std::int32_t sourceDevice = -1;
   std::int32_t targetDevice = -1;
   std::uint32_t padding = 0;
+};
+
+/// The kinds of Copy that unified memory makes by itself, with Nsight Systems' numbers.
+enum Migration : std::uint32_t { kMigrationToDevice = 11, kMigrationToHost, kMigrationBetweenDevices };
+
+/// Page faults in unified memory that were served together.
+struct PageFaults {
+  static constexpr std::uint32_t kType = 39;
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+  std::uint64_t address = 0;
+  std::uint32_t count = 0;
+  /// -1 for the host.
+  std::int32_t device = -1;
 };
 
 struct Fill {
@@ -332,6 +351,19 @@ struct CallStack {
   static constexpr std::uint32_t kType = 28;
   std::uint32_t correlation = 0;
   Stacks stacks;
+};
+
+/// The time for which the samples of a thread were alike.
+struct HostStretch {
+  static constexpr std::uint32_t kType = 38;
+  std::int64_t start = 0;
+  std::int64_t end = 0;
+  std::uint32_t thread = 0;
+  Stacks stacks;
+  /// The thread that it waits for, or 0.
+  std::uint32_t gilHolder = 0;
+  ThreadActivity activity = ThreadActivity::Running;
+  std::array<std::uint8_t, 3> padding{};
 };
 
 /// A node of a graph was made, or else cloned from `original`.

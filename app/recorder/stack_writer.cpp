@@ -8,6 +8,14 @@
 #include <span>
 
 namespace warpline {
+namespace {
+
+bool isInterpreter(std::string_view module) {
+  const std::string_view name = module.substr(module.rfind('/') + 1);
+  return name == "python" || name.starts_with("python3") || name.starts_with("libpython3");
+}
+
+}  // namespace
 
 void StackWriter::add(const spool::PythonFrame& frame, const spool::RawRecord& raw) {
   // From 3.13, the interpreter puts a frame without a line under each __init__.
@@ -60,7 +68,8 @@ std::vector<StackWriter::Frame> StackWriter::framesOf(spool::Stacks stacks) {
   frames.erase(std::ranges::find_if(frames,
                                     [](const Frame& frame) {
                                       return frame.place.function.starts_with("_Py") ||
-                                             frame.place.function.starts_with("PyObject_");
+                                             frame.place.function.starts_with("PyObject_") ||
+                                             isInterpreter(frame.module);
                                     }),
                frames.end());
   frames.insert(frames.end(), python.begin(), python.end());
@@ -69,17 +78,34 @@ std::vector<StackWriter::Frame> StackWriter::framesOf(spool::Stacks stacks) {
 
 SqlValue StackWriter::chainOf(spool::Stacks stacks) {
   const auto [known, isNew] = chains_.try_emplace(stacks);
+  if (isNew) known->second = write(framesOf(stacks));
+  return known->second;
+}
+
+SqlValue StackWriter::sampledChainOf(spool::Stacks stacks) {
+  const auto [known, isNew] = sampledChains_.try_emplace(stacks);
   if (!isNew) return known->second;
+  std::vector<Frame> frames = framesOf(stacks);
+  for (Frame& frame : frames) frame.address = 0;
+  const auto repeated = std::ranges::unique(frames, [](const Frame& a, const Frame& b) {
+    return a.place.function.empty() && b.place.function.empty() && a.module == b.module;
+  });
+  frames.erase(repeated.begin(), repeated.end());
+  return known->second = write(frames);
+}
+
+SqlValue StackWriter::write(const std::vector<Frame>& frames) {
   const auto textId = [this](std::string_view text) { return text.empty() ? SqlValue() : file_.stringId(text); };
   std::vector<RecordingFile::ChainFrame> rows;
-  for (const Frame& frame : framesOf(stacks)) {
+  rows.reserve(frames.size());
+  for (const Frame& frame : frames) {
     const bool isNamed = !frame.place.function.empty();
     rows.push_back({file_.stringId(isNamed ? frame.place.function : fmt::format("{:#x}", frame.address)),
                     textId(frame.module), std::int64_t{!isNamed}, static_cast<std::int64_t>(frame.address),
                     textId(frame.place.line > 0 ? frame.place.file : ""),
                     frame.place.line > 0 ? SqlValue(std::int64_t{frame.place.line}) : SqlValue()});
   }
-  return known->second = rows.empty() ? SqlValue() : file_.chainId(std::move(rows));
+  return rows.empty() ? SqlValue() : file_.chainId(std::move(rows));
 }
 
 }  // namespace warpline

@@ -27,6 +27,8 @@ class StackWriter {
 
   /// Its id in CUDA_CALLCHAINS; NULL for an empty one.
   [[nodiscard]] SqlValue chainOf(spool::Stacks stacks);
+  /// The same without addresses, so that the samples of one line or of one nameless stretch of code share a chain.
+  [[nodiscard]] SqlValue sampledChainOf(spool::Stacks stacks);
 
  private:
   struct Frame {
@@ -38,6 +40,7 @@ class StackWriter {
 
   [[nodiscard]] std::vector<Frame> nativeFrames(std::uint32_t stack);
   [[nodiscard]] std::vector<Frame> framesOf(spool::Stacks stacks);
+  [[nodiscard]] SqlValue write(const std::vector<Frame>& frames);
 
   RecordingFile& file_;
   std::map<std::uint32_t, spool::RawRecord> modules_;
@@ -45,6 +48,7 @@ class StackWriter {
   std::map<std::uint32_t, std::vector<Frame>> python_;
   std::map<std::pair<std::uint32_t, std::uint64_t>, std::vector<CodePlace>> places_;
   std::map<spool::Stacks, SqlValue> chains_;
+  std::map<spool::Stacks, SqlValue> sampledChains_;
 };
 
 }  // namespace warpline

@@ -48,6 +48,7 @@ inline constexpr auto kOtherEventKinds = std::to_array<std::pair<RowKind, EventK
     {RowKind::Faults, EventKind::Fault},
     {RowKind::MirroredRanges, EventKind::MirroredRange},
     {RowKind::Running, EventKind::Running},
+    {RowKind::Samples, EventKind::SampledFrame},
     {RowKind::OsCalls, EventKind::OsCall},
     {RowKind::Overhead, EventKind::Overhead},
 });

@@ -1,6 +1,8 @@
 #include "importers/nsys/call_chains.h"
 
+#include <algorithm>
 #include <map>
+#include <utility>
 
 #include "timeline/model/attributes.h"
 #include "timeline/names/kernel_name.h"
@@ -9,31 +11,47 @@
 
 namespace warpline {
 
-CallChains::CallChains(TableSource& source, const StringTable& strings) {
-  enum : std::uint8_t { kId, kDepth, kSymbol, kModule, kUnresolved, kAddress, kFile, kLine };
+CallChains::CallChains(TableSource& source, const StringTable& strings, Use use) {
+  enum : std::uint8_t { kId, kDepth, kSymbol, kModule, kUnresolved, kAddress, kFile, kLine, kInKernel };
+  const std::string_view table = use == Use::Calls ? "CUDA_CALLCHAINS" : "SAMPLING_CALLCHAINS";
   // Only Warpline's own symbols are short already.
-  const bool isShort = source.has("CUDA_CALLCHAINS", "line");
-  std::unordered_map<std::int64_t, std::string> functions;
-  std::map<std::pair<std::int64_t, std::int64_t>, std::string> frames;
-  source.scan("CUDA_CALLCHAINS", "id stackDepth symbol module unresolved originalIP file line", [&](const SqlRow& row) {
-    const auto [function, isNew] = functions.try_emplace(row[kSymbol]);
-    if (const std::string_view symbol = strings.find(row[kSymbol]); isNew && row.get(kUnresolved, 0) == 0)
-      function->second =
-          isShort ? std::string(symbol) : frameFunctionName(demangle(symbol).value_or(std::string(symbol)));
+  const bool isShort = use == Use::Calls && source.has(table, "line");
+  const auto textOfFrame = [&](const SqlRow& row, std::int64_t address) {
+    std::string function(row.get(kUnresolved, 0) == 0 ? strings.find(row[kSymbol]) : "");
+    if (!isShort && !function.empty()) function = frameFunctionName(demangle(function).value_or(function));
     const std::string_view file = strings.find(row[kFile]);
     const std::string_view module = strings.find(row[kModule]);
-    frames[{row[kId], row[kDepth]}] =
-        !file.empty() && row.small(kLine) > 0
-            ? sourceFrameText(file, row[kLine], function->second)
-            : moduleFrameText(module.empty() ? "(no module)" : module, static_cast<std::uint64_t>(row.get(kAddress, 0)),
-                              function->second);
+    return !file.empty() && row.small(kLine) > 0 ? sourceFrameText(file, row[kLine], function)
+                                                 : moduleFrameText(module.empty() ? "(no module)" : module,
+                                                                   static_cast<std::uint64_t>(address), function);
+  };
+  std::map<std::array<std::int64_t, 5>, std::uint32_t> numbers;
+  std::unordered_map<std::int64_t, std::vector<std::pair<std::int32_t, std::uint32_t>>> byDepth;
+  source.scan(table, "id stackDepth symbol module unresolved originalIP file line kernelMode", [&](const SqlRow& row) {
+    if (row.get(kInKernel, 0) != 0) return;
+    // The samples of one function are one frame, wherever in it they were taken.
+    const std::int64_t address = use == Use::Calls ? row.get(kAddress, 0) : 0;
+    const std::int64_t symbol = row.get(kUnresolved, 0) == 0 ? row[kSymbol] : SqlRow::kNull;
+    const auto [entry, isNew] =
+        numbers.try_emplace({symbol, row[kModule], address, row[kFile], row[kLine]}, frames_.size());
+    if (isNew) frames_.push_back(textOfFrame(row, address));
+    byDepth[row[kId]].emplace_back(row.small(kDepth), entry->second);
   });
-  for (const auto& [place, text] : frames) chains_[place.first].append(text).append(";");
+  for (auto& [id, frames] : byDepth) {
+    std::ranges::sort(frames);
+    for (const auto& [depth, frame] : std::exchange(frames, {})) chains_[id].push_back(frame);
+  }
+}
+
+std::span<const std::uint32_t> CallChains::framesOf(std::int64_t id) const {
+  const auto chain = chains_.find(id);
+  return chain == chains_.end() ? std::span<const std::uint32_t>() : chain->second;
 }
 
 void CallChains::append(std::string& packed, std::int64_t id) const {
-  if (const auto chain = chains_.find(id); chain != chains_.end())
-    appendAttribute(packed, {kCallStackKey, chain->second, Notation::Stack});
+  std::string stack;
+  for (const std::uint32_t frame : framesOf(id)) stack.append(frames_[frame]).append(";");
+  if (!stack.empty()) appendAttribute(packed, {kCallStackKey, stack, Notation::Stack});
 }
 
 }  // namespace warpline

@@ -22,7 +22,7 @@ NsysExport::NsysExport(TableSource& source, TraceBuilder& target)
     : database(source),
       builder(target),
       strings(source, "StringIds", "id", target),
-      chains(source, strings),
+      chains(source, strings, CallChains::Use::Calls),
       names(target) {
   readSession();
   readGpus();

@@ -49,12 +49,13 @@ void importNsysTables(TableSource& source, TraceBuilder& builder) {
   std::vector<std::string> tables = source.tables();
   std::erase_if(tables, [&](const std::string& table) {
     const bool isLarge = source.has(table, "start") || table == "GPU_METRICS";
-    return !isLarge || table.starts_with("CUDA_GRAPH_") || table == "COMPOSITE_EVENTS";
+    return !isLarge || table.starts_with("CUDA_GRAPH_");
   });
   source.expect(tables);
   readGpuEvents(file);
   readMeasuredLaunches(file);
   readThreadEvents(file);
+  readHostSamples(file);
   readNvtx(file, builder.latestStart());
   readCounters(file);
   readRecorderMessages(file);

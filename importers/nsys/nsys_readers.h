@@ -10,6 +10,8 @@ void readGpuEvents(NsysExport& file);
 void readMeasuredLaunches(NsysExport& file);
 /// CUDA, library and OS calls, the profiler's overhead, and when threads ran.
 void readThreadEvents(NsysExport& file);
+/// The sampled stacks of threads, of Nsight Systems and of Warpline.
+void readHostSamples(NsysExport& file);
 /// Ranges, marks, domains and the names of threads. `lastEvent` is the latest time that other tables have shown.
 void readNvtx(NsysExport& file, Time lastEvent);
 /// Memory in use and sampled metrics.

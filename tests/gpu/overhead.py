@@ -21,7 +21,7 @@ def ways_of(warpline: Path, has_graphs: bool, more: list[str]) -> dict[str, list
     ways: dict[str, list[str]] = {"unrecorded": [], "unrecorded again": [], "bare CUPTI": bare}
     if has_graphs:
         ways["bare CUPTI, whole graphs"] = [*bare, "WHOLE_GRAPHS=1"]
-    for number, flags in enumerate(["", "--stacks", *["--graphs whole"] * has_graphs, *more]):
+    for number, flags in enumerate(["", "--stacks=none --host-samples 0", "--stacks", *["--graphs whole"] * has_graphs, *more]):
         ways[f"record {flags}".strip()] = [str(warpline), "record", "--force", "-o", f"{number}.sqlite", *flags.split(), "--"]
     return ways
 

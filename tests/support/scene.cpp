@@ -44,6 +44,15 @@ void Scene::range(Span span, std::string_view name) {
   add(builder_.rows().track(thread_, RowKind::Ranges), span, builder_.name(EventKind::Range, name), 0);
 }
 
+void Scene::sample(Span span, std::initializer_list<std::string_view> frames) {
+  Time start{span.start * 1000};
+  for (const std::string_view frame : frames) {
+    builder_.add(builder_.rows().track(thread_, RowKind::Samples),
+                 {start, {span.end * 1000}, builder_.name(EventKind::SampledFrame, frame)});
+    start = start + Duration{1};
+  }
+}
+
 void Scene::overhead(Span span) {
   add(builder_.rows().track(thread_, RowKind::Overhead), span, builder_.name(EventKind::Overhead, "Flush"), 0);
 }

@@ -37,6 +37,8 @@ class Scene {
   void blockingCopy(Span span, std::int64_t bytes, MemoryKind source = MemoryKind::Pageable);
   void call(Span span, std::string_view name, std::uint32_t correlation = 0);
   void range(Span span, std::string_view name);
+  /// A sampled stack, outermost first.
+  void sample(Span span, std::initializer_list<std::string_view> frames);
   void overhead(Span span);
   /// Stream 7 is made to wait for an event of `awaited`.
   void streamWait(std::int64_t at, std::int64_t awaited);

@@ -28,6 +28,7 @@ namespace warpline {
   X(pathReport)             \
   X(pathNameReport)         \
   X(pathSegmentReport)      \
+  X(hostReport)             \
   X(findingReport)          \
   X(stepReport)             \
   X(rankReport)             \

@@ -38,6 +38,8 @@ enum class EventKind : std::uint8_t {
   Overhead,
   /// The thread is on a CPU.
   Running,
+  /// The time for which the samples of a thread had one frame at one line.
+  SampledFrame,
   /// Not an event: the name of a row, a GPU or the like.
   Label,
 };
@@ -45,7 +47,7 @@ enum class EventKind : std::uint8_t {
 inline constexpr auto kKindTitles = std::to_array<std::string_view>(
     {"Kernel", "Copy", "Fill", "Graph", "Wait", "Unified memory event", "Recorded GPU range", "Measured launch",
      "CUDA call", "OS call", "Range", "Range", "Operator", "Python frame", "Mark", "Profiler overhead",
-     "Running on a CPU", "Label"});
+     "Running on a CPU", "Sampled frame", "Label"});
 
 [[nodiscard]] constexpr std::string_view titleOf(EventKind kind) { return kKindTitles.at(indexOf(kind)); }
 [[nodiscard]] constexpr bool isTransfer(EventKind kind) { return kind == EventKind::Copy || kind == EventKind::Fill; }
@@ -60,6 +62,11 @@ inline constexpr auto kKindTitles = std::to_array<std::string_view>(
 /// A range, an operator or a Python frame: a stretch of a thread that has launches within it.
 [[nodiscard]] constexpr bool isHostSpan(EventKind kind) {
   return isRange(kind) || kind == EventKind::Operator || kind == EventKind::PythonFrame;
+}
+
+/// Its name is a frame of a stack.
+[[nodiscard]] constexpr bool isFrame(EventKind kind) {
+  return kind == EventKind::PythonFrame || kind == EventKind::SampledFrame;
 }
 
 /// A set of kinds of events.

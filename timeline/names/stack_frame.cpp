@@ -80,7 +80,32 @@ std::string frameText(std::string_view place, std::string_view function) {
   return text;
 }
 
+const StackFrame* innermostOf(std::span<const StackFrame> frames, FrameOwner owner) {
+  const bool hasPython = std::ranges::any_of(frames, &StackFrame::isPython);
+  const auto found = std::ranges::find_if(frames, [&](const StackFrame& frame) {
+    return frame.owner == owner && (owner == FrameOwner::User || frame.line > 0) &&
+           (!hasPython || frame.isPython() || frame.file.ends_with(".cu"));
+  });
+  return found == frames.end() ? nullptr : &*found;
+}
+
 }  // namespace
+
+std::string_view StackFrame::shortFunction() const {
+  constexpr std::string_view kLocals = "<locals>.";
+  if (function.empty()) return module.substr(0, module.rfind('('));
+  const std::size_t locals = function.rfind(kLocals);
+  return locals == std::string_view::npos ? function : function.substr(locals + kLocals.size());
+}
+
+std::string StackFrame::title() const {
+  return line > 0 ? fmt::format("{} ({})", shortFunction(), place()) : std::string(shortFunction());
+}
+
+bool StackFrame::isPython() const {
+  // A script or a notebook's cell may have no ending, as the headers of C++ have none.
+  return file.ends_with(".py") || (line > 0 && !contains(baseNameOf(file), ".") && !contains(file, "include/"));
+}
 
 std::string StackFrame::place() const {
   if (line > 0) return fmt::format("{}:{}", baseNameOf(file), line);
@@ -114,24 +139,29 @@ StackFrame parseFrame(std::string_view text) {
   return frame;
 }
 
-std::vector<StackFrame> parseStack(std::string_view text) {
-  std::vector<StackFrame> frames;
-  for (const std::string_view line : split(text, '\n')) {
-    StackFrame frame = parseFrame(line);
-    frame.isKernelStub =
-        !frames.empty() && isLaunchStub(frames.back().function) && isStubOf(frames.back().function, frame.function);
-    if (frame.isKernelStub) frame.owner = FrameOwner::Framework;
-    frames.push_back(frame);
+void markKernelStubs(std::span<StackFrame> frames) {
+  for (std::size_t i = 1; i < frames.size(); ++i) {
+    const std::string_view inner = frames[i - 1].function;
+    frames[i].isKernelStub = isLaunchStub(inner) && isStubOf(inner, frames[i].function);
+    if (frames[i].isKernelStub) frames[i].owner = FrameOwner::Framework;
   }
+}
+
+std::vector<StackFrame> parseStack(std::string_view text) {
+  const std::vector<std::string_view> lines = split(text, '\n');
+  std::vector<StackFrame> frames(lines.size());
+  std::ranges::transform(lines, frames.begin(), parseFrame);
+  markKernelStubs(frames);
   return frames;
 }
 
 const StackFrame* innermostOwn(std::span<const StackFrame> frames) {
-  auto found = std::ranges::find(frames, FrameOwner::User, &StackFrame::owner);
-  if (found == frames.end())
-    found = std::ranges::find_if(
-        frames, [](const StackFrame& frame) { return frame.owner == FrameOwner::Library && frame.line > 0; });
-  return found == frames.end() ? nullptr : &*found;
+  const StackFrame* own = innermostOf(frames, FrameOwner::User);
+  return own != nullptr ? own : innermostOfLibrary(frames);
+}
+
+const StackFrame* innermostOfLibrary(std::span<const StackFrame> frames) {
+  return innermostOf(frames, FrameOwner::Library);
 }
 
 std::string sourceFrameText(std::string_view file, std::int64_t line, std::string_view function) {

@@ -33,13 +33,23 @@ struct StackFrame {
 
   /// "train.py:88", or "libapp.so+0x1a2b".
   [[nodiscard]] std::string place() const;
+  /// The function, without those that it is defined in; or the module of code that has no name.
+  [[nodiscard]] std::string_view shortFunction() const;
+  /// "step (train.py:88)", or the function alone where there is no line.
+  [[nodiscard]] std::string title() const;
+  [[nodiscard]] bool isPython() const;
 };
 
 [[nodiscard]] StackFrame parseFrame(std::string_view text);
-/// A frame on each line, innermost first.
+/// Sets StackFrame::isKernelStub, which goes by the frame within. The frames come innermost first.
+void markKernelStubs(std::span<StackFrame> frames);
+/// A frame on each line, innermost first. Analyses use the FrameTable of their trace instead.
 [[nodiscard]] std::vector<StackFrame> parseStack(std::string_view text);
-/// The innermost frame of the user's own code, or else of a library that has lines. Null if there is neither.
+/// The innermost frame of the user's own code, or else of a library that has lines. Null if there is neither. Where
+/// Python has called C++, that is a binding, whose lines do not count unless they are in a CUDA file.
 [[nodiscard]] const StackFrame* innermostOwn(std::span<const StackFrame> frames);
+/// The innermost frame of a library that has lines, by the same rule, or null.
+[[nodiscard]] const StackFrame* innermostOfLibrary(std::span<const StackFrame> frames);
 
 /// Both have no semicolon or line end, so that they can be joined into a stack.
 [[nodiscard]] std::string sourceFrameText(std::string_view file, std::int64_t line, std::string_view function);

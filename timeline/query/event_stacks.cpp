@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "timeline/query/autograd_links.h"
+#include "timeline/query/frame_table.h"
 #include "timeline/query/operator_names.h"
 
 namespace warpline {
@@ -54,13 +55,14 @@ std::vector<NameId> EventStacks::pythonFramesOf(EventId event, bool* isOfForward
 
 EventStack EventStacks::of(EventId event) {
   EventStack stack;
+  if (!hasAny()) return stack;
+  const FrameTable& frames = FrameTable::of(trace_, job_);
   if (const AttributeId id = recordedFor(event); id != AttributeId::None) {
-    stack.frames = parseStack(trace_.attributes()[id].text);
+    stack.frames = frames.stack(id);
     stack.isOfCapture = isGpuWork(trace_.kindOf(event)) && stackOn(event) == id;
     return stack;
   }
-  for (const NameId name : pythonFramesOf(event, &stack.isOfForward))
-    stack.frames.push_back(parseFrame(trace_.fullName(name)));
+  for (const NameId name : pythonFramesOf(event, &stack.isOfForward)) stack.frames.push_back(frames.frameNamed(name));
   stack.hasFirstLines = !stack.frames.empty();
   return stack;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "timeline/base/job.h"
@@ -17,6 +18,11 @@ struct SourceLines {
   std::vector<std::uint32_t> lineOfWork;
   /// See EventStack::hasFirstLines.
   bool hasFirstLines = false;
+  /// A line that has nearly all the GPU's time says nothing, so the lines of the package that it calls stand for it.
+  std::optional<StackFrame> opened;
+
+  /// The frame that stands for a stack, whose frames come innermost first; or null.
+  [[nodiscard]] const StackFrame* choose(std::span<const StackFrame> frames) const;
 
   [[nodiscard]] std::uint32_t positionOf(EventId work) const {
     return lineOfWork.empty() ? 0 : lineOfWork[indexOf(work)];

@@ -5,6 +5,7 @@
 
 #include "timeline/names/distinct_names.h"
 #include "timeline/names/kernel_name.h"
+#include "timeline/names/stack_frame.h"
 
 namespace warpline {
 namespace {
@@ -46,6 +47,7 @@ NameId NameTable::find(EventKind kind, std::string_view fullText) const {
 NameId NameTable::intern(EventKind kind, std::string_view fullText, std::string_view shortText) {
   if (const NameId known = find(kind, fullText); known != NameId::None) return known;
   std::string shortened = hasLaunch(kind) && shortText.empty() ? shortKernelName(fullText) : std::string(shortText);
+  if (kind == EventKind::SampledFrame) shortened = parseFrame(fullText).title();
   if (shortened == fullText) shortened.clear();
   records_.push_back({text_.size() & NameRecord::kOffsetMask, fullText.size() & NameRecord::kLengthMask,
                       static_cast<std::uint32_t>(shortened.size()), classifyName(kind, fullText)});

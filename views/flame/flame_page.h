@@ -9,7 +9,8 @@ namespace warpline {
 /// The flame graph of the session's scope, with its options. It works only while visible, and always on a worker.
 class FlamePage final : public QWidget {
  public:
-  explicit FlamePage(Session& session);
+  /// See FlameOptions::isOfHost.
+  explicit FlamePage(Session& session, bool isOfHost = false);
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -18,6 +19,7 @@ class FlamePage final : public QWidget {
   void refresh();
 
   Session& session_;
+  bool isOfHost_;
   QCheckBox* idle_;
   QCheckBox* bottomUp_;
   QCheckBox* framework_;

@@ -19,7 +19,6 @@ constexpr int kFlameRow = 19;
 }  // namespace
 
 FlameView::FlameView(Session& session) : session_(session) {
-  setObjectName("flame-graph");
   setAccessibleName("Flame graph");
   setMouseTracking(true);
   connect(&session, &Session::colorsChanged, this, qOverload<>(&QWidget::update));

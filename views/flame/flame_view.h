@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "timeline/analysis/operators/flame_graph.h"
+#include "timeline/analysis/flame/flame_graph.h"
 #include "views/session/session.h"
 
 namespace warpline {

@@ -22,6 +22,7 @@ QWidget* makeReportPage(Session& session, const Report& report) {
   if (tab.id == "steps") page->addCompanion(new StepChart(session, *page), Qt::LeftEdge);
   if (tab.id == kKernelsTab) page->addCompanion(new GroupChart(session, *page), Qt::RightEdge);
   if (tab.id == "ranks") page->addCompanion(new RankHeatMap(session, *page), Qt::RightEdge);
+  if (tab.id == "host") page->addCompanion(new FlamePage(session, true), Qt::RightEdge);
   return page;
 }
 
@@ -79,9 +80,9 @@ std::vector<TabInfo> listTabs() {
     if (report.tab) tabs.push_back(reportTab(report));
   }
   // What most users want most often comes first. A tab that is not listed comes last.
-  constexpr auto kOrder = std::to_array<std::string_view>({kCompareTab, kKernelsTab, kFindingsTab, "ranks", "memory",
-                                                           "api", "ranges", "steps", "lines", "launches", "idle",
-                                                           kPathTab, kWhatIfTab, "flame", "sql", "bookmarks"});
+  constexpr auto kOrder = std::to_array<std::string_view>({kCompareTab, kKernelsTab, kFindingsTab, "ranks", "host",
+                                                           "memory", "api", "ranges", "steps", "lines", "launches",
+                                                           "idle", kPathTab, kWhatIfTab, "flame", "sql", "bookmarks"});
   std::ranges::stable_sort(tabs, {}, [&](const TabInfo& tab) { return std::ranges::find(kOrder, tab.id); });
   return tabs;
 }

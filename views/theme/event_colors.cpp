@@ -4,6 +4,7 @@
 #include <array>
 
 #include "timeline/names/call_kind.h"
+#include "timeline/names/thread_activity.h"
 #include "timeline/table/field_catalog.h"
 #include "timeline/table/report.h"
 #include "views/theme/oklch.h"
@@ -59,6 +60,9 @@ Muted mutedOf(EventKind kind, NameTraits traits, std::string_view name) {
       return {0.80, 0.50, 0.05, -1};
     case EventKind::Running:
       return {0.62, 0.68, 0.09, 155};
+    case EventKind::SampledFrame:
+      if (activityOfFrame(name) == ThreadActivity::Running) return {0.42, 0.91, 0.05, -1};
+      [[fallthrough]];
     case EventKind::OsCall:
       return {0.42, 0.89, 0.012, 260};
     default:

@@ -5,10 +5,13 @@
 #include <sstream>
 
 #include "app/cli/record_options.h"
+#include "app/files/open_run.h"
 #include "app/files/recordings.h"
 #include "app/recorder/output_name.h"
 #include "app/recorder/record_program.h"
 #include "app/sqlite/database_writer.h"
+#include "timeline/analysis/diagnosis/diagnosis.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
@@ -78,18 +81,28 @@ void planCounters(const RecordOptions& given, spool::Plan& plan) {
   }
 }
 
-spool::Plan planOf(const RecordOptions& given) {
-  if (given.command.empty() || !given.output || given.output->empty())
-    throw InputError("record needs a file to write and a program to run.",
-                     "For example: warpline record -o run.sqlite -- ./app");
+void planStacks(const RecordOptions& given, spool::Settings& settings) {
+  constexpr std::int64_t kUsualRate = 500;
+  constexpr std::int64_t kHighestRate = 10'000;
+  const std::int64_t rate = given.hostSamples.value_or(kUsualRate);
+  if (rate < 0 || rate > kHighestRate)
+    throw InputError(fmt::format("--host-samples must be from 0 to {} a second.", kHighestRate));
+  settings.hostSamplesPerSecond = static_cast<std::uint32_t>(rate);
+  if (given.stacks == "none") return;
+  if ((settings.traced & spool::kCalls) != 0) {
+    settings.traced |= given.stacks == "all" ? spool::kStacks : spool::kStacks | spool::kFewerStacks;
+  } else if (given.stacks) {
+    throw InputError("--stacks needs calls among the kinds of --trace.");
+  }
+}
+
+spool::Plan planOf(const RecordOptions& given, const std::string& output) {
   if (given.captureRange == "") throw InputError("--capture-range needs a name.");
   spool::Plan plan{{.delay = secondsOf("--delay", given.delay).ns, .traced = kindsOf(given.kinds)},
-                   absolutePattern(*given.output),
+                   absolutePattern(output),
                    hostName(),
                    given.captureRange.value_or("")};
-  if (given.takesStacks && (plan.settings.traced & spool::kCalls) == 0)
-    throw InputError("--stacks needs calls among the kinds of --trace.");
-  if (given.takesStacks) plan.settings.traced |= spool::kStacks;
+  planStacks(given, plan.settings);
   if (given.graphs == "whole") plan.settings.traced |= spool::kWholeGraphs;
   planCounters(given, plan);
   if (given.captureRange)
@@ -97,7 +110,7 @@ spool::Plan planOf(const RecordOptions& given) {
         plan.captureRange == "cudaProfilerApi" ? spool::Capture::ProfilerCalls : spool::Capture::NvtxRange;
   const std::optional<std::string> name = expandOutputName(plan.pattern, plan.host, processId());
   if (!name)
-    throw InputError("-o: '" + *given.output + "' has a % that means nothing.",
+    throw InputError("-o: '" + output + "' has a % that means nothing.",
                      "Use %p, %h, %q{VAR}, or %% for a percent sign.");
   if (!Path(*name).has_filename() || (fs::exists(*name) && !fs::is_regular_file(*name)))
     throw InputError(*name + " is not a file.", "Give -o a name such as run.sqlite.");
@@ -105,6 +118,42 @@ spool::Plan planOf(const RecordOptions& given) {
     throw InputError(*name + " exists.", "Choose another name, or add --force to replace it.");
   plan.settings.origin = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   return plan;
+}
+
+/// Without -o, the name is the first of run.sqlite, run-2.sqlite and so on that is free. Making its folder claims it,
+/// so that ranks which start together each get their own.
+SpoolFolder startFolder(const RecordOptions& given) {
+  if (given.command.empty())
+    throw InputError("record needs a program to run.", "For example: warpline record -- ./app");
+  if (given.output == "") throw InputError("-o needs a name, such as run.sqlite.");
+  if (given.output) return SpoolFolder::create(planOf(given, *given.output));
+  for (int number = 1;; ++number) {
+    const std::string name = number == 1 ? "run.sqlite" : fmt::format("run-{}.sqlite", number);
+    if (fs::exists(fs::symlink_status(name))) continue;
+    try {
+      return SpoolFolder::create(planOf(given, name));
+    } catch (const InputError&) {
+      if (!fs::exists(name + SpoolFolder::kEnding)) throw;
+    }
+  }
+}
+
+/// The recording is whole even if this fails, so that is no error.
+void reportVerdict(const std::vector<Conversion>& written, const MessageSink& report) {
+  std::vector<Path> files;
+  for (const Conversion& trace : written) {
+    if (trace.kernels + trace.wholeGraphs > 0) files.push_back(trace.trace);
+  }
+  if (files.empty()) return;
+  try {
+    Job job;
+    const ReportRequest request{.traces = openRun(files, {}, job), .scope = {.part = RunPart::SteadySteps}};
+    const Diagnosis diagnosis = diagnose(narrowed(request, job), job);
+    report(diagnosis.verdict);
+    if (const Finding* first = diagnosis.headline()) report(first->message + " " + std::string(first->advice));
+  } catch (const std::runtime_error& error) {
+    report(std::string("There is no verdict. ") + error.what());
+  }
 }
 
 /// Gives a new recording the name that `--force` asked for, unless that would lose something.
@@ -118,7 +167,8 @@ void takeWantedName(Conversion& written, const MessageSink& report) {
          (hasGpuWork(written.trace) ? "it is not a trace." : "the new recording has no GPU work."));
 }
 
-void finish(const SpoolFolder& folder, const std::string& interruption, bool overwrites, const MessageSink& report) {
+std::vector<Conversion> finish(const SpoolFolder& folder, const std::string& interruption, bool overwrites,
+                               const MessageSink& report) {
   std::vector<Conversion> written;
   try {
     written = folder.finish(interruption);
@@ -145,13 +195,14 @@ void finish(const SpoolFolder& folder, const std::string& interruption, bool ove
       contents.push_back("the counters of " + formatCount(trace.measuredLaunches) + " more");
     report(fmt::format("Wrote {}, with {}.", trace.trace.string(), joined(contents, " and ")));
   }
+  return written;
 }
 
 ExitStatus record(const RecordOptions& given, const MessageSink& report) {
   const Duration duration = secondsOf("--duration", given.duration);
   if (given.duration && duration.ns == 0) throw InputError("--duration must be more than 0.");
-  const spool::Plan plan = planOf(given);
-  SpoolFolder folder = SpoolFolder::create(plan);
+  SpoolFolder folder = startFolder(given);
+  const spool::Plan& plan = folder.plan();
   ProgramEnd end;
   try {
     end =
@@ -162,7 +213,7 @@ ExitStatus record(const RecordOptions& given, const MessageSink& report) {
     throw;
   }
   if (end.interruption.empty() && folder.hasCuda()) folder.setLaunchCost(measureLaunchCost(plan));
-  finish(folder, end.interruption, given.overwrites, report);
+  reportVerdict(finish(folder, end.interruption, given.overwrites, report), report);
   return static_cast<ExitStatus>(end.status);
 }
 

@@ -10,6 +10,7 @@ if(NOT CUDAToolkit_FOUND OR NOT CUPTI_INCLUDE_DIR OR NOT NVTX_INCLUDE_DIR OR NOT
   return()
 endif()
 
+find_path(LIBUNWIND_INCLUDE_DIR libunwind.h REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
 set(shared base/text names/call_kind names/cpp_name names/demangle names/kernel_class names/kernel_name)
 list(TRANSFORM shared REPLACE ".+" "${PROJECT_SOURCE_DIR}/timeline/\\0.cpp")
@@ -21,7 +22,8 @@ add_library(injected OBJECT ${sources})
 get_filename_component(cupti_folder ${CUPTI_LIBRARY} DIRECTORY)
 target_compile_definitions(injected PRIVATE WARPLINE_CUPTI_FOLDER="${cupti_folder}")
 target_include_directories(injected SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR} ${NVTX_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(injected PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(injected SYSTEM PRIVATE ${LIBUNWIND_INCLUDE_DIR})
+target_link_libraries(injected PUBLIC rt Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(injected recorder-names PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ${WARPLINE_UNITY}
   UNITY_BUILD_BATCH_SIZE 0)
 add_library(warpline-recorder MODULE)

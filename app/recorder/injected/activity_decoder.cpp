@@ -94,6 +94,8 @@ void ActivityDecoder::decode(const CUpti_Activity& record) {
       return writer_.add(spool::Allocation{work, r.address, r.bytes, r.memoryKind,
                                            r.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE});
     }
+    case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
+      return addUnifiedMemory(as<CUpti_ActivityUnifiedMemoryCounter2>(record));
     case CUPTI_ACTIVITY_KIND_STREAM: {
       const auto& r = as<CUpti_ActivityStream>(record);
       return writer_.add(spool::Stream{r.streamId, r.contextId, static_cast<std::int32_t>(r.priority), r.flag});
@@ -160,6 +162,33 @@ void ActivityDecoder::addOverhead(const CUpti_ActivityOverhead& overhead) {
     return;
   writer_.add(spool::Call{fromCupti(overhead.start), fromCupti(overhead.end), overhead.objectId.pt.threadId, 0,
                           textId(kOverheads[kind]), 0, spool::Caller::Overhead});
+}
+
+void ActivityDecoder::addUnifiedMemory(const CUpti_ActivityUnifiedMemoryCounter2& r) {
+  const auto addMigration = [&](spool::Migration kind, std::uint32_t device, bool isBetweenDevices) {
+    writer_.add(spool::Copy{.work = {fromCupti(r.start), fromCupti(r.end), device},
+                            .bytes = r.value,
+                            .kind = kind,
+                            .sourceKind = CUPTI_ACTIVITY_MEMORY_KIND_MANAGED,
+                            .targetKind = CUPTI_ACTIVITY_MEMORY_KIND_MANAGED,
+                            .sourceDevice = isBetweenDevices ? static_cast<std::int32_t>(r.srcId) : -1,
+                            .targetDevice = isBetweenDevices ? static_cast<std::int32_t>(r.dstId) : -1});
+  };
+  switch (r.counterKind) {
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD:
+      return addMigration(spool::kMigrationToDevice, r.dstId, false);
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH:
+      return addMigration(spool::kMigrationToHost, r.srcId, false);
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD:
+      return addMigration(spool::kMigrationBetweenDevices, r.dstId, true);
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT:
+      return writer_.add(spool::PageFaults{fromCupti(r.start), fromCupti(r.end), r.address,
+                                           static_cast<std::uint32_t>(r.value), static_cast<std::int32_t>(r.srcId)});
+    case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT:
+      return writer_.add(spool::PageFaults{fromCupti(r.start), fromCupti(r.start), r.address, 1});
+    default:
+      return;
+  }
 }
 
 void ActivityDecoder::addDevice(const CUpti_ActivityDevice4& d) {

@@ -25,6 +25,7 @@ class ActivityDecoder {
   void addKernel(const CUpti_ActivityKernel9& kernel);
   void addCall(const CUpti_ActivityAPI& call);
   void addOverhead(const CUpti_ActivityOverhead& overhead);
+  void addUnifiedMemory(const CUpti_ActivityUnifiedMemoryCounter2& r);
   void addDevice(const CUpti_ActivityDevice4& device);
   void addContext(const CUpti_Activity& record);
 

@@ -67,6 +67,7 @@ void onCallback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id
       return recorder->session()->onResource(id, *static_cast<const CUpti_ResourceData*>(data));
     const auto& call = *static_cast<const CUpti_CallbackData*>(data);
     const bool isEntry = call.callbackSite == CUPTI_API_ENTER;
+    recorder->watchCurrentThread();
     if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
       if (isEntry) recorder->collect();
     } else if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart || id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop) {
@@ -79,10 +80,11 @@ void onCallback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id
 
 }  // namespace
 
-CuptiSession::CuptiSession(const spool::Plan& plan, SpoolWriter& writer)
+CuptiSession::CuptiSession(const spool::Plan& plan, SpoolWriter& writer, StackTable& stacks, const PythonLayout* python)
     : settings_(plan.settings),
       writer_(writer),
-      stacks_((settings_.traced & spool::kStacks) != 0 ? std::make_unique<StackTaker>(writer) : nullptr),
+      stacks_((settings_.traced & spool::kStacks) != 0 ? std::make_unique<StackTaker>(writer, stacks, python)
+                                                       : nullptr),
       measurer_(plan.counters.mode != spool::CounterMode::Off
                     ? std::make_unique<KernelMeasurer>(cupti_, writer, captures_, plan)
                     : nullptr),
@@ -98,7 +100,34 @@ void CuptiSession::onDriverCall(CUpti_CallbackId id, const CUpti_CallbackData& c
 
 void CuptiSession::onResource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
   if (measurer_ && id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) measurer_->onContextEnding(resource.context);
+  if (id == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED) chooseUnifiedMemoryCounters();
   resources_.onResource(id, resource);
+}
+
+/// CUPTI takes these only between the start of the driver and the first context. Some systems have none, such as WSL.
+void CuptiSession::chooseUnifiedMemoryCounters() {
+  if ((settings_.traced & spool::kTransfers) == 0 || hasUnifiedMemoryCounters_) return;
+  constexpr std::array kWanted{CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD,
+                               CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH,
+                               CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD,
+                               CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT,
+                               CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT};
+  std::array<CUpti_ActivityUnifiedMemoryCounterConfig, kWanted.size()> counters{};
+  for (std::size_t i = 0; i < counters.size(); ++i)
+    counters.at(i) = {CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES, kWanted.at(i), 0, 1};
+  hasUnifiedMemoryCounters_ = cupti_.call("cuptiActivityConfigureUnifiedMemoryCounter", counters.data(),
+                                          static_cast<std::uint32_t>(counters.size())) == CUPTI_SUCCESS;
+  if (isOn_) followUnifiedMemory();
+}
+
+void CuptiSession::followUnifiedMemory() {
+  if (hasUnifiedMemoryCounters_)
+    cupti_.call(isOn_ ? "cuptiActivityEnable" : "cuptiActivityDisable", CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+}
+
+void CuptiSession::thinOutStacks() {
+  // The measurer must see every launch.
+  if (stacks_ && !measurer_ && (settings_.traced & spool::kFewerStacks) != 0) stacks_->thinOutLaunches();
 }
 
 void CuptiSession::subscribe() {
@@ -106,6 +135,7 @@ void CuptiSession::subscribe() {
   cupti_.require(cupti_.call("cuptiSubscribe", &subscription.handle, &onCallback, static_cast<void*>(nullptr)));
   if (std::uint64_t time = 0; cupti_.call("cuptiGetTimestamp", &time) == CUPTI_SUCCESS) followClockOf(time);
   cupti_.call("cuptiEnableDomain", 1U, subscription.handle, CUPTI_CB_DOMAIN_STATE);
+  subscription.listenTo(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
   waits_.listen(subscription, settings_.traced);
   resources_.listen(subscription, settings_);
   if (stacks_) stacks_->listen(subscription);
@@ -134,6 +164,8 @@ void CuptiSession::setRecording(bool isOn) {
     if (!isOn && kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && cupti_.version() == kCuda13) continue;
     if ((settings_.traced & traced) != 0) setKind(kind, isOn);
   }
+  isOn_ = isOn;
+  followUnifiedMemory();
   waits_.setRecording(isOn);
   if (stacks_) stacks_->setRecording(isOn);
   if (measurer_) measurer_->setRecording(isOn);

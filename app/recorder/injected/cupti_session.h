@@ -12,12 +12,15 @@ namespace warpline::injected {
 /// This process's subscription to CUPTI. Its callbacks find it through the Recorder.
 class CuptiSession {
  public:
-  CuptiSession(const spool::Plan& plan, SpoolWriter& writer);
+  /// `python` is null in a process that has none.
+  CuptiSession(const spool::Plan& plan, SpoolWriter& writer, StackTable& stacks, const PythonLayout* python);
 
   /// Throws a std::runtime_error whose text is for the user.
   void subscribe();
   /// Turns the kinds of record that the settings ask for on or off.
   void setRecording(bool isOn);
+  /// Call this at a steady pace, from one thread.
+  void thinOutStacks();
   /// Writes what has finished. False once another profiler has taken CUPTI's records for itself.
   [[nodiscard]] bool collect();
   /// Writes everything, with no times for what is still running.
@@ -32,6 +35,8 @@ class CuptiSession {
  private:
   void setKind(CUpti_ActivityKind kind, bool isOn);
   void setCalls(bool isOn);
+  void chooseUnifiedMemoryCounters();
+  void followUnifiedMemory();
   [[nodiscard]] bool isStillOurs();
   void countDropped();
 
@@ -47,6 +52,8 @@ class CuptiSession {
   std::unique_ptr<KernelMeasurer> measurer_;
   ResourceTracer resources_;
   std::uint64_t timesLent_ = 0;
+  std::atomic<bool> isOn_ = false;
+  std::atomic<bool> hasUnifiedMemoryCounters_ = false;
 };
 
 }  // namespace warpline::injected

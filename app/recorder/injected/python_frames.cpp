@@ -1,112 +1,96 @@
 #include "app/recorder/injected/python_frames.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
-#include <array>
-#include <cstring>
-#include <string_view>
-#include <type_traits>
 
+#include "app/recorder/injected/cupti_library.h"
+#include "app/recorder/injected/python_lines.h"
 #include "timeline/base/text.h"
 
 namespace warpline::injected {
-
-/// Offsets into the structs of one version on a 64-bit system, or -1 where it has no such member.
-struct PythonFrames::Layout {
-  std::string_view version;
-  /// In the thread's state; and in the C frame that lies there, where the version has one.
-  int frame;
-  int frameInCFrame;
-  // In a frame.
-  int previous;
-  int code;
-  int instruction;
-  int owner;
-  // In a code object.
-  int file;
-  int function;
-  /// With this, a frame points to its instruction. Without it, the frame counts in `instructionBytes`.
-  int bytecode;
-  int instructionBytes;
-};
-
 namespace {
 
-constexpr auto kPythonLayouts = std::to_array<PythonFrames::Layout>({
-    {"3.9.", 24, -1, 24, 32, 104, -1, 104, 112, -1, 1},
-    {"3.10.", 24, -1, 24, 32, 96, -1, 104, 112, -1, 2},
-    {"3.11.", 56, 8, 48, 32, 56, 69, 112, 128, 184, 0},
-    {"3.12.", 56, 0, 8, 0, 56, 70, 112, 128, 192, 0},
-    {"3.13.", 72, -1, 8, 0, 56, 70, 112, 128, 200, 0},
-    {"3.14.", 72, -1, 8, 0, 56, 74, 112, 128, 208, 0},
-});
+constexpr int kTypeOffset = 8;
+constexpr int kLengthOffset = 16;
 
-template <typename Value = const std::byte*>
-Value memberAt(const std::byte* object, int offset) {
-  Value value{};
-  std::memcpy(&value, object + offset, sizeof value);
-  return value;
+/// The items of a bytes or str object, which start at `data`.
+template <typename Memory>
+std::string itemsOf(Memory& memory, Address object, int data, std::size_t itemBytes, std::size_t mostItems) {
+  std::string bytes(std::min(valueAt<std::size_t>(memory, object + kLengthOffset), mostItems) * itemBytes, '\0');
+  memory.copy(object + data, std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
+template <typename Memory>
+std::string textOfString(Memory& memory, Address string, int minor) {
+  constexpr int kFormOffset = 32;
+  constexpr std::size_t kMostCharacters = 4096;
+  const auto form = valueAt<std::uint8_t>(memory, string + kFormOffset);
+  const std::size_t width = form >> 2 & 7;
+  const bool isInline = (form & 32) != 0;
+  const bool isAscii = (form & 64) != 0;
+  if (!isInline || (width != 1 && width != 2 && width != 4)) return {};
+  const int data = minor <= 11 ? (isAscii ? 48 : 72) : (isAscii ? 40 : 56);
+  const std::string characters = itemsOf(memory, string, data, width, kMostCharacters);
+  std::string text;
+  for (std::size_t i = 0; i < characters.size(); i += width) {
+    std::uint32_t character = 0;
+    std::memcpy(&character, &characters[i], width);
+    appendUtf8(text, character);
+  }
+  return text;
 }
 
 }  // namespace
 
-PythonFrames::PythonFrames() {
-  const auto find = [](auto& target, const char* name) {
-    target = reinterpret_cast<std::remove_reference_t<decltype(target)>>(::dlsym(RTLD_DEFAULT, name));
-    return target != nullptr;
-  };
-  const char* (*versionOf)() = nullptr;
-  if (!find(versionOf, "Py_GetVersion")) return;
-  const std::string version = versionOf();
-  const std::string number = version.substr(0, version.find(' '));
-  const auto* layout =
-      std::ranges::find_if(kPythonLayouts, [&](const Layout& one) { return number.starts_with(one.version); });
-  // Layouts change until a release, and with these builds.
-  const bool isUsual = number.find_first_not_of("0123456789.") == std::string::npos &&
-                       !contains(version, "free-threading") && ::dlsym(RTLD_DEFAULT, "_Py_NegativeRefcount") == nullptr;
-  if (layout != kPythonLayouts.end() && isUsual && find(threadState_, "PyGILState_GetThisThreadState") &&
-      find(lineOf_, "PyCode_Addr2Line") && find(lengthOf_, "PyUnicode_GetLength") &&
-      find(characterOf_, "PyUnicode_ReadChar") && find(codeType_, "PyCode_Type")) {
-    layout_ = layout;
-  } else {
-    unknownVersion_ = oneLine(version.substr(0, version.find(" (")), 60);
-  }
-}
+PythonFrames::PythonFrames(const PythonLayout& layout)
+    : layout_(layout),
+      ownState_(findFunction<const void*()>(RTLD_DEFAULT, "PyGILState_GetThisThreadState")),
+      codeType_(addressOf(::dlsym(RTLD_DEFAULT, "PyCode_Type"))) {}
 
-std::span<const PythonFrames::Frame> PythonFrames::take(std::span<Frame> room) const {
+template <typename Memory>
+std::optional<std::span<const PythonFrames::Frame>> PythonFrames::take(Memory& memory, Address state,
+                                                                       std::span<Frame> room) const {
   // From this owner on, a frame only marks where C has called Python.
   constexpr char kOwnedByC = 3;
-  constexpr int kTypeOffset = 8;
   // From 3.14, the low bits of a reference are flags.
-  constexpr std::uintptr_t kFlags = 3;
+  constexpr Address kFlags = 3;
 
+  const PythonLayout& at = layout_;
+  Address frame = state == 0 ? 0 : valueAt(memory, state + at.frame);
+  if (frame != 0 && at.frameInCFrame >= 0) frame = valueAt(memory, frame + at.frameInCFrame);
   std::size_t count = 0;
-  const std::byte* state = layout_ == nullptr ? nullptr : threadState_();
-  if (state == nullptr) return {};
-  const Layout& at = *layout_;
-  const std::byte* frame = memberAt(state, at.frame);
-  if (frame != nullptr && at.frameInCFrame >= 0) frame = memberAt(frame, at.frameInCFrame);
-  for (; frame != nullptr && count < room.size(); frame = memberAt(frame, at.previous)) {
-    if (at.owner >= 0 && memberAt<char>(frame, at.owner) >= kOwnedByC) continue;
-    const std::byte* code = memberAt(frame, at.code) - (memberAt<std::uintptr_t>(frame, at.code) & kFlags);
-    if (code == nullptr || memberAt(code, kTypeOffset) != codeType_) continue;
-    const std::int64_t instruction = at.bytecode >= 0 ? memberAt(frame, at.instruction) - (code + at.bytecode)
-                                                      : memberAt<int>(frame, at.instruction) * at.instructionBytes;
-    room[count++] = {code, memberAt(code, at.file), memberAt(code, at.function), instruction};
+  for (std::size_t steps = 0; frame != 0 && count < room.size(); frame = valueAt(memory, frame + at.previous)) {
+    // Frames that were read while they changed may form a circle.
+    if (++steps > 2 * room.size() + 1) return std::nullopt;
+    if (at.owner >= 0 && valueAt<char>(memory, frame + at.owner) >= kOwnedByC) continue;
+    const Address code = valueAt(memory, frame + at.code) & ~kFlags;
+    if (code == 0 || valueAt(memory, code + kTypeOffset) != codeType_) return std::nullopt;
+    const std::int64_t instruction =
+        at.bytecode >= 0 ? static_cast<std::int64_t>(valueAt(memory, frame + at.instruction) - code - at.bytecode)
+                         : std::int64_t{valueAt<int>(memory, frame + at.instruction)} * at.instructionBytes;
+    room[count++] = {code, valueAt(memory, code + at.file), valueAt(memory, code + at.function), instruction};
   }
+  if (memory.hasFailed()) return std::nullopt;
   return room.first(count);
 }
 
-PythonFrames::Place PythonFrames::placeOf(const Frame& frame) const {
-  return {textOf(frame.file), textOf(frame.function),
-          std::max(lineOf_(frame.code, static_cast<int>(frame.instruction)), 0)};
+template <typename Memory>
+PythonFrames::Place PythonFrames::placeOf(Memory& memory, const Frame& frame) const {
+  constexpr int kBytesOffset = 32;
+  constexpr std::size_t kLongestTable = std::size_t{1} << 20;
+  const std::string table =
+      itemsOf(memory, valueAt(memory, frame.code + layout_.lineTable), kBytesOffset, 1, kLongestTable);
+  const int line =
+      valueAt<int>(memory, frame.code + layout_.firstLine) + linesIntoFunction(table, layout_.minor, frame.instruction);
+  return {textOfString(memory, frame.file, layout_.minor), textOfString(memory, frame.function, layout_.minor),
+          std::max(line, 0)};
 }
 
-std::string PythonFrames::textOf(const void* string) const {
-  std::string text;
-  for (std::ptrdiff_t i = 0, length = lengthOf_(string); i < length; ++i) appendUtf8(text, characterOf_(string, i));
-  return text;
-}
+template std::optional<std::span<const PythonFrames::Frame>> PythonFrames::take(StableMemory&, Address,
+                                                                                std::span<Frame>) const;
+template std::optional<std::span<const PythonFrames::Frame>> PythonFrames::take(CopiedMemory&, Address,
+                                                                                std::span<Frame>) const;
+template PythonFrames::Place PythonFrames::placeOf(StableMemory&, const Frame&) const;
+template PythonFrames::Place PythonFrames::placeOf(CopiedMemory&, const Frame&) const;
 
 }  // namespace warpline::injected

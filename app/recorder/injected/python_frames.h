@@ -1,24 +1,26 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
+#include "app/recorder/injected/process_memory.h"
+#include "app/recorder/injected/python_layout.h"
+
 namespace warpline::injected {
 
-/// Reads the calling thread's Python frames from CPython's memory. It does not take the GIL, which could deadlock, and
-/// calls nothing that allocates: a thread's frames cannot change while it is here. Python 3.9 to 3.14 with the GIL are
-/// known, and any other gives no frames.
+/// Reads Python frames from CPython's memory. It does not take the GIL, which could deadlock, and runs no code of the
+/// interpreter. `Memory` is StableMemory for the calling thread's own frames, and CopiedMemory for those of another.
 class PythonFrames {
  public:
   static constexpr std::size_t kMostFrames = 128;
 
   struct Frame {
-    const std::byte* code;
+    Address code;
     /// These tell a code object from an earlier one at its address.
-    const void* file;
-    const void* function;
+    Address file;
+    Address function;
     /// In bytes.
     std::int64_t instruction;
   };
@@ -27,30 +29,25 @@ class PythonFrames {
     std::string file;
     std::string function;
     int line = 0;
+
+    friend auto operator<=>(const Place&, const Place&) = default;
   };
 
-  /// Looks for an interpreter in this process.
-  PythonFrames();
+  explicit PythonFrames(const PythonLayout& layout);
 
-  /// What the interpreter calls its version, if there is one and its frames cannot be read. Otherwise empty.
-  [[nodiscard]] const std::string& unknownVersion() const { return unknownVersion_; }
-  /// Innermost first, as many as fit.
-  [[nodiscard]] std::span<const Frame> take(std::span<Frame> room) const;
-  /// For a frame that the calling thread is still in.
-  [[nodiscard]] Place placeOf(const Frame& frame) const;
-
-  struct Layout;
+  /// The state of the calling thread, or 0 if it has none.
+  [[nodiscard]] Address ownState() const { return addressOf(ownState_()); }
+  /// The frames of the thread with that state, innermost first, as many as fit. There are none if the thread has
+  /// changed them during the walk.
+  template <typename Memory>
+  [[nodiscard]] std::optional<std::span<const Frame>> take(Memory& memory, Address state, std::span<Frame> room) const;
+  template <typename Memory>
+  [[nodiscard]] Place placeOf(Memory& memory, const Frame& frame) const;
 
  private:
-  [[nodiscard]] std::string textOf(const void* string) const;
-
-  const Layout* layout_ = nullptr;
-  std::string unknownVersion_;
-  const std::byte* (*threadState_)() = nullptr;
-  int (*lineOf_)(const void*, int) = nullptr;
-  std::ptrdiff_t (*lengthOf_)(const void*) = nullptr;
-  std::uint32_t (*characterOf_)(const void*, std::ptrdiff_t) = nullptr;
-  const void* codeType_ = nullptr;
+  const PythonLayout& layout_;
+  const void* (*ownState_)();
+  Address codeType_;
 };
 
 }  // namespace warpline::injected

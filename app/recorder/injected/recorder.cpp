@@ -20,6 +20,19 @@ namespace {
 std::atomic<Recorder*> theRecorder = nullptr;
 std::atomic<bool> isBeingMade = false;
 
+/// The sampler that the calling thread holds still while it forks.
+thread_local HostSampler* heldSampler = nullptr;
+
+void holdSamplerBeforeFork() {
+  const Recorder* recorder = theRecorder;
+  heldSampler = recorder == nullptr ? nullptr : recorder->sampler();
+  if (heldSampler != nullptr) heldSampler->mutex().lock();
+}
+
+void releaseSamplerAfterFork() {
+  if (heldSampler != nullptr) heldSampler->mutex().unlock();
+}
+
 void forgetInChild() {
   theRecorder = nullptr;
   isBeingMade = false;
@@ -62,7 +75,8 @@ Recorder* Recorder::get() {
   const char* folder = std::getenv(spool::kFolderVariable);
   std::optional<spool::Plan> plan = folder == nullptr ? std::nullopt : readPlan(folder);
   if (!plan) return nullptr;
-  [[maybe_unused]] static const int kRegistered = ::pthread_atfork(nullptr, nullptr, forgetInChild);
+  [[maybe_unused]] static const int kRegistered =
+      ::pthread_atfork(holdSamplerBeforeFork, releaseSamplerAfterFork, forgetInChild);
   // No mutex, which a fork could leave locked.
   while (isBeingMade.exchange(true)) std::this_thread::yield();
   if (theRecorder == nullptr) theRecorder = guarded([&] { return new Recorder(folder, std::move(*plan)); });
@@ -84,8 +98,13 @@ Recorder::Recorder(std::string folder, spool::Plan plan)
 
 void Recorder::startCuda() {
   if (wasStarted_.exchange(true) || !writer_.isOpen()) return;
+  const PythonVersion python = findPython();
+  if (!python.unknown.empty() &&
+      ((plan_.settings.traced & spool::kStacks) != 0 || plan_.settings.hostSamplesPerSecond > 0))
+    writer_.add(spool::Message{}, {"The stacks have no Python frames, since Warpline cannot read those of Python " +
+                                   python.unknown + ". It knows 3.9 to 3.14, with the GIL."});
   try {
-    session_ = new CuptiSession(plan_, writer_);
+    session_ = new CuptiSession(plan_, writer_, stacks_, python.layout);
     session()->subscribe();
   } catch (const std::runtime_error& error) {
     return writer_.add(spool::Message{1}, {error.what()});
@@ -99,15 +118,46 @@ void Recorder::startCuda() {
   followWindow();
   std::atexit([] {
     // In a forked child this is another recorder or none; flushing the parent's would hang.
-    if (Recorder* recorder = existing(); recorder != nullptr && recorder->isSubscribed_)
-      guarded([&] { recorder->finish(); });
+    Recorder* recorder = existing();
+    if (recorder == nullptr || !recorder->isSubscribed_) return;
+    guarded([&] { recorder->finish(); });
+    // CUPTI and the driver are taken down next, so the recorder's thread must not call them again.
+    const std::scoped_lock lock(recorder->switching_);
+    recorder->isSubscribed_ = false;
   });
   startThread([this] { keepCollecting(); });
+  startSampling();
   const bool isHooked = callBeforeProcessEnds([] {
     if (Recorder* recorder = existing()) recorder->awaitLastSave();
   });
   if (!isHooked)
     writer_.add(spool::Message{0}, {"This system forbids watching for _exit and exec, which lose the last events."});
+}
+
+void Recorder::startSampling() {
+  if (plan_.settings.hostSamplesPerSecond == 0) return;
+  sampler_ = new HostSampler(writer_, stacks_, findPython().layout, plan_.settings.hostSamplesPerSecond);
+  sampler()->watchThread(currentThread());
+  startThread([this] { keepSampling(); });
+}
+
+void Recorder::watchCurrentThread() {
+  thread_local bool isWatched = false;
+  if (sampler() != nullptr && !std::exchange(isWatched, true)) sampler()->watchThread(currentThread());
+}
+
+void Recorder::keepSampling() {
+  constexpr std::chrono::milliseconds kLook(5);
+  ::pthread_setname_np(::pthread_self(), ThreadNames::kOwnThread);
+  while (!isFinished_ && writer_.isOpen()) {
+    if (isRecording()) {
+      std::this_thread::sleep_for(sampler()->sample());
+    } else {
+      sampler()->pause();
+      std::this_thread::sleep_for(kLook);
+    }
+  }
+  sampler()->pause();
 }
 
 void Recorder::awaitLastSave() {
@@ -170,6 +220,7 @@ void Recorder::keepCollecting() {
       isLastSaveWanted_ = false;
     }
     followWindow();
+    if (const std::scoped_lock lock(switching_); isSubscribed_) session()->thinOutStacks();
     if (tick % kTicksToName == kTicksToCollect - 1) threadNames_.noteAll();
     if (tick % kTicksToCollect == kTicksToCollect - 1) collect();
   }
@@ -181,7 +232,8 @@ void Recorder::keepCollecting() {
 
 void Recorder::saveAll() {
   threadNames_.noteAll();
-  session()->collectAll();
+  if (sampler() != nullptr) sampler()->pause();
+  if (session() != nullptr) session()->collectAll();
   writer_.add(spool::End{now()});
   writer_.flush();
 }

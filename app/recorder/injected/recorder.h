@@ -4,6 +4,7 @@
 
 #include "app/recorder/injected/clock.h"
 #include "app/recorder/injected/cupti_session.h"
+#include "app/recorder/injected/host_sampler.h"
 #include "app/recorder/injected/thread_names.h"
 
 namespace warpline::injected {
@@ -18,6 +19,10 @@ class Recorder {
 
   /// Subscribes to CUPTI, and starts the thread that saves its records five times a second.
   void startCuda();
+  /// Starts the thread that samples the host, if the settings ask for that. startCuda() does this too.
+  void startSampling();
+  /// The calling thread uses CUDA, so its native stacks are sampled.
+  void watchCurrentThread();
   /// Saves what has finished.
   void collect();
   /// Saves all, and ends the recording.
@@ -29,6 +34,8 @@ class Recorder {
   /// For the NVTX ranges that the capture goes by, which may overlap.
   void changeCaptureDepth(int change);
 
+  /// Null unless the host is being sampled.
+  [[nodiscard]] HostSampler* sampler() const { return sampler_; }
   [[nodiscard]] const spool::Plan& plan() const { return plan_; }
   [[nodiscard]] SpoolWriter& writer() { return writer_; }
   [[nodiscard]] ThreadNames& threadNames() { return threadNames_; }
@@ -40,6 +47,7 @@ class Recorder {
 
   void followWindow();
   void keepCollecting();
+  void keepSampling();
   /// Has the recorder's thread save all that the process holds, and waits for that. It takes no lock, so a signal
   /// handler may call it. The recording goes on, since an exec may fail.
   void awaitLastSave();
@@ -50,6 +58,8 @@ class Recorder {
   spool::Plan plan_;
   SpoolWriter writer_;
   ThreadNames threadNames_;
+  StackTable stacks_{writer_};
+  std::atomic<HostSampler*> sampler_ = nullptr;
   std::atomic<bool> wasStarted_ = false;
   std::atomic<CuptiSession*> session_ = nullptr;
   std::atomic<int> captureDepth_;

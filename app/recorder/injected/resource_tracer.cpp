@@ -14,10 +14,9 @@ thread_local std::int64_t retainedAt = 0;
 }  // namespace
 
 void ResourceTracer::listen(const Subscription& subscription, const spool::Settings& settings) {
-  started_ = now();
   const auto listenTo = [&](CUpti_CallbackIdResource id) { subscription.listenTo(CUPTI_CB_DOMAIN_RESOURCE, id); };
   if ((settings.traced & spool::kCalls) != 0 && settings.capture == spool::Capture::Always && settings.delay == 0) {
-    listenTo(CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
+    started_ = now();
     listenTo(CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
     subscription.listenTo(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRetain);
   }

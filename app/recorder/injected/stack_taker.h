@@ -6,22 +6,20 @@
 #include <bitset>
 #include <cstdint>
 #include <mutex>
-#include <span>
-#include <string>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include "app/recorder/injected/cupti_library.h"
-#include "app/recorder/injected/python_frames.h"
-#include "app/recorder/injected/spool_writer.h"
+#include "app/recorder/injected/stack_table.h"
 
 namespace warpline::injected {
 
-/// Takes the stacks of the calls that launch, copy, allocate and wait. Each distinct stack is written once, as bare
-/// addresses; their names and lines are looked up when the trace is written. Thread-safe.
+/// Takes the stacks of the calls that launch, copy, allocate and wait. Thread-safe.
 class StackTaker {
  public:
-  explicit StackTaker(SpoolWriter& writer);
+  /// `python` is null in a process that has none.
+  StackTaker(SpoolWriter& writer, StackTable& table, const PythonLayout* python);
 
   /// Call once, before any other thread uses this.
   void listen(const Subscription& subscription);
@@ -30,38 +28,29 @@ class StackTaker {
   /// Those of the calling thread.
   [[nodiscard]] spool::Stacks take();
 
+  /// To take only a sample, one thread calls this at a steady pace. Once launches have brought no new stack for a
+  /// while, CUPTI calls back for them in only one interval of ten, until one of them has a new stack again.
+  void thinOutLaunches();
+
  private:
-  struct LoadedModule {
-    std::uintptr_t start;
-    std::uintptr_t end;
-    std::uintptr_t bias;
-    std::uint32_t id;
-  };
-
-  // These two need the mutex.
-  [[nodiscard]] std::uint32_t idOf(std::span<void* const> addresses, std::uint64_t hash);
-  [[nodiscard]] std::uint32_t idOf(std::span<const PythonFrames::Frame> frames, std::uint64_t hash);
-  void followModules();
-
   SpoolWriter& writer_;
+  StackTable& table_;
   int (*unwind_)(void**, int);
-  PythonFrames python_;
+  std::optional<PythonFrames> python_;
   std::bitset<kMostCallIds> wanted_;
   std::atomic<bool> isOn_ = false;
 
+  std::optional<Subscription> subscription_;
+  std::vector<CUpti_CallbackId> launches_;
+  std::atomic<std::uint64_t> callsSinceNew_ = 0;
+  /// For how many more intervals launches are left alone.
+  int intervalsOff_ = 0;
+
   std::mutex mutex_;
-  std::uint32_t lastId_ = 0;
   std::uint32_t lastPython_ = 0;
-  std::uint32_t calls_ = 0;
-  /// By a hash of 64 bits.
+  /// By a hash of 64 bits. They hold for the modules that StackTable::followModules() last told of.
   std::unordered_map<std::uint64_t, spool::Stacks> known_;
-  std::unordered_map<std::uint64_t, std::uint32_t> nativeIds_;
-  std::unordered_map<std::uint64_t, std::uint32_t> pythonIds_;
-  /// Sorted.
-  std::vector<LoadedModule> modules_;
-  std::unordered_map<std::string, std::uint32_t> moduleIds_;
-  /// How many modules had been loaded and unloaded when they were listed.
-  std::pair<std::uint64_t, std::uint64_t> listedAt_;
+  std::uint64_t modules_ = 0;
 };
 
 }  // namespace warpline::injected

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "tests/support/command.h"
 #include "tests/support/traces.h"
 #include "timeline/analysis/source/event_source.h"
@@ -72,7 +74,7 @@ TEST_CASE("stacks are read from call chains and from PyTorch's frames, and a tra
   CHECK(row["line"].is_null());
   const Json python = report({"stats", dataFile("torch_stacks.json.gz"), "--by", "line"})[0];
   CHECK(Json{python["function"], python["line"], python["kernels"]} == Json{"step", 26, 980});
-  CHECK_THAT(run({"stats", dataFile("stalls.sqlite"), "--by", "line"}).out, mentions("record --stacks"));
+  CHECK_THAT(run({"stats", dataFile("stalls.sqlite"), "--by", "line"}).out, mentions("use warpline record"));
 }
 
 TEST_CASE("the user's own frame is the innermost that is no stub, framework or package") {
@@ -88,4 +90,35 @@ TEST_CASE("the user's own frame is the innermost that is no stub, framework or p
   CHECK(ownOf("/v/site-packages/torch/x.py(3): f\n/v/site-packages/vllm/y.py(4): g") == "y.py:4");
   CHECK(ownOf("libcuda.so.1(0x10)\napp(0x1a2b)") == "none");
   CHECK(parseFrame("app(0x1a2b)").place() == "app+0x1a2b");
+}
+
+TEST_CASE(
+    "a line with nearly all the time gives way to the lines of its package, and a finding takes the line with most") {
+  // Twelve short waits at line 5 take longer than one long wait at line 9.
+  std::string events;
+  const auto add = [&](std::string_view category, std::string_view name, int start, int length, int id,
+                       std::string_view stack) {
+    events += fmt::format(R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": 1, "tid": 1, "ts": {}, "dur": {}, )"
+                          R"("args": {{"correlation": {}, "device": 0, "stream": 7{}}}}},)",
+                          category, name, start, length, id,
+                          stack.empty() ? "" : fmt::format(R"(, "Call stack": "{}")", stack));
+  };
+  for (int i = 0; i < 13; ++i) {
+    const int start = 1000 + 200 * i;
+    add("cuda_runtime", "cudaLaunchKernel", start, 5, 2 * i + 1,
+        fmt::format("/x/site-packages/model/layers.py({}): forward;main.py(3): run;", 40 + i % 2));
+    add("kernel", "work", start + 10, 50, 2 * i + 1, "");
+    add("cuda_runtime", "cudaStreamSynchronize", start + 6, i == 4 ? 80 : 60, 2 * i + 2,
+        i == 4 ? "main.py(9): run;" : "main.py(5): run;");
+  }
+  events.pop_back();
+  const std::string file = writeFile(R"({"traceEvents": [)" + events + "]}", newPath("lines.json")).string();
+  const Json lines = report({"stats", file, "--by", "line"});
+  REQUIRE(lines.size() == 2);
+  CHECK((lines[0]["line"] == 40 && lines[1]["line"] == 41));
+  const Json findings = report({"findings", file, "--whole-trace"});
+  const auto waits =
+      std::find_if(findings.begin(), findings.end(), [](const Json& one) { return one["code"] == "frequent_sync"; });
+  REQUIRE(waits != findings.end());
+  CHECK((*waits)["line"] == 5);
 }

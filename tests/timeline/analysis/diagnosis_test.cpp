@@ -112,6 +112,8 @@ void migrate(Scene& s, std::int64_t at) { s.copy({at - 40, at}, 4096, MemoryKind
 void setUp(Scene& s, std::int64_t at) { s.call({at, at + 30'000}, "cudaFree"); }
 void reduceOnHost(Scene& s, std::int64_t at) { s.range({at, at + 50}, "MPI_Allreduce"); }
 void loadBatch(Scene& s, std::int64_t at) { s.range({at, at + 400}, "enumerate(DataLoader)#_Iter.__next__"); }
+void collect(Scene& s, std::int64_t at) { s.sample({at, at + 400}, {"a.py(3): step", "[garbage collection]"}); }
+void compute(Scene& s, std::int64_t at) { s.sample({at, at + 400}, {"a.py(3): step"}); }
 void tokenize(Scene& s, std::int64_t at) { s.range({at, at + 400}, "tokenize"); }
 
 struct Case {
@@ -138,7 +140,7 @@ std::vector<Case> cases() {
       {"straggler", file("workloads/straggler"), {}, {file("workloads/one_host")}},
       {"pageable_copy", copies(Pageable, 5'000'000), 898, {copies(Pinned, 5'000'000), copies(Pageable, 1000)}},
       {"exposed_copy", copies(Pinned, 5'000'000), 198, {copies(Pageable, 5'000'000), copies(Pinned, 1000)}},
-      {"unified_memory", loop(2, 100, 60, migrate), 80, {loop(2, 100, 60)}},
+      {"unified_memory", loop(2, 100, 60, migrate), 120, {loop(2, 100, 60)}},
       {"exposed_communication", exposed, 500, {lone({.name = "ncclAllReduce"}, true), lone({.name = "ncclAllReduce"})}},
       {"host_communication", loop(2, 100, 60, reduceOnHost), 100, {loop(2, 100, 60)}},
       {"dependency", queued(50, 4), 200, {queued(49, 4), queued(50, 1)}},
@@ -148,6 +150,7 @@ std::vector<Case> cases() {
       {"slow_set_up", loop(1, 100, 30'100, setUp), 30'000, {loop(5, 100, 60, allocate)}},
       {"recompilation", compilingInStep(4), 5000, {compilingInStep(0)}},
       {"data_loader", loop(1, 100, 503, loadBatch), 400, {loop(1, 100, 503, tokenize)}},
+      {"garbage_collection", loop(1, 100, 503, collect), 400, {loop(1, 100, 503, compute)}},
       {"host_bound", loop(1, 100, 503), 502, {loop(1, 50'000, 503), loop(100, 5, 10), loop(1, 100, 503, loadBatch)}},
       {"small_grid",
        lone({.shape = shapeOf(33)}),

@@ -3,7 +3,7 @@
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 #include "tests/support/traces.h"
-#include "timeline/analysis/operators/flame_graph.h"
+#include "timeline/analysis/flame/flame_graph.h"
 #include "timeline/analysis/operators/kernel_groups.h"
 #include "timeline/analysis/operators/operator_cost.h"
 #include "timeline/analysis/operators/operator_facts.h"

@@ -9,6 +9,7 @@
 #include "timeline/analysis/replay/graph_notes.h"
 #include "timeline/analysis/replay/prediction.h"
 #include "timeline/analysis/thresholds.h"
+#include "timeline/base/text.h"
 #include "timeline/base/time_spans.h"
 #include "timeline/base/units.h"
 
@@ -77,14 +78,19 @@ Finding findingOf(const RuleInput& in, const Rule& rule, Fix fix, Duration savin
       .saving = saving,
       .percent = percentOf(saving, in.scopeTime),
       .changes = std::move(fix.changes)};
-  finding.target =
-      evidence.example.event == EventId::None ? RowTarget{.span = evidence.longest} : RowTarget{evidence.example};
-  if (const std::optional<FindingLine> line = lineOfEvidence(in.request, evidence, in.job)) {
+  std::optional<StackFrame> place = fix.place;
+  Evidence::Instance example{evidence.longest, evidence.example};
+  if (const auto line = place ? std::nullopt : lineOfEvidence(in.request, evidence, in.job)) {
     if (rule.hasPlace) finding.action += " " + line->place;
     finding.message += " " + line->sentence;
-    finding.sourceFile = line->frame.file;
-    finding.line = line->frame.line;
+    place = line->frame;
+    example = line->example;
   }
+  if (place) {
+    finding.sourceFile = place->file;
+    finding.line = place->line;
+  }
+  finding.target = example.event.event == EventId::None ? RowTarget{.span = example.span} : RowTarget{example.event};
   finding.action += ".";
   return finding;
 }
@@ -153,12 +159,19 @@ Diagnosis diagnose(const ReportRequest& request, const Job& job) {
   const RankBalance ranks = rankBalanceOf(request, job);
   const StepsPtr steps = findSteps(request, job);
   const Duration scopeTime = request.scope.isOfRanges() ? overlapOf(stretches, kAllTime) : graph.window.scopeTime;
-  const RuleInput in{request, *request.traces, graph, stretches, scopeTime, segments, *gpus, ranks, *steps, job};
-
-  Diagnosis diagnosis{.findings = findingsOf(in), .scopeTime = scopeTime, .stepTime = stepTimeOf(request, job)};
-  const std::optional<StepTime>& step = diagnosis.stepTime;
+  const std::optional<StepTime> step = stepTimeOf(request, job);
   const bool isOfSteps = step && consistsOfSteps(scopeTime, *step);
-  diagnosis.path = splitPath(in.traces, segments, isOfSteps ? step->mean : diagnosis.scopeTime);
+  const HostCulprits culprits = hostCulpritsOf(*request.traces, graph, segments, ranks, job);
+  const RuleInput in{request,   *request.traces, graph, stretches,
+                     scopeTime, segments,        *gpus, ranks,
+                     *steps,    culprits,        job,   isOfSteps ? std::optional(step->mean) : std::nullopt};
+
+  Diagnosis diagnosis{.findings = findingsOf(in), .scopeTime = scopeTime, .stepTime = step};
+  diagnosis.path = splitPath(in.traces, segments, in.step.value_or(scopeTime));
+  for (PathSplit::Part& part : diagnosis.path.parts) {
+    // A step's own range holds all that has no range of its own, and so says nothing of it.
+    if (part.kind == PathKind::Host && part.leader == oneLine(steps->name, 60)) part = {part.kind, part.time};
+  }
   diagnosis.path.isPerStep = isOfSteps;
   if (isOfSteps && !diagnosis.findings.empty())
     diagnosis.predictedStep = {std::llround(step->mean.real() * (1 - diagnosis.findings.front().percent / 100))};

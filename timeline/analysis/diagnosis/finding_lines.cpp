@@ -8,6 +8,7 @@
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "timeline/query/event_stacks.h"
+#include "timeline/query/source_lines.h"
 
 namespace warpline {
 namespace {
@@ -17,7 +18,7 @@ std::int64_t callsFrom(const ScopedEvents& events, EventStacks& stacks, EventId 
   const Trace& trace = events.trace();
   const auto placeOf = [&](EventId id) {
     const EventStack stack = stacks.of(id);
-    const StackFrame* own = innermostOwn(stack.frames);
+    const StackFrame* own = sourceLinesOf(trace, job).choose(stack.frames);
     return own == nullptr ? std::pair<std::string_view, int>() : std::pair(own->file, own->line);
   };
   const auto place = placeOf(call);
@@ -33,53 +34,94 @@ std::int64_t callsFrom(const ScopedEvents& events, EventStacks& stacks, EventId 
   return count;
 }
 
+/// An instance of some evidence, with its place in the program.
+struct PlacedInstance {
+  Evidence::Instance instance;
+  /// The event that has the stack.
+  EventId event = EventId::None;
+  EventStack stack;
+  StackFrame frame;
+  /// The host's own work has no stack, but the launch that ends it has.
+  bool isOfNext = false;
+};
+
+std::optional<PlacedInstance> place(const TraceSet& traces, EventStacks& stacks, const Evidence::Instance& instance,
+                                    const Job& job) {
+  const Trace& trace = traces[instance.event.trace];
+  const TimeRange span = traces.clock(instance.event.trace).toLocal(instance.span);
+  PlacedInstance placed{instance, instance.event.event};
+  if (placed.event != EventId::None) placed.stack = stacks.of(placed.event);
+  placed.isOfNext = placed.stack.frames.empty() && !span.empty() &&
+                    (placed.event == EventId::None || !isGpuWork(trace.kindOf(placed.event)));
+  if (placed.isOfNext) {
+    const Column<EventId>& kernels = trace.kernelsByStart();
+    const std::uint32_t next =
+        kernels.partitionPoint([&](EventId kernel) { return trace.event(kernel).start < span.end; });
+    if (next == kernels.size() || trace.callOf(kernels[next]) == EventId::None) return std::nullopt;
+    placed.event = trace.callOf(kernels[next]);
+    placed.stack = stacks.of(placed.event);
+  }
+  const StackFrame* own = sourceLinesOf(trace, job).choose(placed.stack.frames);
+  if (own == nullptr) return std::nullopt;
+  placed.frame = *own;
+  return placed;
+}
+
+/// The longest instance of the line with the most time, in the trace of the evidence's example.
+std::optional<PlacedInstance> placeWithMostTime(const TraceSet& traces, EventStacks& stacks, const Evidence& evidence,
+                                                const Job& job) {
+  if (evidence.instances.empty()) return place(traces, stacks, {evidence.longest, evidence.example}, job);
+  struct Line {
+    Duration time;
+    std::optional<PlacedInstance> longest;
+  };
+  std::map<std::tuple<std::string_view, int, std::string_view>, Line> lines;
+  for (const Evidence::Instance& instance : evidence.instances) {
+    job.throwIfCanceled();
+    std::optional<PlacedInstance> placed =
+        instance.event.trace == evidence.example.trace ? place(traces, stacks, instance, job) : std::nullopt;
+    if (!placed) continue;
+    Line& line = lines[{placed->frame.file, placed->frame.line, placed->frame.function}];
+    line.time = addSaturating(line.time, instance.span.length());
+    if (!line.longest || instance.span.length() > line.longest->instance.span.length())
+      line.longest = std::move(placed);
+  }
+  if (lines.empty()) return std::nullopt;
+  return std::ranges::max_element(lines, {}, [](const auto& entry) { return entry.second.time; })->second.longest;
+}
+
 }  // namespace
 
 std::optional<FindingLine> lineOfEvidence(const ReportRequest& request, const Evidence& evidence, const Job& job) {
   const TraceId id = evidence.example.trace;
-  const TimeRange longest = request.traces->clock(id).toLocal(evidence.longest);
   const Trace& trace = (*request.traces)[id];
   EventStacks stacks(trace, job);
-  if (!stacks.hasAny()) return std::nullopt;
-  EventId event = evidence.example.event;
-  EventStack stack = event == EventId::None ? EventStack() : stacks.of(event);
-  const bool isOfNext = stack.frames.empty() && !longest.empty();
-  if (isOfNext) {
-    // The host's own work has no stack, but the launch that ends it has.
-    const Column<EventId>& kernels = trace.kernelsByStart();
-    const std::uint32_t next =
-        kernels.partitionPoint([&](EventId kernel) { return trace.event(kernel).start < longest.end; });
-    if (next == kernels.size() || trace.callOf(kernels[next]) == EventId::None) return std::nullopt;
-    event = trace.callOf(kernels[next]);
-    stack = stacks.of(event);
-  }
-  const StackFrame* own = innermostOwn(stack.frames);
-  if (own == nullptr) return std::nullopt;
-  const std::string function = oneLine(own->function, 60);
+  const std::optional<PlacedInstance> placed =
+      stacks.hasAny() ? placeWithMostTime(*request.traces, stacks, evidence, job) : std::nullopt;
+  if (!placed) return std::nullopt;
+  const auto& [example, event, stack, own, isOfNext] = *placed;
+  const std::string function = oneLine(own.shortFunction(), 60);
   std::string where = "in " + function;
-  if (own->line > 0)
-    where = stack.hasFirstLines ? fmt::format("in {} ({})", function, oneLine(own->place(), 80))
-                                : "at " + oneLine(own->place(), 80);
+  if (own.line > 0)
+    where = stack.hasFirstLines ? fmt::format("in {} ({})", function, oneLine(own.place(), 80))
+                                : "at " + oneLine(own.place(), 80);
   const EventKind kind = trace.kindOf(event);
-  if (isOfNext)
-    return FindingLine{*own, where.starts_with("at ") ? "before" + where.substr(2) : where,
-                       fmt::format("The longest wait ends with a launch {}.", where)};
-  if (kind == EventKind::Call || kind == EventKind::Wait) {
-    const EventId call = kind == EventKind::Wait ? trace.callOf(event) : event;
-    const std::int64_t count =
-        stack.hasFirstLines
-            ? 0
-            : callsFrom(resolveScope(*request.traces, request.scope, job)[indexOf(id)], stacks, call, job);
-    return FindingLine{*own, where,
-                       count > 1
-                           ? fmt::format("The longest is {}, which calls it {}.", where, formatCount(count, "time"))
-                           : fmt::format("The longest is {}.", where)};
+  FindingLine line{own, where, fmt::format("The most time is {}.", where), example};
+  if (isOfNext) {
+    if (where.starts_with("at ")) line.place = "before" + where.substr(2);
+    line.sentence = fmt::format("The most time comes before a launch {}.", where);
+  } else if (isGpuWork(kind)) {
+    const char* verb = stack.isOfForward   ? "that belongs to a forward pass"
+                       : stack.isOfCapture ? "captured"
+                                           : "launched";
+    line.sentence = fmt::format("The most time is in work {} {}.", verb, where);
+  } else if ((kind == EventKind::Call || kind == EventKind::Wait) && !stack.hasFirstLines) {
+    const std::int64_t count = callsFrom(resolveScope(*request.traces, request.scope, job)[indexOf(id)], stacks,
+                                         kind == EventKind::Wait ? trace.callOf(event) : event, job);
+    if (count > 1)
+      line.sentence = fmt::format("The most time is {}, which calls it {}.", where, formatCount(count, "time"));
   }
-  if (!isGpuWork(kind)) return FindingLine{*own, where, fmt::format("The longest is {}.", where)};
-  const char* verb = stack.isOfForward   ? "belongs to a forward pass"
-                     : stack.isOfCapture ? "was captured"
-                                         : "was launched";
-  return FindingLine{*own, where, fmt::format("The longest {} {}.", verb, where)};
+  return line;
 }
 
 }  // namespace warpline

@@ -13,11 +13,13 @@ struct FindingLine {
   StackFrame frame;
   /// "at train.py:88", or "before train.py:88" for host work.
   std::string place;
-  /// "The longest was launched at train.py:88."
+  /// "Most of it was launched at train.py:88."
   std::string sentence;
+  /// The longest instance at that line.
+  Evidence::Instance example;
 };
 
-/// Nothing where the trace has no stack for it.
+/// The line that has the most time of the evidence. Nothing where the trace has no stack for it.
 [[nodiscard]] std::optional<FindingLine> lineOfEvidence(const ReportRequest& request, const Evidence& evidence,
                                                         const Job& job);
 

@@ -1,7 +1,12 @@
 #include "timeline/analysis/diagnosis/rule.h"
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <set>
 #include <unordered_map>
+
+#include "timeline/base/units.h"
 
 namespace warpline {
 
@@ -10,7 +15,7 @@ namespace warpline {
   X(stragglerRule) X(pageableCopyRule) X(exposedCopyRule) X(unifiedMemoryRule) \
   X(exposedCommunicationRule) X(hostCommunicationRule) X(dependencyRule) X(frequentSyncRule) \
   X(shortKernelsRule) X(allocationInLoopRule) X(slowSetUpRule) X(recompilationRule) \
-  X(dataLoaderRule) X(hostBoundRule) X(smallGridRule) X(waveTailRule) \
+  X(dataLoaderRule) X(garbageCollectionRule) X(hostBoundRule) X(smallGridRule) X(waveTailRule) \
   X(occupancyCliffRule) X(partialWarpsRule) X(fp32ProductsRule) X(misalignedProductsRule) \
   X(elementwiseChainsRule) X(tinyCollectivesRule) X(opaqueGraphsRule)
 // clang-format on
@@ -29,12 +34,10 @@ std::span<const Rule> allRules() {
   return kRules;
 }
 
-void Evidence::add(TimeRange span, EventRef event) {
-  if (count++ == 0 || span.length() > longest.length()) {
-    longest = span;
-    example = event;
-  }
-  time = addSaturating(time, span.length());
+std::string RuleInput::describeShare(Duration time) const {
+  if (!step) return formatDuration(time) + " of the critical path";
+  const Duration share{std::llround(step->real() * percentOf(time, scopeTime) / 100)};
+  return fmt::format("{} of each {} step", formatRoughly(share), formatDuration(*step));
 }
 
 Evidence RuleInput::onPath(const std::function<bool(const PathSegment&)>& test) const {
@@ -54,8 +57,9 @@ Evidence RuleInput::onPath(const std::function<bool(const PathSegment&)>& test) 
   }
   if (byName.empty()) return {};
   const auto& [name, most] = *std::ranges::max_element(byName, {}, [](const auto& entry) { return entry.second.time; });
-  return {std::string(name), graph.window.scaledUp(all.count), graph.window.scaledUp(all.time), most.example,
-          most.longest};
+  return {
+      std::string(name), graph.window.scaledUp(all.count), graph.window.scaledUp(all.time), most.example, most.longest,
+      most.instances};
 }
 
 NameTraits RuleInput::traitsOf(EventRef event) const {

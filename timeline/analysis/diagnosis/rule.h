@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "timeline/analysis/diagnosis/framework.h"
+#include "timeline/analysis/diagnosis/host_culprits.h"
 #include "timeline/analysis/idle/gpu_profile.h"
 #include "timeline/analysis/ranks/rank_balance.h"
 #include "timeline/analysis/replay/critical_path.h"
@@ -31,19 +32,6 @@ inline constexpr auto kBoundKeys =
     std::to_array<std::string_view>({"unknown", "kernels", "launches", "host", "data_loader", "copies",
                                      "synchronization", "allocation", "communication", "straggler", "start_up"});
 
-/// The events or stretches that a fix is about, in the whole scope.
-struct Evidence {
-  /// The name that has the most of their time; may be empty.
-  std::string subject;
-  std::int64_t count = 0;
-  Duration time;
-  /// The longest of them, on the shared clock. Host work outside all ranges has a trace, but no event.
-  EventRef example;
-  TimeRange longest;
-
-  void add(TimeRange span, EventRef event);
-};
-
 struct Fix {
   /// An order, without its place or a period: "Pin the memory of the copies".
   std::string action;
@@ -56,6 +44,8 @@ struct Fix {
   std::optional<Duration> upperBound;
   /// In place of the rule's, if it is not empty.
   std::string_view advice;
+  /// Where the fix goes, if the action and the message say so themselves. Otherwise that follows from the evidence.
+  std::optional<StackFrame> place;
 };
 
 using Fixes = std::vector<Fix>;
@@ -73,8 +63,13 @@ struct RuleInput {
   std::span<const GpuProfile> gpus;
   const RankBalance& ranks;
   const Steps& steps;
+  const HostCulprits& hostCulprits;
   const Job& job;
+  /// The mean step, where the scope consists of steps.
+  std::optional<Duration> step;
 
+  /// A part of the scope's time: "9.3 ms of each 10.8 ms step", or "1.2 s of the critical path".
+  [[nodiscard]] std::string describeShare(Duration time) const;
   /// The segments that pass a test. Neighbors of one event count once.
   [[nodiscard]] Evidence onPath(const std::function<bool(const PathSegment&)>& test) const;
   /// The copies between host and GPU that pass a test, with their time on the path and that of their calls.
@@ -94,7 +89,7 @@ struct Rule {
   std::string_view replay;
   Fixes (*findFixes)(const RuleInput&) = nullptr;
   Advice advice;
-  /// The line of its longest example is where the fix goes.
+  /// The line with the most of its evidence is where the fix goes.
   bool hasPlace = true;
 };
 

@@ -6,6 +6,7 @@
 
 #include "timeline/analysis/operators/breakdown.h"
 #include "timeline/analysis/replay/graph_notes.h"
+#include "timeline/analysis/replay/path_stacks.h"
 #include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
@@ -53,8 +54,10 @@ RunVerdict verdictWithoutFix(const RuleInput& in, const Diagnosis& diagnosis) {
   if (bound == Bound::Unknown)
     return {bound, fmt::format("{}, and the trace cannot tell what would shorten it. It waits for {}.", pace,
                                path.describeLargest())};
-  return {bound, fmt::format("No fix stands out. {}, and its limit is {}{}.", pace, path.describeLargest(),
-                             largest.kind == PathKind::Kernel ? describePeak(in, largest.leader) : "")};
+  const bool lacksDetail = largest.kind == PathKind::Host && largest.leader.empty() && !hasHostStacks(in.traces);
+  return {bound, fmt::format("No fix stands out. {}, and its limit is {}{}.{}", pace, path.describeLargest(),
+                             largest.kind == PathKind::Kernel ? describePeak(in, largest.leader) : "",
+                             lacksDetail ? " " + std::string(kNoHostDetail) : "")};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/query/host_functions.h"
 #include "timeline/query/range_families.h"
 
 namespace warpline {
@@ -47,7 +48,21 @@ std::string clauseFor(const Trace& trace, const IdlePiece& piece, const std::str
   return fmt::format("only a transfer ran ({}{})", name, transfer.isPageable() ? ", pageable" : "");
 }
 
-GapExplanation describeGap(const TraceSet& traces, RowRef gpu, const Gap& gap, std::span<const IdlePiece> pieces) {
+/// What the thread that launched the next kernel ran during the gap, the heaviest first.
+std::vector<HostFunction> functionsIn(const TraceSet& traces, TraceId id, const Gap& gap, const Job& job) {
+  const Trace& trace = traces[id];
+  const EventId call = trace.clocksAgree() ? trace.callOf(gap.next.id) : EventId::None;
+  if (call == EventId::None) return {};
+  HostFunctions functions;
+  HostStacks(trace, job)
+      .forEach(trace.row(trace.rowOf(call)).parent, gap.span, [&](const HostStack& stack, TimeRange span) {
+        functions.add(id, stack, traces.clock(id).toShared(span));
+      });
+  return functions.list();
+}
+
+GapExplanation describeGap(const TraceSet& traces, RowRef gpu, const Gap& gap, std::span<const IdlePiece> pieces,
+                           const Job& job) {
   const Trace& trace = traces[gpu.trace];
   GapExplanation explanation{gpu, traces.clock(gpu.trace).toShared(gap.span)};
   std::map<std::pair<IdleCause, std::string>, Evidence> bySubject;
@@ -76,6 +91,13 @@ GapExplanation describeGap(const TraceSet& traces, RowRef gpu, const Gap& gap, s
     explanation.facts.push_back({fmt::format("{}, {}", infoOf(evidence.cause).title, formatDuration(evidence.total)),
                                  subjectOf(trace, evidence.cause, evidence.longest.evidence),
                                  EventRef{gpu.trace, evidence.longest.evidence}});
+  }
+  const std::vector<HostFunction> functions = functionsIn(traces, gpu.trace, gap, job);
+  for (const HostFunction& function : std::span(functions).first(std::min(functions.size(), kMostListed))) {
+    const std::string inside = function.describeInside();
+    explanation.facts.push_back({"Ran for " + formatDuration(function.time),
+                                 oneLine(function.frame.title(), kLongestName) + (inside.empty() ? "" : ", " + inside),
+                                 function.example});
   }
   explanation.facts.push_back({"Waited for", kernel, EventRef{gpu.trace, gap.next.id}});
   if (const EventId call = trace.callOf(gap.next.id); call != EventId::None)
@@ -109,7 +131,7 @@ std::optional<GapExplanation> explainGap(const TraceSet& traces, RowRef gpu, Tim
   GpuWork(trace, gpu.row).sweep(traces.clock(gpu.trace).toLocal(window), job, consider, [](const Event& /*work*/) {});
   if (!longest) return std::nullopt;
   longest->transfers = transfers;
-  return describeGap(traces, gpu, *longest, GapExplainer(trace).explain(*longest, longest->span));
+  return describeGap(traces, gpu, *longest, GapExplainer(trace).explain(*longest, longest->span), job);
 }
 
 }  // namespace warpline

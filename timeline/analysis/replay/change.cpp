@@ -5,6 +5,7 @@
 #include "timeline/analysis/thresholds.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/query/host_functions.h"
 #include "timeline/query/range_families.h"
 
 namespace warpline {
@@ -50,6 +51,13 @@ std::vector<SharedName> namesOfFamily(const TraceSet& traces, std::string_view f
   });
 }
 
+std::vector<SharedName> namesOfFunction(const TraceSet& traces, const StackFrame& frame) {
+  return namesWhere(traces, [&frame](const Trace& trace, NameId name) {
+    return isFrame(trace.kindOf(name)) &&
+           functionOf(FrameTable::of(trace, Job()).frameNamed(name)) == functionOf(frame);
+  });
+}
+
 double usualPinnedRateOf(const Gpu& gpu) {
   // PCIe 3 lasted up to Turing, PCIe 4 came with Ampere, and PCIe 5 with Hopper.
   if (gpu.isForeign != 0 || gpu.major == 0 || gpu.major == 8) return 25;
@@ -68,6 +76,10 @@ Changes changesFor(const TraceSet& traces, EventRef event) {
     return {{.kind = ChangeKind::Pinned,
              .amount = usualPinnedRateOf(trace.gpus()[indexOf(trace.row(trace.rowOf(event.event)).gpu)]),
              .keepsCalls = true}};
+  if (kind == EventKind::SampledFrame) {
+    const StackFrame frame = parseFrame(trace.fullName(stored.name));
+    return {{ChangeKind::Host, namesOfFunction(traces, frame), quotedName(frame.shortFunction()), 0.5}};
+  }
   if (!isHostSpan(kind)) return {};
   const std::string_view family = RangeFamilies::of(trace).title(stored.name);
   const std::vector<SharedName> names = namesOfFamily(traces, family);

@@ -5,13 +5,15 @@
 #include <vector>
 
 #include "timeline/model/trace_set.h"
+#include "timeline/names/stack_frame.h"
 
 namespace warpline {
 
 enum class ChangeKind : std::uint8_t {
   /// The kernels take `amount` times as long.
   Kernel,
-  /// So does the host's work outside CUDA calls, within the ranges or operators; or all of it, where there are none.
+  /// So does the host's work outside CUDA calls, within the ranges, operators or functions; or all of it, where there
+  /// are none.
   Host,
   /// The calls are not made, and wait for nothing.
   Drop,
@@ -34,6 +36,8 @@ struct Change {
   std::vector<TimeRange> during{kAllTime};
   /// For ChangeKind::Host: it leaves the cost of launching alone.
   bool isOfOwnWork = false;
+  /// For ChangeKind::Host: the names are frames, and it changes only the time that goes to them. See HostStack.
+  bool isOfOwnFrames = false;
   /// For ChangeKind::Pinned: it leaves smaller copies alone.
   std::int64_t leastBytes = kUnknown;
   /// For ChangeKind::Pinned: the calls stay as they are, so one that is not named Async still blocks.
@@ -69,6 +73,9 @@ template <typename Test>
 
 /// The ranges, operators and Python frames of a family, such as "step" for "step 1" and "step 2".
 [[nodiscard]] std::vector<SharedName> namesOfFamily(const TraceSet& traces, std::string_view family);
+
+/// The frames of that function, at all its lines.
+[[nodiscard]] std::vector<SharedName> namesOfFunction(const TraceSet& traces, const StackFrame& frame);
 
 /// In GB/s: what copies of pinned memory reach over the bus that GPUs of this generation have.
 [[nodiscard]] double usualPinnedRateOf(const Gpu& gpu);

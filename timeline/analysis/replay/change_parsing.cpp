@@ -8,6 +8,7 @@
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 #include "timeline/names/kernel_name.h"
+#include "timeline/query/frame_table.h"
 
 namespace warpline {
 namespace {
@@ -32,6 +33,9 @@ std::vector<SharedName> namesMatching(const TraceSet& traces, ChangeKind kind, s
   if (kind == ChangeKind::Kernel) return kernelsMatching(traces, pattern);
   std::vector<SharedName> names = namesWhere(traces, [&](const Trace& trace, NameId name) {
     const EventKind own = trace.kindOf(name);
+    if (kind == ChangeKind::Host && isFrame(own) &&
+        matchesPattern(FrameTable::of(trace, Job()).frameNamed(name).shortFunction(), pattern))
+      return true;
     const bool isWanted = kind == ChangeKind::Drop ? own == EventKind::Call : isHostSpan(own);
     return isWanted && (matchesPattern(trace.fullName(name), pattern) || trace.shortName(name) == pattern);
   });
@@ -81,7 +85,7 @@ void refuseUnused(const TraceSet& traces, const Change& change) {
       choices.insert(oneLine(traces.shortName(idAt<SharedName>(i)), 40));
   }
   constexpr auto kWanted = std::to_array<std::string_view>(
-      {"kernel", "host work in a range or operator", "call", "", "range with several launches"});
+      {"kernel", "host work in a range, operator or function", "call", "", "range with several launches"});
   refuseMissing(fmt::format("{} named {} in the scope", kWanted.at(indexOf(change.kind)), change.subject),
                 {choices.begin(), choices.end()});
 }

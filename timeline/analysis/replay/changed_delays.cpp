@@ -5,6 +5,7 @@
 #include "timeline/analysis/replay/replay.h"
 #include "timeline/analysis/thresholds.h"
 #include "timeline/base/time_spans.h"
+#include "timeline/query/host_stacks.h"
 #include "timeline/query/range_ownership.h"
 
 namespace warpline {
@@ -118,16 +119,22 @@ class Changer {
       const Trace& trace = traces_[id];
       for (const Lane lane : trace.storedLanes()) {
         const RowKind kind = trace.row(lane.row()).kind;
-        if (kind != RowKind::Ranges && kind != RowKind::Operators && kind != RowKind::Python) continue;
+        if (kind != RowKind::Ranges && kind != RowKind::Operators && kind != RowKind::Python &&
+            kind != RowKind::Samples)
+          continue;
         const IndexRange ranges = lane.touching(traces_.clock(id).toLocal(graph_.window.time));
         for (std::uint32_t i = ranges.first; i < ranges.last; ++i) {
           if (!isNamed_[indexOf(traces_.shared(id, lane.name(i)))]) continue;
           job_.throwIfCanceled();
           stretches.clear();
-          RangeOwnership::of(trace).forEachStretch(
-              trace.event(lane.eventAt(i)), lane.row(), [&](RowId thread, TimeRange stretch) {
-                stretches.emplace_back(RowRef{id, thread}, traces_.clock(id).toShared(stretch));
-              });
+          const auto add = [&](RowId thread, TimeRange stretch) {
+            stretches.emplace_back(RowRef{id, thread}, traces_.clock(id).toShared(stretch));
+          };
+          if (kind == RowKind::Samples) {
+            add(trace.row(lane.row()).parent, lane.span(i));
+          } else {
+            RangeOwnership::of(trace).forEachStretch(trace.event(lane.eventAt(i)), lane.row(), add);
+          }
           visit(stretches);
         }
       }
@@ -143,9 +150,22 @@ class Changer {
     });
   }
 
+  [[nodiscard]] std::vector<TimeRange> stretchesOfOwnFrames(RowRef thread) const {
+    const ClockMap& clock = traces_.clock(thread.trace);
+    std::vector<TimeRange> stretches;
+    HostStacks(traces_[thread.trace], job_)
+        .forEach(thread.row, clock.toLocal(graph_.span()), [&](const HostStack& stack, TimeRange span) {
+          if (stack.isWorkOfOwnFrame() && isNamed({thread.trace, stack.ownEvent}))
+            stretches.push_back(clock.toShared(span));
+        });
+    return stretches;
+  }
+
   void scaleHost(const Change& change) {
     std::map<RowRef, std::vector<TimeRange>> covered;
-    if (!change.names.empty()) {
+    if (change.isOfOwnFrames) {
+      for (const auto& [thread, calls] : graph_.threads) covered[thread] = stretchesOfOwnFrames(thread);
+    } else if (!change.names.empty()) {
       forEachRange([&](const auto& stretches) {
         for (const auto& [thread, stretch] : stretches) covered[thread].push_back(stretch);
       });

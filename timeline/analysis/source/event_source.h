@@ -23,7 +23,7 @@ struct SourcePlace {
 struct EventSource {
   /// Innermost first.
   std::vector<SourcePlace> frames;
-  /// The position of the frame that stands for the event: see innermostOwn().
+  /// The position of the frame that stands for the event: see SourceLines::choose().
   std::optional<std::size_t> chosen;
   /// What happened there: "Launched at", "Captured at".
   std::string relation;

@@ -63,9 +63,9 @@ std::vector<LineRow> lineRows(const ReportRequest& request, const Job& job) {
 std::string describeLines(const TraceSet& traces, const std::vector<LineRow>& rows, const Job& job) {
   if (std::ranges::any_of(traces.ids(), [&](TraceId id) { return sourceLinesOf(traces[id], job).hasFirstLines; }))
     return "PyTorch's profiler gives the line at which a function begins. For the line of each call, use warpline "
-           "record --stacks.";
+           "record.";
   if (rows.empty() || std::ranges::any_of(rows, [](const LineRow& row) { return row.frame.line > 0; })) return {};
-  return "The stacks have no lines of your own code. Compile it with -g, and use warpline record --stacks.";
+  return "The stacks have no lines of your own code. Compile it with -g, and use warpline record.";
 }
 
 }  // namespace

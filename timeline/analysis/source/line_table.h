@@ -8,6 +8,6 @@ namespace warpline {
 [[nodiscard]] TablePtr lineTable(const ReportRequest& request, const Job& job);
 
 inline constexpr std::string_view kHowToRecordStacks =
-    "To lead to lines of source, use warpline record --stacks, or PyTorch's profiler with with_stack=True.";
+    "To lead to lines of source, use warpline record, or PyTorch's profiler with with_stack=True.";
 
 }  // namespace warpline

@@ -49,6 +49,16 @@ TEST_CASE("the program's arguments, input, output and status pass through, and i
   CHECK(shell.fileCount() == 1);
 }
 
+TEST_CASE("with no flag, each recording takes a free name and ends with its verdict") {
+  Shell shell;
+  CHECK(shell.run("echo old > run.sqlite; for i in 1 2; do warpline record -- sh -c '$cuda' & done; wait") == 0);
+  CHECK(readFile(shell.folder / "run.sqlite") == "old\n");
+  CHECK((totals(shell.trace("run-2.sqlite")).kernels == 4 && totals(shell.trace("run-3.sqlite")).kernels == 4));
+  const std::string recording = shell.output;
+  CHECK(shell.run("warpline info run-2.sqlite | head -n 1") == 0);
+  CHECK_THAT(recording, mentions("warpline: " + shell.output));
+}
+
 TEST_CASE("wrong usage is refused before the program runs, and leaves nothing behind") {
   const auto [arguments, message] = GENERATE(
       table<const char*, const char*>({{"-o kept -- touch ran", "add --force"},
@@ -58,7 +68,9 @@ TEST_CASE("wrong usage is refused before the program runs, and leaves nothing be
                                        {"-o run.sqlite --trace kernels,colors -- touch ran", "no kind 'colors'"},
                                        {"-o run.sqlite --duration soon -- touch ran", "not a length of time"},
                                        {"-o run.sqlite -- ./missing", "Cannot run ./missing"},
-                                       {"-- touch ran", "needs a file to write"},
+                                       {"-o run.sqlite", "needs a program to run"},
+                                       {"--host-samples 20000 -- touch ran", "from 0 to 10000"},
+                                       {"--stacks --trace kernels -- touch ran", "needs calls"},
                                        {"--recover", "no unfinished recording"}}));
   Shell shell;
   CHECK(shell.run(std::string("echo old > kept; warpline record ") + arguments) == 2);

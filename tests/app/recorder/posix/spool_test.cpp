@@ -1,3 +1,4 @@
+#include "app/recorder/launch_history.h"
 #include "app/recorder/output_name.h"
 #include "app/recorder/spool_converter.h"
 #include "tests/support/catch.h"
@@ -84,4 +85,33 @@ TEST_CASE("an output's name takes the pid, the host and variables") {
   setEnvironmentVariable("SOME_RANK", "../3");
   CHECK(expandOutputName("%h/%p-%q{SOME_RANK}-%q{NO_SUCH}-100%%", "node", 42) == "node/42-.._3-unset-100%");
   for (const char* bad : {"a%", "%x", "%q{open", "%q"}) CHECK_FALSE(expandOutputName(bad, "node", 42));
+}
+
+TEST_CASE("a launch without a stack gets that of launches with its history, and none where those differ") {
+  // A step launches kernel 1 from ten lines, then kernel 2 from one that alternates for no reason in the history.
+  constexpr std::uint32_t kStep = 11;
+  constexpr std::uint32_t kTaken = 200 * kStep;
+  constexpr std::uint32_t kAll = kTaken + 3 * kStep;
+  const auto lineOf = [](std::uint32_t launch) { return launch % kStep + (launch % kStep == 10 ? launch % 2 : 0); };
+  const auto callOf = [](std::uint32_t launch) { return spool::Call{.thread = 1, .correlation = launch + 1}; };
+  LaunchHistory history;
+  for (std::uint32_t i = 0; i < kAll; ++i) history.noteKernel(i + 1, i % kStep == 10 ? 2 : 1);
+  history.noteKernel(kAll + 1, 3);
+  for (std::uint32_t i = 0; i <= kAll; ++i)
+    history.learn(callOf(i), i < kTaken ? std::optional(spool::Stacks{lineOf(i)}) : std::nullopt);
+  for (std::uint32_t i = 0; i < kAll; ++i) {
+    const std::optional<spool::Stacks> found = history.recall(callOf(i));
+    if (i >= kTaken) CHECK(found == (i % kStep == 10 ? std::nullopt : std::optional(spool::Stacks{lineOf(i)})));
+  }
+  CHECK_FALSE(history.recall(callOf(kAll)));
+}
+
+TEST_CASE("the migrations and faults of unified memory are written as Nsight Systems writes them") {
+  constexpr std::int64_t kTime = 1798209805778546885;
+  std::string bytes = realSpool();
+  spool::appendRecord(bytes, spool::Copy{.work = {kTime, kTime + 900}, .bytes = 8192, .kind = spool::kMigrationToHost});
+  spool::appendRecord(bytes, spool::PageFaults{kTime, kTime + 500, 4096, 3, 0});
+  spool::appendRecord(bytes, spool::PageFaults{kTime, kTime, 4096, 1});
+  CHECK_THAT(outline(open(convert({bytes}).trace)),
+             mentions("Unified DtoH") && mentions("GPU page fault") && mentions("CPU page fault"));
 }

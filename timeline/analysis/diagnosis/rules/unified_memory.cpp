@@ -18,6 +18,7 @@ Fixes unifiedMemory(const RuleInput& in) {
   std::vector<TimeRange> spans;
   std::int64_t faults = 0;
   double bytes = 0;
+  Duration moving;
   for (const ScopedEvents& events : resolveScope(in.traces, in.request.scope, in.job)) {
     const Trace& trace = events.trace();
     std::vector<LanePart> parts = events.parts(RowKind::Stream);
@@ -30,11 +31,19 @@ Fixes unifiedMemory(const RuleInput& in) {
       if (trace.kindOf(event.name) == EventKind::Fault) {
         ++faults;
       } else {
+        moving = addSaturating(moving, event.duration);
         bytes += static_cast<double>(std::max<std::int64_t>(trace.transferOf(event).bytes, 0));
       }
     });
   }
-  evidence.time = overlapOf(unionOf(std::move(spans)), kAllTime);
+  // Between the migrations of one burst, the driver serves the next fault and changes the tables of pages.
+  constexpr Duration kLongestPauseInBurst = kMicrosecond * 500;
+  spans = unionOf(std::move(spans));
+  const Duration recorded = overlapOf(spans, kAllTime);
+  evidence.time = recorded;
+  for (std::size_t i = 1; i < spans.size(); ++i) {
+    if (const Duration pause = spans[i].start - spans[i - 1].end; pause <= kLongestPauseInBurst) evidence.time += pause;
+  }
   std::vector<std::string> parts;
   if (evidence.count > faults)
     parts.push_back(
@@ -44,7 +53,8 @@ Fixes unifiedMemory(const RuleInput& in) {
       {.action = "Prefetch the unified memory",
        .message = fmt::format("Unified memory took {}, in {}.", formatDuration(evidence.time), joined(parts, " and ")),
        .evidence = evidence,
-       .upperBound = evidence.time}};
+       // A prefetch must still move the data, although in fewer and faster pieces.
+       .upperBound = std::max(recorded, evidence.time - moving)}};
 }
 
 }  // namespace
@@ -52,7 +62,7 @@ Fixes unifiedMemory(const RuleInput& in) {
 Rule unifiedMemoryRule() {
   return {.code = "unified_memory",
           .bound = Bound::Copies,
-          .cites = "Migrations, and page faults on the GPU",
+          .cites = "Migrations and page faults on the GPU, with the pauses of up to 0.5 ms between them",
           .findFixes = unifiedMemory,
           .advice = {"Move data before kernels touch it (cudaMemPrefetchAsync), and keep the host from touching it "
                      "between them. What still moves is then limited by the bus."},

@@ -1,6 +1,4 @@
-#include "timeline/analysis/operators/flame_graph.h"
-
-#include <fmt/format.h>
+#include "timeline/analysis/flame/flame_graph.h"
 
 #include <algorithm>
 #include <map>
@@ -11,6 +9,8 @@
 
 #include "timeline/analysis/gaps/gpu_work.h"
 #include "timeline/analysis/operators/operator_inputs.h"
+#include "timeline/analysis/replay/path_stacks.h"
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/text.h"
 #include "timeline/query/event_stacks.h"
 #include "timeline/query/range_families.h"
@@ -107,6 +107,7 @@ class FlameReader {
         walker_(trace_),
         captureWalker_(trace_),
         stacks_(trace_, job),
+        table_(FrameTable::of(trace_, job)),
         labels_(trace_.nameCount()) {}
 
   void addKernels(const Job& job) {
@@ -172,12 +173,9 @@ class FlameReader {
     if (id == AttributeId::None) return {};
     const auto [entry, isNew] = recorded_.try_emplace(id);
     if (!isNew) return entry->second;
-    for (const StackFrame& frame : parseStack(trace_.attributes()[id].text)) {
+    for (const StackFrame& frame : table_.stack(id)) {
       if (frame.owner >= FrameOwner::Framework && !options_.showsFramework) continue;
-      const std::string name = frame.line > 0           ? fmt::format("{} ({})", frame.function, frame.place())
-                               : frame.function.empty() ? frame.place()
-                                                        : std::string(frame.function);
-      entry->second.insert(entry->second.begin(), tree_.intern({tree_.keep(name)}));
+      entry->second.insert(entry->second.begin(), tree_.intern({tree_.keep(frame.title())}));
     }
     return entry->second;
   }
@@ -193,7 +191,7 @@ class FlameReader {
                   : isRange(kind)           ? RangeFamilies::of(trace_).title(name)
                                             : trace_.fullName(name);
     return *(label = kind == EventKind::PythonFrame && !options_.showsFramework &&
-                             parseFrame(text.name).owner == FrameOwner::Framework
+                             table_.frameNamed(name).owner == FrameOwner::Framework
                          ? kFolded
                          : tree_.intern(text));
   }
@@ -221,6 +219,7 @@ class FlameReader {
   StackWalker walker_;
   StackWalker captureWalker_;
   EventStacks stacks_;
+  const FrameTable& table_;
   std::unordered_map<AttributeId, std::vector<std::uint32_t>> recorded_;
   std::vector<StackWalker::Frame> both_;
   /// By NameId.
@@ -228,9 +227,35 @@ class FlameReader {
   std::vector<StackTree::Frame> frames_;
 };
 
+std::vector<FlameNode> hostFlameOf(const ReportRequest& request, FlameOptions options, const Job& job) {
+  const TraceSet& traces = *request.traces;
+  StackTree tree;
+  std::unordered_map<SharedName, std::optional<std::uint32_t>> labels;
+  std::vector<StackTree::Frame> frames;
+  const auto add = [&](TraceId id, const HostStack& stack, TimeRange span) {
+    frames.clear();
+    for (const LaneSweep::Open& event : stack.events) {
+      const auto [label, isNew] = labels.try_emplace(traces.shared(id, event.name));
+      if (isNew) {
+        const StackFrame& frame = FrameTable::of(traces[id], job).frameNamed(event.name);
+        if (options.showsFramework || frame.owner != FrameOwner::Framework)
+          label->second = tree.intern({tree.keep(frame.title())});
+      }
+      if (label->second) frames.push_back({*label->second, {id, event.id}});
+    }
+    if (options.isBottomUp) std::ranges::reverse(frames);
+    tree.add(frames, span.length());
+  };
+  const ReportRequest judged = narrowed(request, job);
+  const PathPtr path = pathForHost(judged, job);
+  path ? forEachStackOn(traces, path->segments, job, add) : forEachStackIn(judged, job, add);
+  return tree.layOut(path ? "Host time on the critical path" : "All host time");
+}
+
 }  // namespace
 
 std::vector<FlameNode> flameGraphOf(const ReportRequest& request, FlameOptions options, const Job& job) {
+  if (options.isOfHost) return hostFlameOf(request, options, job);
   StackTree tree;
   for (const ScopedEvents& events : resolveScope(*request.traces, request.scope, job)) {
     FlameReader reader(*request.traces, events, options, tree, job);

@@ -14,6 +14,8 @@ struct FlameOptions {
   bool isBottomUp = false;
   /// The frames of CUDA, PyTorch, JAX and Python itself are kept.
   bool showsFramework = false;
+  /// In place of either time, that of the host's stacks on the critical path; or all of theirs, where there is no path.
+  bool isOfHost = false;
 };
 
 struct FlameNode {
