@@ -47,6 +47,7 @@ if(TARGET warpline-recorder)
     add_test(NAME injected_test COMMAND core-tests --filenames-as-tags "[#injected_test]")
     add_library(python-probe MODULE injected/python_probe.cpp)
     target_link_libraries(python-probe PRIVATE injected recorder-names)
+    target_compile_options(python-probe PRIVATE -O0 -fno-omit-frame-pointer)
     target_link_options(python-probe PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
     add_test(NAME host_samples
       COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/injected/host_samples.py $<TARGET_FILE:warpline> $<TARGET_FILE:python-probe>)

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "importers/nsys/nsys_readers.h"
-#include "timeline/names/stack_frame.h"
+#include "timeline/names/busy_frame.h"
 #include "timeline/names/thread_activity.h"
 
 namespace warpline {
@@ -20,7 +20,8 @@ struct SampledStretch {
 /// By globalTid.
 using SampledThreads = std::map<std::int64_t, std::vector<SampledStretch>>;
 
-/// Turns stacks into nested events. A frame lasts for as long as it and all that are outside it stay the same.
+/// Turns stacks into nested events. A frame lasts for as long as it and all that are outside it stay the same. A
+/// second row has only the frames that the time goes to, since those lie at any depth.
 class SampleNester {
  public:
   SampleNester(NsysExport& file, const CallChains& chains) : file_(file), chains_(chains) {}
@@ -31,43 +32,56 @@ class SampleNester {
     end_ = kAllTime.start;
     for (const SampledStretch& stretch : stretches) {
       if (stretch.span.end <= end_) continue;
-      if (stretch.span.start > end_) closeFrom(0);
-      const std::vector<NameId> names = namesOf(stretch);
-      closeFrom(std::ranges::mismatch(open_, names, {}, &RawEvent::name).in1 - open_.begin());
+      const Time start = std::max(stretch.span.start, end_);
+      const Stack& stack = stackOf(stretch.chain);
+      std::vector<NameId> names = stack.names;
+      if (stretch.activity != NameId::None) names.push_back(stretch.activity);
+      if (start > end_ || stack.busy != busy_.name) {
+        closeBusy();
+        busy_ = {start + Duration{std::ssize(names)}, {}, stack.busy};
+      }
+      closeFrom(start > end_ ? 0 : std::ranges::mismatch(open_, names, {}, &RawEvent::name).in1 - open_.begin());
       // Each frame starts a nanosecond after its caller, so that frames with the same samples keep their order.
       while (open_.size() < names.size())
-        open_.push_back({std::max(stretch.span.start, end_) + Duration{std::ssize(open_)}, {}, names[open_.size()]});
+        open_.push_back({start + Duration{std::ssize(open_)}, {}, names[open_.size()]});
       end_ = stretch.span.end;
     }
+    closeBusy();
     closeFrom(0);
   }
 
  private:
-  struct Frame {
-    NameId name;
-    bool isOfFramework;
+  struct Stack {
+    /// Outermost first, without the frames that only start the program or the thread.
+    std::vector<NameId> names;
+    /// The frame that the time goes to, if any.
+    NameId busy = NameId::None;
   };
 
-  const Frame& frameOf(std::uint32_t number) {
-    auto known = frames_.find(number);
-    if (known != frames_.end()) return known->second;
-    const std::string& text = chains_.textOf(number);
-    const Frame frame{file_.builder.name(EventKind::SampledFrame, text),
-                      parseFrame(text).owner >= FrameOwner::Framework};
-    return frames_.emplace(number, frame).first->second;
+  const Stack& stackOf(std::int64_t chain) {
+    const std::span<const std::uint32_t> inward = chains_.framesOf(chain);
+    const auto [entry, isNew] = stacks_.try_emplace({inward.rbegin(), inward.rend()});
+    auto& [numbers, stack] = *entry;
+    if (!isNew) return stack;
+    std::vector<StackFrame> frames(numbers.size());
+    std::ranges::transform(numbers, frames.begin(),
+                           [this](std::uint32_t frame) { return parseFrame(chains_.textOf(frame)); });
+    const auto nameAt = [&](std::size_t depth) {
+      return file_.builder.name(EventKind::SampledFrame, chains_.textOf(entry->first[depth]));
+    };
+    const auto first =
+        std::ranges::find_if(frames, [](const StackFrame& frame) { return frame.owner < FrameOwner::Framework; });
+    for (std::size_t depth = first == frames.end() ? 0 : first - frames.begin(); depth < frames.size(); ++depth)
+      stack.names.push_back(nameAt(depth));
+    if (const std::optional<std::size_t> busy = busyFrameOf(frames)) stack.busy = nameAt(*busy);
+    return stack;
   }
 
-  /// Outermost first, without the frames that only start the program or the thread.
-  std::vector<NameId> namesOf(const SampledStretch& stretch) {
-    std::span<const std::uint32_t> chain = chains_.framesOf(stretch.chain);
-    const auto outermost = std::find_if(chain.rbegin(), chain.rend(),
-                                        [this](std::uint32_t frame) { return !frameOf(frame).isOfFramework; });
-    if (outermost != chain.rend()) chain = {chain.begin(), outermost.base()};
-    std::vector<NameId> names(chain.size());
-    std::transform(chain.rbegin(), chain.rend(), names.begin(),
-                   [this](std::uint32_t frame) { return frameOf(frame).name; });
-    if (stretch.activity != NameId::None) names.push_back(stretch.activity);
-    return names;
+  void closeBusy() {
+    busy_.end = end_;
+    if (busy_.name != NameId::None && busy_.start < end_)
+      file_.builder.add(file_.threadTrack(thread_, RowKind::Samples, file_.builder.label("Your function")), busy_);
+    busy_.name = NameId::None;
   }
 
   void closeFrom(std::ptrdiff_t depth) {
@@ -79,9 +93,10 @@ class SampleNester {
 
   NsysExport& file_;
   const CallChains& chains_;
-  std::unordered_map<std::uint32_t, Frame> frames_;
+  std::map<std::vector<std::uint32_t>, Stack> stacks_;
   std::int64_t thread_ = 0;
   std::vector<RawEvent> open_;
+  RawEvent busy_;
   Time end_;
 };
 

@@ -30,7 +30,7 @@ def check(python, source, trace):
         "JOIN CUDA_CALLCHAINS AS frames ON frames.id = callchainId JOIN StringIds ON StringIds.id = symbol"
     ).fetchall()
     seen = {(name, activity) for _, activity, _, name, _ in rows}
-    for wanted in (("nap", ASLEEP), ("compute", RUNNING), ("collect", GARBAGE), ("compute", GIL)):
+    for wanted in (("nap", ASLEEP), ("compute", RUNNING), ("collect", GARBAGE), ("compute", GIL), ("napInFrame", ASLEEP), ("napNatively", ASLEEP)):
         assert wanted in seen, wanted
     assert ("nap", line_of("time.sleep(0.1)")) in {(name, line) for *_, name, line in rows}
     assert any(holder for _, activity, holder, *_ in rows if activity == GIL)

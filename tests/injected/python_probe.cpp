@@ -4,6 +4,7 @@
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -62,5 +63,17 @@ extern "C" void* spinNatively(void* milliseconds) {
     for (volatile int i = 0; i < 100'000; i = i + 1) {
     }
   }
+  return nullptr;
+}
+
+extern "C" [[gnu::noinline]] void napInFrame() {
+  constexpr std::chrono::microseconds kNap(50'000);
+  ::usleep(kNap.count());
+}
+
+/// This file is built with frame pointers, as some systems build all their libraries.
+extern "C" void* napNatively(void* /*unused*/) {
+  watchThread();
+  napInFrame();
   return nullptr;
 }

@@ -61,8 +61,9 @@ def contend():
 def call_native():
     probe.spinNatively(ctypes.c_void_p(100))
     thread = ctypes.c_ulong()
-    assert libc.pthread_create(ctypes.byref(thread), None, probe.spinNatively, ctypes.c_void_p(100)) == 0
-    assert libc.pthread_join(thread, None) == 0
+    for start in (probe.spinNatively, probe.napNatively):
+        assert libc.pthread_create(ctypes.byref(thread), None, start, ctypes.c_void_p(100)) == 0
+        assert libc.pthread_join(thread, None) == 0
 
 
 def load_libraries():

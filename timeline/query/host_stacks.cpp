@@ -3,23 +3,19 @@
 #include <algorithm>
 
 #include "timeline/base/text.h"
+#include "timeline/names/busy_frame.h"
 
 namespace warpline {
 namespace {
 
+/// A row of samples that has a label only repeats the frames that the time goes to.
 RowId stackRowOf(const Trace& trace, RowId thread) {
   RowId found = RowId::None;
   for (const RowId id : trace.children(thread)) {
-    if (trace.row(id).kind == RowKind::Samples) return id;
+    if (trace.row(id).kind == RowKind::Samples && trace.row(id).label == NameId::None) return id;
     if (trace.row(id).kind == RowKind::Python) found = id;
   }
   return found;
-}
-
-/// Python gives these a frame, but their authors think of them as a part of the function around them.
-bool isComprehension(const StackFrame& frame) {
-  const std::string_view name = frame.shortFunction();
-  return name == "<genexpr>" || name == "<listcomp>" || name == "<dictcomp>" || name == "<setcomp>";
 }
 
 bool fetchesBatch(const StackFrame& frame) {
@@ -64,15 +60,11 @@ HostStacks::Reading HostStacks::read(std::span<const NameId> names) const {
   const auto loader = std::ranges::find_if(names, [&](NameId name) { return fetchesBatch(frames_.frameNamed(name)); });
   if (loader != names.end()) reading.loaderDepth = loader - names.begin();
 
-  std::vector<StackFrame> inward(names.size());
-  std::transform(names.rbegin(), names.rend(), inward.begin(), [&](NameId name) { return frames_.frameNamed(name); });
-  markKernelStubs(inward);
-  for (StackFrame& frame : inward) {
-    if (isComprehension(frame)) frame.owner = FrameOwner::Framework;
-  }
-  const StackFrame* own = innermostOwn(inward);
-  if (own == nullptr) return reading;
-  reading.ownDepth = static_cast<std::size_t>(&inward.back() - own);
+  std::vector<StackFrame> frames(names.size());
+  std::ranges::transform(names, frames.begin(), [&](NameId name) { return frames_.frameNamed(name); });
+  const std::optional<std::size_t> own = busyFrameOf(std::move(frames));
+  if (!own) return reading;
+  reading.ownDepth = *own;
   reading.stack.own = &frameAt(reading.ownDepth);
   if (const std::size_t inner = reading.ownDepth + 1; inner < names.size() && hasTellingName(frameAt(inner)))
     reading.stack.callee = &frameAt(inner);

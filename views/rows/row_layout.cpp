@@ -27,11 +27,7 @@ struct Nesting {
   std::uint32_t opensUpTo;
 };
 
-Nesting nestingOf(RowKind kind) {
-  // The outermost frames of a program are always the same.
-  if (kind == RowKind::Samples) return {5, 0};
-  return kind == RowKind::Ranges ? Nesting{2, 3} : Nesting{1, 0};
-}
+Nesting nestingOf(RowKind kind) { return kind == RowKind::Ranges ? Nesting{2, 3} : Nesting{1, 0}; }
 
 Duration busyTimeOf(const Lane& lane) { return lane.total({0, lane.size()}); }
 

@@ -1,5 +1,7 @@
 #include "views/tables/tabs.h"
 
+#include <QBoxLayout>
+
 #include "timeline/analysis/reports.h"
 #include "timeline/sql/sql_query.h"
 #include "views/flame/flame_page.h"
@@ -22,7 +24,14 @@ QWidget* makeReportPage(Session& session, const Report& report) {
   if (tab.id == "steps") page->addCompanion(new StepChart(session, *page), Qt::LeftEdge);
   if (tab.id == kKernelsTab) page->addCompanion(new GroupChart(session, *page), Qt::RightEdge);
   if (tab.id == "ranks") page->addCompanion(new RankHeatMap(session, *page), Qt::RightEdge);
-  if (tab.id == "host") page->addCompanion(new FlamePage(session, true), Qt::RightEdge);
+  if (tab.id == "host") {
+    auto* flame = new FlamePage(session, true);
+    page->addCompanion(flame, Qt::RightEdge);
+    // The table and the graph share the width.
+    auto* layout = static_cast<QBoxLayout*>(page->layout());
+    layout->setStretch(0, 3);
+    layout->setStretchFactor(flame, 2);
+  }
   return page;
 }
 

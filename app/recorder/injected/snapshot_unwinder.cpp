@@ -2,6 +2,7 @@
 
 #include <libunwind.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "app/recorder/injected/cupti_library.h"
@@ -26,6 +27,7 @@ class Libunwind final : public SnapshotUnwinder {
       : start_(WARPLINE_UNWIND_SYMBOL(unw_init_remote)),
         step_(WARPLINE_UNWIND_SYMBOL(unw_step)),
         registerOf_(WARPLINE_UNWIND_SYMBOL(unw_get_reg)),
+        functionOf_(WARPLINE_UNWIND_SYMBOL(unw_get_proc_info)),
         flush_(WARPLINE_UNWIND_SYMBOL(unw_flush_cache)) {
     // The tables of this process are found as for its own stack, but registers and memory come from the snapshot.
     unw_accessors_t accessors =
@@ -41,14 +43,20 @@ class Libunwind final : public SnapshotUnwinder {
     constexpr std::size_t kMostBytesKept = std::size_t{16} << 20;
     if (code_.bytesKept() > kMostBytesKept) code_.forget();
     snapshot_ = &snapshot;
-    std::size_t count = 0;
-    room[count++] = std::bit_cast<void*>(snapshot.instruction + 1);
-    unw_cursor_t cursor;
-    if (start_(&cursor, space_, this) != 0) return room.first(count);
-    for (unw_word_t address = 0;
-         count < room.size() && step_(&cursor) > 0 && registerOf_(&cursor, UNW_REG_IP, &address) == 0 && address != 0;)
-      room[count++] = std::bit_cast<void*>(address);
-    return room.first(count);
+    const Walk plain = walk(snapshot.framePointer, room);
+    if (plain.isWhole || snapshot.framePointer != 0) return room.first(plain.count);
+    // The kernel does not tell a sleeping thread's frame pointer. It points to a word that points further up the stack.
+    constexpr std::size_t kMostSearched = 2048;
+    for (std::size_t offset = 0; offset + sizeof(Address) <= std::min(snapshot.size, kMostSearched);
+         offset += sizeof(Address)) {
+      Address outer = 0;
+      std::memcpy(&outer, &snapshot.stack[offset], sizeof outer);
+      if (outer - snapshot.stackPointer <= offset || outer - snapshot.stackPointer >= snapshot.size) continue;
+      if (const Walk guessed = walk(snapshot.stackPointer + offset, room);
+          guessed.isWhole && guessed.count > plain.count)
+        return room.first(guessed.count);
+    }
+    return room.first(walk(0, room).count);
   }
 
   void forgetCode() override {
@@ -57,6 +65,31 @@ class Libunwind final : public SnapshotUnwinder {
   }
 
  private:
+  struct Walk {
+    std::size_t count = 0;
+    /// Each frame has tables for unwinding, and the last is the thread's first or fills the room.
+    bool isWhole = false;
+  };
+
+  Walk walk(Address framePointer, std::span<void*> room) {
+    framePointer_ = framePointer;
+    Walk result{1, true};
+    room[0] = std::bit_cast<void*>(snapshot_->instruction + 1);
+    unw_cursor_t cursor;
+    int status = start_(&cursor, space_, this);
+    for (unw_word_t address = 0; status >= 0 && result.count < room.size();) {
+      status = step_(&cursor);
+      if (status <= 0 || registerOf_(&cursor, UNW_REG_IP, &address) != 0 || address == 0) break;
+      room[result.count++] = std::bit_cast<void*>(address);
+      // Only a guess needs this check, and a function without tables has no range.
+      if (unw_proc_info_t function; snapshot_->framePointer == 0 &&
+                                    (functionOf_(&cursor, &function) != 0 || function.end_ip - function.start_ip <= 1))
+        result.isWhole = false;
+    }
+    result.isWhole = result.isWhole && (status == 0 || result.count == room.size());
+    return result;
+  }
+
   static int readMemory(unw_addr_space_t /*space*/, unw_word_t address, unw_word_t* value, int writes, void* self) {
     constexpr Address kLargestFrame = Address{16} << 10;
     if (writes != 0) return -UNW_EINVAL;
@@ -82,7 +115,7 @@ class Libunwind final : public SnapshotUnwinder {
     } else if (number == UNW_REG_SP) {
       *value = snapshot.stackPointer;
     } else if (number == kFramePointer) {
-      *value = snapshot.framePointer;
+      *value = static_cast<Libunwind*>(self)->framePointer_;
     } else {
       return -UNW_EBADREG;
     }
@@ -92,10 +125,12 @@ class Libunwind final : public SnapshotUnwinder {
   decltype(&unw_init_remote) start_;
   decltype(&unw_step) step_;
   decltype(&unw_get_reg) registerOf_;
+  decltype(&unw_get_proc_info) functionOf_;
   decltype(&unw_flush_cache) flush_;
   unw_addr_space_t space_ = nullptr;
   CopiedMemory code_{4096};
   const StackSnapshot* snapshot_ = nullptr;
+  Address framePointer_ = 0;
 };
 
 }  // namespace
