@@ -87,10 +87,10 @@ SqlValue StackWriter::sampledChainOf(spool::Stacks stacks) {
   if (!isNew) return known->second;
   std::vector<Frame> frames = framesOf(stacks);
   for (Frame& frame : frames) frame.address = 0;
-  const auto repeated = std::ranges::unique(frames, [](const Frame& a, const Frame& b) {
+  const auto repeated = std::unique(frames.begin(), frames.end(), [](const Frame& a, const Frame& b) {
     return a.place.function.empty() && b.place.function.empty() && a.module == b.module;
   });
-  frames.erase(repeated.begin(), repeated.end());
+  frames.erase(repeated, frames.end());
   return known->second = write(frames);
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <span>
 
@@ -30,7 +31,10 @@ const Item* itemAt(const std::vector<CodeRange<Item>>& ranges, std::uint64_t add
 std::string readableName(const char* symbol) {
   if (symbol == nullptr) return {};
   // A lambda's debug entry has no other name.
-  return symbol == std::string_view("operator()") ? "lambda" : frameFunctionName(demangle(symbol).value_or(symbol));
+  if (symbol == std::string_view("operator()")) return "lambda";
+  // A symbol of the C library may end in its version.
+  const std::string name(symbol, std::strcspn(symbol, "@"));
+  return frameFunctionName(demangle(name).value_or(name));
 }
 
 std::string functionOf(Dwarf_Die& die) {

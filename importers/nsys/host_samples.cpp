@@ -60,14 +60,15 @@ class SampleNester {
 
   const Stack& stackOf(std::int64_t chain) {
     const std::span<const std::uint32_t> inward = chains_.framesOf(chain);
-    const auto [entry, isNew] = stacks_.try_emplace({inward.rbegin(), inward.rend()});
-    auto& [numbers, stack] = *entry;
+    const std::vector<std::uint32_t> numbers(inward.rbegin(), inward.rend());
+    const auto [entry, isNew] = stacks_.try_emplace(numbers);
+    Stack& stack = entry->second;
     if (!isNew) return stack;
     std::vector<StackFrame> frames(numbers.size());
     std::ranges::transform(numbers, frames.begin(),
                            [this](std::uint32_t frame) { return parseFrame(chains_.textOf(frame)); });
     const auto nameAt = [&](std::size_t depth) {
-      return file_.builder.name(EventKind::SampledFrame, chains_.textOf(entry->first[depth]));
+      return file_.builder.name(EventKind::SampledFrame, chains_.textOf(numbers[depth]));
     };
     const auto first =
         std::ranges::find_if(frames, [](const StackFrame& frame) { return frame.owner < FrameOwner::Framework; });

@@ -73,7 +73,6 @@ class BatchSurveyor {
   /// Nothing for records that no timeline would show.
   static std::optional<std::pair<Problem, std::string>> titleOf(std::int64_t type, Payload payload, std::int64_t kind) {
     if (payload == Payload::MappedFile) return std::nullopt;
-    if (payload == Payload::CpuSample) return std::pair(Problem::NotShown, "CPU samples");
     if (payload == Payload::GpuActivity)
       return std::pair(Problem::UnknownGpuRecords, fmt::format("GPU records of type {}", type));
     if (payload == Payload::Call) {
@@ -93,6 +92,10 @@ class BatchSurveyor {
   void surveyEvent(std::string_view bytes) {
     constexpr std::size_t kMostUnknownKinds = 4096;
     event_.open(bytes);
+    if (event_.payload() == Payload::CpuSample) {
+      tables_ |= std::uint64_t{1} << ReportSurvey::kCpuSamples;
+      return;
+    }
     const ReportTable* table = event_.readRecord();
     if (table == nullptr) {
       ++unknown_[{event_.type(), static_cast<std::int64_t>(event_.payload()), event_.kind()}];

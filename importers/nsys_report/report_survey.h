@@ -16,6 +16,8 @@ namespace warpline {
 struct ReportSurvey {
   /// In place of a position in reportTables(), for the samples of GPU metrics.
   static constexpr std::size_t kMetrics = 63;
+  /// The same for CPU samples, which fill two tables.
+  static constexpr std::size_t kCpuSamples = 62;
 
   /// For each batch, a bit for each table that it has rows of.
   std::vector<std::uint64_t> tablesOfBatch;

@@ -5,6 +5,7 @@
 
 #include "importers/common/ordered_workers.h"
 #include "importers/nsys/nvtx_payloads.h"
+#include "importers/nsys_report/report_cpu_samples.h"
 #include "importers/nsys_report/report_schema.h"
 
 namespace warpline {
@@ -12,6 +13,12 @@ namespace {
 
 constexpr std::string_view kMetricTable = "GPU_METRICS";
 constexpr auto kMetricColumns = std::to_array<std::string_view>({"typeId", "metricId", "timestamp", "value"});
+
+/// For the tables that have decoders of their own. It is empty for the others.
+std::vector<std::string_view> decodedColumnsOf(std::string_view table) {
+  if (table == kMetricTable) return {kMetricColumns.begin(), kMetricColumns.end()};
+  return columnsOfCpuSamples(table);
+}
 
 template <typename Names>
 std::vector<std::size_t> positionsIn(const Names& columns, const std::vector<std::string>& chosen) {
@@ -25,6 +32,11 @@ std::vector<std::size_t> positionsIn(const Names& columns, const std::vector<std
 void addNumber(RowBatch& rows, std::size_t column, std::int64_t number) {
   if (rows.typeOf(column) == '$') return rows.addText(std::to_string(number));
   rows.typeOf(column) == '%' ? rows.addReal(static_cast<double>(number)) : rows.add(number);
+}
+
+void addNumbers(RowBatch& rows, const std::vector<std::size_t>& positions, std::span<const std::int64_t> cells) {
+  for (std::size_t i = 0; i < positions.size(); ++i)
+    positions[i] < cells.size() ? addNumber(rows, i, cells[positions[i]]) : rows.add(SqlRow::kNull);
 }
 
 void addBytes(RowBatch& rows, std::size_t column, std::string_view bytes) {
@@ -98,8 +110,7 @@ void decodeSamples(std::string_view batch, const ReportFacts& facts, const std::
     for (const MetricLayout::Place& place : layout->second.metrics) {
       cells[3] = 0;
       std::memcpy(&cells[3], sample.bytes(3).data() + place.offset, place.bytes);
-      for (std::size_t i = 0; i < positions.size(); ++i)
-        positions[i] < cells.size() ? addNumber(rows, i, cells[positions[i]]) : rows.add(SqlRow::kNull);
+      addNumbers(rows, positions, cells);
       ++cells[1];
     }
   }
@@ -114,9 +125,10 @@ ReportTables::ReportTables(const ReportFile& file, Job& job)
 
 std::vector<std::size_t> ReportTables::batchesOf(std::string_view table) const {
   const ReportTable* schema = findReportTable(table);
-  if (schema == nullptr && table != kMetricTable) return {};
-  const std::size_t bit =
-      schema == nullptr ? ReportSurvey::kMetrics : static_cast<std::size_t>(schema - reportTables().data());
+  if (schema == nullptr && decodedColumnsOf(table).empty()) return {};
+  const std::size_t bit = schema != nullptr       ? static_cast<std::size_t>(schema - reportTables().data())
+                          : table == kMetricTable ? ReportSurvey::kMetrics
+                                                  : ReportSurvey::kCpuSamples;
   std::vector<std::size_t> batches;
   for (std::size_t i = 0; i < survey_.tablesOfBatch.size(); ++i) {
     if ((survey_.tablesOfBatch[i] >> bit & 1) != 0) batches.push_back(i);
@@ -132,8 +144,8 @@ bool ReportTables::has(std::string_view table, std::string_view column) const {
   if (const auto held = facts_.tables.find(table); held != facts_.tables.end())
     return std::ranges::count(held->second.columns, column) > 0;
   if (!has(table)) return false;
-  return table == kMetricTable ? std::ranges::count(kMetricColumns, column) > 0
-                               : findReportTable(table)->find(column) != nullptr;
+  const ReportTable* schema = findReportTable(table);
+  return schema != nullptr ? schema->find(column) != nullptr : std::ranges::count(decodedColumnsOf(table), column) > 0;
 }
 
 std::vector<std::string> ReportTables::tables() const {
@@ -155,11 +167,13 @@ void ReportTables::scan(std::string_view table, std::string_view columns, const 
   const Selection selection = select(table, columns);
   if (const auto held = facts_.tables.find(table); held != facts_.tables.end())
     return scanHeld(held->second, selection.types, selection.names, visit);
-  if (table == kMetricTable) {
-    const std::vector<std::size_t> positions = positionsIn(kMetricColumns, selection.names);
-    return scanBatches(
-        table, selection.types,
-        [&](std::string_view batch, RowBatch& rows) { decodeSamples(batch, facts_, positions, rows); }, visit);
+  if (findReportTable(table) == nullptr) {
+    const std::vector<std::size_t> positions = positionsIn(decodedColumnsOf(table), selection.names);
+    const auto decode = [&](std::string_view batch, RowBatch& rows) {
+      if (table == kMetricTable) return decodeSamples(batch, facts_, positions, rows);
+      decodeCpuSamples(batch, table, [&](std::span<const std::int64_t> cells) { addNumbers(rows, positions, cells); });
+    };
+    return scanBatches(table, selection.types, decode, visit);
   }
   const ReportTable& schema = *findReportTable(table);
   std::vector<const ReportColumn*> chosen(selection.names.size());

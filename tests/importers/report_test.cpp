@@ -124,6 +124,22 @@ TEST_CASE("the environment in a report reaches neither the cache nor an export")
     CHECK_FALSE(contains(readFile(entry.path()), "TOKEN="));
 }
 
+TEST_CASE("CPU samples become nested frames, and one of another shape is left out") {
+  ReportWriter report = smallReport();
+  const std::int64_t first = report.addString("inner()");
+  for (const char* text : {"outer()", "/bin/app"}) report.addString(text);
+  for (const std::int64_t time : {1000, 2000, 3000})
+    report.addEvent(31, 104,
+                    Proto()
+                        .number(1, time)
+                        .message(4, Proto().numbers(1, {first, first + 2}))
+                        .message(4, Proto().numbers(1, {first + 1, first + 2}))
+                        .number(11, 16777217)
+                        .number(12, 1));
+  report.addEvent(31, 104, Proto().text(1, "soon").number(11, 16777217));
+  CHECK_THAT(outline(openReport(report)), mentions("outer 500+3000") && mentions("inner 501+2999"));
+}
+
 TEST_CASE("unknown records are counted, with the way to see them, and unknown fields are skipped") {
   ReportWriter report = smallReport();
   addKernel(report, Proto().text(50, "new"), Proto().real(60, 1).number(900, 1));
@@ -139,7 +155,7 @@ TEST_CASE("unknown records are counted, with the way to see them, and unknown fi
   CHECK(examplesOf(traces, Problem::OnlyInExport) == Texts{"GPU page faults (2)", "NVTX payloads (1)",
                                                            "calls of class 53 (1)",
                                                            "samples other than GPU metrics (1)"});
-  CHECK(examplesOf(traces, Problem::NotShown) == Texts{"NVTX payloads without a schema that fits", "CPU samples (1)"});
+  CHECK(examplesOf(traces, Problem::NotShown) == Texts{"NVTX payloads without a schema that fits"});
   CHECK(diagnostics(traces) == Counts{{"unknown_gpu_records", 1}});
   CHECK(contains(infoOf(Problem::OnlyInExport).message, "--use-nsys"));
 }

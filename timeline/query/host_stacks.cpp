@@ -24,6 +24,13 @@ bool fetchesBatch(const StackFrame& frame) {
           contains(frame.file, "nvidia/dali/plugin/"));
 }
 
+/// A file that is in memory is read without sleeping, so only the C library's frame tells of that.
+bool isReadCall(const StackFrame& frame) {
+  const std::string_view name = frame.function.substr(frame.function.rfind('_') + 1);
+  return frame.owner == FrameOwner::Framework && !frame.isPython() &&
+         (name == "read" || name == "pread" || name == "pread64" || name == "readv");
+}
+
 bool hasTellingName(const StackFrame& frame) {
   const std::string_view name = frame.shortFunction();
   const std::string_view last = name.substr(name.find_last_of(".:") + 1);
@@ -57,6 +64,7 @@ LaneSweep& HostStacks::sweepOf(RowId thread) {
 HostStacks::Reading HostStacks::read(std::span<const NameId> names) const {
   Reading reading{{.activity = activityOfFrame(trace_.fullName(names.back()))}};
   const auto frameAt = [&](std::size_t depth) -> const StackFrame& { return frames_.frameNamed(names[depth]); };
+  if (isReadCall(frameAt(names.size() - 1))) reading.stack.activity = ThreadActivity::Reading;
   const auto loader = std::ranges::find_if(names, [&](NameId name) { return fetchesBatch(frames_.frameNamed(name)); });
   if (loader != names.end()) reading.loaderDepth = loader - names.begin();
 

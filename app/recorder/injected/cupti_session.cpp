@@ -106,7 +106,8 @@ void CuptiSession::onResource(CUpti_CallbackId id, const CUpti_ResourceData& res
 
 /// CUPTI takes these only between the start of the driver and the first context. Some systems have none, such as WSL.
 void CuptiSession::chooseUnifiedMemoryCounters() {
-  if ((settings_.traced & spool::kTransfers) == 0 || hasUnifiedMemoryCounters_) return;
+  // To measure a kernel moves memory too, which would count as the program's.
+  if ((settings_.traced & spool::kTransfers) == 0 || measurer_ || hasUnifiedMemoryCounters_) return;
   constexpr std::array kWanted{CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD,
                                CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH,
                                CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD,

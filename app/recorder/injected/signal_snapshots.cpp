@@ -84,28 +84,28 @@ class SignalSnapshots final : public SnapshotSource {
   ~SignalSnapshots() override {
     ::timer_delete(timer_);
     // A slot that a handler is filling is given up.
-    SignalSlot::State state = slot_.state;
-    if (state != SignalSlot::State::Writing) slot_.state.compare_exchange_strong(state, SignalSlot::State::Free);
+    SignalSlot::State seen = slot_.state;
+    if (seen != SignalSlot::State::Writing) slot_.state.compare_exchange_strong(seen, SignalSlot::State::Free);
   }
 
   bool take(StackSnapshot& snapshot) override {
-    const SignalSlot::State state = slot_.state;
-    if (state == SignalSlot::State::Writing) return false;
-    if (state == SignalSlot::State::Written) {
+    const SignalSlot::State seen = slot_.state;
+    if (seen == SignalSlot::State::Writing) return false;
+    if (seen == SignalSlot::State::Written) {
       snapshot = slot_.snapshot;
       slot_.state = SignalSlot::State::Wanted;
-    } else if (state == SignalSlot::State::Idle) {
+    } else if (seen == SignalSlot::State::Idle) {
       slot_.state = SignalSlot::State::Wanted;
     }
     // A timer that is due at once would be served by this thread, which might wake the other.
     constexpr long kDelayNs = 100'000;
     const bool isSafe = hasOwnHandler() && !blocksSignal(thread_, kSampleSignal);
-    if (!isSafe || !isArmed_ || state == SignalSlot::State::Written) {
+    if (!isSafe || !isArmed_ || seen == SignalSlot::State::Written) {
       const itimerspec shot{.it_value = {.tv_nsec = isSafe ? kDelayNs : 0}};
       ::timer_settime(timer_, 0, &shot, nullptr);
       isArmed_ = isSafe;
     }
-    return state == SignalSlot::State::Written;
+    return seen == SignalSlot::State::Written;
   }
 
   /// Timers of CPU time are looked at with the kernel's tick, which may come as seldom as every 10 ms.

@@ -57,6 +57,7 @@ TEST_CASE("a finding tells computing from sleeping, reading and waiting for the 
       {{"/lib/python3.12/json/decoder.py(9): decode", "Shorten the host's work in", "nearly all in “decode”"},
        {"[asleep]", "while the host waits in", "nearly all asleep"},
        {"[reading a file]", "Read ahead", "nearly all reading files"},
+       {"libc.so.6(0x0): __libc_read", "Read ahead", "nearly all reading files"},
        {"[waiting for the GIL] held by thread 7", "Free the GIL for", "nearly all waiting for the GIL"}}));
   const Finding finding = firstFindingOf(pausedIn({"a.py(20): <module>", "a.py(8): prepare", leaf}));
   CHECK_THAT(finding.action, mentions(action) && mentions("“prepare” at a.py:8."));

@@ -232,8 +232,9 @@ Rule garbageCollectionRule() {
           .cites = "The host samples on the path in which Python collects garbage",
           .replay = "Without that work",
           .findFixes = garbageCollection,
-          .advice = {"Take gc.collect() out of the loop. Call gc.freeze() after start-up, so that a collection skips "
-                     "the objects that stay, or raise gc.set_threshold(). Cycles then hold their memory for longer."}};
+          .advice = {"Call gc.freeze() after start-up, so that a collection skips the objects that stay. If the loop "
+                     "calls gc.collect(), take that out, and else raise gc.set_threshold(). Cycles then hold their "
+                     "memory for longer."}};
 }
 
 Rule hostBoundRule() {
