@@ -94,6 +94,9 @@ const StackFrame* innermostOf(std::span<const StackFrame> frames, FrameOwner own
 std::string_view StackFrame::shortFunction() const {
   constexpr std::string_view kLocals = "<locals>.";
   if (function.empty()) return module.substr(0, module.rfind('('));
+  // PyTorch writes "<built-in method encode of Encoder object at 0x7f00>", or "<built-in function len>".
+  if (const auto words = split(function.starts_with("<built-in ") ? function : "", ' '); words.size() > 2)
+    return words[2].substr(0, words[2].find('>'));
   const std::size_t locals = function.rfind(kLocals);
   return locals == std::string_view::npos ? function : function.substr(locals + kLocals.size());
 }

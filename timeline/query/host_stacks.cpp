@@ -74,8 +74,9 @@ HostStacks::Reading HostStacks::read(std::span<const NameId> names) const {
   if (!own) return reading;
   reading.ownDepth = *own;
   reading.stack.own = &frameAt(reading.ownDepth);
-  if (const std::size_t inner = reading.ownDepth + 1; inner < names.size() && hasTellingName(frameAt(inner)))
-    reading.stack.callee = &frameAt(inner);
+  for (std::size_t depth = *own + 1; depth < names.size() && reading.stack.callee == nullptr; ++depth) {
+    if (hasTellingName(frameAt(depth))) reading.stack.callee = &frameAt(depth);
+  }
   return reading;
 }
 

@@ -40,9 +40,10 @@ std::string headlineOf(const PredictedSteps& steps, double ofScope) {
 WhatIfPage::WhatIfPage(Session& session)
     : session_(session),
       changes_(new ChangeList(session)),
-      hint_(makeParagraph("Choose Try it beside a finding. Or right-click a kernel, a copy, a range or a call, and "
-                          "choose What if. Changes add up here.",
-                          Tone::Dim)),
+      hint_(makeParagraph(
+          "Choose Try it beside a finding. Or right-click a kernel, a copy, a range, a function or a call, and "
+          "choose What if. Changes add up here.",
+          Tone::Dim)),
       results_(new QWidget),
       headline_(makeParagraph()),
       bottleneck_(makeParagraph()),

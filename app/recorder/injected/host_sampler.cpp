@@ -72,7 +72,8 @@ bool HostSampler::sampleThread(std::uint32_t id, Thread& thread, const PythonThr
     if (thread.isWatched && !addRunningStack(id, thread, sample)) return true;
     next.activity = inPython.collectsGarbage ? ThreadActivity::CollectingGarbage : ThreadActivity::Running;
   } else {
-    if (thread.isWatched && sample.python == 0) addSleepingStack(id, thread, *status, sample);
+    if (thread.isWatched && sample.python == 0 && status->stackPointer != 0)
+      addSleepingStack(id, thread, *status, sample);
     next.activity = status->isReading ? ThreadActivity::Reading : ThreadActivity::Asleep;
     if (pythonThreads_ && pythonThreads_->isGil(status->futex)) {
       next.activity = ThreadActivity::WaitingForGil;

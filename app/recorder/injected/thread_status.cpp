@@ -26,6 +26,14 @@ std::string readOfThread(std::uint32_t thread, const char* name) {
   return {text.data(), static_cast<std::size_t>(std::max<ssize_t>(length, 0))};
 }
 
+/// A field of the thread's file `stat`, counted from its name, which may hold spaces. It is empty if there is none.
+std::string statField(std::uint32_t thread, std::size_t number) {
+  const std::string line = readOfThread(thread, "stat");
+  const std::vector<std::string_view> fields =
+      split(std::string_view(line).substr(std::min(line.rfind(')'), line.size())), ' ');
+  return number < fields.size() ? std::string(fields[number]) : "";
+}
+
 bool waitsForFile(long call, Address firstArgument) {
   constexpr std::array kByPath{SYS_openat, SYS_newfstatat, SYS_statx, SYS_getdents64};
   constexpr std::array kByDescriptor{SYS_read, SYS_pread64, SYS_readv, SYS_preadv};
@@ -42,7 +50,11 @@ std::optional<ThreadStatus> statusOfThread(std::uint32_t thread) {
   const std::string line = readOfThread(thread, "syscall");
   if (line.starts_with("running")) return ThreadStatus{.isRunning = true};
   const std::vector<std::string_view> words = split(line, ' ');
-  if (words.size() < 3) return std::nullopt;
+  if (words.size() < 3) {
+    // Some sandboxes have no such file, and a process that has changed its user may not read it.
+    const std::string letter = statField(thread, 1);
+    return letter.empty() ? std::nullopt : std::optional(ThreadStatus{.isRunning = letter == "R"});
+  }
   const auto number = [&](std::size_t i) -> Address { return std::strtoull(words[i].data(), nullptr, 16); };
   const long call = std::strtol(line.c_str(), nullptr, 10);
   return ThreadStatus{.isReading = waitsForFile(call, number(1)),
@@ -52,13 +64,9 @@ std::optional<ThreadStatus> statusOfThread(std::uint32_t thread) {
 }
 
 bool blocksSignal(std::uint32_t thread, int signal) {
-  // The fields are counted from the end of the thread's name, which may hold spaces.
   constexpr std::size_t kBlockedField = 30;
-  const std::string line = readOfThread(thread, "stat");
-  const std::vector<std::string_view> fields =
-      split(std::string_view(line).substr(std::min(line.rfind(')'), line.size())), ' ');
-  return fields.size() <= kBlockedField ||
-         (std::strtoull(fields[kBlockedField].data(), nullptr, 10) >> (signal - 1) & 1) != 0;
+  const std::string blocked = statField(thread, kBlockedField);
+  return blocked.empty() || (std::strtoull(blocked.c_str(), nullptr, 10) >> (signal - 1) & 1) != 0;
 }
 
 }  // namespace warpline::injected
