@@ -135,8 +135,15 @@ std::vector<Case> cases() {
     s.kernel({100, 300});
     s.kernel({200, 800}, {.name = "ncclAllReduce", .stream = 8});
   });
+  const auto pieces = [](int count, std::int64_t bytes) {
+    return scene([=](Scene& s) {
+      for (std::int64_t i = 0; i < count; ++i) s.blockingCopy({100 + 12 * i, 110 + 12 * i}, bytes);
+      s.kernel({104 + 12 * count, 114 + 12 * count});
+    });
+  };
   using enum MemoryKind;
   return {
+      {"small_copies", pieces(21, 500), 240, {pieces(15, 500), pieces(21, 100'000)}},
       {"straggler", file("workloads/straggler"), {}, {file("workloads/one_host")}},
       {"pageable_copy", copies(Pageable, 5'000'000), 898, {copies(Pinned, 5'000'000), copies(Pageable, 1000)}},
       {"exposed_copy", copies(Pinned, 5'000'000), 198, {copies(Pageable, 5'000'000), copies(Pinned, 1000)}},
@@ -360,4 +367,10 @@ TEST_CASE("the manual lists every rule as it describes itself") {
                     std::string(rule.cites), std::string(rule.replay)});
   }
   checkManualTable("diagnosis-reference.md", rows);
+}
+
+TEST_CASE("a program that allocates from a pool is not told to use one") {
+  const auto fromPool = [](Scene& s, std::int64_t at) { s.call({at, at + 40}, "cudaMallocAsync"); };
+  const Finding finding = findingIn(loop(5, 100, 60, fromPool), "allocation_in_loop").value_or(Finding());
+  CHECK_THAT(std::string(finding.advice), mentions("ReleaseThreshold") && !mentions("cudaMallocAsync"));
 }

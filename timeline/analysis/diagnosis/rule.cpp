@@ -17,7 +17,7 @@ namespace warpline {
   X(shortKernelsRule) X(allocationInLoopRule) X(slowSetUpRule) X(recompilationRule) \
   X(dataLoaderRule) X(garbageCollectionRule) X(hostBoundRule) X(smallGridRule) X(waveTailRule) \
   X(occupancyCliffRule) X(partialWarpsRule) X(fp32ProductsRule) X(misalignedProductsRule) \
-  X(elementwiseChainsRule) X(tinyCollectivesRule) X(opaqueGraphsRule)
+  X(elementwiseChainsRule) X(tinyCollectivesRule) X(smallCopiesRule) X(opaqueGraphsRule)
 // clang-format on
 
 #define WARPLINE_DECLARE_RULE(function) Rule function();

@@ -2,6 +2,7 @@
 
 #include "timeline/analysis/diagnosis/rule.h"
 #include "timeline/analysis/thresholds.h"
+#include "timeline/base/text.h"
 #include "timeline/base/units.h"
 
 namespace warpline {
@@ -31,12 +32,17 @@ Fixes allocationInLoop(const RuleInput& in) {
   const std::vector<SharedName> names = namesWhere(in.traces, [](const Trace& trace, NameId name) {
     return trace.kindOf(name) == EventKind::Call && trace.traitsOf(name).call == CallKind::Allocation;
   });
+  const bool usesPool = contains(calls.subject, "Async") || contains(calls.subject, "FromPool");
   return {
       {.action = "Reuse memory instead of allocating and freeing it",
        .message = fmt::format("Allocating and freeing takes {} of the critical path, in {} such as {}.",
                               formatDuration(calls.time), formatCount(calls.count, "call"), quotedName(calls.subject)),
        .evidence = calls,
-       .changes = {{.kind = ChangeKind::Drop, .names = names, .subject = "Allocation", .longest = kSetUpCall}}}};
+       .changes = {{.kind = ChangeKind::Drop, .names = names, .subject = "Allocation", .longest = kSetUpCall}},
+       .advice = usesPool ? "The pool has to ask the driver for memory. By default it gives memory back at each "
+                            "synchronization, so raise its "
+                            "cudaMemPoolAttrReleaseThreshold; other processes then cannot have that memory."
+                          : ""}};
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "timeline/analysis/diagnosis/rule.h"
 #include "timeline/analysis/thresholds.h"
 #include "timeline/base/time_spans.h"
@@ -23,15 +25,31 @@ Duration busiestDirectionOf(const RuleInput& in) {
   return in.graph.window.scaledUp(most);
 }
 
+/// Whether one context spreads its large copies over several streams, as a program does to overlap them.
+bool copiesOnSeveralStreams(const RuleInput& in) {
+  std::map<std::tuple<TraceId, RowId, bool>, RowId> firstStreams;
+  return std::ranges::any_of(in.graph.nodes, [&](const Node& node) {
+    const Transfer* transfer = node.kind == NodeKind::WorkEnd ? in.hostTransferOf(node.event) : nullptr;
+    if (transfer == nullptr || transfer->bytes < kLargeCopyBytes) return false;
+    const RowId context = in.traces[node.event.trace].row(node.row).parent;
+    return firstStreams.try_emplace({node.event.trace, context, transfer->target == MemoryKind::Device}, node.row)
+               .first->second != node.row;
+  });
+}
+
 Fixes exposedCopy(const RuleInput& in) {
   const Evidence copies =
       in.onCopies([](const Transfer& transfer) { return !transfer.isPageable() && transfer.bytes >= kLargeCopyBytes; });
   if (copies.count == 0) return {};
-  return {{.action = "Overlap kernels with the copies",
+  const bool isTried = copiesOnSeveralStreams(in);
+  return {{.action = isTried ? "Copy less between host and GPU" : "Overlap kernels with the copies",
            .message = fmt::format("The run waited {} for {} between host and GPU.", formatDuration(copies.time),
                                   formatCount(copies.count, "transfer")),
            .evidence = copies,
-           .upperBound = std::min(copies.time, in.scopeTime - busiestDirectionOf(in))}};
+           .upperBound = std::min(copies.time, in.scopeTime - busiestDirectionOf(in)),
+           .advice = isTried ? "The copies already use several streams. Keep data on the GPU between kernels, or send "
+                               "it in a smaller type."
+                             : ""}};
 }
 
 }  // namespace
