@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <QAbstractButton>
+#include <QDockWidget>
 #include <QMenu>
 #include <QScrollBar>
 #include <QTabBar>
