@@ -37,7 +37,10 @@ def wait_briefly():
 
 def wait_with_signals_blocked():
     before = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-    time.sleep(0.05)
+    # One signal may have been on its way. No other may follow.
+    time.sleep(0.2)
+    compute(0.02)
+    signal.sigtimedwait([signal.SIGURG], 0)
     compute(0.05)
     assert not signal.sigpending()
     signal.pthread_sigmask(signal.SIG_SETMASK, before)

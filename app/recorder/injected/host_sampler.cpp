@@ -72,6 +72,8 @@ bool HostSampler::sampleThread(std::uint32_t id, Thread& thread, const PythonThr
     if (thread.isWatched && !addRunningStack(id, thread, sample)) return true;
     next.activity = inPython.collectsGarbage ? ThreadActivity::CollectingGarbage : ThreadActivity::Running;
   } else {
+    // Its snapshot is out of date, but a source must notice a thread that blocks signals and then sleeps.
+    if (thread.source) static_cast<void>(thread.source->take(snapshot_));
     if (thread.isWatched && sample.python == 0 && status->stackPointer != 0)
       addSleepingStack(id, thread, *status, sample);
     next.activity = status->isReading ? ThreadActivity::Reading : ThreadActivity::Asleep;

@@ -1,6 +1,7 @@
 // A signal that reaches a sleeping thread makes calls such as poll() fail with EINTR. From Linux 5.10, a timer of CPU
 // time sends its signal only as its thread returns to user code, so no call is ever cut short. The timer is set for one
-// shot at a time, and only while the thread takes the signal, so that none is left pending for a later ppoll().
+// shot at a time, and only while the thread takes the signal, so that one stays pending only if it falls due just after
+// the thread has blocked it.
 
 #include <sys/utsname.h>
 #include <ucontext.h>
