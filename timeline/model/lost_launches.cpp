@@ -5,6 +5,7 @@
 
 #include "timeline/base/text.h"
 #include "timeline/base/time_spans.h"
+#include "timeline/model/measuring_spans.h"
 
 namespace warpline {
 namespace {
@@ -105,13 +106,7 @@ std::vector<Event> findLostLaunches(const Trace& trace) {
     if (row.kind == RowKind::Calls && !row.lanes.empty())
       readCalls(trace, trace.lanesOf(idAt<RowId>(i)), roles, processes[row.process]);
   }
-  std::vector<TimeRange> measuring;
-  for (const Lane lane : trace.storedLanes()) {
-    for (std::uint32_t i = 0; trace.row(lane.row()).kind == RowKind::Overhead && i < lane.size(); ++i) {
-      if (trace.fullName(lane.name(i)) == kMeasuringCounters) measuring.push_back(lane.span(i));
-    }
-  }
-
+  const std::vector<TimeRange> measuring = measuringSpansOf(trace);
   std::vector<Event> lost;
   for (auto& [id, process] : processes) {
     std::ranges::copy(measuring, std::back_inserter(process.excused));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "timeline/base/time_spans.h"
+#include "timeline/model/measuring_spans.h"
 
 namespace warpline {
 
@@ -10,14 +11,7 @@ const Measuring& Measuring::of(const Trace& trace) {
   return trace.derived().single<Measuring>("measuring", Job(), [&trace] { return Measuring(trace); });
 }
 
-Measuring::Measuring(const Trace& trace) {
-  std::vector<TimeRange> all;
-  for (const Lane lane : trace.storedLanes()) {
-    for (std::uint32_t i = 0; trace.row(lane.row()).kind == RowKind::Overhead && i < lane.size(); ++i) {
-      if (trace.fullName(lane.name(i)) == kMeasuringCounters) all.push_back(lane.span(i));
-    }
-  }
-  spans_ = unionOf(std::move(all));
+Measuring::Measuring(const Trace& trace) : spans_(unionOf(measuringSpansOf(trace))) {
   for (const TimeRange span : spans_) sums_.push_back(sums_.back() + span.length());
 }
 

@@ -24,7 +24,7 @@ constexpr int kSampleSignal = SIGURG;
 
 /// Where a handler leaves its snapshot. Slots are never freed, since a signal may come after its timer has gone.
 struct SignalSlot {
-  enum class State : std::uint8_t { Free, Idle, Wanted, Writing, Written };
+  enum class State : std::uint8_t { Free, Wanted, Writing, Written };
   std::atomic<State> state = State::Free;
   StackSnapshot snapshot;
 };
@@ -78,7 +78,7 @@ bool installHandler() {
 class SignalSnapshots final : public SnapshotSource {
  public:
   SignalSnapshots(std::uint32_t thread, timer_t timer, SignalSlot& slot) : thread_(thread), timer_(timer), slot_(slot) {
-    slot_.state = SignalSlot::State::Idle;
+    slot_.state = SignalSlot::State::Wanted;
   }
   SignalSnapshots(const SignalSnapshots&) = delete;
   SignalSnapshots& operator=(const SignalSnapshots&) = delete;
@@ -94,8 +94,6 @@ class SignalSnapshots final : public SnapshotSource {
     if (seen == SignalSlot::State::Writing) return false;
     if (seen == SignalSlot::State::Written) {
       snapshot = slot_.snapshot;
-      slot_.state = SignalSlot::State::Wanted;
-    } else if (seen == SignalSlot::State::Idle) {
       slot_.state = SignalSlot::State::Wanted;
     }
     // A timer that is due at once would be served by this thread, which might wake the other.

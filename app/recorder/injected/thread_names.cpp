@@ -1,12 +1,13 @@
 #include "app/recorder/injected/thread_names.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <memory>
+
+#include "app/recorder/injected/thread_status.h"
 
 namespace warpline::injected {
 
@@ -21,14 +22,8 @@ void ThreadNames::noteAll() {
   const std::unique_ptr<DIR, int (*)(DIR*)> tasks(::opendir("/proc/self/task"), ::closedir);
   while (const dirent* task = tasks ? ::readdir(tasks.get()) : nullptr) {
     const auto thread = static_cast<std::uint32_t>(std::atol(task->d_name));
-    const int file = thread == 0 ? -1
-                                 : ::openat(::dirfd(tasks.get()), (std::string(task->d_name) + "/comm").c_str(),
-                                            O_RDONLY | O_CLOEXEC);
-    if (file < 0) continue;
-    std::array<char, 64> line{};
-    const ssize_t length = ::read(file, line.data(), line.size());
-    ::close(file);
-    if (length > 1) note(thread, {line.data(), static_cast<std::size_t>(length - 1)});
+    const std::string line = thread == 0 ? "" : readOfThread(thread, "comm");
+    if (line.size() > 1) note(thread, std::string_view(line).substr(0, line.size() - 1));
   }
 }
 

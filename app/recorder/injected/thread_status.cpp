@@ -16,16 +16,6 @@
 namespace warpline::injected {
 namespace {
 
-/// The file is not kept open, since the program may close any descriptor, or count on the number of its next.
-std::string readOfThread(std::uint32_t thread, const char* name) {
-  const int file = ::open(("/proc/self/task/" + std::to_string(thread) + "/" + name).c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return {};
-  std::array<char, 1024> text;
-  const ssize_t length = ::read(file, text.data(), text.size());
-  ::close(file);
-  return {text.data(), static_cast<std::size_t>(std::max<ssize_t>(length, 0))};
-}
-
 /// A field of the thread's file `stat`, counted from its name, which may hold spaces. It is empty if there is none.
 std::string statField(std::uint32_t thread, std::size_t number) {
   const std::string line = readOfThread(thread, "stat");
@@ -44,6 +34,15 @@ bool waitsForFile(long call, Address firstArgument) {
 }
 
 }  // namespace
+
+std::string readOfThread(std::uint32_t thread, const char* name) {
+  const int file = ::open(("/proc/self/task/" + std::to_string(thread) + "/" + name).c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return {};
+  std::array<char, 1024> text;
+  const ssize_t length = ::read(file, text.data(), text.size());
+  ::close(file);
+  return {text.data(), static_cast<std::size_t>(std::max<ssize_t>(length, 0))};
+}
 
 std::optional<ThreadStatus> statusOfThread(std::uint32_t thread) {
   // The line is "running"; or the number of the system call, its arguments if there is a call, and two registers.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "app/recorder/injected/process_memory.h"
 
@@ -20,6 +21,10 @@ struct ThreadStatus {
 
   friend bool operator==(const ThreadStatus&, const ThreadStatus&) = default;
 };
+
+/// One of the thread's files in /proc, or nothing if that cannot be read.
+/// The file is not kept open, since the program may close any descriptor, or count on the number of its next.
+[[nodiscard]] std::string readOfThread(std::uint32_t thread, const char* name);
 
 /// There is none for a thread that has ended.
 [[nodiscard]] std::optional<ThreadStatus> statusOfThread(std::uint32_t thread);

@@ -13,7 +13,7 @@ struct FindingLine {
   StackFrame frame;
   /// "at train.py:88", or "before train.py:88" for host work.
   std::string place;
-  /// "Most of it was launched at train.py:88."
+  /// "The most time is in work launched at train.py:88."
   std::string sentence;
   /// The longest instance at that line.
   Evidence::Instance example;
