@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -29,6 +30,9 @@ void appendUtf8(std::string& text, char32_t codePoint);
 [[nodiscard]] std::string collationKey(std::string_view text);
 [[nodiscard]] inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
+}
+[[nodiscard]] inline bool containsAny(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [text](std::string_view part) { return contains(text, part); });
 }
 /// `lowerPart` must be in lower case already.
 [[nodiscard]] bool containsIgnoringCase(std::string_view text, std::string_view lowerPart);

@@ -17,10 +17,6 @@ bool startsWithAny(std::string_view text, Marks marks) {
   return std::ranges::any_of(marks, [text](std::string_view mark) { return text.starts_with(mark); });
 }
 
-bool containsAny(std::string_view text, Marks marks) {
-  return std::ranges::any_of(marks, [text](std::string_view mark) { return contains(text, mark); });
-}
-
 /// The name's words in lower case, each with a space before and after it.
 std::string spacedWords(std::string_view name) { return " " + joined(wordsOf(name), " ") + " "; }
 

@@ -198,25 +198,28 @@ std::optional<CppName> parseKernel(std::string_view fullName) {
 }
 
 /// The identifiers of a mangled name that the demangler refused, up to its first template arguments.
-std::string leadingIdentifier(std::string_view symbol) {
-  std::string_view last = symbol;
+std::vector<std::string> leadingIdentifiers(std::string_view whole) {
+  std::vector<std::string> identifiers;
+  std::string_view symbol = whole;
   symbol.remove_prefix(symbol.starts_with("_ZN") ? 3 : 2);
   while (true) {
     std::size_t length = 0;
     for (; !symbol.empty() && symbol[0] >= '0' && symbol[0] <= '9' && length < symbol.size(); symbol.remove_prefix(1)) {
       length = length * 10 + static_cast<std::size_t>(symbol[0] - '0');
     }
+    if (length == 0 || length > symbol.size()) break;
     // A wrong length may have ended within a character.
-    if (length == 0 || length > symbol.size()) return toValidUtf8(last);
-    last = symbol.substr(0, length);
+    identifiers.push_back(toValidUtf8(symbol.substr(0, length)));
     symbol.remove_prefix(length);
   }
+  if (identifiers.empty()) identifiers.emplace_back(whole);
+  return identifiers;
 }
 
 }  // namespace
 
 std::string shortKernelName(std::string_view fullName) {
-  if (fullName.starts_with("_Z")) return leadingIdentifier(fullName);
+  if (fullName.starts_with("_Z")) return leadingIdentifiers(fullName).back();
   const std::optional<CppName> name = parseKernel(fullName);
   if (!name) return std::string(fullName);
   if (std::optional<std::string> functor = describeLauncher(*name)) return *functor;
@@ -227,13 +230,13 @@ std::string shortKernelName(std::string_view fullName) {
 }
 
 std::string kernelFunctionName(std::string_view fullName) {
-  if (fullName.starts_with("_Z")) return leadingIdentifier(fullName);
+  if (fullName.starts_with("_Z")) return leadingIdentifiers(fullName).back();
   const std::optional<CppName> name = parseKernel(fullName);
   return name ? name->parts.back().identifier : std::string(fullName);
 }
 
 std::vector<std::string> qualifiedKernelName(std::string_view fullName) {
-  if (fullName.starts_with("_Z")) return {leadingIdentifier(fullName)};
+  if (fullName.starts_with("_Z")) return leadingIdentifiers(fullName);
   std::vector<std::string> identifiers;
   if (const std::optional<CppName> name = parseKernel(fullName)) {
     for (const CppNamePart& part : name->parts) identifiers.push_back(part.identifier);

@@ -84,7 +84,8 @@ void planCounters(const RecordOptions& given, spool::Plan& plan) {
 void planStacks(const RecordOptions& given, spool::Settings& settings) {
   constexpr std::int64_t kUsualRate = 500;
   constexpr std::int64_t kHighestRate = 10'000;
-  const std::int64_t rate = given.hostSamples.value_or(kUsualRate);
+  // Without calls, nothing ties the host's samples to the GPU's work.
+  const std::int64_t rate = given.hostSamples.value_or((settings.traced & spool::kCalls) != 0 ? kUsualRate : 0);
   if (rate < 0 || rate > kHighestRate)
     throw InputError(fmt::format("--host-samples must be from 0 to {} a second.", kHighestRate));
   settings.hostSamplesPerSecond = static_cast<std::uint32_t>(rate);

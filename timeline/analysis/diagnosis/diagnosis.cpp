@@ -44,29 +44,73 @@ std::vector<PathSegment> segmentsWithin(const CriticalPath& path, std::span<cons
   return segments;
 }
 
-/// The time for which the busiest GPU computes. Fixes that leave the kernels as they are cannot go below it.
-Duration computeTimeOf(std::span<const GpuProfile> gpus) {
+/// The time for which the busiest GPU computes, if kernels that leave SMs empty are packed together. Fixes that leave
+/// the kernels as they are cannot go below it.
+Duration computeTimeOf(const RuleInput& in) {
   Duration most;
-  for (const GpuProfile& gpu : gpus) most = std::max(most, gpu.wall.compute);
+  for (const GpuProfile& gpu : in.gpus) {
+    const Trace& trace = in.traces[gpu.gpu.trace];
+    double time = gpu.wall.compute.real();
+    for (std::size_t i = 0; i < gpu.alone.size(); ++i) {
+      if (gpu.alone[i].count > 0) time -= gpu.alone[i].total.real() * (1 - smShareOf(trace, trace.launches()[i]));
+    }
+    most = std::max(most, Duration{std::llround(time)});
+  }
   return most;
 }
 
-/// What a replay of the fix saves, or else its upper bound. It leaves the fix with the changes that were replayed.
-Duration price(const RuleInput& in, Fix& fix) {
-  if (in.path.empty()) fix.changes.clear();
-  if (fix.changes.empty()) return std::min(fix.upperBound.value_or(Duration()), in.scopeTime);
-  if (in.request.scope.isOfRanges()) {
-    for (Change& change : fix.changes) change.during = in.stretches;
+/// Prices fixes for the program as it runs without the profiler, since the profiler's cost on the host would make
+/// fixes of the host look larger, and those of kernels smaller.
+class Pricer {
+ public:
+  explicit Pricer(const RuleInput& in) : in_(in), computeTime_(computeTimeOf(in)) {
+    if (!in.path.empty()) profiler_ = std::min(in.graph.window.scaledUp(replay({}).time), in.scopeTime / 2);
   }
-  Gain gain = gainOf(in.traces, in.graph, fix.changes, in.job);
-  fix.changes = std::move(gain.changes);
-  // A replay lets kernels overlap at no cost, which a GPU does not.
-  const bool shortensKernels = std::ranges::count(fix.changes, ChangeKind::Kernel, &Change::kind) > 0;
-  return std::min(in.graph.window.scaledUp(gain.time),
-                  shortensKernels ? in.scopeTime : in.scopeTime - computeTimeOf(in.gpus));
-}
 
-Finding findingOf(const RuleInput& in, const Rule& rule, Fix fix, Duration saving) {
+  [[nodiscard]] double profilerPercent() const { return percentOf(profiler_, in_.scopeTime); }
+
+  /// What a replay of the fix saves, or else its upper bound. It leaves the fix with the changes that were replayed.
+  [[nodiscard]] Duration price(Fix& fix) const {
+    if (in_.path.empty()) fix.changes.clear();
+    if (fix.changes.empty()) return std::clamp(fix.upperBound.value_or(Duration()), Duration(), in_.scopeTime);
+    for (Change& change : fix.changes) {
+      if (in_.request.scope.isOfRanges() && change.during == Change().during) change.during = in_.stretches;
+    }
+    Gain gain = replay(fix.changes);
+    fix.changes = std::move(gain.changes);
+    // A replay lets kernels overlap at no cost, which a GPU does not.
+    const bool shortensKernels = std::ranges::any_of(
+        fix.changes, [](const Change& change) { return change.kind == ChangeKind::Kernel || !change.work.empty(); });
+    const Duration saving =
+        std::min(in_.graph.window.scaledUp(gain.time), shortensKernels ? in_.scopeTime : in_.scopeTime - computeTime_);
+    return {std::llround((saving - profiler_).real() / (1 - profilerPercent() / 100))};
+  }
+
+  /// What the fix would save, in percent, with another amount of its first change.
+  [[nodiscard]] double percentWith(Fix fix, double amount) const {
+    fix.changes.front().amount = amount;
+    return std::max(percentOf(price(fix), in_.scopeTime), 0.0);
+  }
+
+ private:
+  /// The profiler's change matches nothing, so the gain does not list it.
+  [[nodiscard]] Gain replay(Changes changes) const {
+    changes.insert(changes.begin(), {ChangeKind::Profiler});
+    return gainOf(in_.traces, in_.graph, changes, in_.job);
+  }
+
+  const RuleInput& in_;
+  Duration computeTime_;
+  Duration profiler_;
+};
+
+Finding findingOf(const RuleInput& in, const Pricer& pricer, const Rule& rule, Fix fix, Duration saving) {
+  const double percent = percentOf(saving, in.scopeTime);
+  const bool isUpperBound = fix.changes.empty() || fix.isBestCase || rule.bound == Bound::Host ||
+                            rule.bound == Bound::DataLoader || rule.bound == Bound::Communication;
+  const bool isRange = !isUpperBound && fix.amount && fix.amount->least < fix.amount->most;
+  const double leastPercent = isRange ? pricer.percentWith(fix, fix.amount->most) : percent;
+  const double mostPercent = isRange ? pricer.percentWith(fix, fix.amount->least) : percent;
   const Evidence& evidence = fix.evidence;
   Finding finding{
       .code = rule.code,
@@ -76,8 +120,11 @@ Finding findingOf(const RuleInput& in, const Rule& rule, Fix fix, Duration savin
       .advice = !fix.advice.empty() ? fix.advice : rule.advice.of(frameworkOf(in.traces[evidence.example.trace])),
       .evidence = evidence,
       .saving = saving,
-      .percent = percentOf(saving, in.scopeTime),
-      .changes = std::move(fix.changes)};
+      .percent = percent,
+      .changes = std::move(fix.changes),
+      .isUpperBound = isUpperBound,
+      .leastPercent = leastPercent,
+      .mostPercent = mostPercent};
   std::optional<StackFrame> place = fix.place;
   Evidence::Instance example{evidence.longest, evidence.example};
   if (const auto line = place ? std::nullopt : lineOfEvidence(in.request, evidence, in.job)) {
@@ -91,11 +138,11 @@ Finding findingOf(const RuleInput& in, const Rule& rule, Fix fix, Duration savin
     finding.line = place->line;
   }
   finding.target = example.event.event == EventId::None ? RowTarget{.span = example.span} : RowTarget{example.event};
-  finding.action += ".";
+  finding.action += fix.condition.empty() ? "." : fmt::format(", if {}.", fix.condition);
   return finding;
 }
 
-std::vector<Finding> findingsOf(const RuleInput& in) {
+std::vector<Finding> findingsOf(const RuleInput& in, const Pricer& pricer) {
   constexpr std::size_t kMostOfOneRule = 3;
   std::vector<Finding> findings;
   for (const Rule& rule : allRules()) {
@@ -103,11 +150,19 @@ std::vector<Finding> findingsOf(const RuleInput& in) {
     std::erase_if(fixes, [](const Fix& fix) { return fix.evidence.time.ns <= 0; });
     std::ranges::stable_sort(fixes, std::greater<>(), &Fix::upperBound);
     for (Fix& fix : std::span(fixes).first(std::min(fixes.size(), kMostOfOneRule))) {
-      const Duration saving = price(in, fix);
+      const Duration saving = pricer.price(fix);
       if (percentOf(saving, in.scopeTime) >= kLeastFindingPercent || rule.bound == Bound::Unknown)
-        findings.push_back(findingOf(in, rule, std::move(fix), saving));
+        findings.push_back(findingOf(in, pricer, rule, std::move(fix), saving));
     }
   }
+  std::map<std::string_view, double> best;
+  for (const Finding& finding : findings) best[finding.code] = std::max(best[finding.code], finding.percent);
+  std::erase_if(findings, [&](const Finding& general) {
+    constexpr double kNearlyAsMuch = 0.8;
+    const Rule& rule = *std::ranges::find(allRules(), general.code, &Rule::code);
+    return std::ranges::any_of(rule.yieldsTo,
+                               [&](std::string_view cause) { return best[cause] >= kNearlyAsMuch * general.percent; });
+  });
   // Several fixes may each leave the GPU without a pause. The one with the most evidence is then the cause.
   std::ranges::stable_sort(findings, std::greater<>(),
                            [](const Finding& one) { return std::pair(one.saving, one.evidence.time); });
@@ -130,22 +185,21 @@ std::vector<std::string> notesOf(const RuleInput& in, const Diagnosis& diagnosis
         fmt::format("For {}, queued work waited for something that is not in the trace, such as another process on the "
                     "GPU or a host function in its stream.",
                     formatDuration(unknown.time)));
-  // The recorder measured its cost in a loop of launches, whose code and data stay in the processor's caches.
-  Duration recorder;
-  for (const auto& [thread, calls] : in.graph.threads)
-    recorder = std::max(
-        recorder, in.traces[thread.trace].facts().launchCost * std::ranges::count(calls, true, &CallNodes::launches));
-  const double percent = percentOf(in.graph.window.scaledUp(recorder), diagnosis.scopeTime);
-  if (percent >= kLeastFindingPercent && diagnosis.bound != Bound::Kernels)
-    notes.push_back(fmt::format("The recorder's own work on the host took at least {} of the time.",
-                                formatPercent(std::round(percent))));
+  if (diagnosis.profilerPercent >= kLeastFindingPercent)
+    notes.push_back(
+        fmt::format("The profiler's own work on the host took at least {} of the time. Gains are for the "
+                    "run without it.",
+                    formatPercent(std::round(diagnosis.profilerPercent))));
   return notes;
 }
 
 }  // namespace
 
 const Finding* Diagnosis::headline() const {
-  return !findings.empty() && findings.front().percent >= kLeastVerdictPercent ? &findings.front() : nullptr;
+  if (findings.empty()) return nullptr;
+  // A real fix reaches only a part of an upper bound.
+  const Finding& first = findings.front();
+  return first.percent >= (first.isUpperBound ? 2 : 1) * kLeastVerdictPercent ? &first : nullptr;
 }
 
 Diagnosis diagnose(const ReportRequest& request, const Job& job) {
@@ -162,11 +216,26 @@ Diagnosis diagnose(const ReportRequest& request, const Job& job) {
   const std::optional<StepTime> step = stepTimeOf(request, job);
   const bool isOfSteps = step && consistsOfSteps(scopeTime, *step);
   const HostCulprits culprits = hostCulpritsOf(*request.traces, graph, segments, ranks, job);
-  const RuleInput in{request,   *request.traces, graph, stretches,
-                     scopeTime, segments,        *gpus, ranks,
-                     *steps,    culprits,        job,   isOfSteps ? std::optional(step->mean) : std::nullopt};
+  const StreamWork streams = streamWorkOf(*request.traces, graph, stretches, job);
+  const RuleInput in{request,
+                     *request.traces,
+                     graph,
+                     stretches,
+                     scopeTime,
+                     segments,
+                     *gpus,
+                     ranks,
+                     *steps,
+                     culprits,
+                     streams,
+                     job,
+                     isOfSteps ? std::optional(step->mean) : std::nullopt};
+  const Pricer pricer(in);
 
-  Diagnosis diagnosis{.findings = findingsOf(in), .scopeTime = scopeTime, .stepTime = step};
+  Diagnosis diagnosis{.findings = findingsOf(in, pricer),
+                      .scopeTime = scopeTime,
+                      .profilerPercent = pricer.profilerPercent(),
+                      .stepTime = step};
   diagnosis.path = splitPath(in.traces, segments, in.step.value_or(scopeTime));
   for (PathSplit::Part& part : diagnosis.path.parts) {
     // A step's own range holds all that has no range of its own, and so says nothing of it.

@@ -19,7 +19,7 @@ struct Finding {
   std::string message;
   std::string_view advice;
   Evidence evidence;
-  /// What the fix saves of the scope's time.
+  /// What the fix saves of the scope's time. The share is that of the run without the profiler's known cost.
   Duration saving;
   double percent = 0;
   Changes changes;
@@ -28,10 +28,12 @@ struct Finding {
   std::string sourceFile;
   int line = 0;
 
-  /// No trace tells how much host work or communication is avoidable, so a replay without any is a bound too.
-  [[nodiscard]] bool isUpperBound() const {
-    return changes.empty() || bound == Bound::Host || bound == Bound::DataLoader || bound == Bound::Communication;
-  }
+  /// The gain is a bound: the fix has no replay, or one of its best case. No trace tells how much host work or
+  /// communication is avoidable, so a replay without any is such a case.
+  bool isUpperBound = false;
+  /// The range of `percent`, which is wider than that alone where a ratio is assumed.
+  double leastPercent = 0;
+  double mostPercent = 0;
 };
 
 struct Diagnosis {
@@ -43,6 +45,8 @@ struct Diagnosis {
   std::string verdict;
   /// What the findings' percentages are of.
   Duration scopeTime;
+  /// The share of that which the profiler is known to have added.
+  double profilerPercent = 0;
   std::optional<StepTime> stepTime;
   /// After the first finding's fix. Nothing unless the scope consists of steady steps.
   std::optional<Duration> predictedStep;

@@ -12,7 +12,7 @@ TablePtr findingTable(const Diagnosis& diagnosis) {
   return makeTable<Finding>(
       {
           {{"code", "Finding", Text}, [](F f) { return std::string(f.code); }},
-          {{"cost_ns", "Saves up to", Duration}, [](F f) { return f.saving.ns; }},
+          {{"cost_ns", "Saves", Duration}, [](F f) { return f.saving.ns; }},
           {{"cost_percent", "Of the scope's time", Share}, [](F f) { return f.percent; }},
           {{"message", "What", Paragraph}, [](F f) { return f.message; }},
           {{"advice", "Advice", Paragraph}, [](F f) { return std::string(f.advice); }},
@@ -27,6 +27,9 @@ TablePtr findingTable(const Diagnosis& diagnosis) {
           {{"subject", "Most of all", Name, Shown::OnRequest}, [](F f) { return textOr(f.evidence.subject); }},
           {{"evidence_count", "Events", Count, Shown::OnRequest}, [](F f) { return f.evidence.count; }},
           {{"evidence_ns", "Their time", Duration, Shown::OnRequest}, [](F f) { return f.evidence.time.ns; }},
+          {{"least_percent", "At least", Percent, Shown::OnRequest},
+           [](F f) { return f.isUpperBound ? Value() : Value(f.leastPercent); }},
+          {{"most_percent", "At most", Percent, Shown::OnRequest}, [](F f) { return f.mostPercent; }},
       },
       diagnosis.findings, joined(notes, "\n"));
 }

@@ -12,9 +12,10 @@ Framework frameworkOf(const Trace& trace) {
       const std::string_view name = trace.fullName(id);
       if (trace.kindOf(id) == EventKind::Kernel) {
         if (contains(name, "at::native::") || name.starts_with("triton_poi_fused")) return Framework::PyTorch;
+        if (name.starts_with("cupy_")) return Framework::CuPy;
       } else if (name.starts_with("aten::") || name.starts_with("ProfilerStep#")) {
         return Framework::PyTorch;
-      } else if (name.starts_with("PjitFunction(") || contains(name, "hlo_module=jit_")) {
+      } else if (name.starts_with("PjitFunction(") || containsAny(name, {"hlo_module=jit_", "/jax/_src/"})) {
         return Framework::Jax;
       }
     }

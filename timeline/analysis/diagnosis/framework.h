@@ -7,7 +7,7 @@
 namespace warpline {
 
 /// What a program is written with, which decides what advice it can take.
-enum class Framework : std::uint8_t { None, PyTorch, Jax };
+enum class Framework : std::uint8_t { None, PyTorch, Jax, CuPy };
 
 /// By the names in the trace. O(names) the first time.
 [[nodiscard]] Framework frameworkOf(const Trace& trace);
@@ -17,9 +17,11 @@ struct Advice {
   std::string_view cuda;
   std::string_view pyTorch;
   std::string_view jax;
+  std::string_view cuPy;
 
   [[nodiscard]] std::string_view of(Framework framework) const {
     if (framework == Framework::PyTorch && !pyTorch.empty()) return pyTorch;
+    if (framework == Framework::CuPy && !cuPy.empty()) return cuPy;
     return framework == Framework::Jax && !jax.empty() ? jax : cuda;
   }
 };

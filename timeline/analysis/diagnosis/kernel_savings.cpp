@@ -68,6 +68,8 @@ Fixes fixesOfLaunches(const RuleInput& in, std::string_view action, const Launch
     fixes.push_back(kernel.savings.fix(fmt::format(fmt::runtime(action), subject),
                                        fmt::format("{} {}. It ran for {} with no other kernel beside it.", subject,
                                                    kernel.why, formatDuration(kernel.savings.evidence().time))));
+    // No trace tells whether a kernel's work can be arranged so.
+    fixes.back().isBestCase = true;
   }
   return fixes;
 }

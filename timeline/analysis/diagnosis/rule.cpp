@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "timeline/base/text.h"
 #include "timeline/base/units.h"
 
 namespace warpline {
@@ -17,7 +18,9 @@ namespace warpline {
   X(shortKernelsRule) X(allocationInLoopRule) X(slowSetUpRule) X(recompilationRule) \
   X(dataLoaderRule) X(garbageCollectionRule) X(hostBoundRule) X(smallGridRule) X(waveTailRule) \
   X(occupancyCliffRule) X(partialWarpsRule) X(fp32ProductsRule) X(misalignedProductsRule) \
-  X(elementwiseChainsRule) X(tinyCollectivesRule) X(smallCopiesRule) X(opaqueGraphsRule)
+  X(elementwiseChainsRule) X(tinyCollectivesRule) X(smallCopiesRule) X(roundTripRule) \
+  X(serializedStreamsRule) X(memoryFormatRule) X(unfusedAttentionRule) X(unfusedOptimizerRule) X(fp64Rule) \
+  X(opaqueGraphsRule)
 // clang-format on
 
 #define WARPLINE_DECLARE_RULE(function) Rule function();
@@ -60,6 +63,24 @@ Evidence RuleInput::onPath(const std::function<bool(const PathSegment&)>& test) 
   return {
       std::string(name), graph.window.scaledUp(all.count), graph.window.scaledUp(all.time), most.example, most.longest,
       most.instances};
+}
+
+Framework RuleInput::framework() const {
+  return streams.empty() ? Framework::None : frameworkOf(traces[streams.front().front().event.trace]);
+}
+
+const Gpu& RuleInput::gpuOf(const Work& work) const {
+  const Trace& trace = traces[work.event.trace];
+  return trace.gpus()[indexOf(trace.row(trace.rowOf(work.event.event)).gpu)];
+}
+
+std::vector<bool> RuleInput::kernelsWith(std::initializer_list<std::string_view> marks) const {
+  std::vector<bool> found(traces.nameCount());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const auto name = idAt<SharedName>(i);
+    found[i] = traces.kindOf(name) == EventKind::Kernel && containsAny(traces.fullName(name), marks);
+  }
+  return found;
 }
 
 NameTraits RuleInput::traitsOf(EventRef event) const {

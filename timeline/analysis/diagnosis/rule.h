@@ -4,6 +4,7 @@
 
 #include "timeline/analysis/diagnosis/framework.h"
 #include "timeline/analysis/diagnosis/host_culprits.h"
+#include "timeline/analysis/diagnosis/stream_work.h"
 #include "timeline/analysis/idle/gpu_profile.h"
 #include "timeline/analysis/ranks/rank_balance.h"
 #include "timeline/analysis/replay/critical_path.h"
@@ -32,6 +33,19 @@ inline constexpr auto kBoundKeys =
     std::to_array<std::string_view>({"unknown", "kernels", "launches", "host", "data_loader", "copies",
                                      "synchronization", "allocation", "communication", "straggler", "start_up"});
 
+/// A figure that has to be assumed. The rules' ratios are what tests/gpu/ratios.py measured on several programs.
+struct Estimate {
+  double least = 0;
+  double likely = 0;
+  double most = 0;
+
+  [[nodiscard]] static Estimate exactly(double value) { return {value, value, value}; }
+  [[nodiscard]] Estimate operator*(double factor) const { return {least * factor, likely * factor, most * factor}; }
+  [[nodiscard]] Estimate operator+(Estimate more) const {
+    return {least + more.least, likely + more.likely, most + more.most};
+  }
+};
+
 struct Fix {
   /// An order, without its place or a period: "Pin the memory of the copies".
   std::string action;
@@ -46,6 +60,12 @@ struct Fix {
   std::string_view advice;
   /// Where the fix goes, if the action and the message say so themselves. Otherwise that follows from the evidence.
   std::optional<StackFrame> place;
+  /// What must hold for the fix to be right, where the trace cannot tell: "the threads' work is independent".
+  std::string_view condition;
+  /// The range of the first change's amount, where that is assumed.
+  std::optional<Estimate> amount;
+  /// The changes are the best case, so their replay is an upper bound too.
+  bool isBestCase = false;
 };
 
 using Fixes = std::vector<Fix>;
@@ -64,6 +84,7 @@ struct RuleInput {
   const RankBalance& ranks;
   const Steps& steps;
   const HostCulprits& hostCulprits;
+  const StreamWork& streams;
   const Job& job;
   /// The mean step, where the scope consists of steps.
   std::optional<Duration> step;
@@ -74,6 +95,11 @@ struct RuleInput {
   [[nodiscard]] Evidence onPath(const std::function<bool(const PathSegment&)>& test) const;
   /// The copies between host and GPU that pass a test, with their time on the path and that of their calls.
   [[nodiscard]] Evidence onCopies(const std::function<bool(const Transfer&)>& test) const;
+  /// That of the first trace with work on a GPU.
+  [[nodiscard]] Framework framework() const;
+  [[nodiscard]] const Gpu& gpuOf(const Work& work) const;
+  /// For each SharedName, whether it is a kernel's whose full name has any of the marks.
+  [[nodiscard]] std::vector<bool> kernelsWith(std::initializer_list<std::string_view> marks) const;
   /// Those of EventId::None are the defaults.
   [[nodiscard]] NameTraits traitsOf(EventRef event) const;
   /// Null for all but a copy between host and GPU.
@@ -91,6 +117,9 @@ struct Rule {
   Advice advice;
   /// The line with the most of its evidence is where the fix goes.
   bool hasPlace = true;
+  /// The codes of rules that name the cause of what this one sees. Its findings are left out where one of those gains
+  /// nearly as much.
+  std::vector<std::string_view> yieldsTo;
 };
 
 [[nodiscard]] std::span<const Rule> allRules();

@@ -38,6 +38,49 @@ std::string describePeak(const RuleInput& in, std::string_view kernel) {
   return peak ? ", at " + formatPercent(std::round(*peak)) + " of the GPU's peak" : "";
 }
 
+/// "7 to 9 ms", or "about 8 ms" where both ends read the same.
+std::string describeRange(const std::string& least, const std::string& most) {
+  return least == most ? "about " + least : least + " to " + most;
+}
+
+std::string describeGain(const RuleInput& in, const Diagnosis& diagnosis, const Finding& finding) {
+  // Beyond this share, the recorded times are not those that the program's owner knows.
+  constexpr double kLargeProfilerPercent = 10;
+  const Duration before = diagnosis.path.total;
+  const auto after = [before](double percent) {
+    return formatRoughly({std::llround(before.real() * (1 - percent / 100))});
+  };
+  const std::string_view subject = subjectOfVerdict(in, diagnosis);
+  if (diagnosis.profilerPercent >= kLargeProfilerPercent) {
+    const std::string most = formatPercent(std::round(finding.mostPercent));
+    return fmt::format(
+        "That saves {} of {}, which takes about {} without the profiler.",
+        finding.isUpperBound ? "up to " + most : describeRange(formatPercent(std::round(finding.leastPercent)), most),
+        lowerCase(subject), after(diagnosis.profilerPercent));
+  }
+  return fmt::format("{} {} instead of {}.", subject,
+                     finding.isUpperBound
+                         ? "could take as little as " + after(finding.percent)
+                         : "would take " + describeRange(after(finding.mostPercent), after(finding.leastPercent)),
+                     formatDuration(before));
+}
+
+/// Whether the GPU is kept busy, and mostly with the products, convolutions and attention of libraries.
+bool isHealthy(const RuleInput& in) {
+  Duration kernels;
+  Duration tuned;
+  for (const PathSegment& segment : in.path) {
+    if (segment.kind != PathKind::Kernel) continue;
+    const NameTraits traits = in.traitsOf(segment.event);
+    kernels += segment.span.length();
+    if (traits.isLibraryKernel &&
+        (traits.kernelClass == KernelClass::MatrixProduct || traits.kernelClass == KernelClass::Convolution ||
+         traits.kernelClass == KernelClass::Attention))
+      tuned += segment.span.length();
+  }
+  return percentOf(in.graph.window.scaledUp(kernels), in.scopeTime) >= 90 && percentOf(tuned, kernels) >= 70;
+}
+
 RunVerdict verdictWithoutFix(const RuleInput& in, const Diagnosis& diagnosis) {
   if (in.graph.gaps.workTime.ns == 0 && in.request.scope.isWhole() && !MeasuredKernels::of(in.traces).all().empty())
     return {Bound::Unknown,
@@ -55,9 +98,11 @@ RunVerdict verdictWithoutFix(const RuleInput& in, const Diagnosis& diagnosis) {
     return {bound, fmt::format("{}, and the trace cannot tell what would shorten it. It waits for {}.", pace,
                                path.describeLargest())};
   const bool lacksDetail = largest.kind == PathKind::Host && largest.leader.empty() && !hasHostStacks(in.traces);
-  return {bound, fmt::format("No fix stands out. {}, and its limit is {}{}.{}", pace, path.describeLargest(),
-                             largest.kind == PathKind::Kernel ? describePeak(in, largest.leader) : "",
-                             lacksDetail ? " " + std::string(kNoHostDetail) : "")};
+  return {bound, fmt::format(
+                     "No fix stands out{}. {}, and its limit is {}{}.{}",
+                     isHealthy(in) ? ": the run is healthy, with tuned library kernels keeping the GPU busy" : "", pace,
+                     path.describeLargest(), largest.kind == PathKind::Kernel ? describePeak(in, largest.leader) : "",
+                     lacksDetail ? " " + std::string(kNoHostDetail) : "")};
 }
 
 }  // namespace
@@ -65,11 +110,7 @@ RunVerdict verdictWithoutFix(const RuleInput& in, const Diagnosis& diagnosis) {
 RunVerdict verdictOf(const RuleInput& in, const Diagnosis& diagnosis) {
   RunVerdict verdict;
   if (const Finding* first = diagnosis.headline()) {
-    const Duration before = diagnosis.path.total;
-    const Duration after{std::llround(before.real() * (1 - first->percent / 100))};
-    verdict = {first->bound, fmt::format("{} {} {} {} instead of {}.", first->action, subjectOfVerdict(in, diagnosis),
-                                         first->isUpperBound() ? "could take as little as" : "would take about",
-                                         formatRoughly(after), formatDuration(before))};
+    verdict = {first->bound, first->action + " " + describeGain(in, diagnosis, *first)};
   } else {
     verdict = verdictWithoutFix(in, diagnosis);
   }

@@ -248,12 +248,11 @@ OperatorCost costOf(std::string_view operatorName, Inputs inputs) {
 }
 
 std::optional<Precision> floatPrecisionOf(std::string_view kernelName) {
-  const auto hasAny = [kernelName](std::initializer_list<std::string_view> marks) {
-    return std::ranges::any_of(marks, [kernelName](std::string_view mark) { return contains(kernelName, mark); });
-  };
-  if (hasAny({"tf32", "tensorop_s1688"})) return Precision::Tf32;
-  return hasAny({"sgemm", "ffma", "simt", "scudnn", "gemv", "gemmk1", "gemmSN"}) ? std::optional(Precision::Fp32)
-                                                                                 : std::nullopt;
+  if (containsAny(kernelName, {"tf32", "_sss_"}) ||
+      (contains(kernelName, "tensorop_s1688") && !contains(kernelName, "f16")))
+    return Precision::Tf32;
+  if (containsAny(kernelName, {"sgemm", "ffma", "simt", "scudnn", "gemv", "gemmk1", "gemmSN"})) return Precision::Fp32;
+  return std::nullopt;
 }
 
 }  // namespace warpline

@@ -26,13 +26,17 @@ std::string Change::describe() const {
       return fmt::format("{}{} takes {}", isOfOwnWork ? "The program's own host work" : "All host work",
                          names.empty() ? "" : " in " + subject, takesTimes(amount));
     case ChangeKind::Drop:
-      return subject + " is not called";
+      return subject + (work.empty() ? " is not called" : " fall away");
     case ChangeKind::Pinned:
       if (amount == 0) return "Small copies do not block";
       return fmt::format("Copies are {}of pinned memory, at {}", keepsCalls ? "" : "asynchronous and ",
                          formatBandwidth(amount * 1e9));
     case ChangeKind::Graph:
       return names.empty() ? "Each run of launches is one CUDA graph" : "Each " + subject + " is one CUDA graph";
+    case ChangeKind::Streams:
+      return "No stream waits for the default stream, nor that for them";
+    case ChangeKind::Profiler:
+      return "The profiler costs nothing";
   }
   return {};
 }

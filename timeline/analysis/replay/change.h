@@ -15,13 +15,17 @@ enum class ChangeKind : std::uint8_t {
   /// So does the host's work outside CUDA calls, within the ranges, operators or functions; or all of it, where there
   /// are none.
   Host,
-  /// The calls are not made, and wait for nothing.
+  /// The calls are not made, and wait for nothing. Work that is dropped takes the cost of launching it along.
   Drop,
   /// Copies of pageable memory become asynchronous, and run at `amount` GB/s. For 0, small ones only cease to block.
   Pinned,
   /// The work of each of the ranges is one graph, or several where waits cut it. Where there are no ranges, that of
   /// each unbroken run of launches is.
   Graph,
+  /// The default stream and the blocking streams do not wait for each other.
+  Streams,
+  /// The profiler costs the host nothing, as far as its cost is known.
+  Profiler,
 };
 
 /// Something that a program could do differently.
@@ -44,6 +48,8 @@ struct Change {
   bool keepsCalls = false;
   /// For ChangeKind::Drop: it leaves longer calls alone.
   Duration longest{kAllTime.end.ns};
+  /// For ChangeKind::Kernel and ChangeKind::Drop: single kernels and copies that it applies to, sorted.
+  std::vector<EventRef> work;
 
   /// As a clause: "“halo” takes half as long".
   [[nodiscard]] std::string describe() const;

@@ -21,6 +21,20 @@ Duration scaledBy(Duration time, double factor) {
   return {std::llround(std::clamp(time.real() * factor, -1e18, 1e18))};
 }
 
+/// What recording has added to a thread's time in the graph. It is known of Warpline's recorder, which measures its
+/// cost in every run, and of PyTorch's profiler, for which tests/gpu/ratios.py found 1.4 to 3.2 µs an operator.
+Duration profilerCostOf(const TraceSet& traces, const DependencyGraph& graph, RowRef thread) {
+  constexpr Duration kCostOfOperator{1500};
+  const Trace& trace = traces[thread.trace];
+  Duration cost = trace.facts().launchCost * std::ranges::count(graph.threads.at(thread), true, &CallNodes::launches);
+  for (const RowId row : trace.children(thread.row)) {
+    if (trace.row(row).kind != RowKind::Operators) continue;
+    for (const Lane lane : trace.lanesOf(row))
+      cost += kCostOfOperator * lane.startingIn(traces.clock(thread.trace).toLocal(graph.span())).size();
+  }
+  return cost;
+}
+
 class Changer {
  public:
   Changer(const TraceSet& traces, const DependencyGraph& graph, const Job& job)
@@ -33,6 +47,7 @@ class Changer {
   void apply(const Change& change) {
     delays_.matches.push_back(0);
     during_ = change.during;
+    work_ = change.work;
     isNamed_.assign(traces_.nameCount(), false);
     for (const SharedName name : change.names) isNamed_[indexOf(name)] = true;
     switch (change.kind) {
@@ -41,11 +56,15 @@ class Changer {
       case ChangeKind::Host:
         return scaleHost(change);
       case ChangeKind::Drop:
-        return dropCalls(change);
+        return change.work.empty() ? dropCalls(change) : dropWork();
       case ChangeKind::Pinned:
         return pinCopies(change);
       case ChangeKind::Graph:
         return change.names.empty() ? captureRuns() : captureRanges();
+      case ChangeKind::Streams:
+        return freeStreams();
+      case ChangeKind::Profiler:
+        return removeProfiler();
     }
   }
 
@@ -55,7 +74,9 @@ class Changer {
   }
 
  private:
-  [[nodiscard]] bool isNamed(EventRef event) const { return isNamed_[indexOf(traces_.nameOf(event))]; }
+  [[nodiscard]] bool isNamed(EventRef event) const {
+    return isNamed_[indexOf(traces_.nameOf(event))] || std::ranges::binary_search(work_, event);
+  }
 
   /// Whether the change applies at that instant, which may be the end of one of its stretches.
   [[nodiscard]] bool isDuring(Time time) const {
@@ -213,20 +234,103 @@ class Changer {
     });
   }
 
-  void pinCopies(const Change& change) {
-    forEachLaunch([&](NodeId start, NodeId end, NodeId call) {
-      const Trace& trace = traces_[graph_[end].event.trace];
-      if (trace.traitsOf(trace.nameOf(graph_[end].event.event)).route != CopyRoute::HostAndDevice) return;
-      const Transfer& transfer = trace.transferOf(trace.event(graph_[end].event.event));
-      if (!transfer.isPageable() || transfer.bytes < change.leastBytes ||
-          (change.amount == 0 && transfer.bytes >= kLargeCopyBytes))
-        return;
+  /// The calls that prepare a launch, and the host's time between them, go with it.
+  void dropLaunch(std::span<const CallNodes> calls) {
+    for (const CallNodes& call : calls) {
+      forEachEdge(call.start, EdgeKind::Host, [](const Edge& edge, Duration& delay) {
+        if (!edge.isOwnWork) delay = {};
+      });
+      limit(call.end, EdgeKind::Call, {});
+      removeWaits(call.end);
+    }
+  }
+
+  void dropWork() {
+    std::vector<bool> isDropped(graph_.nodes.size());
+    forEachNode(NodeKind::WorkEnd, [&](NodeId end, const Node& node) {
+      if (!isNamed(node.event)) return;
       ++delays_.matches.back();
+      limit(end, EdgeKind::Work, {});
+    });
+    forEachLaunch([&](NodeId start, NodeId end, NodeId call) {
+      if (!isNamed(graph_[end].event)) return;
+      limit(start, EdgeKind::Queue, {});
+      if (traces_.traitsOf(traces_.nameOf(graph_[call].event)).call == CallKind::GraphLaunch) return;
+      limit(start, EdgeKind::Launch, {});
+      isDropped[indexOf(call)] = true;
+    });
+    for (const auto& [thread, calls] : graph_.threads) {
+      std::size_t first = 0;
+      for (std::size_t i = 0; i < calls.size(); ++i) {
+        if (isDropped[indexOf(calls[i].start)]) dropLaunch(std::span(calls).subspan(first, i + 1 - first));
+        if (calls[i].launches || calls[i].blocks) first = i + 1;
+      }
+    }
+  }
+
+  void freeStreams() {
+    const auto kindOf = [&](const Node& node) {
+      const bool isWork = node.kind == NodeKind::WorkStart || node.kind == NodeKind::WorkEnd;
+      return isWork ? traces_[node.event.trace].row(node.row).streamKind : StreamKind::Unknown;
+    };
+    forEachNode(NodeKind::WorkStart, [&](NodeId id, const Node& node) {
+      const StreamKind own = kindOf(node);
+      if (own != StreamKind::Legacy && own != StreamKind::Blocking) return;
+      const StreamKind other = own == StreamKind::Legacy ? StreamKind::Blocking : StreamKind::Legacy;
+      forEachEdge(id, EdgeKind::Queue, [&](const Edge& edge, Duration& delay) {
+        if (kindOf(graph_[edge.from]) != other) return;
+        ++delays_.matches.back();
+        delay = Delays::kRemoved;
+      });
+    });
+  }
+
+  /// The cost is spread evenly over a thread's time for launching, and is never taken for more than half of that.
+  void removeProfiler() {
+    for (const auto& [thread, calls] : graph_.threads) {
+      const Duration cost = profilerCostOf(traces_, graph_, thread);
+      if (cost.ns == 0) continue;
+      std::vector<Duration*> parts;
+      Duration total;
+      const auto add = [&](const Edge& edge, Duration& delay) {
+        if (edge.isOwnWork || delay > kLongestLaunchPause) return;
+        parts.push_back(&delay);
+        total += delay;
+      };
+      for (const CallNodes& call : calls) {
+        forEachEdge(call.start, EdgeKind::Host, add);
+        if (call.launches) forEachEdge(call.end, EdgeKind::Call, add);
+      }
+      const double factor = std::max(1 - percentOf(cost, total) / 100, 0.5);
+      for (Duration* delay : parts) *delay = scaledBy(*delay, factor);
+    }
+  }
+
+  void pinCopies(const Change& change) {
+    const auto pinnedAt = [&](NodeId end) -> const Transfer* {
+      const Trace& trace = traces_[graph_[end].event.trace];
+      if (trace.traitsOf(trace.nameOf(graph_[end].event.event)).route != CopyRoute::HostAndDevice) return nullptr;
+      const Transfer& transfer = trace.transferOf(trace.event(graph_[end].event.event));
+      const bool isLeft = !transfer.isPageable() || transfer.bytes < change.leastBytes ||
+                          (change.amount == 0 && transfer.bytes >= kLargeCopyBytes);
+      return isLeft ? nullptr : &transfer;
+    };
+    forEachNode(NodeKind::WorkEnd, [&](NodeId end, const Node& /*node*/) {
+      const Transfer* transfer = pinnedAt(end);
+      if (transfer == nullptr) return;
+      ++delays_.matches.back();
+      if (change.amount == 0 || transfer->bytes < 0) return;
+      forEachEdge(end, EdgeKind::Work, [&](const Edge& /*edge*/, Duration& delay) {
+        delay = std::max(scaledBy({transfer->bytes}, 1 / change.amount), std::min(delay, kShortestCopy));
+      });
+    });
+    forEachLaunch([&](NodeId start, NodeId end, NodeId call) {
+      if (pinnedAt(end) == nullptr) return;
       NodeId returned = end;
       while (graph_[returned].kind != NodeKind::CallEnd || graph_[returned].event != graph_[call].event)
         returned = idAt<NodeId>(indexOf(returned) + 1);
       const bool stillBlocks =
-          change.keepsCalls && blockingOf(trace.fullName(trace.nameOf(graph_[call].event.event))) == Blocking::Copy;
+          change.keepsCalls && blockingOf(traces_.fullName(traces_.nameOf(graph_[call].event))) == Blocking::Copy;
       if (stillBlocks) {
         // A pageable upload returns before its end, or a download long after it, but a pinned copy right at its end.
         forEachEdge(returned, EdgeKind::Wait,
@@ -235,12 +339,7 @@ class Changer {
         removeWaits(returned);
       }
       limit(returned, EdgeKind::Call, kPlainCall);
-      if (change.amount == 0) return;
-      limit(start, EdgeKind::Launch, kPlainCall);
-      if (transfer.bytes >= 0)
-        forEachEdge(end, EdgeKind::Work, [&](const Edge& /*edge*/, Duration& delay) {
-          delay = std::max(scaledBy({transfer.bytes}, 1 / change.amount), std::min(delay, kShortestCopy));
-        });
+      if (change.amount > 0) limit(start, EdgeKind::Launch, kPlainCall);
     });
   }
 
@@ -303,8 +402,9 @@ class Changer {
   const DependencyGraph& graph_;
   const Job& job_;
   Delays delays_;
-  /// Of the change that is being applied: its stretches, and for each SharedName whether it has that name.
+  /// Of the change that is being applied: its stretches, its work, and for each SharedName whether it has that name.
   std::span<const TimeRange> during_;
+  std::span<const EventRef> work_;
   std::vector<bool> isNamed_;
 };
 

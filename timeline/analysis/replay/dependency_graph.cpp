@@ -7,6 +7,7 @@
 #include "timeline/analysis/replay/host_time.h"
 #include "timeline/analysis/replay/host_waits.h"
 #include "timeline/analysis/replay/indirect_waits.h"
+#include "timeline/analysis/replay/overtaken_calls.h"
 #include "timeline/analysis/thresholds.h"
 #include "timeline/model/lost_launches.h"
 #include "timeline/query/range_ownership.h"
@@ -41,11 +42,7 @@ class TraceGraph {
   std::vector<NodeId> build() {
     draft_.graph().gaps.clocksDisagree |= !trace_.clocksAgree();
     draft_.graph().gaps.lostLaunches += countLostLaunches(trace_, window_);
-    const std::vector<LanePart> parts = trace_.clocksAgree() ? findThreads() : std::vector<LanePart>();
-    mergeByStart(parts, [&](std::uint32_t part, const Event& call) {
-      job_.poll(indexOf(call.id));
-      if (call.id >= threads_[part].next) addCall(threads_[part], call);
-    });
+    if (trace_.clocksAgree()) addCalls();
     std::vector<NodeId> last = streams_.finish();
     if (trace_.clocksAgree()) addRangeEnds(last);
     std::map<RowId, std::int64_t> separate;
@@ -80,6 +77,27 @@ class TraceGraph {
     std::int64_t launches = 0;
     std::vector<Thread*> launchers;
   };
+
+  /// Adds the calls by their start, except that their work must come in the order of its stream.
+  void addCalls() {
+    const std::vector<LanePart> parts = findThreads();
+    if (parts.size() > 1) overtaken_ = overtakenCalls(trace_, window_, job_);
+    std::multimap<Time, std::pair<Thread*, Event>> heldBack;
+    const auto release = [&](Time until) {
+      for (; !heldBack.empty() && heldBack.begin()->first <= until; heldBack.erase(heldBack.begin()))
+        addCall(*heldBack.begin()->second.first, heldBack.begin()->second.second);
+    };
+    mergeByStart(parts, [&](std::uint32_t part, const Event& call) {
+      job_.poll(indexOf(call.id));
+      release(call.start);
+      if (const auto found = overtaken_.find(call.id); found != overtaken_.end()) {
+        heldBack.emplace(found->second, std::pair(&threads_[part], call));
+      } else if (call.id >= threads_[part].next) {
+        addCall(threads_[part], call);
+      }
+    });
+    release(kAllTime.end);
+  }
 
   std::vector<LanePart> findThreads() {
     std::vector<LanePart> parts;
@@ -192,11 +210,18 @@ class TraceGraph {
             .blocking = blocking_[indexOf(event.name)],
             .launched = std::move(call.launched),
             .usualStream = thread.stream};
+    call.wasOvertaken = overtaken_.contains(event.id);
     if (call.blocking == Blocking::Query) takeInQueries(thread, call);
     call.span = clock_.toShared(call.event.span().clippedTo({window_.start, kAllTime.end}));
     findWork(thread, call);
-    // The streams already hold what was launched before the window.
-    if (event.start < window_.start) work_.clear();
+    if (event.start < window_.start) {
+      // The streams already hold what was launched before the window, but its call may still wait for it.
+      for (const Event& work : work_) {
+        if (const StreamGraph::Launched* launched = streams_.launchedEarlier(work.id))
+          call.launched.push_back(*launched);
+      }
+      work_.clear();
+    }
     const EventRef ref{scope_.id(), event.id};
     const NodeId start = addHostNode(thread, {call.span.start, ref, thread.id, 0, NodeKind::CallStart},
                                      work_.empty() ? nullptr : &streams_.streamOf(work_[0].id));
@@ -260,6 +285,7 @@ class TraceGraph {
   std::vector<Blocking> blocking_;
   std::vector<Thread> threads_;
   std::map<RowId, Turns> turns_;
+  std::unordered_map<EventId, Time> overtaken_;
   /// These only keep their memory from one call to the next.
   HostWaits::Call call_;
   std::vector<Event> work_;

@@ -125,6 +125,8 @@ void HostWaits::awaitOwnWork(const Call& call) {
   if (call.span.length() < kLongestHandOver) return;
   // As under CUDA_LAUNCH_BLOCKING.
   if (work.length() * 2 > call.span.length() && await(call, last.end, true)) return;
+  // The driver holds a launch back while another thread waits for the stream.
+  if (call.wasOvertaken && call.span.length() > kLongestLaunchPause && await(call, lastEndDuring(call), true)) return;
   // A launch blocks while its stream's queue is full, until earlier work makes room.
   constexpr std::ptrdiff_t kFewestInFullQueue = 256;
   const std::vector<NodeId>& ends = last.stream->ends;

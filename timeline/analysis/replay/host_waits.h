@@ -20,6 +20,8 @@ class HostWaits {
     Blocking blocking = Blocking::None;
     /// It stands for a loop of queries.
     bool polls = false;
+    /// See overtakenCalls().
+    bool wasOvertaken = false;
     /// What the trace has recorded of its wait.
     EventId wait = EventId::None;
     std::vector<StreamGraph::Launched> launched;

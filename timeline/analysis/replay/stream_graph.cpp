@@ -84,8 +84,13 @@ void StreamGraph::findUnlaunched(TimeRange window, const Job& job) {
   std::ranges::stable_sort(earlier, {}, [](const auto& entry) { return entry.first.start; });
   for (const auto& [work, stream] : earlier) {
     catchUp(*stream, clock_.toShared(work.start));
-    add(work, *stream, {DependencyGraph::kOrigin, EdgeKind::Unexplained}, false);
+    launchedEarlier_.emplace(work.id, add(work, *stream, {DependencyGraph::kOrigin, EdgeKind::Unexplained}, false));
   }
+}
+
+const StreamGraph::Launched* StreamGraph::launchedEarlier(EventId work) const {
+  const auto found = launchedEarlier_.find(work);
+  return found == launchedEarlier_.end() ? nullptr : &found->second;
 }
 
 StreamGraph::Stream& StreamGraph::streamOf(EventId work) {

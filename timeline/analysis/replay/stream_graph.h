@@ -61,6 +61,8 @@ class StreamGraph {
   [[nodiscard]] NodeId lastEndIn(RowId process, TimeRange time, const Stream* except = nullptr);
   /// Adds the rest, and returns the ends of the scope's work.
   [[nodiscard]] std::vector<NodeId> finish();
+  /// Work that was launched before the window and reaches into it, or null.
+  [[nodiscard]] const Launched* launchedEarlier(EventId work) const;
 
  private:
   /// `recorded` are the ends of the nodes that it is known to wait for.
@@ -90,6 +92,7 @@ class StreamGraph {
   std::vector<DraftEdge> causes_;
   GraphEdges graphEdges_;
   const EarlyStarts& earlyStarts_;
+  std::map<EventId, Launched> launchedEarlier_;
 };
 
 }  // namespace warpline

@@ -18,7 +18,7 @@ RunOverview overviewOf(const ReportRequest& asked, const Job& job) {
 
 GainText gainTextOf(const Finding& finding) {
   if (finding.saving.ns == 0) return {"Note", ""};
-  return {formatPercent(std::round(finding.percent)), finding.isUpperBound() ? "at most" : "predicted"};
+  return {formatPercent(std::round(finding.percent)), finding.isUpperBound ? "at most" : "predicted"};
 }
 
 std::string keyFiguresOf(const TraceSet& traces, const Diagnosis& diagnosis) {

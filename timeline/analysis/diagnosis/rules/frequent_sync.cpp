@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "timeline/analysis/diagnosis/rule.h"
+#include "timeline/analysis/diagnosis/fixed_work.h"
 #include "timeline/analysis/thresholds.h"
 #include "timeline/base/units.h"
 
@@ -28,13 +28,24 @@ Fixes frequentSync(const RuleInput& in) {
                    if (segment.kind == PathKind::Unknown) return false;
                    return segment.event.event == EventId::None || !isGpuWork(in.traces.kindOf(segment.event));
                  }).time;
-  return {
-      {.action = "Wait for the GPU less often",
-       .message = fmt::format("The host waits for the GPU {}, in {} for example. So it cannot run ahead, and takes {} "
-                              "of the critical path.",
-                              formatCount(waits.count, "time"), quotedName(waits.subject), formatDuration(waits.time)),
-       .evidence = waits,
-       .changes = {{ChangeKind::Drop, namesWhere(in.traces, waitsForGpu), "Synchronization"}, {ChangeKind::Pinned}}}};
+  // Values that stay on the GPU need no download.
+  FixedWork fixed(in);
+  for (const std::span<const Work> downloads : runsOf(in.streams, WorkRole::Download)) {
+    for (const Work& download : downloads) {
+      if (in.hostTransferOf(download.event)->bytes < kLargeCopyBytes) fixed.remove(download);
+    }
+  }
+  Fix fix =
+      fixed.fix("Wait for the GPU less often",
+                fmt::format("The host waits for the GPU {}, in {} for example. So it cannot run ahead, and takes {} "
+                            "of the critical path.",
+                            formatCount(waits.count, "time"), quotedName(waits.subject), formatDuration(waits.time)),
+                "");
+  fix.evidence = waits;
+  fix.changes.insert(fix.changes.begin(),
+                     {{ChangeKind::Drop, namesWhere(in.traces, waitsForGpu), "Synchronization"}, {ChangeKind::Pinned}});
+  fix.condition = "the host does not need the result to launch the next work";
+  return {fix};
 }
 
 }  // namespace
@@ -44,13 +55,17 @@ Rule frequentSyncRule() {
       .code = "frequent_sync",
       .bound = Bound::Synchronization,
       .cites = "The host's time on the path, where that has 10 waits or small downloads",
-      .replay = "No synchronization, and no small copy that blocks",
+      .replay = "No synchronization, no small download, and no small upload that blocks",
       .findFixes = frequentSync,
-      .advice = {
-          "Wait less often: keep results on the GPU, and read them after the next work is queued.",
-          "Wait less often: keep results on the GPU, and read them (.item(), .cpu()) after the next work is queued.",
-          "Wait less often: keep results on the GPU, and read them (float(), block_until_ready()) after the next work "
-          "is queued."}};
+      .advice = {"Keep results on the GPU (for cuBLAS, with CUBLAS_POINTER_MODE_DEVICE), and test for the end only "
+                 "every few rounds. "
+                 "Work in one stream stays in order without a wait.",
+                 "Keep results on the GPU, and read them (.item(), .cpu(), if on a tensor) once, after the next work "
+                 "is queued. "
+                 "Masks and nonzero() wait too; torch.where with three arguments does not.",
+                 "Keep results on the GPU, and read them (float(), block_until_ready()) after the next work is queued.",
+                 "Keep results on the GPU, and read them (float(), .get(), if on an array) once, after the next work "
+                 "is queued."}};
 }
 
 }  // namespace warpline

@@ -246,7 +246,8 @@ Rule hostBoundRule() {
           .replay = "Without that work",
           .findFixes = hostBound,
           .advice = {"Make that host work faster, keep results that it asks for again, or move it to another thread "
-                     "while the GPU has work queued."}};
+                     "while the GPU has work queued."},
+          .yieldsTo = {"recompilation"}};
 }
 
 }  // namespace warpline

@@ -8,9 +8,9 @@ namespace warpline {
 namespace {
 
 bool isCompiling(const Trace& trace, NameId name) {
-  constexpr std::array kMarks{"_compile.compile_inner", "entire_frame_compile", "backend_compile"};
   return trace.kindOf(name) != EventKind::Label &&
-         std::ranges::any_of(kMarks, [&](const char* mark) { return contains(trace.fullName(name), mark); });
+         containsAny(trace.fullName(name), {"_compile.compile_inner", "entire_frame_compile", "backend_compile",
+                                            "): compile_inner", "): cache_miss"});
 }
 
 Fixes recompilation(const RuleInput& in) {
@@ -20,7 +20,7 @@ Fixes recompilation(const RuleInput& in) {
   const Time from = in.traces.clock(in.steps.trace).toShared(in.steps.afterWarmUp().front().span.start);
   std::map<SharedName, Evidence> found;
   for (const ScopedEvents& events : resolveScope(in.traces, in.request.scope, in.job)) {
-    for (const RowKind kind : {RowKind::Ranges, RowKind::Operators, RowKind::Python}) {
+    for (const RowKind kind : {RowKind::Ranges, RowKind::Operators, RowKind::Python, RowKind::Samples}) {
       events.forEach(kind, in.job, [&](RowId /*row*/, const Event& range) {
         const SharedName name = in.traces.shared(events.id(), range.name);
         const TimeRange span = in.traces.clock(events.id()).toShared(range.span());
@@ -54,7 +54,9 @@ Rule recompilationRule() {
       .findFixes = recompilation,
       .advice =
           {"Keep shapes the same between steps, or pad them to a few sizes.",
-           "Find the cause with TORCH_LOGS=recompiles. Keep shapes the same between steps, or mark them as dynamic."},
+           "Find the cause with TORCH_LOGS=recompiles. Keep shapes the same between steps, or mark them as dynamic.",
+           "Find the cause with JAX_LOG_COMPILES=1. Call jax.jit once, outside the loop, pad inputs to a few shapes, "
+           "and make no changing value static."},
       .hasPlace = false};
 }
 

@@ -64,10 +64,16 @@ Rule shortKernelsRule() {
           .cites = "The cost of launching on the path, where that has 50 launches",
           .replay = "`--graph '*'`",
           .findFixes = shortKernels,
-          .advice = {"Launching is the limit here: merge kernels, or replay them as a CUDA graph.",
-                     "Launching is the limit here: fuse kernels (torch.compile), or replay them as a CUDA graph.",
-                     "Launching is the limit here: put more of the work under one jax.jit."},
-          .hasPlace = false};
+          .advice =
+              {"Launching is the limit here: merge kernels, or replay them as a CUDA graph, whose sizes and addresses "
+               "must stay the same.",
+               "Launching is the limit here: fuse kernels (torch.compile), or replay them as a CUDA graph "
+               "(mode=\"reduce-overhead\"), which needs fixed shapes and more memory.",
+               "Launching is the limit here: put more of the work under one jax.jit, with lax.scan or vmap for loops.",
+               "Launching is the limit here: work on whole arrays instead of looping, fuse operators (cupy.fuse), or "
+               "capture the stream as a graph."},
+          .hasPlace = false,
+          .yieldsTo = {"unfused_optimizer", "small_copies"}};
 }
 
 }  // namespace warpline

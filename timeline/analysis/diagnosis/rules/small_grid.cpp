@@ -13,7 +13,7 @@ Fixes smallGrid(const RuleInput& in) {
                            const GridNeeds grid = gridNeedsOf(trace, launch);
                            if (grid.blocks == 0 || grid.blocks >= grid.smCount) return std::nullopt;
                            return LaunchSaving{
-                               1 - static_cast<double>(grid.blocks) / grid.smCount,
+                               1 - smShareOf(trace, launch),
                                fmt::format("has {} for {} SMs", formatCount(grid.blocks, "block"), grid.smCount)};
                          });
 }
@@ -27,8 +27,9 @@ Rule smallGridRule() {
       .cites = "Fewer blocks than SMs",
       .replay = "Without the unused SMs' share",
       .findFixes = smallGrid,
-      .advice = {
-          "Split the work into more blocks, batch several launches into one, or run other work on another stream."}};
+      .advice =
+          {"Split the work into more blocks, batch several launches into one, or run other work on another stream."},
+      .yieldsTo = {"serialized_streams"}};
 }
 
 }  // namespace warpline
