@@ -1,6 +1,7 @@
 #include "app/cli/report_printing.h"
 #include "app/files/export.h"
 #include "timeline/analysis/comparison/comparison_tables.h"
+#include "timeline/analysis/comparison/finding_changes.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/units.h"
 
@@ -77,6 +78,8 @@ ExitStatus diff(const DiffOptions& given, const Invocation& invocation, const Co
     console.out(runs.haveSteps() ? "\nIdle time per step\n" : "\n");
     printTable(*idleChangeTable(runs, Job()), TableFormat::Text, console.out);
   }
+  if (given.printer.format() == TableFormat::Text && given.printer.report().by != "finding")
+    console.out("\n" + describeFindingChanges(runs, Job()) + "\n");
   return judge(runs, limit, stepLimit, console.err);
 }
 

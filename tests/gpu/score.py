@@ -85,6 +85,8 @@ def score(warpline: Path, program: Path, results: Path) -> str:
     outcome = "right" if least - TOLERANCE <= measured <= most + TOLERANCE else "gain off"
     if first["code"] not in header_of(program, "Codes").split():
         outcome = "other fix"
+    if measured < TOLERANCE:
+        outcome = "its fix gains nothing"
     predicted = f"{least:.0f} to {most:.0f}" if round(least) != round(most) else f"{most:.0f}"
     bound = "up to " if first["least_percent"] is None else ""
     print(f"| `{program.name}` | {header_of(program, 'Fix')} | {measured:.0f} % | `{first['code']}` | {bound}{predicted} % | {outcome} |")

@@ -35,7 +35,7 @@ namespace warpline {
   X(diagnosticReport)       \
   X(predictionReport)       \
   X(kernelDiffReport)       \
-  X(idleDiffReport)         \
+  X(idleDiffReport) X(findingDiffReport)         \
   X(operatorDiffReport)     \
   X(moduleDiffReport)       \
   X(classDiffReport)

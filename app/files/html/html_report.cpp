@@ -7,6 +7,7 @@
 #include "app/files/html/html_page.h"
 #include "app/files/html/svg_pictures.h"
 #include "timeline/analysis/comparison/comparison_tables.h"
+#include "timeline/analysis/comparison/finding_changes.h"
 #include "timeline/analysis/reports.h"
 #include "timeline/analysis/steps/run_part.h"
 #include "timeline/analysis/steps/typical_stretch.h"
@@ -87,6 +88,7 @@ class HtmlReport {
     sink_(htmlOpening(nameOfRun(traces_, Side::Before) + " → " + nameOfRun(traces_, Side::After)));
     sink_(htmlElement("p", scopeSentence(traces_, runs.after.request.scope), "dim"));
     sink_(htmlElement("p", describeComparison(runs), "verdict"));
+    sink_(htmlElement("p", describeFindingChanges(runs, job_)));
     writeNotes(bookmarks);
     const Duration longest = std::max(stretchOf(runs.before.request).length(), stretchOf(runs.after.request).length());
     heading("h2", "Both runs on one scale");

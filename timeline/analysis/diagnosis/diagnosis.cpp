@@ -160,8 +160,9 @@ std::vector<Finding> findingsOf(const RuleInput& in, const Pricer& pricer) {
   std::erase_if(findings, [&](const Finding& general) {
     constexpr double kNearlyAsMuch = 0.8;
     const Rule& rule = *std::ranges::find(allRules(), general.code, &Rule::code);
-    return std::ranges::any_of(rule.yieldsTo,
-                               [&](std::string_view cause) { return best[cause] >= kNearlyAsMuch * general.percent; });
+    return std::ranges::any_of(rule.yieldsTo, [&](std::string_view cause) {
+      return best[cause] >= kNearlyAsMuch * general.percent && best[cause] <= general.percent;
+    });
   });
   // Several fixes may each leave the GPU without a pause. The one with the most evidence is then the cause.
   std::ranges::stable_sort(findings, std::greater<>(),

@@ -117,8 +117,8 @@ struct Rule {
   Advice advice;
   /// The line with the most of its evidence is where the fix goes.
   bool hasPlace = true;
-  /// The codes of rules that name the cause of what this one sees. Its findings are left out where one of those gains
-  /// nearly as much.
+  /// The codes of rules that name the cause of what this one sees. A finding of this rule is left out where it would
+  /// come before one of theirs that gains nearly as much.
   std::vector<std::string_view> yieldsTo;
 };
 

@@ -118,8 +118,8 @@ class TraceGraph {
   }
 
   /// Nothing records that one thread sleeps while another works for it. That holds for autograd's workers, and is
-  /// taken to hold where threads take turns in filling one stream, before a new thread's first call, and for a thread
-  /// that launches nothing itself.
+  /// taken to hold where threads take turns in filling one stream, before a new thread's first call, for a thread
+  /// that launches nothing itself, and for one that only copies and comes out of a pause right after the other's call.
   NodeId addHostNode(Thread& thread, Node node, const StreamGraph::Stream* stream) {
     constexpr std::int64_t kFewestInTurn = 3;
     causes_.assign(1, {thread.last, EdgeKind::Host});
@@ -133,8 +133,10 @@ class TraceGraph {
       const Time end = draft_.timeOf(other->last);
       const bool isStarting =
           (thread.isNew && thread.last == DependencyGraph::kOrigin) || trace_.row(thread.id).work == 0;
-      if (other == &thread || !(isAutograd || takesTurns || isStarting) || end <= draft_.timeOf(thread.last) ||
-          end > node.time)
+      const bool copiesForOther = trace_.row(thread.id).kernels == 0 && trace_.row(other->id).kernels > 0 &&
+                                  node.time - end < std::min(kMillisecond, end - draft_.timeOf(thread.last));
+      if (other == &thread || !(isAutograd || takesTurns || isStarting || copiesForOther) ||
+          end <= draft_.timeOf(thread.last) || end > node.time)
         continue;
       causes_.push_back({other->last, EdgeKind::Host, {}, true});
       thread.wasHandedTo = thread.wasHandedTo || isAutograd || takesTurns;

@@ -4,6 +4,7 @@
 
 #include "timeline/analysis/diagnosis/rule.h"
 #include "timeline/analysis/replay/launch_runs.h"
+#include "timeline/base/text.h"
 #include "timeline/base/units.h"
 
 namespace warpline {
@@ -30,7 +31,39 @@ std::int64_t tooManyPieces(const RuleInput& in) {
   return (areSmall && perStep > kFewPieces) || (in.graph.window.steps > 0 && perStep >= kManyPieces) ? perStep : 0;
 }
 
+/// Outside jax.jit, JAX runs a program for each operator, and takes far longer for one than a launch does.
+std::optional<Fix> underOneJit(const RuleInput& in) {
+  constexpr std::int64_t kFewestInStep = 10;
+  constexpr Duration kLongestDispatch = kMillisecond * 2;
+  if (in.framework() != Framework::Jax) return std::nullopt;
+  const std::vector<SharedName> names = namesWhere(in.traces, [](const Trace& trace, NameId name) {
+    return isHostSpan(trace.kindOf(name)) &&
+           containsAny(trace.fullName(name), {"XlaModule:", "PjRtStreamExecutorLoadedExecutable::Execute"});
+  });
+  std::int64_t programs = 0;
+  for (const ScopedEvents& events : resolveScope(in.traces, in.request.scope, in.job)) {
+    events.forEach(RowKind::Ranges, in.job, [&](RowId /*row*/, const Event& range) {
+      programs += std::ranges::binary_search(names, in.traces.shared(events.id(), range.name)) ? 1 : 0;
+    });
+  }
+  if (programs < std::max(kFewestLaunches, kFewestInStep * in.graph.window.allSteps) ||
+      in.scopeTime / programs > kLongestDispatch)
+    return std::nullopt;
+  const Evidence host = in.onPath(
+      [](const PathSegment& segment) { return segment.kind == PathKind::Host || segment.kind == PathKind::Launch; });
+  return Fix{.action = "Put the whole step under one jax.jit",
+             .message = fmt::format("JAX runs {} one by one, and the host takes {} for that.",
+                                    formatCount(programs, "program"), in.describeShare(host.time)),
+             .evidence = host,
+             .changes = {{.kind = ChangeKind::Host}, {ChangeKind::Graph}},
+             .advice =
+                 "Decorate the function that does a step with jax.jit, and write its loops with lax.scan or vmap. It "
+                 "then cannot branch on values in Python, and compiles for each new shape.",
+             .isBestCase = true};
+}
+
 Fixes shortKernels(const RuleInput& in) {
+  if (std::optional<Fix> fix = underOneJit(in)) return {std::move(*fix)};
   Evidence launches = in.onPath([&](const PathSegment& segment) {
     return segment.kind == PathKind::Launch && in.traitsOf(segment.event).call == CallKind::Launch;
   });
@@ -61,8 +94,10 @@ Fixes shortKernels(const RuleInput& in) {
 Rule shortKernelsRule() {
   return {.code = "short_kernels",
           .bound = Bound::Launches,
-          .cites = "The cost of launching on the path, where that has 50 launches",
-          .replay = "`--graph '*'`",
+          .cites =
+              "The cost of launching on the path, where that has 50 launches; or 10 programs of JAX in a step, under 2 "
+              "ms apart",
+          .replay = "`--graph '*'`, and for those of JAX no host work",
           .findFixes = shortKernels,
           .advice =
               {"Launching is the limit here: merge kernels, or replay them as a CUDA graph, whose sizes and addresses "

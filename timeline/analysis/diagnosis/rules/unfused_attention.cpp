@@ -42,7 +42,13 @@ std::span<const Work> attentionAround(const RuleInput& in, std::span<const Work>
   const LaunchSites& sites = launchSitesOf(in.traces[first.trace], in.job);
   const std::string_view operatorName = sites.shapes[sites.of(first.event).shape].name;
   if (operatorName == "aten::mm" || operatorName == "aten::addmm") return {};
-  return stream.subspan(products.front(), products.back() + 1 - products.front());
+  // A fused kernel reads and writes the heads where they lie, so the copies that put them in order go too.
+  const auto isCopy = [&](const Work& work) { return contains(in.traces.shortName(work.name), "direct_copy"); };
+  std::size_t begin = products.front();
+  std::size_t end = products.back() + 1;
+  while (begin > 0 && isCopy(stream[begin - 1])) --begin;
+  while (end < stream.size() && isCopy(stream[end])) ++end;
+  return stream.subspan(begin, end - begin);
 }
 
 Fixes unfusedAttention(const RuleInput& in) {
@@ -61,7 +67,8 @@ Fixes unfusedAttention(const RuleInput& in) {
       if (kernels.empty()) continue;
       Duration products;
       for (const Work& work : kernels) products += work.role == WorkRole::Product ? work.time() : Duration();
-      const bool isFp32 = floatPrecisionOf(in.traces.fullName(kernels.front().name)) == Precision::Fp32;
+      const SharedName product = std::ranges::find(kernels, WorkRole::Product, &Work::role)->name;
+      const bool isFp32 = floatPrecisionOf(in.traces.fullName(product)) == Precision::Fp32;
       const Estimate ratio = role == WorkRole::Softmax ? kForward : kBackward;
       fixed.replace(kernels, (isFp32 ? kInFp32 : ratio) * products.real());
       ++count;

@@ -19,6 +19,7 @@ Fixes unifiedMemory(const RuleInput& in) {
   std::int64_t faults = 0;
   double bytes = 0;
   Duration moving;
+  double bytesToHost = 0;
   for (const ScopedEvents& events : resolveScope(in.traces, in.request.scope, in.job)) {
     const Trace& trace = events.trace();
     std::vector<LanePart> parts = events.parts(RowKind::Stream);
@@ -32,7 +33,9 @@ Fixes unifiedMemory(const RuleInput& in) {
         ++faults;
       } else {
         moving = addSaturating(moving, event.duration);
-        bytes += static_cast<double>(std::max<std::int64_t>(trace.transferOf(event).bytes, 0));
+        const auto size = static_cast<double>(std::max<std::int64_t>(trace.transferOf(event).bytes, 0));
+        bytes += size;
+        bytesToHost += contains(trace.fullName(event.name), "DtoH") ? size : 0;
       }
     });
   }
@@ -49,12 +52,23 @@ Fixes unifiedMemory(const RuleInput& in) {
     parts.push_back(
         fmt::format("{} of {} in all", formatCount(evidence.count - faults, "migration"), formatBytes(bytes)));
   if (faults > 0) parts.push_back(formatCount(faults, "group") + " of page faults on the GPU");
+  // A prefetch does not keep pages from moving back and forth, and a program that has them gains nothing by more.
+  const bool prefetches =
+      !namesWhere(in.traces, [](const Trace& trace, NameId name) {
+         return trace.kindOf(name) == EventKind::Call && contains(trace.fullName(name), "MemPrefetch");
+       }).empty();
+  const bool needsCopies = prefetches || bytesToHost > bytes / 3;
   return {
-      {.action = "Prefetch the unified memory",
+      {.action =
+           needsCopies ? "Keep the unified memory from moving between host and GPU" : "Prefetch the unified memory",
        .message = fmt::format("Unified memory took {}, in {}.", formatDuration(evidence.time), joined(parts, " and ")),
        .evidence = evidence,
        // A prefetch must still move the data, although in fewer and faster pieces.
-       .upperBound = std::max(recorded, evidence.time - moving)}};
+       .upperBound = std::max(recorded, evidence.time - moving),
+       .advice = needsCopies
+                     ? "Touch the data only on the GPU, or give the host a pinned buffer of its own and copy with "
+                       "cudaMemcpyAsync. A prefetch saves the faults, but every page still has to move."
+                     : ""}};
 }
 
 }  // namespace
