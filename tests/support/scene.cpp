@@ -36,6 +36,20 @@ void Scene::blockingCopy(Span span, std::int64_t bytes, MemoryKind source) {
   call(span, "cudaMemcpy", correlation_);
 }
 
+void Scene::blockingDownload(Span span, std::int64_t bytes) {
+  add(builder_.rows().stream(context_, 9), {span.start + 2, span.end - 2},
+      builder_.name(EventKind::Copy, "Memcpy DtoH"),
+      builder_.detail(Transfer{.bytes = bytes, .source = MemoryKind::Device, .target = MemoryKind::Pageable}),
+      ++correlation_);
+  call(span, "cudaMemcpy", correlation_);
+}
+
+void Scene::thread(std::int64_t number) { thread_ = builder_.rows().thread(builder_.rows().process(1, 1), number); }
+
+void Scene::describeStream(std::int64_t stream, StreamKind kind) {
+  builder_.rows()[builder_.rows().stream(context_, stream)].streamKind = kind;
+}
+
 void Scene::call(Span span, std::string_view name, std::uint32_t correlation) {
   add(builder_.rows().track(thread_, RowKind::Calls), span, builder_.name(EventKind::Call, name), 0, correlation);
 }

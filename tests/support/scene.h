@@ -9,7 +9,7 @@ namespace warpline::test {
   return {.grid = {blocks, 1, 1}, .block = {256, 1, 1}, .registers = registers, .sharedBytes = 0};
 }
 
-/// Writes what one thread does with one GPU of 132 SMs and compute capability 9.0. Times are microseconds.
+/// Writes what one process does with one GPU of 132 SMs and compute capability 9.0. Times are microseconds.
 class Scene {
  public:
   struct Span {
@@ -35,6 +35,11 @@ class Scene {
   void copy(Span span, std::int64_t bytes, MemoryKind source);
   /// A cudaMemcpy from the host, whose copy runs from 2 µs after the call's start to 2 µs before its end.
   void blockingCopy(Span span, std::int64_t bytes, MemoryKind source = MemoryKind::Pageable);
+  /// The same, to pageable memory of the host.
+  void blockingDownload(Span span, std::int64_t bytes);
+  /// What follows is done by the thread of that number. The first is 1.
+  void thread(std::int64_t number);
+  void describeStream(std::int64_t stream, StreamKind kind);
   void call(Span span, std::string_view name, std::uint32_t correlation = 0);
   void range(Span span, std::string_view name);
   /// A sampled stack, outermost first.

@@ -25,8 +25,8 @@ class TorchTrace {
   /// It is launched at `called`, and starts 5 µs later unless the stream is busy.
   void kernel(const std::string& name, int called, int length, Json arguments = Json::object()) {
     host("cuda_runtime", "cudaLaunchKernel", called, 2, {{"correlation", ++correlation_}});
-    arguments.update(
-        {{"correlation", correlation_}, {"device", 0}, {"stream", 7}, {"grid", {1320, 1, 1}}, {"block", {128, 1, 1}}});
+    arguments.update({{"correlation", correlation_}, {"device", 0}, {"stream", 7}, {"block", {128, 1, 1}}});
+    arguments.emplace("grid", Json{1320, 1, 1});
     const int start = std::max(called + 5, busyUntil_ + 1);
     busyUntil_ = start + length;
     events_.push_back({{"ph", "X"},

@@ -78,9 +78,61 @@ Source product(int columns, int length, const char* kernel) {
   return torch([=](TorchTrace& trace) { trace.product(0, columns, length, kernel); });
 }
 
-Source elementwise(int count) {
+/// Kernels of PyTorch that were all queued in time, each with its length.
+using Kernels = std::vector<std::pair<std::string, int>>;
+
+Source inARow(const Kernels& kernels, int rounds = 1, bool growsEachRound = false) {
   return torch([=](TorchTrace& trace) {
-    for (int i = 0; i < count; ++i) trace.kernel("void at::native::vectorized_elementwise_kernel<4>(int)", 3 * i, 100);
+    int called = 0;
+    for (int round = 0; round < rounds; ++round) {
+      for (const auto& [name, length] : kernels)
+        trace.kernel(name, called += 3, length, {{"grid", {1320 + (growsEachRound ? round : 0), 1, 1}}});
+    }
+  });
+}
+
+std::string pass(const std::string& functor) {
+  return "void at::native::vectorized_elementwise_kernel<4, at::native::" + functor + ">(int)";
+}
+
+const std::string kProduct = "nvjet_tst";
+const std::string kSoftmax = "void softmax_warp_forward<c10::Half, c10::Half, float, 11, false, false>(int)";
+const std::string kToNhwc = "void cudnn::nchwToNhwcKernel<__half>(int)";
+const std::string kConvolution = "sm90_xmma_fprop_implicit_gemm_f16f16";
+
+/// Four times: an upload, a kernel, a download of so many bytes, and some work on the host.
+Source trips(std::int64_t downloaded, std::int64_t hostWork = 0) {
+  return scene([=](Scene& s) {
+    for (std::int64_t at = 0; at < 4 * (310 + hostWork); at += 310 + hostWork) {
+      s.blockingCopy({at, at + 100}, 1'000'000);
+      s.kernel({at + 104, at + 204}, {.stream = 9});
+      s.blockingDownload({at + 205, at + 309}, downloaded);
+    }
+  });
+}
+
+/// In each of five rounds, four threads put a kernel of 1 ms into one stream, wait for it, and then for each other.
+Source threadsInOneStream(std::int32_t blocks) {
+  return scene([=](Scene& s) {
+    for (std::int64_t at = 0; at < 5 * 4050; at += 4050) {
+      for (std::int64_t i = 0; i < 4; ++i) {
+        s.thread(i + 1);
+        s.kernel({at + 10 + 1000 * i, at + 1009 + 1000 * i}, {.calledAt = at + 5 + i, .shape = shapeOf(blocks)});
+        s.call({at + 10 + i, at + 1012 + 1000 * i}, "cudaStreamSynchronize");
+      }
+    }
+  });
+}
+
+/// Small kernels in two streams, with a tiny one in a third stream between them.
+Source aroundThirdStream(StreamKind third) {
+  return scene([=](Scene& s) {
+    s.describeStream(1, StreamKind::Blocking);
+    s.describeStream(2, StreamKind::Blocking);
+    s.describeStream(7, third);
+    s.kernel({5, 1005}, {.stream = 1, .shape = shapeOf(8)});
+    s.kernel({1006, 1008}, {.calledAt = 5, .shape = shapeOf(1)});
+    s.kernel({1009, 2009}, {.calledAt = 8, .stream = 2, .shape = shapeOf(8)});
   });
 }
 
@@ -179,13 +231,52 @@ std::vector<Case> cases() {
        {lone({.shape = {.grid = {9000, 1, 1}, .block = {8, 8, 1}}})}},
       {"fp32_products",
        product(4096, 3020, "sm80_xmma_gemm_f32f32_f32f32_f32_nn_n_ffma"),
-       3000 * (1 - 67.0 / 495),
-       {product(4096, 3020, "sm90_xmma_gemm_f32f32_tf32f32_f32")}},
+       3000 * (1 - 1.25 * 67.0 / 495),
+       {product(4096, 3020, "nvjet_tst")}},
+      {"fp32_products", product(4096, 3020, "sm90_xmma_gemm_f32f32_tf32f32_f32"), 3000 * (1 - 0.43), {}},
       {"misaligned_products",
        product(4097, 1400, "cutlass_gemm_align1"),
-       1148,
+       1169,
        {product(4097, 220, "nvjet_tst"), product(4096, 1400, "nvjet_tst")}},
-      {"elementwise_chains", elementwise(3), 200, {elementwise(2)}},
+      {"misaligned_products",
+       inARow({{"cutlass_75_tensorop_bf16_s1688gemm_bf16_128x128_tn_align1", 1020}}),
+       830,
+       {inARow({{"cutlass_80_simt_dgemm_128x128_tn_align1", 1020}}),
+        inARow({{"cutlass_80_tensorop_bf16_s16816gemm_nn_align2", 1020}, {kToNhwc, 9}, {kToNhwc, 9}})}},
+      {"elementwise_chains",
+       inARow({{pass("Mul"), 100}, {pass("Add"), 100}, {pass("Tanh"), 100}}),
+       194,
+       {inARow({{pass("Mul"), 100}, {pass("Add"), 100}}, 2),
+        inARow({{pass("Sum"), 100}, {pass("direct_copy"), 100}, {pass("GeluBackward"), 100}}),
+        inARow({{pass("Mul"), 100}, {pass("Add"), 100}, {pass("addcdiv"), 100}}, 16, true)}},
+      {"unfused_optimizer",
+       inARow({{pass("lerp"), 100}, {pass("addcdiv"), 100}}, 16, true),
+       3200 * (1 - 0.38) + 28,
+       {inARow({{pass("lerp"), 100}, {pass("addcdiv"), 100}}, 11, true),
+        inARow({{pass("lerp"), 100}, {pass("addcdiv"), 100}}, 16)}},
+      {"unfused_attention",
+       inARow({{kProduct, 200}, {pass("Mul"), 300}, {kSoftmax, 500}, {kProduct, 200}}),
+       1003,
+       {inARow({{kProduct, 900}, {kSoftmax, 500}, {kProduct, 200}}), inARow({{kProduct, 200}, {kSoftmax, 500}}),
+        inARow({{kProduct, 200},
+                {"void softmax_warp_forward<float, float, float, 11, true, false>(int)", 500},
+                {kProduct, 200}})}},
+      {"memory_format",
+       inARow({{kToNhwc, 100}, {kConvolution, 300}, {"void at::native::batch_norm_backward_kernel<float>(int)", 520}}),
+       410,
+       {inARow({{kConvolution, 300}, {"void at::native::batch_norm_backward_kernel<float>(int)", 520}}),
+        inARow({{kToNhwc, 100},
+                {kConvolution, 300},
+                {"void at::native::batch_norm_backward_reduce_channels_last_kernel<4>(int)", 520}})}},
+      {"fp64",
+       inARow({{pass("MulFunctor<double>"), 1020}}),
+       510,
+       {inARow({{"void relax<double>(double*)", 1020}}),
+        inARow({{"void at::native::scale<float>(float*, double)", 1020}}),
+        inARow({{pass("Mul"), 5}, {"sm90_xmma_gemm_f64f64_f64f64_f64_nn", 1020}})}},
+      {"round_trip", trips(1'000'000), {}, {trips(500'000)}},
+      {"serialized_streams", threadsInOneStream(8), 5 * 2997, {threadsInOneStream(1320), queued(50, 1)}},
+      {"serialized_streams", aroundThirdStream(StreamKind::Legacy), 997, {aroundThirdStream(StreamKind::NonBlocking)}},
       {"tiny_collectives", collectives(50), 50 * 36, {collectives(49)}},
       {"opaque_graphs", lone({.kind = EventKind::Graph}), 0, {lone({})}},
       {"uncoalesced", bottlenecks, {}, {unmeasured}},
@@ -212,15 +303,22 @@ void checkVerdictIsFirstFinding(const ReportRequest& request) {
     CHECK(finding.percent == Approx(percentOf(finding.saving, diagnosis.scopeTime)));
     CHECK(finding.percent <= 100);
   }
-  if (diagnosis.findings.empty() || diagnosis.findings.front().percent < 5) {
+  if (diagnosis.headline() == nullptr) {
     CHECK_THAT(diagnosis.verdict, !mentions("instead of"));
+    CHECK((diagnosis.findings.empty() || diagnosis.findings.front().percent < 10));
     return;
   }
   const Finding& first = diagnosis.findings.front();
-  const Duration after{std::llround(diagnosis.path.total.real() * (1 - first.percent / 100))};
+  const auto after = [&](double percent) {
+    return Duration{std::llround(diagnosis.path.total.real() * (1 - percent / 100))};
+  };
   CHECK(diagnosis.bound == first.bound);
-  CHECK_THAT(diagnosis.verdict, Catch::StartsWith(first.action) && mentions(formatRoughly(after) + " instead of"));
-  CHECK(diagnosis.predictedStep.value_or(after) == after);
+  CHECK(first.leastPercent <= first.percent);
+  CHECK(first.percent <= first.mostPercent);
+  CHECK_THAT(diagnosis.verdict,
+             Catch::StartsWith(first.action) && (mentions(formatRoughly(after(first.leastPercent)) + " instead of") ||
+                                                 mentions(formatPercent(std::round(first.mostPercent)) + " of")));
+  CHECK(diagnosis.predictedStep.value_or(after(first.percent)) == after(first.percent));
 }
 
 }  // namespace
@@ -229,17 +327,84 @@ TEST_CASE("every rule fires with its gain and evidence, and keeps quiet just sho
   const std::vector<Case> all = cases();
   for (const Rule& rule : allRules()) {
     INFO(rule.code);
-    const auto test = std::ranges::find(all, rule.code, &Case::code);
-    REQUIRE(test != all.end());
-    REQUIRE_FALSE(test->quiet.empty());
-    for (const Source& source : test->quiet) CHECK_FALSE(findingIn(source, rule.code));
-    const std::optional<Finding> found = findingIn(test->fires, rule.code);
+    CHECK(std::ranges::any_of(all, [&](const Case& test) { return test.code == rule.code && !test.quiet.empty(); }));
+  }
+  for (const Case& test : all) {
+    INFO(test.code);
+    for (const Source& source : test.quiet) CHECK_FALSE(findingIn(source, test.code));
+    const std::optional<Finding> found = findingIn(test.fires, test.code);
     CHECK(found);
     if (!found) continue;
-    if (test->savingMicroseconds) CHECK(found->saving.real() / 1000 == Approx(*test->savingMicroseconds).epsilon(0.01));
+    if (test.savingMicroseconds) CHECK(found->saving.real() / 1000 == Approx(*test.savingMicroseconds).epsilon(0.01));
     CHECK(found->evidence.count > 0);
-    CHECK(found->saving <= found->evidence.time);
+    // A fix also takes away the pauses and the launches that belong to its evidence.
+    if (test.code != "serialized_streams") CHECK(found->saving.real() <= 1.1 * found->evidence.time.real());
   }
+}
+
+TEST_CASE("an assumed ratio gives a range, and a bound none") {
+  const Diagnosis diagnosis = diagnose({inARow({{kProduct, 200}, {kSoftmax, 800}, {kProduct, 200}})()}, Job());
+  CHECK(diagnosis.verdict == "Use fused attention. The run would take 100 µs to 280 µs instead of 1.21 ms.");
+  CHECK(findingIn(lone({.shape = shapeOf(33)}), "small_grid")->isUpperBound);
+}
+
+TEST_CASE("a fix that may be wrong for the program states its condition") {
+  CHECK_THAT(findingIn(loop(10, 100, 30, synchronize), "frequent_sync")->action,
+             mentions("if the host does not need the result"));
+  CHECK_THAT(findingIn(trips(1'000'000), "round_trip")->action, mentions("if each upload brings back"));
+  const Finding withHostWork = findingIn(trips(1'000'000, 2000), "round_trip").value();
+  CHECK_THAT(withHostWork.action, Catch::StartsWith("Move to the GPU what the host does"));
+  CHECK(withHostWork.isUpperBound);
+  CHECK(withHostWork.saving > kMillisecond * 6);
+}
+
+TEST_CASE("small products in a row are to be batched") {
+  const Source source = scene([](Scene& s) {
+    for (std::int64_t at = 10; at < 410; at += 20) s.kernel({at, at + 4}, {.name = kProduct, .shape = shapeOf(2)});
+  });
+  const Finding found = findingIn(source, "short_kernels").value();
+  CHECK_THAT(found.action, Catch::StartsWith("Make one batched call"));
+  CHECK(found.percent > 95);
+}
+
+TEST_CASE("the programs of eager JAX are to be put under one jit") {
+  const auto programs = [](std::int64_t pause) {
+    return scene([=](Scene& s) {
+      for (std::int64_t i = 0; i < 60; ++i) {
+        s.range({i * pause, i * pause + 20},
+                fmt::format("XlaModule:#hlo_module=jit_{}#", std::string(static_cast<std::size_t>(i + 1), 'a')));
+        s.kernel({i * pause + 10, i * pause + 12}, {.name = fmt::format("wrapped_{}", i)});
+      }
+    });
+  };
+  CHECK_THAT(diagnose({programs(500)()}, Job()).verdict, Catch::StartsWith("Put the whole step under one jax.jit."));
+  CHECK_FALSE(findingIn(programs(5000), "short_kernels"));
+}
+
+TEST_CASE("gains are for the run without the profiler's known cost") {
+  const Diagnosis diagnosis = diagnose({torch([](TorchTrace& trace) {
+                                         for (int at = 0; at < 1500; at += 15) {
+                                           for (int depth = 0; depth < 3; ++depth)
+                                             trace.host("cpu_op", "aten::add", at + depth, 9 - 2 * depth);
+                                           trace.kernel("add", at + 3, 3);
+                                         }
+                                       })()},
+                                       Job());
+  CHECK(diagnosis.profilerPercent == Approx(30).margin(1));
+  // Of 10.5 µs for each kernel, its 3 µs and the pause in a graph stay.
+  CHECK(diagnosis.findings.at(0).percent == Approx(100 * (1 - 3.3 / 10.5)).margin(1.5));
+  CHECK_THAT(diagnosis.verdict, mentions("without the profiler"));
+}
+
+TEST_CASE("a copy whose call began before the scope is pinned too") {
+  const Traces traces = stage([](Scene& s) {
+    s.kernel({5, 90});
+    s.blockingCopy({100, 10'104}, 50'000'000);
+    s.kernel({10'110, 10'200});
+  });
+  const Diagnosis diagnosis = diagnose({traces, {.time = {{101'000}, kAllTime.end}}}, Job());
+  CHECK(diagnosis.findings.at(0).code == "pageable_copy");
+  CHECK(diagnosis.findings.at(0).percent == Approx(89).margin(1));
 }
 
 TEST_CASE("the verdict is the first finding, on every fixture and in both scopes") {
@@ -284,12 +449,15 @@ TEST_CASE("a busy GPU gets no fix, but what fills its step and how long start-up
   const Diagnosis diagnosis = diagnose(byDefault(file("programs/healthy.sqlite.xz")), Job());
   CHECK(diagnosis.findings.empty());
   CHECK(diagnosis.bound == Bound::Kernels);
-  CHECK_THAT(diagnosis.verdict,
-             Catch::StartsWith("No fix stands out. An inferred step takes 37.") && mentions("Start-up takes most"));
+  CHECK_THAT(diagnosis.verdict, Catch::StartsWith("No fix stands out: the run is healthy") &&
+                                    mentions("An inferred step takes 37.") && mentions("Start-up takes most"));
 }
 
-TEST_CASE("the time before a new thread's first call is not its own work") {
-  CHECK(diagnose(byDefault(file("programs/workers.sqlite.xz")), Job()).bound == Bound::Kernels);
+TEST_CASE("threads that start together and overtake each other in one stream need their own") {
+  const Finding first = diagnose(byDefault(file("programs/workers.sqlite.xz")), Job()).findings.at(0);
+  CHECK(first.code == "serialized_streams");
+  // The real fix gained 83 %.
+  CHECK(first.percent == Approx(83).margin(8));
 }
 
 TEST_CASE("a wait that is under way when the scope begins is not host work") {

@@ -119,9 +119,10 @@ class TraceGraph {
 
   /// Nothing records that one thread sleeps while another works for it. That holds for autograd's workers, and is
   /// taken to hold where threads take turns in filling one stream, before a new thread's first call, for a thread
-  /// that launches nothing itself, and for one that only copies and comes out of a pause right after the other's call.
+  /// that launches nothing itself, and for one that only copies and comes out of a pause soon after the other's call.
   NodeId addHostNode(Thread& thread, Node node, const StreamGraph::Stream* stream) {
     constexpr std::int64_t kFewestInTurn = 3;
+    constexpr Duration kLongestErrand = kMillisecond * 5;
     causes_.assign(1, {thread.last, EdgeKind::Host});
     const Turns& turns = turns_[thread.process];
     constexpr std::size_t kMostLaunchers = 64;
@@ -133,8 +134,8 @@ class TraceGraph {
       const Time end = draft_.timeOf(other->last);
       const bool isStarting =
           (thread.isNew && thread.last == DependencyGraph::kOrigin) || trace_.row(thread.id).work == 0;
-      const bool copiesForOther = trace_.row(thread.id).kernels == 0 && trace_.row(other->id).kernels > 0 &&
-                                  node.time - end < std::min(kMillisecond, end - draft_.timeOf(thread.last));
+      const bool copiesForOther =
+          trace_.row(thread.id).kernels == 0 && trace_.row(other->id).kernels > 0 && node.time - end < kLongestErrand;
       if (other == &thread || !(isAutograd || takesTurns || isStarting || copiesForOther) ||
           end <= draft_.timeOf(thread.last) || end > node.time)
         continue;
@@ -197,6 +198,7 @@ class TraceGraph {
     } else {
       for (const Event& work : work_) call.launched.push_back(streams_.launch(work, cause));
     }
+    indirectWaits_.noteLaunch(thread.id, call.span.start, draft_.timeOf(call.launched.back().end));
     Turns& turns = turns_[thread.process];
     if (thread.stream == nullptr) turns.launchers.push_back(&thread);
     thread.stream = call.launched.back().stream;

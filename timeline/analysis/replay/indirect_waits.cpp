@@ -31,10 +31,39 @@ IndirectWaits::IndirectWaits(const Trace& trace, const ClockMap& clock, GraphDra
 }
 
 void IndirectWaits::noteWait(RowId thread, NodeId start, NodeId end) {
-  constexpr std::size_t kMostKept = 16;
+  constexpr std::size_t kMostKept = 64;
   std::deque<Waited>& waits = waits_[trace_.row(thread).process];
   waits.push_back({thread, start, end});
   if (waits.size() > kMostKept) waits.pop_front();
+}
+
+void IndirectWaits::noteLaunch(RowId thread, Time called, Time workEnd) {
+  std::vector<TimeRange>& launches = launches_[trace_.row(thread).process];
+  const TimeRange last = launches.empty() ? TimeRange{called, workEnd} : launches.back();
+  launches.push_back({std::max(called, last.start), std::max(workEnd, last.end)});
+}
+
+/// The threads of a parallel loop each wait for their own work, and then for each other. So a thread that pauses after
+/// a wait, and goes on just as another's wait has left the GPU with nothing to do, was at a barrier.
+std::optional<IndirectWaits::Found> IndirectWaits::barrierIn(RowId thread, TimeRange pause) {
+  const RowId process = trace_.row(thread).process;
+  const Waited* latest = nullptr;
+  bool followsOwnWait = false;
+  for (const Waited& wait : waits_[process]) {
+    const Time end = draft_.timeOf(wait.end);
+    if (wait.thread == thread) {
+      followsOwnWait = end == pause.start;
+    } else if (pause.contains(end) && (latest == nullptr || end > draft_.timeOf(latest->end))) {
+      latest = &wait;
+    }
+  }
+  if (!followsOwnWait || latest == nullptr) return std::nullopt;
+  const Time released = draft_.timeOf(latest->end);
+  if (pause.end - released > std::min(released - pause.start, kLongestWakeUp)) return std::nullopt;
+  const std::vector<TimeRange>& launches = launches_[process];
+  const auto later = std::ranges::lower_bound(launches, released, {}, &TimeRange::start);
+  if (later == launches.begin() || std::prev(later)->end > released) return std::nullopt;
+  return Found{latest->end, released - pause.start};
 }
 
 bool IndirectWaits::showsSleep(RowId thread) const {
@@ -72,6 +101,7 @@ std::optional<IndirectWaits::Found> IndirectWaits::wokenBy(NodeId node, RowId th
 
 std::optional<IndirectWaits::Found> IndirectWaits::find(RowId thread, TimeRange pause) {
   if (pause.length() < kLongestHandOver * 2 || trace_.row(thread).work == 0) return std::nullopt;
+  if (const std::optional<Found> found = barrierIn(thread, pause)) return found;
   const RowId process = trace_.row(thread).process;
   const std::deque<Waited>& waits = waits_[process];
   for (auto other = waits.rbegin(); other != waits.rend(); ++other) {

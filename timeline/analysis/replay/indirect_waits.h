@@ -22,6 +22,9 @@ class IndirectWaits {
   /// Tells it of a call that has waited for the GPU.
   void noteWait(RowId thread, NodeId start, NodeId end);
 
+  /// Tells it of work, in the order of the calls that launch it.
+  void noteLaunch(RowId thread, Time called, Time workEnd);
+
   struct Found {
     NodeId awaited;
     /// How long the thread waited for that.
@@ -41,6 +44,7 @@ class IndirectWaits {
   [[nodiscard]] std::optional<TimeRange> sleepAt(RowId thread, Time time) const;
   [[nodiscard]] std::optional<Found> wokenBy(NodeId node, RowId thread, TimeRange pause) const;
   [[nodiscard]] bool showsSleep(RowId thread) const;
+  [[nodiscard]] std::optional<Found> barrierIn(RowId thread, TimeRange pause);
 
   const Trace& trace_;
   const ClockMap& clock_;
@@ -50,6 +54,8 @@ class IndirectWaits {
   std::vector<bool> isSleep_;
   /// The last few of each process.
   std::map<RowId, std::deque<Waited>> waits_;
+  /// For each launch of a process: the start of its call, and when all the work up to it ends.
+  std::map<RowId, std::vector<TimeRange>> launches_;
 };
 
 }  // namespace warpline

@@ -7,6 +7,7 @@
 #include "timeline/analysis/steps/kernel_steps.h"
 #include "timeline/analysis/steps/range_steps.h"
 #include "timeline/analysis/steps/step_kinds.h"
+#include "timeline/base/text.h"
 #include "timeline/base/time_spans.h"
 
 namespace warpline {
@@ -72,6 +73,10 @@ std::map<NameId, Duration> workDuring(const Trace& trace, TimeRange time, const 
 bool outweighTheRest(const Trace& trace, const Steps& steps, const Job& job) {
   const Step& typical = steps.typical();
   const std::map<NameId, Duration> inStep = workDuring(trace, typical.span, job);
+  // A training goes on for far longer than it is recorded, so loading and saving its weights weigh nothing.
+  const bool trains = std::ranges::any_of(inStep, [&](const auto& work) {
+    return containsAny(trace.fullName(work.first), {"backward", "Backward", "wgrad", "multi_tensor_apply"});
+  });
   Duration heaviestBefore;
   Duration uploads;
   for (const auto& [name, time] : workDuring(trace, {kAllTime.start, steps.all.front().span.start}, job)) {
@@ -84,6 +89,7 @@ bool outweighTheRest(const Trace& trace, const Steps& steps, const Job& job) {
   Duration after;
   Duration downloads;
   for (const auto& [name, time] : workDuring(trace, {steps.all.back().span.end, kAllTime.end}, job)) {
+    if (trains && isTransfer(trace.kindOf(name))) continue;
     after = addSaturating(after, time);
     if (isTransfer(trace.kindOf(name))) downloads += time;
   }
@@ -92,7 +98,8 @@ bool outweighTheRest(const Trace& trace, const Steps& steps, const Job& job) {
 
   Duration own = typical.period * (std::ssize(steps.all) - std::ssize(steps.afterWarmUp()));
   for (const Step& step : steps.afterWarmUp()) own += step.isSteady() ? step.period : typical.period;
-  const Duration rest = addSaturating(heaviestBefore + (downloads >= uploads / 10 ? uploads : Duration()), after);
+  const Duration rest =
+      addSaturating(heaviestBefore + (!trains && downloads >= uploads / 10 ? uploads : Duration()), after);
   return own / 2 >= std::max(rest, otherLoops);
 }
 

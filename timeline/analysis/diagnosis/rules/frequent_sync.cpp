@@ -2,6 +2,7 @@
 
 #include "timeline/analysis/diagnosis/fixed_work.h"
 #include "timeline/analysis/thresholds.h"
+#include "timeline/base/text.h"
 #include "timeline/base/units.h"
 
 namespace warpline {
@@ -14,6 +15,12 @@ bool waitsForGpu(const Trace& trace, NameId name) {
          blocking == Blocking::Query;
 }
 
+/// JAX waits for a value outside any CUDA call, while a thread of its own copies it.
+bool readsValueOfJax(const Trace& trace, NameId name) {
+  return trace.kindOf(name) != EventKind::Label &&
+         containsAny(trace.fullName(name), {"ArrayImpl._value", "np.asarray(jax.Array)"});
+}
+
 Fixes frequentSync(const RuleInput& in) {
   // Fewer waits are those at the ends of a program's phases.
   constexpr std::int64_t kFewestWaits = 10;
@@ -23,11 +30,6 @@ Fixes frequentSync(const RuleInput& in) {
   });
   // PyTorch reads a value with a copy and then a synchronization, which is one wait.
   if (reads.count > waits.count) waits = reads;
-  if (waits.count < kFewestWaits) return {};
-  waits.time = in.onPath([&](const PathSegment& segment) {
-                   if (segment.kind == PathKind::Unknown) return false;
-                   return segment.event.event == EventId::None || !isGpuWork(in.traces.kindOf(segment.event));
-                 }).time;
   // Values that stay on the GPU need no download.
   FixedWork fixed(in);
   for (const std::span<const Work> downloads : runsOf(in.streams, WorkRole::Download)) {
@@ -35,6 +37,13 @@ Fixes frequentSync(const RuleInput& in) {
       if (in.hostTransferOf(download.event)->bytes < kLargeCopyBytes) fixed.remove(download);
     }
   }
+  const std::vector<SharedName> readsOfJax = namesWhere(in.traces, readsValueOfJax);
+  if (!readsOfJax.empty() && fixed.evidence().count > waits.count) waits = fixed.evidence();
+  if (waits.count < kFewestWaits) return {};
+  waits.time = in.onPath([&](const PathSegment& segment) {
+                   if (segment.kind == PathKind::Unknown) return false;
+                   return segment.event.event == EventId::None || !isGpuWork(in.traces.kindOf(segment.event));
+                 }).time;
   Fix fix =
       fixed.fix("Wait for the GPU less often",
                 fmt::format("The host waits for the GPU {}, in {} for example. So it cannot run ahead, and takes {} "
@@ -44,6 +53,11 @@ Fixes frequentSync(const RuleInput& in) {
   fix.evidence = waits;
   fix.changes.insert(fix.changes.begin(),
                      {{ChangeKind::Drop, namesWhere(in.traces, waitsForGpu), "Synchronization"}, {ChangeKind::Pinned}});
+  if (!readsOfJax.empty()) {
+    fix.changes.push_back({ChangeKind::Host, readsOfJax, "reading values"});
+    if (!in.hostCulprits.functions.empty()) fix.place = in.hostCulprits.functions.front().frame;
+    if (fix.place && fix.place->line > 0) fix.action += " at " + oneLine(fix.place->place(), 80);
+  }
   fix.condition = "the host does not need the result to launch the next work";
   return {fix};
 }

@@ -247,7 +247,7 @@ Rule hostBoundRule() {
           .findFixes = hostBound,
           .advice = {"Make that host work faster, keep results that it asks for again, or move it to another thread "
                      "while the GPU has work queued."},
-          .yieldsTo = {"recompilation"}};
+          .yieldsTo = {"recompilation", "frequent_sync"}};
 }
 
 }  // namespace warpline

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "timeline/analysis/diagnosis/rule.h"
+#include "timeline/analysis/diagnosis/fixed_work.h"
 #include "timeline/analysis/replay/launch_runs.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
@@ -62,8 +62,41 @@ std::optional<Fix> underOneJit(const RuleInput& in) {
              .isBestCase = true};
 }
 
-Fixes shortKernels(const RuleInput& in) {
-  if (std::optional<Fix> fix = underOneJit(in)) return {std::move(*fix)};
+/// A library has one call for many products of one size.
+Fix asOneBatch(const RuleInput& in) {
+  constexpr std::size_t kFewestProducts = 16;
+  // An SM runs several blocks of small products at once.
+  constexpr Estimate kPacked{0.25, 0.5, 1};
+  const auto launchOf = [&](const Work& work) {
+    return &in.traces[work.event.trace].launchOf(in.traces.event(work.event));
+  };
+  // cuBLAS may split a product, and add up the parts in a second kernel.
+  const std::vector<bool> isSum = in.kernelsWith({"splitKreduce"});
+  FixedWork fixed(in);
+  for (std::span<const Work> run : runsOf(in.streams, WorkRole::Product)) {
+    while (!run.empty()) {
+      const Launch* launch = launchOf(run.front());
+      const std::span<const Work> same(run.begin(), std::ranges::find_if(run, [&](const Work& work) {
+                                         return launchOf(work) != launch && !isSum[indexOf(work.name)];
+                                       }));
+      const double share = smShareOf(in.traces[run.front().event.trace], *launch);
+      if (same.size() >= kFewestProducts && share <= 0.5) fixed.replace(same, kPacked * (share * timeOf(same).real()));
+      run = run.subspan(same.size());
+    }
+  }
+  Fix fix = fixed.fix("Make one batched call of the small matrix products",
+                      fmt::format("{} of one size ran one after another, and each left most of the GPU empty.",
+                                  formatCount(fixed.evidence().count, "product")),
+                      "Each batch");
+  fix.condition = "none needs another's result";
+  fix.advice = Advice{"Call cublasSgemmStridedBatched or its kin, with the matrices at equal distances in memory.",
+                      "Stack the matrices, and call torch.bmm or matmul once.", "Stack the matrices, and use jax.vmap.",
+                      "Stack the matrices, and call cupy.matmul once."}
+                   .of(in.framework());
+  return fix;
+}
+
+Fix asGraph(const RuleInput& in) {
   Evidence launches = in.onPath([&](const PathSegment& segment) {
     return segment.kind == PathKind::Launch && in.traitsOf(segment.event).call == CallKind::Launch;
   });
@@ -86,29 +119,35 @@ Fixes shortKernels(const RuleInput& in) {
         "A CUDA graph cannot hold those waits. Work on many items in one launch, or keep the values that the host "
         "waits for on the GPU, and then capture the step.";
   }
-  return {fix};
+  return fix;
+}
+
+Fixes shortKernels(const RuleInput& in) {
+  if (std::optional<Fix> fix = underOneJit(in)) return {std::move(*fix)};
+  return {asGraph(in), asOneBatch(in)};
 }
 
 }  // namespace
 
 Rule shortKernelsRule() {
-  return {.code = "short_kernels",
-          .bound = Bound::Launches,
-          .cites =
-              "The cost of launching on the path, where that has 50 launches; or 10 programs of JAX in a step, under 2 "
-              "ms apart",
-          .replay = "`--graph '*'`, and for those of JAX no host work",
-          .findFixes = shortKernels,
-          .advice =
-              {"Launching is the limit here: merge kernels, or replay them as a CUDA graph, whose sizes and addresses "
-               "must stay the same.",
-               "Launching is the limit here: fuse kernels (torch.compile), or replay them as a CUDA graph "
-               "(mode=\"reduce-overhead\"), which needs fixed shapes and more memory.",
-               "Launching is the limit here: put more of the work under one jax.jit, with lax.scan or vmap for loops.",
-               "Launching is the limit here: work on whole arrays instead of looping, fuse operators (cupy.fuse), or "
-               "capture the stream as a graph."},
-          .hasPlace = false,
-          .yieldsTo = {"unfused_optimizer", "small_copies"}};
+  return {
+      .code = "short_kernels",
+      .bound = Bound::Launches,
+      .cites =
+          "The cost of launching on the path, where that has 50 launches; 10 programs of JAX in a step, under 2 ms "
+          "apart; or 16 equal products in a row that each fill at most half the SMs",
+      .replay = "`--graph '*'`; for those of JAX, no host work either; the products as one launch that fills the SMs",
+      .findFixes = shortKernels,
+      .advice =
+          {"Launching is the limit here: merge kernels, or replay them as a CUDA graph, whose sizes and addresses "
+           "must stay the same.",
+           "Launching is the limit here: fuse kernels (torch.compile), or replay them as a CUDA graph "
+           "(mode=\"reduce-overhead\"), which needs fixed shapes and more memory.",
+           "Launching is the limit here: put more of the work under one jax.jit, with lax.scan or vmap for loops.",
+           "Launching is the limit here: work on whole arrays instead of looping, fuse operators (cupy.fuse), or "
+           "capture the stream as a graph."},
+      .hasPlace = false,
+      .yieldsTo = {"unfused_optimizer", "small_copies"}};
 }
 
 }  // namespace warpline

@@ -118,14 +118,15 @@ bool isFormula(const RuleInput& in, Passes chain, Duration longest) {
   return names.size() >= kFewestOperators;
 }
 
-/// A loop that repeats a formula may need each result whole, so its rounds are not fused with each other.
-std::vector<Passes> roundsOf(Passes chain) {
+/// Few formulas have more than two dozen operators. A longer chain is the rounds of a loop, which are fused one by one.
+std::vector<Passes> formulasOf(Passes chain) {
+  constexpr std::size_t kMostOperators = 24;
   const std::size_t period = repeatsAtStart(chain).period;
-  if (period == 0) return {chain};
-  std::vector<Passes> rounds;
-  for (std::size_t i = 0; i < chain.size(); i += period)
-    rounds.push_back(chain.subspan(i, std::min(period, chain.size() - i)));
-  return rounds;
+  const std::size_t length = period > 0 ? period : kMostOperators;
+  std::vector<Passes> formulas;
+  for (std::size_t i = 0; i < chain.size(); i += length)
+    formulas.push_back(chain.subspan(i, std::min(length, chain.size() - i)));
+  return formulas;
 }
 
 Fixes elementwiseChains(const RuleInput& in) {
@@ -134,7 +135,7 @@ Fixes elementwiseChains(const RuleInput& in) {
   FixedWork fixed(in);
   std::int64_t count = 0;
   for (const Passes whole : splitPasses(in).chains) {
-    for (const Passes chain : roundsOf(whole)) {
+    for (const Passes chain : formulasOf(whole)) {
       const Duration longest = std::ranges::max(chain, {}, &Work::time).time();
       if (!isFormula(in, chain, longest)) continue;
       const double rest = (timeOf(chain) - longest).real();
@@ -179,7 +180,7 @@ Rule elementwiseChainsRule() {
       .cites =
           "Elementwise kernels and reductions of PyTorch, CuPy, JAX or Thrust in a row, with three different large "
           "ones",
-      .replay = "One kernel, of one to two times the longest, plus up to 4 % of the others",
+      .replay = "For every 24, one kernel of one to two times the longest, plus up to 4 % of the others",
       .findFixes = elementwiseChains,
       .advice = {"Do the whole formula in one kernel: one thrust::transform over a zip_iterator, or transform_reduce.",
                  "Put them in a function under torch.compile. Its first call compiles, and so does each new shape.",
