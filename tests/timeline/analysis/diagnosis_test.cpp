@@ -396,6 +396,37 @@ TEST_CASE("gains are for the run without the profiler's known cost") {
   CHECK_THAT(diagnosis.verdict, mentions("without the profiler"));
 }
 
+TEST_CASE("a thread that is sampled asleep until the GPU is done has waited for it") {
+  const auto boundWith = [](std::int64_t kernelTime) {
+    const Traces traces = stage([=](Scene& s) {
+      for (std::int64_t at = 0; at < 40'000; at += 10'000) {
+        s.kernel({at + 5, at + kernelTime});
+        s.sample({at + 1000, at + 9000}, {"a.py(3): step", kActivityFrames.at(indexOf(ThreadActivity::Asleep))});
+      }
+    });
+    return diagnose({traces}, Job()).path.parts.at(0).kind;
+  };
+  CHECK(boundWith(9900) == PathKind::Kernel);
+  CHECK(boundWith(3000) == PathKind::Host);
+}
+
+TEST_CASE("a comparison says which finding a change removed, and what limits the run now") {
+  const auto saved = [](const std::string& name, const Kernels& kernels) {
+    TorchTrace trace;
+    int called = 0;
+    for (const auto& [kernel, length] : kernels) trace.kernel(kernel, called += 3, length);
+    return trace.save(name);
+  };
+  const std::string before = saved("before.json", {{kProduct, 200}, {kSoftmax, 800}, {kProduct, 200}});
+  const std::string after = saved("after.json", {{"flash_fwd_kernel", 240}});
+  CHECK_THAT(run({"diff", before, after}).out,
+             mentions("removed the finding unfused_attention, which predicted a gain of 76% to 91%") &&
+                 mentions("the measured gain is 80%. Now: No fix stands out"));
+  CHECK(report({"diff", before, after, "--by", "finding"}).at(0)["verdict"] == "removed");
+  CHECK(report({"diff", before, before, "--by", "finding"}).at(0)["verdict"] == "stays");
+  CHECK(report({"diff", after, before, "--by", "finding"}).at(0)["verdict"] == "new");
+}
+
 TEST_CASE("a copy whose call began before the scope is pinned too") {
   const Traces traces = stage([](Scene& s) {
     s.kernel({5, 90});

@@ -111,6 +111,7 @@ RunVerdict verdictOf(const RuleInput& in, const Diagnosis& diagnosis) {
   RunVerdict verdict;
   if (const Finding* first = diagnosis.headline()) {
     verdict = {first->bound, first->action + " " + describeGain(in, diagnosis, *first)};
+    if (contains(first->message, kNoHostDetail) && first->line == 0) verdict.text += " " + std::string(kNoHostDetail);
   } else {
     verdict = verdictWithoutFix(in, diagnosis);
   }

@@ -234,11 +234,12 @@ class Changer {
     });
   }
 
-  /// The calls that prepare a launch, and the host's time between them, go with it.
+  /// The calls that prepare a launch, the host's time between them, and the wait for another thread's request go with
+  /// it.
   void dropLaunch(std::span<const CallNodes> calls) {
     for (const CallNodes& call : calls) {
       forEachEdge(call.start, EdgeKind::Host, [](const Edge& edge, Duration& delay) {
-        if (!edge.isOwnWork) delay = {};
+        if (!edge.isOwnWork || edge.isInferred) delay = {};
       });
       limit(call.end, EdgeKind::Call, {});
       removeWaits(call.end);

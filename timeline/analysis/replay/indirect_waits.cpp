@@ -5,6 +5,7 @@
 
 #include "timeline/analysis/thresholds.h"
 #include "timeline/base/text.h"
+#include "timeline/names/thread_activity.h"
 
 namespace warpline {
 namespace {
@@ -90,10 +91,31 @@ std::optional<TimeRange> IndirectWaits::sleepAt(RowId thread, Time time) const {
   return offCpu;
 }
 
+bool IndirectWaits::isSampledAsleep(RowId thread, Time time) const {
+  const Time local = clock_.toLocal(time);
+  for (const RowId track : trace_.children(thread)) {
+    if (trace_.row(track).kind != RowKind::Samples) continue;
+    for (const Lane lane : trace_.lanesOf(track)) {
+      const std::uint32_t next = lane.firstFrom(local);
+      if (next > 0 && lane.end(next - 1) >= local &&
+          activityOfFrame(trace_.fullName(lane.name(next - 1))) == ThreadActivity::Asleep)
+        return true;
+    }
+  }
+  return false;
+}
+
 std::optional<IndirectWaits::Found> IndirectWaits::wokenBy(NodeId node, RowId thread, TimeRange pause) const {
   const Time time = draft_.timeOf(node);
-  const std::optional<TimeRange> sleep = pause.contains(time) ? sleepAt(thread, time) : std::nullopt;
-  if (!sleep) return std::nullopt;
+  if (!pause.contains(time)) return std::nullopt;
+  const std::optional<TimeRange> sleep = sleepAt(thread, time);
+  if (!sleep) {
+    // Samples are too far apart to tell when a sleep ended, so the thread's next call has to.
+    const Duration before = time - pause.start;
+    const bool goesOn = pause.end - time <= std::min(before / 2, kLongestWakeUp);
+    return goesOn && isSampledAsleep(thread, pause.start + before / 2) ? std::optional(Found{node, before})
+                                                                       : std::nullopt;
+  }
   const Duration waiting = time - std::max(sleep->start, pause.start);
   if (sleep->end - time > std::min(waiting, kLongestWakeUp)) return std::nullopt;
   return Found{node, waiting};

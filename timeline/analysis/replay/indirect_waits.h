@@ -43,6 +43,7 @@ class IndirectWaits {
   /// The stretch in which the thread slept at that instant, if it did.
   [[nodiscard]] std::optional<TimeRange> sleepAt(RowId thread, Time time) const;
   [[nodiscard]] std::optional<Found> wokenBy(NodeId node, RowId thread, TimeRange pause) const;
+  [[nodiscard]] bool isSampledAsleep(RowId thread, Time time) const;
   [[nodiscard]] bool showsSleep(RowId thread) const;
   [[nodiscard]] std::optional<Found> barrierIn(RowId thread, TimeRange pause);
 

@@ -21,9 +21,12 @@ std::optional<Estimate> ratioInFp32(const RuleInput& in, const Work& work) {
   // Half the bytes take half the time.
   constexpr Estimate kHalf{0.42, 0.49, 0.55};
   if (work.role != WorkRole::Product) return kHalf;
-  // The data center's GPUs from the A100 on multiply doubles on tensor cores, as fast as floats without them.
+  // The data center's GPUs from the A100 on multiply doubles on tensor cores, as fast as floats without them. Only JAX
+  // uses tensor cores for floats by default.
+  constexpr Estimate kInTf32{0.15, 0.18, 0.24};
   const Gpu& gpu = in.gpuOf(work);
-  return gpu.major >= 8 && gpu.major <= 10 && gpu.minor == 0 ? std::nullopt : std::optional(kHalf);
+  if (gpu.major < 8 || gpu.major > 10 || gpu.minor != 0) return kHalf;
+  return in.framework() == Framework::Jax ? std::optional(kInTf32) : std::nullopt;
 }
 
 Fixes fp64(const RuleInput& in) {
@@ -52,24 +55,28 @@ Fixes fp64(const RuleInput& in) {
                       fmt::format("{} such as {} work on doubles, for {}.", formatCount(kernels.count, "kernel"),
                                   quotedName(kernels.subject), formatDuration(kernels.time)),
                       "Each kernel in FP32");
-  fix.condition = "seven digits are enough";
+  fix.condition = "its precision is enough";
   return {fix};
 }
 
 }  // namespace
 
 Rule fp64Rule() {
-  return {.code = "fp64",
-          .bound = Bound::Kernels,
-          .cites = "Kernels of PyTorch or CuPy whose names say that they work on doubles",
-          .replay = "Their time beyond 20 µs each is about halved",
-          .findFixes = fp64,
-          .advice = {"Make the arrays float32 where they are created. Long sums then lose digits.",
-                     "A tensor from NumPy is float64, and makes all that it touches float64 too. Convert it with "
-                     ".float() where it is created. Long sums then lose digits.",
-                     "",
-                     "Arrays are float64 by default, and make all that they touch float64 too. Create them with "
-                     "dtype=cupy.float32. Long sums then lose digits."}};
+  return {
+      .code = "fp64",
+      .bound = Bound::Kernels,
+      .cites = "Kernels of PyTorch, JAX or CuPy whose names say that they work on doubles",
+      .replay =
+          "Their time beyond 20 µs each is about halved. Products stay as they are on GPUs with FP64 tensor cores, "
+          "except in JAX, which turns to TF32",
+      .findFixes = fp64,
+      .advice = {"Make the arrays float32 where they are created. Long sums then lose digits.",
+                 "A tensor from NumPy is float64, and makes all that it touches float64 too. Convert it with "
+                 ".float() where it is created. Long sums then lose digits.",
+                 "With jax_enable_x64, arrays are float64 by default. Create the large ones with dtype=jnp.float32. "
+                 "Products then round their operands to three digits, and long sums lose digits.",
+                 "Arrays are float64 by default, and make all that they touch float64 too. Create them with "
+                 "dtype=cupy.float32. Long sums then lose digits."}};
 }
 
 }  // namespace warpline
