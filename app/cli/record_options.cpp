@@ -18,13 +18,15 @@ RecordOptions::RecordOptions(Options& options) {
                "Record only within NVTX ranges of this name; cudaProfilerApi goes by cudaProfilerStart and Stop");
   options.text("--trace", "KINDS", kinds,
                std::string("With commas, any of ") + kKindList + " (default: all but polling)");
+  options.flag("--kernel-samples", samplesKernels,
+               "Sample which lines of each kernel take its time, and why. --counters includes this");
   options.optionalChoice(
       "--counters", counters, {"overview", "full"},
       "Measure hardware counters in a few launches of each kernel. An overview, the default, replays no kernel");
   options.text("--counters-kernel", "REGEX", measuredKernels,
-               "Measure only kernels whose names match, and those from their first launch");
+               "Measure only kernels whose names match, with all metrics");
   options.text("--counters-budget", "SECONDS", budget,
-               "The most time that measuring may take (default: 4, or 30 for full)");
+               "The most time that measuring may take (default: 10, or 30 for full)");
   options.optionalChoice(
       "--stacks", stacks, {"all", "sampled", "none"},
       "Take the stack of every launch, copy, allocation and wait. By default, launches that repeat are sampled");

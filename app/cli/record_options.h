@@ -21,6 +21,7 @@ struct RecordOptions {
   std::optional<std::string> stacks;
   std::optional<std::int64_t> hostSamples;
   std::string graphs = "nodes";
+  bool samplesKernels = false;
   bool timesLaunches = false;
   bool overwrites = false;
   bool checks = false;

@@ -42,6 +42,7 @@ void DetailExport::add(const ScopedEvents& events, std::int64_t file, const Cloc
   writeWorkDetails(events);
   writeOtherEvents(events);
   writeCounters(events);
+  writeKernelSamples(events);
   writeNotices(events.trace());
 }
 
@@ -148,6 +149,21 @@ void DetailExport::writeCounters(const ScopedEvents& events) {
     const bool isFreed = block.span.end != kAllTime.end;
     insert(kAllocationTable, {rowNumber(block.counter), rowNumber(block.owner), clock_.toShared(block.span.start).ns,
                               isFreed ? clock_.toShared(block.span.end).ns : SqlValue(), block.bytes});
+  }
+}
+
+/// Samples have no time, so a kernel of the scope takes all of its own along.
+void DetailExport::writeKernelSamples(const ScopedEvents& events) {
+  const Trace& trace = events.trace();
+  if (trace.kernelSamples().empty()) return;
+  std::vector<bool> isInScope(trace.nameCount());
+  events.forEach(RowKind::Stream, job_,
+                 [&](RowId /*row*/, const Event& work) { isInScope[indexOf(work.name)] = true; });
+  for (const KernelSample& sample : trace.kernelSamples()) {
+    if (!isInScope[indexOf(sample.kernel)]) continue;
+    insert(kKernelSampleTable, {trace.fullName(sample.kernel), textUnlessEmpty(trace.fullName(sample.cause)),
+                                textUnlessEmpty(trace.fullName(sample.waiting)), trace.fullName(sample.reason),
+                                kInstructionKeys.at(indexOf(sample.instruction)), sample.count});
   }
 }
 

@@ -23,6 +23,7 @@ class DetailExport {
   void writeWorkDetails(const ScopedEvents& events);
   void writeOtherEvents(const ScopedEvents& events);
   void writeCounters(const ScopedEvents& events);
+  void writeKernelSamples(const ScopedEvents& events);
   void writeNotices(const Trace& trace);
 
   ExportWriter& database_;

@@ -55,6 +55,9 @@ ExportSchema::ExportSchema(DatabaseWriter& database) {
   measuredLaunches = database.create("WARPLINE_MEASURED_LAUNCHES", kWork + launch);
   metrics = database.create("WARPLINE_METRICS", "globalPid correlationId nameId %value");
   definitions = database.create("WARPLINE_KERNEL_DEFINITIONS", "globalPid mangledName file line");
+  kernelSamples =
+      database.create("WARPLINE_KERNEL_SAMPLES",
+                      "globalPid mangledName file line $instruction waitingFile waitingLine $reason %samples");
   callChains = database.create("CUDA_CALLCHAINS", "id stackDepth symbol module unresolved originalIP file line");
   hostSamples = database.create("WARPLINE_HOST_SAMPLES", "start end globalTid callchainId activity gilHolder");
   gpuFaults =

@@ -17,7 +17,7 @@ struct ExportSchema {
   Table gpus, devices, contexts, streams, deviceNames, contextNames, streamNames, processes, threadNames;
   Table kernels, copies, fills, waits, events, allocations, calls, overheads, nvtx;
   Table wholeGraphs, graphNodes, graphEdges, callChains, definitions, payloadFields, measuredLaunches, metrics;
-  Table hostSamples, gpuFaults, cpuFaults;
+  Table hostSamples, gpuFaults, cpuFaults, kernelSamples;
 };
 
 }  // namespace warpline

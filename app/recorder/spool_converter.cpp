@@ -7,6 +7,7 @@
 #include "app/recorder/annotation_writer.h"
 #include "app/recorder/launch_history.h"
 #include "app/recorder/recording_file.h"
+#include "app/recorder/sample_writer.h"
 #include "app/recorder/stack_writer.h"
 #include "importers/nsys/export_numbers.h"
 #include "timeline/base/text.h"
@@ -42,16 +43,18 @@ class ProcessConverter {
     insert(tables_.processes, {globalPid_, process.pid, name});
   }
 
-  void convert(std::string_view bytes, bool hasFewerStacks) {
+  void convert(std::string_view bytes, std::uint32_t traced) {
     // Records come in any order, so what describes the others is read first.
     using namespace spool;
     visit<CudaStarted, End, spool::Text, Device, Context, Stream, HeldCall, MeasuredLaunch, Module, NativeStack,
           PythonFrame>(bytes);
-    if (hasFewerStacks) learnLaunches(bytes);
-    const bool isCut =
-        !visit<Kernel, Call, CallStack, Copy, Fill, spool::Wait, Polling, EventRecorded, spool::Allocation, Annotation,
-               RangeEnd, Name, Message, Dropped, Metric, Overhead, GraphNode, GraphEdge, WholeGraph, Definition,
-               PayloadFieldSize, PayloadField, BinaryPayload, HostStretch, PageFaults>(bytes);
+    startsSampling_ = (traced & kKernelSamples) != 0;
+    if ((traced & kFewerStacks) != 0) learnLaunches(bytes);
+    const bool isCut = !visit<Kernel, Call, CallStack, Copy, Fill, spool::Wait, Polling, EventRecorded,
+                              spool::Allocation, Annotation, RangeEnd, Name, Message, Dropped, Metric, Overhead,
+                              GraphNode, GraphEdge, WholeGraph, Definition, PayloadFieldSize, PayloadField,
+                              BinaryPayload, HostStretch, PageFaults, Cubin, SampledKernel, InstructionSamples>(bytes);
+    samples_.finish();
     annotations_.finish();
     for (const auto& [thread, name] : threadNames_)
       insert(tables_.threadNames, {file_.stringId(name), {}, globalTid(thread)});
@@ -105,6 +108,8 @@ class ProcessConverter {
       stacks_.add(record, raw);
     } else if constexpr (requires { annotations_.add(record, raw); }) {
       annotations_.add(record, raw);
+    } else if constexpr (requires { samples_.add(record, raw); }) {
+      samples_.add(record, raw);
     } else {
       add(record, raw);
     }
@@ -281,6 +286,11 @@ class ProcessConverter {
     const std::int64_t end = file_.timeOf(call.end);
     if (call.caller == spool::Caller::Overhead)
       return insert(tables_.overheads, {start, end, globalTid(call.thread), name.plain, 0});
+    // CUPTI prepares the sampling of kernels within the first launch, for some tenths of a second.
+    if (startsSampling_ && contains(name.text, "LaunchKernel")) {
+      startsSampling_ = false;
+      insert(tables_.overheads, {start, end, globalTid(call.thread), file_.stringId("Starting to sample kernels"), 0});
+    }
     insert(tables_.calls, {start, end, call.caller == spool::Caller::Driver ? 1 : 0, globalTid(call.thread),
                            call.correlation, name.plain, call.status, stacks ? stacks_.chainOf(*stacks) : SqlValue()});
   }
@@ -361,6 +371,7 @@ class ProcessConverter {
   std::string title_;
   bool hasCuda_ = false;
   bool hasEnd_ = false;
+  bool startsSampling_ = false;
   std::uint64_t dropped_ = 0;
   std::unordered_map<std::uint32_t, Text> texts_;
   std::map<std::uint32_t, std::uint32_t> deviceOfContext_;
@@ -370,6 +381,7 @@ class ProcessConverter {
   std::map<std::string_view, std::int64_t> untimed_;
   AnnotationWriter annotations_{file_, globalPid_, process_.pid};
   StackWriter stacks_{file_};
+  SampleWriter samples_{file_, globalPid_};
   LaunchHistory history_;
   /// By correlation id. A call's record comes within a second of its stack's, so few of those need to be kept.
   static constexpr std::size_t kRecentCalls = 1 << 21;
@@ -390,8 +402,7 @@ Conversion convertSpools(const spool::Plan& plan, const std::vector<Path>& spool
     std::string_view bytes = textOf(mapping);
     const RawRecord first = spool::takeRecord(bytes).value_or(RawRecord());
     if (const std::optional<spool::Process> process = first.as<spool::Process>()) {
-      ProcessConverter(file, *process, first.text<spool::Process>())
-          .convert(bytes, (plan.settings.traced & spool::kFewerStacks) != 0);
+      ProcessConverter(file, *process, first.text<spool::Process>()).convert(bytes, plan.settings.traced);
     } else {
       file.markIncomplete("A process could not write any of its events.");
     }

@@ -33,6 +33,7 @@ enum Traced : std::uint32_t {
   kWholeGraphs = 256,
   /// With kStacks: launches that repeat get their stacks only now and then.
   kFewerStacks = 512,
+  kKernelSamples = 1024,
 };
 
 enum class Capture : std::uint32_t { Always, ProfilerCalls, NvtxRange };
@@ -430,6 +431,27 @@ struct Overhead {
   std::int64_t end = 0;
   std::uint32_t thread = 0;
   std::uint32_t padding = 0;
+};
+
+/// The code of kernels that have samples. In place of a text, its bytes follow.
+struct Cubin {
+  static constexpr std::uint32_t kType = 40;
+  std::uint64_t checksum = 0;
+};
+
+/// The InstructionSamples after it are of this kernel. Text: its mangled name.
+struct SampledKernel {
+  static constexpr std::uint32_t kType = 41;
+  /// That of its Cubin, or 0 if it has none.
+  std::uint64_t checksum = 0;
+};
+
+/// How often a warp was found at one instruction for one reason, since the last such record. Text: CUPTI's reason.
+struct InstructionSamples {
+  static constexpr std::uint32_t kType = 42;
+  /// Bytes from the start of the kernel's code.
+  std::uint64_t offset = 0;
+  std::uint64_t count = 0;
 };
 
 }  // namespace warpline::spool

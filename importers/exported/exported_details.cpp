@@ -170,6 +170,13 @@ void ExportedDetails::readCounters() {
     if (const std::optional<RowId> counter = findRow(row[0], RowKind::Counter))
       builder_.addSample(*counter, {{row[1]}, row.real(2)});
   });
+  scan(kKernelSampleTable, [&](const SqlRow& row) {
+    const auto labelAt = [&](std::size_t column) {
+      return row.text(column).empty() ? NameId::None : builder_.label(row.text(column));
+    };
+    builder_.addKernelSample({row.real(5), builder_.name(EventKind::Kernel, row.text(0)), labelAt(1), labelAt(2),
+                              labelAt(3), instructionKindOf(row.text(4))});
+  });
   // The blocks have been paired already, so each gets an address of its own.
   std::int64_t address = 0;
   scan(kAllocationTable, [&](const SqlRow& row) {

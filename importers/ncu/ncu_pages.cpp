@@ -150,9 +150,60 @@ class PageReader {
   std::vector<NcuLaunch> launches_;
 };
 
+/// The window saves a line for each figure, with its title and unit first and then a column for each launch.
+bool isSavedFromWindow(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of("\xEF\xBB\xBF\r\n \t\""), text.size()));
+  const std::size_t afterTitle = text.find_first_not_of("\" ", 2);
+  return lowerCase(text.substr(0, 2)) == "id" && afterTitle < text.size() &&
+         contains(kSeparators, text.substr(afterTitle, 1)) && containsIgnoringCase(text, "api call id") &&
+         containsIgnoringCase(text, "function name");
+}
+
+std::vector<NcuLaunch> launchesInColumns(std::span<const CsvRecord> records) {
+  // The later of two titles for one column wins.
+  static constexpr auto kTitles =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"function name", kKernelTitle},
+                                                                    {"demangled name", kKernelTitle},
+                                                                    {"mangled name", kKernelTitle},
+                                                                    {"grid size", "grid size"},
+                                                                    {"block size", "block size"}});
+  std::vector<NcuLaunch> launches;
+  std::size_t first = 0;
+  for (const CsvRecord& record : records) {
+    const std::string_view heading = record.fields[0];
+    const std::size_t bracket = heading.ends_with(']') ? heading.rfind(" [") : std::string_view::npos;
+    const std::string title(heading.substr(0, bracket));
+    const std::string unit(
+        bracket == std::string_view::npos ? "" : heading.substr(bracket + 2, heading.size() - bracket - 3));
+    const std::string lower = lowerCase(title);
+    if (lower == "id") {
+      first = launches.size();
+      launches.resize(first + record.fields.size() - 1);
+    }
+    for (std::size_t i = 1; i < record.fields.size() && first + i <= launches.size(); ++i) {
+      NcuLaunch& launch = launches[first + i - 1];
+      const std::string& text = record.fields[i];
+      const auto column = std::ranges::find(kTitles, lower, [](const auto& entry) { return entry.first; });
+      if (column != kTitles.end()) {
+        if (lower != "demangled name" || !launch[kKernelTitle].starts_with("_Z"))
+          launch.columns[std::string(column->second)] = text;
+      } else if (const std::size_t close = text.find("] "); lower == "process" && close != std::string::npos) {
+        launch.columns["process id"] = text.substr(1, close - 1);
+        launch.columns["process name"] = text.substr(close + 2);
+      } else if (contains(title, "__") && !contains(title, ":")) {
+        // The number of a metric's instances follows it in braces.
+        launch.values.push_back({title, unit, text.substr(0, text.find(" {")), record.line});
+      }
+    }
+  }
+  std::erase_if(launches, [](const NcuLaunch& launch) { return launch[kKernelTitle].empty(); });
+  return launches;
+}
+
 }  // namespace
 
 std::size_t findNcuHeader(std::string_view text) {
+  if (isSavedFromWindow(text)) return text.find_first_not_of("\xEF\xBB\xBF\r\n");
   for (std::size_t start = 0; start < text.size();) {
     const std::string_view line = text.substr(start, text.find_first_of("\r\n", start) - start);
     if (containsIgnoringCase(line, kKernelTitle) && !contains(line, "\":") &&
@@ -179,10 +230,9 @@ NcuPages readNcuPages(std::string_view text) {
   if (endsInQuotes) text = text.substr(0, lastLine);
   PageReader reader;
   std::vector<CsvRecord> records = readCsv(text.substr(start), separator);
-  for (CsvRecord& record : records) {
-    record.line += linesBefore;
-    reader.add(record);
-  }
+  for (CsvRecord& record : records) record.line += linesBefore;
+  if (isSavedFromWindow(text)) return {launchesInColumns(records), endsInQuotes};
+  for (const CsvRecord& record : records) reader.add(record);
   const bool endsInRecord = lastLine < text.size() && reader.isUnfinished(records.back());
   const bool isCut = endsInQuotes || endsInRecord || reader.lastLaunchStopsEarly();
   return {reader.take(), isCut};

@@ -31,7 +31,8 @@ struct NcuPages {
   bool isCut = false;
 };
 
-/// Reads the details page or the raw page, or several that were joined. Throws an InputError.
+/// Reads the details page, the raw page, or that page as the window saves it, or several that were joined. Throws an
+/// InputError.
 [[nodiscard]] NcuPages readNcuPages(std::string_view text);
 
 }  // namespace warpline

@@ -7,9 +7,30 @@
 #include "importers/nsys/launch_reader.h"
 #include "importers/nsys/nsys_readers.h"
 #include "importers/sqlite/event_tables.h"
+#include "timeline/names/kernel_name.h"
+#include "timeline/names/stack_frame.h"
 #include "timeline/store/packed_attributes.h"
 
 namespace warpline {
+
+void readKernelSamples(NsysExport& file) {
+  TraceBuilder& builder = file.builder;
+  NameCache kernels;
+  file.database.scan(
+      "WARPLINE_KERNEL_SAMPLES", "mangledName file line waitingFile waitingLine $instruction $reason %samples",
+      [&](const SqlRow& row) {
+        const auto placeAt = [&](std::size_t column) {
+          return row.has(column) ? builder.label(sourceFrameText(file.strings.find(row[column]), row[column + 1], {}))
+                                 : NameId::None;
+        };
+        const NameId kernel = kernels.get(row[0], [&] {
+          const std::string symbol = file.strings.text(row[0]);
+          return builder.name(EventKind::Kernel, demangle(symbol).value_or(symbol));
+        });
+        builder.addKernelSample(
+            {row.real(7), kernel, placeAt(1), placeAt(3), builder.label(row.text(6)), instructionKindOf(row.text(5))});
+      });
+}
 
 void readMeasuredLaunches(NsysExport& file) {
   // Packed attributes, by process and correlation id.

@@ -54,6 +54,7 @@ void importNsysTables(TableSource& source, TraceBuilder& builder) {
   source.expect(tables);
   readGpuEvents(file);
   readMeasuredLaunches(file);
+  readKernelSamples(file);
   readThreadEvents(file);
   readHostSamples(file);
   readNvtx(file, builder.latestStart());

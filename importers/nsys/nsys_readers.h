@@ -8,6 +8,7 @@ namespace warpline {
 void readGpuEvents(NsysExport& file);
 /// The launches that ran under hardware counters, in a recording of Warpline's.
 void readMeasuredLaunches(NsysExport& file);
+void readKernelSamples(NsysExport& file);
 /// CUDA, library and OS calls, the profiler's overhead, and when threads ran.
 void readThreadEvents(NsysExport& file);
 /// The sampled stacks of threads, of Nsight Systems and of Warpline.

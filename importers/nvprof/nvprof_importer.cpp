@@ -11,6 +11,7 @@
 #include "importers/sqlite/name_cache.h"
 #include "importers/sqlite/string_table.h"
 #include "timeline/names/kernel_name.h"
+#include "timeline/names/stack_frame.h"
 #include "timeline/store/packed_attributes.h"
 
 namespace warpline {
@@ -57,6 +58,7 @@ class NvprofReader {
     database_.expect(tables);
     readKernels("CONCURRENT_KERNEL");
     readKernels("KERNEL");
+    readKernelSamples();
     readTransfers();
     readWaits();
     readUnifiedMemory();
@@ -110,15 +112,42 @@ class NvprofReader {
     });
   }
 
+  NameId kernelNamed(std::int64_t string) {
+    return kernelNames_.get(string, [&] {
+      const std::string symbol = strings_.text(string);
+      return builder_.name(EventKind::Kernel, demangle(symbol).value_or(symbol));
+    });
+  }
+
   void readKernels(std::string_view kind) {
     scanGpu(kind, "name " + std::string(kLaunchColumns), [this](const SqlRow& row) {
       Launch launch = launchOf(row, kOwn + 1);
-      launch.name = kernelNames_.get(row[kOwn], [&] {
-        const std::string symbol = strings_.text(row[kOwn]);
-        return builder_.name(EventKind::Kernel, demangle(symbol).value_or(symbol));
-      });
+      launch.name = kernelNamed(row[kOwn]);
       launch.gpu = rows_[stream(row)].gpu;
       addWork(row, launch.name, builder_.detail(launch), row.get(kCorrelation, 0));
+    });
+  }
+
+  /// The file has no code, so a sample stays at the line where it was taken.
+  void readKernelSamples() {
+    // By CUpti_ActivityPCSamplingStallReason, in the words of later versions.
+    static constexpr auto kReasons = std::to_array<std::string_view>(
+        {"misc", "selected", "no_instructions", "wait", "long_scoreboard", "tex_throttle", "barrier", "imc_miss",
+         "math_pipe_throttle", "lg_throttle", "not_selected", "misc", "sleeping"});
+    std::map<std::int64_t, NameId> places;
+    database_.scan(tableOf("SOURCE_LOCATOR"), "id fileName lineNumber", [&](const SqlRow& row) {
+      if (row[2] > 0) places[row[0]] = builder_.label(sourceFrameText(strings_.text(row[1]), row[2], {}));
+    });
+    std::map<std::int64_t, std::int64_t> functions;
+    database_.scan(tableOf("FUNCTION"), "id name", [&](const SqlRow& row) { functions[row[0]] = row[1]; });
+    database_.scan(tableOf("PC_SAMPLING"), "functionId sourceLocatorId stallReason samples", [&](const SqlRow& row) {
+      const auto function = functions.find(row[0]);
+      if (function == functions.end()) return;
+      const NameId place = places.try_emplace(row[1], NameId::None).first->second;
+      const std::string_view reason =
+          kReasons.at(row[2] >= 0 && row[2] < std::ssize(kReasons) ? static_cast<std::size_t>(row[2]) : 0);
+      builder_.addKernelSample(
+          {static_cast<double>(row[3]), kernelNamed(function->second), place, place, builder_.label(reason)});
     });
   }
 

@@ -14,7 +14,8 @@ namespace warpline {
   X(functionReport)         \
   X(collectiveReport)       \
   X(lineReport)             \
-  X(counterReport)          \
+  X(counterReport) \
+  X(hotspotReport)          \
   X(launchReport)           \
   X(apiReport)              \
   X(memoryReport)           \

@@ -162,6 +162,7 @@ KernelCounters countersOf(const Metrics& metrics) {
       .dramPercent = dramPercentOf(m),
       // Nsight Compute's figure for the L1 leaves idle SMs out.
       .l1Percent = either(m[kL1Wavefronts], m[kL1] && m[kMemory] ? std::min(m[kL1], m[kMemory]) : std::nullopt),
+      .loadsPerDramByte = ratioOf(m[kLoadedBytes], sumOf(m[kDramBytes], 1)),
       .loads = sectorUseOf(m, "ld", m[kLoadedBytesUsed], m[kLoadedBytes], m[kLoads]),
       .stores = sectorUseOf(m, "st", m[kStoredBytesUsed], m[kStoredBytes], m[kStores]),
       .conflictPercent = ratioOf(m[kBankConflicts], either(m[kAllWavefronts], m[kSharedWavefronts]), 100),

@@ -63,6 +63,8 @@ struct KernelCounters {
   std::optional<double> issuePercent;
   std::optional<double> dramPercent;
   std::optional<double> l1Percent;
+  /// The bytes that its threads load, for each that DRAM moves.
+  std::optional<double> loadsPerDramByte;
   std::optional<SectorUse> loads;
   std::optional<SectorUse> stores;
   /// Of the passes through the L1 and shared memory, those that bank conflicts have added.

@@ -8,6 +8,7 @@
 #include "timeline/base/ids.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
+#include "timeline/counters/sampled_causes.h"
 
 namespace warpline {
 namespace {
@@ -28,9 +29,10 @@ std::string roundPercent(double percent) { return formatPercent(percent < 20 ? p
 
 class KernelJudge {
  public:
-  KernelJudge(const KernelCounters& counters, const KernelShape& shape)
+  KernelJudge(const KernelCounters& counters, const KernelShape& shape, const SampleProfile* samples)
       : c_(counters),
         shape_(shape),
+        samples_(samples),
         compute_(counters.compute.value_or(Throughput())),
         memory_(counters.memory.value_or(Throughput())),
         highest_(std::max(compute_.percent, memory_.percent)),
@@ -38,11 +40,15 @@ class KernelJudge {
 
   [[nodiscard]] KernelVerdict judge() const {
     KernelVerdict verdict{bound_};
-    for (const std::optional<Reason>& reason :
-         {uncoalesced(), bankConflicts(), divergence(), imbalance(), localMemory(), smallGrid(), lowOccupancy()}) {
-      constexpr double kLeastGain = 0.9;
-      if (reason && reason->factor.value_or(0) <= kLeastGain) verdict.reasons.push_back(*reason);
+    if (samples_ != nullptr) verdict.reasons = sampledCausesOf(*samples_, c_, shape_);
+    // Threads that idle at a barrier have also left their warp, and finish early.
+    const bool idles = std::ranges::count(verdict.reasons, SlowCause::Barrier, &Reason::cause) > 0;
+    for (const std::optional<Reason>& reason : {uncoalesced(), bankConflicts(), idles ? std::nullopt : divergence(),
+                                                imbalance(), localMemory(), noReuse(), smallGrid(), lowOccupancy()}) {
+      if (reason) verdict.reasons.push_back(*reason);
     }
+    constexpr double kLeastGain = 0.9;
+    std::erase_if(verdict.reasons, [](const Reason& reason) { return reason.factor.value_or(0) > kLeastGain; });
     std::ranges::stable_sort(verdict.reasons, {}, [](const Reason& reason) { return reason.factor.value_or(1); });
     verdict.text = describe(verdict.reasons);
     return verdict;
@@ -69,13 +75,18 @@ class KernelJudge {
            memory_.percent >= std::max(kMatteringPercent, compute_.percent - 1);
   }
 
+  [[nodiscard]] StackFrame placeOf(InstructionKind kind) const {
+    return samples_ == nullptr ? StackFrame() : samples_->of(kind).place;
+  }
+
   /// With that share of the memory traffic, until instructions are the limit.
   [[nodiscard]] double withTraffic(double percent) const {
     return std::max(percent / 100, c_.issuePercent.value_or(0) / std::max(highest_, 1.0));
   }
 
   [[nodiscard]] std::optional<Reason> uncoalesced() const {
-    constexpr double kMostUsedPercent = 50;
+    // A gather of 16-byte elements uses half of each sector, and the load of its indices all.
+    constexpr double kMostUsedPercent = 65;
     constexpr double kFewestSectors = 4;
     const auto wasteOf = [&](const std::optional<SectorUse>& use) {
       const bool isScattered =
@@ -91,7 +102,8 @@ class KernelJudge {
     return Reason{SlowCause::Uncoalesced,
                   fmt::format("only {} of the bytes {} are used", roundPercent((loads >= stores ? in : out).percent),
                               loads >= stores ? "loaded" : "stored"),
-                  withTraffic(100 - (loads + stores) / (in.sectors + out.sectors))};
+                  withTraffic(100 - (loads + stores) / (in.sectors + out.sectors)),
+                  placeOf(loads >= stores ? InstructionKind::GlobalLoad : InstructionKind::GlobalStore)};
   }
 
   [[nodiscard]] std::optional<Reason> bankConflicts() const {
@@ -100,7 +112,8 @@ class KernelJudge {
     return Reason{
         SlowCause::BankConflicts,
         fmt::format("{} of its passes through shared memory are repeats for bank conflicts", roundPercent(percent)),
-        std::max(withTraffic(100 - percent), c_.dramPercent.value_or(0) / highest_)};
+        std::max(withTraffic(100 - percent), c_.dramPercent.value_or(0) / highest_),
+        placeOf(InstructionKind::SharedAccess)};
   }
 
   [[nodiscard]] std::optional<Reason> divergence() const {
@@ -115,7 +128,8 @@ class KernelJudge {
     return Reason{SlowCause::Divergence,
                   fmt::format("on average only {} of a warp's 32 threads {} active",
                               formatNumber(std::round(active * 10) / 10), std::round(active * 10) == 10 ? "is" : "are"),
-                  std::max(active / most, memory_.percent / highest_)};
+                  std::max(active / most, memory_.percent / highest_),
+                  samples_ == nullptr ? StackFrame() : samples_->lines.front().place};
   }
 
   [[nodiscard]] std::optional<Reason> imbalance() const {
@@ -147,7 +161,25 @@ class KernelJudge {
     return Reason{SlowCause::LocalMemory,
                   fmt::format("{} of its traffic is to local memory, for spilled registers or indexed arrays",
                               roundPercent(percent)),
-                  withTraffic(100 - percent)};
+                  withTraffic(100 - percent), placeOf(InstructionKind::LocalAccess)};
+  }
+
+  [[nodiscard]] std::optional<Reason> noReuse() const {
+    // A kernel with tiles in shared memory loads each byte a few dozen times too, but does not wait for that.
+    const bool isSampled = samples_ != nullptr && samples_->hasCode();
+    const double fewestTimes = isSampled ? 8 : 100;
+    // Tiles made a matrix product four times as fast.
+    constexpr double kWithTiles = 0.25;
+    const double times = c_.loadsPerDramByte.value_or(0);
+    if (bound_ != KernelBound::Memory || times < fewestTimes || c_.l1Percent < 0.8 * memory_.percent || uncoalesced() ||
+        (isSampled && samples_->of(InstructionKind::GlobalLoad).percent < 50))
+      return std::nullopt;
+    constexpr double kMostTimes = 1000;
+    return Reason{SlowCause::NoReuse,
+                  times < kMostTimes
+                      ? fmt::format("it loads each byte that comes from DRAM {} times", formatNumber(std::round(times)))
+                      : "it loads the same bytes again and again",
+                  std::max(kWithTiles, c_.dramPercent.value_or(0) / highest_), placeOf(InstructionKind::GlobalLoad)};
   }
 
   [[nodiscard]] std::optional<Reason> smallGrid() const {
@@ -173,6 +205,8 @@ class KernelJudge {
 
   [[nodiscard]] std::string describeBound() const {
     if (bound_ == KernelBound::Unknown) {
+      if (!c_.compute && !c_.memory && samples_ != nullptr)
+        return "It has samples, but no counters to tell what bounds it";
       if (!c_.compute || !c_.memory)
         return fmt::format("The counters cannot tell what bounds it, since its {} throughput was not measured",
                            c_.compute  ? "memory"
@@ -197,19 +231,32 @@ class KernelJudge {
                        busiest.unit);
   }
 
+  /// The causes that were looked for, as far as the figures allow.
+  [[nodiscard]] std::string describeChecks() const {
+    std::vector<std::string_view> checks;
+    if (c_.loads) checks.emplace_back("scattered accesses");
+    if (c_.conflictPercent) checks.emplace_back("bank conflicts");
+    if (c_.activeThreads) checks.emplace_back("divergence");
+    const bool hasCode = samples_ != nullptr && samples_->hasCode();
+    if (c_.localPercent || hasCode) checks.emplace_back("local memory");
+    if (hasCode)
+      checks.insert(checks.end(), {"atomics", "doubles", "narrow accesses", "barriers", "slow instructions"});
+    return checks.empty() ? "" : " These were checked, and none stands out: " + joined(checks, ", ") + ".";
+  }
+
   /// Where no cause was found.
   [[nodiscard]] std::string remark() const {
-    if (bound_ == KernelBound::Unknown) return {};
+    const std::vector<StallShare>& stalls = samples_ != nullptr ? samples_->reasons : c_.stalls;
+    if (bound_ == KernelBound::Unknown && samples_ == nullptr) return {};
     if (isShort()) return " It is too short to fill the GPU.";
-    if (bound_ == KernelBound::Latency) {
-      if (c_.stalls.empty() || c_.stalls.front().percent < kMatteringPercent)
-        return " The counters show no single cause.";
-      return fmt::format(" The largest part of its warps' time, {}, is “{}”.", roundPercent(c_.stalls.front().percent),
-                         c_.stalls.front().title);
+    if (bound_ == KernelBound::Latency || bound_ == KernelBound::Unknown) {
+      if (stalls.empty() || stalls.front().percent < kMatteringPercent) return describeChecks();
+      return fmt::format(" The largest part of its warps' time, {}, is “{}”.{}", roundPercent(stalls.front().percent),
+                         stalls.front().title, describeChecks());
     }
     if (bound_ == KernelBound::Memory && !c_.loads) return " How well its accesses coalesce was not measured.";
     if (bound_ == KernelBound::Compute && !c_.activeThreads) return " Whether its threads diverge was not measured.";
-    if (highest_ < kNearLimitPercent) return " The counters show no waste.";
+    if (highest_ < kNearLimitPercent) return describeChecks();
     return bound_ == KernelBound::Memory ? " To be faster, it must move fewer bytes."
                                          : " To be faster, it must do less work, or use cheaper instructions.";
   }
@@ -220,8 +267,12 @@ class KernelJudge {
     std::ranges::transform(reasons, clauses.begin(), &Reason::evidence);
     const Reason& first = reasons.front();
     const bool isAtLimit = bound_ == KernelBound::Compute || bound_ == KernelBound::Memory;
-    const std::string text =
-        fmt::format("{}{} {}.", describeBound(), isAtLimit ? ", but" : ":", joined(clauses, ", and "));
+    std::string text = fmt::format("{}{} {}", describeBound(), isAtLimit ? ", but" : ":", joined(clauses, ", and "));
+    // Where the bound is unknown, the cause is all that there is to say.
+    if (bound_ == KernelBound::Unknown) text = "By its samples, " + joined(clauses, ", and ");
+    if (bound_ == KernelBound::Unknown && samples_ == nullptr)
+      text = describeBound() + ": " + joined(clauses, ", and ");
+    text += first.place.line > 0 ? fmt::format(" ({}).", oneLine(first.place.place(), 80)) : ".";
     if (shape_.isOfLibrary)
       return text + (first.cause == SlowCause::SmallGrid
                          ? " A library chose that for a small problem."
@@ -231,6 +282,7 @@ class KernelJudge {
 
   const KernelCounters& c_;
   const KernelShape& shape_;
+  const SampleProfile* samples_;
   Throughput compute_;
   Throughput memory_;
   double highest_;
@@ -246,8 +298,8 @@ std::vector<std::string> KernelVerdict::causeKeys() const {
   return keys;
 }
 
-KernelVerdict judgeKernel(const KernelCounters& counters, const KernelShape& shape) {
-  return KernelJudge(counters, shape).judge();
+KernelVerdict judgeKernel(const KernelCounters& counters, const KernelShape& shape, const SampleProfile* samples) {
+  return KernelJudge(counters, shape, samples).judge();
 }
 
 std::string describeSpeedup(double factor) {

@@ -92,6 +92,40 @@ MeasuredKernels::MeasuredKernels(const TraceSet& traces) {
         attachMeasured(traces[other], offered, ofLaunch_[indexOf(other)]);
     }
   }
+  for (const TraceId id : traces.ids()) addSamples(traces[id], id);
+}
+
+void MeasuredKernels::addSamples(const Trace& trace, TraceId id) {
+  // With fewer, a line's share is mostly chance.
+  constexpr double kFewestSamples = 100;
+  std::map<NameId, std::vector<KernelSample>> byKernel;
+  for (const KernelSample& sample : trace.kernelSamples()) byKernel[sample.kernel].push_back(sample);
+  if (byKernel.empty()) return;
+  Measured& ofLaunch = ofLaunch_[indexOf(id)];
+  ofLaunch.resize(trace.launches().size());
+  std::map<NameId, std::vector<std::size_t>> launches;
+  for (std::size_t i = 0; i < ofLaunch.size(); ++i) launches[trace.launches()[i].name].push_back(i);
+  std::map<const MeasuredKernel*, MeasuredKernel*> changeable;
+  for (MeasuredKernel& one : all_) changeable[&one] = &one;
+  for (auto& [name, samples] : byKernel) {
+    const std::vector<std::size_t>& own = launches[name];
+    const auto measured = std::ranges::find_if(own, [&](std::size_t i) { return ofLaunch[i] != nullptr; });
+    const auto profile = std::make_shared<const SampleProfile>(sampleProfileOf(
+        trace, std::move(samples), measured == own.end() ? KernelCounters() : ofLaunch[*measured]->counters));
+    if (profile->samples < kFewestSamples) continue;
+    MeasuredKernel* unmeasured = nullptr;
+    for (const std::size_t i : own) {
+      if (ofLaunch[i] != nullptr) {
+        changeable.at(ofLaunch[i])->samples = profile;
+        continue;
+      }
+      const KernelRecord* record = trace.findKernel(name);
+      if (unmeasured == nullptr && record != nullptr)
+        unmeasured = &all_.emplace_back(
+            MeasuredKernel{&trace, &trace.launches()[i], EventRef{id, record->medianEvent}, id, 0, {}, profile});
+      ofLaunch[i] = unmeasured;
+    }
+  }
 }
 
 std::vector<const MeasuredKernel*> MeasuredKernels::read(const Trace& source, TraceId owner, bool isOpen) {

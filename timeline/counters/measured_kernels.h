@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "timeline/counters/kernel_counters.h"
+#include "timeline/counters/sample_profile.h"
 #include "timeline/model/trace_set.h"
 
 namespace warpline {
@@ -19,6 +20,8 @@ struct MeasuredKernel {
   TraceId trace{};
   std::int64_t launches = 0;
   KernelCounters counters;
+  /// Of all the kernel's configurations. A kernel may have these and no measured launch.
+  std::shared_ptr<const SampleProfile> samples;
 };
 
 /// The counters that some traces have, and which of their launches each stand for.
@@ -41,6 +44,8 @@ class MeasuredKernels {
   explicit MeasuredKernels(const TraceSet& traces);
   /// Returns, for each of the source's launches, what it has added for it.
   std::vector<const MeasuredKernel*> read(const Trace& source, TraceId owner, bool isOpen);
+
+  void addSamples(const Trace& trace, TraceId id);
 
   std::deque<MeasuredKernel> all_;
   std::vector<std::vector<const MeasuredKernel*>> ofLaunch_;

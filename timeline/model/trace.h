@@ -55,6 +55,7 @@ class Trace {
   [[nodiscard]] Counter counterOf(RowId id) const { return {columns_.counters, row(id).counter}; }
 
   /// By start.
+  [[nodiscard]] std::span<const KernelSample> kernelSamples() const { return columns_.kernelSamples.all(); }
   [[nodiscard]] std::span<const Allocation> allocations() const { return columns_.allocations.all(); }
 
   [[nodiscard]] std::size_t nameCount() const { return columns_.names.size(); }

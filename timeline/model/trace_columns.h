@@ -9,6 +9,7 @@
 #include "timeline/model/duration_summary.h"
 #include "timeline/model/lane.h"
 #include "timeline/model/row.h"
+#include "timeline/names/instruction_kind.h"
 #include "timeline/names/name_traits.h"
 
 namespace warpline {
@@ -84,6 +85,20 @@ struct Allocation {
   RowId owner = RowId::None;
 };
 
+/// How often the warps of all launches of a kernel were found waiting at one line, for one reason and cause.
+struct KernelSample {
+  double count = 0;
+  NameId kernel = NameId::None;
+  /// As frames of a stack, where the code has lines: what caused the wait, and where the warps were.
+  NameId cause = NameId::None;
+  NameId waiting = NameId::None;
+  /// As CUPTI names it, such as "long_scoreboard".
+  NameId reason = NameId::None;
+  /// Of the cause.
+  InstructionKind instruction = InstructionKind::Unknown;
+  std::array<std::uint8_t, 7> padding{};
+};
+
 /// Every section of a store.
 struct TraceColumns {
   Column<TraceFacts> facts;
@@ -113,6 +128,7 @@ struct TraceColumns {
   CounterColumns counters;
   /// By start.
   Column<Allocation> allocations;
+  Column<KernelSample> kernelSamples;
   AttributeColumns attributes;
   Column<char> sharedView;
 
@@ -128,7 +144,7 @@ struct TraceColumns {
     each(calls, launched, kernelsByStart, kernelsByName);
     each(counters.counters, counters.times, counters.values, counters.spans, allocations);
     each(attributes.keys, attributes.values, attributes.text, attributes.sets, attributes.runs, attributes.setOfEvent);
-    each(sharedView);
+    each(kernelSamples, sharedView);
   }
 };
 

@@ -331,6 +331,7 @@ void StoreAssembler::exposeTables() {
   columns_.stored = stored_.columns();
   columns_.counters = counters_.columns();
   columns_.allocations = Column<Allocation>(allocations_);
+  columns_.kernelSamples = Column<KernelSample>(builder_.kernelSamples_);
   columns_.sharedView = Column<char>(builder_.sharedView_);
   columns_.attributes = builder_.attributes_.columns();
 }

@@ -66,6 +66,10 @@ class TraceBuilder {
   /// Beside the sample that it makes.
   void addMemoryChange(const MemoryChange& change) { memoryChanges_.push_back(change); }
 
+  /// One without a positive count is left out.
+  void addKernelSample(const KernelSample& sample) {
+    if (sample.count > 0 && sample.count < 1e18) kernelSamples_.push_back(sample);
+  }
   void report(Problem problem, std::string_view example = {}, std::uint64_t count = 1);
   /// Nanoseconds since 1970 at the file's time 0.
   void setWallClock(std::int64_t origin);
@@ -114,6 +118,7 @@ class TraceBuilder {
   RowSpool<RawEvent> events_;
   RowSpool<Sample> samples_;
   std::vector<MemoryChange> memoryChanges_;
+  std::vector<KernelSample> kernelSamples_;
   std::map<RowId, CounterUnit> counterUnits_;
   std::map<Problem, Diagnostic> diagnostics_;
   std::vector<Time> sampledStarts_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "timeline/base/text.h"
 #include "timeline/table/launch_fit.h"
 
 namespace warpline {
@@ -11,6 +12,7 @@ JudgedKernel judge(const MeasuredKernel& measured, const Trace& trace, const Lau
   KernelShape shape{launch.grid.volume(), launch.block.volume(), gridNeedsOf(trace, launch).smCount,
                     measured.counters.theoreticalOccupancy};
   shape.isOfLibrary = trace.traitsOf(launch.name).isLibraryKernel;
+  shape.takesDoubles = containsAny(trace.fullName(launch.name), {"double", "Double", "float64", "f64"});
   if (const std::optional<LaunchFit> fit = fitOf(trace, launch, assumedGpu); fit && fit->occupancy.blocksPerSm > 0) {
     const double theoretical = shape.theoreticalOccupancy.value_or(fit->occupancy.percent);
     shape.theoreticalOccupancy = theoretical;
@@ -22,7 +24,7 @@ JudgedKernel judge(const MeasuredKernel& measured, const Trace& trace, const Lau
   }
   const NameId name = launch.name;
   const std::string_view tracedName = trace.findKernel(name) == nullptr ? "" : trace.fullName(name);
-  return {&measured, shape, judgeKernel(measured.counters, shape), std::string(tracedName)};
+  return {&measured, shape, judgeKernel(measured.counters, shape, measured.samples.get()), std::string(tracedName)};
 }
 
 namespace {

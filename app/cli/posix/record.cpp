@@ -65,12 +65,16 @@ std::string absolutePattern(const std::string& output) {
 }
 
 void planCounters(const RecordOptions& given, spool::Plan& plan) {
-  if (!given.counters && !given.measuredKernels && !given.budget) return;
+  const bool measures = given.counters || given.measuredKernels || given.budget;
+  if (!measures && !given.samplesKernels) return;
   if ((plan.settings.traced & spool::kKernels) == 0)
-    throw InputError("--counters needs kernels among the kinds of --trace.");
+    throw InputError(
+        fmt::format("{} needs kernels among the kinds of --trace.", measures ? "--counters" : "--kernel-samples"));
+  plan.settings.traced |= spool::kKernelSamples;
+  if (!measures) return;
   const bool isFull = given.counters == "full";
   const Duration budget =
-      given.budget ? secondsOf("--counters-budget", given.budget) : kMillisecond * (isFull ? 30'000 : 4'000);
+      given.budget ? secondsOf("--counters-budget", given.budget) : kMillisecond * (isFull ? 30'000 : 10'000);
   if (budget.ns == 0) throw InputError("--counters-budget must be more than 0.");
   plan.counters = {budget.ns, isFull ? spool::CounterMode::Full : spool::CounterMode::Overview};
   plan.measuredKernels = given.measuredKernels.value_or("");

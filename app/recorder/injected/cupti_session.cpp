@@ -85,8 +85,10 @@ CuptiSession::CuptiSession(const spool::Plan& plan, SpoolWriter& writer, StackTa
       writer_(writer),
       stacks_((settings_.traced & spool::kStacks) != 0 ? std::make_unique<StackTaker>(writer, stacks, python)
                                                        : nullptr),
+      sampler_((settings_.traced & spool::kKernelSamples) != 0 ? std::make_unique<KernelSampler>(cupti_, writer)
+                                                               : nullptr),
       measurer_(plan.counters.mode != spool::CounterMode::Off
-                    ? std::make_unique<KernelMeasurer>(cupti_, writer, captures_, plan)
+                    ? std::make_unique<KernelMeasurer>(cupti_, writer, captures_, sampler_.get(), plan)
                     : nullptr),
       resources_(cupti_, writer, images_, stacks_.get()) {}
 
@@ -101,6 +103,7 @@ void CuptiSession::onDriverCall(CUpti_CallbackId id, const CUpti_CallbackData& c
 void CuptiSession::onResource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
   if (measurer_ && id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) measurer_->onContextEnding(resource.context);
   if (id == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED) chooseUnifiedMemoryCounters();
+  if (sampler_) sampler_->onResource(id, resource);
   resources_.onResource(id, resource);
 }
 
@@ -140,6 +143,7 @@ void CuptiSession::subscribe() {
   waits_.listen(subscription, settings_.traced);
   resources_.listen(subscription, settings_);
   if (stacks_) stacks_->listen(subscription);
+  if (sampler_) sampler_->listen(subscription);
   if (measurer_) measurer_->listen(subscription);
   // A reset takes the records that are still on the GPU with it.
   subscription.listenTo(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020);
@@ -169,6 +173,7 @@ void CuptiSession::setRecording(bool isOn) {
   followUnifiedMemory();
   waits_.setRecording(isOn);
   if (stacks_) stacks_->setRecording(isOn);
+  if (sampler_) sampler_->setRecording(isOn);
   if (measurer_) measurer_->setRecording(isOn);
 }
 
@@ -201,12 +206,14 @@ bool CuptiSession::collect() {
   if (!isStillOurs()) return false;
   cupti_.call("cuptiActivityFlushAll", 0U);
   buffers_.rescueOverdue();
+  if (sampler_) sampler_->collect();
   countDropped();
   return true;
 }
 
 void CuptiSession::collectAll() {
   if (measurer_) measurer_->finish();
+  if (sampler_) sampler_->finish();
   cupti_.call("cuptiActivityFlushAll", static_cast<std::uint32_t>(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
   countDropped();
 }

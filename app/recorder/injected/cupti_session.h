@@ -4,6 +4,7 @@
 
 #include "app/recorder/injected/activity_buffers.h"
 #include "app/recorder/injected/kernel_measurer.h"
+#include "app/recorder/injected/kernel_sampler.h"
 #include "app/recorder/injected/resource_tracer.h"
 #include "app/recorder/injected/wait_tracer.h"
 
@@ -49,6 +50,7 @@ class CuptiSession {
   WaitTracer waits_{cupti_, writer_, captures_};
   /// Each is null unless it was asked for.
   std::unique_ptr<StackTaker> stacks_;
+  std::unique_ptr<KernelSampler> sampler_;
   std::unique_ptr<KernelMeasurer> measurer_;
   ResourceTracer resources_;
   std::uint64_t timesLent_ = 0;

@@ -91,6 +91,11 @@ bool KernelMeasurer::hold(Role role, const CUpti_CallbackData& call) {
     const std::scoped_lock lock(choosing_);
     choice = policy_.choose(keyOf(call, role == Role::LaunchWithConfig), call.symbolName);
   }
+  if (choice.isTimeToSample && sampler_ != nullptr && sampler_->isPaused()) {
+    const std::int64_t start = now();
+    if (const std::unique_lock gate(gate_, kLongestWait); gate.owns_lock()) returnToSampling();
+    account(start);
+  }
   if (choice.configuration == nullptr) return false;
 
   const std::int64_t entered = now();
@@ -117,7 +122,7 @@ bool KernelMeasurer::hold(Role role, const CUpti_CallbackData& call) {
 bool KernelMeasurer::prepare(CUcontext context) {
   if (!driver_) driver_.emplace();
   Gpu* gpu = &claimCurrentGpu();
-  const bool isAtRest = comesToRest(context);
+  const bool isAtRest = comesToRest(context, kLongestWait);
   const std::scoped_lock lock(choosing_);
   MeasuringPolicy::Configuration& configuration = *held_.choice.configuration;
   if (!isAtRest) MeasuringPolicy::noteCrowding(configuration);
@@ -129,6 +134,7 @@ bool KernelMeasurer::prepare(CUcontext context) {
     policy_.noteListCount(held_.choice.list);
     return false;
   }
+  if (sampler_ != nullptr) sampler_->pause();
   if (!gpu->profiler || gpu->profiler->context() != context || &gpu->profiler->list() != held_.list)
     gpu->profiler.emplace(cupti_, context, *held_.list);
   gpu->profiler->start();
@@ -151,7 +157,7 @@ KernelMeasurer::Gpu& KernelMeasurer::claimCurrentGpu() {
   return gpu;
 }
 
-bool KernelMeasurer::comesToRest(CUcontext context) {
+bool KernelMeasurer::comesToRest(CUcontext context, std::chrono::milliseconds longestWait) {
   if (const auto busy = busy_.find(context); busy != busy_.end()) {
     if (driver_->call("cuEventQuery", busy->second) == CUDA_ERROR_NOT_READY) return false;
     driver_->call("cuEventDestroy_v2", busy->second);
@@ -162,7 +168,7 @@ bool KernelMeasurer::comesToRest(CUcontext context) {
   CUresult result = driver_->call("cuCtxRecordEvent", context, event);
   if (result == CUDA_ERROR_NOT_SUPPORTED)
     throw std::runtime_error("The driver is too old for counters. They need 555 or later.");
-  const auto until = std::chrono::steady_clock::now() + kLongestWait;
+  const auto until = std::chrono::steady_clock::now() + longestWait;
   while (result == CUDA_SUCCESS && driver_->call("cuEventQuery", event) == CUDA_ERROR_NOT_READY) {
     if (std::chrono::steady_clock::now() > until) result = CUDA_ERROR_NOT_READY;
     std::this_thread::yield();
@@ -183,7 +189,7 @@ void KernelMeasurer::release(const CUpti_CallbackData& call) {
   try {
     if (held_.list == nullptr) {
       writer_.add(spool::HeldCall{held_.released, returned, call.correlationId});
-      const bool hasEnded = comesToRest(call.context);
+      const bool hasEnded = comesToRest(call.context, policy_.longestTrial());
       const std::scoped_lock lock(choosing_);
       if (hasEnded) policy_.noteDuration(configuration, static_cast<double>(now() - returned));
       if (hasSucceeded(call)) configuration.stage = hasEnded ? Stage::Measuring : Stage::NeverEnded;
@@ -213,6 +219,11 @@ void KernelMeasurer::release(const CUpti_CallbackData& call) {
   writer_.addOverhead(kMeasuringCounters, held_.list == nullptr ? returned : held_.released);
 }
 
+void KernelMeasurer::returnToSampling() {
+  for (auto& [device, gpu] : gpus_) gpu.profiler.reset();
+  if (sampler_ != nullptr) sampler_->resume();
+}
+
 void KernelMeasurer::account(std::int64_t start) {
   const std::scoped_lock lock(choosing_);
   policy_.spend(std::chrono::nanoseconds(now() - start));
@@ -224,8 +235,8 @@ void KernelMeasurer::giveUp(const std::string& reason) {
     hasFailed_ = true;
     writer_.add(spool::Message{}, {"Kernels are traced without counters. " + reason});
   }
+  returnToSampling();
   for (auto& [device, gpu] : gpus_) {
-    gpu.profiler.reset();
     if (gpu.claim >= 0) ::close(std::exchange(gpu.claim, -1));
   }
   isOver_ = true;

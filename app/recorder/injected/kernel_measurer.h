@@ -12,6 +12,7 @@
 #include <string>
 
 #include "app/recorder/injected/driver_library.h"
+#include "app/recorder/injected/kernel_sampler.h"
 #include "app/recorder/injected/measuring_policy.h"
 #include "app/recorder/injected/range_profiler.h"
 #include "app/recorder/injected/spool_writer.h"
@@ -24,9 +25,15 @@ namespace warpline::injected {
 /// program's own work has a limit, after which the launch is only traced.
 class KernelMeasurer {
  public:
-  KernelMeasurer(const CuptiLibrary& cupti, SpoolWriter& writer, const StreamCaptures& captures,
+  /// `sampler` may be null. It is paused while launches are measured.
+  KernelMeasurer(const CuptiLibrary& cupti, SpoolWriter& writer, const StreamCaptures& captures, KernelSampler* sampler,
                  const spool::Plan& plan)
-      : cupti_(cupti), writer_(writer), captures_(captures), mode_(plan.counters.mode), policy_(plan) {}
+      : cupti_(cupti),
+        writer_(writer),
+        captures_(captures),
+        sampler_(sampler),
+        mode_(plan.counters.mode),
+        policy_(plan) {}
 
   /// Call once, before any other thread uses this.
   void listen(const Subscription& subscription);
@@ -60,13 +67,15 @@ class KernelMeasurer {
   [[nodiscard]] bool prepare(CUcontext context);
   void release(const CUpti_CallbackData& call);
   [[nodiscard]] Gpu& claimCurrentGpu();
-  [[nodiscard]] bool comesToRest(CUcontext context);
+  [[nodiscard]] bool comesToRest(CUcontext context, std::chrono::milliseconds longestWait);
+  void returnToSampling();
   void account(std::int64_t start);
   void giveUp(const std::string& reason);
 
   const CuptiLibrary& cupti_;
   SpoolWriter& writer_;
   const StreamCaptures& captures_;
+  KernelSampler* sampler_;
   spool::CounterMode mode_;
   std::optional<DriverLibrary> driver_;
   std::array<Role, kMostCallIds> roles_{};

@@ -19,25 +19,29 @@ MeasuringPolicy::Stage MeasuringPolicy::firstStageOf(const std::string& name) co
       !std::regex_search(name.substr(0, kLongestMatched), *wanted_))
     return Stage::Unwanted;
   if (kernelClassOf(name) == KernelClass::Communication) return Stage::Communicates;
-  return wanted_ ? Stage::Measuring : Stage::Untried;
+  return Stage::Untried;
 }
 
 bool MeasuringPolicy::lacks(const Configuration& one, std::size_t list) const {
   if (one.stage != Stage::Measuring || list >= listCount_ || one.lists[list]) return false;
   const double share = kernelTime_ > 0 ? one.nanoseconds * static_cast<double>(one.launches) / kernelTime_ : 1;
-  // The first two lists give a verdict. As the budget shrinks, the first goes only to kernels that take some time, and
-  // at last leaves the rest to the second.
-  if (list == 0)
-    return listCount_ == 1 || (spent_ * 5 < budget_ * 4 && (spent_ * 2 < budget_ || wanted_ || share >= 0.002));
-  if (!one.lists[0]) return false;
-  if (list == 1 || wanted_) return true;
+  // The first two lists give a verdict. A kernel that has only begun to run is weighed by one launch.
+  constexpr double kHeavyShare = 0.1;
+  const double weight = std::max(share, longestKernel_ > 0 ? 4 * kHeavyShare * one.nanoseconds / longestKernel_ : 0);
+  const double spent = std::chrono::duration<double>(spent_) / budget_;
+  if (list < 2) return wanted_ || one.lists.any() || weight >= kHeavyShare * spent * spent;
+  if (!one.lists[0] || !one.lists[1]) return false;
+  if (wanted_) return true;
   // The rest add detail. They go to the kernels that matter, once no new ones appear, and leave some of the budget to
   // those that are yet to come.
-  return share >= 0.02 && sinceNew_ >= 2 * patience_ * configurations_.size() && spent_ * 4 < budget_ * 3;
+  return share >= 0.02 && sinceNew_ >= std::max<std::size_t>(2 * patience_ * configurations_.size(), 32) &&
+         spent_ * 2 < budget_;
 }
 
-bool MeasuringPolicy::mayChangeTo(std::size_t list) {
-  const bool isOverdue = sinceMeasured_ > patience_ * configurations_.size();
+/// `period` is how many launches it has taken the configuration that asks to come again.
+bool MeasuringPolicy::mayChangeTo(std::size_t list, std::size_t period) {
+  const bool isOverdue =
+      sinceMeasured_ >= patience_ * std::max(period, std::min(sinceNew_, configurations_.size()) / 2);
   bool isAnyAwaited = false;
   for (auto& [key, other] : configurations_) {
     bool isAwaited = lacks(other, currentList_);
@@ -46,7 +50,7 @@ bool MeasuringPolicy::mayChangeTo(std::size_t list) {
     if (!isOverdue) return false;
     other.isDormant = isAnyAwaited = true;
   }
-  if (isAnyAwaited) patience_ *= 2;
+  if (isAnyAwaited && period > 1) patience_ *= 2;
   return true;
 }
 
@@ -58,16 +62,21 @@ MeasuringPolicy::Choice MeasuringPolicy::choose(const Key& key, std::string_view
     one.stage = firstStageOf(one.name);
   }
   ++one.launches;
+  ++launches_;
+  const std::size_t period = launches_ - std::exchange(one.lastLaunch, launches_);
   ++sinceMeasured_;
   sinceNew_ = isNew ? 0 : sinceNew_ + 1;
   one.isDormant = false;
   kernelTime_ += one.nanoseconds;
   if (isSpent()) return {};
-  if (one.stage == Stage::Untried) return {&one};
+  if (one.stage == Stage::Untried) return {.configuration = &one, .isTimeToSample = true};
+  const Choice nothing{.isTimeToSample = sinceMeasured_ > 4 * patience_ * configurations_.size()};
+  // A model's first step repeats its layers between new kernels, before the heavy ones of its backward pass have come.
+  if (!wanted_ && sinceNew_ < period) return nothing;
   if (!lacks(one, currentList_)) {
     std::size_t list = 0;
     while (list < listCount_ && !lacks(one, list)) ++list;
-    if (list == listCount_ || (list > 0 && !mayChangeTo(list))) return {};
+    if (list == listCount_ || !mayChangeTo(list, period)) return nothing;
     currentList_ = list;
   }
   sinceMeasured_ = 0;
@@ -82,6 +91,7 @@ void MeasuringPolicy::noteCrowding(Configuration& configuration) {
 void MeasuringPolicy::noteDuration(Configuration& configuration, double nanoseconds) {
   kernelTime_ += (nanoseconds - configuration.nanoseconds) * static_cast<double>(configuration.launches);
   configuration.nanoseconds = nanoseconds;
+  longestKernel_ = std::max(longestKernel_, nanoseconds);
 }
 
 std::vector<std::string> MeasuringPolicy::omissions() const {
@@ -105,13 +115,13 @@ std::vector<std::string> MeasuringPolicy::omissions() const {
   say(Stage::NeverAlone, "kernels before which the GPU never came to rest");
   if (spent_ * 2 >= budget_) {
     say(Stage::Measuring,
-        "kernels that were launched once, or for which the budget did not suffice. Raise --counters-budget, or name "
-        "them with --counters-kernel");
+        "kernels that were launched once, or that took too little time for the budget. Raise --counters-budget, or "
+        "name them with --counters-kernel");
     say(Stage::Untried, "kernels that came after the time for counters ran out. Raise --counters-budget");
   } else {
     say(Stage::Untried, "kernels that were launched only beside other work");
     say(Stage::Measuring,
-        "kernels that were launched once, since a first launch is only traced. Name them with --counters-kernel");
+        "kernels that were launched once or took little time. A first launch is only a trial against hangs");
   }
   if (wanted_ && measured.empty() && missed.size() == 1 && missed.contains(Stage::Unwanted))
     sentences.emplace_back("No kernel matched --counters-kernel.");

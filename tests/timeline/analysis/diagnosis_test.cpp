@@ -420,7 +420,7 @@ TEST_CASE("a comparison says which finding a change removed, and what limits the
   const std::string before = saved("before.json", {{kProduct, 200}, {kSoftmax, 800}, {kProduct, 200}});
   const std::string after = saved("after.json", {{"flash_fwd_kernel", 240}});
   CHECK_THAT(run({"diff", before, after}).out,
-             mentions("removed the finding unfused_attention, which predicted a gain of 76% to 91%") &&
+             mentions("removed the finding unfused_attention, which predicted a gain of 77% to 91%") &&
                  mentions("the measured gain is 80%. Now: No fix stands out"));
   CHECK(report({"diff", before, after, "--by", "finding"}).at(0)["verdict"] == "removed");
   CHECK(report({"diff", before, before, "--by", "finding"}).at(0)["verdict"] == "stays");

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "timeline/base/text.h"
 #include "timeline/base/units.h"
 
 namespace warpline {
@@ -43,7 +44,7 @@ Fixes fixesOfLaunches(const RuleInput& in, std::string_view action, const Launch
   constexpr Duration kEmptyKernel = kMicrosecond * 3;
   struct Faulted {
     KernelSavings savings;
-    std::string why;
+    LaunchSaving largest;
   };
   std::map<SharedName, Faulted> kernels;
   for (const GpuProfile& gpu : in.gpus) {
@@ -59,17 +60,21 @@ Fixes fixesOfLaunches(const RuleInput& in, std::string_view action, const Launch
       Faulted& kernel =
           kernels.try_emplace(in.traces.shared(gpu.gpu.trace, launch.name), Faulted{KernelSavings(in)}).first->second;
       kernel.savings.add(gpu.gpu.trace, alone, {std::llround(time.real() * saving->share)});
-      if (kernel.savings.evidence().example == EventRef{gpu.gpu.trace, alone.example}) kernel.why = saving->why;
+      if (kernel.savings.evidence().example == EventRef{gpu.gpu.trace, alone.example}) kernel.largest = *saving;
     }
   }
   Fixes fixes;
   for (const auto& [name, kernel] : kernels) {
     const std::string subject = quotedName(in.traces.shortName(name));
-    fixes.push_back(kernel.savings.fix(fmt::format(fmt::runtime(action), subject),
-                                       fmt::format("{} {}. It ran for {} with no other kernel beside it.", subject,
-                                                   kernel.why, formatDuration(kernel.savings.evidence().time))));
+    fixes.push_back(
+        kernel.savings.fix(fmt::format(fmt::runtime(action), subject),
+                           fmt::format("{} {}. It ran for {} with no other kernel beside it.", subject,
+                                       kernel.largest.why, formatDuration(kernel.savings.evidence().time))));
     // No trace tells whether a kernel's work can be arranged so.
     fixes.back().isBestCase = true;
+    if (kernel.largest.place.line == 0) continue;
+    fixes.back().place = kernel.largest.place;
+    fixes.back().action += " at " + oneLine(kernel.largest.place.place(), 80);
   }
   return fixes;
 }

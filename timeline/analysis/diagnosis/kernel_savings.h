@@ -28,6 +28,8 @@ struct LaunchSaving {
   double share = 0;
   /// A clause that follows the kernel's name: "has 8 blocks for 132 SMs".
   std::string why;
+  /// The line within the kernel that is at fault, if that is known.
+  StackFrame place;
 };
 
 using LaunchTest = std::function<std::optional<LaunchSaving>(TraceId, const Trace&, const Launch&)>;

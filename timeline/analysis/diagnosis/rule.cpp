@@ -25,7 +25,6 @@ namespace warpline {
 
 #define WARPLINE_DECLARE_RULE(function) Rule function();
 WARPLINE_RULES(WARPLINE_DECLARE_RULE)
-std::vector<Rule> counterRules();
 
 std::span<const Rule> allRules() {
   static const std::vector<Rule> kRules = [] {

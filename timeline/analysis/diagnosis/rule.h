@@ -123,5 +123,7 @@ struct Rule {
 };
 
 [[nodiscard]] std::span<const Rule> allRules();
+/// Those among them that go by the counters and samples of kernels.
+[[nodiscard]] std::vector<Rule> counterRules();
 
 }  // namespace warpline

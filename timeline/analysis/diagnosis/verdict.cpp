@@ -81,6 +81,14 @@ bool isHealthy(const RuleInput& in) {
   return percentOf(in.graph.window.scaledUp(kernels), in.scopeTime) >= 90 && percentOf(tuned, kernels) >= 70;
 }
 
+/// Counters and samples tell about a kernel even where the run's times tell nothing.
+std::optional<Fix> largestKernelFix(const RuleInput& in) {
+  Fixes fixes;
+  for (const Rule& rule : counterRules()) std::ranges::move(rule.findFixes(in), std::back_inserter(fixes));
+  const auto largest = std::ranges::max_element(fixes, {}, &Fix::upperBound);
+  return largest == fixes.end() ? std::nullopt : std::optional(*largest);
+}
+
 RunVerdict verdictWithoutFix(const RuleInput& in, const Diagnosis& diagnosis) {
   if (in.graph.gaps.workTime.ns == 0 && in.request.scope.isWhole() && !MeasuredKernels::of(in.traces).all().empty())
     return {Bound::Unknown,
@@ -89,6 +97,10 @@ RunVerdict verdictWithoutFix(const RuleInput& in, const Diagnosis& diagnosis) {
   if (in.graph.gaps.workTime.ns == 0) return {Bound::Unknown, "Nothing ran on a GPU in the scope."};
   const PathSplit& path = diagnosis.path;
   const std::string pace = fmt::format("{} takes {}", subjectOfVerdict(in, diagnosis), formatDuration(path.total));
+  if (const std::optional<Fix> fix = path.parts.empty() ? largestKernelFix(in) : std::nullopt)
+    return {Bound::Kernels,
+            fmt::format("{}. {} The trace cannot tell what the run would gain. {}", fix->action,
+                        fix->message.substr(0, fix->message.rfind(" It ran for")), whyUnreliable(in.graph))};
   if (path.parts.empty())
     return {Bound::Unknown,
             fmt::format("{}, and the trace cannot tell what limits it. {}", pace, whyUnreliable(in.graph))};

@@ -10,17 +10,16 @@ template <SlowCause Cause>
 Fixes measuredCause(const RuleInput& in) {
   const MeasuredKernels& measured = MeasuredKernels::of(in.traces);
   if (measured.all().empty()) return {};
-  std::string action = "Fix the " + std::string(kSlowCauses.at(indexOf(Cause)).key) +
-                       (Cause == SlowCause::Uncoalesced ? " accesses of {}" : " of {}");
-  std::ranges::replace(action, '_', ' ');
   return fixesOfLaunches(
-      in, action, [&](TraceId id, const Trace& trace, const Launch& launch) -> std::optional<LaunchSaving> {
+      in, kSlowCauses.at(indexOf(Cause)).action,
+      [&](TraceId id, const Trace& trace, const Launch& launch) -> std::optional<LaunchSaving> {
         const MeasuredKernel* own = measured.find(id, static_cast<std::uint32_t>(&launch - trace.launches().data()));
         if (own == nullptr) return std::nullopt;
         for (const KernelVerdict::Reason& reason : judge(*own, trace, launch, in.request.assumedGpu).verdict.reasons) {
           if (reason.cause == Cause && reason.factor)
             return LaunchSaving{1 - *reason.factor,
-                                fmt::format("could be up to {}: {}", describeSpeedup(*reason.factor), reason.evidence)};
+                                fmt::format("could be up to {}: {}", describeSpeedup(*reason.factor), reason.evidence),
+                                reason.place};
         }
         return std::nullopt;
       });
@@ -31,7 +30,7 @@ Rule ruleOfCause() {
   const SlowCauseInfo& info = kSlowCauses.at(indexOf(Cause));
   return {.code = info.key,
           .bound = Bound::Kernels,
-          .cites = "[That cause in a kernel's counters](counters.md#bounds-and-causes)",
+          .cites = "[That cause in a kernel's counters or samples](counters.md#bounds-and-causes)",
           .replay = "Faster by the estimated gain",
           .findFixes = measuredCause<Cause>,
           .advice = {info.advice}};
@@ -41,8 +40,10 @@ Rule ruleOfCause() {
 
 std::vector<Rule> counterRules() {
   using enum SlowCause;
-  return {ruleOfCause<Uncoalesced>(), ruleOfCause<BankConflicts>(), ruleOfCause<Divergence>(), ruleOfCause<Imbalance>(),
-          ruleOfCause<LocalMemory>()};
+  return {ruleOfCause<Uncoalesced>(), ruleOfCause<BankConflicts>(),   ruleOfCause<Divergence>(),
+          ruleOfCause<Imbalance>(),   ruleOfCause<LocalMemory>(),     ruleOfCause<Atomics>(),
+          ruleOfCause<Fp64>(),        ruleOfCause<NarrowAccess>(),    ruleOfCause<NoReuse>(),
+          ruleOfCause<Barrier>(),     ruleOfCause<SlowInstructions>()};
 }
 
 }  // namespace warpline
