@@ -327,6 +327,8 @@ ActionList goActions() {
       {"Go", "enclosing", "Operator or range that led to it", "O", Trace, onSession(goToEnclosing)},
       {"Go", "source", "Its line, in your editor", "E", Trace, [](W w) { w.panel().source().openInEditor(); },
        hasSelection},
+      {"Go", "hot-lines", "The kernel's source, with its hot lines", "Shift+E", Trace,
+       [](W w) { w.panel().hotLines().showSource(); }, hasSelection},
       {"-Go", "next-bookmark", "Next bookmark", "J", Trace, onSession(stepThroughBookmarks, Direction::Next)},
       {"Go", "previous-bookmark", "Previous bookmark", "Shift+J", Trace,
        onSession(stepThroughBookmarks, Direction::Previous)},

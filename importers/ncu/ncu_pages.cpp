@@ -151,12 +151,15 @@ class PageReader {
 };
 
 /// The window saves a line for each figure, with its title and unit first and then a column for each launch.
-bool isSavedFromWindow(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of("\xEF\xBB\xBF\r\n \t\""), text.size()));
+bool startsTableOfWindow(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\""), text.size()));
   const std::size_t afterTitle = text.find_first_not_of("\" ", 2);
-  return lowerCase(text.substr(0, 2)) == "id" && afterTitle < text.size() &&
-         contains(kSeparators, text.substr(afterTitle, 1)) && containsIgnoringCase(text, "api call id") &&
-         containsIgnoringCase(text, "function name");
+  const bool hasIds = afterTitle < text.size() && lowerCase(text.substr(0, 2)) == "id" &&
+                      contains(kSeparators, text.substr(afterTitle, 1));
+  constexpr std::size_t kLongestStart = 1 << 16;
+  const std::string_view start = text.substr(0, kLongestStart);
+  return hasIds && !containsIgnoringCase(start.substr(0, start.find_first_of("\r\n")), kKernelTitle) &&
+         containsIgnoringCase(start, "api call id") && containsIgnoringCase(start, "function name");
 }
 
 std::vector<NcuLaunch> launchesInColumns(std::span<const CsvRecord> records) {
@@ -203,9 +206,9 @@ std::vector<NcuLaunch> launchesInColumns(std::span<const CsvRecord> records) {
 }  // namespace
 
 std::size_t findNcuHeader(std::string_view text) {
-  if (isSavedFromWindow(text)) return text.find_first_not_of("\xEF\xBB\xBF\r\n");
   for (std::size_t start = 0; start < text.size();) {
     const std::string_view line = text.substr(start, text.find_first_of("\r\n", start) - start);
+    if (startsTableOfWindow(text.substr(start))) return start;
     if (containsIgnoringCase(line, kKernelTitle) && !contains(line, "\":") &&
         (containsIgnoringCase(line, "metric name") || containsIgnoringCase(line, "process id") || contains(line, "__")))
       return start;
@@ -231,7 +234,7 @@ NcuPages readNcuPages(std::string_view text) {
   PageReader reader;
   std::vector<CsvRecord> records = readCsv(text.substr(start), separator);
   for (CsvRecord& record : records) record.line += linesBefore;
-  if (isSavedFromWindow(text)) return {launchesInColumns(records), endsInQuotes};
+  if (startsTableOfWindow(text.substr(start))) return {launchesInColumns(records), endsInQuotes};
   for (const CsvRecord& record : records) reader.add(record);
   const bool endsInRecord = lastLine < text.size() && reader.isUnfinished(records.back());
   const bool isCut = endsInQuotes || endsInRecord || reader.lastLaunchStopsEarly();

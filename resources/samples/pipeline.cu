@@ -1,8 +1,8 @@
 // Blurs a stream of images: each is uploaded, blurred along its rows, and then blurred along its columns.
 //
 //   nvcc -O2 -g -lineinfo pipeline.cu -o pipeline
-//   warpline record --stacks --counters -o pipeline.sqlite -- ./pipeline
-//   warpline record --stacks --counters -o pipeline_fixed.sqlite -- ./pipeline fixed
+//   warpline record --counters -o pipeline.sqlite -- ./pipeline
+//   warpline record --counters -o pipeline_fixed.sqlite -- ./pipeline fixed
 
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>

@@ -166,6 +166,13 @@ class Checks:
         said = self.record("--counters", "--", "./scenarios", "waiting", 20)
         assert "counted 20" in said and "await_flag" in said, said
         assert "count_up" in str(self.report("counters"))
+        assert "counted 2" in self.record("--counters-kernel", "await_flag", "--", "./scenarios", "waiting", 2)
+
+    def check_kernel_samples(self) -> None:
+        for scenario in (("spills", 200), ("branches", 500), ("reset", 2000), ("driver", 1000)):
+            said = self.record("--kernel-samples", "--", "./scenarios", *scenario)
+            files = {row["source_file"] for row in self.report("hotspots")}
+            assert scenario[0] == "driver" or str(HERE / "scenarios.cu") in files, (scenario, files, said)
 
     def check_spills(self) -> None:
         self.record("--", "./scenarios", "spills", 2)

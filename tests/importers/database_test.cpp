@@ -127,6 +127,25 @@ TEST_CASE("metrics, scheduling and NVTX domains get rows, and the environment is
     CHECK_FALSE(contains(traces->fullName(idAt<SharedName>(i)), "secret"));
 }
 
+TEST_CASE("an nvprof database's samples have their lines and reasons") {
+  const Traces traces = open(database(R"(
+    CREATE TABLE StringTable (_id_, value); INSERT INTO StringTable VALUES (1, '_Z5scalePfi'), (2, 'scale.cu');
+    CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start, end, deviceId, contextId, streamId, correlationId, name);
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (1040, 1050, 0, 1, 7, 2, 1);
+    CREATE TABLE CUPTI_ACTIVITY_KIND_FUNCTION (id, name); INSERT INTO CUPTI_ACTIVITY_KIND_FUNCTION VALUES (3, 1);
+    CREATE TABLE CUPTI_ACTIVITY_KIND_SOURCE_LOCATOR (id, lineNumber, fileName);
+    INSERT INTO CUPTI_ACTIVITY_KIND_SOURCE_LOCATOR VALUES (5, 12, 2);
+    CREATE TABLE CUPTI_ACTIVITY_KIND_PC_SAMPLING (sourceLocatorId, functionId, samples, stallReason);
+    INSERT INTO CUPTI_ACTIVITY_KIND_PC_SAMPLING VALUES (5, 3, 300, 4), (5, 9, 70, 4), (5, 3, -1, 99);)"));
+  const Trace& trace = (*traces)[TraceId{}];
+  REQUIRE(trace.kernelSamples().size() == 1);
+  const KernelSample& sample = trace.kernelSamples()[0];
+  CHECK(trace.findKernel(sample.kernel) != nullptr);
+  CHECK(trace.fullName(sample.cause) == "scale.cu(12)");
+  CHECK(trace.fullName(sample.reason) == "long_scoreboard");
+  CHECK(sample.count == 300);
+}
+
 TEST_CASE("an nvprof database gives both kernel tables, calls by id, markers, peer copies and unified memory") {
   const Traces traces = open(database(R"(
     CREATE TABLE StringTable (_id_, value); INSERT INTO StringTable VALUES (1, '_Z5scalePfi'), (2, 'step');

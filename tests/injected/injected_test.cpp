@@ -37,12 +37,15 @@ class Launches {
   }
 
   MeasuringPolicy policy;
+  /// At the last launch.
+  bool wantsSamples = false;
 
  private:
   char launch(const std::string& name) {
-    const auto [configuration, list] = policy.choose({nullptr, &name}, name);
+    const auto [configuration, list, isTimeToSample] = policy.choose({nullptr, &name}, name);
+    wantsSamples = isTimeToSample;
     if (configuration == nullptr) return '.';
-    policy.noteDuration(*configuration, 1000);
+    policy.noteDuration(*configuration, name.starts_with("heavy") ? 1e7 : 1000);
     if (std::exchange(configuration->stage, MeasuringPolicy::Stage::Measuring) == MeasuringPolicy::Stage::Untried)
       return 't';
     configuration->lists.set(list);
@@ -87,20 +90,35 @@ TEST_CASE("each obstacle to counters is named with its remedy") {
 }
 
 TEST_CASE("all kernels get one list before any gets the next, after a trial, and none that communicates is measured") {
-  CHECK(Launches().play({"a", "b"}, 5) == "tt001122..");
+  Launches two;
+  CHECK(two.play({"a", "b"}, 1) == "tt");
+  CHECK(two.wantsSamples);
+  CHECK(two.play({"a", "b"}, 3) == ".0011.");
+  CHECK_FALSE(two.wantsSamples);
+  CHECK(two.play({"a", "b"}, 6) == "............");
+  CHECK(two.wantsSamples);
   Launches ranks;
   CHECK(ranks.play({"ncclDevKernel_AllReduce_Sum_f32_RING_LL"}, 3) == "...");
   CHECK_THAT(ranks.policy.omissions().at(0), mentions("communicate") && mentions("ncclDevKernel"));
 }
 
-TEST_CASE("named kernels are measured from their first launch, and the budget ends the measuring") {
-  CHECK(Launches("^b").play({"a", "b"}, 4) == ".0.1.2..");
+TEST_CASE("named kernels have a trial too, and the budget ends the measuring") {
+  CHECK(Launches("^b").play({"a", "b"}, 4) == ".t.0.1.2");
   Launches none("z");
   CHECK(none.play({"a"}, 2) == "..");
   CHECK(none.policy.omissions().at(0) == "No kernel matched --counters-kernel.");
   Launches poor({}, 25'000'000);
-  CHECK(poor.play({"a", "b"}, 3) == "tt0...");
-  CHECK_THAT(poor.policy.omissions().at(0), mentions("--counters-budget") && mentions(": b."));
+  CHECK(poor.play({"a", "b"}, 3) == "tt.0..");
+  CHECK_THAT(poor.policy.omissions().at(0), mentions("--counters-budget") && mentions(": a."));
+}
+
+TEST_CASE("light kernels that come first leave the budget to a heavy one that comes last") {
+  Launches launches({}, 1'000'000'000);
+  CHECK(launches.play({"heavy first"}, 4) == "t01.");
+  std::string light;
+  for (char name = 'a'; name <= 'z'; ++name) light = launches.play({std::string(1, name).c_str()}, 4);
+  CHECK(light == "t...");
+  CHECK_THAT(launches.play({"heavy last"}, 4), mentions("0") && mentions("1"));
 }
 
 TEST_CASE("a stream that waits for a captured event is captured until that capture ends") {

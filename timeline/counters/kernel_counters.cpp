@@ -52,12 +52,11 @@ std::optional<Throughput> computeOf(const Metrics& m) {
 }
 
 std::optional<Throughput> memoryOf(const Metrics& m, const KernelCounters& c) {
-  constexpr std::string_view kCache = "L2 bandwidth";
   constexpr std::string_view kNearest = "L1 and shared memory bandwidth";
   return busiestOf({{c.dramPercent, "DRAM bandwidth"},
-                    {m[kL2Sectors], kCache},
-                    {m[kL2Requests], kCache},
-                    {m[kL2], kCache},
+                    {m[kL2Sectors], kL2Bandwidth},
+                    {m[kL2Requests], kL2Bandwidth},
+                    {m[kL2], kL2Bandwidth},
                     {m[kL1Misses], "the bandwidth between L1 and L2"},
                     {c.l1Percent, kNearest}},
                    m[kMemory], "the memory system's peak", c.dramPercent && m[kL1Wavefronts] && m[kL2Sectors]);

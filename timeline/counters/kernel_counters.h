@@ -29,6 +29,8 @@ struct Throughput {
   bool isComplete = false;
 };
 
+inline constexpr std::string_view kL2Bandwidth = "L2 bandwidth";
+
 struct StallShare {
   std::string_view title;
   double percent = 0;

@@ -99,10 +99,13 @@ class KernelJudge {
     if (!waitsForMemory() || loads + stores == 0 || c_.localPercent > 50) return std::nullopt;
     const SectorUse in = c_.loads.value_or(SectorUse());
     const SectorUse out = c_.stores.value_or(SectorUse());
+    const double used = 100 - (loads + stores) / (in.sectors + out.sectors);
+    // A scattered sector is a request of its own to the L2, where neighboring ones share one.
+    constexpr double kSectorsInLine = 4;
     return Reason{SlowCause::Uncoalesced,
                   fmt::format("only {} of the bytes {} are used", roundPercent((loads >= stores ? in : out).percent),
                               loads >= stores ? "loaded" : "stored"),
-                  withTraffic(100 - (loads + stores) / (in.sectors + out.sectors)),
+                  withTraffic(used / (memory_.unit == kL2Bandwidth ? kSectorsInLine : 1)),
                   placeOf(loads >= stores ? InstructionKind::GlobalLoad : InstructionKind::GlobalStore)};
   }
 

@@ -19,6 +19,9 @@ std::string_view plainReason(InstructionKind instruction, std::string_view reaso
   if (instruction == LocalAccess) return "Waiting for local memory";
   if (instruction == SharedAccess) return "Waiting for shared memory";
   if (instruction == GlobalStore) return "Waiting for stores";
+  if (reason == "mio_throttle" && (instruction == GlobalLoad || instruction == NarrowAccess)) reason = "lg_throttle";
+  if (reason == "short_scoreboard" && instruction == Other)
+    return "Waiting for a special function, register or shuffle";
   static constexpr auto kWords = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"long_scoreboard", "Waiting for global memory"},
       {"lg_throttle", "Queue to global memory full"},

@@ -44,6 +44,10 @@ struct SampleProfile {
   [[nodiscard]] bool hasLines() const {
     return std::ranges::any_of(lines, [](const HotLine& line) { return line.place.line > 0; });
   }
+  /// It must have lines.
+  [[nodiscard]] const StackFrame& hottestPlace() const {
+    return std::ranges::find_if(lines, [](const HotLine& line) { return line.place.line > 0; })->place;
+  }
   /// Whether the kinds of its instructions are known.
   [[nodiscard]] bool hasCode() const { return of(InstructionKind::Unknown).percent < 50; }
 };

@@ -35,8 +35,8 @@ std::vector<KernelVerdict::Reason> sampledCausesOf(const SampleProfile& samples,
   add(SlowCause::Atomics, bothOf(samples.of(GlobalAtomic), samples.of(SharedAtomic)), "atomics", 0.05);
   if (samples.of(Fp64Conversion).percent > 0 && !shape.takesDoubles)
     add(SlowCause::Fp64, bothOf(samples.of(Fp64Conversion), samples.of(Fp64)), "doubles that it makes of floats", 0.1);
-  // A scattered access gains nothing by being wider.
-  if (counters.usedBytesPercent().value_or(100) > 50)
+  // Wider accesses gain nothing where they are scattered, or where arithmetic is the limit.
+  if (counters.usedBytesPercent().value_or(100) > 50 && counters.compute.value_or(Throughput()).percent < 60)
     add(SlowCause::NarrowAccess, samples.of(NarrowAccess), "accesses of one or two bytes", 0.25);
   add(SlowCause::Barrier, samples.atBarriers, "idling at a barrier while a few of them work", 0.2);
   add(SlowCause::SlowInstructions, samples.of(SlowMath), "divisions and precise functions", 0.1);

@@ -12,7 +12,9 @@ JudgedKernel judge(const MeasuredKernel& measured, const Trace& trace, const Lau
   KernelShape shape{launch.grid.volume(), launch.block.volume(), gridNeedsOf(trace, launch).smCount,
                     measured.counters.theoreticalOccupancy};
   shape.isOfLibrary = trace.traitsOf(launch.name).isLibraryKernel;
-  shape.takesDoubles = containsAny(trace.fullName(launch.name), {"double", "Double", "float64", "f64"});
+  const std::string_view fullName = trace.fullName(launch.name);
+  shape.takesDoubles = containsAny(fullName.substr(std::min(fullName.find_first_of("<("), fullName.size())),
+                                   {"double", "Double", "float64", "f64"});
   if (const std::optional<LaunchFit> fit = fitOf(trace, launch, assumedGpu); fit && fit->occupancy.blocksPerSm > 0) {
     const double theoretical = shape.theoreticalOccupancy.value_or(fit->occupancy.percent);
     shape.theoreticalOccupancy = theoretical;

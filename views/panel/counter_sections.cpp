@@ -112,7 +112,7 @@ CounterSection::CounterSection()
 }
 
 void CounterSection::showKernel(const std::optional<JudgedKernel>& kernel) {
-  setVisible(kernel.has_value());
+  setVisible(kernel && kernel->measured->launches > 0);
   if (!kernel) return;
   const KernelCounters& counters = kernel->counters();
   std::vector<Fact> facts;
@@ -127,7 +127,8 @@ void CounterSection::showKernel(const std::optional<JudgedKernel>& kernel) {
   }
   facts_->setFacts(std::move(facts));
   std::vector<BarList::Bar> bars;
-  for (const StallShare& stall : counters.stalls) {
+  const SampleProfile* samples = kernel->measured->samples.get();
+  for (const StallShare& stall : counters.stalls.empty() && samples != nullptr ? samples->reasons : counters.stalls) {
     if (stall.percent >= 1) bars.push_back(percentBar(toQt(stall.title), stall.percent, false));
   }
   stallTitle_->setVisible(!bars.empty());
@@ -139,7 +140,8 @@ void CounterSection::showKernel(const std::optional<JudgedKernel>& kernel) {
   if (!kernel->measured->source->hasTimeline()) {
     origin += " by Nsight Compute, which by default locks the clocks and empties the caches.";
   } else {
-    origin += counters.stalls.empty() ? ". Stall reasons take more launches, or --counters=full." : ".";
+    origin +=
+        counters.stalls.empty() && samples == nullptr ? ". Stall reasons take more launches, or --counters=full." : ".";
   }
   origin_->setText(toQt(origin));
 }

@@ -93,6 +93,7 @@ EventPanel::EventPanel(Session& session)
       fullName_(makeParagraph({}, Tone::Dim)),
       verdict_(new VerdictSection(session)),
       source_(new SourceSection(session)),
+      hotLines_(new HotLinesSection(session, *source_)),
       counters_(new CounterSection),
       modelSection_(new FoldSection("operator", "In the model", "What the framework was doing when it launched this.",
                                     {modelFacts_})),
@@ -137,8 +138,8 @@ EventPanel::EventPanel(Session& session)
   auto* details = new FoldSection("details", "Details", "The event as it was recorded.",
                                   {keyFacts_, chain_, new PathSection(session)});
   for (QWidget* widget :
-       std::initializer_list<QWidget*>{place_, verdict_, modelSection_, details, source_, counters_, occupancySection_,
-                                       new DurationSection(session), moreSection_}) {
+       std::initializer_list<QWidget*>{place_, verdict_, hotLines_, modelSection_, details, source_, counters_,
+                                       occupancySection_, new DurationSection(session), moreSection_}) {
     column->addWidget(widget);
   }
   auto* page = new QWidget;
@@ -183,7 +184,7 @@ void EventPanel::refresh() {
   hint_->setVisible(!selection && !session_.gap());
   content_->setVisible(selection.has_value());
   showModelFacts();
-  if (!selection) return;
+  if (!selection) return hotLines_->showKernel(std::nullopt);
   const EventRef event = selection->event;
   const bool isKernel = hasLaunch(session_.traces().kindOf(event));
   std::vector<Fact> keyFacts;
@@ -199,6 +200,7 @@ void EventPanel::refresh() {
   const std::optional<JudgedKernel> judged =
       session_.traces().isPreview() ? std::nullopt : judgedKernelOf(session_.request(), event);
   verdict_->showKernel(judged);
+  hotLines_->showKernel(judged);
   counters_->showKernel(judged);
 }
 

@@ -9,6 +9,7 @@
 #include "views/panel/counter_sections.h"
 #include "views/panel/fact_grid.h"
 #include "views/panel/fold_section.h"
+#include "views/panel/hot_lines_section.h"
 #include "views/panel/source_section.h"
 #include "views/session/session.h"
 
@@ -24,6 +25,7 @@ class EventPanel final : public QScrollArea {
   /// Behind the button beside the title, for the window to fill.
   [[nodiscard]] QMenu& menu() const { return *menuButton_->menu(); }
   [[nodiscard]] SourceSection& source() const { return *source_; }
+  [[nodiscard]] HotLinesSection& hotLines() const { return *hotLines_; }
   /// Which sections are folded.
   void saveFolds(QSettings& settings) const;
   void restoreFolds(const QSettings& settings);
@@ -54,6 +56,7 @@ class EventPanel final : public QScrollArea {
   QLabel* fullName_;
   VerdictSection* verdict_;
   SourceSection* source_;
+  HotLinesSection* hotLines_;
   CounterSection* counters_;
   FoldSection* modelSection_;
   FoldSection* occupancySection_;

@@ -47,6 +47,19 @@ QString excerptMarkup(const Excerpt& excerpt, int marked, const QFontMetrics& me
 
 }  // namespace
 
+QString fileNoteOf(const Excerpt& excerpt, const QString& recorded, const Trace& trace) {
+  const QString locate = " " + linkMarkup("locate", "Locate it…");
+  if (excerpt.path.isEmpty()) return "The file is not on this machine." + locate;
+  if (excerpt.isWithheld)
+    return "The trace names " + toQt(oneLine(excerpt.path.toStdString(), 80)).toHtmlEscaped() + " on this machine. " +
+           linkMarkup("allow", "Show it");
+  if (excerpt.lines.isEmpty()) return "The file that was found does not have this line." + locate;
+  // A copy's date says nothing.
+  const bool isNewer = excerpt.path == recorded && trace.facts().hasWallClock != 0 &&
+                       excerpt.modified.toMSecsSinceEpoch() > trace.facts().wallClockOrigin / kMillisecond.ns;
+  return isNewer ? "The file has changed since it was recorded, so the line may have moved." : "";
+}
+
 SourceSection::SourceSection(Session& session)
     : FoldSection("source", "Source", "Where this is in your code, by the stack that was recorded with its call."),
       session_(session),
@@ -86,6 +99,7 @@ void SourceSection::setFolders(SourceFolders folders) {
   folders_ = std::move(folders);
   if (task_.job() == nullptr) showPlace(shown_);
   Q_EMIT foldersChanged();
+  Q_EMIT filesChanged();
 }
 
 void SourceSection::followSelection() {
@@ -109,11 +123,8 @@ void SourceSection::followSelection() {
 void SourceSection::follow(const QString& link) {
   const std::size_t position = link.section(' ', 1).toUInt();
   if (link == "open") openInEditor();
-  if (link == "locate" && shown_ != nullptr) askForFile();
-  if (link == "allow" && shown_ != nullptr) {
-    allowedFiles_ << excerpt_.path;
-    showPlace(shown_);
-  }
+  if (link == "locate" && shown_ != nullptr) askForFile(toQt(shown_->file));
+  if (link == "allow" && shown_ != nullptr) allow(excerpt_.path);
   if (link == "definition" && source_.definition) showPlace(&*source_.definition);
   if (link.startsWith("frame") && position < source_.frames.size()) showPlace(&source_.frames[position]);
   if (link.startsWith("range") && position < source_.capturedIn.size())
@@ -133,15 +144,10 @@ void SourceSection::showPlace(const SourcePlace* place) {
     if (std::exchange(isEditorWanted_, false)) openInEditor();
   };
   if (place == nullptr) return finish({});
-  task_.start(
-      [folders = folders_, allowed = allowedFiles_, place = *place,
-       trace = fromPath(session_.traces().path(session_.selection()->event.trace))](const Job& /*job*/) {
-        const QString path = folders.find(toQt(place.file), trace);
-        if (path.isEmpty() || allowed.contains(path) || folders.mayShowUnasked(path, trace))
-          return readExcerpt(path, place.line);
-        return Excerpt{.path = path, .isWithheld = true};
-      },
-      finish);
+  task_.start([folders = folders_, allowed = allowedFiles_, place = *place,
+               trace = fromPath(session_.traces().path(session_.selection()->event.trace))](
+                  const Job& /*job*/) { return folders.read(toQt(place.file), trace, allowed, place.line, 2); },
+              finish);
 }
 
 void SourceSection::showStack() {
@@ -196,24 +202,10 @@ void SourceSection::showExcerpt() {
   code_->setText(excerptMarkup(excerpt_, shown_->line, code_->fontMetrics(),
                                std::max(parentWidget()->width(), 300) - kNumberWidth));
   code_->setToolTip(plainTip(excerpt_.path));
-  const TraceFacts& facts = session_.traces()[session_.selection()->event.trace].facts();
   const QString recorded = toQt(shown_->file);
-  // A copy's date says nothing.
-  const bool isNewer = excerpt_.path == recorded && facts.hasWallClock != 0 &&
-                       excerpt_.modified.toMSecsSinceEpoch() > facts.wallClockOrigin / kMillisecond.ns;
-  const QString locate = " " + linkMarkup("locate", "Locate it…");
-  if (excerpt_.path.isEmpty()) {
-    fileNote_->setText("The file is not on this machine." + locate);
-  } else if (excerpt_.isWithheld) {
-    fileNote_->setText("The trace names " + toQt(oneLine(excerpt_.path.toStdString(), 80)).toHtmlEscaped() +
-                       " on this machine. " + linkMarkup("allow", "Show it"));
-  } else if (excerpt_.lines.isEmpty()) {
-    fileNote_->setText("The file that was found does not have this line." + locate);
-  } else {
-    fileNote_->setText("The file has changed since it was recorded, so the line may have moved.");
-  }
+  fileNote_->setText(fileNoteOf(excerpt_, recorded, session_.traces()[session_.selection()->event.trace]));
   fileNote_->setToolTip(plainTip(recorded));
-  fileNote_->setVisible(excerpt_.lines.isEmpty() || isNewer);
+  fileNote_->setVisible(!fileNote_->text().isEmpty());
 }
 
 void SourceSection::openInEditor() {
@@ -223,13 +215,18 @@ void SourceSection::openInEditor() {
     return Q_EMIT session_.statusMessage(source_.frames.empty()
                                              ? "The selection has no stack. " + toQt(kHowToRecordStacks)
                                              : "The selection has no line of your own code.");
-  if (excerpt_.path.isEmpty()) return askForFile();
+  if (excerpt_.path.isEmpty()) return askForFile(toQt(shown_->file));
   Q_EMIT editorWanted(excerpt_.path, shown_->line);
 }
 
-void SourceSection::askForFile() {
-  const QString recorded = toQt(shown_->file);
-  auto* dialog = new QFileDialog(this, "Where is " + toQt(oneLine(shown_->file, 100)) + " on this machine?");
+void SourceSection::allow(const QString& path) {
+  allowedFiles_ << path;
+  if (task_.job() == nullptr) showPlace(shown_);
+  Q_EMIT filesChanged();
+}
+
+void SourceSection::askForFile(const QString& recorded) {
+  auto* dialog = new QFileDialog(this, "Where is " + toQt(oneLine(recorded.toStdString(), 100)) + " on this machine?");
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setFileMode(QFileDialog::ExistingFile);
   connect(dialog, &QFileDialog::fileSelected, this, [this, recorded](const QString& local) {

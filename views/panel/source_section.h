@@ -9,6 +9,9 @@
 
 namespace warpline {
 
+/// Why a file cannot be shown or trusted, as markup with the links "locate" and "allow"; or empty.
+[[nodiscard]] QString fileNoteOf(const Excerpt& excerpt, const QString& recorded, const Trace& trace);
+
 /// The line that the selected event comes from, with an excerpt of the source, and its stack with the frames that are
 /// not the user's folded. A click on a frame or on the definition shows that line instead.
 class SourceSection final : public FoldSection {
@@ -19,12 +22,19 @@ class SourceSection final : public FoldSection {
 
   [[nodiscard]] const SourceFolders& folders() const { return folders_; }
   void setFolders(SourceFolders folders);
+  [[nodiscard]] const QStringList& allowedFiles() const { return allowedFiles_; }
+  /// The user has asked to see a file that was withheld.
+  void allow(const QString& path);
+  void askForFile(const QString& recorded);
+
   /// Sends editorWanted() for the line that is shown, or about to be; or says why not.
   void openInEditor();
 
  Q_SIGNALS:
   void editorWanted(const QString& file, int line);
   void foldersChanged();
+  /// Other files than before may be found or shown.
+  void filesChanged();
 
  private:
   void followSelection();
@@ -32,7 +42,6 @@ class SourceSection final : public FoldSection {
   void showPlace(const SourcePlace* place);
   void showStack();
   void showExcerpt();
-  void askForFile();
 
   Session& session_;
   QLabel* open_;

@@ -94,18 +94,24 @@ void SourceFolders::restore(const QSettings& settings) {
   }
 }
 
-Excerpt readExcerpt(const QString& path, int line) {
-  constexpr int kAround = 2;
+Excerpt SourceFolders::read(const QString& recorded, const QString& trace, const QStringList& allowed, int line,
+                            int around) const {
+  const QString path = find(recorded, trace);
+  if (path.isEmpty() || allowed.contains(path) || mayShowUnasked(path, trace)) return readExcerpt(path, line, around);
+  return {.path = path, .isWithheld = true};
+}
+
+Excerpt readExcerpt(const QString& path, int line, int around) {
   constexpr qint64 kLargestFile = 64 << 20;
   constexpr qsizetype kLongestLine = 200;
   QFile file(path);
   if (path.isEmpty() || !file.open(QFile::ReadOnly)) return {};
-  Excerpt excerpt{path, QFileInfo(file).lastModified(), std::max(line - kAround, 1)};
+  Excerpt excerpt{path, QFileInfo(file).lastModified(), std::max(line - around, 1)};
   // The system's own files have a size of 0, and reading one may never end.
   if (file.size() == 0 || file.size() > kLargestFile) return excerpt;
   QTextStream stream(&file);
   QString text;
-  for (int number = 1; number - kAround <= line && stream.readLineInto(&text); ++number) {
+  for (int number = 1; number - around <= line && stream.readLineInto(&text); ++number) {
     if (number >= excerpt.firstLine) excerpt.lines << text.replace('\t', "    ").left(kLongestLine);
   }
   if (excerpt.lines.size() <= line - excerpt.firstLine) excerpt.lines.clear();

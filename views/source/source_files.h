@@ -8,6 +8,18 @@
 
 namespace warpline {
 
+/// The lines around one line of a file.
+struct Excerpt {
+  /// Empty if the file was not found.
+  QString path;
+  QDateTime modified;
+  int firstLine = 0;
+  /// Without the indentation that all share. Empty if the file does not have the line.
+  QStringList lines;
+  /// The file has not been read, since the user must ask for it first.
+  bool isWithheld = false;
+};
+
 /// Finds on this machine the files that a trace names. It only ever looks at ordinary files, and at no network path
 /// that the user has not chosen.
 class SourceFolders {
@@ -25,6 +37,10 @@ class SourceFolders {
   /// trace must be the user's own recording.
   [[nodiscard]] bool mayShowUnasked(const QString& found, const QString& trace) const;
 
+  /// The lines around one of a file that a trace names. `allowed` are the files that the user has asked to see.
+  [[nodiscard]] Excerpt read(const QString& recorded, const QString& trace, const QStringList& allowed, int line,
+                             int around) const;
+
   void save(QSettings& settings) const;
   void restore(const QSettings& settings);
 
@@ -37,18 +53,6 @@ class SourceFolders {
   std::vector<Move> moves_;
 };
 
-/// The lines around one line of a file.
-struct Excerpt {
-  /// Empty if the file was not found.
-  QString path;
-  QDateTime modified;
-  int firstLine = 0;
-  /// Without the indentation that all share. Empty if the file does not have the line.
-  QStringList lines;
-  /// The file has not been read, since the user must ask for it first.
-  bool isWithheld = false;
-};
-
-[[nodiscard]] Excerpt readExcerpt(const QString& path, int line);
+[[nodiscard]] Excerpt readExcerpt(const QString& path, int line, int around = 2);
 
 }  // namespace warpline

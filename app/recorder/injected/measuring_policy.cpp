@@ -1,5 +1,6 @@
 #include "app/recorder/injected/measuring_policy.h"
 
+#include <cmath>
 #include <set>
 
 #include "timeline/base/text.h"
@@ -29,7 +30,7 @@ bool MeasuringPolicy::lacks(const Configuration& one, std::size_t list) const {
   constexpr double kHeavyShare = 0.1;
   const double weight = std::max(share, longestKernel_ > 0 ? 4 * kHeavyShare * one.nanoseconds / longestKernel_ : 0);
   const double spent = std::chrono::duration<double>(spent_) / budget_;
-  if (list < 2) return wanted_ || one.lists.any() || weight >= kHeavyShare * spent * spent;
+  if (list < 2) return wanted_ || one.lists.any() || weight >= kHeavyShare * std::pow(spent, 4);
   if (!one.lists[0] || !one.lists[1]) return false;
   if (wanted_) return true;
   // The rest add detail. They go to the kernels that matter, once no new ones appear, and leave some of the budget to

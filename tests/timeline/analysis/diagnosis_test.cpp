@@ -28,6 +28,21 @@ Source file(const std::string& name) {
   };
 }
 
+/// The last launch of one kernel in a recording with samples; or from "min", all its launches with their counters.
+Source sampled(const std::string& kernel, const std::string& from = "max") {
+  return [=] {
+    const std::string whole = dataFile("kernels_samples.sqlite").string();
+    const Json times =
+        report({"sql", whole,
+                "SELECT " + from + "(start_ns) AS start, max(end_ns) AS end FROM kernels WHERE short_name = '" +
+                    kernel + "'"})
+            .at(0);
+    Job job;
+    return openRun({whole},
+                   {.load = {.time = {{times["start"].get<std::int64_t>()}, {times["end"].get<std::int64_t>()}}}}, job);
+  };
+}
+
 Source torch(const std::function<void(TorchTrace&)>& play) {
   return [play] {
     TorchTrace trace;
@@ -284,6 +299,12 @@ std::vector<Case> cases() {
       {"divergence", bottlenecks, {}, {unmeasured}},
       {"imbalance", bottlenecks, {}, {unmeasured}},
       {"local_memory", counters, {}, {bottlenecks}},
+      {"atomics", sampled("histogram_global"), {}, {sampled("histogram_shared")}},
+      {"fp64", sampled("decay_double"), {}, {sampled("decay_float")}},
+      {"narrow_access", sampled("invert_bytes"), {}, {sampled("invert_vectors")}},
+      {"no_reuse", sampled("product_naive", "min"), {}, {sampled("product_tiled", "min")}},
+      {"barrier", sampled("sum_by_first_thread"), {}, {sampled("sum_by_shuffles")}},
+      {"slow_instructions", sampled("wrap_divided"), {}, {sampled("wrap_masked")}},
   };
 }
 

@@ -3,6 +3,7 @@
 #include <QLineEdit>
 #include <QSignalSpy>
 #include <QTextDocumentFragment>
+#include <QTreeWidget>
 
 #include "tests/views/test_window.h"
 #include "timeline/store/own_recordings.h"
@@ -29,7 +30,7 @@ TEST_CASE("a measured kernel has its verdict, throughputs, stalls and roofline, 
   REQUIRE(w.selectedName() == "blur_columns");
   CHECK_THAT(w.label("kernel-verdict"), mentions("Memory-bound") && mentions("12.5% of the bytes loaded"));
   CHECK_THAT(w.find<QWidget>("Throughput and occupancy").accessibleDescription().toStdString(),
-             mentions("Achieved occupancy: 73%; Theoretical: 100%"));
+             mentions("Achieved occupancy: 74.1%; Theoretical: 100%"));
   CHECK_THAT(w.find<QWidget>("Stall reasons").accessibleDescription().toStdString(), mentions("Load queue full"));
   const ChartData& roofline = w.find<Chart>("Roofline").data();
   REQUIRE(roofline.marker);
@@ -130,4 +131,28 @@ TEST_CASE("source code is shown unasked beside the trace, in a located folder, a
   folders.forget();
   rememberOwnRecording(trace);
   CHECK(isShown(elsewhere));
+}
+
+TEST_CASE("a sampled kernel's hot lines lead to its source, which starts at the hottest, and E opens that") {
+  TestWindow w(sampleTrace());
+  CHECK_THAT(shownIn(w, "hot-lines"), mentions("pipeline.cu:37") && mentions("global memory"));
+  w.window.timeline().setFocus();
+  w.press("Shift+E");
+  w.settle();
+  auto& lines = w.find<QTreeWidget>("hot-source");
+  REQUIRE(lines.currentItem() != nullptr);
+  CHECK(lines.currentItem()->text(0) == "37");
+  CHECK(lines.currentItem()->text(2).contains("sum += image["));
+  const QSignalSpy wanted(&w.window.panel().source(), &SourceSection::editorWanted);
+  Q_EMIT lines.itemActivated(lines.currentItem(), 0);
+  REQUIRE(wanted.size() == 1);
+  CHECK(wanted[0] == QVariantList{fromPath(sourceFile("resources/samples/pipeline.cu")), 37});
+}
+
+TEST_CASE("without its file, a kernel's source window still lists the lines") {
+  TestWindow w(dataFile("kernels_samples.sqlite"));
+  w.window.panel().hotLines().showSource();
+  w.settle();
+  CHECK_THAT(shownIn(w, "hot-source-note"), mentions("not on this machine"));
+  CHECK(w.find<QTreeWidget>("hot-source").currentItem()->text(0) == "103");
 }

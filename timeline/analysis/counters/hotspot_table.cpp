@@ -46,9 +46,10 @@ std::string describeHotspots(const TraceSet& traces, const std::vector<SampledKe
   std::string note =
       "A line's share is of its kernel's samples, from all launches. A wait counts for the line that causes it, where "
       "the code is known.";
+  const Duration longest = std::ranges::max(kernels, {}, &SampledKernel::time).time;
   for (const SampledKernel& kernel : kernels) {
     const SharedName name = traces.nameOf(kernel.example);
-    if (!kernel.samples->hasLines() && !traces.traitsOf(name).isLibraryKernel)
+    if (kernel.time > longest / 10 && !kernel.samples->hasLines() && !traces.traitsOf(name).isLibraryKernel)
       return fmt::format("{} “{}” has no lines. {}", note, oneLine(traces.shortName(name), 60), kHowToGetLines);
   }
   return note;
