@@ -52,6 +52,11 @@ std::vector<Path> tracesIn(const Path& folder) {
   const std::optional<Path> profile = newestProfileIn(folder);
   // The folder's own may prove to be settings, so they do not take the profile's place.
   if (profile) std::ranges::copy_if(filesToOpenIn(*profile), std::back_inserter(found), isNamedLikeTrace);
+  // torchtitan and others write each cycle of the profiler to a folder such as iteration_20.
+  for (const Path& cycle : found.empty() ? entriesOf(folder, fs::file_type::directory) : std::vector<Path>()) {
+    if (cycle.filename().string().starts_with("iteration_"))
+      std::ranges::copy_if(filesToOpenIn(cycle), std::back_inserter(found), isNamedLikeTrace);
+  }
   if (found.empty()) std::ranges::copy_if(files, std::back_inserter(found), isNamedLikeArchive);
   if (found.empty())
     throw InputError(

@@ -47,8 +47,8 @@ void loadRankSummary(const Trace& trace) {
   const auto* first = reinterpret_cast<const std::uint8_t*>(content.data());
   const nlohmann::json stored = nlohmann::json::from_cbor(first, first + content.size());
   RankSummary summary{.totals = fromBinary<RankTotals>(stored.at("totals")).at(0)};
-  for (const auto& list : stored.at("collectives").items())
-    summary.collectives[list.key()] = fromBinary<RankCollective>(list.value());
+  for (const nlohmann::json& list : stored.at("collectives"))
+    summary.collectives[{list.at(0), list.at(1).get<GpuId>()}] = fromBinary<RankCollective>(list.at(2));
   adoptRankSummary(trace, std::move(summary));
 }
 
@@ -59,8 +59,9 @@ void storeRankSummary(const std::shared_ptr<const Trace>& trace, const Job& job)
   const RankSummary summary = summarizeRank(trace, job);
   nlohmann::json stored = nlohmann::json::object();
   stored["totals"] = asBinary(std::span(&summary.totals, 1));
-  stored["collectives"] = nlohmann::json::object();
-  for (const auto& [key, list] : summary.collectives) stored["collectives"][key] = asBinary(std::span(list));
+  stored["collectives"] = nlohmann::json::array();
+  for (const auto& [key, list] : summary.collectives)
+    stored["collectives"].push_back({key.first, key.second, asBinary(std::span(list))});
   const std::vector<std::uint8_t> content = nlohmann::json::to_cbor(stored);
   const std::uint64_t checksum = summaryChecksum(*trace, std::as_bytes(std::span(content)));
   AtomicFile target(summaryOfStore(trace->store()), Readers::OwnerOnly);

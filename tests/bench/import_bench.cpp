@@ -136,7 +136,7 @@ void addImportBenchmarks() {
     return secondsOf([&] {
       const ReportRequest request{openRun(files, {}, job)};
       benchmark::DoNotOptimize(rankTable(request, job));
-      state.counters["straggler"] = indexOf(rankBalanceOf(request, job).straggler.value().trace);
+      state.counters["straggler"] = indexOf(rankBalanceOf(request, job).straggler.value().files[0]);
     });
   });
   for (const Report& report : reports()) {

@@ -211,6 +211,7 @@ std::vector<Case> cases() {
   using enum MemoryKind;
   return {
       {"small_copies", pieces(21, 500), 240, {pieces(15, 500), pieces(21, 100'000)}},
+      {"pipeline_bubble", file("workloads/pipeline"), {}, {file("workloads/straggler")}},
       {"straggler", file("workloads/straggler"), {}, {file("workloads/one_host")}},
       {"pageable_copy", copies(Pageable, 5'000'000), 898, {copies(Pinned, 5'000'000), copies(Pageable, 1000)}},
       {"exposed_copy", copies(Pinned, 5'000'000), 198, {copies(Pageable, 5'000'000), copies(Pinned, 1000)}},

@@ -37,7 +37,7 @@ struct HostCulprits {
 
 /// The other ranks wait for a straggler's host work, and a rule of its own names that.
 [[nodiscard]] inline bool isOfStraggler(const RankBalance& ranks, TraceId trace) {
-  return ranks.straggler && ranks.straggler->trace == trace;
+  return ranks.straggler && std::ranges::count(ranks.straggler->files, trace) > 0;
 }
 
 [[nodiscard]] HostCulprits hostCulpritsOf(const TraceSet& traces, const DependencyGraph& graph,

@@ -13,7 +13,7 @@ namespace warpline {
 
 // clang-format off
 #define WARPLINE_RULES(X) \
-  X(stragglerRule) X(pageableCopyRule) X(exposedCopyRule) X(unifiedMemoryRule) \
+  X(stragglerRule) X(pipelineBubbleRule) X(pageableCopyRule) X(exposedCopyRule) X(unifiedMemoryRule) \
   X(exposedCommunicationRule) X(hostCommunicationRule) X(dependencyRule) X(frequentSyncRule) \
   X(shortKernelsRule) X(allocationInLoopRule) X(slowSetUpRule) X(recompilationRule) \
   X(dataLoaderRule) X(garbageCollectionRule) X(hostBoundRule) X(smallGridRule) X(waveTailRule) \

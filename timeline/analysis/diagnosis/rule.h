@@ -27,11 +27,12 @@ enum class Bound : std::uint8_t {
   Allocation,
   Communication,
   Straggler,
-  StartUp
+  StartUp,
+  Pipeline
 };
-inline constexpr auto kBoundKeys =
-    std::to_array<std::string_view>({"unknown", "kernels", "launches", "host", "data_loader", "copies",
-                                     "synchronization", "allocation", "communication", "straggler", "start_up"});
+inline constexpr auto kBoundKeys = std::to_array<std::string_view>(
+    {"unknown", "kernels", "launches", "host", "data_loader", "copies", "synchronization", "allocation",
+     "communication", "straggler", "start_up", "pipeline"});
 
 /// A figure that has to be assumed. The rules' ratios are what tests/gpu/ratios.py measured on several programs.
 struct Estimate {

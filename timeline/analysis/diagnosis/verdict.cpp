@@ -89,6 +89,21 @@ std::optional<Fix> largestKernelFix(const RuleInput& in) {
   return largest == fixes.end() ? std::nullopt : std::optional(*largest);
 }
 
+/// " Compute hides 96% of the communication.", for a run that has any.
+std::string describeHiding(const RuleInput& in) {
+  Duration all;
+  Duration exposed;
+  for (const GpuProfile& gpu : in.gpus) {
+    const Trace& trace = in.traces[gpu.gpu.trace];
+    for (std::size_t i = 0; i < gpu.running.size(); ++i)
+      all += trace.traitsOf(trace.launches()[i].name).isCommunication() ? gpu.running[i] : Duration();
+    exposed += gpu.wall.communication;
+  }
+  if (all.ns == 0) return {};
+  return fmt::format(" Compute hides {} of the communication.",
+                     formatPercent(std::round(100 - percentOf(std::min(exposed, all), all))));
+}
+
 RunVerdict verdictWithoutFix(const RuleInput& in, const Diagnosis& diagnosis) {
   if (in.graph.gaps.workTime.ns == 0 && in.request.scope.isWhole() && !MeasuredKernels::of(in.traces).all().empty())
     return {Bound::Unknown,
@@ -127,6 +142,7 @@ RunVerdict verdictOf(const RuleInput& in, const Diagnosis& diagnosis) {
   } else {
     verdict = verdictWithoutFix(in, diagnosis);
   }
+  verdict.text += describeHiding(in);
   if (const StartUp startUp = startUpLeftOut(in.request, in.job); startUp.percent > 50)
     verdict.text += fmt::format(" Start-up takes most of this run, {}.", formatDuration(startUp.time));
   return verdict;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "timeline/analysis/ranks/clock_fit.h"
+#include "timeline/analysis/ranks/rank_list.h"
 #include "timeline/base/parallel.h"
 
 namespace warpline {
@@ -96,16 +97,18 @@ std::optional<Pairing> pairWithFirst(const RankCollectives& first, const RankCol
        {std::int64_t{0}, own.size() - first.size(), later - first.size() / 2, later - first.size() / 2 - 1}) {
     if (std::ranges::count(shifts, shift) == 0) shifts.push_back(shift);
   }
-  const bool isOneHost = !clockHostOf(own.file).empty() && clockHostOf(own.file) == clockHostOf(first.file) &&
-                         own.file.placement != Placement::OwnClock;
+  const bool isOneFile = &own.file == &first.file;
+  const bool isPlaced = isOneFile || own.file.placement != Placement::OwnClock;
+  const bool isOneHost =
+      isOneFile || (isPlaced && !clockHostOf(own.file).empty() && clockHostOf(own.file) == clockHostOf(first.file));
   std::optional<Pairing> best;
   Duration bestError;
   for (const std::int64_t shift : shifts) {
     const PairSample sample(first, own, shift);
-    const bool overlaps = own.file.placement != Placement::OwnClock && sample.overlapsUnder(own.file.clock);
+    const bool overlaps = isPlaced && sample.overlapsUnder(own.file.clock);
     const bool agree = overlaps && (isOneHost || sample.isPrecise(sample.errorUnder(own.file.clock)));
     if (overlaps && (isOneHost || shift == 0)) return Pairing{shift, agree};
-    const std::optional<ClockFit> fit = sample.fit();
+    const std::optional<ClockFit> fit = isOneFile ? std::nullopt : sample.fit();
     if (!fit && !overlaps) continue;
     // Steps that are all alike fit under any shift, so a later one in the list must be clearly better.
     const Duration error = fit ? fit->error : sample.errorUnder(own.file.clock);
@@ -116,13 +119,34 @@ std::optional<Pairing> pairWithFirst(const RankCollectives& first, const RankCol
   return best;
 }
 
+/// Marks, for each rank but the first member's, the file that begins nearest to that member.
+std::vector<bool> nearestOfEachRank(const TraceSet& traces, std::span<const Communicator::Member> members) {
+  const auto distanceOf = [&](std::size_t i) {
+    const auto startOf = [&](const Communicator::Member& member) {
+      return traces.clock(member.trace).toShared(member.kernels[0].span.start);
+    };
+    return std::abs((startOf(members[i]) - startOf(members[0])).ns);
+  };
+  std::map<std::size_t, std::size_t> nearest;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    std::size_t& best = nearest.try_emplace(members[i].rank, i).first->second;
+    if (distanceOf(i) < distanceOf(best)) best = i;
+  }
+  std::vector<bool> isNearest(members.size());
+  for (const auto& [rank, i] : nearest) isNearest[i] = rank != members[0].rank;
+  return isNearest;
+}
+
 std::vector<Communicator> pairAll(const TraceSet& traces, const Job& job) {
-  if (traces.size() < 2) return {};
+  const Ranks& ranks = Ranks::of(traces, job);
+  if (ranks.all().size() < 2) return {};
   std::vector<const CollectiveLists*> lists(traces.size());
   parallelFor(traces.size(), [&](std::size_t i) { lists[i] = &collectivesOf(traces[idAt<TraceId>(i)], job); });
   std::map<std::pair<Side, std::string_view>, std::vector<Communicator::Member>> candidates;
   for (const TraceId id : traces.ids()) {
-    for (const auto& [key, kernels] : *lists[indexOf(id)]) candidates[{traces.side(id), key}].push_back({id, kernels});
+    for (const auto& [key, kernels] : *lists[indexOf(id)])
+      candidates[{traces.side(id), key.first}].push_back(
+          {id, kernels, 0, ranks.positionOf(id, key.second).value_or(0)});
   }
   std::vector<Communicator> found;
   const auto ofMember = [&](const Communicator::Member& member) {
@@ -132,17 +156,20 @@ std::vector<Communicator> pairAll(const TraceSet& traces, const Job& job) {
     // Where a kernel stands for a communicator, several groups of ranks may each have their own.
     constexpr int kMostGroups = 16;
     std::vector<Communicator::Member>& rest = entry.second;
-    for (int group = 0; rest.size() > 1 && group < kMostGroups; ++group) {
+    for (int unshared = 0; rest.size() > 1 && unshared < kMostGroups;) {
+      const std::vector<bool> isCandidate = nearestOfEachRank(traces, rest);
+      // Each cycle of the profiler has communicators of its own, however many there are.
+      unshared += std::ranges::count(rest, rest[0].rank, &Communicator::Member::rank) == 1 ? 1 : 0;
       std::vector<std::optional<Pairing>> pairings(rest.size());
       parallelFor(rest.size() - 1, [&](std::size_t i) {
         job.throwIfCanceled();
-        pairings[i + 1] = pairWithFirst(ofMember(rest[0]), ofMember(rest[i + 1]));
+        if (isCandidate[i + 1]) pairings[i + 1] = pairWithFirst(ofMember(rest[0]), ofMember(rest[i + 1]));
       });
-      Communicator communicator{{rest[0]}};
+      Communicator communicator{.members = {rest[0]}, .isPointToPoint = entry.first.second.starts_with(kPointToPoint)};
       std::vector<Communicator::Member> unpaired;
       for (std::size_t i = 1; i < rest.size(); ++i) {
         (pairings[i] ? communicator.members : unpaired)
-            .push_back({rest[i].trace, rest[i].kernels, pairings[i] ? pairings[i]->shift : 0});
+            .push_back({rest[i].trace, rest[i].kernels, pairings[i] ? pairings[i]->shift : 0, rest[i].rank});
         communicator.clocksAgree = communicator.clocksAgree && (!pairings[i] || pairings[i]->clocksAgree);
       }
       if (communicator.members.size() > 1) found.push_back(std::move(communicator));

@@ -11,7 +11,8 @@ namespace warpline {
 
 /// The collectives that some ranks make on one communicator, which all make in the same order.
 ///
-/// A communicator is PyTorch's process group where the file names it. Elsewhere each kernel stands for one.
+/// A communicator is PyTorch's process group where the file names it. Elsewhere each kernel stands for one. The sends
+/// from one rank to another are one too.
 struct Communicator {
   struct Member {
     TraceId trace{};
@@ -19,12 +20,16 @@ struct Communicator {
     std::span<const RankCollective> kernels;
     /// The first member's collective i is this one's i + shift: recordings may begin at different collectives.
     std::int64_t shift = 0;
+    /// Its position among the Ranks.
+    std::size_t rank = 0;
   };
 
   /// Two or more, all of one run.
   std::vector<Member> members;
   /// The members' clocks are known to agree, so their starts can be compared.
   bool clocksAgree = true;
+  /// It holds the sends of one rank and the receives of another, or exchanges between neighbors.
+  bool isPointToPoint = false;
 };
 
 /// Pairs by order, and keeps only those members whose collectives can have overlapped the first one's, under some

@@ -2,127 +2,16 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <tuple>
 
-#include "timeline/analysis/operators/operator_inputs.h"
 #include "timeline/analysis/ranks/collective_pairing.h"
+#include "timeline/analysis/ranks/rank_list.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
-#include "timeline/names/kernel_name.h"
-#include "timeline/query/range_ownership.h"
 #include "timeline/table/report.h"
 
 namespace warpline {
 namespace {
-
-constexpr auto kCollectiveKeys = std::to_array<std::string_view>(
-    {"unknown", "all_reduce", "all_gather", "reduce_scatter", "all_to_all", "broadcast", "reduce", "send"});
-
-/// Reads what a collective is from its kernel, or else from the operators and ranges that launched it.
-class CollectiveReader {
- public:
-  explicit CollectiveReader(const Trace& trace) : trace_(trace), inputs_(trace) {
-    for (const std::string_view key :
-         {"Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size", "Process Group Name",
-          "Message size [bytes]", "NCCL communicator ID", "No. of ranks"})
-      keys_[key] = keyNamed(trace, key);
-    // Only the ranges that make a communicator have its size.
-    for (const Lane lane : trace.storedLanes()) {
-      const Row& row = trace.row(lane.row());
-      for (std::uint32_t i = 0; keys_.at("No. of ranks") && row.kind == RowKind::Ranges &&
-                                trace.fullName(row.label) == "NCCL" && i < lane.size();
-           ++i) {
-        if (const std::int64_t ranks = countOf(lane.eventAt(i), "No. of ranks"); ranks > 0)
-          sizes_[communicatorOf(lane.eventAt(i))] = ranks;
-      }
-    }
-    sizes_.erase({0, ""});
-  }
-
-  [[nodiscard]] CollectiveGroup read(EventId kernel) {
-    std::vector<EventId> chain;
-    if (textOf(kernel, "Collective name").empty() && trace_.callOf(kernel) != EventId::None)
-      chain = RangeOwnership::of(trace_).chainOf(trace_.callOf(kernel));
-    chain.push_back(kernel);
-    const auto described = std::find_if(chain.rbegin(), chain.rend(),
-                                        [&](EventId link) { return !textOf(link, "Collective name").empty(); });
-    if (described != chain.rend()) return fromArguments(*described);
-    // A kernel's name need not be what ran: an all-to-all is made of sends.
-    for (auto link = chain.rbegin() + 1; link != chain.rend(); ++link) {
-      if (const std::string_view name = trace_.fullName(trace_.nameOf(*link));
-          lowerCase(name.substr(0, 4)) == "nccl" && keyOf(name) != kCollectiveKeys[0])
-        return fromRange(*link, keyOf(name));
-    }
-    return {keyOf(kernelFunctionName(trace_.fullName(trace_.nameOf(kernel))))};
-  }
-
- private:
-  std::string_view keyOf(std::string_view name) {
-    auto known = names_.find(name);
-    if (known != names_.end()) return known->second;
-    std::string_view key = kCollectiveKeys.at(indexOf(collectiveKindOf(name)));
-    if (key == "send" && containsIgnoringCase(name, "recv"))
-      key = containsIgnoringCase(name, "send") ? "send_receive" : "receive";
-    return names_.emplace(name, key).first->second;
-  }
-
-  [[nodiscard]] std::optional<Attribute> attributeOf(EventId event, std::string_view name) const {
-    const std::optional<AttributeKeyId> key = keys_.at(name);
-    const AttributeId id = key ? trace_.attributes().find(event, *key) : AttributeId::None;
-    return id == AttributeId::None ? std::nullopt : std::optional(trace_.attributes()[id]);
-  }
-
-  [[nodiscard]] std::string_view textOf(EventId event, std::string_view name) const {
-    return attributeOf(event, name).value_or(Attribute()).text;
-  }
-
-  [[nodiscard]] std::int64_t countOf(EventId event, std::string_view name) const {
-    constexpr std::int64_t kAbsurd = std::int64_t{1} << 50;
-    const Attribute count = attributeOf(event, name).value_or(Attribute());
-    return count.type == AttributeType::Integer && count.integer >= 0 && count.integer < kAbsurd ? count.integer
-                                                                                                 : kUnknown;
-  }
-
-  /// An id has 64 bits, so a large one is stored as text.
-  [[nodiscard]] std::pair<std::int64_t, std::string_view> communicatorOf(EventId range) const {
-    const Attribute id = attributeOf(range, "NCCL communicator ID").value_or(Attribute());
-    return {id.integer, id.text};
-  }
-
-  CollectiveGroup fromArguments(EventId event) {
-    const std::int64_t elements = std::max(countOf(event, "In msg nelems"), countOf(event, "Out msg nelems"));
-    const std::optional<int> width = elementBytesOf(textOf(event, "dtype"));
-    const std::int64_t group = countOf(event, "Process Group Name");
-    return {keyOf(textOf(event, "Collective name")), elements >= 0 && width ? elements * *width : kUnknown,
-            countOf(event, "Group size"),
-            group >= 0 ? std::to_string(group) : std::string(textOf(event, "Process Group Name"))};
-  }
-
-  /// PyTorch's range has only the input, which of an all-gather is a part. NCCL's own has one rank's part, where ranks
-  /// have parts.
-  [[nodiscard]] CollectiveGroup fromRange(EventId range, std::string_view key) const {
-    const bool hasParts = key == "all_gather" || key == "reduce_scatter" || key == "all_to_all";
-    if (const std::int64_t size = countOf(range, "Message size [bytes]"); size >= 0) {
-      const auto ranks = sizes_.find(communicatorOf(range));
-      if (ranks == sizes_.end() || ranks->second > 0xFFF) return {key, hasParts ? kUnknown : size};
-      return {key, hasParts ? size * ranks->second : size, ranks->second};
-    }
-    const std::vector<OperatorInput> inputs = InputReader::parse(inputs_.textsOf(range));
-    if (inputs.size() != 1 || inputs[0].dims.empty() || !elementBytesOf(inputs[0].type) || key == "all_gather")
-      return {key};
-    const double bytes =
-        std::accumulate(inputs[0].dims.begin(), inputs[0].dims.end(), 1.0 * *elementBytesOf(inputs[0].type),
-                        [](double a, std::int64_t b) { return a * static_cast<double>(b); });
-    return {key, bytes < 1e15 ? static_cast<std::int64_t>(bytes) : kUnknown};
-  }
-
-  const Trace& trace_;
-  InputReader inputs_;
-  std::map<std::string_view, std::optional<AttributeKeyId>> keys_;
-  std::map<std::string, std::string_view, std::less<>> names_;
-  std::map<std::pair<std::int64_t, std::string_view>, std::int64_t> sizes_;
-};
 
 /// Calls `visit(kernels)` for each collective that all members of its communicator have.
 template <typename Visit>
@@ -168,7 +57,7 @@ std::optional<double> CollectiveGroup::busBytesPerSecond() const {
   const std::optional<double> rate = bandwidthOf(bytes, transfer.value_or(total));
   const bool isShared =
       name == "all_reduce" || name == "all_gather" || name == "reduce_scatter" || name == "all_to_all";
-  if (!rate || name == kCollectiveKeys[0] || (isShared && groupSize < 2)) return std::nullopt;
+  if (!rate || name == kUnknownCollective || (isShared && groupSize < 2)) return std::nullopt;
   const double factor = isShared ? (name == "all_reduce" ? 2 : 1) * (1 - 1 / static_cast<double>(groupSize)) : 1;
   return *rate * static_cast<double>(count) * factor;
 }
@@ -198,10 +87,12 @@ std::vector<CollectiveGroup> collectiveGroupsOf(const ReportRequest& request, co
     events.forEach(RowKind::Stream, job, [&](RowId stream, const Event& kernel) {
       if (!trace.traitsOf(kernel.name).isCommunication()) return;
       const EventRef ref{events.id(), kernel.id};
-      CollectiveGroup read = reader.read(kernel.id);
+      CollectiveCall read = reader.read(kernel.id);
       const auto [position, isNew] =
           positions.try_emplace({read.name, read.bytes, read.groupSize, read.group}, groups.size());
-      if (isNew) groups.emplace_back(std::move(read)).target = {.event = ref, .isGroup = true, .field = "group"};
+      if (isNew)
+        groups.emplace_back(CollectiveGroup{std::move(read)}).target = {
+            .event = ref, .isGroup = true, .field = "group"};
       CollectiveGroup& group = groups[own[indexOf(kernel.id)] = position->second];
       ++group.count;
       group.shortest = std::min(group.shortest, kernel.duration);
@@ -255,9 +146,9 @@ std::vector<Fact> collectiveFactsOf(const ReportRequest& request, EventRef kerne
   const TraceSet& traces = *request.traces;
   const Trace& trace = traces[kernel.trace];
   if (!trace.traitsOf(trace.nameOf(kernel.event)).isCommunication()) return {};
-  const CollectiveGroup read = CollectiveReader(trace).read(kernel.event);
+  const CollectiveCall read = CollectiveReader(trace).read(kernel.event);
   std::vector<Fact> facts;
-  if (read.name != kCollectiveKeys[0])
+  if (read.name != kUnknownCollective)
     facts.push_back({"Collective", std::string(read.name) +
                                        (read.bytes >= 0 ? " of " + formatBytes(static_cast<double>(read.bytes)) : "") +
                                        (read.groupSize > 0 ? ", " + formatCount(read.groupSize, "rank") : "")});
@@ -268,7 +159,7 @@ std::vector<Fact> collectiveFactsOf(const ReportRequest& request, EventRef kerne
     for (std::size_t i = 0; i < kernels.size(); ++i) {
       const EventRef other = kernels[i];
       if (other == last || (other != kernel && i < kMostLinked))
-        facts.push_back({oneLine(traces.title(other.trace), 16),
+        facts.push_back({oneLine(Ranks::of(traces, job).holding(other).title, 24),
                          formatDuration(traces.spanOf(other).length()) + (other == last ? ", the last to join" : ""),
                          other});
     }

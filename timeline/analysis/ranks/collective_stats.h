@@ -2,19 +2,15 @@
 
 #include <vector>
 
+#include "timeline/analysis/ranks/collective_reader.h"
 #include "timeline/query/event_group.h"
 #include "timeline/table/event_facts.h"
 #include "timeline/table/table.h"
 
 namespace warpline {
 
-/// The communication kernels of one operation, size and group. What the trace does not give is kUnknown.
-struct CollectiveGroup {
-  std::string_view name;
-  /// Of one: the whole array, which is the larger of its input and output.
-  std::int64_t bytes = kUnknown;
-  std::int64_t groupSize = kUnknown;
-  std::string group;
+/// The communication kernels of one operation, size and group.
+struct CollectiveGroup : CollectiveCall {
   std::int64_t count = 0;
   Duration total;
   Duration shortest{kAllTime.end.ns};

@@ -1,19 +1,18 @@
 #include "timeline/analysis/ranks/rank_summary.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <set>
 
 #include "timeline/analysis/operators/operator_inputs.h"
+#include "timeline/analysis/ranks/collective_reader.h"
+#include "timeline/analysis/ranks/rank_list.h"
 #include "timeline/names/kernel_name.h"
 
 namespace warpline {
 namespace {
 
 CollectiveLists listCollectives(const Trace& trace) {
-  std::set<GpuId> gpus;
-  for (const Launch& launch : trace.launches()) {
-    if (trace.traitsOf(launch.name).isCommunication()) gpus.insert(launch.gpu);
-  }
   const std::array keys{keyNamed(trace, "Process Group Name"), keyNamed(trace, "Process Group Ranks")};
   const auto groupOf = [&](EventId kernel) {
     std::string group;
@@ -24,23 +23,37 @@ CollectiveLists listCollectives(const Trace& trace) {
     }
     return group;
   };
+  std::optional<CollectiveReader> reader;
+  // Empty for a kernel that has no partners in every rank.
+  const auto communicatorOf = [&](EventId kernel, std::string_view name, CollectiveKind kind) -> std::string {
+    const std::string group = groupOf(kernel);
+    if (needsAllRanks(kind)) return group.empty() ? std::string(name) : group;
+    if (kind != CollectiveKind::PointToPoint) return {};
+    // NCCL makes all-to-alls of sends, and older versions name every kernel so.
+    if (!reader) reader.emplace(trace);
+    const CollectiveCall call = reader->read(kernel);
+    if (!call.isPointToPoint()) {
+      if (!needsAllRanks(collectiveKindOf(call.name))) return {};
+      return group.empty() ? std::string(name) + std::string(call.name) : group;
+    }
+    const std::int64_t own = trace.facts().rank;
+    if (call.peer < 0 || own < 0 || call.name == "send_receive") return std::string(kPointToPoint) + group;
+    const bool sends = call.name == "send";
+    return fmt::format("{}{}{}>{}", kPointToPoint, group, sends ? own : call.peer, sends ? call.peer : own);
+  };
   CollectiveLists lists;
   for (const KernelRecord& record : trace.kernels()) {
+    if (!trace.traitsOf(record.name).isCommunication()) continue;
     const std::string_view name = trace.fullName(record.name);
-    if (!trace.traitsOf(record.name).isCommunication() || !needsAllRanks(collectiveKindOf(kernelFunctionName(name))))
-      continue;
-    std::vector<RankCollective>& ungrouped = lists[std::string(name)];
+    const CollectiveKind kind = collectiveKindOf(kernelFunctionName(name));
     for (const EventId id : trace.launchesOf(record.name).all()) {
-      if (gpus.size() > 1 && trace.launches()[trace.detailOf(id)].gpu != *gpus.begin()) continue;
-      const std::string group = groupOf(id);
-      (group.empty() ? ungrouped : lists[group]).push_back({trace.event(id).span(), id});
+      if (std::string communicator = communicatorOf(id, name, kind); !communicator.empty())
+        lists[{std::move(communicator), trace.launches()[trace.detailOf(id)].gpu}].push_back(
+            {trace.event(id).span(), id});
     }
   }
-  std::erase_if(lists, [](const auto& entry) { return entry.second.empty(); });
-  for (auto& [key, kernels] : lists) {
-    if (key.ends_with('\n'))
-      std::ranges::stable_sort(kernels, {}, [](const RankCollective& one) { return one.span.start; });
-  }
+  for (auto& [key, kernels] : lists)
+    std::ranges::stable_sort(kernels, {}, [](const RankCollective& one) { return one.span.start; });
   return lists;
 }
 
@@ -77,20 +90,34 @@ const CollectiveLists& collectivesOf(const Trace& trace, const Job& job) {
 
 std::vector<RankTotals> rankTotalsOf(const ReportRequest& request, const Job& job) {
   const TraceSet& traces = *request.traces;
-  std::vector<RankTotals> totals;
-  for (const TraceId id : traces.ids()) {
-    const auto& adopted =
-        traces[id].derived().single<AdoptedTotals>("stored rank totals", job, [] { return AdoptedTotals(); });
-    if (adopted && request.scope.isWhole()) totals.push_back(*adopted);
+  const Ranks& ranks = Ranks::of(traces, job);
+  std::vector<RankTotals> totals(ranks.all().size());
+  const auto adoptedBy = [&](TraceId id) -> const AdoptedTotals& {
+    return traces[id].derived().single<AdoptedTotals>("stored rank totals", job, [] { return AdoptedTotals(); });
+  };
+  const bool areStored = request.scope.isWhole() && std::ranges::all_of(ranks.all(), [&](const Rank& rank) {
+                           return rank.gpu == GpuId::None && std::ranges::all_of(rank.files, [&](TraceId id) {
+                                    return adoptedBy(id).has_value();
+                                  });
+                         });
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    for (const TraceId file : ranks.all()[i].files) {
+      job.throwIfCanceled();
+      const RankTotals part =
+          areStored ? adoptedBy(file).value_or(RankTotals())
+                    : RankTotals{.communication =
+                                     communicationTime(eventsOfRank(traces, ranks.all()[i], file, request.scope, job))};
+      totals[i].wall += part.wall;
+      totals[i].communication += part.communication;
+    }
   }
-  if (totals.size() == traces.size()) return totals;
-  totals.clear();
-  for (const ScopedEvents& events : resolveScope(traces, request.scope, job)) {
-    job.throwIfCanceled();
-    totals.push_back({.communication = communicationTime(events)});
-  }
+  if (areStored) return totals;
   const GpuProfiles gpus = profileGpus(request, job, GapDetail::Unexplained);
-  for (const GpuProfile& gpu : *gpus) totals[indexOf(gpu.gpu.trace)].wall += gpu.wall;
+  for (const GpuProfile& gpu : *gpus) {
+    if (const std::optional<std::size_t> rank =
+            ranks.positionOf(gpu.gpu.trace, traces[gpu.gpu.trace].row(gpu.gpu.row).gpu))
+      totals[*rank].wall += gpu.wall;
+  }
   return totals;
 }
 

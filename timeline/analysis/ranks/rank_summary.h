@@ -16,8 +16,11 @@ struct RankCollective {
   std::uint32_t unused = 0;
 };
 
-/// By communicator, and then by start.
-using CollectiveLists = std::map<std::string, std::vector<RankCollective>>;
+/// By communicator and GPU, and then by start.
+using CollectiveLists = std::map<std::pair<std::string, GpuId>, std::vector<RankCollective>>;
+
+/// The name of a communicator of sends and receives starts with this.
+inline constexpr std::string_view kPointToPoint = "point to point\n";
 
 struct RankTotals {
   WallSplit wall;
@@ -35,9 +38,9 @@ struct RankSummary {
 /// Installs a stored summary, so that collectivesOf() and rankTotalsOf() need not read the events. Call it before them.
 void adoptRankSummary(const Trace& trace, RankSummary summary);
 
-/// Kept with the trace. A file counts as one rank, so of several GPUs only the first that communicates does.
+/// Kept with the trace.
 [[nodiscard]] const CollectiveLists& collectivesOf(const Trace& trace, const Job& job);
-/// One for each trace.
+/// One for each of the Ranks.
 [[nodiscard]] std::vector<RankTotals> rankTotalsOf(const ReportRequest& request, const Job& job);
 
 }  // namespace warpline

@@ -14,19 +14,18 @@ namespace warpline {
 namespace {
 
 struct RankRow : RankWaits, RankTotals {
-  TraceId file{};
+  Rank rank;
   bool isStraggler = false;
 };
 
 std::vector<RankRow> rankRows(const ReportRequest& request, const RankBalance& balance, const Job& job) {
-  const TraceSet& traces = *request.traces;
+  const std::vector<Rank>& ranks = Ranks::of(*request.traces, job).all();
   const std::vector<RankTotals> totals = rankTotalsOf(request, job);
   std::vector<RankRow> rows;
-  for (const TraceId id : ranksInOrder(traces)) {
-    job.throwIfCanceled();
-    rows.push_back(
-        {balance.ranks[indexOf(id)], totals[indexOf(id)], id, balance.straggler && balance.straggler->trace == id});
-  }
+  rows.reserve(ranks.size());
+  for (std::size_t i = 0; i < ranks.size(); ++i)
+    rows.push_back({balance.ranks[i], totals[i], ranks[i],
+                    balance.straggler && std::ranges::count(balance.straggler->ranks, i) > 0});
   return rows;
 }
 
@@ -50,13 +49,13 @@ std::string describeClocks(const TraceSet& traces) {
 }
 
 std::string describeRanks(const TraceSet& traces, const RankBalance& balance, const Job& job) {
-  if (traces.size() < 2) return "Give one file for each rank to compare them.";
-  std::set<TraceId> paired;
+  const std::size_t ranks = Ranks::of(traces, job).all().size();
+  if (ranks < 2) return "Give one file for each rank to compare them.";
+  std::set<std::size_t> paired;
   for (const Communicator& communicator : communicatorsOf(traces, job)) {
-    for (const Communicator::Member& member : communicator.members) paired.insert(member.trace);
+    for (const Communicator::Member& member : communicator.members) paired.insert(member.rank);
   }
-  std::string text =
-      balance.straggler ? describeStraggler(traces, balance) : "No single rank stands out as the straggler.";
+  std::string text = balance.straggler ? describeStraggler(balance) : "No single rank stands out as the straggler.";
   if (balance.collectives == 0) text = "The scope has no collective that all ranks share.";
   if (paired.empty()) text = "These files have no collectives that pair up, so waiting and the straggler are unknown.";
   for (const Notice& notice : traces.members()[0].runNotices) {
@@ -64,13 +63,13 @@ std::string describeRanks(const TraceSet& traces, const RankBalance& balance, co
       text += fmt::format(" The job has {} more, which may be slower: {}.", formatCount(notice.count, "rank"),
                           joined(notice.examples, ", "));
   }
-  text += "\n" + describeClocks(traces);
+  if (traces.size() > 1) text += "\n" + describeClocks(traces);
   if (balance.usesDurations)
     text += " Waiting is how much longer a collective took than on the rank where it was shortest.";
-  const auto others = static_cast<std::int64_t>(traces.size() - paired.size());
+  const auto others = static_cast<std::int64_t>(ranks - paired.size());
   return paired.empty() || others == 0
              ? text
-             : text + fmt::format(" The collectives of {} do not pair up.", formatCount(others, "file"));
+             : text + fmt::format(" The collectives of {} do not pair up.", formatCount(others, "rank"));
 }
 
 }  // namespace
@@ -79,7 +78,9 @@ TablePtr rankTable(const ReportRequest& request, const Job& job) {
   const RankBalance balance = rankBalanceOf(request, job);
   using enum ColumnType;
   using R = const RankRow&;
-  const auto open = [traces = request.traces](R r) -> const OpenTrace& { return traces->members()[indexOf(r.file)]; };
+  const auto open = [traces = request.traces](R r) -> const OpenTrace& {
+    return traces->members()[indexOf(r.rank.files[0])];
+  };
   const auto ifFitted = [open](auto valueOf) {
     return [open, valueOf](R r) {
       return open(r).placement == Placement::Collectives ? Value(valueOf(open(r))) : Value();
@@ -87,10 +88,9 @@ TablePtr rankTable(const ReportRequest& request, const Job& job) {
   };
   return makeTable<RankRow>(
       {
-          {{"title", "Rank", Text, Shown::ForPeople}, [traces = request.traces](R r) { return traces->title(r.file); }},
-          {{"rank", "Rank's number", Id, Shown::OnRequest}, [open](R r) { return known(open(r).trace->facts().rank); }},
-          {{"host", "Host", Text},
-           [open](R r) { return textOr(open(r).trace->fullName(open(r).trace->facts().host)); }},
+          {{"title", "Rank", Text, Shown::ForPeople}, [](R r) { return r.rank.title; }},
+          {{"rank", "Rank's number", Id, Shown::OnRequest}, [](R r) { return known(r.rank.number); }},
+          {{"host", "Host", Text}, [](R r) { return textOr(r.rank.host); }},
           {{"mark", "Note", Text, Shown::ForPeople, {}, Emphasis::Warning},
            [](R r) { return std::string(r.isStraggler ? "straggler" : ""); }},
           {{"compute_ns", "Compute", Duration}, [](R r) { return r.wall.compute.ns; }},
@@ -114,21 +114,24 @@ TablePtr rankTable(const ReportRequest& request, const Job& job) {
           {{"clock_error_ns", "Clock error", Duration, Shown::Everywhere,
             "How far the ends of its host's collectives still lie from their partners', as a median"},
            ifFitted([](const OpenTrace& trace) { return trace.clockError.ns; })},
-          {{"file", "File", Id, Shown::OnRequest}, [](R r) { return known(indexOf(r.file)); }},
+          {{"file", "File", Id, Shown::OnRequest}, [](R r) { return known(indexOf(r.rank.files[0])); }},
           {{"path", "Path", Text, Shown::OnRequest}, [open](R r) { return open(r).path; }},
       },
       rankRows(request, balance, job), describeRanks(*request.traces, balance, job));
 }
 
 Report rankReport() {
-  return {
-      .command = "ranks",
-      .summary = "Compute, communication, waiting and idle time of each rank",
-      .tabulate = rankTable,
-      .tab = ReportTab{.id = "ranks",
-                       .title = "Ranks",
-                       .isOffered = [](const TraceSet& traces) { return traces.size() > 1 && !traces.isComparison(); },
-                       .hasFilter = false}};
+  return {.command = "ranks",
+          .summary = "Compute, communication, waiting and idle time of each rank",
+          .tabulate = rankTable,
+          .tab = ReportTab{.id = "ranks",
+                           .title = "Ranks",
+                           .isOffered =
+                               [](const TraceSet& traces) {
+                                 return traces.size() > 0 && !traces.isComparison() &&
+                                        (traces.size() > 1 || !gpusOfRanks(traces[TraceId{}]).empty());
+                               },
+                           .hasFilter = false}};
 }
 
 }  // namespace warpline

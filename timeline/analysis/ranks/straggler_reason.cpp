@@ -68,15 +68,13 @@ std::int64_t stepCountOf(const TraceSet& traces, const ScopedEvents& events, con
 
 }  // namespace
 
-std::string whyLater(const TraceSet& traces, const ScopedEvents& slow, const ScopedEvents& peer, Duration later,
-                     const Job& job) {
+std::string whyLater(const TraceSet& traces, const ScopedEvents& slow, const ScopedEvents& peer, std::string_view other,
+                     Duration later, const Job& job) {
   const std::int64_t steps = stepCountOf(traces, slow, job);
   const auto amount = [steps](Duration time) {
     return steps > 1 ? formatDuration(time / steps) : formatDuration(time);
   };
   const std::string_view lead = steps > 1 ? "In each step" : "In all";
-  const std::string other =
-      oneLine(traces[peer.id()].facts().rank >= 0 ? lowerCase(traces.title(peer.id())) : traces.title(peer.id()));
   // A host waits longer for a slower GPU, so kernels are asked first.
   const TimeByName own = computeTimes(traces, slow, job);
   const TimeByName others = computeTimes(traces, peer, job);

@@ -7,8 +7,8 @@
 namespace warpline {
 
 /// A sentence on what one rank spent longer on than another, if that accounts for half of how much `later` it came in
-/// all.
+/// all. `other` is what to call the peer.
 [[nodiscard]] std::string whyLater(const TraceSet& traces, const ScopedEvents& slow, const ScopedEvents& peer,
-                                   Duration later, const Job& job);
+                                   std::string_view other, Duration later, const Job& job);
 
 }  // namespace warpline

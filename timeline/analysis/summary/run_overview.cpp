@@ -22,9 +22,9 @@ GainText gainTextOf(const Finding& finding) {
 }
 
 std::string keyFiguresOf(const TraceSet& traces, const Diagnosis& diagnosis) {
-  constexpr auto kBoundPhrases =
-      std::to_array<std::string_view>({"", "kernels", "launches", "the host", "the data loader", "copies",
-                                       "synchronization", "allocation", "communication", "a slow rank", "start-up"});
+  constexpr auto kBoundPhrases = std::to_array<std::string_view>(
+      {"", "kernels", "launches", "the host", "the data loader", "copies", "synchronization", "allocation",
+       "communication", "a slow rank", "start-up", "the pipeline's bubble"});
   static_assert(kBoundPhrases.size() == kBoundKeys.size());
   std::int64_t kernels = 0;
   for (const OpenTrace& open : traces.members()) kernels += open.trace->facts().totals.kernels;

@@ -37,7 +37,8 @@ Rule exposedCommunicationRule() {
           .replay = "`--kernel communication=0`",
           .findFixes = exposedCommunication,
           .advice = {"Overlap it with computation, or send less."},
-          .hasPlace = false};
+          .hasPlace = false,
+          .yieldsTo = {"tiny_collectives"}};
 }
 
 }  // namespace warpline

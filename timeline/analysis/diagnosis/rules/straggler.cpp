@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "timeline/analysis/diagnosis/rule.h"
-#include "timeline/base/text.h"
 
 namespace warpline {
 namespace {
@@ -9,15 +8,12 @@ namespace {
 Fixes straggler(const RuleInput& in) {
   if (!in.ranks.straggler) return {};
   const Straggler& slow = *in.ranks.straggler;
-  const std::string rank = oneLine(in.traces.title(slow.trace));
-  Evidence evidence{.subject = rank,
-                    .count = in.ranks.ranks[indexOf(slow.trace)].timesLast,
-                    .time = slow.cost,
-                    .example = {slow.trace}};
+  Evidence evidence{.subject = slow.title, .count = slow.timesLast, .time = slow.cost, .example = {slow.files[0]}};
   evidence.example = slow.target.event.value_or(evidence.example);
   evidence.longest = slow.target.span.value_or(TimeRange());
-  return {{.action = fmt::format("{} keeps the other ranks waiting. {} Even that out", rank, slow.reason),
-           .message = describeStraggler(in.traces, in.ranks),
+  return {{.action = fmt::format("{} {} the other ranks waiting. {} Even that out", slow.title,
+                                 slow.areSeveral ? "keep" : "keeps", slow.reason),
+           .message = describeStraggler(in.ranks),
            .evidence = evidence,
            .upperBound = slow.cost}};
 }

@@ -14,12 +14,14 @@ Fixes tinyCollectives(const RuleInput& in) {
   // Ten in one bucket take about as long as one does, so a step must have ten.
   constexpr std::int64_t kInBucket = 10;
   constexpr std::int64_t kFewestCollectives = 50;
-  if (std::ranges::none_of(in.traces.ids(),
-                           [&](TraceId id) { return keyNamed(in.traces[id], "In msg nelems").has_value(); }))
-    return {};
+  // Where the size was not recorded, one that can be this quick is tiny too.
+  constexpr Duration kTinyTime = kMicrosecond * 30;
+  if (std::ranges::none_of(in.gpus, [](const GpuProfile& gpu) { return gpu.wall.communication.ns > 0; })) return {};
   KernelSavings savings(in);
   for (const CollectiveGroup& group : collectiveGroupsOf(in.request, in.job)) {
-    if (group.bytes < 0 || group.bytes >= kTinyBytes || !group.target.event) continue;
+    const bool isTiny = group.bytes >= 0 ? group.bytes < kTinyBytes
+                                         : group.name == "all_reduce" && group.total / group.count < kTinyTime;
+    if (!isTiny || !group.target.event) continue;
     // The waiting for other ranks stays as it is.
     const Duration transfer = group.transfer.value_or(group.shortest * group.count);
     savings.add(group.target.event->trace,
@@ -28,8 +30,8 @@ Fixes tinyCollectives(const RuleInput& in) {
   }
   const Evidence& tiny = savings.evidence();
   if (tiny.count < std::ssize(in.gpus) * std::max(kFewestCollectives, kInBucket * in.graph.window.allSteps)) return {};
-  return {savings.fix("Send the small collectives together",
-                      fmt::format("{} of under 256 KiB took {}. At that size their time is latency.",
+  return {savings.fix("Make fewer small collectives",
+                      fmt::format("{} took {}. They are so small that their time is latency.",
                                   formatCount(tiny.count, "collective"), formatDuration(tiny.time)))};
 }
 
@@ -38,10 +40,12 @@ Fixes tinyCollectives(const RuleInput& in) {
 Rule tinyCollectivesRule() {
   return {.code = "tiny_collectives",
           .bound = Bound::Communication,
-          .cites = "50 or more, and 10 a step, of under 256 KiB",
+          .cites = "50 or more, and 10 a step, of under 256 KiB; or all-reduces of unknown size that take under 30 µs",
           .replay = "Without nine tenths of their transfer time",
           .findFixes = tinyCollectives,
-          .advice = {"Where they do not depend on each other, send them together in larger buckets."}};
+          .advice = {"Where they do not depend on each other, send them together in larger buckets. Those of tensor "
+                     "parallelism do: use fewer GPUs for each replica, a larger batch, or an all-reduce that is fused "
+                     "with the normalization after it."}};
 }
 
 }  // namespace warpline
