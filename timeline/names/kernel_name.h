@@ -7,7 +7,7 @@
 
 namespace warpline {
 
-/// Nothing if `symbol` is not mangled, or is more than the demangler accepts.
+/// Nothing if `symbol` is not mangled, or if it would take over 256 MiB of stack or 1 MiB of text.
 [[nodiscard]] std::optional<std::string> demangle(std::string_view symbol);
 
 /// The part of a kernel's name that tells it from others: no return type, parameters or library namespaces, and for

@@ -12,7 +12,8 @@ endif()
 
 find_path(LIBUNWIND_INCLUDE_DIR libunwind.h REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
-set(shared base/text names/call_kind names/cpp_name names/demangle names/kernel_class names/kernel_name)
+set(shared base/text names/call_kind names/cpp_name names/demangle names/kernel_class names/kernel_name
+  names/posix/own_stack)
 list(TRANSFORM shared REPLACE ".+" "${PROJECT_SOURCE_DIR}/timeline/\\0.cpp")
 add_library(recorder-names OBJECT ${shared} ../output_name.cpp)
 target_link_libraries(recorder-names PUBLIC iberty)
