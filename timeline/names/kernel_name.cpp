@@ -80,7 +80,7 @@ constexpr auto kLaunchers = std::to_array<Launcher>({
 constexpr auto kAdapters = std::to_array<std::string_view>(
     {"gpu_kernel_impl", "gpu_kernel_impl_nocast", "gpu_index_kernel", "distribution_nullary_kernel", "AUnaryFunctor",
      "BUnaryFunctor", "BinaryFunctor", "ReduceOp", "func_wrapper_t", "ParallelFor", "ParallelReduce", "ParallelScan",
-     "ParallelForAgent", "enable_sm90_or_later", "enable_sm80_to_sm89"});
+     "ParallelForAgent"});
 
 /// Element types, and what a launcher takes beside its functor.
 constexpr auto kDataTypes =
@@ -105,7 +105,12 @@ bool isAmong(std::string_view word, const Words<N>& words) {
   return std::ranges::find(words, word) != words.end();
 }
 
-bool isLibrary(const CppName& name) { return name.parts.size() > 1 && isAmong(name.parts[0].identifier, kLibraries); }
+/// Users of CUTLASS wrap a kernel in a guard for its architectures, such as `enable_sm90_or_later`.
+bool isAdapter(std::string_view identifier) {
+  return isAmong(identifier, kAdapters) || (identifier.starts_with("enable_") && contains(identifier, "_sm"));
+}
+
+bool isLibrary(const CppName& name) { return name.parts.size() > 1 && isLibraryNamespace(name.parts[0].identifier); }
 bool isLambda(const CppName& name) { return name.parts.back().lambda > 0; }
 bool isDataType(const CppName& name) { return isAmong(name.parts.back().identifier, kDataTypes); }
 
@@ -158,7 +163,7 @@ std::string describeFunctor(const CppName& functor, const CppName* type) {
     type = &*found;
   }
   const CppName* inner = firstFunctor(part);
-  if (inner != nullptr && isAmong(part.identifier, kAdapters)) return describeFunctor(*inner, type);
+  if (inner != nullptr && isAdapter(part.identifier)) return describeFunctor(*inner, type);
   if (!isLibrary(functor) && isLambda(functor)) {
     const int lambda = functor.parts.back().lambda;
     return part.identifier + (lambda > 1 ? "#" + std::to_string(lambda) : "");
@@ -252,7 +257,10 @@ std::vector<std::string> qualifiedKernelName(std::string_view fullName) {
   return identifiers;
 }
 
-bool isLibraryNamespace(std::string_view identifier) { return isAmong(identifier, kLibraries); }
+bool isLibraryNamespace(std::string_view identifier) {
+  // cuDNN puts a version into the namespaces of its own copies of libraries, as in `cutlass__5x_cudnn`.
+  return isAmong(identifier, kLibraries) || (contains(identifier, "__") && identifier.ends_with("_cudnn"));
+}
 
 std::string frameFunctionName(std::string_view fullName) {
   constexpr std::size_t kLongest = 200;
