@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
 
 namespace warpline {
@@ -33,44 +34,75 @@ bool isCountedWord(std::string_view word) {
   return isStepWord(word) || (isLayerWord(word) && word != "h") || std::ranges::count(kOthers, word) > 0;
 }
 
-/// Whether the number that `text` starts with is above 0. Nothing if it starts with none.
-std::optional<bool> startsPositive(std::string_view text) {
+using Count = std::optional<std::int64_t>;
+
+Count leadingCount(std::string_view text) {
+  constexpr std::size_t kMostDigits = 15;
   const std::string_view digits = text.substr(0, text.find_first_not_of(kDecimalDigits));
-  return digits.empty() ? std::nullopt : std::optional(digits.find_first_not_of('0') != std::string_view::npos);
+  return digits.empty() || digits.size() > kMostDigits ? std::nullopt : parseWholeNumber(digits);
 }
 
-std::optional<bool> isPositiveAfter(std::string_view name, std::string_view mark) {
+/// Empty if `name` lacks the mark.
+std::string_view textAfter(std::string_view name, std::string_view mark) {
   const std::size_t at = name.find(mark);
-  return at == std::string_view::npos ? std::nullopt : startsPositive(name.substr(at + mark.size()));
+  return at == std::string_view::npos ? std::string_view() : name.substr(at + mark.size());
 }
 
-std::optional<bool> isPositiveBefore(std::string_view name, std::string_view mark) {
+Count countBefore(std::string_view name, std::string_view mark) {
   const std::size_t at = name.find(mark);
   if (at == std::string_view::npos) return std::nullopt;
-  return startsPositive(name.substr(name.substr(0, at).find_last_not_of(kDecimalDigits) + 1));
+  return leadingCount(name.substr(name.substr(0, at).find_last_not_of(kDecimalDigits) + 1));
+}
+
+/// The requests of one phase in a pass.
+struct Requests {
+  Count count;
+  Count tokens;
+};
+
+/// vLLM writes "2(6144)", "2(6144_788544)" or "2(sq6144sk…)" after the mark.
+Requests vllmRequests(std::string_view name, std::string_view mark) {
+  std::string_view text = textAfter(name, mark);
+  const Count count = leadingCount(text);
+  text.remove_prefix(std::min(text.find_first_not_of(kDecimalDigits), text.size()));
+  if (!text.starts_with('(')) return {count};
+  return {count, leadingCount(text.substr(text.starts_with("(sq") ? 3 : 1))};
 }
 
 struct ServingStep {
   std::string_view family;
   StepPhase phase;
+  Count tokens;
+  Count decodeRequests;
 };
 
+std::optional<ServingStep> stepOfRequests(std::string_view family, const Requests& prefills, const Requests& decodes) {
+  if (!prefills.count || !decodes.count) return std::nullopt;
+  ServingStep step{.family = family, .phase = StepPhase::Decode, .decodeRequests = decodes.count};
+  if (*prefills.count > 0) step.phase = *decodes.count > 0 ? StepPhase::Mixed : StepPhase::Prefill;
+  if ((prefills.tokens || *prefills.count == 0) && (decodes.tokens || *decodes.count == 0))
+    step.tokens = prefills.tokens.value_or(0) + decodes.tokens.value_or(0);
+  return step;
+}
+
 std::optional<ServingStep> servingStepOf(std::string_view name) {
-  const auto byRequests = [](std::string_view family, std::optional<bool> prefills,
-                             std::optional<bool> decodes) -> std::optional<ServingStep> {
-    if (!prefills || !decodes) return std::nullopt;
-    if (!*prefills) return ServingStep{family, StepPhase::Decode};
-    return ServingStep{family, *decodes ? StepPhase::Mixed : StepPhase::Prefill};
-  };
   if (name.starts_with("execute_"))
-    return byRequests(kVllmStep, isPositiveAfter(name, "context_"), isPositiveAfter(name, "generation_"));
-  if (contains(name, "_forward_step"))
-    return byRequests(kTensorRtStep, isPositiveBefore(name, " ctx reqs"), isPositiveBefore(name, " gen reqs"));
+    return stepOfRequests(kVllmStep, vllmRequests(name, "context_"), vllmRequests(name, "generation_"));
+  if (contains(name, "_forward_step")) {
+    const Count decodes = countBefore(name, " gen reqs");
+    return stepOfRequests(kTensorRtStep, {countBefore(name, " ctx reqs"), countBefore(name, " ctx tokens")},
+                          {decodes, decodes});
+  }
+  if (!name.starts_with("step[")) return std::nullopt;
+  const Count tokens = leadingCount(textAfter(name, " toks="));
+  const Count requests = leadingCount(textAfter(name, " bs="));
   if (name.starts_with("step[EXTEND") || name.starts_with("step[PREFILL"))
-    return ServingStep{kSglangStep, StepPhase::Prefill};
-  if (name.starts_with("step[DECODE") || name.starts_with("step[TARGET_VERIFY"))
-    return ServingStep{kSglangStep, StepPhase::Decode};
-  return name.starts_with("step[MIXED") ? std::optional(ServingStep{kSglangStep, StepPhase::Mixed}) : std::nullopt;
+    return ServingStep{kSglangStep, StepPhase::Prefill, tokens};
+  if (name.starts_with("step[DECODE"))
+    return ServingStep{kSglangStep, StepPhase::Decode, tokens ? tokens : requests, requests};
+  if (name.starts_with("step[TARGET_VERIFY")) return ServingStep{kSglangStep, StepPhase::Decode, tokens, requests};
+  if (name.starts_with("step[MIXED")) return ServingStep{kSglangStep, StepPhase::Mixed, tokens};
+  return std::nullopt;
 }
 
 bool isBalanced(std::string_view text) {
@@ -134,6 +166,14 @@ RangeRole roleOf(std::string_view family) {
 StepPhase phaseOf(std::string_view name) {
   const std::optional<ServingStep> serving = servingStepOf(name);
   return serving ? serving->phase : StepPhase::None;
+}
+
+std::optional<StepTokens> tokensOf(std::string_view name) {
+  const std::optional<ServingStep> serving = servingStepOf(name);
+  if (!serving) return std::nullopt;
+  const std::int64_t count = serving->tokens.value_or(0);
+  if (count == 0) return std::nullopt;
+  return StepTokens{count, serving->phase == StepPhase::Decode && serving->decodeRequests == count};
 }
 
 }  // namespace warpline

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -31,5 +32,16 @@ enum class StepPhase : std::uint8_t { None, Prefill, Decode, Mixed };
 
 /// From the names that vLLM, SGLang and TensorRT-LLM give their passes.
 [[nodiscard]] StepPhase phaseOf(std::string_view name);
+
+/// What such a pass works on.
+struct StepTokens {
+  /// Of prompts, and those that are generated or verified.
+  std::int64_t count = 0;
+  /// It only decodes, and gives each request exactly one token.
+  bool isOnePerRequest = false;
+};
+
+/// Nothing unless the name counts all the tokens of the pass, and there are some.
+[[nodiscard]] std::optional<StepTokens> tokensOf(std::string_view name);
 
 }  // namespace warpline

@@ -5,6 +5,7 @@
 #include "timeline/base/text.h"
 #include "timeline/names/distinct_names.h"
 #include "timeline/names/kernel_class.h"
+#include "timeline/names/kernel_name.h"
 #include "timeline/names/range_family.h"
 
 using namespace warpline;
@@ -84,4 +85,75 @@ TEST_CASE("rivals for a short name get what tells them apart") {
   const std::string stem(300, 'x');
   const Texts cut = distinctShortNames(stem, std::vector<std::string_view>{stem + "a", stem + "b"});
   CHECK((cut[0] != cut[1] && characterCount(cut[1]) <= 100));
+}
+
+TEST_CASE("a kernel's class is what it does, whatever its library") {
+  const auto [name, key] = GENERATE(table<std::string, std::string>(
+      {{"void flashinfer::norm::FusedAddRMSNormKernel<4u, half>(half*)", "normalization"},
+       {"void flashinfer::activation::act_and_mul_kernel<half>(half*)", "elementwise"},
+       {"void flashinfer::sampling::TopKSamplingFromProbKernel<512u>(float*)", "other"},
+       {"void flashinfer::BatchDecodeWithPagedKVCacheKernel<2u>(Params)", "attention"},
+       {"void flashinfer::AppendPagedKVCacheKernel<8u>(Params)", "other"},
+       {"attn_fwd", "attention"},
+       {"_attn_bwd_dq", "attention"},
+       {"post_attention_layernorm", "normalization"},
+       {"fused_moe_kernel_gptq_awq", "matrix_product"},
+       {"void deep_gemm::transpose_fp32<512u>(float*)", "other"},
+       {"void layer_norm::ln_parallel_residual_fwd_kernel<Traits>(Params)", "normalization"},
+       {"triton_red_fused__scaled_dot_product_flash_attention_sum_3", "reduction"},
+       {"triton_tem_fused_flex_attention_0", "attention"},
+       {"triton_tem_fused_addmm_gelu_1", "matrix_product"},
+       {"void cutlass::device_kernel<at::enable_3x_kernel_for_sm10<cutlass::gemm::kernel::GemmUniversal<int> > >(int)",
+        "matrix_product"},
+       {"void cutlass__9x_cudnn::Kernel<cutlass__9x_cudnn::conv::ImplicitGemmConvolution<int> >(int)", "convolution"},
+       {"_ZN7cutlass13device_kernelINS_4gemm6kernel13GemmUniversalIN4cu", "matrix_product"},
+       {"void dpsk::ep::intranode::combine<half>(int4*)", "communication"},
+       {"void deep_ep::layout::get_dispatch_layout<256>(long*)", "other"},
+       {"void tensorrt_llm::kernels::moe_comm::moeA2ACombineKernel<half>(int)", "communication"},
+       {"void tensorrt_llm::kernels::moe_comm::moeA2APrepareCombineKernel<half>(int)", "other"},
+       {"deepep_permute_triton_kernel", "other"}}));
+  CAPTURE(name);
+  CHECK(kKernelClassKeys.at(static_cast<std::size_t>(kernelClassOf(name))) == key);
+}
+
+TEST_CASE("a short name sees through CUTLASS's guards") {
+  CHECK(shortKernelName(
+            "void cutlass::device_kernel<app::enable_sm120_only<cutlass::gemm::GemmUniversal<Shape> > >(int)") ==
+        "GemmUniversal");
+}
+
+TEST_CASE("long names are demangled, and deep or swelling ones do no harm") {
+  const auto repeated = [](std::string_view part, int count) {
+    std::string text;
+    for (int i = 0; i < count; ++i) text += part;
+    return text;
+  };
+  CHECK(demangle("_Z1fI" + repeated("9SomeShape", 500) + "Evv") ==
+        "void f<" + repeated("SomeShape, ", 499) + "SomeShape>()");
+  for (const int depth : {400, 100'000, 5'000'000}) {
+    for (const char* level : {"P", "1aI", "PF", "1aIRT_"})
+      CHECK(demangle("_Z1fI" + repeated(level, depth)) == std::nullopt);
+  }
+  // Each parameter is a pair of the one before it.
+  std::string swelling = "_Z1f1pIiiE";
+  for (const char before : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"))
+    swelling += std::string("S_IS") + before + "_S" + before + "_E";
+  CHECK(demangle(swelling.substr(0, 30)).has_value());
+  CHECK(demangle(swelling) == std::nullopt);
+}
+
+TEST_CASE("a pass has tokens only if its name counts them all") {
+  const auto [name, count, isOnePerRequest] = GENERATE(table<std::string, std::int64_t, bool>(
+      {{"execute_context_1(888_788544)_generation_10(10)", 898, false},
+       {"execute_64_context_0(sq0sk0)_generation_64(sq64sk9000)", 64, true},
+       {"execute_context_0(0)_generation_4(16)", 16, false},
+       {"execute_context_1_generation_4", 0, false},
+       {"step[EXTEND bs=2 toks=300]", 300, false},
+       {"step[DECODE bs=64]", 64, true},
+       {"step[TARGET_VERIFY bs=8]", 0, false},
+       {"[Executor] _forward_step 3: 1 ctx reqs, 70 ctx tokens, 2 gen reqs", 72, false},
+       {"[Executor] _forward_step 3: 1 ctx reqs, 2 gen reqs", 0, false}}));
+  CAPTURE(name);
+  CHECK(tokensOf(name).value_or(StepTokens()).count == count);
+  CHECK(tokensOf(name).value_or(StepTokens()).isOnePerRequest == isOnePerRequest);
 }

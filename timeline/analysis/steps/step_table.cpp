@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <iterator>
 #include <set>
 
 #include "timeline/analysis/gaps/gap_explainer.h"
@@ -75,7 +76,37 @@ void explainSlowest(const Trace& trace, StepWork& work, const Step& typical, std
   }
 }
 
-std::string describeSteps(const Steps& steps) {
+std::optional<double> tokenRateOf(const StepRow& row) {
+  if (!row.tokens || row.step.span.length().ns <= 0) return std::nullopt;
+  return 1e9 * static_cast<double>(row.tokens->count) / row.step.span.length().real();
+}
+
+/// Decoding gives all its requests a token at once, so each of them waits the whole step for it.
+Value timePerTokenOf(const StepRow& row) {
+  if (!row.tokens) return {};
+  if (row.tokens->isOnePerRequest) return row.step.span.length().ns;
+  return row.step.phase == StepPhase::Prefill ? Value(row.step.span.length().ns / row.tokens->count) : Value();
+}
+
+/// For the steady steps of each phase whose tokens are known.
+std::vector<std::string> describeTokenRates(const std::vector<StepRow>& rows) {
+  std::vector<std::string> texts;
+  for (const StepPhase phase : {StepPhase::Prefill, StepPhase::Decode}) {
+    double tokens = 0;
+    Duration time;
+    for (const StepRow& row : rows) {
+      if (row.step.phase != phase || !row.step.isSteady() || !row.tokens) continue;
+      tokens += static_cast<double>(row.tokens->count);
+      time += row.step.span.length();
+    }
+    if (time.ns > 0)
+      texts.push_back(fmt::format("The {} steps do {:.0f} tokens a second.", kStepPhaseKeys.at(indexOf(phase)),
+                                  1e9 * tokens / time.real()));
+  }
+  return texts;
+}
+
+std::string describeSteps(const Steps& steps, const std::vector<StepRow>& rows) {
   if (steps.all.empty())
     return "No step repeats here. Say what a step is with --step, or with a right click on a range or kernel.";
   if (steps.source == StepSource::GraphLaunches)
@@ -88,6 +119,7 @@ std::string describeSteps(const Steps& steps) {
       typical.push_back(fmt::format("A typical {} step takes {}.", kStepPhaseKeys.at(indexOf(step.phase)),
                                     formatDuration(step.span.length())));
   }
+  std::ranges::move(describeTokenRates(rows), std::back_inserter(typical));
   return joined(typical, " ");
 }
 
@@ -117,6 +149,7 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
       const bool isInRanges = overlapOf(scope.windows(), {step.span.start, step.span.start + Duration{1}}).ns > 0;
       if (!scope.time().contains(step.span.start) || (request.scope.isOfRanges() && !isInRanges)) continue;
       StepRow& row = rows.emplace_back(StepRow{static_cast<std::int64_t>(i) + 1, step});
+      if (step.range != EventId::None) row.tokens = tokensOf(trace.fullName(trace.nameOf(step.range)));
       if (i > 0) row.pause = step.span.start - steps.all[i - 1].span.end;
       row.target.span = traces.clock(steps.trace).toShared(step.span);
       work.forEach(step, [&](const Event& kernel) {
@@ -133,6 +166,9 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
 
   using enum ColumnType;
   using S = const StepRow&;
+  const bool hasTokens = std::ranges::any_of(rows, [](S s) { return s.tokens.has_value(); });
+  const Shown ifCounted = hasTokens ? Shown::Everywhere : Shown::OnRequest;
+  std::string note = describeSteps(steps, rows);
 
   return makeTable<StepRow>(
       {
@@ -168,8 +204,15 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
           {{"measured", "Measured", Id, Shown::OnRequest,
             "1 if the recorder measured counters in it, which makes it longer"},
            [](S s) { return known(s.step.isMeasured ? 1 : 0); }},
+          {{"tokens", "Tokens", Count, ifCounted, "The tokens that a server's step works on"},
+           [](S s) { return s.tokens ? Value(s.tokens->count) : Value(); }},
+          {{"tokens_per_second", "Tokens/s", Number, ifCounted, "Its tokens over its duration"},
+           [](S s) { return valueOr(tokenRateOf(s)); }},
+          {{"time_per_token_ns", "Per token", Duration, ifCounted,
+            "In prefill, the duration over the tokens. In decode, what a request waits for its next token"},
+           timePerTokenOf},
       },
-      std::move(rows), describeSteps(steps));
+      std::move(rows), std::move(note));
 }
 
 Report stepReport() {

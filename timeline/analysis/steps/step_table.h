@@ -14,6 +14,8 @@ struct StepRow {
   Duration kernelTime;
   std::vector<std::string> differences;
   RowTarget target;
+  /// Of a server's step whose name counts them.
+  std::optional<StepTokens> tokens;
 };
 
 /// "warm-up", "typical decode", or empty.
