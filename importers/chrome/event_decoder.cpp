@@ -24,6 +24,7 @@ constexpr auto kCategories = std::to_array<std::pair<std::string_view, EventClas
     {"gpu_user_annotation", EventClass::MirroredRange},
     {"cuda_sync", EventClass::Wait},
     {"overhead", EventClass::Overhead},
+    {"graph_host_node", EventClass::MirroredRange},
     {"Operator", EventClass::Operator},
     {"Runtime", EventClass::Call},
     {"Kernel", EventClass::Kernel},
@@ -33,6 +34,9 @@ constexpr auto kCategories = std::to_array<std::pair<std::string_view, EventClas
 
 /// These flows say again what correlation ids say.
 constexpr auto kLaunchFlows = std::to_array<std::string_view>({"ac2g", "async_cpu_to_gpu", "async_gpu", "async"});
+
+/// From this id on, such a flow is an edge of a CUDA graph, and no launch.
+constexpr std::int64_t kFirstGraphEdge = std::int64_t{1} << 40;
 
 /// The profiler's own numbering of its records.
 constexpr auto kBookkeepingKeys =
@@ -113,7 +117,7 @@ std::optional<EventClass> EventDecoder::classify(const JsonEvent& json) {
     return std::nullopt;
   }
   // Its pid is a GPU, and its time is that of the GPU's own clock, or 0.
-  if (json.category == "cuda_event") {
+  if (json.category == "cuda_event" || json.category == "graph_event_node") {
     countProblem(Problem::NotShown, "records of CUDA events");
     return std::nullopt;
   }
@@ -142,8 +146,11 @@ std::optional<EventClass> EventDecoder::classify(const JsonEvent& json) {
     case 's':
     case 't':
     case 'f':
-      if (std::ranges::count(kLaunchFlows, json.category) == 0)
+      if (std::ranges::count(kLaunchFlows, json.category) == 0) {
         countProblem(Problem::NotShown, "flow arrows of category ", json.category);
+      } else if (phase == 's' && json.category == "ac2g" && numberIn(json.id) >= kFirstGraphEdge) {
+        countProblem(Problem::NotShown, "arrows between the nodes of graphs");
+      }
       break;
     default:
       if (!json.phase.empty()) {

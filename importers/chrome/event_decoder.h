@@ -41,6 +41,8 @@ struct GpuPart {
   std::int64_t stream = kUnknown;
   /// XLA names the device only in its process's metadata.
   bool isDeviceInProcess = false;
+  /// The work is drawn on a lane of the user's choice, which its `stream` then names in place of the real one.
+  bool hasOriginalStream = false;
   CopyKind copyKind = CopyKind::Unknown;
   Launch launch;
   Transfer transfer;

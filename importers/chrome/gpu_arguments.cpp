@@ -104,6 +104,10 @@ std::int64_t numberIn(std::string_view text) {
 
 GpuPart gpuPartOf(const JsonEvent& json, EventClass eventClass) {
   GpuPart part{.device = numberIn(json.pid), .stream = numberIn(json.tid)};
+  // Since 2026, PyTorch draws the waits for a stream on a row of their own, whose id is this much above the stream's.
+  constexpr std::int64_t kSyncRowOffset = 1'000'000;
+  if (eventClass == EventClass::Wait && part.stream >= kSyncRowOffset && part.stream < 2 * kSyncRowOffset)
+    part.wait.stream = part.stream - kSyncRowOffset;
   if (eventClass == EventClass::Copy) part.copyKind = copyKindIn(json.name);
   if (eventClass == EventClass::Copy || eventClass == EventClass::Fill) readMemoryKinds(json.name, part.transfer);
   return part;
@@ -116,7 +120,10 @@ bool readGpuArgument(const JsonArgument& argument, GpuPart& part) {
   } else if (key == "context" || key == "context_id" || key == "inContext") {
     part.context = numberIn(value);
   } else if (key == "stream") {
+    if (!part.hasOriginalStream) part.stream = part.wait.stream = cuptiId(numberIn(value));
+  } else if (key == "original_stream" && numberIn(value) != kUnknown) {
     part.stream = part.wait.stream = cuptiId(numberIn(value));
+    part.hasOriginalStream = true;
   } else if (key == "registers per thread") {
     part.launch.registers = smallNumberIn(value);
   } else if (key == "shared memory") {
@@ -128,8 +135,10 @@ bool readGpuArgument(const JsonArgument& argument, GpuPart& part) {
     part.launch.*field->value = smallNumberIn(value);
   } else if (const auto axis = std::ranges::find(kLaunchAxes, key, &LaunchAxis::key); axis != kLaunchAxes.end()) {
     part.launch.*axis->size.*axis->length = std::max(smallNumberIn(value), 0);
-  } else if (key == "kind") {
+  } else if (key == "kind" || key == "copy kind") {
     if (part.copyKind == CopyKind::Unknown) part.copyKind = copyKindIn(value);
+  } else if ((key == "src kind" || key == "dst kind") && memoryKindIn(value) != MemoryKind::Unknown) {
+    (key == "src kind" ? part.transfer.source : part.transfer.target) = memoryKindIn(value);
   } else if (key == "bytes") {
     part.transfer.bytes = numberIn(value);
   } else if (key == "fromDevice" || key == "toDevice") {

@@ -81,6 +81,25 @@ TEST_CASE("a kernel is known by its launch even under another category") {
   CHECK(totals(read(document({renamed.replace(renamed.find("kernel"), 6, "GPU op")}))).kernels == 1);
 }
 
+TEST_CASE("PyTorch's newer exporter describes copies, streams and graphs in its own way") {
+  const Traces traces = read(document(
+      {R"({"ph":"X","cat":"gpu_memcpy","name":"Memcpy","pid":0,"tid":61,"ts":1,"dur":2,"args":{"original_stream":7,)"
+       R"("stream":61,"context":1,"bytes":8,"copy kind":"HtoD","src kind":"Pageable","dst kind":"Device"}})",
+       R"({"ph":"X","cat":"cuda_sync","name":"Stream Sync","pid":0,"tid":1000007,"ts":2,"dur":2,"args":{"context":1}})",
+       R"({"ph":"X","cat":"graph_event_node","name":"EventRecord","pid":0,"tid":7,"ts":4,"dur":0})",
+       R"({"ph":"X","cat":"graph_host_node","name":"HostNode","pid":0,"tid":7,"ts":5,"dur":9,"args":{"correlation":0}})",
+       R"({"ph":"s","cat":"ac2g","name":"ac2g","id":1099511627777,"pid":0,"tid":7,"ts":1})"}));
+  const Trace& trace = only(traces);
+  const Event copy = traces->event(eventNamed(traces, "HtoD"));
+  CHECK(trace.row(trace.rowOf(copy.id)).number == 7);
+  CHECK(trace.transferOf(copy).source == MemoryKind::Pageable);
+  CHECK(trace.transferOf(copy).target == MemoryKind::Device);
+  CHECK(trace.waitOf(traces->event(eventNamed(traces, "Stream Sync"))).stream == 7);
+  CHECK(traces->kindOf(eventNamed(traces, "HostNode")) == EventKind::MirroredRange);
+  CHECK(!contains(outline(traces), "Process"));
+  CHECK(std::ranges::find(trace.diagnostics(), Problem::NotShown, &Diagnostic::problem)->count == 2);
+}
+
 TEST_CASE("occupancy is computed above 48 KiB of shared memory, but not for an AMD GPU") {
   CHECK(std::get<std::int64_t>(blocksPerSm(read(document({kernel(1, 1)})))) == 3);
   CHECK(blocksPerSm(read(document({kernel(1, 1)}, R"("computeMajor":9,"computeMinor":0,"warpSize":64)"))).index() == 0);
