@@ -7,8 +7,9 @@
 namespace warpline {
 
 /// The types that a GPU has a peak for. All but FP32 are those of its tensor cores.
-enum class Precision : std::uint8_t { Fp32, Tf32, Fp16, Bf16, Fp8 };
-inline constexpr auto kPrecisionTitles = std::to_array<std::string_view>({"FP32", "TF32", "FP16", "BF16", "FP8"});
+enum class Precision : std::uint8_t { Fp32, Tf32, Fp16, Bf16, Fp8, Fp4 };
+inline constexpr auto kPrecisionTitles =
+    std::to_array<std::string_view>({"FP32", "TF32", "FP16", "BF16", "FP8", "FP4"});
 
 /// Dense peaks, accumulating in FP32. 0 is unknown.
 struct GpuPeaks {

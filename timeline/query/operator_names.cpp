@@ -18,7 +18,11 @@ bool hasNameOfKind(const TraceSet& traces, std::string_view (*nameOf)(const Trac
 
 bool hasOperators(const TraceSet& traces) { return hasNameOfKind(traces, operatorNameOf); }
 
-bool hasModules(const TraceSet& traces) { return hasNameOfKind(traces, moduleNameOf); }
+bool hasModules(const TraceSet& traces) {
+  return hasNameOfKind(traces, moduleNameOf) || std::ranges::any_of(traces.ids(), [&](TraceId id) {
+           return keyNamed(traces[id], kModulePathKey).has_value();
+         });
+}
 
 bool hasSizesInNames(const TraceSet& traces) {
   return hasNameOfKind(traces,

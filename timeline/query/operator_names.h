@@ -8,13 +8,16 @@
 
 namespace warpline {
 
+/// The argument in which PyTorch gives a kernel of a graph the path of its module, such as "layers.0.mlp".
+inline constexpr std::string_view kModulePathKey = "module_fqn";
+
 /// "aten::mm" for an operator, and for a range that `emit_nvtx` has made of one. Empty for anything else.
 [[nodiscard]] std::string_view operatorNameOf(const Trace& trace, NameId name);
 
 /// "LlamaMLP" for "nn.Module: LlamaMLP_3". Empty for anything else.
 [[nodiscard]] std::string_view moduleNameOf(const Trace& trace, NameId name);
 
-/// Whether any name of the traces is an operator's, or a module's. O(names).
+/// Whether any name of the traces is an operator's, or a module's, or a kernel names its module. O(names).
 [[nodiscard]] bool hasOperators(const TraceSet& traces);
 [[nodiscard]] bool hasModules(const TraceSet& traces);
 /// Whether `emit_nvtx` has written the sizes of inputs into any name. O(names).

@@ -48,6 +48,42 @@ TEST_CASE("Products, convolutions and attention have their FLOPs and bytes") {
   CHECK(costWith("aten::mul", "[[4,8],[4,8]]", R"(["float","float"])", "", "[[8,1],[0,1]]").bytes == 4 * (32 + 8 + 32));
 }
 
+TEST_CASE("Packed, complex and grouped products have their FLOPs") {
+  const char* packed = R"(["c10::Float4_e2m1fn_x2","c10::Float4_e2m1fn_x2"])";
+  for (const char* name : {"aten::_scaled_mm", "aten::_scaled_mm_v2"}) {
+    CHECK(costWith(name, "[[3,5],[5,7]]", packed).flops == 420);
+    CHECK(costWith(name, "[[3,5],[5,7]]", packed).precision == Precision::Fp4);
+    CHECK(std::isnan(costWith(name, "[[3,5],[5,7]]").flops));
+  }
+  CHECK(costWith("aten::mm", "[[3,5],[5,7]]", R"(["c10::complex<float>","c10::complex<float>"])").flops == 840);
+  CHECK(costWith("aten::_grouped_mm", "[[3,5],[4,5,7],[4]]").flops == 210);
+  CHECK(costWith("aten::_grouped_mm", "[[4,3,5],[5,7],[4]]").flops == 210);
+  CHECK(costWith("aten::_grouped_mm", "[[4,3,5],[4,5,7],[]]").flops == 840);
+  CHECK(costWith("aten::_grouped_mm", "[[3,5],[5,7],[4]]", R"(["float","float","int"])").bytes ==
+        4 * (15 + 35 + 4 * 21));
+}
+
+TEST_CASE("A sliding window has the FLOPs of the keys within it") {
+  const auto flopsWith = [](const std::string& causal, const std::string& before, const std::string& after) {
+    return costWith("aten::_flash_attention_forward",
+                    "[[1,16,1,8],[1,16,1,8],[1,16,1,8],[],[],[],[],[],[],[],[],[],[]]", "",
+                    R"(["","","","","","","","",")" + causal + R"(","","",")" + before + R"(",")" + after + R"("])")
+        .flops;
+  };
+  CHECK(flopsWith("True", "3", "0") == 32 * (1 + 2 + 3 + 13 * 4));
+  CHECK(flopsWith("False", "1", "1") == 32 * (2 + 14 * 3 + 2));
+  CHECK(flopsWith("False", "-1", "") == 32 * 256);
+  CHECK(flopsWith("True", "99", "0") == 32 * 128);
+}
+
+TEST_CASE("Softmax and normalization have their bytes") {
+  const char* types = R"(["c10::Half","Scalar","Scalar"])";
+  CHECK(costWith("aten::_softmax", "[[4,8],[],[]]", types, R"(["","-1","False"])").bytes == 32 * (2 + 2));
+  CHECK(costWith("aten::_softmax", "[[4,8],[],[]]", types, R"(["","-1","True"])").bytes == 32 * (2 + 4));
+  CHECK(costWith("aten::native_layer_norm", "[[4,8],[],[8],[8]]", R"(["float","ScalarList","float","float"])").bytes ==
+        4 * (32 + 8 + 8 + 32));
+}
+
 TEST_CASE("Odd or missing shapes give no figure") {
   for (const char* dims : {"", "[", "[[3,5]]", "[[3,5],[6,7]]", "[[3,-5],[-5,7]]", "[[3,5.5],[5.5,7]]",
                            "[[[3,5]],[5,7]]", "{}", "[[4000000000000,4000000000000],[4000000000000,4000000000000]]"}) {
@@ -70,6 +106,10 @@ TEST_CASE("A GPU's peaks go by its name and its SMs") {
     return peaksOf(name, sms).teraflops[indexOf(Precision::Bf16)];
   };
   CHECK(bf16("NVIDIA H100 80GB HBM3", 132) == 989);
+  CHECK(bf16("NVIDIA B300 SXM6 AC", 148) == 2250);
+  CHECK(bf16("NVIDIA GB200", 152) == 2500);
+  CHECK(bf16("NVIDIA H20", 78) == 148);
+  CHECK(peaksOf("NVIDIA B200", 148).gigabytesPerSecond == 7672);
   CHECK(bf16("NVIDIA H100 PCIe", 114) == 756);
   CHECK(bf16("NVIDIA A100-SXM4-40GB MIG 3g.20gb", 54) == 156);
   CHECK(peaksOf("NVIDIA A100 80GB PCIe", 108).gigabytesPerSecond == 1935);

@@ -28,9 +28,9 @@ KernelSums kernelSums(const Trace& trace, const LaunchSites& sites, const Event&
   const double share = site.kernelTime.ns > 0 ? kernel.duration.real() / site.kernelTime.real() : each;
   for (double* figure : {&sums.flops, &sums.bytes, &sums.computeTime, &sums.memoryTime}) *figure *= share;
   const KernelClass kind = trace.traitsOf(kernel.name).kernelClass;
-  if (sums.flops == 0 && sites.shapes[site.shape].cost.flops == 0 &&
-      (kind == KernelClass::MatrixProduct || kind == KernelClass::Attention || kind == KernelClass::Convolution))
-    sums.flops = sums.computeTime = kUnknownFigure;
+  const OperatorShape& shape = sites.shapes[site.shape];
+  if (sums.flops == 0 && shape.cost.flops == 0 && hasFlops(kind)) sums.flops = sums.computeTime = kUnknownFigure;
+  if (kind == KernelClass::Other && !isAtenOperator(shape.name)) sums.opaqueTime = kernel.duration;
   sums.kernels = 1;
   sums.calls *= each;
   sums.time = sums.longestTime = kernel.duration;
@@ -42,7 +42,7 @@ Breakdown breakDown(const ReportRequest& request, RangeSplit split, const Job& j
   auto partOf = std::make_shared<EventGroup::Partition>();
   for (const ScopedEvents& events : resolveScope(*request.traces, request.scope, job)) {
     const Trace& trace = events.trace();
-    const LaunchSites& sites = launchSitesOf(trace, job);
+    const LaunchSites& sites = launchSitesOf(*request.traces, events.id(), job);
     std::vector<std::uint32_t>& own = partOf->emplace_back(trace.launchedCount(), EventGroup::kNoPart);
     std::vector<GpuPeaks> peaks(trace.gpus().size());
     for (std::size_t i = 0; i < peaks.size(); ++i) peaks[i] = peaksOf(request, trace, idAt<GpuId>(i));
@@ -84,12 +84,18 @@ GpuPeaks peaksOf(const ReportRequest& request, const Trace& trace, GpuId gpu) {
 void KernelSums::add(const KernelSums& more) {
   kernels += more.kernels;
   time = addSaturating(time, more.time);
+  opaqueTime = addSaturating(opaqueTime, more.opaqueTime);
   calls += more.calls;
   flops += more.flops;
   bytes += more.bytes;
   computeTime += more.computeTime;
   memoryTime += more.memoryTime;
   if (more.longestTime > longestTime) std::tie(longest, longestTime) = std::pair(more.longest, more.longestTime);
+}
+
+bool KernelSums::mayHideFlops() const {
+  constexpr double kMostOpaque = 0.05;
+  return opaqueTime.real() > kMostOpaque * time.real();
 }
 
 std::optional<double> KernelSums::peakPercent() const {
@@ -104,7 +110,7 @@ KernelSums sumsOf(const LaunchSites& sites, const LaunchSite& site, const GpuPea
   };
   return {site.kernels,
           site.kernelTime,
-          site.event == EventId::None ? 0.0 : 1.0,
+          site.shape == 0 ? 0.0 : 1.0,
           cost.flops,
           cost.bytes,
           timeAt(cost.flops, site.precision ? 1000 * peaks.teraflops.at(indexOf(*site.precision)) : 0),

@@ -30,8 +30,12 @@ struct KernelSums {
   double memoryTime = 0;
   EventRef longest;
   Duration longestTime{-1};
+  /// The time of kernels of which neither the name nor the operator says what they do.
+  Duration opaqueTime;
 
   void add(const KernelSums& more);
+  /// Whether so much of the time is opaque that `flops` may be far too low.
+  [[nodiscard]] bool mayHideFlops() const;
   /// The higher of the two shares. Nothing where that is unknown, or above all of the peak.
   [[nodiscard]] std::optional<double> peakPercent() const;
 };

@@ -67,6 +67,7 @@ class Grouper {
         row.ownTime = addSaturating(row.ownTime, part.sums.time);
       if (part.sums.time > longest->sums.time) longest = &part;
     }
+    if (row.sums.mayHideFlops()) row.sums.flops = row.sums.computeTime = kUnknownFigure;
     if (level == GroupLevel::Shape && longest->precision) {
       const GpuPeaks peaks = peaksOf(request_, traces_[longest->trace], longest->gpu);
       row.peakTeraflops = peaks.teraflops.at(indexOf(*longest->precision));

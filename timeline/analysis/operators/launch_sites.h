@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "timeline/analysis/operators/captured_graphs.h"
 #include "timeline/analysis/operators/operator_cost.h"
 #include "timeline/base/job.h"
 
@@ -18,8 +19,9 @@ struct OperatorShape {
 };
 
 /// One call of an operator, with the kernels that it has launched itself. Launches outside operators share one for each
-/// module.
+/// module. Each replay of a graph calls the operators of its capture anew.
 struct LaunchSite {
+  /// EventId::None also for an operator that is known only by its name.
   EventId event = EventId::None;
   /// Positions in LaunchSites.
   std::uint32_t shape = 0;
@@ -40,6 +42,7 @@ struct LaunchSites {
   std::vector<LaunchSite> sites{1};
   /// By EventId. Empty for a trace without operators and modules.
   std::vector<std::uint32_t> siteOfKernel;
+  std::vector<CapturedGraph> captures;
 
   [[nodiscard]] const LaunchSite& of(EventId kernel) const {
     return sites[siteOfKernel.empty() ? 0 : siteOfKernel[indexOf(kernel)]];
@@ -48,5 +51,8 @@ struct LaunchSites {
 
 /// O(events) the first time; they are then kept with the trace.
 [[nodiscard]] const LaunchSites& launchSitesOf(const Trace& trace, const Job& job);
+
+/// The same, but graphs may also have been captured in another of the traces, unless that is of another rank or side.
+[[nodiscard]] const LaunchSites& launchSitesOf(const TraceSet& traces, TraceId id, const Job& job);
 
 }  // namespace warpline

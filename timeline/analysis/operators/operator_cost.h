@@ -4,6 +4,7 @@
 
 #include "occupancy/gpu_peaks.h"
 #include "timeline/analysis/operators/operator_inputs.h"
+#include "timeline/names/kernel_class.h"
 
 namespace warpline {
 
@@ -23,6 +24,17 @@ struct OperatorCost {
 };
 
 [[nodiscard]] OperatorCost costOf(std::string_view operatorName, std::span<const OperatorInput> inputs);
+
+/// Whether it is one of PyTorch's own. Any other may do anything.
+[[nodiscard]] bool isAtenOperator(std::string_view operatorName);
+
+/// The class of the kernel that does its main work, for the operators that have a cost. Else KernelClass::Other.
+[[nodiscard]] KernelClass classOfOperator(std::string_view operatorName);
+
+/// Whether kernels of this class do the work that OperatorCost::flops counts.
+[[nodiscard]] constexpr bool hasFlops(KernelClass kind) {
+  return kind == KernelClass::MatrixProduct || kind == KernelClass::Attention || kind == KernelClass::Convolution;
+}
 
 /// How a kernel multiplies floats, if its name tells: Precision::Fp32 or Precision::Tf32.
 [[nodiscard]] std::optional<Precision> floatPrecisionOf(std::string_view kernelName);

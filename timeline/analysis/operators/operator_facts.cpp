@@ -13,11 +13,11 @@ namespace {
 
 void addSiteFacts(const ReportRequest& request, EventRef kernel, std::vector<Fact>& facts, const Job& job) {
   const Trace& trace = (*request.traces)[kernel.trace];
-  const LaunchSites& sites = launchSitesOf(trace, job);
+  const LaunchSites& sites = launchSitesOf(*request.traces, kernel.trace, job);
   const LaunchSite& site = sites.of(kernel.event);
   const OperatorShape& shape = sites.shapes[site.shape];
-  if (site.event != EventId::None)
-    facts.push_back({"Operator", std::string(shape.name), EventRef{kernel.trace, site.event}});
+  if (!shape.name.empty()) facts.push_back({"Operator", std::string(shape.name)});
+  if (site.event != EventId::None) facts.back().link = EventRef{kernel.trace, site.event};
   if (const std::span<const std::string_view> modules = sites.modules[site.modules]; !modules.empty())
     facts.push_back({"Module", joined(modules.last(std::min<std::size_t>(modules.size(), 2)), " › ")});
   if (!shape.shapes.empty())

@@ -34,7 +34,7 @@ std::string describeUtilization(const ReportRequest& asked, const Job& job) {
     }
     gpus.emplace(part.trace, part.gpu);
   }
-  if (known.computeTime == 0 || unknown * 50 > known.time) return {};
+  if (known.computeTime == 0 || unknown * 50 > known.time || known.mayHideFlops()) return {};
   const double time = (request.scope.time.length() - overlapOf(request.scope.skipped, request.scope.time)).real() *
                       static_cast<double>(gpus.size());
   return fmt::format("The model's FLOP utilization in {} is {}, at {} for each GPU.",
@@ -52,7 +52,7 @@ std::string describeBreakdown(const ReportRequest& request, GroupLevel top, cons
     return "No kernel was launched in a module. PyTorch's profiler records modules with with_stack=True.";
   if (!any([](Part p) { return !p.shape->name.empty(); }))
     return "No kernel was launched in an operator. PyTorch's profiler records them, and emit_nvtx() does for other "
-           "profilers. A graph's replay has none.";
+           "profilers. A graph's replay has them only if its capture was recorded.";
   if (!any([](Part p) { return !p.shape->shapes.empty(); }))
     return "The shapes were not recorded, so FLOPs and bytes are unknown. PyTorch records them with "
            "record_shapes=True.";
