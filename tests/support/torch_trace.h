@@ -25,18 +25,14 @@ class TorchTrace {
   /// It is launched at `called`, and starts 5 µs later unless the stream is busy.
   void kernel(const std::string& name, int called, int length, Json arguments = Json::object()) {
     host("cuda_runtime", "cudaLaunchKernel", called, 2, {{"correlation", ++correlation_}});
-    arguments.update({{"correlation", correlation_}, {"device", 0}, {"stream", 7}, {"block", {128, 1, 1}}});
-    arguments.emplace("grid", Json{1320, 1, 1});
-    const int start = std::max(called + 5, busyUntil_ + 1);
-    busyUntil_ = start + length;
-    events_.push_back({{"ph", "X"},
-                       {"cat", "kernel"},
-                       {"name", name},
-                       {"pid", 0},
-                       {"tid", 7},
-                       {"ts", start},
-                       {"dur", length},
-                       {"args", arguments}});
+    addKernel(name, called, length, std::move(arguments));
+  }
+
+  /// Launches a graph of kernels of 10 µs each. `arguments` are those of its first kernels.
+  void graph(int called, const std::vector<std::string>& names, std::vector<Json> arguments = {}) {
+    host("cuda_runtime", "cudaGraphLaunch", called, 2, {{"correlation", ++correlation_}});
+    arguments.resize(names.size(), Json::object());
+    for (std::size_t i = 0; i < names.size(); ++i) addKernel(names[i], called, 10, arguments[i]);
   }
 
   void product(int at, int columns, int length, const std::string& kernelName = "nvjet_tst") {
@@ -72,6 +68,21 @@ class TorchTrace {
   }
 
  private:
+  void addKernel(const std::string& name, int called, int length, Json arguments) {
+    arguments.update({{"correlation", correlation_}, {"device", 0}, {"stream", 7}, {"block", {128, 1, 1}}});
+    arguments.emplace("grid", Json{1320, 1, 1});
+    const int start = std::max(called + 5, busyUntil_ + 1);
+    busyUntil_ = start + length;
+    events_.push_back({{"ph", "X"},
+                       {"cat", "kernel"},
+                       {"name", name},
+                       {"pid", 0},
+                       {"tid", 7},
+                       {"ts", start},
+                       {"dur", length},
+                       {"args", arguments}});
+  }
+
   Json events_ = Json::array();
   int correlation_ = 0;
   int busyUntil_ = 0;

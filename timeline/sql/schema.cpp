@@ -5,6 +5,7 @@
 #include "timeline/analysis/summary/row_tables.h"
 #include "timeline/base/stable_sort.h"
 #include "timeline/sql/argument_relation.h"
+#include "timeline/sql/model_fields.h"
 #include "timeline/table/field_catalog.h"
 #include "timeline/table/table_writer.h"
 
@@ -24,10 +25,11 @@ struct Source {
 class EventRelation final : public Relation {
  public:
   EventRelation(std::string_view name, std::shared_ptr<const Source> source, std::initializer_list<RowKind> rows,
-                EventKinds kinds)
+                EventKinds kinds, std::vector<EventField> appended)
       : name_(name),
         source_(std::move(source)),
         kinds_(kinds),
+        appended_(std::move(appended)),
         fields_(FieldCatalog::of(*source_->request.traces).columnsFor(kinds)) {
     // The schema is the same for every trace, and programs may count on the places of its columns.
     std::erase_if(fields_, [](const EventField* field) {
@@ -35,6 +37,8 @@ class EventRelation final : public Relation {
     });
     std::stable_partition(fields_.begin(), fields_.end(),
                           [](const EventField* field) { return field->info.shown != Shown::WhenChosen; });
+    fields_.reserve(fields_.size() + appended_.size());
+    for (const EventField& field : appended_) fields_.push_back(&field);
     for (const EventField* field : fields_) columns_.push_back(field->info);
     for (const ScopedEvents& events : source_->scope) {
       for (const RowKind kind : rows) {
@@ -193,6 +197,8 @@ class EventRelation final : public Relation {
   std::string_view name_;
   std::shared_ptr<const Source> source_;
   EventKinds kinds_;
+  /// Fields that the catalog lacks.
+  std::vector<EventField> appended_;
   std::vector<const EventField*> fields_;
   std::vector<ColumnInfo> columns_;
   std::vector<Part> parts_;
@@ -248,10 +254,11 @@ std::unique_ptr<const Relation> relationOf(std::string name, TablePtr table) {
 std::vector<std::unique_ptr<const Relation>> relationsOf(const ReportRequest& request, const Job& job) {
   const auto source = std::make_shared<const Source>(request, job);
   std::vector<std::unique_ptr<const Relation>> relations;
-  const auto add = [&](std::string_view name, std::initializer_list<RowKind> rows, EventKinds kinds) {
-    relations.push_back(std::make_unique<EventRelation>(name, source, rows, kinds));
+  const auto add = [&](std::string_view name, std::initializer_list<RowKind> rows, EventKinds kinds,
+                       std::vector<EventField> appended = {}) {
+    relations.push_back(std::make_unique<EventRelation>(name, source, rows, kinds, std::move(appended)));
   };
-  add("kernels", {RowKind::Stream}, {EventKind::Kernel});
+  add("kernels", {RowKind::Stream}, {EventKind::Kernel}, modelFields(request, job));
   add("copies", {RowKind::Stream}, kTransferKinds);
   add("calls", {RowKind::Calls}, {EventKind::Call});
   add("ranges", {RowKind::Ranges, RowKind::Operators, RowKind::Python, RowKind::Marks}, kRangeKinds);

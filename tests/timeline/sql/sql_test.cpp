@@ -49,6 +49,7 @@ TEST_CASE("the schema keeps the columns that programs rely on") {
   CHECK(columnsOf("gpus") == "gpu name compute_capability sms memory_bytes kernels kernel_time_ns rank file ");
   const TablePtr launches = launchTable({open(dataFile("contexts.sqlite"))}, Job());
   const TablePtr kernels = ask("SELECT * FROM kernels ORDER BY start_ns");
+  CHECK(columnsOf("kernels").ends_with(" range class operator module step "));
   for (const ColumnInfo& column : launches->columns()) {
     INFO(column.key);
     if (column.shown != Shown::ForPeople && !column.key.starts_with("args."))
