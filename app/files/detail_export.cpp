@@ -148,7 +148,8 @@ void DetailExport::writeCounters(const ScopedEvents& events) {
     if (block.span.start >= during.end || block.span.end < during.start) continue;
     const bool isFreed = block.span.end != kAllTime.end;
     insert(kAllocationTable, {rowNumber(block.counter), rowNumber(block.owner), clock_.toShared(block.span.start).ns,
-                              isFreed ? clock_.toShared(block.span.end).ns : SqlValue(), block.bytes});
+                              isFreed ? clock_.toShared(block.span.end).ns : SqlValue(), block.bytes,
+                              block.stack == NameId::None ? SqlValue() : SqlValue(trace.fullName(block.stack))});
   }
 }
 

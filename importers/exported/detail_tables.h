@@ -36,7 +36,7 @@ inline constexpr DetailTable kPeerCopyTable{"peer_copies", "id source_gpu target
 inline constexpr DetailTable kOtherEventTable{
     "other_events", "start_ns duration_ns id $name graph correlation stream event awaited_stream record"};
 inline constexpr DetailTable kSampleTable{"counter_samples", "row time_ns %value"};
-inline constexpr DetailTable kAllocationTable{"allocations", "row owner_row start_ns end_ns bytes"};
+inline constexpr DetailTable kAllocationTable{"allocations", "row owner_row start_ns end_ns bytes $stack"};
 inline constexpr DetailTable kKernelSampleTable{"kernel_samples",
                                                 "$kernel $cause $waiting $reason $instruction %count"};
 /// One row for each example, of which the first has the count.

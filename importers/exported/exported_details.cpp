@@ -185,6 +185,7 @@ void ExportedDetails::readCounters() {
     MemoryChange change{.time = {row[2]}, .address = ++address, .bytes = row[4], .counter = *counter};
     change.thread = findRow(row[1], RowKind::Thread).value_or(RowId::None);
     change.process = findRow(row[1], RowKind::Process).value_or(RowId::None);
+    if (row.has(5)) change.stack = builder_.label(row.text(5));
     builder_.addMemoryChange(change);
     if (!row.has(3)) return;
     change.time = {row[3]};

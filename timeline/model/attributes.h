@@ -32,6 +32,12 @@ inline constexpr std::string_view kGraphNodeKey = "Graph node";
 inline constexpr std::string_view kDependsOnKey = "Depends on nodes";
 inline constexpr std::string_view kCapturedAtKey = "Captured at";
 inline constexpr std::string_view kCapturedByKey = "Captured by thread";
+/// Of the mark of an out-of-memory error, in bytes: the request, what the driver had left, what the allocator had
+/// reserved but not handed out, and the largest piece of that.
+inline constexpr std::string_view kRequestedBytesKey = "Requested bytes";
+inline constexpr std::string_view kDeviceFreeBytesKey = "Free bytes on the GPU";
+inline constexpr std::string_view kCachedBytesKey = "Free bytes in the cache";
+inline constexpr std::string_view kLargestCachedBytesKey = "Largest free block in the cache";
 
 // Positions in the tables of one trace.
 enum class AttributeKeyId : std::uint32_t {};

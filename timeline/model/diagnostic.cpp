@@ -66,6 +66,9 @@ constexpr auto kCatalog = std::to_array<ProblemInfo>({
     {Problem::LostKernels, "lost_kernels", Severity::Warning,
      "Launch calls have no kernel. The profiler has lost those records, perhaps because its buffers were full, or the "
      "launches failed. Steps with such launches are not judged."},
+    {Problem::MemorySnapshot, "memory_snapshot", Severity::Info,
+     "The file is a memory snapshot, which has allocations but no kernels. Open it together with a trace of the same "
+     "run to see both."},
 });
 
 static_assert(kCatalog.size() == indexOf(Problem::Count));

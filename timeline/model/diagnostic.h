@@ -43,6 +43,7 @@ enum class Problem : std::uint32_t {
   MeasuredLaunches,
   NoTimeline,
   LostKernels,
+  MemorySnapshot,
   Count,
 };
 

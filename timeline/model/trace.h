@@ -34,6 +34,8 @@ class Trace {
   [[nodiscard]] bool clocksAgree() const { return !has(Problem::ClockOffset); }
   /// False for Nsight Compute's counters, which come without times.
   [[nodiscard]] bool hasTimeline() const { return !has(Problem::NoTimeline); }
+  /// True for PyTorch's record of its allocator, which has no GPU work and is no rank of a run.
+  [[nodiscard]] bool isMemorySnapshot() const { return has(Problem::MemorySnapshot); }
   /// The view and the bookmarks that came in a shared file, as JSON; or empty.
   [[nodiscard]] std::string_view sharedView() const {
     return {columns_.sharedView.all().data(), columns_.sharedView.size()};

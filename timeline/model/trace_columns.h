@@ -83,6 +83,10 @@ struct Allocation {
   RowId counter = RowId::None;
   /// The thread that made it, or else its process; or RowId::None.
   RowId owner = RowId::None;
+  /// A label with a frame on each line, innermost first. It is empty for a block that no Python code made, and
+  /// NameId::None where the file does not say.
+  NameId stack = NameId::None;
+  std::array<std::uint8_t, 4> padding{};
 };
 
 /// How often the warps of all launches of a kernel were found waiting at one line, for one reason and cause.

@@ -119,7 +119,7 @@ std::string TraceSet::title(TraceId id) const {
   return member.empty() ? std::filesystem::path(path(id)).filename().string() : member;
 }
 
-std::vector<TraceId> ranksInOrder(const TraceSet& traces) {
+std::vector<TraceId> tracesInOrder(const TraceSet& traces) {
   const auto hostOf = [&](TraceId id) { return traces[id].fullName(traces[id].facts().host); };
   // A rank that is unknown comes last.
   const auto rankOf = [&](TraceId id) { return static_cast<std::uint32_t>(traces[id].facts().rank); };
@@ -132,6 +132,18 @@ std::vector<TraceId> ranksInOrder(const TraceSet& traces) {
   std::ranges::stable_sort(
       order, {}, [&](TraceId id) { return std::tuple(traces.side(id), firstOfHost[hostOf(id)], rankOf(id)); });
   return order;
+}
+
+std::vector<TraceId> ranksInOrder(const TraceSet& traces) {
+  std::vector<TraceId> order = tracesInOrder(traces);
+  std::erase_if(order, [&](TraceId id) { return traces[id].isMemorySnapshot(); });
+  return order;
+}
+
+bool hasOnlyMemorySnapshots(const TraceSet& traces) { return traces.size() > 0 && ranksInOrder(traces).empty(); }
+
+bool hasMemorySnapshot(const TraceSet& traces) {
+  return std::ranges::any_of(traces.ids(), [&](TraceId id) { return traces[id].isMemorySnapshot(); });
 }
 
 }  // namespace warpline

@@ -110,6 +110,10 @@ class TraceSet {
 };
 
 /// By side; the ranks of a host together; then by rank; then as they were opened.
+[[nodiscard]] std::vector<TraceId> tracesInOrder(const TraceSet& traces);
+/// The same without the memory snapshots.
 [[nodiscard]] std::vector<TraceId> ranksInOrder(const TraceSet& traces);
+[[nodiscard]] bool hasMemorySnapshot(const TraceSet& traces);
+[[nodiscard]] bool hasOnlyMemorySnapshots(const TraceSet& traces);
 
 }  // namespace warpline

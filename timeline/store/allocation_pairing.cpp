@@ -19,7 +19,8 @@ std::vector<Allocation> pairAllocations(std::vector<MemoryChange> changes) {
     allocations.push_back({{change.time, kAllTime.end},
                            change.bytes,
                            change.counter,
-                           change.thread != RowId::None ? change.thread : change.process});
+                           change.thread != RowId::None ? change.thread : change.process,
+                           change.stack});
   }
   return allocations;
 }

@@ -16,6 +16,8 @@ struct MemoryChange {
   RowId counter = RowId::None;
   RowId process = RowId::None;
   RowId thread = RowId::None;
+  /// See Allocation::stack.
+  NameId stack = NameId::None;
 };
 
 /// By start. A free of a block that was made before the recording is left out.

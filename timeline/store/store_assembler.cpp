@@ -306,7 +306,7 @@ void StoreAssembler::diagnose(const Trace& draft) {
   // A part of a trace, as it is loaded or exported, leaves out kernels on purpose.
   const std::size_t lost = filter_ || builder_.facts_.isExport != 0 ? 0 : findLostLaunches(draft).size();
   // Reporting adds names, which `draft` must not see move.
-  if (totals.kernels == 0)
+  if (totals.kernels == 0 && !builder_.diagnostics_.contains(Problem::MemorySnapshot))
     builder_.report(Problem::NoKernels, filter_ ? "None lies in the part that was loaded." : whyNoKernels(draft));
   const auto reportAny = [this](Problem problem, auto count) {
     if (count > 0) builder_.report(problem, {}, static_cast<std::uint64_t>(count));

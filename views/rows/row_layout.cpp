@@ -284,7 +284,7 @@ class Layout {
 
   /// Ranks come one after the other. Two runs have their GPUs together at the top, where they can be compared.
   void addTraces(Inherited inherited) {
-    const std::vector<TraceId> order = ranksInOrder(traces_);
+    const std::vector<TraceId> order = tracesInOrder(traces_);
     if (traces_.isComparison()) {
       for (const RowKind kind : {RowKind::Gpu, RowKind::Process}) {
         for (const TraceId id : order) addChildren({id, kRootRow}, 0, inherited, kind);

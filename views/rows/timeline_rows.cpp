@@ -290,7 +290,7 @@ void TimelineRows::openRowsAbove(EventRef event) {
     }
     row = parent;
   }
-  const std::vector<TraceId> order = ranksInOrder(*traces_);
+  const std::vector<TraceId> order = tracesInOrder(*traces_);
   if (order.size() > kTracesUnfoldedAtFirst)
     unfoldUpTo(kAllTraces, std::ranges::find(order, event.trace) - order.begin());
 }
