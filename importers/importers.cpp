@@ -13,6 +13,7 @@ namespace warpline {
   X(nvprofImporter)           \
   X(nsysExportImporter)       \
   X(nsysReportImporter)       \
+  X(snapshotImporter)         \
   X(ncuCsvImporter)           \
   X(xspaceImporter)           \
   X(chromeImporter)

@@ -166,8 +166,14 @@ std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const
   if (std::ranges::all_of(paths, [](const Path& path) { return path.extension() == kStoreEnding; }))
     std::ranges::stable_sort(traces, {}, [](const OpenTrace& open) { return open.trace->facts().rank; });
   if (traces.size() > 1) traces = asOneRun(std::move(traces), mayBeOthers);
-  if (std::ranges::all_of(traces, [](const OpenTrace& open) { return open.trace->facts().hasWallClock != 0; })) {
+  const auto hasWallClock = [](const OpenTrace& open) { return open.trace->facts().hasWallClock != 0; };
+  // A snapshot without times must not take the wall clock from the ranks beside it.
+  const auto allowsWallClock = [&](const OpenTrace& open) {
+    return hasWallClock(open) || (open.trace->isMemorySnapshot() && hasWallClock(traces[0]));
+  };
+  if (std::ranges::all_of(traces, allowsWallClock)) {
     for (OpenTrace& open : traces) {
+      if (!hasWallClock(open)) continue;
       open.clock.offset = {open.trace->facts().wallClockOrigin - traces[0].trace->facts().wallClockOrigin};
       open.placement = Placement::WallClock;
     }

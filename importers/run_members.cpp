@@ -34,7 +34,8 @@ std::vector<bool> findRepeatingExports(const std::vector<OpenTrace>& files, cons
   for (const OpenTrace& file : files) {
     if (!file.trace || file.trace->eventCount() == 0) continue;
     const TraceFacts& facts = file.trace->facts();
-    hasRecordings = hasRecordings || (facts.isExport == 0 && file.trace->hasTimeline());
+    hasRecordings =
+        hasRecordings || (facts.isExport == 0 && file.trace->hasTimeline() && !file.trace->isMemorySnapshot());
     if (facts.isExport == 0) sources.insert(facts.contentId);
   }
   // A whole database has the id of its source, and stands for that source where it is not there itself.
@@ -57,6 +58,7 @@ Notice missingRanks(const std::vector<OpenTrace>& files) {
   std::set<std::int64_t> ranks;
   std::int64_t worldSize = 0;
   for (const OpenTrace& file : files) {
+    if (file.trace->isMemorySnapshot()) continue;
     const TraceFacts& facts = file.trace->facts();
     // A file without a rank may be any of the missing ones.
     if (facts.rank < 0) return {};
@@ -105,6 +107,9 @@ std::vector<OpenTrace> asOneRun(std::vector<OpenTrace> files, const std::set<Pat
   if (kept.empty())
     throw InputError("None of these files is a trace: " + joined(skipped.examples, ", ") + ".",
                      "Open one by its name to learn what it is.");
+  // The first file gives the run its time 0, which a snapshot beside it should not move.
+  std::stable_partition(kept.begin(), kept.end(),
+                        [](const OpenTrace& file) { return !file.trace->isMemorySnapshot(); });
   for (const Notice& notice : {skipped, copies, missingRanks(kept)}) {
     if (notice.count > 0) kept[0].runNotices.push_back(notice);
   }

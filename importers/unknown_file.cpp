@@ -13,7 +13,7 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view kWhatOpens =
     "Warpline opens Nsight Systems reports and their SQLite exports, nvprof databases, XSpace files, Chrome JSON "
-    "from PyTorch, JAX and others, and Nsight Compute's CSV.";
+    "from PyTorch, JAX and others, PyTorch's memory snapshots, and Nsight Compute's CSV.";
 
 enum class Where : std::uint8_t { AtStart, Anywhere };
 
