@@ -30,6 +30,7 @@ constexpr auto kTabPages =
                                                              {kWhatIfTab, "diagnosis.md#predictions"},
                                                              {kCompareTab, "comparing.md"},
                                                              {"lines", "source.md"},
+                                                             {kSnapshotTab, "memory.md"},
                                                              {"flame", "operators.md#groups"},
                                                              {"bookmarks", "sharing.md"},
                                                              {kDiagnosticsTab, "formats.md#damaged-files"}});

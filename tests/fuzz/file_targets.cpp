@@ -6,6 +6,7 @@
 #include "tests/support/archives.h"
 #include "tests/support/files.h"
 #include "tests/support/protobuf_traces.h"
+#include "tests/support/snapshots.h"
 #include "timeline/base/errors.h"
 
 namespace warpline::fuzz {
@@ -93,7 +94,22 @@ std::vector<std::string> packedSeeds() {
               dataFile("export_1.sqlite")))};
 }
 
+std::vector<std::string> snapshotSeeds() {
+  SnapshotWriter snapshot;
+  snapshot.reserve(0, 20, true);
+  snapshot.reserve(20, 20, true);
+  for (int step = 0; step < 5; ++step) {
+    snapshot.allocate(30, 2, 10, 3);
+    snapshot.allocate(step, 1, 11);
+    snapshot.free(30);
+  }
+  snapshot.runOut(38, 1, 12);
+  return {snapshot.pickle()};
+}
+
 }  // namespace
+
+Target snapshotTarget() { return {"snapshot", takeFile, snapshotSeeds}; }
 
 Target reportTarget() { return {"report", takeReport, reportSeeds}; }
 

@@ -8,6 +8,7 @@
 #include "timeline/analysis/diagnosis/diagnosis.h"
 #include "timeline/analysis/idle/idle_table.h"
 #include "timeline/analysis/launches/launch_table.h"
+#include "timeline/analysis/memory/live_memory.h"
 #include "timeline/analysis/search/search.h"
 #include "timeline/analysis/statistics/call_stats.h"
 #include "timeline/analysis/statistics/kernel_stats.h"
@@ -171,6 +172,7 @@ std::span<const Target> targets() {
                                                                  {"search", takeSearch, searchSeeds},
                                                                  reportTarget(),
                                                                  xspaceTarget(),
+                                                                 snapshotTarget(),
                                                                  packedTarget()});
   return kTargets;
 }
@@ -186,7 +188,8 @@ std::string reportEverything(const Traces& traces) {
   std::string json;
   for (const TablePtr& table :
        {kernelTree(request, job), launchTable(request, job), apiTable(request, job), memoryTable(request, job),
-        rangeTree(request, job), idleTree(request, job), stepTable(request, job), findingTable(diagnose(request, job)),
+        liveMemoryTable(request, MemoryOwner::Line, job), rangeTree(request, job), idleTree(request, job),
+        stepTable(request, job), findingTable(diagnose(request, job)),
         findingTable(diagnose(narrowed({request.traces, {.part = RunPart::SteadySteps}}, job), job))}) {
     printTable(*table, TableFormat::Json, [&](std::string_view text) { json += text; });
     printTable(*table, TableFormat::Text, [](std::string_view /*text*/) {});

@@ -23,6 +23,7 @@ namespace warpline {
   X(liveByOperatorReport)   \
   X(liveByModuleReport)     \
   X(liveByRangeReport)      \
+  X(liveByLineReport)       \
   X(idleReport)             \
   X(idleSubjectReport)      \
   X(gapReport)              \

@@ -40,6 +40,7 @@ TabChooser::TabChooser(Session& session) : session_(session), tabs_(new QTabBar)
                       count == 0 ? "Diagnostics" : QString("Diagnostics (%1)").arg(count));
     // Whoever reloads a file wants to see the same table again.
     if (std::exchange(files_, pathsOf(session_.traces())) == files_) return choose(allTabs()[current_].id);
+    if (hasOnlyMemorySnapshots(session_.traces())) return choose(kSnapshotTab);
     choose(session_.traces().isComparison() ? kCompareTab : kKernelsTab);
   });
   choose(kKernelsTab);

@@ -89,9 +89,9 @@ std::vector<TabInfo> listTabs() {
     if (report.tab) tabs.push_back(reportTab(report));
   }
   // What most users want most often comes first. A tab that is not listed comes last.
-  constexpr auto kOrder = std::to_array<std::string_view>({kCompareTab, kKernelsTab, kFindingsTab, "ranks", "host",
-                                                           "memory", "api", "ranges", "steps", "lines", "launches",
-                                                           "idle", kPathTab, kWhatIfTab, "flame", "sql", "bookmarks"});
+  constexpr auto kOrder = std::to_array<std::string_view>(
+      {kCompareTab, kKernelsTab, kFindingsTab, kSnapshotTab, "ranks", "host", "memory", "api", "ranges", "steps",
+       "lines", "launches", "idle", kPathTab, kWhatIfTab, "flame", "sql", "bookmarks"});
   std::ranges::stable_sort(tabs, {}, [&](const TabInfo& tab) { return std::ranges::find(kOrder, tab.id); });
   return tabs;
 }

@@ -15,6 +15,7 @@ inline constexpr std::string_view kFindingsTab = "summary";
 inline constexpr std::string_view kPathTab = "path";
 inline constexpr std::string_view kCompareTab = "compare";
 inline constexpr std::string_view kKernelsTab = "kernels";
+inline constexpr std::string_view kSnapshotTab = "snapshot";
 inline constexpr std::string_view kWhatIfTab = "what-if";
 inline constexpr std::string_view kDiagnosticsTab = "diagnostics";
 

@@ -30,6 +30,10 @@ const Finding* VerdictLine::finding() const {
 }
 
 void VerdictLine::showDetails() {
+  if (hasOnlyMemorySnapshots(session_.traces())) {
+    Q_EMIT session_.tabWanted(kSnapshotTab);
+    return;
+  }
   if (const Finding* first = finding()) showEvidence(session_, first->target);
   Q_EMIT session_.tabWanted(session_.traces().isComparison() ? kCompareTab : kFindingsTab);
 }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "timeline/analysis/memory/memory_verdict.h"
 #include "timeline/analysis/operators/breakdown.h"
 #include "timeline/analysis/replay/graph_notes.h"
 #include "timeline/analysis/replay/path_stacks.h"
@@ -109,7 +110,8 @@ RunVerdict verdictWithoutFix(const RuleInput& in, const Diagnosis& diagnosis) {
     return {Bound::Unknown,
             "The file has the counters of kernels, but not the times of a run. The table of counters has a verdict on "
             "each kernel."};
-  if (in.graph.gaps.workTime.ns == 0) return {Bound::Unknown, "Nothing ran on a GPU in the scope."};
+  if (in.graph.gaps.workTime.ns == 0)
+    return {Bound::Unknown, verdictOnSnapshots(in.request, in.job).value_or("Nothing ran on a GPU in the scope.")};
   const PathSplit& path = diagnosis.path;
   const std::string pace = fmt::format("{} takes {}", subjectOfVerdict(in, diagnosis), formatDuration(path.total));
   if (const std::optional<Fix> fix = path.parts.empty() ? largestKernelFix(in) : std::nullopt)

@@ -6,6 +6,9 @@
 #include <map>
 #include <set>
 
+#include "timeline/analysis/memory/block_lines.h"
+#include "timeline/analysis/memory/memory_verdict.h"
+#include "timeline/analysis/memory/out_of_memory.h"
 #include "timeline/analysis/operators/operator_inputs.h"
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/base/errors.h"
@@ -25,6 +28,8 @@ struct MemoryPeak {
   /// On the trace's clock.
   Time time;
   double bytes = -1;
+  /// It is the moment of an out-of-memory error, which matters more than any peak.
+  bool ranOut = false;
 };
 
 struct LiveRow {
@@ -33,6 +38,9 @@ struct LiveRow {
   std::int64_t blocks = 0;
   std::int64_t largest = 0;
   RowTarget target;
+  /// These two are known only by line.
+  StackFrame frame;
+  std::optional<double> growth;
 };
 
 double bytesAt(const Counter& counter, Time time) {
@@ -40,12 +48,14 @@ double bytesAt(const Counter& counter, Time time) {
   return after == 0 ? 0 : counter.value(after - 1);
 }
 
-MemoryPeak highestPeak(const ReportRequest& request, TimeRange shared, const Job& job) {
+/// Among the memory snapshots, or among the other traces.
+MemoryPeak highestPeak(const ReportRequest& request, TimeRange shared, bool ofSnapshots, const Job& job) {
   const TraceSet& traces = *request.traces;
   MemoryPeak peak;
   for (const ScopedEvents& events : resolveScope(traces, request.scope, job)) {
     const TraceId id = events.id();
     const Trace& trace = events.trace();
+    if (trace.isMemorySnapshot() != ofSnapshots) continue;
     std::set<RowId> counters;
     for (const Allocation& block : trace.allocations()) counters.insert(block.counter);
     for (const RowId row : counters) {
@@ -58,6 +68,9 @@ MemoryPeak highestPeak(const ReportRequest& request, TimeRange shared, const Job
       for (TimeRange window : events.windows()) {
         window = window.clippedTo(traces.clock(id).toLocal(shared));
         if (window.empty()) continue;
+        if (const std::optional<OutOfMemory> error = lastOutOfMemory(trace, window, trace.row(row).parent))
+          peak = {{id, row}, error->time, bytesAt(counter, error->time), true};
+        if (peak.ranOut) continue;
         if (bytesAt(counter, window.start) > peak.bytes)
           peak = {{id, row}, std::max(window.start, trace.facts().extent.start), bytesAt(counter, window.start)};
         for (std::uint32_t i = counter.firstFrom(window.start); i < counter.size() && counter.time(i) < window.end;
@@ -116,13 +129,17 @@ std::string describePeak(const ReportRequest& request, const MemoryPeak& peak, b
   const Trace& trace = traces[peak.counter.trace];
   const RowId gpu = trace.row(peak.counter.row).parent;
   std::string text =
-      fmt::format("{} {} at {}, on GPU {}{}.", isChosen ? "In use were" : "The peak is", formatBytes(peak.bytes),
-                  formatTime(traces.clock(peak.counter.trace).toShared(peak.time)), trace.row(gpu).number,
-                  traces.size() > 1 ? " of " + oneLine(traces.title(peak.counter.trace)) : "");
+      fmt::format("{} {} at {}, on GPU {}{}.",
+                  peak.ranOut ? "At the error, in use were"
+                  : isChosen  ? "In use were"
+                              : "The peak is",
+                  formatBytes(peak.bytes), formatTime(traces.clock(peak.counter.trace).toShared(peak.time)),
+                  trace.row(gpu).number, traces.size() > 1 ? " of " + oneLine(traces.title(peak.counter.trace)) : "");
   for (const RowId row : trace.children(gpu)) {
     if (trace.row(row).kind == RowKind::Counter && trace.fullName(trace.row(row).label) == "PyTorch reserved")
       text += " PyTorch had reserved " + formatBytes(bytesAt(trace.counterOf(row), peak.time)) + ".";
   }
+  if (trace.isMemorySnapshot()) return text;
   const StepsPtr steps = findSteps(traces, peak.counter.trace, {}, job);
   // The first step makes what the later ones reuse.
   const std::span<const Step> steady = steps->afterWarmUp();
@@ -134,6 +151,61 @@ std::string describePeak(const ReportRequest& request, const MemoryPeak& peak, b
          (growth < 1 ? " It does not grow from step to step." : " It grows by " + formatBytes(growth) + " a step.");
 }
 
+std::vector<LiveRow> liveLines(const TraceSet& traces, const MemoryPeak& peak, const MemoryGrowth& growth,
+                               const Job& job) {
+  const Trace& trace = traces[peak.counter.trace];
+  const BlockLines& lines = BlockLines::of(trace, job);
+  std::vector<LiveRow> rows;
+  rows.reserve(lines.lines().size());
+  for (const BlockLines::Line& line : lines.lines()) rows.push_back({.name = line.title, .frame = line.frame});
+  for (const MemoryGrowth::Line& line : growth.lines) rows[line.line].growth = line.bytesPerStep;
+  for (const Allocation& block : trace.allocations()) {
+    if (block.counter != peak.counter.row || !block.span.contains(peak.time)) continue;
+    LiveRow& row = rows[lines.lineOf(block)];
+    if (block.bytes > row.largest)
+      row.target.span = traces.clock(peak.counter.trace).toShared(block.span.clippedTo(trace.facts().extent));
+    row.bytes = addSaturating({row.bytes}, {block.bytes}).ns;
+    row.largest = std::max(row.largest, block.bytes);
+    ++row.blocks;
+  }
+  std::erase_if(rows, [](const LiveRow& row) { return row.blocks == 0 && !row.growth; });
+  std::ranges::stable_sort(rows, std::greater<>(), &LiveRow::bytes);
+  return rows;
+}
+
+TablePtr liveLineTable(const ReportRequest& request, const MemoryPeak& peak, bool isChosen, const Job& job) {
+  std::vector<LiveRow> rows;
+  std::string note = hasMemorySnapshot(*request.traces)
+                         ? "The snapshot has no allocations in the scope."
+                         : "Only a memory snapshot has the lines of allocations. Record one with "
+                           "torch.cuda.memory._record_memory_history() and _dump_snapshot().";
+  if (peak.bytes >= 0) {
+    const MemoryVerdict verdict = memoryVerdictOf((*request.traces)[peak.counter.trace], peak.counter.row, job);
+    rows = liveLines(*request.traces, peak, verdict.growth, job);
+    note = describePeak(request, peak, isChosen, job) + "\n" + verdict.text;
+  }
+  using enum ColumnType;
+  using R = const LiveRow&;
+  return makeTable<LiveRow>(
+      {
+          {{"name", "Line", Name, Shown::Everywhere, "The innermost frame of your own code"},
+           [](R r) { return r.name; }},
+          {{"source_file", "File", Text, Shown::OnRequest}, [](R r) { return textOr(r.frame.file); }},
+          {{"line", "Line number", Id, Shown::OnRequest},
+           [](R r) { return r.frame.line > 0 ? known(r.frame.line) : Value(); }},
+          // The function's name lies in the trace, which the table must keep.
+          {{"function", "Function", Name}, [keep = request.traces](R r) { return textOr(r.frame.function); }},
+          {{"share_percent", "Of the memory", Share},
+           [all = std::max(peak.bytes, 1.0)](R r) { return 100 * static_cast<double>(r.bytes) / all; }},
+          {{"bytes", "Alive", Bytes}, [](R r) { return r.bytes; }},
+          {{"count", "Blocks", Count}, [](R r) { return r.blocks; }},
+          {{"largest_bytes", "Largest", Bytes}, [](R r) { return r.largest; }},
+          {{"growth_bytes", "Growth a step", Bytes, Shown::Everywhere, "Over the whole history", Emphasis::Warning},
+           [](R r) { return valueOr(r.growth); }},
+      },
+      std::move(rows), note);
+}
+
 }  // namespace
 
 TablePtr liveMemoryTable(const ReportRequest& request, MemoryOwner owner, const Job& job) {
@@ -143,8 +215,10 @@ TablePtr liveMemoryTable(const ReportRequest& request, MemoryOwner owner, const 
   if (!given.empty() && !chosen)
     throw InputError("--at: '" + std::string(given) + "' is not a time.",
                      "Give nanoseconds, or a number with ns, us, ms or s.");
-  const MemoryPeak peak =
-      highestPeak(request, chosen ? TimeRange{{chosen->ns}, Time{chosen->ns} + Duration{1}} : kAllTime, job);
+  const TimeRange time = chosen ? TimeRange{{chosen->ns}, Time{chosen->ns} + Duration{1}} : kAllTime;
+  const MemoryPeak peak = owner == MemoryOwner::Line ? MemoryPeak() : highestPeak(request, time, false, job);
+  if (owner == MemoryOwner::Line || (peak.bytes < 0 && hasMemorySnapshot(*request.traces)))
+    return liveLineTable(request, highestPeak(request, time, true, job), chosen.has_value(), job);
   std::vector<LiveRow> rows;
   std::string note =
       "The scope has no allocations. Record them with PyTorch's profile_memory=True, with warpline record, or with "
@@ -202,6 +276,13 @@ Report liveByModuleReport() {
 
 Report liveByRangeReport() {
   return {.command = "memory", .by = "range", .tabulate = liveMemoryBy<MemoryOwner::Range>};
+}
+
+Report liveByLineReport() {
+  return {.command = "memory",
+          .by = "line",
+          .tabulate = liveMemoryBy<MemoryOwner::Line>,
+          .tab = ReportTab{.id = "snapshot", .title = "Memory", .sortKey = "bytes", .isOffered = hasMemorySnapshot}};
 }
 
 }  // namespace warpline

@@ -5,13 +5,14 @@
 
 namespace warpline {
 
-enum class MemoryOwner : std::uint8_t { Operator, Module, Range };
+enum class MemoryOwner : std::uint8_t { Operator, Module, Range, Line };
 
 /// The option that gives a time to look at, in place of the peak.
 inline constexpr std::string_view kMemoryTimeOption = "at";
 
 /// What was alive at the scope's peak, on the GPU where that is highest, by what allocated it. The note gives the peak,
-/// what was reserved, and the growth from step to step. O(allocations).
+/// what was reserved, and the growth from step to step. Only a memory snapshot knows lines, and it knows nothing
+/// else, so its table is always by line, and of its last out-of-memory error if the scope has one. O(allocations).
 [[nodiscard]] TablePtr liveMemoryTable(const ReportRequest& request, MemoryOwner owner, const Job& job);
 
 template <MemoryOwner Owner>

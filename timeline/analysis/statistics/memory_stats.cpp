@@ -28,8 +28,9 @@ bool hasTransfers(const TraceSet& traces) {
 }
 
 bool hasAllocations(const TraceSet& traces) {
-  return std::ranges::any_of(traces.members(),
-                             [](const OpenTrace& open) { return !open.trace->allocations().empty(); });
+  return std::ranges::any_of(traces.members(), [](const OpenTrace& open) {
+    return !open.trace->allocations().empty() && !open.trace->isMemorySnapshot();
+  });
 }
 
 template <bool (*HasOwners)(const TraceSet&)>

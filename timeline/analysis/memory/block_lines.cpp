@@ -1,0 +1,47 @@
+#include "timeline/analysis/memory/block_lines.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace warpline {
+namespace {
+
+std::string_view outsideOfModules(std::string_view stack) {
+  std::size_t outermost = 0;
+  for (const std::string_view file : {"torch/nn/modules/module.py(", "torch\\nn\\modules\\module.py("}) {
+    if (const std::size_t found = stack.rfind(file); found != std::string_view::npos) outermost = found;
+  }
+  return stack.substr(outermost);
+}
+
+}  // namespace
+
+StackFrame allocatingFrameOf(std::span<const StackFrame> frames) {
+  if (const StackFrame* own = innermostOwn(frames)) return *own;
+  return frames.empty() ? StackFrame() : frames.front();
+}
+
+const BlockLines& BlockLines::of(const Trace& trace, const Job& job) {
+  return trace.derived().single<BlockLines>("block lines", job, [&] { return BlockLines(trace, job); });
+}
+
+BlockLines::BlockLines(const Trace& trace, const Job& job)
+    : lines_{{"(from before the recording)"}, {"(no Python stack, as in a backward pass)"}},
+      stacks_{{NameId::None, {}}} {
+  std::map<std::pair<std::string_view, int>, std::uint32_t> positions;
+  std::unordered_map<std::string_view, std::uint32_t> sites;
+  for (const Allocation& block : trace.allocations()) {
+    const auto [entry, isNew] = stacks_.try_emplace(block.stack, Stack{.line = 1});
+    if (!isNew) continue;
+    job.throwIfCanceled();
+    const std::string_view text = trace.fullName(block.stack);
+    const StackFrame frame = allocatingFrameOf(parseStack(text));
+    if (frame.line == 0) continue;
+    entry->second = {positions.try_emplace({frame.file, frame.line}, lines_.size()).first->second,
+                     sites.try_emplace(outsideOfModules(text), sites.size()).first->second};
+    if (entry->second.line == lines_.size()) lines_.push_back({frame.place(), frame});
+  }
+}
+
+}  // namespace warpline

@@ -1,0 +1,115 @@
+#include "timeline/analysis/memory/memory_growth.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <tuple>
+
+#include "timeline/analysis/memory/block_lines.h"
+
+namespace warpline {
+namespace {
+
+/// The sites of one loop are visited equally often, but for one visit where the history begins or ends within a step.
+/// The loop with the most sites is taken for that of the steps, and of two such the outer one.
+std::vector<Time> stepStartsOf(const Trace& trace, const BlockLines& lines, RowId counter, Time end) {
+  std::map<std::uint32_t, std::vector<Time>> visits;
+  std::optional<std::uint32_t> previous;
+  for (const Allocation& block : trace.allocations()) {
+    const std::optional<std::uint32_t> site = lines.siteOf(block);
+    // The blocks from before the history all begin with the trace, in no order.
+    if (block.counter != counter || block.span.start > end || block.span.start == trace.facts().extent.start) continue;
+    if (site && site != previous) visits[*site].push_back(block.span.start);
+    if (site) previous = site;
+  }
+  std::map<std::size_t, std::size_t> sitesByVisits;
+  for (const auto& entry : visits) ++sitesByVisits[entry.second.size()];
+  const auto sitesNear = [&](std::size_t count) {
+    const auto fewer = sitesByVisits.find(count - 1);
+    return sitesByVisits.at(count) + (count > 2 && fewer != sitesByVisits.end() ? fewer->second : 0);
+  };
+  const auto merit = [&](const std::vector<Time>& times) {
+    return std::tuple(sitesNear(times.size()), -std::ssize(times), -times.front().ns);
+  };
+  std::vector<Time> best;
+  for (const auto& entry : visits) {
+    if (entry.second.size() > 1 && (best.empty() || merit(entry.second) > merit(best))) best = entry.second;
+  }
+  return best;
+}
+
+/// At most this many of `times`, evenly spread, with the first and the last.
+std::vector<Time> thinnedOut(std::span<const Time> times) {
+  constexpr std::size_t kMostCompared = 60;
+  std::vector<Time> kept(std::min(times.size(), kMostCompared));
+  for (std::size_t i = 0; i < kept.size(); ++i) kept[i] = times[i * (times.size() - 1) / (kept.size() - 1)];
+  return kept;
+}
+
+/// Whether the floor rises from each third to the next, and goes on rising in the last. That holds neither for what is
+/// collected and dropped again and again, nor for a cache that has become full.
+bool risesThroughout(std::span<const double> values) {
+  const auto floorOf = [values](std::size_t third) {
+    const std::size_t first = third * values.size() / 3;
+    return std::ranges::min(values.subspan(first, (third + 1) * values.size() / 3 - first));
+  };
+  const double beforeLastThird = values[2 * values.size() / 3 - 1];
+  return floorOf(0) < floorOf(1) && floorOf(1) < floorOf(2) &&
+         values.back() > (values.size() < 9 ? values[values.size() - 2] : std::max(floorOf(2), beforeLastThird));
+}
+
+/// What one line has alive just before each of the compared moments.
+struct LineHoldings {
+  std::vector<double> bytes;
+  std::vector<double> blocks;
+  MemoryGrowth::Line atEnd;
+
+  [[nodiscard]] bool grows() const {
+    // A few batches may well be larger and larger by chance, so one tensor that grows needs more evidence.
+    constexpr std::size_t kFewestWithoutMoreBlocks = 7;
+    return risesThroughout(bytes) &&
+           (risesThroughout(blocks) || (bytes.size() >= kFewestWithoutMoreBlocks && std::ranges::is_sorted(bytes))) &&
+           atEnd.bytes > (bytes.front() + bytes.back()) / 2;
+  }
+};
+
+}  // namespace
+
+MemoryGrowth memoryGrowthOf(const Trace& trace, RowId counter, Time end, const Job& job) {
+  const BlockLines& lines = BlockLines::of(trace, job);
+  const std::vector<Time> starts = stepStartsOf(trace, lines, counter, end);
+  MemoryGrowth growth{.steps = std::ssize(starts)};
+  if (growth.steps < MemoryGrowth::kFewestSteps) return growth;
+  const std::vector<Time> moments = thinnedOut(std::span(starts).subspan(1));
+
+  std::map<std::uint32_t, LineHoldings> byLine;
+  for (const Allocation& block : trace.allocations()) {
+    if (block.counter != counter) continue;
+    job.throwIfCanceled();
+    LineHoldings& held = byLine[lines.lineOf(block)];
+    held.bytes.resize(moments.size());
+    held.blocks.resize(moments.size());
+    for (auto moment = std::ranges::upper_bound(moments, block.span.start);
+         moment != moments.end() && *moment < block.span.end; ++moment) {
+      held.bytes[moment - moments.begin()] += static_cast<double>(block.bytes);
+      ++held.blocks[moment - moments.begin()];
+    }
+    if (!block.span.contains(end)) continue;
+    held.atEnd.bytes += static_cast<double>(block.bytes);
+    ++held.atEnd.blocks;
+  }
+  for (const auto& [line, held] : byLine) {
+    const double rise = held.bytes.back() - held.bytes.front();
+    growth.rise += rise;
+    if (held.grows())
+      growth.lines.push_back({line, rise / static_cast<double>(growth.steps - 2), held.atEnd.bytes, held.atEnd.blocks});
+  }
+  // One line may only be replacing the blocks of another.
+  if (growth.rise <= 0) growth.lines.clear();
+  std::ranges::stable_sort(growth.lines, std::greater<>(), &MemoryGrowth::Line::bytesPerStep);
+  return growth;
+}
+
+}  // namespace warpline
