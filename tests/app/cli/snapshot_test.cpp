@@ -60,11 +60,11 @@ TEST_CASE("one tensor that gets larger in every step grows too") {
 }
 
 TEST_CASE("what is made once, is bounded or is dropped again does not count as growth") {
-  CHECK_THAT(verdictOnSnapshot(loopOf(10,
+  CHECK_THAT(verdictOnSnapshot(loopOf(20,
                                       [](SnapshotWriter& snapshot, int step) {
                                         if (step == 0) keepEveryStep(snapshot, step);
                                       })),
-             mentions("Nothing grows from step to step, over 10 steps."));
+             mentions("Nothing grows from step to step, over 20 steps."));
   CHECK_THAT(verdictOnSnapshot(loopOf(30,
                                       [](SnapshotWriter& snapshot, int step) {
                                         keepEveryStep(snapshot, step);
@@ -82,6 +82,20 @@ TEST_CASE("the layers of one forward pass are not taken for steps") {
   snapshot.reserve(0, 1000);
   for (int block = 0; block < 40; ++block) snapshot.allocate(block, 1, 11, 30 + block % 2);
   CHECK_THAT(verdictOnSnapshot(snapshot), mentions("cannot tell"));
+}
+
+TEST_CASE("a short loop that sets up the model is not taken for the steps") {
+  SnapshotWriter snapshot;
+  snapshot.reserve(0, 1000);
+  for (int block = 0; block < 30; ++block) snapshot.allocate(block, 1, 1 + block % 5);
+  const int steps = GENERATE(20, 100);
+  for (int step = 0; step < steps; ++step) {
+    for (const int line : {10, 11}) snapshot.allocate(100 + line, 1, line);
+    for (const int line : {10, 11}) snapshot.free(100 + line);
+  }
+  CHECK_THAT(
+      verdictOnSnapshot(snapshot),
+      mentions(steps == 20 ? "Nothing grows in a loop of 20 steps, but that makes only 57%" : "over 100 steps."));
 }
 
 TEST_CASE("a history that has lost its start begins with what was alive") {

@@ -7,10 +7,13 @@
 namespace warpline {
 namespace {
 
-std::string_view outsideOfModules(std::string_view stack) {
+/// Modules, optimizers and constructors loop over layers, which must not be taken for steps.
+std::string_view outsideOfLayerLoops(std::string_view stack) {
   std::size_t outermost = 0;
-  for (const std::string_view file : {"torch/nn/modules/module.py(", "torch\\nn\\modules\\module.py("}) {
-    if (const std::size_t found = stack.rfind(file); found != std::string_view::npos) outermost = found;
+  for (const std::string_view mark :
+       {"torch/nn/modules/", "torch\\nn\\modules\\", "torch/optim/", "torch\\optim\\", "): __init__"}) {
+    if (const std::size_t found = stack.rfind(mark); found != std::string_view::npos)
+      outermost = std::max(outermost, found);
   }
   return stack.substr(outermost);
 }
@@ -39,7 +42,7 @@ BlockLines::BlockLines(const Trace& trace, const Job& job)
     const StackFrame frame = allocatingFrameOf(parseStack(text));
     if (frame.line == 0) continue;
     entry->second = {positions.try_emplace({frame.file, frame.line}, lines_.size()).first->second,
-                     sites.try_emplace(outsideOfModules(text), sites.size()).first->second};
+                     sites.try_emplace(outsideOfLayerLoops(text), sites.size()).first->second};
     if (entry->second.line == lines_.size()) lines_.push_back({frame.place(), frame});
   }
 }

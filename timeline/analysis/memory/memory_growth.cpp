@@ -6,38 +6,57 @@
 #include <optional>
 #include <span>
 #include <tuple>
+#include <utility>
 
 #include "timeline/analysis/memory/block_lines.h"
 
 namespace warpline {
 namespace {
 
+/// The moments at which the program came to one site.
+struct SiteVisits {
+  std::vector<Time> times;
+  /// The numbers of the allocations at the first and at the last of them.
+  std::size_t first = 0;
+  std::size_t last = 0;
+  /// The share of all allocations that the loop makes, with its last turn.
+  double percent = 0;
+};
+
 /// The sites of one loop are visited equally often, but for one visit where the history begins or ends within a step.
-/// The loop with the most sites is taken for that of the steps, and of two such the outer one.
-std::vector<Time> stepStartsOf(const Trace& trace, const BlockLines& lines, RowId counter, Time end) {
-  std::map<std::uint32_t, std::vector<Time>> visits;
+/// Of the loops that make half of the allocations, that with the most sites is taken, and of two such the outer one.
+SiteVisits stepStartsOf(const Trace& trace, const BlockLines& lines, RowId counter, Time end) {
+  std::map<std::uint32_t, SiteVisits> visits;
   std::optional<std::uint32_t> previous;
+  std::size_t allocations = 0;
   for (const Allocation& block : trace.allocations()) {
-    const std::optional<std::uint32_t> site = lines.siteOf(block);
     // The blocks from before the history all begin with the trace, in no order.
     if (block.counter != counter || block.span.start > end || block.span.start == trace.facts().extent.start) continue;
-    if (site && site != previous) visits[*site].push_back(block.span.start);
-    if (site) previous = site;
+    ++allocations;
+    const std::optional<std::uint32_t> site = lines.siteOf(block);
+    if (!site || site == previous) continue;
+    previous = site;
+    SiteVisits& visited = visits.try_emplace(*site, SiteVisits{.first = allocations}).first->second;
+    visited.times.push_back(block.span.start);
+    visited.last = allocations;
   }
+  std::vector<SiteVisits> loops;
   std::map<std::size_t, std::size_t> sitesByVisits;
-  for (const auto& entry : visits) ++sitesByVisits[entry.second.size()];
-  const auto sitesNear = [&](std::size_t count) {
-    const auto fewer = sitesByVisits.find(count - 1);
-    return sitesByVisits.at(count) + (count > 2 && fewer != sitesByVisits.end() ? fewer->second : 0);
-  };
-  const auto merit = [&](const std::vector<Time>& times) {
-    return std::tuple(sitesNear(times.size()), -std::ssize(times), -times.front().ns);
-  };
-  std::vector<Time> best;
-  for (const auto& entry : visits) {
-    if (entry.second.size() > 1 && (best.empty() || merit(entry.second) > merit(best))) best = entry.second;
+  for (auto& entry : visits) {
+    SiteVisits& site = entry.second;
+    if (site.times.size() < 2) continue;
+    const auto turns = static_cast<double>(site.times.size());
+    site.percent =
+        100 * static_cast<double>(site.last - site.first) * turns / (turns - 1) / static_cast<double>(allocations);
+    if (site.percent < 50) continue;
+    ++sitesByVisits[site.times.size()];
+    loops.push_back(std::move(site));
   }
-  return best;
+  const auto merit = [&](const SiteVisits& site) {
+    const std::size_t count = site.times.size();
+    return std::tuple(sitesByVisits[count] + sitesByVisits[count - 1], -std::ssize(site.times), -site.times.front().ns);
+  };
+  return loops.empty() ? SiteVisits() : *std::ranges::max_element(loops, {}, merit);
 }
 
 /// At most this many of `times`, evenly spread, with the first and the last.
@@ -79,10 +98,10 @@ struct LineHoldings {
 
 MemoryGrowth memoryGrowthOf(const Trace& trace, RowId counter, Time end, const Job& job) {
   const BlockLines& lines = BlockLines::of(trace, job);
-  const std::vector<Time> starts = stepStartsOf(trace, lines, counter, end);
-  MemoryGrowth growth{.steps = std::ssize(starts)};
+  const SiteVisits starts = stepStartsOf(trace, lines, counter, end);
+  MemoryGrowth growth{.steps = std::ssize(starts.times), .percent = starts.percent};
   if (growth.steps < MemoryGrowth::kFewestSteps) return growth;
-  const std::vector<Time> moments = thinnedOut(std::span(starts).subspan(1));
+  const std::vector<Time> moments = thinnedOut(std::span(starts.times).subspan(1));
 
   std::map<std::uint32_t, LineHoldings> byLine;
   for (const Allocation& block : trace.allocations()) {

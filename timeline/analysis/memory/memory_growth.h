@@ -25,6 +25,8 @@ struct MemoryGrowth {
   };
 
   std::int64_t steps = 0;
+  /// About this share of the history's allocations was made in those steps.
+  double percent = 0;
   /// The lines that grow throughout and still hold that memory at the end, the fastest first.
   std::vector<Line> lines;
   /// How much more all lines together hold at the start of the last step than at that of the second.

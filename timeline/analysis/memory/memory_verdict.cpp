@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 #include <vector>
 
@@ -18,7 +19,7 @@ std::string whereAllocated(const BlockLines::Line& line) {
   return line.frame.line > 0 ? "at " + line.title : "without a Python stack";
 }
 
-/// Such as "train.py:88 holds the most, 3 GiB of 4 GiB." Empty where no line holds any.
+/// A sentence with a space in front, or nothing where no line holds any memory.
 std::string describeLargestHolder(const Trace& trace, RowId counter, Time time, const Job& job) {
   const BlockLines& lines = BlockLines::of(trace, job);
   std::vector<double> held(lines.lines().size());
@@ -56,6 +57,10 @@ std::string describeNoGrowth(const MemoryGrowth& growth) {
   if (growth.rise > 0)
     return fmt::format("No line keeps growing to the end, but the last of {} starts with {} more than the second.",
                        formatCount(growth.steps, "step"), formatBytes(growth.rise));
+  constexpr double kNearlyAllPercent = 75;
+  if (growth.percent < kNearlyAllPercent)
+    return fmt::format("Nothing grows in a loop of {}, but that makes only {} of the allocations.",
+                       formatCount(growth.steps, "step"), formatPercent(std::round(growth.percent)));
   return fmt::format("Nothing grows from step to step, over {}.", formatCount(growth.steps, "step"));
 }
 
