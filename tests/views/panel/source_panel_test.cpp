@@ -5,10 +5,12 @@
 #include <QTextDocumentFragment>
 #include <QTreeWidget>
 
+#include "app/files/open_run.h"
 #include "tests/views/test_window.h"
 #include "timeline/store/own_recordings.h"
 #include "views/common/qt_text.h"
 #include "views/panel/event_panel.h"
+#include "views/session/navigation.h"
 #include "views/source/editors.h"
 
 using namespace warpline;
@@ -155,4 +157,20 @@ TEST_CASE("without its file, a kernel's source window still lists the lines") {
   w.settle();
   CHECK_THAT(shownIn(w, "hot-source-note"), mentions("not on this machine"));
   CHECK(w.find<QTreeWidget>("hot-source").currentItem()->text(0) == "103");
+}
+
+TEST_CASE("a comparison shows the source of the kernel in both runs") {
+  TestWindow w(sampleTrace());
+  Job job;
+  w.window.showTraces(
+      openComparison({sampleTrace()}, {sourceFile("resources/samples/pipeline_fixed.sqlite")}, {}, job));
+  w.settle();
+  const Trace& before = w.session.traces()[TraceId{}];
+  goToEvent(w.session, {TraceId{}, before.kernelsByStart()[1]}, Zoom::Keep);
+  w.settle();
+  w.window.panel().hotLines().showSource();
+  w.settle();
+  const QList<QTreeWidget*> panes = w.window.findChildren<QTreeWidget*>("hot-source");
+  REQUIRE(panes.size() == 2);
+  for (const QTreeWidget* pane : panes) CHECK(pane->currentItem()->text(0) == "37");
 }

@@ -6,6 +6,7 @@
 
 #include "timeline/analysis/memory/memory_verdict.h"
 #include "timeline/analysis/operators/breakdown.h"
+#include "timeline/analysis/ranks/collective_stats.h"
 #include "timeline/analysis/replay/graph_notes.h"
 #include "timeline/analysis/replay/path_stacks.h"
 #include "timeline/analysis/steps/run_part.h"
@@ -93,16 +94,13 @@ std::optional<Fix> largestKernelFix(const RuleInput& in) {
 /// " Compute hides 96% of the communication.", for a run that has any.
 std::string describeHiding(const RuleInput& in) {
   Duration all;
-  Duration exposed;
-  for (const GpuProfile& gpu : in.gpus) {
-    const Trace& trace = in.traces[gpu.gpu.trace];
-    for (std::size_t i = 0; i < gpu.running.size(); ++i)
-      all += trace.traitsOf(trace.launches()[i].name).isCommunication() ? gpu.running[i] : Duration();
-    exposed += gpu.wall.communication;
+  Duration hidden;
+  for (const CollectiveGroup& group : collectiveGroupsOf(in.request, in.job)) {
+    all = addSaturating(all, group.total);
+    hidden = addSaturating(hidden, group.hidden);
   }
   if (all.ns == 0) return {};
-  return fmt::format(" Compute hides {} of the communication.",
-                     formatPercent(std::round(100 - percentOf(std::min(exposed, all), all))));
+  return fmt::format(" Compute hides {} of the communication.", formatPercent(std::round(percentOf(hidden, all))));
 }
 
 RunVerdict verdictWithoutFix(const RuleInput& in, const Diagnosis& diagnosis) {

@@ -72,14 +72,12 @@ Rule frequentSyncRule() {
       .replay = "No synchronization, no small download, and no small upload that blocks",
       .findFixes = frequentSync,
       .advice = {"Keep results on the GPU (for cuBLAS, with CUBLAS_POINTER_MODE_DEVICE), and test for the end only "
-                 "every few rounds. "
-                 "Work in one stream stays in order without a wait.",
-                 "Keep results on the GPU, and read them (.item(), .cpu(), if on a tensor) once, after the next work "
-                 "is queued. "
-                 "Masks and nonzero() wait too; torch.where with three arguments does not.",
+                 "every few rounds. Work in one stream stays in order without a wait.",
+                 "Keep results on the GPU, and call .item() or .cpu() once, after the next work is queued. A tensor in "
+                 "an if, a mask and nonzero() wait too.",
                  "Keep results on the GPU, and read them (float(), block_until_ready()) after the next work is queued.",
-                 "Keep results on the GPU, and read them (float(), .get(), if on an array) once, after the next work "
-                 "is queued."}};
+                 "Keep results on the GPU, and call float() or .get() once, after the next work is queued. An array in "
+                 "an if waits too."}};
 }
 
 }  // namespace warpline
