@@ -27,10 +27,11 @@ void addOutOfMemory(TraceBuilder& builder, RowId gpu, Time time, const Allocator
   std::string stack = builder.text(entry.piece.stack);
   std::ranges::replace(stack, '\n', ';');
   if (!stack.empty()) appendAttribute(packed, {kCallStackKey, stack, Notation::Stack});
-  builder.add(builder.rows().track(gpu, RowKind::Marks), {.start = time,
-                                                          .end = time,
-                                                          .name = builder.name(EventKind::Mark, "Out of memory"),
-                                                          .attributes = builder.attributes(packed)});
+  builder.add(builder.rows().track(gpu, RowKind::Marks, builder.label("Out of memory")),
+              {.start = time,
+               .end = time,
+               .name = builder.name(EventKind::Mark, "Out of memory"),
+               .attributes = builder.attributes(packed)});
 }
 
 /// What was there before the history is allocated at `start`.

@@ -166,7 +166,8 @@ class Layout {
         if (line.expander == Expander::Closed) line.lanes = previewOf(ref);
         break;
       case RowKind::Counter:
-        line.height = kCounter;
+        // Its counters are all that a snapshot has to show.
+        line.height = hasOnlyMemorySnapshots(traces_) ? 4 * kCounter : kCounter;
         break;
       case RowKind::Running:
         line.height = 15;

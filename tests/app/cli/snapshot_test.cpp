@@ -143,6 +143,11 @@ TEST_CASE("a leak that ends in an error is named with it, also in an export") {
   CHECK(verdictOnFile(writeFile(gzipped(snapshot.pickle()))) == verdictOnFile(file));
 }
 
+TEST_CASE("a made-up snapshot that Python has pickled, with shared frames, gives both lines") {
+  CHECK_THAT(verdictOnFile(dataFile("made_up_snapshot.pickle")),
+             mentions("train.py:21 because of size") && mentions("train.py:23 grows by 32 MiB a step"));
+}
+
 TEST_CASE("a snapshot beside a trace lies on its wall clock, and is no rank") {
   const Path snapshot = writeFile(loopOf(10, keepEveryStep).pickle());
   const Path trace = dataFile("torch_stacks.json.gz");

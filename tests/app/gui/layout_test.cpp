@@ -11,6 +11,7 @@
 
 #include "tests/support/catch.h"
 #include "tests/support/scene.h"
+#include "tests/support/snapshots.h"
 #include "tests/views/test_window.h"
 #include "timeline/platform/folders.h"
 #include "views/charts/chart.h"
@@ -135,6 +136,19 @@ TEST_CASE("the row has seven tabs at most, and what the trace cannot fill is now
   w.settle();
   CHECK(w.window.tables().currentTab().id == kKernelsTab);
   CHECK_THAT(entriesOf(w, "group-by"), mentions("Kernel, Range, Module, Operator, Shape, Class, Function"));
+}
+
+TEST_CASE("a memory snapshot opens on its lines, and its verdict leads back to them") {
+  SnapshotWriter snapshot;
+  snapshot.reserve(0, 100);
+  snapshot.allocate(0, 90, 3);
+  snapshot.runOut(50, 0, 9);
+  TestWindow w(writeFile(snapshot.pickle()), Persistence::Off, Start::AsForUsers);
+  CHECK_THAT(w.verdict(), mentions("Out of memory at train.py:9 because of size"));
+  CHECK(w.cell(0, "name") == "train.py:3");
+  w.window.showTable(kKernelsTab);
+  w.click({40, 10}, Qt::LeftButton, &w.find<QAbstractButton>("verdict"));
+  CHECK(w.window.tables().currentTab().id == kSnapshotTab);
 }
 
 TEST_CASE("the first columns of Kernels say in words why a kernel is slow") {
