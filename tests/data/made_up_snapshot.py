@@ -1,4 +1,4 @@
-"""Writes made_up_snapshot.pickle, which no GPU recorded: a leak that ends in an out-of-memory error, in PyTorch's form."""
+"""Writes made_up_snapshot.pickle, which no GPU recorded: a leak that ends in an out-of-memory error."""
 
 import pickle
 from functools import cache
@@ -17,12 +17,16 @@ def frame(line: int) -> dict[str, object]:
 
 def record(action: str, size: int, line: int, **place: int) -> None:
     time = 1_790_000_000_000_000 + 500 * len(history)
-    history.append({"action": action, **place, "size": size * MIB, "stream": 0, "time_us": time, "frames": [frame(line)]})
+    history.append(
+        {"action": action, **place, "size": size * MIB, "stream": 0, "time_us": time, "frames": [frame(line)]}
+    )
 
 
 def keep(offset: int, size: int, line: int) -> None:
     record("alloc", size, line, addr=BASE + offset * MIB)
-    blocks.append({"size": size * MIB, "requested_size": size * MIB, "state": "active_allocated", "frames": [frame(line)]})
+    blocks.append(
+        {"size": size * MIB, "requested_size": size * MIB, "state": "active_allocated", "frames": [frame(line)]}
+    )
 
 
 record("segment_alloc", 1024, 8, addr=BASE)
