@@ -1,5 +1,6 @@
 #include "timeline/analysis/ranks/rank_steps.h"
 
+#include "timeline/analysis/ranks/rank_list.h"
 #include "timeline/analysis/steps/steps.h"
 
 namespace warpline {
@@ -18,11 +19,16 @@ RankSteps rankStepsOf(const ReportRequest& request, const Job& job) {
     result.steps.push_back(traces.clock(steps.trace).toShared(steps.all[inScope[i]].span));
     result.numbers.push_back(inScope[i] + 1);
   }
+  const Ranks& ranks = Ranks::of(traces, job);
+  result.cells.assign(ranks.all().size(), std::vector<RankSteps::Cell>(result.steps.size()));
+  result.titles.reserve(ranks.all().size());
+  for (const Rank& rank : ranks.all()) result.titles.push_back(rank.title);
   for (const TraceId id : traces.ids()) {
     const Trace& trace = traces[id];
-    std::vector<RankSteps::Cell>& cells = result.cells.emplace_back(result.steps.size());
     for (const Lane lane : trace.storedLanes()) {
-      if (trace.row(lane.row()).kind != RowKind::Stream) continue;
+      const std::optional<std::size_t> rank = ranks.positionOf(id, trace.row(lane.row()).gpu);
+      if (trace.row(lane.row()).kind != RowKind::Stream || !rank) continue;
+      std::vector<RankSteps::Cell>& cells = result.cells[*rank];
       for (std::size_t step = 0; step < cells.size(); ++step) {
         job.throwIfCanceled();
         const EventSlice slice = lane.slice(lane.startingIn(traces.clock(id).toLocal(result.steps[step])));

@@ -16,8 +16,9 @@ struct RankSteps {
   /// On the shared clock. Of more than a few hundred, an even sample.
   std::vector<TimeRange> steps;
   std::vector<std::size_t> numbers;
-  /// For each trace, by step. A kernel counts for the step in which it starts.
+  /// For each of the Ranks, by step. A kernel counts for the step in which it starts.
   std::vector<std::vector<Cell>> cells;
+  std::vector<std::string> titles;
 };
 
 [[nodiscard]] RankSteps rankStepsOf(const ReportRequest& request, const Job& job);

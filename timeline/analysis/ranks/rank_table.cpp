@@ -128,8 +128,7 @@ Report rankReport() {
                            .title = "Ranks",
                            .isOffered =
                                [](const TraceSet& traces) {
-                                 return traces.size() > 0 && !traces.isComparison() &&
-                                        (traces.size() > 1 || !gpusOfRanks(traces[TraceId{}]).empty());
+                                 return !traces.isComparison() && Ranks::of(traces, Job()).all().size() > 1;
                                },
                            .hasFilter = false}};
 }
