@@ -65,7 +65,7 @@ void RankHeatMap::draw() {
   for (std::size_t rank = 0; rank < steps_.cells.size(); ++rank) {
     const double top = -static_cast<double>(rank);
     if (rank % (steps_.cells.size() / 8 + 1) == 0)
-      chart.y.ticks.push_back({top - 0.5, toQt(oneLine(steps_.titles[rank], 10))});
+      chart.y.ticks.push_back({top - 0.5, toQt(oneLine(steps_.titles[rank], 13))});
     for (std::size_t step = 0; step < steps_.steps.size(); ++step) {
       const auto left = static_cast<double>(step);
       chart.boxes.push_back(

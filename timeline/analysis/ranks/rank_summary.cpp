@@ -12,6 +12,20 @@
 namespace warpline {
 namespace {
 
+/// For an all-to-all or a send, whose kernel NCCL names SendRecv, as older versions name every kernel. Empty for one
+/// that has no partner in every rank.
+std::string communicatorOfSendKernel(const Trace& trace, const CollectiveCall& call, const std::string& group,
+                                     std::string_view name) {
+  if (!call.isPointToPoint()) {
+    if (!needsAllRanks(collectiveKindOf(call.name))) return {};
+    return group.empty() ? std::string(name) + std::string(call.name) : group;
+  }
+  const std::int64_t own = trace.facts().rank;
+  if (call.peer < 0 || own < 0 || call.name == "send_receive") return std::string(kPointToPoint) + group;
+  const bool sends = call.name == "send";
+  return fmt::format("{}{}{}>{}", kPointToPoint, group, sends ? own : call.peer, sends ? call.peer : own);
+}
+
 CollectiveLists listCollectives(const Trace& trace) {
   const std::array keys{keyNamed(trace, "Process Group Name"), keyNamed(trace, "Process Group Ranks")};
   const auto groupOf = [&](EventId kernel) {
@@ -24,22 +38,12 @@ CollectiveLists listCollectives(const Trace& trace) {
     return group;
   };
   std::optional<CollectiveReader> reader;
-  // Empty for a kernel that has no partners in every rank.
   const auto communicatorOf = [&](EventId kernel, std::string_view name, CollectiveKind kind) -> std::string {
     const std::string group = groupOf(kernel);
     if (needsAllRanks(kind)) return group.empty() ? std::string(name) : group;
     if (kind != CollectiveKind::PointToPoint) return {};
-    // NCCL makes all-to-alls of sends, and older versions name every kernel so.
     if (!reader) reader.emplace(trace);
-    const CollectiveCall call = reader->read(kernel);
-    if (!call.isPointToPoint()) {
-      if (!needsAllRanks(collectiveKindOf(call.name))) return {};
-      return group.empty() ? std::string(name) + std::string(call.name) : group;
-    }
-    const std::int64_t own = trace.facts().rank;
-    if (call.peer < 0 || own < 0 || call.name == "send_receive") return std::string(kPointToPoint) + group;
-    const bool sends = call.name == "send";
-    return fmt::format("{}{}{}>{}", kPointToPoint, group, sends ? own : call.peer, sends ? call.peer : own);
+    return communicatorOfSendKernel(trace, reader->read(kernel), group, name);
   };
   CollectiveLists lists;
   for (const KernelRecord& record : trace.kernels()) {

@@ -76,7 +76,10 @@ Fixes roundTrip(const RuleInput& in) {
                       fmt::format("A download is followed by an upload of the same size {}, and those copies take {}.",
                                   formatCount(copies.count / 2, "time"), formatDuration(copies.time)),
                       "");
-  fix.condition = "each upload brings back what was just downloaded";
+  // A trace has no addresses, so new inputs that pass through the GPU look the same.
+  fix.condition = in.hostTransferOf(trips.front().upload.event)->isPageable()
+                      ? "each upload brings back what was just downloaded; otherwise pin the host memory"
+                      : "each upload brings back what was just downloaded; otherwise overlap the copies with kernels";
   const Duration onHost = in.onPath([&](const PathSegment& segment) {
                               return isOwnHostWork(segment) && overlapOf(stays, segment.span).ns > 0;
                             }).time;
