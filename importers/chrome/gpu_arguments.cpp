@@ -91,6 +91,23 @@ void readXlaDetails(std::string_view text, GpuPart& part) {
   part.launch.sharedBytes = totalSharedBytes(staticBytes, part.launch.dynamicSharedBytes);
 }
 
+// Returns whether the argument is one of those that describe a copy.
+bool readCopyArgument(std::string_view key, std::string_view value, GpuPart& part) {
+  if (key == "kind" || key == "copy kind") {
+    if (part.copyKind == CopyKind::Unknown) part.copyKind = copyKindIn(value);
+  } else if ((key == "src kind" || key == "dst kind") && memoryKindIn(value) != MemoryKind::Unknown) {
+    (key == "src kind" ? part.transfer.source : part.transfer.target) = memoryKindIn(value);
+  } else if (key == "bytes") {
+    part.transfer.bytes = numberIn(value);
+  } else if (key == "fromDevice" || key == "toDevice") {
+    (key == "fromDevice" ? part.transfer.sourceGpu : part.transfer.targetGpu) =
+        static_cast<std::int16_t>(smallNumberIn(value));
+  } else {
+    return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::int64_t numberIn(std::string_view text) {
@@ -135,15 +152,6 @@ bool readGpuArgument(const JsonArgument& argument, GpuPart& part) {
     part.launch.*field->value = smallNumberIn(value);
   } else if (const auto axis = std::ranges::find(kLaunchAxes, key, &LaunchAxis::key); axis != kLaunchAxes.end()) {
     part.launch.*axis->size.*axis->length = std::max(smallNumberIn(value), 0);
-  } else if (key == "kind" || key == "copy kind") {
-    if (part.copyKind == CopyKind::Unknown) part.copyKind = copyKindIn(value);
-  } else if ((key == "src kind" || key == "dst kind") && memoryKindIn(value) != MemoryKind::Unknown) {
-    (key == "src kind" ? part.transfer.source : part.transfer.target) = memoryKindIn(value);
-  } else if (key == "bytes") {
-    part.transfer.bytes = numberIn(value);
-  } else if (key == "fromDevice" || key == "toDevice") {
-    (key == "fromDevice" ? part.transfer.sourceGpu : part.transfer.targetGpu) =
-        static_cast<std::int16_t>(smallNumberIn(value));
   } else if (key == "wait_on_stream" || key == "wait_on_cuda_event_id") {
     (key == "wait_on_stream" ? part.wait.awaitedStream : part.wait.event) = cuptiId(numberIn(value));
   } else if (key == "wait_on_cuda_event_record_corr_id") {
@@ -152,7 +160,7 @@ bool readGpuArgument(const JsonArgument& argument, GpuPart& part) {
   } else if (key == "kernel_details" || key == "memcpy_details" || key == "memset_details" || key == "Memset_details") {
     readXlaDetails(value, part);
   } else {
-    return std::ranges::find(kDerivedKeys, key) != kDerivedKeys.end();
+    return readCopyArgument(key, value, part) || std::ranges::find(kDerivedKeys, key) != kDerivedKeys.end();
   }
   return true;
 }

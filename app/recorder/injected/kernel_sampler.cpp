@@ -1,6 +1,7 @@
 #include "app/recorder/injected/kernel_sampler.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "app/recorder/injected/cubin.h"
 #include "app/recorder/injected/driver_library.h"

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "timeline/base/text.h"
 #include "timeline/names/kernel_class.h"

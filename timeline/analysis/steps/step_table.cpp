@@ -123,6 +123,28 @@ std::string describeSteps(const Steps& steps, const std::vector<StepRow>& rows) 
   return joined(typical, " ");
 }
 
+std::vector<StepRow> rowsInScope(const ReportRequest& request, const Steps& steps, StepWork& work, const Job& job) {
+  const TraceSet& traces = *request.traces;
+  const Trace& trace = traces[steps.trace];
+  const ScopedEvents scope = resolveScope(traces, request.scope, job)[indexOf(steps.trace)];
+  std::vector<StepRow> rows;
+  for (std::size_t i = 0; i < steps.all.size(); ++i) {
+    job.throwIfCanceled();
+    const Step& step = steps.all[i];
+    const bool isInRanges = overlapOf(scope.windows(), {step.span.start, step.span.start + Duration{1}}).ns > 0;
+    if (!scope.time().contains(step.span.start) || (request.scope.isOfRanges() && !isInRanges)) continue;
+    StepRow& row = rows.emplace_back(StepRow{static_cast<std::int64_t>(i) + 1, step});
+    if (step.range != EventId::None) row.tokens = tokensOf(trace.fullName(trace.nameOf(step.range)));
+    if (i > 0) row.pause = step.span.start - steps.all[i - 1].span.end;
+    row.target.span = traces.clock(steps.trace).toShared(step.span);
+    work.forEach(step, [&](const Event& kernel) {
+      row.kernels += scope.admits(kernel.id) && trace.kindOf(kernel.name) == EventKind::Kernel ? 1 : 0;
+      if (scope.admits(kernel.id)) row.kernelTime += kernel.duration;
+    });
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::string titleOf(const Step& step) {
@@ -141,22 +163,8 @@ TablePtr stepTable(const ReportRequest& request, const Job& job) {
   std::array<double, kStepPhaseKeys.size()> usual{};
   if (!steps.all.empty()) {
     const Trace& trace = traces[steps.trace];
-    const ScopedEvents scope = resolveScope(traces, request.scope, job)[indexOf(steps.trace)];
     StepWork work(trace);
-    for (std::size_t i = 0; i < steps.all.size(); ++i) {
-      job.throwIfCanceled();
-      const Step& step = steps.all[i];
-      const bool isInRanges = overlapOf(scope.windows(), {step.span.start, step.span.start + Duration{1}}).ns > 0;
-      if (!scope.time().contains(step.span.start) || (request.scope.isOfRanges() && !isInRanges)) continue;
-      StepRow& row = rows.emplace_back(StepRow{static_cast<std::int64_t>(i) + 1, step});
-      if (step.range != EventId::None) row.tokens = tokensOf(trace.fullName(trace.nameOf(step.range)));
-      if (i > 0) row.pause = step.span.start - steps.all[i - 1].span.end;
-      row.target.span = traces.clock(steps.trace).toShared(step.span);
-      work.forEach(step, [&](const Event& kernel) {
-        row.kernels += scope.admits(kernel.id) && trace.kindOf(kernel.name) == EventKind::Kernel ? 1 : 0;
-        if (scope.admits(kernel.id)) row.kernelTime += kernel.duration;
-      });
-    }
+    rows = rowsInScope(request, steps, work, job);
     for (const Step& step : steps.all) {
       if (step.kind != StepKind::Typical) continue;
       usual.at(indexOf(step.phase)) = step.span.length().real();
