@@ -83,8 +83,8 @@ TEST_CASE("a kernel is known by its launch even under another category") {
 
 TEST_CASE("PyTorch's newer exporter describes copies, streams and graphs in its own way") {
   const Traces traces = read(document(
-      {R"({"ph":"X","cat":"gpu_memcpy","name":"Memcpy","pid":0,"tid":61,"ts":1,"dur":2,"args":{"original_stream":7,)"
-       R"("stream":61,"context":1,"bytes":8,"copy kind":"HtoD","src kind":"Pageable","dst kind":"Device"}})",
+      {R"({"ph":"X","cat":"gpu_memcpy","name":"Memcpy","pid":0,"tid":61,"ts":1,"dur":2,"args":{"original_stream":7,
+           "stream":61,"context":1,"bytes":8,"copy kind":"HtoD","src kind":"Pageable","dst kind":"Device"}})",
        R"({"ph":"X","cat":"cuda_sync","name":"Stream Sync","pid":0,"tid":1000007,"ts":2,"dur":2,"args":{"context":1}})",
        R"({"ph":"X","cat":"graph_event_node","name":"EventRecord","pid":0,"tid":7,"ts":4,"dur":0})",
        R"({"ph":"X","cat":"graph_host_node","name":"HostNode","pid":0,"tid":7,"ts":5,"dur":9,"args":{"correlation":0}})",

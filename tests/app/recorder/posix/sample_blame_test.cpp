@@ -3,6 +3,7 @@
 #include <random>
 
 #include "tests/support/files.h"
+#include "tests/support/catch.h"
 
 using namespace warpline;
 using namespace warpline::test;
