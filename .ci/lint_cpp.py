@@ -39,7 +39,7 @@ def tidy(source: Path, flags: list[str]) -> Check:
 
 def checks_of(source: Path, compiler: str, flags: list[str], is_unity: bool) -> list[Check]:
     checks = [tidy(source, flags)]
-    if not source.is_relative_to(ROOT / "tests"):
+    if "tests" not in source.relative_to(ROOT).parts:
         parts = [Path(name).resolve() for name in PROJECT_INCLUDE.findall(text_of(source))] if is_unity else []
         checks += [Check(one, (compiler, *flags, "-Werror", "-fsyntax-only", str(one))) for one in [source, *parts]]
     return checks

@@ -73,12 +73,12 @@ void requireRegularFile(const Path& path) {
 }
 
 /// Its trace may be out of reach, so it is never removed.
-std::shared_ptr<const Trace> openCopiedStore(const Path& path, const ImportOptions& options) {
+std::shared_ptr<const Trace> openCopiedStore(const Path& path, const ImportOptions& options, const Job& job) {
   if (!options.load.isWhole())
     throw InputError("It is a file of the cache, which cannot be loaded in part.",
                      "Give a scope instead, such as --from and --to.");
   try {
-    return openStore(path, IfDamaged::Keep);
+    return openForeignStore(path, job);
   } catch (const DamagedCache&) {
     throw InputError("It is a file of the cache that is damaged, or that another version of Warpline wrote.",
                      "Copy it again, or index its trace with this version.");
@@ -91,7 +91,7 @@ std::vector<TraceMember> openMembers(const Path& path, const ImportOptions& opti
   try {
     if (isStream(path)) return importStream(path, options, job);
     requireRegularFile(path);
-    if (path.extension() == kStoreEnding) return {{"", openCopiedStore(path, options)}};
+    if (path.extension() == kStoreEnding) return {{"", openCopiedStore(path, options, job)}};
     return openCached(path, options.load.describe() + (options.load.usesNsys ? " through nsys" : ""), *options.inUse,
                       [&](StoreList& stores) { import(path, options, stores, job); });
   } catch (const NotATrace& error) {
@@ -153,8 +153,8 @@ std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& op
   return std::ranges::find_if(members, [](const TraceMember& member) { return member.trace != nullptr; })->trace;
 }
 
-std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const ImportOptions& options, Job& job,
-                                           const std::set<Path>& mayBeOthers) {
+std::vector<OpenTrace> openEach(const std::vector<Path>& paths, const ImportOptions& options, Job& job,
+                                const std::set<Path>& mayBeOthers) {
   job.restart();
   std::vector<OpenTrace> traces;
   if (paths.size() == 1) {
@@ -165,7 +165,11 @@ std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const
   // The names of the cache's files say nothing.
   if (std::ranges::all_of(paths, [](const Path& path) { return path.extension() == kStoreEnding; }))
     std::ranges::stable_sort(traces, {}, [](const OpenTrace& open) { return open.trace->facts().rank; });
-  if (traces.size() > 1) traces = asOneRun(std::move(traces), mayBeOthers);
+  return traces;
+}
+
+std::shared_ptr<const TraceSet> joinTraces(std::vector<OpenTrace> traces, const std::set<Path>& mayBeOthers) {
+  if (traces.size() > 1 || !traces.at(0).trace) traces = asOneRun(std::move(traces), mayBeOthers);
   const auto hasWallClock = [](const OpenTrace& open) { return open.trace->facts().hasWallClock != 0; };
   // A snapshot without times must not take the wall clock from the ranks beside it.
   const auto allowsWallClock = [&](const OpenTrace& open) {

@@ -17,10 +17,18 @@ namespace warpline {
 /// Every failure is an InputError that names the file, the cause and the remedy.
 [[nodiscard]] std::shared_ptr<const Trace> openTrace(const Path& path, const ImportOptions& options, Job& job);
 
-/// Opens all traces of the files on one clock: by wall clock if all have one, else each from its own time 0. Those in
-/// `mayBeOthers` are skipped if they prove to be no traces, and a trace that comes twice counts once;
-/// OpenTrace::runNotices says so.
-[[nodiscard]] std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths, const ImportOptions& options,
-                                                         Job& job, const std::set<Path>& mayBeOthers = {});
+/// Opens all traces of the files. A file in `mayBeOthers` that proves to be no trace gives an entry without one.
+[[nodiscard]] std::vector<OpenTrace> openEach(const std::vector<Path>& paths, const ImportOptions& options, Job& job,
+                                              const std::set<Path>& mayBeOthers = {});
+
+/// Puts traces on one clock: by wall clock if all have one, else each from its own time 0. Entries without a trace are
+/// skipped, and a trace that comes twice counts once; OpenTrace::runNotices says so.
+[[nodiscard]] std::shared_ptr<const TraceSet> joinTraces(std::vector<OpenTrace> traces,
+                                                         const std::set<Path>& mayBeOthers = {});
+
+[[nodiscard]] inline std::shared_ptr<const TraceSet> openTraces(const std::vector<Path>& paths,
+                                                                const ImportOptions& options, Job& job) {
+  return joinTraces(openEach(paths, options, job));
+}
 
 }  // namespace warpline

@@ -13,7 +13,8 @@ target_link_libraries(stand-in PRIVATE platform)
 set_source_files_properties(support/files.cpp support/stand_in/main.cpp
   PROPERTIES COMPILE_DEFINITIONS WARPLINE_SOURCE="${PROJECT_SOURCE_DIR}")
 
-# A test program, and one CTest entry for each of its files.
+# A test program, and one CTest entry for each of its files. Most of a test's time in the compiler and the linter goes to
+# its headers, so a dozen files are compiled as one unit. Each stands in a namespace of its own, after all their headers.
 function(warpline_tests name main)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   list(FILTER sources EXCLUDE REGEX ${other_system})
@@ -21,6 +22,23 @@ function(warpline_tests name main)
   target_link_libraries(${name} PRIVATE test-support nlohmann_json::nlohmann_json)
   target_compile_options(${name} PRIVATE ${unoptimized})
   target_precompile_headers(${name} PRIVATE support/catch.h <fmt/format.h> <nlohmann/json.hpp> <filesystem> <functional> <map> <random>)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${WARPLINE_UNITY} UNITY_BUILD_MODE GROUP UNITY_BUILD_UNIQUE_ID TEST_FILE
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "#include \"${CMAKE_CURRENT_BINARY_DIR}/${name}.h\"\nnamespace TEST_FILE {"
+    UNITY_BUILD_CODE_AFTER_INCLUDE "}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
+  set(includes "")
+  set(count 0)
+  foreach(source ${sources})
+    file(STRINGS ${source} lines REGEX "^#include ")
+    list(APPEND includes ${lines})
+    math(EXPR unit "${count} / 12")
+    math(EXPR count "${count} + 1")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+  endforeach()
+  list(SORT includes)
+  list(REMOVE_DUPLICATES includes)
+  list(JOIN includes "\n" includes)
+  file(CONFIGURE OUTPUT ${name}.h CONTENT "#pragma once\n${includes}\n")
   foreach(source ${sources})
     get_filename_component(file ${source} NAME_WE)
     add_test(NAME ${file} COMMAND ${name} --filenames-as-tags --warn NoAssertions "[#${file}]")
@@ -34,6 +52,13 @@ warpline_tests(core-tests main.cpp occupancy/*_test.cpp timeline/*_test.cpp impo
 add_dependencies(core-tests warpline stand-in)
 if(NOT WIN32)
   add_test(NAME manual_commands COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/check_manual.py ${PROJECT_BINARY_DIR})
+  # These need what ./dev test-tools installs, and are skipped without it. The Python is the one that has Debian's pandas.
+  find_program(SYSTEM_PYTHON python3 HINTS /usr/bin)
+  set(remote ${CMAKE_CURRENT_SOURCE_DIR}/remote)
+  add_test(NAME ssh_test COMMAND ${SYSTEM_PYTHON} -B ${remote}/ssh_test.py $<TARGET_FILE:warpline>)
+  add_test(NAME python_test COMMAND ${SYSTEM_PYTHON} -B ${remote}/python_test.py $<TARGET_FILE:warpline>)
+  add_test(NAME mcp_test COMMAND sh -c "command -v node >/dev/null || exit 77; exec node \"$@\"" sh ${remote}/mcp_test.cjs $<TARGET_FILE:warpline>)
+  set_tests_properties(ssh_test python_test mcp_test PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endif()
 if(TARGET warpline-recorder)
   add_executable(nvtx-program app/cli/posix/nvtx_program.cpp)

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include <array>
+#include <future>
 #include <sstream>
 
 #include "app/cli/command.h"
@@ -10,22 +11,23 @@
 #include "timeline/base/text.h"
 #include "timeline/platform/file.h"
 #include "timeline/platform/folders.h"
+#include "timeline/platform/host_path.h"
 #include "timeline/platform/process.h"
 
 namespace warpline {
 namespace {
 
 std::vector<Command> allCommands() {
-  std::vector<Command> commands = reportCommands();
+  std::vector<Command> commands = questionCommands();
   commands.insert(commands.end(),
                   {
-                      {"sql", "Ask in SQL", declareSql},
                       {"export", "Write a report as HTML, or the events as SQLite, CSV or Chrome JSON", declareExport},
                       {"occupancy", "Theoretical occupancy of a launch on any GPU", declareOccupancy},
                       {"screenshot", "A picture of the window, with no display needed", declareScreenshot},
                       {"record", "Run a CUDA program and record a trace of it", declareRecord},
                       {"index", "Import traces into the cache ahead of time", declareIndex},
                       {"cache", "Show or clear the cache of imported traces", declareCache},
+                      {"mcp", "Serve the reports to a coding assistant, over standard input and output", declareMcp},
                   });
   return commands;
 }
@@ -33,7 +35,9 @@ std::vector<Command> allCommands() {
 [[noreturn]] void openWindow(const std::vector<std::string>& files, const LoadFlags& load) {
   for (const std::string& file : files) {
     std::error_code ignored;
-    if (file == kStandardStream || std::filesystem::exists(file, ignored) || !matchingPaths(file).empty()) continue;
+    if (file == kStandardStream || std::filesystem::exists(file, ignored) || !matchingPaths(file).empty() ||
+        asHostPath(file))
+      continue;
     throw InputError("'" + file + "' is neither a command nor a file.", "See: warpline --help");
   }
   if (!hasDisplay()) {
@@ -43,7 +47,9 @@ std::vector<Command> allCommands() {
   runWindowProgram(load.forWindow(files));
 }
 
-ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& console) {
+ExitStatus parseAndRun(const std::vector<std::string>& given, const Console& console) {
+  if (given == std::vector<std::string>{"serve"}) return serveConnection(console);
+  std::vector<std::string> arguments = given;
   CLI::App app("A timeline viewer for CUDA traces. Without a command, it opens the window.", "warpline");
   // On Windows too, /runs is a path and no flag.
   app.allow_windows_style_options(false);
@@ -52,13 +58,13 @@ ExitStatus parseAndRun(std::vector<std::string> arguments, const Console& consol
   app.footer("Exit status: 0 done, 1 a threshold was exceeded, 2 wrong usage or unreadable input.");
   std::vector<std::string> files;
   app.add_option("FILE", files, "Traces, folders or patterns to open in the window")->type_name("");
-  Options windowOptions(app);
+  Options windowOptions(app, given);
   LoadFlags load(windowOptions);
   std::vector<std::pair<CLI::App*, Action>> actions;
   std::pair<std::vector<std::string>*, std::vector<std::string>> passedOn;
   for (const Command& command : allCommands()) {
     CLI::App* subcommand = app.add_subcommand(std::string(command.name), std::string(command.summary));
-    Options options(*subcommand);
+    Options options(*subcommand, given);
     actions.emplace_back(subcommand, command.declare(options));
     if (options.wantedWords() == nullptr || arguments.empty() || arguments[0] != command.name) continue;
     // The parser would split a word such as [a,b], so another program's arguments never pass through it.
@@ -106,17 +112,21 @@ void Options::words(const std::string& name, std::vector<std::string>& values, c
 
 void Options::text(const std::string& name, const std::string& valueName, std::optional<std::string>& value,
                    const std::string& help) {
+  declared_.push_back({name, OptionInfo::Type::Text, help});
   app_.add_option_function<std::string>(
           name, [&value](const std::string& given) { value = given; }, help)
-      ->type_name(valueName);
+      ->type_name(valueName)
+      ->group(help.empty() ? "" : "Options");
 }
 
 void Options::texts(const std::string& name, const std::string& valueName, std::vector<std::string>& values,
                     const std::string& help) {
+  declared_.push_back({name, OptionInfo::Type::Texts, help});
   app_.add_option(name, values, help)->type_name(valueName)->allow_extra_args(false);
 }
 
 void Options::integer(const std::string& name, std::optional<std::int64_t>& value, const std::string& help) {
+  declared_.push_back({name, OptionInfo::Type::Integer, help});
   // The parser's own conversion would read 010 as octal.
   const auto convert = [&value, name](const std::string& given) {
     value = parseWholeNumber(given);
@@ -127,21 +137,59 @@ void Options::integer(const std::string& name, std::optional<std::int64_t>& valu
 
 void Options::choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
                      const std::string& help) {
-  app_.add_option(name, value, help + " (default: " + value + ")")
+  declared_.push_back({name, OptionInfo::Type::Text, help + " (default: " + value + ")", choices});
+  app_.add_option(name, value, declared_.back().help)
       ->check(CLI::IsMember(choices).description(""))
       ->type_name(joined(choices, "|"));
 }
 
 void Options::optionalChoice(const std::string& name, std::optional<std::string>& value,
                              const std::vector<std::string>& choices, const std::string& help) {
+  declared_.push_back({name, OptionInfo::Type::Text, help, choices});
   const std::string described = help + " (" + name + "=" + joined(choices, "|") + ")";
   CLI::Option* option = app_.add_flag(name + "{" + choices.front() + "}", described);
   option->check(CLI::IsMember(choices).description(""))->each([&value](const std::string& given) { value = given; });
 }
 
 void Options::flag(const std::string& name, bool& value, const std::string& help) {
+  declared_.push_back({name, OptionInfo::Type::Flag, help});
   CLI::Option* option = app_.add_flag(name, value, help);
   if (help.empty()) option->group("");
+}
+
+bool Options::isGiven(const std::string& name) const {
+  const CLI::Option* option = app_.get_option_no_throw(name);
+  return option != nullptr && option->count() > 0;
+}
+
+std::vector<OptionInfo> optionsOf(const Command& command) {
+  CLI::App app;
+  const std::vector<std::string> arguments;
+  Options options(app, arguments);
+  command.declare(options);
+  return options.declared();
+}
+
+std::vector<Command> questionCommands() {
+  std::vector<Command> commands = reportCommands();
+  commands.push_back({"sql", "Ask in SQL", declareSql});
+  commands.push_back({"picture", "A picture of a stretch of the timeline, which needs no Qt", declarePicture});
+  return commands;
+}
+
+void runWithProgress(const Console& console, const std::function<void(Job&)>& work) {
+  Job job;
+  if (!console.progress) return work(job);
+  std::future<void> working = std::async(std::launch::async, [&] { work(job); });
+  try {
+    while (working.wait_for(std::chrono::milliseconds(150)) != std::future_status::ready)
+      console.progress(job.stage(), job.progress());
+  } catch (const std::runtime_error&) {
+    job.cancel();
+    throw;
+  }
+  console.progress({}, 1);
+  working.get();
 }
 
 void runWindowProgram(const std::vector<std::string>& arguments) {
@@ -153,9 +201,9 @@ void runWindowProgram(const std::vector<std::string>& arguments) {
   replaceProcess(program, arguments);
 }
 
-ExitStatus runCommandLine(std::vector<std::string> arguments, const Console& console) {
+ExitStatus runCommandLine(const std::vector<std::string>& arguments, const Console& console) {
   try {
-    const ExitStatus status = parseAndRun(std::move(arguments), console);
+    const ExitStatus status = parseAndRun(arguments, console);
     console.flush();
     return status;
   } catch (const std::runtime_error& error) {

@@ -68,7 +68,8 @@ ExitStatus indexAll(const IndexOptions& given, const Console& console) {
 
 Action declareIndex(Options& options) {
   const auto given = std::make_shared<IndexOptions>(options);
-  return [given](const Console& console) {
+  return [given, options](const Console& console) {
+    if (const std::optional<ExitStatus> status = runWhereFilesLie(given->files, options, console)) return *status;
     if (given->jobs.value_or(1) < 1) throw InputError("--jobs must be 1 or more.");
     if (given->folder) setEnvironmentVariable("WARPLINE_CACHE_DIR", *given->folder);
     // A temporary folder on this machine would be of no use to whoever opens the traces later.

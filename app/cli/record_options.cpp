@@ -12,6 +12,11 @@ RecordOptions::RecordOptions(Options& options) {
                "The trace to write (default: a free name such as run.sqlite). %p, %h and %q{VAR} give each process, "
                "host or rank its own");
   options.flag("--force", overwrites, "Replace a file that is there");
+  options.text("--on", "HOST[:FOLDER]", host,
+               "Run and record on another machine, through ssh, and bring the trace here");
+  options.texts("--env", "NAME", variables, "With --on, pass this variable of the environment on to the program");
+  options.text(kWaitingFolderFlag, "", waitingFolder, "");
+  options.flag("--stop-on-input", stopsOnInput, "");
   options.text("--delay", "SECONDS", delay, "Start recording this long after the program; 500ms works too");
   options.text("--duration", "SECONDS", duration, "Record for this long after the delay, and then end the program");
   options.text("--capture-range", "NAME", captureRange,
@@ -37,12 +42,20 @@ RecordOptions::RecordOptions(Options& options) {
   options.flag(kLaunchCostFlag, timesLaunches, "");
   options.flag("--check", checks, "Say whether this GPU, driver and CUPTI can record");
   options.flag("--recover", recovers,
-               "Finish recordings whose `record` was killed: those named, or all in this folder");
+               "Finish recordings whose `record` was killed: those named, or all in this folder. With --on, fetch "
+               "those that were left there");
 }
 
 Action declareRecord(Options& options) {
   const auto given = std::make_shared<RecordOptions>(options);
-  return [given](const Console& console) { return runRecord(*given, console); };
+  return [given, options](const Console& console) {
+    if (given->waitingFolder) {
+      given->output = *given->waitingFolder + "/" + nameOnHost(given->output);
+    } else if (given->host) {
+      return recordOnHost(*given, options.arguments(), console);
+    }
+    return runRecord(*given, console);
+  };
 }
 
 }  // namespace warpline

@@ -11,6 +11,10 @@ struct RecordOptions {
 
   std::vector<std::string> command;
   std::optional<std::string> output;
+  std::optional<std::string> host;
+  std::vector<std::string> variables;
+  /// On a host: the folder that takes the recording until it is fetched, as a pattern of -o.
+  std::optional<std::string> waitingFolder;
   std::optional<std::string> delay;
   std::optional<std::string> duration;
   std::optional<std::string> captureRange;
@@ -26,7 +30,17 @@ struct RecordOptions {
   bool overwrites = false;
   bool checks = false;
   bool recovers = false;
+  /// The window asks to stop in this way, since Windows has no signal for it.
+  bool stopsOnInput = false;
 };
+
+inline constexpr const char* kWaitingFolderFlag = "--waiting-folder";
+
+/// The name, or the pattern for names, that a recording has on its host.
+[[nodiscard]] std::string nameOnHost(const std::optional<std::string>& output);
+
+[[nodiscard]] ExitStatus recordOnHost(const RecordOptions& given, const std::vector<std::string>& arguments,
+                                      const Console& console);
 
 /// Each system has its own.
 [[nodiscard]] ExitStatus runRecord(const RecordOptions& given, const Console& console);

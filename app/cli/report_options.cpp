@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <future>
-
 #include "app/cli/gpu_options.h"
 #include "app/cli/load_flags.h"
 #include "app/files/open_run.h"
@@ -86,43 +84,45 @@ Invocation invocationOf(const InvocationOptions& given) {
   return invocation;
 }
 
+std::vector<std::string> filesOf(const InvocationOptions& given) {
+  return {given.files.begin(), given.files.end() - (given.inputs == Inputs::OneRunAndQuery ? 1 : 0)};
+}
+
 std::shared_ptr<const TraceSet> openWithProgress(const InvocationOptions& given, const Console& console) {
-  Job job;
-  const auto open = [&] {
-    const ImportOptions options{.load = given.load.value()};
-    if (given.inputs == Inputs::TwoRuns) return openComparison({given.files[0]}, {given.files[1]}, options, job);
-    return openRun({given.files.begin(), given.files.end() - (given.inputs == Inputs::OneRunAndQuery ? 1 : 0)}, options,
-                   job);
-  };
-  if (!console.showsProgress) return open();
-  std::future<std::shared_ptr<const TraceSet>> opening = std::async(std::launch::async, open);
-  constexpr std::string_view kClearLine = "\r\x1B[K";
-  while (opening.wait_for(std::chrono::milliseconds(150)) != std::future_status::ready) {
-    console.err(fmt::format("{}{}: {:.0f}%", kClearLine, job.stage(), 100 * job.progress()));
-  }
-  console.err(kClearLine);
-  return opening.get();
+  const ImportOptions options{.load = given.load.value()};
+  const std::vector<std::string> files = filesOf(given);
+  std::shared_ptr<const TraceSet> traces;
+  runWithProgress(console, [&](Job& job) {
+    traces = given.inputs == Inputs::TwoRuns ? openComparison({files[0]}, {files[1]}, options, job)
+                                             : openRun({files.begin(), files.end()}, options, job);
+  });
+  return traces;
 }
 
 void printWarnings(const TraceSet& traces, const Console& console) {
+  for (const std::string& warning : warningsAbout(traces)) console.err("warpline: " + warning + "\n");
+}
+
+}  // namespace
+
+std::vector<std::string> warningsAbout(const TraceSet& traces) {
+  std::vector<std::string> warnings;
   for (const TraceId id : traces.ids()) {
     for (const Notice& notice : traces.noticesOf(id)) {
       const ProblemInfo& info = infoOf(notice.problem);
       const std::string& member = traces.members()[indexOf(id)].member;
-      const std::string heading =
-          fmt::format("warpline: {}: {}", oneLine(traces.path(id)), member.empty() ? "" : member + ": ");
+      const std::string heading = fmt::format("{}: {}", oneLine(traces.path(id)), member.empty() ? "" : member + ": ");
       if (notice.problem == Problem::DuplicateFile) {
-        console.err(fmt::format("warpline: warning: {} {}.\n", info.message, joined(notice.examples, "; ")));
+        warnings.push_back(fmt::format("warning: {} {}.", info.message, joined(notice.examples, "; ")));
       } else if (info.severity == Severity::Warning) {
-        console.err(fmt::format("{}warning: {} ({})\n", heading, info.message, notice.count));
+        warnings.push_back(fmt::format("{}warning: {} ({})", heading, info.message, notice.count));
       }
       if (notice.problem == Problem::NoKernels)
-        console.err(fmt::format("{}{} {}\n", heading, info.message, notice.examples.at(0)));
+        warnings.push_back(fmt::format("{}{} {}", heading, info.message, notice.examples.at(0)));
     }
   }
+  return warnings;
 }
-
-}  // namespace
 
 FormatOption::FormatOption(Options& options) {
   options.choice("--format", format_, {"table", "csv", "json"}, "How to print the result");
@@ -136,8 +136,12 @@ TableFormat FormatOption::value() const {
 Action declareTraceCommand(Options& options, Inputs inputs,
                            std::function<ExitStatus(const Invocation&, const Console&)> serve, Warnings warnings) {
   const auto given = std::make_shared<InvocationOptions>(options, inputs);
-  return [given, serve = std::move(serve), warnings](const Console& console) {
+  return [given, options, serve = std::move(serve), warnings](const Console& console) {
     const Invocation parsed = invocationOf(*given);
+    // A file that is asked for must be written on this machine.
+    if (const auto status =
+            options.isGiven("--output") ? std::nullopt : runWhereFilesLie(filesOf(*given), options, console))
+      return *status;
     // Output cannot be taken back, so where a cache proves damaged halfway, the next run skips what was written.
     std::size_t written = 0;
     for (std::size_t rebuilds = 0, files = given->files.size();; ++rebuilds) {
@@ -158,7 +162,7 @@ Action declareTraceCommand(Options& options, Inputs inputs,
           const ReportRequest checked = narrowed(request, Job());
           if (given->skipsWarmUp) request = checked;
         }
-        const ExitStatus status = serve(invocation, {out, console.err, false, console.flush});
+        const ExitStatus status = serve(invocation, {out, console.err, nullptr, console.flush});
         if (warnings == Warnings::Printed) printWarnings(*request.traces, console);
         return status;
       } catch (const DamagedCache&) {

@@ -35,6 +35,9 @@ struct Invocation {
                                          std::function<ExitStatus(const Invocation&, const Console&)> serve,
                                          Warnings warnings = Warnings::Printed);
 
+/// What was lost, left out or repaired in the files, with a line for each.
+[[nodiscard]] std::vector<std::string> warningsAbout(const TraceSet& traces);
+
 /// The bookmarks that the window would show. It warns of those that cannot be read.
 [[nodiscard]] std::vector<Bookmark> loadBookmarks(const TraceSet& traces, const Console& console);
 

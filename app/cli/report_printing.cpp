@@ -5,6 +5,7 @@
 #include "timeline/analysis/reports.h"
 #include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/text.h"
+#include "timeline/base/units.h"
 
 namespace warpline {
 namespace {
@@ -13,25 +14,41 @@ std::string jsonTime(Time time) {
   return time == kAllTime.start || time == kAllTime.end ? "null" : std::to_string(time.ns);
 }
 
-/// The start of the object that `--with-notes` asks for, up to where its rows go.
-std::string jsonOpening(const Scope& scope, const std::string& part, const std::string& note) {
-  std::vector<std::string> notes;
-  for (const std::string_view line : split(note, '\n')) {
-    if (!line.empty()) notes.push_back(jsonString(line));
-  }
-  return fmt::format(
-      "{{\"scope\": {{\"from_ns\": {}, \"to_ns\": {}, \"description\": {}}},\n\"notes\": [{}],\n\"rows\": ",
-      jsonTime(scope.time.start), jsonTime(scope.time.end), part.empty() ? "null" : jsonString(part),
-      joined(notes, ", "));
-}
-
 TablePtr firstRows(const TablePtr& table, std::size_t count) {
   return count >= table->rowCount() ? table : excerptOf(table, count, {});
 }
 
 }  // namespace
 
-ReportPrinter::ReportPrinter(std::string_view command, Options& options) : format_(options) {
+AnswerOptions::AnswerOptions(Options& options) : format_(options) {
+  options.integer("--top", top_, "Only the first rows, so many");
+  options.flag("--with-notes", withNotes_, "Make JSON an object with the scope, the notes and the rows");
+}
+
+std::size_t AnswerOptions::top() const { return static_cast<std::size_t>(top_.value_or(kAllTime.end.ns)); }
+
+void AnswerOptions::begin(const TextSink& sink) const {
+  if (top_ && *top_ < 0) throw InputError("--top takes a number of rows, from 0 up.");
+  if (withNotes_ && format() == TableFormat::Csv)
+    throw InputError("CSV has no place for notes.", "Use --with-notes with --format json.");
+  if (isWrapped()) sink("{\"rows\": ");
+}
+
+void AnswerOptions::end(const ReportRequest& request, const std::string& part, const std::string& note,
+                        const TextSink& sink) const {
+  if (!isWrapped()) return;
+  std::vector<std::string> notes;
+  for (const std::string_view line : split(note, '\n')) {
+    if (!line.empty()) notes.push_back(jsonString(line));
+  }
+  for (const std::string& warning : warningsAbout(*request.traces)) notes.push_back(jsonString(toValidUtf8(warning)));
+  const TimeRange time = request.scope.time;
+  sink(fmt::format(",\n\"scope\": {{\"from_ns\": {}, \"to_ns\": {}, \"description\": {}}},\n\"notes\": [{}]}}\n",
+                   jsonTime(time.start), jsonTime(time.end), part.empty() ? "null" : jsonString(part),
+                   joined(notes, ", ")));
+}
+
+ReportPrinter::ReportPrinter(std::string_view command, Options& options) : answer_(options) {
   std::vector<std::string> choices;
   for (const Report& report : reports()) {
     if (report.command != command) continue;
@@ -48,16 +65,11 @@ ReportPrinter::ReportPrinter(std::string_view command, Options& options) : forma
   }
   by_ = choices.front();
   if (choices.size() > 1) options.choice("--by", by_, choices, "What to group by");
-  options.integer("--top", top_, "Only the first rows, so many");
-  options.flag("--with-notes", withNotes_, "Make JSON an object with the scope, the notes and the rows");
 }
 
 const Report& ReportPrinter::report() const { return **std::ranges::find(reports_, by_, &Report::by); }
 
 void ReportPrinter::print(ReportRequest request, const TextSink& sink) const {
-  if (top_ && *top_ < 0) throw InputError("--top takes a number of rows, from 0 up.");
-  if (withNotes_ && format() == TableFormat::Csv)
-    throw InputError("CSV has no place for notes.", "Use --with-notes with --format json.");
   for (const auto& [name, value] : values_) request.options[name] = value.value_or("");
   for (const auto& [name, values] : repeatedValues_) {
     if (!values.empty()) request.options[name] = joined(values, "\n");
@@ -65,12 +77,13 @@ void ReportPrinter::print(ReportRequest request, const TextSink& sink) const {
   const Job job;
   request = requestFor(report(), request, job);
   const std::string part = report().isJudgment ? describePart(request, job) : "";
-  const auto top = static_cast<std::size_t>(top_.value_or(kAllTime.end.ns));
+  const std::size_t top = answer_.top();
   Document document =
       report().describe != nullptr ? report().describe(request, job) : Document{report().tabulate(request, job)};
   const std::string note = document.fields->note();
-  const bool isWrapped = withNotes_ && format() == TableFormat::Json;
-  if (isWrapped) sink(jsonOpening(request.scope, part, note));
+  const bool isWrapped = answer_.isWrapped();
+  std::string cut;
+  answer_.begin(sink);
   if (format() == TableFormat::Text && !part.empty())
     sink(part + (note.empty() || report().describe != nullptr ? "\n\n" : "\n"));
 
@@ -84,8 +97,12 @@ void ReportPrinter::print(ReportRequest request, const TextSink& sink) const {
   } else {
     if (format() == TableFormat::Text && !note.empty()) sink(note + "\n\n");
     printTable(*firstRows(document.fields, top), format(), sink);
+    if (const std::size_t rows = document.fields->rowCount(); rows > top)
+      cut = fmt::format("These are the first {} of {}.\n", formatCount(static_cast<std::int64_t>(top)),
+                        formatCount(static_cast<std::int64_t>(rows), "row"));
+    if (format() == TableFormat::Text) sink(cut);
   }
-  if (isWrapped) sink("}\n");
+  answer_.end(request, part, note + "\n" + cut, sink);
 }
 
 }  // namespace warpline

@@ -1,13 +1,16 @@
 #include "app/files/open_run.h"
 
+#include <map>
 #include <set>
 
 #include "app/files/stored_summaries.h"
+#include "app/remote/fetched_traces.h"
 #include "importers/trace_names.h"
 #include "timeline/analysis/comparison/run_alignment.h"
 #include "timeline/analysis/ranks/collective_pairing.h"
 #include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
+#include "timeline/platform/host_path.h"
 
 namespace warpline {
 namespace {
@@ -94,8 +97,21 @@ std::set<Path> unnamedAmong(const std::vector<Path>& files, const std::vector<Pa
 }
 
 std::shared_ptr<const TraceSet> openRun(const std::vector<Path>& given, const ImportOptions& options, Job& job) {
-  const std::vector<Path> files = expandPaths(given);
-  std::shared_ptr<const TraceSet> traces = openTraces(files, options, job, unnamedAmong(files, given));
+  std::vector<Path> local;
+  std::map<std::string, std::vector<std::string>> pathsByHost;
+  for (const Path& path : given) {
+    if (const std::optional<HostPath> place = asHostPath(path.string())) {
+      pathsByHost[place->host].push_back(place->path);
+    } else {
+      local.push_back(path);
+    }
+  }
+  const std::vector<Path> files = expandPaths(local);
+  std::set<Path> mayBeOthers = unnamedAmong(files, local);
+  std::vector<OpenTrace> opened = files.empty() ? std::vector<OpenTrace>() : openEach(files, options, job, mayBeOthers);
+  for (const auto& [host, paths] : pathsByHost)
+    std::ranges::move(fetchTraces(host, paths, options, job, mayBeOthers), std::back_inserter(opened));
+  std::shared_ptr<const TraceSet> traces = joinTraces(std::move(opened), mayBeOthers);
   if (traces->size() < 2) return traces;
   loadRankSummaries(*traces);
   return std::make_shared<const TraceSet>(alignByCollectives(*traces, job));

@@ -13,7 +13,8 @@ namespace warpline {
 /// The files that a folder or a pattern has brought in, which may prove to be no traces.
 [[nodiscard]] std::set<Path> unnamedAmong(const std::vector<Path>& files, const std::vector<Path>& given);
 
-/// Opens the files of one run, and fits their clocks to their collectives where those pair up.
+/// Opens the files of one run, which may be given as HOST:PATH, and fits their clocks to their collectives where those
+/// pair up.
 [[nodiscard]] std::shared_ptr<const TraceSet> openRun(const std::vector<Path>& given, const ImportOptions& options,
                                                       Job& job);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "app/sqlite/database_writer.h"
 #include "importers/importer.h"
 #include "importers/importers.h"
 #include "importers/open_trace.h"
@@ -35,10 +36,15 @@ bool hasGpuWork(const Path& recording) {
   return std::ranges::any_of(kWorkTables, [&](const char* table) { return database.countRows(table) > 0; });
 }
 
-bool mayReplace(const Path& recording, const Path& file) {
+std::optional<std::string> replaceWithRecording(const Path& recording, const Path& file) {
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file, ignored)) return false;
-  return std::filesystem::file_size(file, ignored) == 0 || (hasGpuWork(recording) && isTraceFile(file));
+  const bool isFile = std::filesystem::is_regular_file(file, ignored);
+  if (isFile && (std::filesystem::file_size(file, ignored) == 0 || (hasGpuWork(recording) && isTraceFile(file)))) {
+    moveDatabaseIntoPlace(recording, file);
+    return std::nullopt;
+  }
+  return file.string() + " was not replaced, because " +
+         (hasGpuWork(recording) ? "it is not a trace." : "the new recording has no GPU work.");
 }
 
 }  // namespace warpline

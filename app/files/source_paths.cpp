@@ -17,8 +17,6 @@ bool isAbsoluteInTrace(std::string_view path) {
          (path.size() > 2 && path[1] == ':' && contains(kPathSeparators, path.substr(2, 1)));
 }
 
-FrameOwner ownerOfPath(std::string_view path) { return parseFrame(sourceFrameText(path, 1, "")).owner; }
-
 /// With the separator at its end.
 std::string_view folderOfPath(std::string_view path) { return path.substr(0, path.find_last_of(kPathSeparators) + 1); }
 
@@ -49,6 +47,8 @@ std::string withDoubledBackslashes(std::string_view text) {
 }
 
 }  // namespace
+
+FrameOwner ownerOfPath(std::string_view path) { return parseFrame(sourceFrameText(path, 1, "")).owner; }
 
 std::set<std::string> absolutePathsIn(const TraceSet& traces) {
   std::set<std::string> paths;

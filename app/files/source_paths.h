@@ -7,8 +7,11 @@
 #include <string_view>
 
 #include "timeline/model/trace_set.h"
+#include "timeline/names/stack_frame.h"
 
 namespace warpline {
+
+[[nodiscard]] FrameOwner ownerOfPath(std::string_view path);
 
 /// The absolute paths that the traces' stacks, Python frames and kernel definitions hold.
 [[nodiscard]] std::set<std::string> absolutePathsIn(const TraceSet& traces);

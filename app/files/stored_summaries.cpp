@@ -33,6 +33,7 @@ std::uint64_t summaryChecksum(const Trace& trace, ByteSpan content) {
 }
 
 void loadRankSummary(const Trace& trace) {
+  if (trace.store().empty()) return;
   Mapping mapping;
   try {
     mapping = File::openToRead(summaryOfStore(trace.store())).mapToRead();

@@ -146,6 +146,7 @@ ActionList fileActions() {
   return {
       {"File", "open", "Open…", "Ctrl+O", Nothing, askForTraces},
       {"File", "open-folder", "Open a folder of ranks…", "", Nothing, askForFolder},
+      {"File", "open-on-host", "Open on another machine…", "", Nothing, askForHostPath},
       {"File", "open-part", "Open with options…", "", Nothing, askForPart},
       {"File", "open-sample", "Open the sample", "", Nothing, &MainWindow::openSample},
       {"File", "record", "Record…", "Ctrl+R", Nothing, askToRecord},

@@ -14,6 +14,7 @@
 #include "app/files/open_run.h"
 #include "app/gui/main_window.h"
 #include "app/gui/record_dialog.h"
+#include "app/gui/trace_paths.h"
 #include "importers/importers.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
@@ -81,7 +82,8 @@ void askForLimits(MainWindow& window, const QStringList& files) {
 QFileDialog* makeTraceChooser(MainWindow& window) {
   const QStringList recent = window.preferences().recentFiles();
   auto* dialog =
-      new QFileDialog(&window, "Open a trace", recent.isEmpty() ? QString() : QFileInfo(recent.front()).path(),
+      new QFileDialog(&window, "Open a trace",
+                      recent.isEmpty() || isOnHost(recent.front()) ? QString() : QFileInfo(recent.front()).path(),
                       toQt("Traces (*" + joined(traceEndings(), " *") +
                            " *.csv *.db *.gz *.zst *.xz *.bz2 *.zip *.tar *.tgz);;All files (*)"));
   dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -108,6 +110,29 @@ void askForPart(MainWindow& window) {
   QObject::connect(
       dialog, &QFileDialog::filesSelected, &window,
       [&window](const QStringList& files) { askForLimits(window, files); }, Qt::QueuedConnection);
+  dialog->open();
+}
+
+void askForHostPath(MainWindow& window) {
+  auto* input = new QLineEdit(window.preferences().value("host_path").toString());
+  input->setAccessibleName("Host and path");
+  input->setPlaceholderText("gpu1:runs/train.sqlite");
+  QLabel* note = makeParagraph(
+      "Give a trace or a folder of ranks as HOST:PATH. It is imported there, through your own ssh, and only a compact "
+      "copy is fetched.",
+      Tone::Dim);
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel);
+  QDialog* dialog = makeDialog(window, "host-path", "Open a trace on another machine", {input, note, buttons});
+  dialog->setMinimumWidth(460);
+  QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+  QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, [&window, dialog, input, note] {
+    const QString path = input->text().trimmed();
+    if (!isOnHost(path)) return setTone(note, Tone::Caution);
+    window.preferences().setValue("host_path", path);
+    window.openFiles({path});
+    dialog->accept();
+  });
+  input->setFocus();
   dialog->open();
 }
 

@@ -19,6 +19,7 @@ class MainWindow;
 void askForTraces(MainWindow& window);
 void askForFolder(MainWindow& window);
 void askForPart(MainWindow& window);
+void askForHostPath(MainWindow& window);
 void askToRecord(MainWindow& window);
 void askForNsys(MainWindow& window);
 void askForTime(MainWindow& window);

@@ -7,6 +7,7 @@
 #include "app/gui/dialogs.h"
 #include "app/gui/main_window.h"
 #include "app/gui/screenshot.h"
+#include "app/gui/trace_paths.h"
 #include "timeline/analysis/comparison/run_alignment.h"
 #include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/text.h"
@@ -18,10 +19,10 @@
 namespace warpline {
 namespace {
 
-/// A name beside the trace.
+/// A name beside the trace, or in the current folder for a trace of another machine.
 QString suggestedName(MainWindow& window, const QString& suffix) {
   const QFileInfo source(window.paths().value(0));
-  return source.dir().filePath(source.baseName() + suffix);
+  return (isOnHost(source.filePath()) ? QDir() : source.dir()).filePath(source.baseName() + suffix);
 }
 
 /// `view` is given for a file that is shared.

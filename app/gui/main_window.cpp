@@ -19,6 +19,7 @@
 #include "app/gui/status_line.h"
 #include "app/gui/timeline_menu.h"
 #include "app/gui/tool_bar.h"
+#include "app/gui/trace_paths.h"
 #include "timeline/analysis/summary/run_overview.h"
 #include "timeline/base/text.h"
 #include "timeline/platform/folders.h"
@@ -33,14 +34,13 @@ namespace warpline {
 namespace {
 
 QString nameOf(const QStringList& paths) {
-  return QFileInfo(paths.value(0)).fileName() +
+  return (isOnHost(paths.value(0)) ? paths.value(0) : QFileInfo(paths.value(0)).fileName()) +
          (paths.size() > 1 ? QString(" and %1 more").arg(paths.size() - 1) : QString());
 }
 
 std::vector<Path> absolutePaths(const QStringList& paths) {
   std::vector<Path> files;
-  for (const QString& path : paths)
-    files.push_back(toPath(path == kStandardStream ? path : QFileInfo(path).absoluteFilePath()));
+  for (const QString& path : paths) files.push_back(toPath(fullNameOf(path)));
   return files;
 }
 
@@ -182,7 +182,8 @@ void MainWindow::makeRecentMenu() {
 void MainWindow::openPart(const QStringList& paths, const LoadOptions& load, const QStringList& after) {
   if (paths.isEmpty()) return;
   leavePreview();
-  if (paths.size() == 1 && after.isEmpty() && load == LoadOptions() && paths[0] != kStandardStream)
+  if (paths.size() == 1 && after.isEmpty() && load == LoadOptions() && paths[0] != kStandardStream &&
+      !isOnHost(paths[0]))
     preview_->expect(QFileInfo(paths[0]).absoluteFilePath());
   loading_.start(
       [files = absolutePaths(paths), later = absolutePaths(after),
@@ -198,8 +199,7 @@ void MainWindow::openPart(const QStringList& paths, const LoadOptions& load, con
         showTraces(opened);
         given_ = paths;
         givenAfter_ = after;
-        if (paths.size() == 1 && after.isEmpty() && load == LoadOptions())
-          awaitsKeyFigures_ = QFileInfo(paths[0]).absoluteFilePath();
+        if (paths.size() == 1 && after.isEmpty() && load == LoadOptions()) awaitsKeyFigures_ = fullNameOf(paths[0]);
       });
   start_->showProgress("Opening " + nameOf(after.isEmpty() ? paths : after));
   showPage();

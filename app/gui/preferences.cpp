@@ -3,6 +3,7 @@
 #include <QColor>
 #include <QFileInfo>
 
+#include "app/gui/trace_paths.h"
 #include "timeline/platform/file.h"
 #include "timeline/platform/folders.h"
 #include "views/common/qt_text.h"
@@ -34,7 +35,7 @@ void Preferences::setValue(const QString& key, const QVariant& value) {
 void Preferences::addRecentFile(const QString& path) {
   if (path == kStandardStream || path.startsWith("/dev/")) return;
   QStringList files = recentFiles();
-  files.prepend(QFileInfo(path).absoluteFilePath());
+  files.prepend(fullNameOf(path));
   files.removeDuplicates();
   setValue("recent", files.mid(0, kMostRecentFiles));
 }

@@ -14,8 +14,12 @@
 #include <QRegularExpression>
 #include <QScrollBar>
 
+#include <utility>
+
 #include "app/files/recordings.h"
+#include "app/recorder/output_name.h"
 #include "app/recorder/recorder_library.h"
+#include "app/remote/messages.h"
 #include "timeline/base/errors.h"
 #include "timeline/platform/folders.h"
 #include "views/common/qt_text.h"
@@ -35,6 +39,14 @@ QLineEdit* makeInput(const QString& name, const QString& text, const QString& hi
   return input;
 }
 
+QString localFolder(const Preferences& preferences) {
+  // A program that the desktop has started may stand in a folder that is not the user's.
+  return preferences.value("record/folder", QFileInfo(".").isWritable() ? QDir::currentPath() : QDir::homePath())
+      .toString();
+}
+
+QString withHomeSpelledOut(QString path) { return path.replace(QRegularExpression("^~(?=/|$)"), QDir::homePath()); }
+
 }  // namespace
 
 RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
@@ -42,16 +54,19 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
       preferences_(preferences),
       form_(new QWidget),
       command_(makeInput("command", preferences.value("record/command").toString(), "python train.py --steps 20")),
-      folder_(makeInput("folder", preferences.value("record/folder", QDir::currentPath()).toString(), {})),
+      host_(makeInput("host", preferences.value("record/host").toString(),
+                      kIsWindows ? "A Linux machine, as ssh names it" : "This machine, or another as ssh names it")),
+      folder_(makeInput("folder", {}, {})),
+      browse_(new QPushButton("Choose…")),
       environment_(new QPlainTextEdit),
-      output_(makeInput("output", {}, "a name with the date and time, in that folder")),
+      output_(makeInput("output", {}, {})),
       counters_(new QComboBox),
       measuredKernels_(makeInput("counters-kernel", preferences.value("record/counters_kernel").toString(),
                                  "Only kernels that match this pattern")),
       stacks_(new QCheckBox("The stack of every launch, and not of a sample")),
       wholeGraphs_(new QCheckBox("Graphs as a whole, which costs less")),
       log_(new QPlainTextEdit),
-      note_(makeParagraph("The command runs in a shell. Its child processes land in the same trace.", Tone::Dim)) {
+      note_(makeParagraph({}, Tone::Dim)) {
   setObjectName("record");
   setWindowTitle("Record a program");
   setAttribute(Qt::WA_DeleteOnClose);
@@ -67,14 +82,14 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
   log_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
   note_->setObjectName("note");
 
-  auto* browse = new QPushButton("Choose…");
-  browse->setAutoDefault(false);
+  browse_->setAutoDefault(false);
   auto* place = new QHBoxLayout;
   place->addWidget(folder_);
-  place->addWidget(browse);
+  place->addWidget(browse_);
   auto* fields = new QFormLayout(form_);
   fields->setContentsMargins({});
   fields->addRow("Command", command_);
+  fields->addRow("Host", host_);
   fields->addRow("Folder", place);
   fields->addRow("Environment", environment_);
   fields->addRow("Also record", makeOptions());
@@ -91,17 +106,11 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
   record_->setDefault(true);
   command_->setFocus();
   resize(760, 520);
-  try {
-    static_cast<void>(recorderLibrary());
-  } catch (const InputError& error) {
-    showError(toQt(error.what()));
-    form_->setEnabled(!kIsWindows);
-    record_->setEnabled(!kIsWindows);
-  }
+  showPlace();
 
   process_.setProcessChannelMode(QProcess::MergedChannels);
-  process_.setStandardInputFile(QProcess::nullDevice());
-  connect(browse, &QPushButton::clicked, this, [this] {
+  connect(host_, &QLineEdit::textChanged, this, &RecordDialog::showPlace);
+  connect(browse_, &QPushButton::clicked, this, [this] {
     auto* chooser = new QFileDialog(this, "The folder to run in", folder_->text());
     chooser->setAttribute(Qt::WA_DeleteOnClose);
     chooser->setFileMode(QFileDialog::Directory);
@@ -121,7 +130,7 @@ RecordDialog::RecordDialog(Preferences& preferences, QWidget* parent)
 
 RecordDialog::~RecordDialog() {
   process_.disconnect(this);
-  process_.terminate();
+  if (process_.state() != QProcess::NotRunning) stop();
   process_.waitForFinished(kLongestStopMilliseconds);
 }
 
@@ -129,7 +138,35 @@ void RecordDialog::reject() {
   if (process_.state() == QProcess::NotRunning) return QDialog::reject();
   wasStopped_ = true;
   note_->setText("Stopping… A second Stop kills the program.");
-  process_.terminate();
+  stop();
+}
+
+void RecordDialog::stop() {
+  if (isRemote_ == true) {
+    process_.write("\n");
+  } else {
+    process_.terminate();
+  }
+}
+
+void RecordDialog::showPlace() {
+  const bool isRemote = !host_->text().trimmed().isEmpty();
+  if (std::exchange(isRemote_, isRemote) == isRemote) return;
+  folder_->setText(isRemote ? preferences_.value("record/host_folder").toString() : localFolder(preferences_));
+  folder_->setPlaceholderText(isRemote ? "The home folder there" : "");
+  browse_->setEnabled(!isRemote);
+  output_->setPlaceholderText("A name with the date and time, in " +
+                              (isRemote ? QDir::toNativeSeparators(localFolder(preferences_)) : "that folder"));
+  setTone(note_, Tone::Dim);
+  note_->setText(
+      isRemote ? "The command runs in a login shell of the host. The trace and your source files are then brought here."
+               : "The command runs in a shell. Its child processes land in the same trace.");
+  record_->setEnabled(isRemote || !kIsWindows);
+  try {
+    if (!isRemote) static_cast<void>(recorderLibrary());
+  } catch (const InputError& error) {
+    showError(toQt(error.what()));
+  }
 }
 
 QWidget* RecordDialog::makeOptions() {
@@ -173,33 +210,46 @@ QStringList RecordDialog::takeOptions() {
 }
 
 void RecordDialog::start() {
-  const QDir folder(folder_->text().trimmed().replace(QRegularExpression("^~(?=/|$)"), QDir::homePath()));
+  const QString host = host_->text().trimmed();
+  const QDir folder(withHomeSpelledOut((host.isEmpty() ? folder_->text() : localFolder(preferences_)).trimmed()));
   if (command_->text().trimmed().isEmpty()) return showError("Give the command that runs your program.");
   if (!folder.exists()) return showError("There is no folder " + folder.path() + ".");
   QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
   // Python would hold its output back, since it goes to no terminal.
   variables.insert("PYTHONUNBUFFERED", "1");
+  QStringList flags = takeOptions();
   for (const QString& line : environment_->toPlainText().split('\n')) {
     if (line.trimmed().isEmpty()) continue;
     if (line.trimmed().indexOf('=') < 1) return showError("“" + line + "” is not of the form NAME=value.");
-    variables.insert(line.section('=', 0, 0).trimmed(), line.section('=', 1));
+    const QString name = line.section('=', 0, 0).trimmed();
+    // A host's variable has another name here, or one such as PATH would act on ssh.
+    variables.insert(host.isEmpty() ? name : kHostVariablePrefix + name, line.section('=', 1));
+    if (!host.isEmpty()) flags << "--env=" + name;
   }
   const QString dated = QDateTime::currentDateTime().toString("'run-'yyyyMMdd-HHmmss'.sqlite'");
-  trace_ = folder.absoluteFilePath(output_->text().trimmed().isEmpty() ? dated : output_->text().trimmed());
+  trace_ = folder.absoluteFilePath(output_->text().trimmed().isEmpty() ? dated
+                                                                       : withHomeSpelledOut(output_->text().trimmed()));
   if (QFileInfo::exists(trace_)) return showError(trace_ + " exists. Choose another name.");
   preferences_.setValue("record/command", command_->text());
-  preferences_.setValue("record/folder", folder_->text());
+  preferences_.setValue("record/host", host);
+  preferences_.setValue(host.isEmpty() ? "record/folder" : "record/host_folder", folder_->text());
+  if (!host.isEmpty())
+    flags << "--on=" + host + (folder_->text().trimmed().isEmpty() ? "" : ":" + folder_->text().trimmed())
+          << "--stop-on-input";
 
   log_->clear();
   wasStopped_ = false;
   setRunning(true);
   setTone(note_, Tone::Dim);
-  note_->setText("Recording to " + trace_);
+  note_->setText(host.isEmpty() ? "Recording to " + trace_ : "Recording on " + host + ", for " + trace_);
   process_.setWorkingDirectory(folder.path());
   process_.setProcessEnvironment(variables);
-  process_.start(fromPath(programFolder() / "warpline"),
-                 QStringList{"record", "-o", QString(trace_).replace("%", "%%")} + takeOptions() +
-                     QStringList{"--", "/bin/sh", "-c", command_->text()});
+  // A login shell finds the programs that the user finds on the host.
+  process_.start(
+      fromPath(programFolder() / "warpline"),
+      QStringList{"record", "-o", toQt(asOutputPattern(trace_.toStdString()))} + flags +
+          QStringList{"--", host.isEmpty() ? "/bin/sh" : "bash", host.isEmpty() ? "-c" : "-lc", command_->text()});
+  if (host.isEmpty()) process_.closeWriteChannel();
 }
 
 void RecordDialog::showOutput() {

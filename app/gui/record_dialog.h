@@ -4,6 +4,8 @@
 #include <QProcess>
 #include <QStringDecoder>
 
+#include <optional>
+
 #include "app/gui/preferences.h"
 
 class QCheckBox;
@@ -34,7 +36,10 @@ class RecordDialog final : public QDialog {
   QWidget* makeOptions();
   /// The chosen flags of `record`. The choices are kept for the next time.
   QStringList takeOptions();
+  /// Shows the folder that was last used on this machine or on the host, and whether recording is possible there.
+  void showPlace();
   void start();
+  void stop();
   void showOutput();
   void finish(int status);
   void showError(const QString& text);
@@ -43,7 +48,9 @@ class RecordDialog final : public QDialog {
   Preferences& preferences_;
   QWidget* form_;
   QLineEdit* command_;
+  QLineEdit* host_;
   QLineEdit* folder_;
+  QPushButton* browse_;
   QPlainTextEdit* environment_;
   QLineEdit* output_;
   QComboBox* counters_;
@@ -57,6 +64,8 @@ class RecordDialog final : public QDialog {
   QProcess process_;
   QStringDecoder decoder_{QStringDecoder::Utf8};
   QString trace_;
+  /// The fields are those for another machine.
+  std::optional<bool> isRemote_;
   bool wasStopped_ = false;
 };
 

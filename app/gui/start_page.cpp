@@ -13,6 +13,7 @@
 
 #include <array>
 
+#include "app/gui/trace_paths.h"
 #include "timeline/platform/folders.h"
 #include "views/common/column_layout.h"
 #include "views/common/qt_text.h"
@@ -176,7 +177,8 @@ void StartPage::showWelcome(const Preferences& preferences) {
   QString markup;
   for (qsizetype i = 0; i < recentFiles_.size(); ++i) {
     const QFileInfo file(QDir::cleanPath(recentFiles_[i]));
-    const QString figures = file.exists() ? preferences.keyFigures(recentFiles_[i]) : "It is no longer there.";
+    const QString figures =
+        file.exists() || isOnHost(recentFiles_[i]) ? preferences.keyFigures(recentFiles_[i]) : "It is no longer there.";
     markup += entryMarkup(linkMarkup(QString::number(i), file.fileName()) + " &nbsp; <small>" +
                               fontMetrics().elidedText(file.path(), Qt::ElideMiddle, kColumnWidth / 3).toHtmlEscaped() +
                               "</small>",

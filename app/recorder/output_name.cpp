@@ -33,4 +33,10 @@ std::optional<std::string> expandOutputName(std::string_view pattern, std::strin
   return name;
 }
 
+std::string asOutputPattern(std::string_view path) {
+  std::string pattern;
+  for (const char c : path) pattern.append(c == '%' ? 2 : 1, c);
+  return pattern;
+}
+
 }  // namespace warpline

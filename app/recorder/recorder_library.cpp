@@ -22,8 +22,8 @@ Path recorderLibrary() {
 
 void refuseToRecordOnWindows() {
   throw InputError("Warpline's recorder runs only on Linux.",
-                   "Either run the program and Warpline under WSL 2, and record there; or record with Nsight Systems "
-                   "(nsys profile app.exe), and open its report here.");
+                   "Record on a Linux host with --on HOST; or run the program and Warpline under WSL 2; or record with "
+                   "Nsight Systems (nsys profile app.exe), and open its report here.");
 }
 
 }  // namespace warpline

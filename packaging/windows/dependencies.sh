@@ -84,7 +84,7 @@ step_cpp_libraries() {
 # These are the same for every system, so they come from this machine's packages.
 step_headers() {
   local package
-  for package in libcli11-dev nlohmann-json3-dev libeigen3-dev libxxhash-dev libprotozero-dev catch2; do
+  for package in libcli11-dev nlohmann-json3-dev libeigen3-dev libxxhash-dev libprotozero-dev libstb-dev catch2; do
     dpkg --listfiles "$package" | sed -nE 's,^/usr/((include|lib/cmake|share/cmake|share/eigen3)/),\1,p' |
       tar -C /usr --no-recursion -T - -c | tar -C "$prefix" -x
     [[ $package == catch2 ]] || cp "/usr/share/doc/$package/copyright" "$prefix/share/licenses/${package%-dev}.txt"

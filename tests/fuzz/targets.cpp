@@ -3,8 +3,11 @@
 #include <cstring>
 
 #include "app/cli/report_options.h"
+#include "app/files/html/svg_pictures.h"
+#include "app/files/pictures/timeline_pictures.h"
 #include "importers/chrome/chrome_importer.h"
 #include "tests/fuzz/file_targets.h"
+#include "tests/support/store_forger.h"
 #include "timeline/analysis/diagnosis/diagnosis.h"
 #include "timeline/analysis/idle/idle_table.h"
 #include "timeline/analysis/launches/launch_table.h"
@@ -116,6 +119,56 @@ bool takeStore(std::string_view input) {
   return true;
 }
 
+constexpr std::array kForgedFiles{"recording_1.sqlite", "fuzz/torch.json", "contexts.sqlite", "kernels_samples.sqlite",
+                                  "made_up_snapshot.pickle"};
+
+std::string pictureOfAll(const Traces& traces) {
+  return svgOf(TimelinePictures(*traces).draw(traces->extent(), {}, Job()), "");
+}
+
+/// Changes bytes of a real store, and gives it right checksums again. It must be refused, or else be safe to read.
+bool takeForgedStore(std::string_view input) {
+  struct Change {
+    std::uint8_t column;
+    std::uint8_t value;
+    std::uint16_t place;
+  };
+  static const std::vector<std::string> kStores = [] {
+    std::vector<std::string> stores;
+    stores.reserve(kForgedFiles.size());
+    for (const char* name : kForgedFiles) stores.push_back(readFile(only(open(dataFile(name))).store()));
+    return stores;
+  }();
+  if (input.empty()) return false;
+  StoreForger forger(kStores.at(static_cast<std::uint8_t>(input[0]) % kStores.size()));
+  Change change{};
+  for (input.remove_prefix(1); input.size() >= sizeof change; input.remove_prefix(sizeof change)) {
+    std::memcpy(&change, input.data(), sizeof change);
+    const std::span<char> bytes = forger.column(change.column % forger.columnCount());
+    if (!bytes.empty())
+      bytes[change.place % bytes.size()] = static_cast<char>(bytes[change.place % bytes.size()] ^ change.value);
+  }
+  const TemporaryFolder folder;
+  const Job job;
+  writeFile(forger.sealed(), folder.path() / "store");
+  Traces traces;
+  try {
+    traces = std::make_shared<const TraceSet>(
+        std::vector<OpenTrace>{{openForeignStore(folder.path() / "store", job), "trace"}});
+  } catch (const DamagedCache&) {
+    return false;
+  }
+  return !(outline(traces) + reportEverything(traces) + pictureOfAll(traces)).empty();
+}
+
+Seeds forgedStoreSeeds() {
+  Seeds seeds;
+  seeds.reserve(kForgedFiles.size());
+  for (std::size_t store = 0; store < kForgedFiles.size(); ++store)
+    seeds.push_back(static_cast<char>(store) + std::string("\1\0\7\7", 4));
+  return seeds;
+}
+
 Seeds storeSeeds() {
   std::vector<Order> orders;
   for (std::uint8_t step = 1; step < 8; ++step) {
@@ -167,7 +220,7 @@ Seeds searchSeeds() {
 std::span<const Target> targets() {
   static const std::vector<Target> kTargets = withSystemTargets({{"json", takeJson, jsonSeeds},
                                                                  {"store", takeStore, storeSeeds},
-
+                                                                 {"forged", takeForgedStore, forgedStoreSeeds},
                                                                  {"names", takeName, nameSeeds},
                                                                  {"search", takeSearch, searchSeeds},
                                                                  reportTarget(),

@@ -33,17 +33,17 @@ inline std::vector<std::string> textsOf(std::initializer_list<Argument> argument
 }
 
 /// Runs the command line in this process.
-inline Outcome run(std::vector<std::string> arguments) {
+inline Outcome run(const std::vector<std::string>& arguments) {
   Outcome outcome;
-  outcome.status = runCommandLine(std::move(arguments), {[&](std::string_view text) { outcome.out += text; },
-                                                         [&](std::string_view text) { outcome.err += text; }});
+  outcome.status = runCommandLine(arguments, {[&](std::string_view text) { outcome.out += text; },
+                                              [&](std::string_view text) { outcome.err += text; }});
   return outcome;
 }
 
 /// What a command that must succeed prints as JSON.
 inline Json report(std::vector<std::string> arguments) {
   arguments.insert(arguments.end(), {"--format", "json"});
-  const Outcome outcome = run(std::move(arguments));
+  const Outcome outcome = run(arguments);
   INFO(outcome.err);
   REQUIRE(outcome.status == ExitStatus::Done);
   return Json::parse(outcome.out);

@@ -23,8 +23,8 @@ constexpr const char* kSummaryEnding = ".summary";
 constexpr char kTraceMark = '+';
 constexpr char kSkippedMark = '-';
 
-std::string storeStem(const Path& source, std::string_view options) {
-  std::string key = fmt::format("{}\n{}\n{}", kStoreVersion, sourceIdentity(source), options);
+std::string storeStem(std::string_view identity, std::string_view options) {
+  std::string key = fmt::format("{}\n{}\n{}", kStoreVersion, identity, options);
   // Two builds of one version may lay their records out differently.
   TraceColumns().forEach([&key]<typename T>(const Column<T>& /*column*/) { key += fmt::format(" {}", sizeof(T)); });
   return fmt::format("{:016x}{:016x}", hashBytes(key.data(), key.size(), 0), hashBytes(key.data(), key.size(), 1));
@@ -117,7 +117,7 @@ std::uint64_t cacheLimitBytes() {
 
 std::vector<TraceMember> openCached(const Path& source, std::string_view options, StoresInUse& inUse,
                                     const std::function<void(StoreList&)>& build) {
-  const std::string name = storeStem(source, options);
+  const std::string name = storeStem(sourceIdentity(source), options);
   inUse.add(name);
   // The usual folder may hold the trace although it cannot be written to.
   if (std::vector<TraceMember> members = openAllIfValid(cacheFolder() / name); !members.empty()) return members;
@@ -129,6 +129,27 @@ std::vector<TraceMember> openCached(const Path& source, std::string_view options
   if (!stores.members().at(0).name.empty()) writeMemberList(stem, stores.members());
   trimCache(stem.parent_path(), limit, inUse);
   return stores.members();
+}
+
+std::shared_ptr<const Trace> openFetched(std::string_view key, StoresInUse& inUse, const Job& job,
+                                         const std::function<void(const Path&)>& fetch) {
+  const std::string name = storeStem(key, "fetched");
+  inUse.add(name);
+  const Path store = writableCacheFolder() / (name + kStoreEnding);
+  if (std::shared_ptr<const Trace> trace = openIfValid(store)) return trace;
+  const std::uint64_t limit = cacheLimitBytes();
+  // The part is named like a store, so that it is evicted like one if it is never completed.
+  const Path part = store.parent_path() / (name + "-part" + kStoreEnding);
+  fetch(part);
+  try {
+    static_cast<void>(openForeignStore(part, job));
+  } catch (const DamagedCache&) {
+    removeTree(part);
+    throw;
+  }
+  moveIntoPlace(part, store);
+  trimCache(store.parent_path(), limit, inUse);
+  return openStore(store);
 }
 
 Path summaryOfStore(const Path& store) { return Path(store).replace_extension(kSummaryEnding); }

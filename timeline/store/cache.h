@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "timeline/base/job.h"
 #include "timeline/model/trace.h"
 #include "timeline/platform/file.h"
 
@@ -61,6 +62,11 @@ class StoresInUse {
 /// Opens the stores for `source` and `options`; if one is missing or damaged, has `build` write them all.
 [[nodiscard]] std::vector<TraceMember> openCached(const Path& source, std::string_view options, StoresInUse& inUse,
                                                   const std::function<void(StoreList&)>& build);
+
+/// Opens the copy of a store from another machine that `key` names. If there is none, `fetch` must complete the file
+/// that it is given, which keeps what an earlier try has put there. Throws DamagedCache if that is then no valid store.
+[[nodiscard]] std::shared_ptr<const Trace> openFetched(std::string_view key, StoresInUse& inUse, const Job& job,
+                                                       const std::function<void(const Path&)>& fetch);
 
 /// A file beside a store for what has been worked out from it. It is removed with the store.
 [[nodiscard]] Path summaryOfStore(const Path& store);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "timeline/platform/folders.h"
+#include "timeline/platform/host_path.h"
 #include "timeline/store/interner.h"
 
 namespace warpline {
@@ -10,7 +11,8 @@ namespace {
 
 std::string viewFileName(const TraceSet& traces) {
   std::string paths;
-  for (const TraceId id : traces.ids()) paths += realPath(traces.path(id)).string() + "\n";
+  for (const OpenTrace& open : traces.members())
+    paths += (asHostPath(open.path) ? open.path : realPath(open.path).string()) + "\n";
   if (traces.isComparison()) paths += "compared";
   return fmt::format("{:016x}.json", hashBytes(paths.data(), paths.size()));
 }

@@ -4,6 +4,7 @@
 
 #include "timeline/model/no_disk_wait.h"
 #include "timeline/store/interner.h"
+#include "timeline/store/store_check.h"
 
 namespace warpline {
 namespace {
@@ -81,6 +82,8 @@ std::span<const T> viewAs(ByteSpan bytes) {
   return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
+enum class IfDamaged : std::uint8_t { Remove, Keep };
+
 class MappedStore {
  public:
   MappedStore(const Path& path, IfDamaged policy)
@@ -102,6 +105,8 @@ class MappedStore {
     guard_.emplace(data_, [this](std::size_t block) { check(block); });
   }
 
+  [[nodiscard]] std::uint64_t fingerprint() const { return checksumOf(std::as_bytes(checksums_), 0); }
+
   [[nodiscard]] TraceColumns columns() const {
     TraceColumns columns;
     std::size_t next = 0;
@@ -109,6 +114,7 @@ class MappedStore {
       require(next < sections_.size());
       const Section& section = sections_[next++];
       require(section.offset <= data_.size() && section.bytes <= data_.size() - section.offset);
+      require(section.offset % kAlignment == 0);
       column = Column<T>(viewAs<T>(data_.subspan(section.offset, section.bytes)), &*guard_);
     });
     require(next == sections_.size() && columns.facts.size() == 1);
@@ -165,9 +171,18 @@ void writeStore(TraceColumns columns, const Path& path, Job& job) {
   target.commit();
 }
 
-std::shared_ptr<const Trace> openStore(const Path& path, IfDamaged policy) {
-  const auto store = std::make_shared<const MappedStore>(path, policy);
+std::shared_ptr<const Trace> openStore(const Path& path) {
+  const auto store = std::make_shared<const MappedStore>(path, IfDamaged::Remove);
   return std::make_shared<const Trace>(store->columns(), store, path.string());
 }
+
+std::shared_ptr<const Trace> openForeignStore(const Path& path, const Job& job) {
+  const auto store = std::make_shared<const MappedStore>(path, IfDamaged::Keep);
+  checkStructure(store->columns(), job);
+  // Without its path, no summary beside it is read, since that would come from elsewhere too.
+  return std::make_shared<const Trace>(store->columns(), store);
+}
+
+std::uint64_t fingerprintOfStore(const Path& path) { return MappedStore(path, IfDamaged::Keep).fingerprint(); }
 
 }  // namespace warpline

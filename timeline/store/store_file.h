@@ -19,10 +19,14 @@ void writeStore(TraceColumns columns, const Path& path, Job& job);
 
 inline constexpr const char* kStoreEnding = ".warpline";
 
-/// A store in the cache is removed when it is found damaged, now or later, so that it will be rebuilt.
-enum class IfDamaged : std::uint8_t { Remove, Keep };
+/// Maps a store that this machine has written or checked, reading only its end. Throws DamagedCache if it is cut,
+/// altered or of another version. It is removed when it is found damaged, now or later, so that it will be rebuilt.
+[[nodiscard]] std::shared_ptr<const Trace> openStore(const Path& path);
 
-/// Maps a store, reading only its end. Throws DamagedCache if it is cut, altered or of another version.
-[[nodiscard]] std::shared_ptr<const Trace> openStore(const Path& path, IfDamaged policy = IfDamaged::Remove);
+/// Maps a store that was made elsewhere, after reading all of it as store_check.h says. It is never removed.
+[[nodiscard]] std::shared_ptr<const Trace> openForeignStore(const Path& path, const Job& job);
+
+/// A number that differs between stores with different content. It reads only the file's end.
+[[nodiscard]] std::uint64_t fingerprintOfStore(const Path& path);
 
 }  // namespace warpline

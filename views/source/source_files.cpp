@@ -7,19 +7,13 @@
 #include <algorithm>
 
 #include "timeline/store/own_recordings.h"
+#include "timeline/store/source_copies.h"
 #include "views/common/qt_text.h"
 
 namespace warpline {
 namespace {
 
 QString withSlashes(QString path) { return QDir::cleanPath(path.replace('\\', '/')); }
-
-bool isNamedLikeSource(const QFileInfo& file) {
-  static const QStringList kEndings =
-      QString("c cc cpp cxx c++ cu cuh h hh hpp hxx inl ipp tpp py pyx f f90 f95 f03 f08 cuf jl rs go ptx hip")
-          .split(' ');
-  return kEndings.contains(file.suffix(), Qt::CaseInsensitive);
-}
 
 /// Links are followed, so that neither one of them nor a ".." leads out of the folder.
 bool liesBelow(const QFileInfo& file, const QString& folder) {
@@ -51,6 +45,10 @@ QString SourceFolders::find(const QString& recorded, const QString& trace) const
     if (move.from.isEmpty() ? isRelative : path.startsWith(move.from))
       candidates << move.to + path.mid(move.from.size());
   }
+  // A recording of this machine that took the name of a fetched one must not get the files of that.
+  if (const std::optional<Path> copy = sourceCopyOf(toPath(trace), recorded.toStdString());
+      copy && !isOwnRecording(toPath(trace)))
+    candidates << fromPath(*copy);
   const QDir beside = QFileInfo(trace).absoluteDir();
   const bool isOnNetwork = QString(recorded).replace('\\', '/').startsWith("//");
   if (!isOnNetwork) candidates << beside.absoluteFilePath(path);
@@ -65,8 +63,10 @@ QString SourceFolders::find(const QString& recorded, const QString& trace) const
 bool SourceFolders::mayShowUnasked(const QString& found, const QString& trace) const {
   const QFileInfo file(QFileInfo(found).canonicalFilePath());
   if (std::ranges::count(moves_, found, &Move::to) > 0) return true;
-  if (!isNamedLikeSource(file)) return false;
+  if (!isNamedLikeSource(toPath(file.fileName()))) return false;
   if (isOwnRecording(toPath(trace))) return true;
+  const QFileInfo copies(fromPath(sourceCopiesOf(toPath(trace))));
+  if (!copies.isSymLink() && liesBelow(file, copies.filePath())) return true;
   if (std::ranges::any_of(moves_, [&](const Move& move) { return liesBelow(file, move.to); })) return true;
   // All of the user's files lie below a trace that was saved in the home folder, so there "beside" means only that.
   const QString beside = QFileInfo(trace).absoluteDir().canonicalPath();

@@ -28,8 +28,8 @@ class SourceFolders {
   void remap(const QString& recorded, const QString& local);
   void forget() { moves_.clear(); }
   [[nodiscard]] bool isEmpty() const { return moves_.empty(); }
-  /// An absolute path, or empty. It tries the remapped folders, newest first, then the path itself, and then the folder
-  /// of the trace.
+  /// An absolute path, or empty. It tries the remapped folders, newest first, then the copies that came with
+  /// the trace, then the path itself, and then the folder of the trace.
   [[nodiscard]] QString find(const QString& recorded, const QString& trace) const;
 
   /// Whether a file that find() has given may be shown before the user asks for it. Anyone can write a trace that

@@ -9,7 +9,6 @@
 #include "app/files/recordings.h"
 #include "app/recorder/output_name.h"
 #include "app/recorder/record_program.h"
-#include "app/sqlite/database_writer.h"
 #include "timeline/analysis/diagnosis/diagnosis.h"
 #include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/number_parsing.h"
@@ -59,9 +58,7 @@ std::uint32_t kindsOf(const std::optional<std::string>& text) {
 
 /// The program may change its folder, so the pattern is made absolute.
 std::string absolutePattern(const std::string& output) {
-  std::string folder;
-  for (const char c : fs::current_path().string()) folder.append(c == '%' ? 2 : 1, c);
-  return (Path(folder) / output).lexically_normal();
+  return (Path(asOutputPattern(fs::current_path().string())) / output).lexically_normal();
 }
 
 void planCounters(const RecordOptions& given, spool::Plan& plan) {
@@ -163,13 +160,9 @@ void reportVerdict(const std::vector<Conversion>& written, const MessageSink& re
 
 /// Gives a new recording the name that `--force` asked for, unless that would lose something.
 void takeWantedName(Conversion& written, const MessageSink& report) {
-  if (mayReplace(written.trace, written.wantedName)) {
-    moveDatabaseIntoPlace(written.trace, written.wantedName);
-    written.trace = written.wantedName;
-    return;
-  }
-  report(written.wantedName.string() + " was not replaced, because " +
-         (hasGpuWork(written.trace) ? "it is not a trace." : "the new recording has no GPU work."));
+  if (const std::optional<std::string> refusal = replaceWithRecording(written.trace, written.wantedName))
+    return report(*refusal);
+  written.trace = written.wantedName;
 }
 
 std::vector<Conversion> finish(const SpoolFolder& folder, const std::string& interruption, bool overwrites,

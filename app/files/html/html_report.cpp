@@ -6,11 +6,11 @@
 
 #include "app/files/html/html_page.h"
 #include "app/files/html/svg_pictures.h"
+#include "app/files/pictures/timeline_pictures.h"
 #include "timeline/analysis/comparison/comparison_tables.h"
 #include "timeline/analysis/comparison/finding_changes.h"
 #include "timeline/analysis/reports.h"
 #include "timeline/analysis/steps/run_part.h"
-#include "timeline/analysis/steps/typical_stretch.h"
 #include "timeline/analysis/summary/trace_info.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
@@ -59,7 +59,8 @@ class HtmlReport {
     writeNotes(bookmarks);
     const ReportRequest judged = narrowed(request_, job_);
     heading("h2", "Timeline");
-    sink_(pictures_.draw(stretchOf(request_), std::nullopt) + pictures_.legend());
+    writeTimeline(stretchToDraw(request_, job_), request_.scope);
+    sink_(htmlLegend(pictures_.legend()));
     if (const StepsPtr steps = findSteps(request_, job_); !steps->all.empty()) {
       heading("h3", "The duration of each of the run's " + formatCount(std::ssize(steps->all), "step"));
       sink_(stepPicture(*steps));
@@ -90,14 +91,15 @@ class HtmlReport {
     sink_(htmlElement("p", describeComparison(runs), "verdict"));
     sink_(htmlElement("p", describeFindingChanges(runs, job_)));
     writeNotes(bookmarks);
-    const Duration longest = std::max(stretchOf(runs.before.request).length(), stretchOf(runs.after.request).length());
+    const Duration longest =
+        std::max(stretchToDraw(runs.before.request, job_).length(), stretchToDraw(runs.after.request, job_).length());
     heading("h2", "Both runs on one scale");
     for (const Run* run : {&runs.before, &runs.after}) {
       heading("h3", run == &runs.before ? "Before" : "After");
-      const Time start = stretchOf(run->request).start;
-      sink_(pictures_.draw({start, start + longest}, run->request.scope.side));
+      const Time start = stretchToDraw(run->request, job_).start;
+      writeTimeline({start, start + longest}, run->request.scope);
     }
-    sink_(pictures_.legend());
+    sink_(htmlLegend(pictures_.legend()));
     heading("h2", "What changed");
     writeTable("Kernels", *kernelChangeTable(runs));
     writeTable(runs.haveSteps() ? "Idle time per step" : "Idle time", *idleChangeTable(runs, job_));
@@ -130,13 +132,8 @@ class HtmlReport {
     return formatCount(totalsOf(run, job_).kernels, "kernel") + (gpus.empty() ? "" : " on " + joined(gpus, ", ")) + ".";
   }
 
-  /// A few typical steps, or else where the kernels are, or else the scope's own time.
-  [[nodiscard]] TimeRange stretchOf(const ReportRequest& run) const {
-    if (run.scope.range) return traces_.spanOf(*run.scope.range);
-    const std::optional<TimeRange> steps = typicalStretchOf(traces_, *findSteps(run, job_));
-    const TraceId id = run.scope.side == Side::After ? traces_.ids().back() : TraceId{};
-    const TimeRange wanted = steps.value_or(traces_.clock(id).toShared(traces_[id].facts().busiest));
-    return wanted.clippedTo(run.scope.time) == wanted ? wanted : traces_.extent().clippedTo(run.scope.time);
+  void writeTimeline(TimeRange time, const Scope& scope) {
+    sink_(svgOf(pictures_.draw(time, scope, job_), "A stretch of the timeline"));
   }
 
   void writeVerdict(const RunOverview& overview) {
@@ -167,7 +164,7 @@ class HtmlReport {
       if (written == 0) heading("h2", "Notes");
       heading("h3", formatDuration(bookmark.span.length()) + " at " + formatTime(bookmark.span.start));
       sink_(htmlElement("p", bookmark.note, "note"));
-      if (++written <= kMostPictures && !bookmark.span.empty()) sink_(pictures_.draw(bookmark.span, std::nullopt));
+      if (++written <= kMostPictures && !bookmark.span.empty()) writeTimeline(bookmark.span, request_.scope);
     }
   }
 

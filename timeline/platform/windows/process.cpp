@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cctype>
 #include <cstdlib>
 
@@ -37,8 +38,8 @@ struct Started {
 enum class JobEnd : std::uint8_t { Kill, LeaveRunning };
 
 /// `streams` are its standard input, output and error.
-Started start(const Path& program, const std::vector<std::string>& arguments, std::array<HANDLE, 3> streams,
-              JobEnd end) {
+Started start(const Path& program, const std::vector<std::string>& arguments, std::array<HANDLE, 3> streams, JobEnd end,
+              bool ignoresCtrlC = false) {
   std::wstring line = asArgument(program.native());
   for (const std::string& argument : arguments) line += L" " + asArgument(toUtf16(argument));
   for (HANDLE stream : streams) ::SetHandleInformation(stream, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
@@ -48,7 +49,8 @@ Started start(const Path& program, const std::vector<std::string>& arguments, st
                        .hStdOutput = streams[1],
                        .hStdError = streams[2]};
   // A console program that the window starts would otherwise get a console window of its own.
-  const DWORD flags = CREATE_SUSPENDED | (::GetConsoleWindow() == nullptr ? CREATE_NO_WINDOW : 0);
+  const DWORD flags = CREATE_SUSPENDED | (::GetConsoleWindow() == nullptr ? CREATE_NO_WINDOW : 0) |
+                      (ignoresCtrlC ? CREATE_NEW_PROCESS_GROUP : 0);
   PROCESS_INFORMATION made{};
   if (::CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE, flags, nullptr, nullptr, &startup,
                        &made) == 0)
@@ -72,22 +74,58 @@ int exitStatusOf(HANDLE process) {
   return static_cast<int>(status);
 }
 
+struct Pipe {
+  OwnedHandle readEnd;
+  OwnedHandle writeEnd;
+};
+
+Pipe openPipe(const Path& program) {
+  // Nothing wakes the reader of a pipe, so it must hold what comes between two looks.
+  constexpr DWORD kPipeBytes = 1 << 22;
+  HANDLE readEnd = nullptr;
+  HANDLE writeEnd = nullptr;
+  if (::CreatePipe(&readEnd, &writeEnd, nullptr, kPipeBytes) == 0) failToRun(program);
+  return {OwnedHandle(readEnd), OwnedHandle(writeEnd)};
+}
+
+/// False if nothing was there to read.
+bool readReady(const OwnedHandle& pipe, std::string& text) {
+  DWORD count = 0;
+  if (!pipe || ::PeekNamedPipe(pipe.get(), nullptr, 0, nullptr, &count, nullptr) == 0 || count == 0) return false;
+  std::string bytes(count, '\0');
+  if (::ReadFile(pipe.get(), bytes.data(), count, &count, nullptr) == 0) return false;
+  text.append(bytes, 0, count);
+  return true;
+}
+
+std::atomic<bool> wasInterrupted = false;
+
+BOOL WINAPI noteInterruption(DWORD event) {
+  if (event != CTRL_C_EVENT) return FALSE;
+  wasInterrupted = true;
+  return TRUE;
+}
+
 }  // namespace
 
 struct ChildProcess::Running {
   Started started;
-  OwnedHandle pipe;
+  OwnedHandle input;
+  OwnedHandle output;
+  OwnedHandle errors;
 };
 
-ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& arguments)
+ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& arguments, ChildOptions options)
     : running_(std::make_unique<Running>()) {
-  HANDLE readEnd = nullptr;
-  HANDLE writeEnd = nullptr;
-  if (::CreatePipe(&readEnd, &writeEnd, nullptr, 0) == 0) failToRun(program);
-  running_->pipe.reset(readEnd);
-  const OwnedHandle output(writeEnd);
-  const OwnedHandle nothing = openExisting("NUL", GENERIC_READ);
-  running_->started = start(program, arguments, {nothing.get(), writeEnd, writeEnd}, JobEnd::Kill);
+  Pipe input = options.isConversation ? openPipe(program) : Pipe{openExisting("NUL", GENERIC_READ)};
+  Pipe output = openPipe(program);
+  Pipe errors = options.isConversation ? openPipe(program) : Pipe();
+  HANDLE errorEnd = (options.isConversation ? errors : output).writeEnd.get();
+  running_->started = start(program, arguments, {input.readEnd.get(), output.writeEnd.get(), errorEnd}, JobEnd::Kill,
+                            options.ignoresCtrlC);
+  running_->input = std::move(input.writeEnd);
+  running_->output = std::move(output.readEnd);
+  running_->errors = std::move(errors.readEnd);
 }
 
 ChildProcess::~ChildProcess() {
@@ -97,21 +135,31 @@ ChildProcess::~ChildProcess() {
   ::WaitForSingleObject(running_->started.process.get(), kLongestWaitMs);
 }
 
-std::optional<int> ChildProcess::poll(std::chrono::milliseconds timeout, std::string& output) {
+std::optional<int> ChildProcess::poll(std::chrono::milliseconds timeout, std::string& output, std::string& errors) {
   const auto takeOutput = [&] {
-    std::array<char, 4096> buffer{};
-    DWORD count = 0;
-    if (::PeekNamedPipe(running_->pipe.get(), nullptr, 0, nullptr, &count, nullptr) == 0 || count == 0 ||
-        ::ReadFile(running_->pipe.get(), buffer.data(), static_cast<DWORD>(buffer.size()), &count, nullptr) == 0)
-      return false;
-    output.append(buffer.data(), count);
-    return true;
+    const bool hasOutput = readReady(running_->output, output);
+    return readReady(running_->errors, errors) || hasOutput;
   };
   HANDLE process = running_->started.process.get();
   if (takeOutput()) return std::nullopt;
   const bool hasExited = ::WaitForSingleObject(process, static_cast<DWORD>(timeout.count())) == WAIT_OBJECT_0;
   return takeOutput() || !hasExited ? std::nullopt : std::optional(exitStatusOf(process));
 }
+
+bool ChildProcess::write(std::string_view bytes) {
+  DWORD count = 0;
+  return ::WriteFile(running_->input.get(), bytes.data(), static_cast<DWORD>(bytes.size()), &count, nullptr) != 0;
+}
+
+void ChildProcess::closeInput() { running_->input.reset(); }
+
+int ChildProcess::id() const { return static_cast<int>(::GetProcessId(running_->started.process.get())); }
+
+InterruptionCatcher::InterruptionCatcher() { ::SetConsoleCtrlHandler(noteInterruption, TRUE); }
+
+InterruptionCatcher::~InterruptionCatcher() { ::SetConsoleCtrlHandler(noteInterruption, FALSE); }
+
+bool InterruptionCatcher::take() { return wasInterrupted.exchange(false); }
 
 void replaceProcess(const Path& program, const std::vector<std::string>& arguments) {
   // An editor that the window has opened must outlive it.

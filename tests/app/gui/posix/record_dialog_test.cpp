@@ -51,3 +51,33 @@ TEST_CASE("a run without GPU work leaves the open trace and the program's output
   CHECK_THAT(w.find<QPlainTextEdit>("log").toPlainText().toStdString(), mentions("no such module"));
   CHECK(totals(w.session.request().traces).kernels == 272);
 }
+
+TEST_CASE("with a host, the dialog records there with its variables, stops the program, and opens what comes back") {
+  setEnvironmentVariable("WARPLINE_RECORDER", "/bin/sh");
+  // This stand-in for ssh runs the host's side on this machine. tests/remote has the tests with a real one.
+  const Path host = writeFile(readFile(dataFile("everything.events")), newPath("real")).parent_path();
+  const Path ssh = writeFile("#!/bin/sh\nexec env -u WARPLINE_HOST_GREETING sh\n", newPath("ssh"));
+  std::filesystem::permissions(ssh, std::filesystem::perms::owner_all);
+  const std::string path = environmentVariable("PATH").value_or("");
+  setEnvironmentVariable("PATH", ssh.parent_path().string() + ":" + programFolder().string() + ":" + path);
+  const Path trace = newPath("100%.sqlite");
+  TestWindow w{Path()};
+  w.press("Ctrl+R");
+  w.type("cp real \"$WARPLINE_SPOOL/1.events\"; echo $GREETING; sleep 600");
+  w.find<QLineEdit>("host").setText("gpu1");
+  w.find<QLineEdit>("folder").setText(QString::fromStdString(host));
+  w.find<QLineEdit>("output").setText(QString::fromStdString(trace));
+  w.find<QPlainTextEdit>("environment").setPlainText("GREETING=a=b");
+  auto& log = w.find<QPlainTextEdit>("log");
+  QSignalSpy output(&log, &QPlainTextEdit::textChanged);
+  w.press("Return");
+  setEnvironmentVariable("PATH", path);
+  while (!log.toPlainText().contains("a=b")) REQUIRE(output.wait(60'000));
+
+  QSignalSpy recorded(&w.find<RecordDialog>(), &RecordDialog::recorded);
+  w.click({5, 5}, Qt::LeftButton, &w.find<QPushButton>("stop"));
+  REQUIRE((recorded.count() == 1 || recorded.wait(60'000)));
+  w.settle();
+  CHECK(w.session.traces().path(TraceId{}) == trace);
+  CHECK(totals(w.session.request().traces).kernels == 4);
+}
