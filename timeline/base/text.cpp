@@ -1,6 +1,7 @@
 #include "timeline/base/text.h"
 
 #include <algorithm>
+#include <cstdint>
 
 namespace warpline {
 namespace {
