@@ -52,6 +52,13 @@ find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
+# json_batch.cpp uses internals of simdjson, which any release may change. Its package file cannot check such a range.
+set(WARPLINE_NEWEST_SIMDJSON 4.6 CACHE STRING "The newest release of simdjson that may be used")
+set(simdjson_release ${simdjson_VERSION_MAJOR}.${simdjson_VERSION_MINOR})
+if(simdjson_release VERSION_LESS 3.0 OR simdjson_release VERSION_GREATER WARPLINE_NEWEST_SIMDJSON)
+  message(FATAL_ERROR "Warpline needs simdjson 3.0 to ${WARPLINE_NEWEST_SIMDJSON}, and this is ${simdjson_VERSION}. "
+    "To try a newer one, set WARPLINE_NEWEST_SIMDJSON to its version and run the tests.")
+endif()
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)

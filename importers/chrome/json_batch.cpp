@@ -10,8 +10,8 @@
 
 namespace warpline {
 
-/// simdjson's first stage checks the strings and lists where each token starts. Its own ways to go on from there take
-/// three times as long as this walk, which knows the shape of an event.
+/// simdjson's first stage checks the strings and lists where each token starts. The same walk through its public
+/// On-Demand interface takes a third longer. The first stage is internal, so CMakeLists.txt limits simdjson's version.
 class JsonBatch::Parser {
  public:
   explicit Parser(JsonBatch& batch) : batch_(batch) {}
