@@ -21,7 +21,8 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/timeline/names/demangle.cpp PR
 # The tests link these too.
 add_library(injected OBJECT ${sources})
 get_filename_component(cupti_folder ${CUPTI_LIBRARY} DIRECTORY)
-target_compile_definitions(injected PRIVATE WARPLINE_CUPTI_FOLDER="${cupti_folder}")
+set(WARPLINE_CUPTI_FOLDER ${cupti_folder}/ CACHE STRING "Where the recorder looks for CUPTI first, with a final slash, or nothing")
+target_compile_definitions(injected PRIVATE WARPLINE_CUPTI_FOLDER="${WARPLINE_CUPTI_FOLDER}")
 target_include_directories(injected SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR} ${NVTX_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
 target_include_directories(injected SYSTEM PRIVATE ${LIBUNWIND_INCLUDE_DIR})
 target_link_libraries(injected PUBLIC rt Threads::Threads ${CMAKE_DL_LIBS})

@@ -8,7 +8,7 @@ namespace warpline::injected {
 namespace {
 
 constexpr std::array kNames{"libcupti.so.13", "libcupti.so.12"};
-constexpr std::array kFolders{WARPLINE_CUPTI_FOLDER "/", "", "/usr/local/cuda/lib64/",
+constexpr std::array kFolders{WARPLINE_CUPTI_FOLDER, "", "/usr/local/cuda/lib64/",
                               "/usr/local/cuda/extras/CUPTI/lib64/"};
 
 void* load() {

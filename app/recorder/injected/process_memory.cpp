@@ -1,10 +1,11 @@
 #include "app/recorder/injected/process_memory.h"
 
 #include <sys/uio.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
+
+#include "app/recorder/injected/thread_names.h"
 
 namespace warpline::injected {
 
@@ -12,7 +13,8 @@ std::size_t copySafely(Address from, std::span<std::byte> to) {
   const iovec target{to.data(), to.size()};
   const iovec source{std::bit_cast<void*>(from), to.size()};
   // The id of this thread stands for the process even when its first thread has ended.
-  return static_cast<std::size_t>(std::max<ssize_t>(::process_vm_readv(::gettid(), &target, 1, &source, 1, 0), 0));
+  const auto thread = static_cast<pid_t>(currentThread());
+  return static_cast<std::size_t>(std::max<ssize_t>(::process_vm_readv(thread, &target, 1, &source, 1, 0), 0));
 }
 
 void CopiedMemory::copy(Address from, std::span<std::byte> to) {
