@@ -178,6 +178,8 @@ if(WARPLINE_GUI)
   set(CMAKE_AUTOMOC OFF)
 endif()
 
+# Once `./dev package` has written the portable command line, a package carries it beside its samples folder.
+set(portable_tarball ${PROJECT_SOURCE_DIR}/build/warpline-portable.tar.gz)
 if(WIN32)
   add_subdirectory(packaging/windows)
 else()

@@ -1,6 +1,7 @@
 # What is installed and packaged on Windows: one folder, in which the programs find all else from their own place.
 install(TARGETS warpline DESTINATION .)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/resources/samples DESTINATION .)
+install(FILES ${portable_tarball} DESTINATION . OPTIONAL)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
   ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION manual)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION manual PATTERN *.sh EXCLUDE)

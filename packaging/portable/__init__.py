@@ -1,0 +1,1 @@
+"""Packages the builds that need nothing but glibc."""
