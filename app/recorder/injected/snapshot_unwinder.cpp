@@ -1,6 +1,7 @@
 #include "app/recorder/injected/snapshot_unwinder.h"
 
 #include <libunwind.h>
+#include <link.h>
 
 #include <algorithm>
 #include <bit>
@@ -37,6 +38,10 @@ class Libunwind final : public SnapshotUnwinder {
     accessors.get_dyn_info_list_addr = [](unw_addr_space_t, unw_word_t*, void*) { return -UNW_ENOINFO; };
     space_ = WARPLINE_UNWIND_SYMBOL(unw_create_addr_space)(&accessors, 0);
     WARPLINE_UNWIND_SYMBOL(unw_set_caching_policy)(space_, UNW_CACHE_GLOBAL);
+    // Newer releases, such as 1.8, crash unless a new address space is told how to list the libraries.
+    using SetLister = void(unw_addr_space_t, decltype(&::dl_iterate_phdr));
+    if (auto* setLister = findFunction<SetLister>(library, WARPLINE_EXPANDED(UNW_OBJ(set_iterate_phdr_function))))
+      setLister(space_, &::dl_iterate_phdr);
   }
 
   std::span<void* const> unwind(const StackSnapshot& snapshot, std::span<void*> room) override {
