@@ -12,7 +12,7 @@ endforeach()
 
 # The shared libarchive needs libxml2, and so ICU, for formats that Warpline does not read.
 set(LibArchive_LIBRARY ${prefix}/lib/libarchive.a CACHE FILEPATH "")
-set(CMAKE_CXX_STANDARD_LIBRARIES_INIT "-lzstd -llzma -lbz2 -llz4 -lz -liconv -lcrypto")
+set(CMAKE_CXX_STANDARD_LIBRARIES_INIT "-lzstd -llzma -lbz2 -llz4 -lz -lcrypto")
 
 # Where this machine keeps its CUDA Toolkit says nothing about another.
 set(WARPLINE_CUPTI_FOLDER "" CACHE STRING "")
