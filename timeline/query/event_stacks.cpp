@@ -15,7 +15,8 @@ EventStacks::EventStacks(const Trace& trace, const Job& job)
       timeKey_(keyNamed(trace, kCapturedAtKey)),
       threadKey_(keyNamed(trace, kCapturedByKey)),
       hasPython_(std::ranges::count(trace.rows(), RowKind::Python, &Row::kind) > 0),
-      walker_(trace) {}
+      reader_{StackWalker(trace)},
+      forwardReader_{StackWalker(trace)} {}
 
 AttributeId EventStacks::stackOn(EventId event) const {
   const AttributeId id =
@@ -28,43 +29,64 @@ AttributeId EventStacks::recordedFor(EventId event) const {
   return own != AttributeId::None ? own : stackOn(trace_.callOf(event));
 }
 
-std::vector<NameId> EventStacks::pythonFramesOf(EventId event, bool* isOfForward) {
-  const EventId inner = indexOf(event) < trace_.launchedCount() ? trace_.callOf(event) : event;
-  if (!hasPython_ || inner == EventId::None || trace_.ancestor(trace_.rowOf(inner), RowKind::Thread) == RowId::None)
-    return {};
-  std::vector<NameId> names;
-  EventId forward = EventId::None;
-  const auto collect = [&](EventId from) {
-    for (const StackWalker::Frame& frame : walker_.at(from)) {
-      const EventKind kind = trace_.kindOf(frame.name);
-      if (kind == EventKind::PythonFrame) names.push_back(frame.name);
-      if (kind != EventKind::Operator || !trace_.traitsOf(frame.name).isAutograd) continue;
-      if (const AutogradLinks::Link* link = AutogradLinks::of(trace_, job_).ofBackward(frame.id))
-        forward = link->forward;
+void EventStacks::moveTo(EventId event, Reader& reader) {
+  reader.open = reader.walker.at(event);
+  reader.levels.resize(reader.walker.kept() + 1);
+  for (const StackWalker::Frame& open : reader.open.subspan(reader.walker.kept())) {
+    Level level = reader.levels.back();
+    const EventKind kind = trace_.kindOf(open.name);
+    if (kind == EventKind::PythonFrame) {
+      level.innermost = &table().frameNamed(open.name);
+      if (innermostOwn({level.innermost, 1}) != nullptr) {
+        const bool isOwn = level.innermost->owner == FrameOwner::User;
+        if (isOwn) level.own = level.innermost;
+        level.library = isOwn ? nullptr : level.innermost;
+      }
+    } else if (kind == EventKind::Operator && trace_.traitsOf(open.name).isAutograd) {
+      if (const AutogradLinks::Link* link = AutogradLinks::of(trace_, job_).ofBackward(open.id))
+        level.forward = link->forward;
     }
-  };
-  collect(inner);
-  // A backward function that is written in Python has frames of its own.
-  if (names.empty() && forward != EventId::None) {
-    collect(forward);
-    if (isOfForward != nullptr) *isOfForward = true;
+    reader.levels.push_back(level);
   }
-  std::ranges::reverse(names);
-  return names;
 }
 
-EventStack EventStacks::of(EventId event) {
+EventStack EventStacks::of(EventId event) { return stackOf(event, false); }
+
+EventStack EventStacks::outlineOf(EventId event) { return stackOf(event, true); }
+
+EventStack EventStacks::stackOf(EventId event, bool isOutline) {
   EventStack stack;
   if (!hasAny()) return stack;
-  const FrameTable& frames = FrameTable::of(trace_, job_);
   if (const AttributeId id = recordedFor(event); id != AttributeId::None) {
-    stack.frames = frames.stack(id);
+    stack.frames = table().stack(id);
     stack.isOfCapture = isGpuWork(trace_.kindOf(event)) && stackOn(event) == id;
     return stack;
   }
-  for (const NameId name : pythonFramesOf(event, &stack.isOfForward)) stack.frames.push_back(frames.frameNamed(name));
+  const EventId inner = indexOf(event) < trace_.launchedCount() ? trace_.callOf(event) : event;
+  if (!hasPython_ || inner == EventId::None || trace_.ancestor(trace_.rowOf(inner), RowKind::Thread) == RowId::None)
+    return stack;
+  moveTo(inner, reader_);
+  // A backward function that is written in Python has frames of its own.
+  stack.isOfForward = reader_.levels.back().innermost == nullptr && reader_.levels.back().forward != EventId::None;
+  if (stack.isOfForward) moveTo(reader_.levels.back().forward, forwardReader_);
+  const Reader& reader = stack.isOfForward ? forwardReader_ : reader_;
+  if (isOutline) {
+    const Level& level = reader.levels.back();
+    for (const StackFrame* frame : {level.innermost, level.library, level.own}) {
+      if (frame != nullptr) stack.frames.push_back(*frame);
+    }
+  } else {
+    for (auto open = reader.open.rbegin(); open != reader.open.rend(); ++open) {
+      if (trace_.kindOf(open->name) == EventKind::PythonFrame) stack.frames.push_back(table().frameNamed(open->name));
+    }
+  }
   stack.hasFirstLines = !stack.frames.empty();
   return stack;
+}
+
+const FrameTable& EventStacks::table() {
+  if (table_ == nullptr) table_ = &FrameTable::of(trace_, job_);
+  return *table_;
 }
 
 std::optional<GraphCapture> EventStacks::captureOf(EventId work) {

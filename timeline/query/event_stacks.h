@@ -7,6 +7,7 @@
 #include "timeline/base/job.h"
 #include "timeline/model/trace.h"
 #include "timeline/names/stack_frame.h"
+#include "timeline/query/frame_table.h"
 #include "timeline/query/stack_walker.h"
 
 namespace warpline {
@@ -39,13 +40,33 @@ class EventStacks {
   /// False if no event has a stack.
   [[nodiscard]] bool hasAny() const { return stackKey_ || hasPython_; }
   [[nodiscard]] EventStack of(EventId event);
+  /// The same, but it may leave out the frames that SourceLines::choose() would never choose. Its cost does not grow
+  /// with the depth of Python's frames.
+  [[nodiscard]] EventStack outlineOf(EventId event);
   /// The stack that was recorded for an event or its call, if any. Events with the same id have the same stack.
   [[nodiscard]] AttributeId recordedFor(EventId event) const;
-  /// Without that: the names of the Python frames around it, innermost first.
-  [[nodiscard]] std::vector<NameId> pythonFramesOf(EventId event, bool* isOfForward = nullptr);
   [[nodiscard]] std::optional<GraphCapture> captureOf(EventId work);
 
  private:
+  /// What a stack of open events comes to, from its outermost one down to some depth.
+  struct Level {
+    /// The innermost Python frame; that of the user's own code; and that of a library within this.
+    const StackFrame* innermost = nullptr;
+    const StackFrame* own = nullptr;
+    const StackFrame* library = nullptr;
+    /// Of the innermost backward operator.
+    EventId forward = EventId::None;
+  };
+  struct Reader {
+    StackWalker walker;
+    std::span<const StackWalker::Frame> open;
+    /// One more than `open` has, since the first stands for none.
+    std::vector<Level> levels{1};
+  };
+
+  [[nodiscard]] EventStack stackOf(EventId event, bool isOutline);
+  void moveTo(EventId event, Reader& reader);
+  [[nodiscard]] const FrameTable& table();
   [[nodiscard]] AttributeId stackOn(EventId event) const;
 
   const Trace& trace_;
@@ -54,7 +75,9 @@ class EventStacks {
   std::optional<AttributeKeyId> timeKey_;
   std::optional<AttributeKeyId> threadKey_;
   bool hasPython_;
-  StackWalker walker_;
+  const FrameTable* table_ = nullptr;
+  Reader reader_;
+  Reader forwardReader_;
 };
 
 }  // namespace warpline

@@ -53,12 +53,25 @@ std::vector<RowId> HostStacks::threadsOf(const Trace& trace) {
   return threads;
 }
 
-LaneSweep& HostStacks::sweepOf(RowId thread) {
-  const auto [entry, isNew] = sweeps_.try_emplace(thread);
-  if (const RowId row = isNew ? stackRowOf(trace_, thread) : RowId::None; row != RowId::None) {
-    for (const Lane lane : trace_.lanesOf(row)) entry->second.addLane(lane);
+HostStacks::Thread& HostStacks::threadOf(RowId id) {
+  const auto [entry, isNew] = threads_.try_emplace(id);
+  if (const RowId row = isNew ? stackRowOf(trace_, id) : RowId::None; row != RowId::None) {
+    for (const Lane lane : trace_.lanesOf(row)) entry->second.sweep.addLane(lane);
   }
   return entry->second;
+}
+
+std::span<const LaneSweep::Open> HostStacks::moveTo(Time time, Thread& thread) {
+  thread.sweep.moveTo(time);
+  const std::span<const LaneSweep::Open> events = thread.sweep.all();
+  thread.stacks.resize(thread.sweep.kept());
+  for (const LaneSweep::Open& event : events.subspan(thread.stacks.size())) {
+    const std::uint64_t around = thread.stacks.empty() ? 0 : thread.stacks.back();
+    const auto [entry, isNew] = deeper_.try_emplace(around << 32 | indexOf(event.name), readings_.size());
+    if (isNew) readings_.emplace_back();
+    thread.stacks.push_back(entry->second);
+  }
+  return events;
 }
 
 HostStacks::Reading HostStacks::read(std::span<const NameId> names) const {
@@ -80,34 +93,35 @@ HostStacks::Reading HostStacks::read(std::span<const NameId> names) const {
   return reading;
 }
 
-HostStack HostStacks::stackOf(std::span<const LaneSweep::Open> events) {
-  std::vector<NameId> names(events.size());
-  std::ranges::transform(events, names.begin(), &LaneSweep::Open::name);
-  auto known = readings_.find(names);
-  if (known == readings_.end()) known = readings_.emplace(names, read(names)).first;
-  HostStack stack = known->second.stack;
+HostStack HostStacks::stackOf(std::span<const LaneSweep::Open> events, std::uint32_t position) {
+  std::optional<Reading>& known = readings_[position];
+  if (!known) {
+    std::vector<NameId> names(events.size());
+    std::ranges::transform(events, names.begin(), &LaneSweep::Open::name);
+    known = read(names);
+  }
+  HostStack stack = known->stack;
   stack.events = events;
-  if (stack.own != nullptr) stack.ownEvent = events[known->second.ownDepth].id;
-  if (const std::optional<std::size_t> depth = known->second.loaderDepth) stack.loader = events[*depth].id;
+  if (stack.own != nullptr) stack.ownEvent = events[known->ownDepth].id;
+  if (const std::optional<std::size_t> depth = known->loaderDepth) stack.loader = events[*depth].id;
   return stack;
 }
 
 void HostStacks::forEach(RowId thread, TimeRange time, const Visitor& visit) {
-  LaneSweep& sweep = sweepOf(thread);
+  Thread& own = threadOf(thread);
   for (Time at = time.start, until; at < time.end; at = until) {
     job_.poll(steps_++);
-    sweep.moveTo(at);
-    const std::span<const LaneSweep::Open> events = sweep.all();
-    until = std::min(sweep.nextChange(), time.end);
-    if (!events.empty()) visit(stackOf(events), {at, until});
+    const std::span<const LaneSweep::Open> events = moveTo(at, own);
+    until = std::min(own.sweep.nextChange(), time.end);
+    if (!events.empty()) visit(stackOf(events, own.stacks.back()), {at, until});
   }
 }
 
 std::vector<StackFrame> HostStacks::framesAround(EventId sampled) {
-  LaneSweep& sweep = sweepOf(trace_.row(trace_.rowOf(sampled)).parent);
-  sweep.moveTo(trace_.event(sampled).start);
+  Thread& thread = threadOf(trace_.row(trace_.rowOf(sampled)).parent);
   std::vector<StackFrame> frames;
-  for (const LaneSweep::Open& event : sweep.all()) frames.push_back(frames_.frameNamed(event.name));
+  for (const LaneSweep::Open& event : moveTo(trace_.event(sampled).start, thread))
+    frames.push_back(frames_.frameNamed(event.name));
   std::ranges::reverse(frames);
   return frames;
 }

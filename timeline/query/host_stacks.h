@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "timeline/names/thread_activity.h"
@@ -49,8 +50,15 @@ class HostStacks {
   [[nodiscard]] std::vector<StackFrame> framesAround(EventId sampled);
 
  private:
-  [[nodiscard]] LaneSweep& sweepOf(RowId thread);
-  [[nodiscard]] HostStack stackOf(std::span<const LaneSweep::Open> events);
+  struct Thread {
+    LaneSweep sweep;
+    /// For each of its open events, the position in `readings_` of the stack down to that event.
+    std::vector<std::uint32_t> stacks;
+  };
+
+  [[nodiscard]] Thread& threadOf(RowId id);
+  [[nodiscard]] std::span<const LaneSweep::Open> moveTo(Time time, Thread& thread);
+  [[nodiscard]] HostStack stackOf(std::span<const LaneSweep::Open> events, std::uint32_t position);
 
   /// What follows from the names of a stack alone.
   struct Reading {
@@ -63,8 +71,11 @@ class HostStacks {
   const Trace& trace_;
   const Job& job_;
   const FrameTable& frames_;
-  std::map<RowId, LaneSweep> sweeps_;
-  std::map<std::vector<NameId>, Reading> readings_;
+  std::map<RowId, Thread> threads_;
+  /// One for each distinct stack, which is read when time first goes to it. The first stands for the empty stack.
+  std::vector<std::optional<Reading>> readings_{1};
+  /// Positions in that, by the stack around a frame and the frame's name.
+  std::unordered_map<std::uint64_t, std::uint32_t> deeper_;
   std::size_t steps_ = 0;
 };
 

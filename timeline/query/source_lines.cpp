@@ -27,7 +27,6 @@ SourceLines findSourceLines(const Trace& trace, const std::optional<StackFrame>&
     return entry->second;
   };
   std::unordered_map<AttributeId, std::uint32_t> ofRecorded;
-  std::vector<StackFrame> frames;
   found.lineOfWork.resize(trace.launchedCount());
   for (const EventId work : trace.launchedByCall().all()) {
     job.poll(indexOf(work));
@@ -37,9 +36,7 @@ SourceLines findSourceLines(const Trace& trace, const std::optional<StackFrame>&
       found.lineOfWork[indexOf(work)] = entry->second;
       continue;
     }
-    frames.clear();
-    for (const NameId name : stacks.pythonFramesOf(work)) frames.push_back(table.frameNamed(name));
-    found.lineOfWork[indexOf(work)] = positionOf(frames);
+    found.lineOfWork[indexOf(work)] = positionOf(stacks.outlineOf(work).frames);
     found.hasFirstLines = found.hasFirstLines || found.lineOfWork[indexOf(work)] != 0;
   }
   return found;

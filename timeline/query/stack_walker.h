@@ -17,6 +17,8 @@ class StackWalker {
   [[nodiscard]] std::span<const Frame> at(RowId thread, Time time);
   /// The same for the start of a thread's event.
   [[nodiscard]] std::span<const Frame> at(EventId event);
+  /// See LaneSweep::kept().
+  [[nodiscard]] std::size_t kept() const { return sweep_.kept(); }
   /// When the last answer stops being true.
   [[nodiscard]] Time until() const { return sweep_.nextChange(); }
 

@@ -219,7 +219,8 @@ class StructureCheck {
     if (isGpuWork(kind) != (row.kind == RowKind::Stream) || (kind == EventKind::Wait) != (row.kind == RowKind::Waits) ||
         (kind == EventKind::MeasuredLaunch) != (row.kind == RowKind::MeasuredLaunches) || kind == EventKind::Label)
       return false;
-    if (hasLaunch(kind)) return event.detail < columns_.launches.size() && trace_.launchOf(event).name == event.name;
+    if (hasLaunch(kind) && event.detail >= columns_.launches.size()) return false;
+    if (kind == EventKind::Kernel) return trace_.launchOf(event).name == event.name;
     if (isTransfer(kind)) return event.detail < columns_.transfers.size();
     return kind != EventKind::Wait || event.detail < columns_.waits.size();
   }

@@ -64,7 +64,8 @@ TEST_CASE("every tab that a trace has is reached by its command") {
   TestWindow w(realRanks());
   for (const TabInfo& tab : allTabs()) {
     QAction* action = w.window.actions()["tab-" + std::string(tab.id)];
-    CHECK(action->isEnabled() == (tab.id != kCompareTab && tab.id != "lines" && tab.id != "host"));
+    CHECK(action->isEnabled() ==
+          (tab.id != kCompareTab && tab.id != "lines" && tab.id != "host" && tab.id != "snapshot"));
     if (!action->isEnabled()) continue;
     w.command(action->text());
     CHECK(w.window.tables().currentTab().id == tab.id);

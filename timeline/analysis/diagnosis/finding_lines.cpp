@@ -17,7 +17,7 @@ namespace {
 std::int64_t callsFrom(const ScopedEvents& events, EventStacks& stacks, EventId call, const Job& job) {
   const Trace& trace = events.trace();
   const auto placeOf = [&](EventId id) {
-    const EventStack stack = stacks.of(id);
+    const EventStack stack = stacks.outlineOf(id);
     const StackFrame* own = sourceLinesOf(trace, job).choose(stack.frames);
     return own == nullptr ? std::pair<std::string_view, int>() : std::pair(own->file, own->line);
   };
@@ -50,7 +50,7 @@ std::optional<PlacedInstance> place(const TraceSet& traces, EventStacks& stacks,
   const Trace& trace = traces[instance.event.trace];
   const TimeRange span = traces.clock(instance.event.trace).toLocal(instance.span);
   PlacedInstance placed{instance, instance.event.event};
-  if (placed.event != EventId::None) placed.stack = stacks.of(placed.event);
+  if (placed.event != EventId::None) placed.stack = stacks.outlineOf(placed.event);
   placed.isOfNext = placed.stack.frames.empty() && !span.empty() &&
                     (placed.event == EventId::None || !isGpuWork(trace.kindOf(placed.event)));
   if (placed.isOfNext) {
@@ -59,7 +59,7 @@ std::optional<PlacedInstance> place(const TraceSet& traces, EventStacks& stacks,
         kernels.partitionPoint([&](EventId kernel) { return trace.event(kernel).start < span.end; });
     if (next == kernels.size() || trace.callOf(kernels[next]) == EventId::None) return std::nullopt;
     placed.event = trace.callOf(kernels[next]);
-    placed.stack = stacks.of(placed.event);
+    placed.stack = stacks.outlineOf(placed.event);
   }
   const StackFrame* own = sourceLinesOf(trace, job).choose(placed.stack.frames);
   if (own == nullptr) return std::nullopt;

@@ -43,24 +43,55 @@ class StackTree {
     return entry->second;
   }
 
-  /// Outermost first. What it shares with the stack before costs no search.
-  void add(std::span<const Frame> stack, Duration time) {
-    std::size_t node = 0;
-    path_.resize(stack.size());
-    nodes_[0].total = addSaturating(nodes_[0].total, time);
-    for (std::size_t i = 0; i < stack.size(); ++i) {
-      if (path_[i] == 0 || nodes_[path_[i]].parent != node || nodes_[path_[i]].label != stack[i].label) {
-        const auto [entry, isNew] = children_.try_emplace(node << 32 | stack[i].label, nodes_.size());
-        if (isNew) nodes_.push_back({node, stack[i].label});
-        path_[i] = entry->second;
-      }
-      Branch& branch = nodes_[node = path_[i]];
-      branch.total = addSaturating(branch.total, time);
-      if (time > branch.longest) std::tie(branch.longest, branch.example) = std::pair(time, stack[i].event);
+  // The tree has a current stack, so that time costs the same to add at any depth.
+
+  [[nodiscard]] std::size_t depth() const { return path_.size() - 1; }
+
+  void push(Frame frame) {
+    const std::size_t parent = path_.back().node;
+    const auto [entry, isNew] = children_.try_emplace(parent << 32 | frame.label, nodes_.size());
+    if (isNew) nodes_.push_back({parent, frame.label});
+    path_.push_back({entry->second, frame.event});
+  }
+
+  void addTime(Duration time) {
+    Branch& branch = nodes_[path_.back().node];
+    branch.hasOwn = true;
+    branch.own = addSaturating(branch.own, time);
+    path_.back().longest = std::max(path_.back().longest, time);
+  }
+
+  void popTo(std::size_t wanted) {
+    for (; depth() > wanted; path_.pop_back()) {
+      const Visit& visit = path_.back();
+      Branch& branch = nodes_[visit.node];
+      if (visit.longest > branch.longest)
+        std::tie(branch.longest, branch.example) = std::pair(visit.longest, visit.event);
+      Visit& around = path_[depth() - 1];
+      around.longest = std::max(around.longest, visit.longest);
     }
   }
 
-  [[nodiscard]] std::vector<FlameNode> layOut(std::string_view title) const {
+  /// Makes each stack begin with its innermost frame.
+  void invert() {
+    popTo(0);
+    const std::vector<Branch> upright = std::exchange(nodes_, {{.own = nodes_[0].own}});
+    children_.clear();
+    for (std::size_t leaf = 1; leaf < upright.size(); ++leaf) {
+      if (!upright[leaf].hasOwn) continue;
+      for (std::size_t node = leaf; node != 0; node = upright[node].parent)
+        push({upright[node].label, upright[node].example});
+      addTime(upright[leaf].own);
+      popTo(0);
+    }
+  }
+
+  [[nodiscard]] std::vector<FlameNode> layOut(std::string_view title) {
+    popTo(0);
+    for (Branch& branch : nodes_) branch.total = branch.own;
+    // A node comes after its parent.
+    for (std::size_t i = nodes_.size() - 1; i > 0; --i)
+      nodes_[nodes_[i].parent].total = addSaturating(nodes_[nodes_[i].parent].total, nodes_[i].total);
     std::vector<std::vector<std::size_t>> children(nodes_.size());
     for (std::size_t i = 1; i < nodes_.size(); ++i) children[nodes_[i].parent].push_back(i);
     std::vector<FlameNode> flame;
@@ -83,9 +114,20 @@ class StackTree {
   struct Branch {
     std::size_t parent = 0;
     std::uint32_t label = 0;
+    /// Some stack has ended here, and these took that time.
+    bool hasOwn = false;
+    Duration own;
     Duration total;
     Duration longest{-1};
     EventRef example;
+  };
+
+  /// A frame of the current stack.
+  struct Visit {
+    std::size_t node = 0;
+    EventRef event;
+    /// Of the times that have been added in it.
+    Duration longest{-1};
   };
 
   std::set<std::string> texts_;
@@ -93,7 +135,7 @@ class StackTree {
   std::map<Label, std::uint32_t> numbers_;
   std::vector<Branch> nodes_{1};
   std::unordered_map<std::size_t, std::size_t> children_;
-  std::vector<std::size_t> path_;
+  std::vector<Visit> path_{1};
 };
 
 class FlameReader {
@@ -118,21 +160,16 @@ class FlameReader {
       job.poll(indexOf(id));
       if (!isTaken(id)) continue;
       // A kernel of a graph lies in the ranges of its launch, and below those in the ranges of its capture.
-      const std::span<const StackWalker::Frame> around = walker_.at(trace_.callOf(id));
-      const std::span<const StackWalker::Frame> captured = capturedIn(id);
-      if (captured.empty()) {
-        add(around, id, trace_.durationOf(id));
-        continue;
+      const std::span<const StackWalker::Frame> around = enter(walker_.at(trace_.callOf(id)));
+      for (const StackWalker::Frame& frame : capturedIn(id)) {
+        if (std::ranges::count(around, frame.id, &StackWalker::Frame::id) == 0) push(frame);
       }
-      both_.assign(around.begin(), around.end());
-      std::ranges::copy_if(captured, std::back_inserter(both_), [&](const StackWalker::Frame& frame) {
-        return std::ranges::count(around, frame.id, &StackWalker::Frame::id) == 0;
-      });
-      add(both_, id, trace_.durationOf(id));
+      add(id, trace_.durationOf(id));
     }
+    leaveAll();
     events_.forEach(RowKind::Stream, job, [&](RowId /*stream*/, const Event& work) {
       if (trace_.kindOf(work.name) == EventKind::Kernel && trace_.callOf(work.id) == EventId::None)
-        add({}, work.id, work.duration);
+        add(work.id, work.duration);
     });
   }
 
@@ -151,15 +188,20 @@ class FlameReader {
 
   void addGap(TimeRange gap, EventId next) {
     const EventId call = trace_.clocksAgree() ? trace_.callOf(next) : EventId::None;
-    if (call == EventId::None) return add({}, EventId::None, gap.length());
+    if (call == EventId::None) {
+      leaveAll();
+      return add(EventId::None, gap.length());
+    }
     const RowId thread = trace_.row(trace_.rowOf(call)).parent;
     const Time called = std::clamp(trace_.event(call).start, gap.start, gap.end);
     for (Time at = gap.start; at < called;) {
-      const std::span<const StackWalker::Frame> stack = walker_.at(thread, at);
+      enter(walker_.at(thread, at));
       const Time until = std::min(walker_.until(), called);
-      add(stack, EventId::None, until - std::exchange(at, until));
+      add(EventId::None, until - std::exchange(at, until));
     }
-    if (called < gap.end) add(walker_.at(call), call, gap.end - called);
+    if (called == gap.end) return;
+    enter(walker_.at(call));
+    add(call, gap.end - called);
   }
 
   std::span<const StackWalker::Frame> capturedIn(EventId kernel) {
@@ -196,19 +238,34 @@ class FlameReader {
                          : tree_.intern(text));
   }
 
-  void add(std::span<const StackWalker::Frame> stack, EventId innermost, Duration time) {
-    frames_.clear();
-    for (const StackWalker::Frame& frame : stack) {
-      if (const std::uint32_t label = labelOf(frame.name); label != kFolded)
-        frames_.push_back({label, {events_.id(), frame.id}});
+  void push(const StackWalker::Frame& frame) {
+    if (const std::uint32_t label = labelOf(frame.name); label != kFolded)
+      tree_.push({label, {events_.id(), frame.id}});
+  }
+
+  /// Makes the walker's last answer the tree's current stack, and returns it.
+  std::span<const StackWalker::Frame> enter(std::span<const StackWalker::Frame> stack) {
+    depths_.resize(std::min(depths_.size(), walker_.kept() + 1));
+    tree_.popTo(depths_.back());
+    for (const StackWalker::Frame& frame : stack.subspan(depths_.size() - 1)) {
+      push(frame);
+      depths_.push_back(tree_.depth());
     }
+    return stack;
+  }
+
+  void leaveAll() {
+    depths_.resize(1);
+    tree_.popTo(0);
+  }
+
+  void add(EventId innermost, Duration time) {
     if (innermost != EventId::None) {
-      for (const std::uint32_t label : recordedLabelsOf(innermost))
-        frames_.push_back({label, {events_.id(), innermost}});
-      frames_.push_back({labelOf(trace_.nameOf(innermost)), {events_.id(), innermost}});
+      for (const std::uint32_t label : recordedLabelsOf(innermost)) tree_.push({label, {events_.id(), innermost}});
+      tree_.push({labelOf(trace_.nameOf(innermost)), {events_.id(), innermost}});
     }
-    if (options_.isBottomUp) std::ranges::reverse(frames_);
-    tree_.add(frames_, time);
+    tree_.addTime(time);
+    tree_.popTo(depths_.back());
   }
 
   const TraceSet& traces_;
@@ -221,34 +278,41 @@ class FlameReader {
   EventStacks stacks_;
   const FrameTable& table_;
   std::unordered_map<AttributeId, std::vector<std::uint32_t>> recorded_;
-  std::vector<StackWalker::Frame> both_;
   /// By NameId.
   std::vector<std::optional<std::uint32_t>> labels_;
-  std::vector<StackTree::Frame> frames_;
+  /// The tree's depth before the first of the walker's frames, and after each. Frames that are folded add none.
+  std::vector<std::size_t> depths_{0};
 };
 
 std::vector<FlameNode> hostFlameOf(const ReportRequest& request, FlameOptions options, const Job& job) {
   const TraceSet& traces = *request.traces;
   StackTree tree;
   std::unordered_map<SharedName, std::optional<std::uint32_t>> labels;
-  std::vector<StackTree::Frame> frames;
+  // The events of the tree's current stack, each with the tree's depth before it.
+  std::vector<std::pair<EventRef, std::size_t>> entered;
   const auto add = [&](TraceId id, const HostStack& stack, TimeRange span) {
-    frames.clear();
-    for (const LaneSweep::Open& event : stack.events) {
+    // Where a frame is at the same depth as before, so are those around it.
+    while (!entered.empty() && (entered.size() > stack.events.size() ||
+                                entered.back().first != EventRef{id, stack.events[entered.size() - 1].id})) {
+      tree.popTo(entered.back().second);
+      entered.pop_back();
+    }
+    for (const LaneSweep::Open& event : stack.events.subspan(entered.size())) {
+      entered.emplace_back(EventRef{id, event.id}, tree.depth());
       const auto [label, isNew] = labels.try_emplace(traces.shared(id, event.name));
       if (isNew) {
         const StackFrame& frame = FrameTable::of(traces[id], job).frameNamed(event.name);
         if (options.showsFramework || frame.owner != FrameOwner::Framework)
           label->second = tree.intern({tree.keep(frame.title())});
       }
-      if (label->second) frames.push_back({*label->second, {id, event.id}});
+      if (label->second) tree.push({*label->second, {id, event.id}});
     }
-    if (options.isBottomUp) std::ranges::reverse(frames);
-    tree.add(frames, span.length());
+    tree.addTime(span.length());
   };
   const ReportRequest judged = narrowed(request, job);
   const PathPtr path = pathForHost(judged, job);
   path ? forEachStackOn(traces, path->segments, job, add) : forEachStackIn(judged, job, add);
+  if (options.isBottomUp) tree.invert();
   return tree.layOut(path ? "Host time on the critical path" : "All host time");
 }
 
@@ -261,6 +325,7 @@ std::vector<FlameNode> flameGraphOf(const ReportRequest& request, FlameOptions o
     FlameReader reader(*request.traces, events, options, tree, job);
     options.isOfIdleTime ? reader.addGaps(job) : reader.addKernels(job);
   }
+  if (options.isBottomUp) tree.invert();
   return tree.layOut(options.isOfIdleTime ? "All idle time" : "All kernel time");
 }
 

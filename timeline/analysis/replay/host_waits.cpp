@@ -31,7 +31,7 @@ std::span<const DraftEdge> HostWaits::add(const Call& call) {
   if (call.launched.empty() && call.blocking == Blocking::None) {
     const auto record = records_.find({call.process, call.event.detail});
     if (record != records_.end() && record->second.stream != nullptr)
-      record->second.done = streams_.recordEvent(*record->second.stream);
+      record->second.done = streams_.recordEvent(*record->second.stream, call.span.start);
   }
   const bool pollsStream =
       call.polls && call.wait != EventId::None && trace_.waitOf(trace_.event(call.wait)).event == kUnknown;
@@ -55,7 +55,7 @@ bool HostWaits::await(const Call& call, NodeId work, bool isInferred) {
 }
 
 NodeId HostWaits::lastEndDuring(const Call& call) {
-  for (Stream* stream : streams_.streamsOf(call.process)) streams_.catchUp(*stream, call.span.end);
+  streams_.catchUp(call.process, call.span.end);
   return streams_.lastEndIn(call.process, {call.span.start, call.span.end + Duration{1}});
 }
 
@@ -70,7 +70,7 @@ void HostWaits::awaitStream(const Call& call) {
   if (number != kUnknown) {
     Stream& stream = streams_.find(trace_.rowOf(call.wait), number);
     streams_.catchUp(stream, call.span.end);
-    for (const NodeId tail : streams_.tailsBefore(stream)) await(call, tail, false);
+    for (const NodeId tail : streams_.tailsBefore(stream, call.span.start)) await(call, tail, false);
     if (stream.tail == NodeId::None || draft_.timeOf(stream.tail) <= call.span.end + kReturnTolerance) return;
   }
   ++draft_.graph().gaps.bareWaits;
@@ -101,10 +101,9 @@ void HostWaits::awaitDevice(const Call& call) {
   if (last != NodeId::None) gpu = trace_.row(draft_.graph()[last].row).gpu;
   if (call.wait != EventId::None) gpu = trace_.row(trace_.rowOf(call.wait)).gpu;
   const bool frees = call.blocking == Blocking::Free;
-  for (const Stream* stream : streams_.streamsOf(call.process)) {
-    if (stream->tail == NodeId::None || (gpu != GpuId::None && stream->row->gpu != gpu)) continue;
+  for (const NodeId tail : streams_.tailsOn(call.process, gpu, call.span.start)) {
     // Not every free waits, and one that left work running plainly did not.
-    if (!await(call, stream->tail, frees) && frees) return causes_.clear();
+    if (!await(call, tail, frees) && frees) return causes_.clear();
   }
 }
 

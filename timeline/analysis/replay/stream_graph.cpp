@@ -34,10 +34,40 @@ StreamGraph::StreamGraph(const TraceSet& traces, const ScopedEvents& scope, Time
 
 StreamGraph::Stream& StreamGraph::addStream(RowId id, const Row& row) {
   Stream& stream = streams_.emplace_back(Stream{id, &row});
-  byProcess_[row.process].push_back(&stream);
-  if (row.streamKind == StreamKind::Blocking || row.streamKind == StreamKind::Legacy)
-    blocking_[row.parent].push_back(&stream);
+  stream.position = streams_.size();
+  processes_[row.process].byNumber.emplace(row.number, &stream);
   return stream;
+}
+
+void StreamGraph::setTail(Stream& stream, NodeId tail) {
+  stream.tail = tail;
+  if (tail == NodeId::None) return;
+  const Row& row = *stream.row;
+  processes_[row.process].gpus[row.gpu].recent.try_emplace(stream.position, &stream);
+  if (row.streamKind == StreamKind::Blocking || row.streamKind == StreamKind::Legacy)
+    blocking_[{row.parent, row.streamKind}].recent.try_emplace(stream.position, &stream);
+}
+
+void StreamGraph::listTails(Tails& tails, Time now, std::vector<NodeId>& list) {
+  // For so few streams, the edges cost less than the nodes that would join them.
+  constexpr std::size_t kFewStreams = 16;
+  if (tails.recent.size() > kFewStreams) {
+    std::vector<NodeId> done{tails.joined};
+    for (auto entry = tails.recent.begin(); entry != tails.recent.end();) {
+      const bool isDone = draft_.timeOf(entry->second->tail) <= now;
+      if (isDone) done.push_back(entry->second->tail);
+      entry = isDone ? tails.recent.erase(entry) : std::next(entry);
+    }
+    tails.joined = draft_.join(done);
+  }
+  if (tails.joined != NodeId::None) list.push_back(tails.joined);
+  for (const auto& entry : tails.recent) list.push_back(entry.second->tail);
+}
+
+void StreamGraph::listImplicitWaits(const Stream& stream, Time now, std::vector<NodeId>& list) {
+  const StreamKind kind = stream.row->streamKind;
+  if (kind == StreamKind::Legacy) listTails(blocking_[{stream.row->parent, StreamKind::Blocking}], now, list);
+  if (kind == StreamKind::Blocking) listTails(blocking_[{stream.row->parent, StreamKind::Legacy}], now, list);
 }
 
 Duration StreamGraph::measurePause(TimeRange window) const {
@@ -78,8 +108,12 @@ void StreamGraph::findUnlaunched(TimeRange window, const Job& job) {
         }
       }
     }
-    std::ranges::stable_sort(stream.unlaunched, {}, &Event::start);
+    stream.unlaunched.sort([](const Event& a, const Event& b) { return a.start < b.start; });
+    for (const Event& work : stream.unlaunched)
+      processes_[stream.row->process].unlaunched.emplace_back(clock_.toShared(work.start), &stream);
   }
+  for (auto& entry : processes_)
+    std::ranges::stable_sort(entry.second.unlaunched, {}, &std::pair<Time, Stream*>::first);
   // What was launched before the window lies ahead of all that is launched in it.
   std::ranges::stable_sort(earlier, {}, [](const auto& entry) { return entry.first.start; });
   for (const auto& [work, stream] : earlier) {
@@ -106,8 +140,8 @@ StreamGraph::Stream& StreamGraph::find(RowId waits, std::int64_t number) {
   const auto rankOf = [&](const Stream* stream) {
     return std::pair(stream->row->events > 0, stream->row->parent == near.parent);
   };
-  for (Stream* stream : byProcess_[near.process]) {
-    if (stream->row->number == number && (found == nullptr || rankOf(stream) > rankOf(found))) found = stream;
+  for (auto [entry, end] = processes_[near.process].byNumber.equal_range(number); entry != end; ++entry) {
+    if (found == nullptr || rankOf(entry->second) > rankOf(found)) found = entry->second;
   }
   if (found != nullptr) return *found;
   Row& row = extraRows_.emplace_back(near);
@@ -115,20 +149,23 @@ StreamGraph::Stream& StreamGraph::find(RowId waits, std::int64_t number) {
   return addStream(RowId::None, row);
 }
 
-std::vector<NodeId> StreamGraph::tailsBefore(const Stream& stream) {
-  std::vector<NodeId> tails{stream.tail};
-  const StreamKind kind = stream.row->streamKind;
-  if (kind == StreamKind::Legacy || kind == StreamKind::Blocking) {
-    for (const Stream* other : blocking_[stream.row->parent]) {
-      if (other->row->streamKind != kind) tails.push_back(other->tail);
-    }
-  }
-  std::erase(tails, NodeId::None);
+std::vector<NodeId> StreamGraph::tailsBefore(const Stream& stream, Time now) {
+  std::vector<NodeId> tails;
+  if (stream.tail != NodeId::None) tails.push_back(stream.tail);
+  listImplicitWaits(stream, now, tails);
   return tails;
 }
 
-NodeId StreamGraph::recordEvent(Stream& stream) {
-  stream.tail = draft_.join(tailsBefore(stream));
+std::vector<NodeId> StreamGraph::tailsOn(RowId process, GpuId gpu, Time now) {
+  std::vector<NodeId> tails;
+  for (auto& [id, streams] : processes_[process].gpus) {
+    if (gpu == GpuId::None || id == gpu) listTails(streams, now, tails);
+  }
+  return tails;
+}
+
+NodeId StreamGraph::recordEvent(Stream& stream, Time now) {
+  setTail(stream, draft_.join(tailsBefore(stream, now)));
   return stream.tail;
 }
 
@@ -144,12 +181,11 @@ void StreamGraph::addPredecessors(const Stream& stream, Time start, bool isGraph
     causes_.push_back({stream.tail, EdgeKind::Queue, start - draft_.timeOf(stream.tail)});
     causes_.push_back({stream.lastStart});
   }
-  const StreamKind kind = stream.row->streamKind;
-  if (!isGraphNode && (kind == StreamKind::Legacy || kind == StreamKind::Blocking)) {
-    for (const Stream* other : blocking_[stream.row->parent]) {
-      if (other->row->streamKind != kind && hasEnded(other->tail))
-        causes_.push_back({other->tail, EdgeKind::Queue, pause_});
-    }
+  implicitWaits_.clear();
+  // The first cause is the work's call.
+  if (!isGraphNode) listImplicitWaits(stream, draft_.timeOf(causes_[0].from), implicitWaits_);
+  for (const NodeId tail : implicitWaits_) {
+    if (hasEnded(tail)) causes_.push_back({tail, EdgeKind::Queue, pause_});
   }
 
   // Work that starts well after all of that has waited for something that the trace does not record.
@@ -201,9 +237,11 @@ StreamGraph::Launched StreamGraph::add(const Event& work, Stream& stream, DraftE
                : draft_.join(std::array{before, end});
   };
   const bool isLastInScope = stream.lastInScope == stream.tail;
-  stream.tail = after(stream.tail);
+  setTail(stream, after(stream.tail));
   stream.lastStart = start;
   stream.ends.push_back(end);
+  auto& ends = processes_[stream.row->process].ends;
+  ends.emplace_hint(ends.end(), span.end, std::pair(end, &stream));
   const GraphWindow& window = draft_.graph().window;
   if (scope_.admitsStream(stream.id) && scope_.admits(work.id) && work.start < scope_.time().end &&
       (window.endsWithRange || span.start < window.time.end || span.end == window.time.end))
@@ -240,14 +278,15 @@ StreamGraph::Launched StreamGraph::launchGraph(std::span<const Event> nodes, Dra
   }
   std::vector<NodeId> tails(used.size());
   std::ranges::transform(used, tails.begin(), &Stream::tail);
-  first.stream->tail = draft_.join(tails);
+  setTail(*first.stream, draft_.join(tails));
   return first;
 }
 
 void StreamGraph::waitFor(Stream& stream, NodeId recorded, EventRef call) {
   if (recorded != NodeId::None && recorded != stream.tail)
-    stream.tail =
-        draft_.join(std::array{stream.tail == NodeId::None ? DependencyGraph::kOrigin : stream.tail, recorded}, call);
+    setTail(
+        stream,
+        draft_.join(std::array{stream.tail == NodeId::None ? DependencyGraph::kOrigin : stream.tail, recorded}, call));
 }
 
 void StreamGraph::catchUp(Stream& stream, Time time) {
@@ -256,27 +295,24 @@ void StreamGraph::catchUp(Stream& stream, Time time) {
     add(stream.unlaunched.front(), stream, {DependencyGraph::kOrigin, EdgeKind::Unexplained}, false);
 }
 
+void StreamGraph::catchUp(RowId process, Time time) {
+  // In the order of time, so that each can be found to have waited for another.
+  for (auto& waiting = processes_[process].unlaunched; !waiting.empty() && waiting.front().first <= time;
+       waiting.pop_front())
+    catchUp(*waiting.front().second, waiting.front().first);
+}
+
 NodeId StreamGraph::lastEndIn(RowId process, TimeRange time, const Stream* except) {
-  NodeId last = NodeId::None;
-  for (const Stream* stream : byProcess_[process]) {
-    if (stream == except || stream->ends.empty() || draft_.timeOf(stream->tail) < time.start) continue;
-    const auto after =
-        std::ranges::partition_point(stream->ends, [&](NodeId end) { return draft_.timeOf(end) < time.end; });
-    if (after == stream->ends.begin() || !time.contains(draft_.timeOf(*(after - 1)))) continue;
-    last = *(after - 1);
-    time.start = draft_.timeOf(last);
+  const auto& ends = processes_[process].ends;
+  for (auto entry = std::make_reverse_iterator(ends.lower_bound(time.end));
+       entry != ends.rend() && entry->first >= time.start; ++entry) {
+    if (entry->second.second != except) return entry->second.first;
   }
-  return last;
+  return NodeId::None;
 }
 
 std::vector<NodeId> StreamGraph::finish() {
-  // In the order of time, so that each can be found to have waited for another.
-  std::vector<std::pair<Time, Stream*>> rest;
-  for (Stream& stream : streams_) {
-    for (const Event& work : stream.unlaunched) rest.emplace_back(clock_.toShared(work.start), &stream);
-  }
-  std::ranges::stable_sort(rest, {}, &std::pair<Time, Stream*>::first);
-  for (const auto& [time, stream] : rest) catchUp(*stream, time);
+  for (const auto& entry : processes_) catchUp(entry.first, kAllTime.end);
   std::vector<NodeId> last;
   for (const Stream& stream : streams_) {
     if (stream.lastInScope != NodeId::None) last.push_back(stream.lastInScope);

@@ -1,5 +1,6 @@
 #include "timeline/analysis/statistics/range_stats.h"
 
+#include <limits>
 #include <unordered_map>
 #include <utility>
 
@@ -125,10 +126,15 @@ class RangeGroups {
       std::ranges::copy(std::exchange(found[i], {}), std::back_inserter(all));
     stableSort(
         std::span(all), [](const Calls& a, const Calls& b) { return a.ids.first < b.ids.first; }, job);
-    std::vector<std::uint32_t> takenUntil(groups);
+    // Where ranges of one group overlap, the first takes the calls of the others.
+    std::vector<Calls*> lastOf(groups);
     for (Calls& calls : all) {
-      calls.ids.first = std::max(calls.ids.first, takenUntil[calls.group]);
-      takenUntil[calls.group] = std::max(calls.ids.first, calls.ids.last);
+      Calls*& last = lastOf[calls.group];
+      if (last == nullptr || last->ids.last <= calls.ids.first) {
+        last = &calls;
+      } else {
+        last->ids.last = std::max(last->ids.last, std::exchange(calls.ids.last, calls.ids.first));
+      }
     }
     return all;
   }
@@ -140,16 +146,36 @@ class RangeGroups {
     const std::span<const EventKind> kinds = trace.nameKinds();
     std::vector<std::vector<Credit>> credits(shardCountFor(all.size()), std::vector<Credit>(rows_.size()));
     forEachShard(credits.size(), [&](Shard shard) {
+      // One pass counts the kernels of all calls in some range. A range gets what is counted between its start and its
+      // end.
       Seeker seeker(trace);
-      for (std::uint32_t i = shard.of(all.size()).first; i < shard.of(all.size()).last; ++i) {
-        job.throwIfCanceled();
-        Credit credit;
-        for (const EventId id : seeker.launchedBy(all[i].ids)) {
+      Credit counted;
+      std::uint32_t countedUntil = 0;
+      std::vector<const Calls*> open;
+      const auto endOf = [](const Calls* calls) { return calls->ids.last; };
+      const auto countUntil = [&](std::uint32_t end) {
+        for (const EventId id : seeker.launchedBy({std::exchange(countedUntil, end), end})) {
           if (kinds[indexOf(trace.nameOf(id))] == EventKind::Kernel && events.admits(id))
-            credit += {1, trace.durationOf(id)};
+            counted += {1, trace.durationOf(id)};
         }
-        credits[shard.index][all[i].group] += credit;
+      };
+      const auto closeUntil = [&](std::uint32_t end) {
+        for (; !open.empty() && open.front()->ids.last <= end; open.pop_back()) {
+          std::ranges::pop_heap(open, std::greater<>(), endOf);
+          countUntil(open.back()->ids.last);
+          credits[shard.index][open.back()->group] += counted;
+        }
+      };
+      for (const Calls& calls : std::span(all).subspan(shard.of(all.size()).first, shard.of(all.size()).size())) {
+        job.throwIfCanceled();
+        closeUntil(calls.ids.first);
+        if (open.empty()) countedUntil = calls.ids.first;
+        countUntil(calls.ids.first);
+        credits[shard.index][calls.group] += {-counted.kernels, Duration{} - counted.time};
+        open.push_back(&calls);
+        std::ranges::push_heap(open, std::greater<>(), endOf);
       }
+      closeUntil(std::numeric_limits<std::uint32_t>::max());
     });
     for (const std::vector<Credit>& shard : credits) {
       for (std::size_t group = 0; group < shard.size(); ++group) rows_[group].credit += shard[group];
