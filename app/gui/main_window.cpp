@@ -56,7 +56,7 @@ QStringList localFiles(const QMimeData& data) {
 
 MainWindow::MainWindow(Persistence persistence)
     : preferences_(persistence),
-      loading_(session_.background()),
+      loading_(session_.background(), Urgency::Awaited),
       actionTask_(session_.background()),
       exporting_(session_.background()),
       pages_(new QStackedWidget),

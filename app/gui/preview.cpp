@@ -7,7 +7,7 @@
 namespace warpline {
 
 Preview::Preview(Session& session, const LatestTask& loading, QWidget* tables)
-    : loading_(loading), progress_(makeLinkLabel()), reading_(session.background()) {
+    : loading_(loading), progress_(makeLinkLabel()), reading_(session.background(), Urgency::Awaited) {
   progress_->setObjectName("preview-progress");
   progress_->setAlignment(Qt::AlignCenter);
   setTone(progress_, Tone::Dim);

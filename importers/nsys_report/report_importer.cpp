@@ -21,8 +21,8 @@ void importReport(TraceFile& file, TraceBuilder& builder) {
     return importThroughNsys(file, builder, "It is an Nsight Systems report that is to be read through nsys.");
   std::optional<ReportTables> tables;
   try {
-    constexpr double kCheckingShare = 0.2;
-    file.job().beginStage("Checking", kCheckingShare);
+    constexpr double kUnpackingShare = 0.35;
+    file.job().beginStage("Unpacking", kUnpackingShare);
     report.readFrames();
     tables.emplace(report, file.job());
   } catch (const MalformedMessage& fault) {
@@ -38,13 +38,23 @@ void importReport(TraceFile& file, TraceBuilder& builder) {
     builder.report(title.first, title.second + " (" + formatCount(static_cast<std::int64_t>(count)) + ")", count);
 }
 
+void readStartOfReport(TraceFile& file, TraceBuilder& builder, std::int64_t records) {
+  ReportFile report(file.path());
+  try {
+    report.readFrames();
+    ReportTables tables(report, file.job(), records);
+    importNsysTables(tables, builder);
+  } catch (const MalformedMessage& fault) {
+    throw InputError(fault.what());
+  }
+}
+
 }  // namespace
 
 Importer nsysReportImporter() {
-  return {kNsysFormat,
-          {".nsys-rep", ".qdrep"},
-          [](TraceFile& file) { return file.startsWith(kReportMagic); },
-          importReport};
+  return {
+      kNsysFormat, {".nsys-rep", ".qdrep"}, [](TraceFile& file) { return file.startsWith(kReportMagic); }, importReport,
+      nullptr,     readStartOfReport};
 }
 
 }  // namespace warpline

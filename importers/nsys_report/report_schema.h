@@ -66,7 +66,6 @@ struct ReportTable {
   [[nodiscard]] const ReportColumn* find(std::string_view column) const;
 };
 
-/// Fewer than 62.
 [[nodiscard]] std::span<const ReportTable> reportTables();
 /// Null if a report never has it.
 [[nodiscard]] const ReportTable* findReportTable(std::string_view name);

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "importers/common/ordered_workers.h"
 #include "importers/nsys/export_numbers.h"
+#include "importers/nsys/payload_layout.h"
+#include "importers/nsys_report/packed_rows.h"
 #include "importers/nsys_report/report_schema.h"
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/time.h"
@@ -40,21 +43,58 @@ struct RecordCounts {
   std::int64_t strayKernels = 0;
 };
 
+std::string binaryDataOf(std::int64_t domain, std::string_view bytes) {
+  try {
+    const Message payload(bytes);
+    return exportedPayload(domain, payload.number(1), payload.bytes(2));
+  } catch (const MalformedMessage&) {
+    // No export has confirmed this shape, so another is no reason to refuse. It is counted as one without a schema.
+    return exportedPayload(domain, -1, {});
+  }
+}
+
+void addCell(RowPacker& rows, const ReportColumn& column, const ReportEvent& event) {
+  const Message& message = column.isDetail ? event.details() : event.record();
+  const bool isVacant =
+      !message.has(column.field) || (column.isText && column.otherField != 0 && message.bytes(column.field).empty());
+  const std::uint32_t field = isVacant ? column.otherField : column.field;
+  if (!message.has(field)) return rows.add(SqlRow::kNull);
+  if (!column.isText) return rows.add(message.number(field));
+  if (column.name != "binaryData") return rows.addText(message.bytes(field));
+  rows.addText(binaryDataOf(event.record().number(13), message.bytes(field)));
+}
+
 class BatchSurveyor {
  public:
   BatchSurveyor(const ReportFile& file, const ReportFacts& facts) : file_(file), facts_(facts) {}
 
-  /// Returns the batch's entry of ReportSurvey::tablesOfBatch.
-  std::uint64_t survey(const ReportFile::Block& batch) {
+  void survey(const ReportFile::Block& batch) {
     const std::string_view message = file_.unpack(batch, buffers_);
-    tables_ = 0;
+    hasMetrics_ = hasCpuSamples_ = false;
     listRepeated(message, 1, records_);
     counts_.events += std::ssize(records_);
     for (const std::string_view bytes : records_) surveyEvent(bytes);
     listRepeated(message, 2, records_);
     counts_.samples += std::ssize(records_);
     for (const std::string_view bytes : records_) surveySample(bytes);
-    return tables_;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      packed_[i].clear();
+      if (!rows_[i].empty()) rows_[i].packInto(packed_[i], tables_[i].columns.size());
+    }
+  }
+
+  /// Hands over the rows of the last batch, for the tables that have fewer than `most` in `counts`.
+  void keepBatch(std::uint64_t number, std::int64_t most, std::vector<std::int64_t>& counts,
+                 ReportSurvey& survey) const {
+    if (hasMetrics_) survey.metricBatches.push_back(number);
+    if (hasCpuSamples_) survey.cpuSampleBatches.push_back(number);
+    for (std::size_t i = 0; i < packed_.size(); ++i) {
+      const ByteSpan bytes = std::as_bytes(std::span(packed_[i]));
+      if (bytes.empty() || counts[i] >= most) continue;
+      counts[i] += static_cast<std::int64_t>(PackedRows(bytes.data(), 0).size());
+      survey.piecesOfTable[i].push_back(survey.rows.size());
+      survey.rows.append(bytes);
+    }
   }
 
   /// Adds what all its batches have shown.
@@ -93,7 +133,7 @@ class BatchSurveyor {
     constexpr std::size_t kMostUnknownKinds = 4096;
     event_.open(bytes);
     if (event_.payload() == Payload::CpuSample) {
-      tables_ |= std::uint64_t{1} << ReportSurvey::kCpuSamples;
+      hasCpuSamples_ = true;
       return;
     }
     const ReportTable* table = event_.readRecord();
@@ -101,7 +141,6 @@ class BatchSurveyor {
       ++unknown_[{event_.type(), static_cast<std::int64_t>(event_.payload()), event_.kind()}];
       return requireOfReport(unknown_.size() < kMostUnknownKinds, "it has thousands of unknown kinds of events");
     }
-    tables_ |= std::uint64_t{1} << (table - reportTables().data());
     event_.readDetails();
     const Message& record = event_.record();
     record.requireTypes(table->own.numbers, table->own.texts);
@@ -112,6 +151,10 @@ class BatchSurveyor {
       requireOfReport(isString(record.number(7)), "a CUDA call's name is not among the strings");
     }
     if (table->payload == Payload::Nvtx) surveyNvtx();
+    // A process may be listed again without its name.
+    if (table->payload == Payload::Process && record.bytes(5).empty() && record.bytes(6).empty()) return;
+    RowPacker& rows = rows_[static_cast<std::size_t>(table - tables_.data())];
+    for (const ReportColumn& column : table->columns) addCell(rows, column, event_);
   }
 
   void surveyNvtx() {
@@ -170,7 +213,7 @@ class BatchSurveyor {
     if (layout == facts_.metricLayouts.end() || sample_.bytes(3).size() < layout->second.sampleBytes) {
       ++otherSamples_;
     } else if (!layout->second.metrics.empty()) {
-      tables_ |= std::uint64_t{1} << ReportSurvey::kMetrics;
+      hasMetrics_ = true;
     }
   }
 
@@ -180,7 +223,12 @@ class BatchSurveyor {
   std::vector<std::string_view> records_;
   ReportEvent event_;
   Message sample_;
-  std::uint64_t tables_ = 0;
+  std::span<const ReportTable> tables_ = reportTables();
+  /// What the batch at hand has of each table.
+  std::vector<RowPacker> rows_{tables_.size()};
+  std::vector<std::string> packed_{tables_.size()};
+  bool hasMetrics_ = false;
+  bool hasCpuSamples_ = false;
   RecordCounts counts_;
   /// By type, payload and kind.
   std::map<std::array<std::int64_t, 3>, std::uint64_t> unknown_;
@@ -191,20 +239,29 @@ class BatchSurveyor {
 
 }  // namespace
 
-ReportSurvey surveyReport(const ReportFile& file, const ReportFacts& facts, Job& job) {
-  const std::vector<ReportFile::Block>& batches = file.batches();
-  ReportSurvey survey{std::vector<std::uint64_t>(batches.size())};
+ReportSurvey surveyReport(const ReportFile& file, const ReportFacts& facts, Job& job,
+                          std::optional<std::int64_t> firstRecords) {
+  // The kernels of a report may come long after its first calls. This many batches take about half a second.
+  constexpr std::size_t kBatchesOfStart = 300;
+  const std::span<const ReportFile::Block> batches =
+      std::span(file.batches())
+          .first(firstRecords ? std::min(file.batches().size(), kBatchesOfStart) : file.batches().size());
+  ReportSurvey survey;
+  survey.piecesOfTable.resize(reportTables().size());
+  std::vector<std::int64_t> rowCounts(reportTables().size());
   std::vector<BatchSurveyor> workers(std::clamp<std::size_t>(batches.size(), 1, workerCount()), {file, facts});
   std::vector<std::size_t> taken(workers.size());
   std::size_t next = 0;
-  runOrdered(
-      workers.size(),
-      {.take = [&](std::size_t i) { return (taken[i] = next++) < batches.size(); },
-       .work = [&](std::size_t i) { survey.tablesOfBatch[taken[i]] = workers[i].survey(batches[taken[i]]); },
-       .commit =
-           [&](std::size_t i) { job.report(static_cast<double>(taken[i]) / static_cast<double>(batches.size())); }});
+  const auto commit = [&](std::size_t i) {
+    workers[i].keepBatch(taken[i], firstRecords.value_or(std::numeric_limits<std::int64_t>::max()), rowCounts, survey);
+    job.report(static_cast<double>(taken[i]) / static_cast<double>(batches.size()));
+  };
+  runOrdered(workers.size(), {.take = [&](std::size_t i) { return (taken[i] = next++) < batches.size(); },
+                              .work = [&](std::size_t i) { workers[i].survey(batches[taken[i]]); },
+                              .commit = commit});
   RecordCounts found;
   for (const BatchSurveyor& worker : workers) worker.addTo(survey, found);
+  if (firstRecords) return survey;
   const Message counts(file.frames().counts);
   requireOfReport(found.events == counts.number(1), "it does not hold as many events as it says");
   requireOfReport(found.samples == counts.number(15), "it does not hold as many samples as it says");

@@ -5,6 +5,7 @@
 
 #include "importers/common/ordered_workers.h"
 #include "importers/nsys/nvtx_payloads.h"
+#include "importers/nsys_report/packed_rows.h"
 #include "importers/nsys_report/report_cpu_samples.h"
 #include "importers/nsys_report/report_schema.h"
 
@@ -29,7 +30,7 @@ std::vector<std::size_t> positionsIn(const Names& columns, const std::vector<std
   return positions;
 }
 
-void addNumber(RowBatch& rows, std::size_t column, std::int64_t number) {
+inline void addNumber(RowBatch& rows, std::size_t column, std::int64_t number) {
   if (rows.typeOf(column) == '$') return rows.addText(std::to_string(number));
   rows.typeOf(column) == '%' ? rows.addReal(static_cast<double>(number)) : rows.add(number);
 }
@@ -63,39 +64,20 @@ void scanHeld(const HeldTable& table, std::string_view types, const std::vector<
   }
 }
 
-std::string binaryDataOf(std::int64_t domain, std::string_view bytes) {
-  try {
-    const Message payload(bytes);
-    return exportedPayload(domain, payload.number(1), payload.bytes(2));
-  } catch (const MalformedMessage&) {
-    // No export has confirmed this shape, so another is no reason to refuse. It is counted as one without a schema.
-    return exportedPayload(domain, -1, {});
-  }
-}
-
-void addCell(RowBatch& rows, std::size_t position, const ReportColumn& column, const ReportEvent& event) {
-  const Message& message = column.isDetail ? event.details() : event.record();
-  const bool isVacant =
-      !message.has(column.field) || (column.isText && column.otherField != 0 && message.bytes(column.field).empty());
-  const std::uint32_t field = isVacant ? column.otherField : column.field;
-  if (!message.has(field)) return rows.add(SqlRow::kNull);
-  if (!column.isText) return addNumber(rows, position, message.number(field));
-  if (column.name != "binaryData") return addBytes(rows, position, message.bytes(field));
-  addBytes(rows, position, binaryDataOf(event.record().number(13), message.bytes(field)));
-}
-
-void decodeEvents(std::string_view batch, const ReportTable& table, const std::vector<const ReportColumn*>& columns,
-                  RowBatch& rows) {
-  ReportEvent event;
-  for (const std::string_view bytes : repeated(batch, 1)) {
-    event.open(bytes);
-    if (event.payload() != table.payload || event.readRecord() != &table) continue;
-    // A process may be listed again without its name.
-    if (table.payload == Payload::Process && event.record().bytes(5).empty() && event.record().bytes(6).empty())
-      continue;
-    event.readDetails();
-    for (std::size_t i = 0; i < columns.size(); ++i)
-      columns[i] == nullptr ? rows.add(SqlRow::kNull) : addCell(rows, i, *columns[i], event);
+/// `chosen` are positions among the table's columns, or beyond them for one that it lacks.
+void unpackRows(const PackedRows& packed, const ReportTable& table, const std::vector<std::size_t>& chosen,
+                RowBatch& rows) {
+  for (std::size_t row = 0; row < packed.size(); ++row) {
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+      const std::int64_t cell = chosen[i] < table.columns.size() ? packed.cell(row, chosen[i]) : SqlRow::kNull;
+      if (cell == SqlRow::kNull) {
+        rows.add(cell);
+      } else if (table.columns[chosen[i]].isText) {
+        addBytes(rows, i, packed.textAt(cell));
+      } else {
+        addNumber(rows, i, cell);
+      }
+    }
   }
 }
 
@@ -118,26 +100,23 @@ void decodeSamples(std::string_view batch, const ReportFacts& facts, const std::
 
 }  // namespace
 
-ReportTables::ReportTables(const ReportFile& file, Job& job)
-    : file_(file), job_(job), facts_(readReportFacts(file.frames())), survey_(surveyReport(file, facts_, job)) {
+ReportTables::ReportTables(const ReportFile& file, Job& job, std::optional<std::int64_t> firstRecords)
+    : file_(file),
+      job_(job),
+      facts_(readReportFacts(file.frames())),
+      survey_(surveyReport(file, facts_, job, firstRecords)) {
   if (!survey_.ranks.empty()) facts_.tables["MPI_RANKS"] = {{"rank"}, {survey_.ranks.begin(), survey_.ranks.end()}};
 }
 
-std::vector<std::size_t> ReportTables::batchesOf(std::string_view table) const {
-  const ReportTable* schema = findReportTable(table);
-  if (schema == nullptr && decodedColumnsOf(table).empty()) return {};
-  const std::size_t bit = schema != nullptr       ? static_cast<std::size_t>(schema - reportTables().data())
-                          : table == kMetricTable ? ReportSurvey::kMetrics
-                                                  : ReportSurvey::kCpuSamples;
-  std::vector<std::size_t> batches;
-  for (std::size_t i = 0; i < survey_.tablesOfBatch.size(); ++i) {
-    if ((survey_.tablesOfBatch[i] >> bit & 1) != 0) batches.push_back(i);
-  }
-  return batches;
+std::span<const std::uint64_t> ReportTables::piecesOf(std::string_view table) const {
+  if (const ReportTable* schema = findReportTable(table))
+    return survey_.piecesOfTable[static_cast<std::size_t>(schema - reportTables().data())];
+  if (decodedColumnsOf(table).empty()) return {};
+  return table == kMetricTable ? survey_.metricBatches : survey_.cpuSampleBatches;
 }
 
 bool ReportTables::has(std::string_view table) const {
-  return facts_.tables.contains(table) || !batchesOf(table).empty();
+  return facts_.tables.contains(table) || !piecesOf(table).empty();
 }
 
 bool ReportTables::has(std::string_view table, std::string_view column) const {
@@ -152,14 +131,14 @@ std::vector<std::string> ReportTables::tables() const {
   std::vector<std::string> names;
   for (const auto& entry : facts_.tables) names.emplace_back(entry.first);
   for (const ReportTable& table : reportTables()) {
-    if (!batchesOf(table.name).empty()) names.emplace_back(table.name);
+    if (!piecesOf(table.name).empty()) names.emplace_back(table.name);
   }
   if (has(kMetricTable)) names.emplace_back(kMetricTable);
   return names;
 }
 
 void ReportTables::expect(const std::vector<std::string>& tables) {
-  for (const std::string& table : tables) expectedBatches_ += batchesOf(table).size();
+  for (const std::string& table : tables) expectedBatches_ += piecesOf(table).size();
 }
 
 void ReportTables::scan(std::string_view table, std::string_view columns, const RowVisitor& visit) {
@@ -169,18 +148,22 @@ void ReportTables::scan(std::string_view table, std::string_view columns, const 
     return scanHeld(held->second, selection.types, selection.names, visit);
   if (findReportTable(table) == nullptr) {
     const std::vector<std::size_t> positions = positionsIn(decodedColumnsOf(table), selection.names);
-    const auto decode = [&](std::string_view batch, RowBatch& rows) {
+    const auto decode = [&](std::uint64_t number, ReportFile::Buffers& buffers, RowBatch& rows) {
+      const std::string_view batch = file_.unpack(file_.batches()[number], buffers);
       if (table == kMetricTable) return decodeSamples(batch, facts_, positions, rows);
       decodeCpuSamples(batch, table, [&](std::span<const std::int64_t> cells) { addNumbers(rows, positions, cells); });
     };
     return scanBatches(table, selection.types, decode, visit);
   }
   const ReportTable& schema = *findReportTable(table);
-  std::vector<const ReportColumn*> chosen(selection.names.size());
-  std::ranges::transform(selection.names, chosen.begin(), [&](const std::string& name) { return schema.find(name); });
-  scanBatches(
-      table, selection.types,
-      [&](std::string_view batch, RowBatch& rows) { decodeEvents(batch, schema, chosen, rows); }, visit);
+  std::vector<std::string_view> names(schema.columns.size());
+  std::ranges::transform(schema.columns, names.begin(), &ReportColumn::name);
+  const std::vector<std::size_t> chosen = positionsIn(names, selection.names);
+  const std::byte* packed = survey_.rows.bytes().data();
+  const auto decode = [&](std::uint64_t offset, ReportFile::Buffers& /*buffers*/, RowBatch& rows) {
+    unpackRows(PackedRows(packed + offset, names.size()), schema, chosen, rows);
+  };
+  scanBatches(table, selection.types, decode, visit);
 }
 
 void ReportTables::scanBatches(std::string_view table, std::string_view types, const Decoder& decode,
@@ -190,13 +173,13 @@ void ReportTables::scanBatches(std::string_view table, std::string_view types, c
     ReportFile::Buffers buffers;
     RowBatch rows;
   };
-  const std::vector<std::size_t> batches = batchesOf(table);
+  const std::span<const std::uint64_t> batches = piecesOf(table);
   std::vector<Worker> workers(std::min(batches.size(), workerCount()));
   std::size_t next = 0;
   const auto work = [&](std::size_t i) {
     Worker& worker = workers[i];
     worker.rows.begin(types);
-    decode(file_.unpack(file_.batches()[batches[worker.batch]], worker.buffers), worker.rows);
+    decode(batches[worker.batch], worker.buffers, worker.rows);
   };
   const auto commit = [&](std::size_t i) {
     workers[i].rows.forEach(visit);

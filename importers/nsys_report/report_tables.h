@@ -5,12 +5,12 @@
 
 namespace warpline {
 
-/// An Nsight Systems report as the tables of its export. Each scan of events unpacks anew the batches that hold some,
-/// a few at a time, so memory does not grow with their number.
+/// An Nsight Systems report as the tables of its export. Their rows wait on disk, so memory does not grow with their
+/// number.
 class ReportTables final : public TableSource {
  public:
-  /// Checks the whole report, and throws a MalformedMessage if it fails.
-  ReportTables(const ReportFile& file, Job& job);
+  /// Reads the report as surveyReport() does.
+  ReportTables(const ReportFile& file, Job& job, std::optional<std::int64_t> firstRecords = {});
 
   [[nodiscard]] const ReportSurvey& survey() const { return survey_; }
 
@@ -21,10 +21,11 @@ class ReportTables final : public TableSource {
   void scan(std::string_view table, std::string_view columns, const RowVisitor& visit) override;
 
  private:
-  /// Adds the rows of one batch's message. Threads call it side by side.
-  using Decoder = std::function<void(std::string_view message, RowBatch& rows)>;
+  /// Adds the rows of one of piecesOf(). Threads call it side by side.
+  using Decoder = std::function<void(std::uint64_t piece, ReportFile::Buffers& buffers, RowBatch& rows)>;
 
-  [[nodiscard]] std::vector<std::size_t> batchesOf(std::string_view table) const;
+  /// One for each batch that has rows of the table, as ReportSurvey lists them.
+  [[nodiscard]] std::span<const std::uint64_t> piecesOf(std::string_view table) const;
   void scanBatches(std::string_view table, std::string_view types, const Decoder& decode, const RowVisitor& visit);
 
   const ReportFile& file_;

@@ -106,7 +106,14 @@ double firstFrame(benchmark::State& state, const std::vector<Recipe>& recipes) {
     window->show();
     while (window->timeline().effort().frames == 0) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
   });
-  state.counters["until_idle_ms"] = 1e3 * (seconds + secondsOf([&] { waitUntilIdle(window->session().background()); }));
+  Session& session = window->session();
+  const double whole = seconds + secondsOf([&] {
+                         while (!session.background().isIdle() &&
+                                (session.diagnoser().overview() == nullptr || session.extraLanes().all().empty()))
+                           QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+                       });
+  state.counters["verdict_and_rows_ms"] = 1e3 * whole;
+  state.counters["until_idle_ms"] = 1e3 * (whole + secondsOf([&] { waitUntilIdle(session.background()); }));
   state.counters["peak_MiB"] = memory.peakMebibytes();
   return seconds - secondsOf(showEmpty);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -60,8 +61,14 @@ class InterruptionCatcher {
 /// status.
 [[noreturn]] void replaceProcess(const Path& program, const std::vector<std::string>& arguments);
 
+enum class Urgency : std::uint8_t {
+  /// The user is waiting for it.
+  Awaited,
+  Usual
+};
+
 /// Lets the program's other threads go before the calling one; on Linux, before those that it starts too.
-void lowerThreadPriority();
+void lowerThreadPriority(Urgency urgency);
 
 [[nodiscard]] int processId();
 /// Whether it is certain that no process has this id.

@@ -51,7 +51,21 @@ void visitPieces(ProjectedRange range, std::vector<TimeRange>& work, StartCounte
 
 }  // namespace
 
-void projectRanges(const Trace& trace, const Job& job, const std::function<void(RowId, const ProjectedRange&)>& visit) {
+TimeRange launchingTimeOf(const Trace& trace, TimeRange running) {
+  TimeRange launching = running;
+  for (const Lane lane : trace.storedLanes()) {
+    const IndexRange work = trace.row(lane.row()).kind == RowKind::Stream ? lane.touching(running) : IndexRange();
+    if (work.empty()) continue;
+    for (const std::uint32_t i : {work.first, work.last - 1}) {
+      if (const EventId call = trace.callOf(lane.eventAt(i)); call != EventId::None)
+        launching = launching.joinedWith(trace.event(call).span());
+    }
+  }
+  return launching;
+}
+
+void projectRanges(const Trace& trace, TimeRange launching, const Job& job,
+                   const std::function<void(RowId, const ProjectedRange&)>& visit) {
   const RangeOwnership& ownership = RangeOwnership::of(trace);
   Seeker seeker(trace);
   std::optional<Lane> workLane;
@@ -69,9 +83,11 @@ void projectRanges(const Trace& trace, const Job& job, const std::function<void(
   for (std::uint32_t number = 0; number < trace.storedLanes().size(); ++number) {
     const Lane lane = trace.storedLanes()[number];
     const Row& row = trace.row(lane.row());
-    for (std::uint32_t i = 0; row.kind == RowKind::Ranges && i < lane.size(); ++i) {
+    const IndexRange ranges = row.kind == RowKind::Ranges ? lane.touching(launching) : IndexRange();
+    for (std::uint32_t i = ranges.first; i < ranges.last; ++i) {
       job.throwIfCanceled();
-      const Event range = trace.event(lane.eventAt(i));
+      const TimeRange part = lane.span(i).clippedTo(launching);
+      const Event range{lane.eventAt(i), part.start, part.length(), lane.name(i)};
       ownership.forEachCalls(range, lane.row(), seeker,
                              [&](IndexRange calls) { std::ranges::for_each(seeker.launchedBy(calls), note); });
       for (auto& entry : launched) {

@@ -17,6 +17,11 @@ struct ProjectedRange {
 };
 
 /// Calls `visit` with each range and each context on which it launched work; a range comes before those nested in it.
-void projectRanges(const Trace& trace, const Job& job, const std::function<void(RowId, const ProjectedRange&)>& visit);
+/// Only the part of a range that lies in `launching` counts.
+void projectRanges(const Trace& trace, TimeRange launching, const Job& job,
+                   const std::function<void(RowId, const ProjectedRange&)>& visit);
+
+/// The time in which the work that runs during `running` was launched.
+[[nodiscard]] TimeRange launchingTimeOf(const Trace& trace, TimeRange running);
 
 }  // namespace warpline

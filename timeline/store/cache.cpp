@@ -55,6 +55,13 @@ std::shared_ptr<const Trace> openIfValid(const Path& store) {
   }
 }
 
+/// Another program may have evicted the store already.
+std::uint64_t sizeOrZero(const Path& store) {
+  std::error_code error;
+  const std::uint64_t bytes = fs::file_size(store, error);
+  return error ? 0 : bytes;
+}
+
 std::string withChecksum(const std::string& text) {
   return fmt::format("{}{:016x}", text, hashBytes(text.data(), text.size()));
 }
@@ -101,6 +108,13 @@ bool StoresInUse::contains(const std::string& stem) const {
   return stems_.contains(stem);
 }
 
+bool StoresInUse::isTimeToTrim(std::uint64_t addedBytes, std::uint64_t limitBytes) {
+  const std::scoped_lock lock(mutex_);
+  const bool isTime = !bytesSinceTrim_ || *bytesSinceTrim_ + addedBytes > limitBytes / 100;
+  bytesSinceTrim_ = isTime ? 0 : *bytesSinceTrim_ + addedBytes;
+  return isTime;
+}
+
 std::string sourceIdentity(const Path& source) {
   std::string identity = fileIdentity(source);
   if (const Path log = realPath(source).string() + "-wal"; fs::exists(log)) identity += fileIdentity(log);
@@ -127,7 +141,9 @@ std::vector<TraceMember> openCached(const Path& source, std::string_view options
   StoreList stores(stem);
   build(stores);
   if (!stores.members().at(0).name.empty()) writeMemberList(stem, stores.members());
-  trimCache(stem.parent_path(), limit, inUse);
+  std::uint64_t added = 0;
+  for (const TraceMember& member : stores.members()) added += member.trace ? sizeOrZero(member.trace->store()) : 0;
+  if (inUse.isTimeToTrim(added, limit)) trimCache(stem.parent_path(), limit, inUse);
   return stores.members();
 }
 
@@ -148,7 +164,7 @@ std::shared_ptr<const Trace> openFetched(std::string_view key, StoresInUse& inUs
     throw;
   }
   moveIntoPlace(part, store);
-  trimCache(store.parent_path(), limit, inUse);
+  if (inUse.isTimeToTrim(sizeOrZero(store), limit)) trimCache(store.parent_path(), limit, inUse);
   return openStore(store);
 }
 

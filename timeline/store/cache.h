@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
@@ -53,10 +54,14 @@ class StoresInUse {
  public:
   void add(const std::string& stem);
   [[nodiscard]] bool contains(const std::string& stem) const;
+  /// Call for each store that is added to the cache. Trimming reads the whole folder, so of hundreds of small files
+  /// only the first and a few more are worth it. It says which those are.
+  [[nodiscard]] bool isTimeToTrim(std::uint64_t addedBytes, std::uint64_t limitBytes);
 
  private:
   mutable std::mutex mutex_;
   std::set<std::string> stems_;
+  std::optional<std::uint64_t> bytesSinceTrim_;
 };
 
 /// Opens the stores for `source` and `options`; if one is missing or damaged, has `build` write them all.

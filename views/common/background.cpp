@@ -29,7 +29,7 @@ void Background::reportFailure(const std::function<void(const QString&)>& showIn
   }
 }
 
-LatestTask::LatestTask(Background& background) : background_(background) {}
+LatestTask::LatestTask(Background& background, Urgency urgency) : background_(background), urgency_(urgency) {}
 
 LatestTask::~LatestTask() {
   cancel();
@@ -58,7 +58,7 @@ void LatestTask::run(std::function<Delivery(Job&)> work) {
 }
 
 void LatestTask::serve() {
-  lowerThreadPriority();
+  lowerThreadPriority(urgency_);
   for (;;) {
     std::unique_lock lock(mutex_);
     wanted_.wait(lock, [this] { return isClosing_ || waiting_.job; });

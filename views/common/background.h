@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "timeline/base/job.h"
+#include "timeline/platform/process.h"
 
 namespace warpline {
 
@@ -36,7 +37,7 @@ class Background final : public QObject {
 /// never delivered. Work must hold what it reads, since the window moves on meanwhile.
 class LatestTask final : public QObject {
  public:
-  explicit LatestTask(Background& background);
+  explicit LatestTask(Background& background, Urgency urgency = Urgency::Usual);
   /// Cancels, and waits.
   ~LatestTask() override;
 
@@ -69,6 +70,7 @@ class LatestTask final : public QObject {
   void customEvent(QEvent* event) override;
 
   Background& background_;
+  Urgency urgency_;
   std::function<void(const QString&)> showFault_;
   std::shared_ptr<Job> job_;
   std::uint64_t starts_ = 0;

@@ -12,11 +12,11 @@ namespace {
 
 using Built = ExtraLanes::Built;
 
-Built project(const Trace& trace, TraceId id, const Job& job) {
+Built project(const Trace& trace, TraceId id, TimeRange launching, const Job& job) {
   // By their depth on the thread, since work that overlaps on the GPU does not make one range part of another.
   std::map<std::pair<RowId, std::uint32_t>, RowId> levels;
   RowSpool<RawEvent> spool;
-  projectRanges(trace, job, [&](RowId context, const ProjectedRange& range) {
+  projectRanges(trace, launching, job, [&](RowId context, const ProjectedRange& range) {
     const RowId level = levels.try_emplace({context, range.depth}, idAt<RowId>(levels.size())).first->second;
     spool.add(level, referenceTo(trace.event(range.range), range.span));
   });
@@ -119,17 +119,51 @@ void ExtraLanes::reset(std::shared_ptr<const TraceSet> traces) {
   ownWork_.clear();
   byKernel_.clear();
   splitting_.cancel();
+  looking_.cancel();
+  lookedAt_ = {};
   projecting_.start(
       [traces = traces_](const Job& job) {
         std::pair<std::vector<Built>, std::vector<Built>> built;
         for (const TraceId id : traces->ids()) {
-          built.first.push_back(project((*traces)[id], id, job));
+          built.first.push_back(project((*traces)[id], id, kAllTime, job));
           built.second.push_back(withoutWaiting((*traces)[id], id, job));
         }
         return built;
       },
       [this](std::pair<std::vector<Built>, std::vector<Built>> built) {
-        std::tie(projected_, ownWork_) = std::move(built);
+        looking_.cancel();
+        std::swap(projected_, built.first);
+        std::swap(ownWork_, built.second);
+        Q_EMIT changed();
+      });
+}
+
+void ExtraLanes::lookAt(TimeRange view) {
+  // Projecting takes about a tenth of a second for so many events.
+  constexpr std::size_t kQuickEvents = 2'000'000;
+  if (projecting_.job() == nullptr || view.clippedTo(lookedAt_) == view) return;
+  std::size_t events = 0;
+  for (const TraceId id : traces_->ids()) events += (*traces_)[id].eventCount();
+  if (events <= kQuickEvents) return;
+  // Ranges are cut at the ends, which must therefore lie well out of sight.
+  const TimeRange around{view.start - view.length() * 2, view.end + view.length() * 2};
+  looking_.start(
+      [traces = traces_, around](const Job& job) {
+        std::vector<Built> built;
+        std::size_t work = 0;
+        for (const TraceId id : traces->ids()) {
+          const Trace& trace = (*traces)[id];
+          const TimeRange launching = launchingTimeOf(trace, traces->clock(id).toLocal(around));
+          for (const Lane lane : trace.storedLanes()) work += lane.startingIn(launching).size();
+          if (work > kQuickEvents) return std::vector<Built>();
+          built.push_back(project(trace, id, launching, job));
+        }
+        return built;
+      },
+      [this, view](std::vector<Built> built) {
+        if (built.empty()) return;
+        lookedAt_ = {view.start - view.length(), view.end + view.length()};
+        std::swap(projected_, built);
         Q_EMIT changed();
       });
 }

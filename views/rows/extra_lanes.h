@@ -34,9 +34,13 @@ class ExtraLanes final : public QObject {
     std::map<RowId, std::vector<NamedLanes>> contexts;
   };
 
-  explicit ExtraLanes(Background& background) : projecting_(background), splitting_(background) {}
+  explicit ExtraLanes(Background& background)
+      : projecting_(background), looking_(background, Urgency::Awaited), splitting_(background) {}
 
   void reset(std::shared_ptr<const TraceSet> traces);
+  /// Projecting all ranges of a large trace takes seconds. Meanwhile, this has those around a view projected, unless
+  /// that would take long too.
+  void lookAt(TimeRange view);
   /// Has these contexts split by kernel, and no others.
   void split(const std::set<RowRef>& contexts);
 
@@ -63,7 +67,10 @@ class ExtraLanes final : public QObject {
   std::vector<Built> projected_;
   std::vector<Built> ownWork_;
   std::vector<Built> byKernel_;
+  /// A view within this has its projected ranges already.
+  TimeRange lookedAt_;
   LatestTask projecting_;
+  LatestTask looking_;
   LatestTask splitting_;
 };
 

@@ -7,7 +7,7 @@
 
 namespace warpline {
 
-Diagnoser::Diagnoser(Background& background) : task_(background) {
+Diagnoser::Diagnoser(Background& background) : task_(background, Urgency::Awaited) {
   task_.showFaultsWith([this](const QString& message) {
     status_ = message;
     Q_EMIT changed();

@@ -45,7 +45,7 @@ Session::Session()
       selecting_(background_),
       scoping_(background_),
       findingOwnership_(background_),
-      findingSteps_(background_) {
+      findingSteps_(background_, Urgency::Awaited) {
   scopeDelay_.setSingleShot(true);
   scopeDelay_.setInterval(120);
   connect(&scopeDelay_, &QTimer::timeout, this, [this] {
@@ -60,6 +60,7 @@ Session::Session()
     };
   };
   connect(&camera_, &Camera::changed, this, followLater(ScopeMode::Visible));
+  connect(&camera_, &Camera::changed, this, [this] { extraLanes_.lookAt(viewport().visible()); });
   connect(this, &Session::timeSelectionChanged, this, followLater(ScopeMode::Selection));
   connect(this, &Session::requestChanged, this, [this] { diagnoser_.start(request_); });
 }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "timeline/analysis/steps/run_part.h"
 #include "timeline/base/text.h"
 #include "timeline/base/units.h"
 #include "views/common/column_layout.h"
@@ -55,6 +56,7 @@ QString findingRow(const Finding& finding, std::size_t index) {
 
 FindingsPage::FindingsPage(Session& session)
     : session_(session),
+      profiling_(session.background()),
       findings_(makeLinkLabel()),
       timeSplit_(new QWidget),
       part_(makeLinkLabel()),
@@ -110,13 +112,18 @@ void FindingsPage::followLink(const QString& target) {
 
 void FindingsPage::present() {
   const RunOverview* overview = session_.diagnoser().overview();
+  profiling_.cancel();
   timeSplit_->setVisible(overview != nullptr);
   showPart(overview != nullptr ? overview->part : "");
   if (overview == nullptr)
     return findings_->setText(tinted(session_.diagnoser().headline().toHtmlEscaped(), currentTheme().dimText));
   showFindings(overview->diagnosis);
   showPath(overview->diagnosis.path);
-  showGpus(*overview);
+  gpus_->setBars({});
+  gpuLegend_->setText(tinted("Working…", currentTheme().dimText));
+  // This reads all the work of the scope, so the verdict does not wait for it.
+  profiling_.start([request = session_.request()](const Job& job) { return profileGpus(narrowed(request, job), job); },
+                   [this](const GpuProfiles& gpus) { showGpus(*gpus); });
 }
 
 void FindingsPage::showPart(const std::string& part) {
@@ -148,9 +155,10 @@ void FindingsPage::showPath(const PathSplit& split) {
   pathLegend_->setText(legend.join(" &nbsp; "));
 }
 
-void FindingsPage::showGpus(const RunOverview& overview) {
+void FindingsPage::showGpus(const std::vector<GpuProfile>& gpus) {
+  const WallSplit wall = wallOf(gpus);
   std::vector<BarList::Bar> bars;
-  for (const GpuProfile& gpu : std::span(*overview.gpus).first(std::min(overview.gpus->size(), kMostGpus))) {
+  for (const GpuProfile& gpu : std::span(gpus).first(std::min(gpus.size(), kMostGpus))) {
     BarList::Bar& bar = bars.emplace_back(BarList::Bar{
         toQt(oneLine(pathOf(session_.traces(), gpu.gpu), 30)), {}, toQt(formatDuration(gpu.wall.total()))});
     for (const WallPart& part : wallParts())
@@ -158,17 +166,16 @@ void FindingsPage::showGpus(const RunOverview& overview) {
   }
   gpus_->setBars(std::move(bars));
   const auto entryOf = [&](const WallPart& part, Duration time) {
-    const QString text = toQt(std::string(part.title) + " " + formatPercent(percentOf(time, overview.wall.total())));
+    const QString text = toQt(std::string(part.title) + " " + formatPercent(percentOf(time, wall.total())));
     return tinted("■", part.color) + "&nbsp;" + text.toHtmlEscaped().replace(' ', "&nbsp;");
   };
   const auto [compute, communication, copies, idle] = wallParts();
   QStringList parts;
-  if (overview.wall.compute.ns > 0) parts << entryOf(compute, overview.wall.compute);
-  if (overview.wall.communication.ns > 0) parts << entryOf(communication, overview.wall.communication);
-  if (overview.wall.withoutKernels().ns > 0) parts << entryOf(idle, overview.wall.withoutKernels());
-  if (overview.wall.copies.ns > 0) parts.back() += " (" + entryOf(copies, overview.wall.copies) + ")";
-  if (overview.gpus->size() > kMostGpus)
-    parts << tinted(QString("of all %1 GPUs").arg(overview.gpus->size()), currentTheme().dimText);
+  if (wall.compute.ns > 0) parts << entryOf(compute, wall.compute);
+  if (wall.communication.ns > 0) parts << entryOf(communication, wall.communication);
+  if (wall.withoutKernels().ns > 0) parts << entryOf(idle, wall.withoutKernels());
+  if (wall.copies.ns > 0) parts.back() += " (" + entryOf(copies, wall.copies) + ")";
+  if (gpus.size() > kMostGpus) parts << tinted(QString("of all %1 GPUs").arg(gpus.size()), currentTheme().dimText);
   gpuLegend_->setText(parts.isEmpty() ? tinted("No kernel ran in the scope.", currentTheme().dimText)
                                       : parts.join(" &nbsp; "));
 }

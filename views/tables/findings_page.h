@@ -20,11 +20,12 @@ class FindingsPage final : public QScrollArea {
   void present();
   void showPart(const std::string& part);
   void showPath(const PathSplit& split);
-  void showGpus(const RunOverview& overview);
+  void showGpus(const std::vector<GpuProfile>& gpus);
   void showFindings(const Diagnosis& diagnosis);
   void followLink(const QString& target);
 
   Session& session_;
+  LatestTask profiling_;
   QLabel* findings_;
   QWidget* timeSplit_;
   QLabel* part_;

@@ -12,7 +12,7 @@ class ColdReader final : public QObject {
   Q_OBJECT
 
  public:
-  explicit ColdReader(const Session& session) : session_(session), task_(session.background()) {}
+  explicit ColdReader(const Session& session) : session_(session), task_(session.background(), Urgency::Awaited) {}
 
   /// Only for a lane of the trace itself.
   void add(TraceId trace, const Lane& lane) { lanes_.emplace_back(trace, lane); }

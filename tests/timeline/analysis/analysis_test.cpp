@@ -70,7 +70,7 @@ TEST_CASE("a helper's launch belongs to the one thread with a range open, and to
   CHECK(credited(table, "second") == Pair{2, 1035});
   CHECK(sumOf(table, "self_ns", "first") == 2000);
   std::vector<ProjectedRange> projected;
-  projectRanges(only(traces), Job(),
+  projectRanges(only(traces), kAllTime, Job(),
                 [&](RowId /*context*/, const ProjectedRange& range) { projected.push_back(range); });
   REQUIRE(projected.size() == 3);
   CHECK(projected.back().span == TimeRange{{2700}, {3700}});

@@ -177,6 +177,29 @@ bool consistsOfSteps(Duration scopeTime, StepTime step) {
   return steps > 0.9 * std::max(count - 1, 1.0) && steps < 1.1 * count;
 }
 
+/// Reading all the work of a scope with millions of events would hold the verdict up. The sample that the path comes
+/// from then stands for the scope here too.
+GpuProfiles profilesForRules(ReportRequest request, const GraphWindow& window, const Job& job) {
+  if (window.scaledUp(static_cast<std::int64_t>(window.events)) <= static_cast<std::int64_t>(GraphSize::Full) ||
+      request.scope.isOfRanges())
+    return profileGpus(request, job, GapDetail::Unexplained);
+  request.scope.time = window.time;
+  request.scope.skipped.clear();
+  std::vector<GpuProfile> gpus = *profileGpus(request, job, GapDetail::Unexplained);
+  const auto scale = [&window](Cost& cost) {
+    cost.total = window.scaledUp(cost.total);
+    cost.count = window.scaledUp(cost.count);
+  };
+  for (GpuProfile& gpu : gpus) {
+    for (Duration* time : {&gpu.wall.compute, &gpu.wall.communication, &gpu.wall.copies, &gpu.wall.idle})
+      *time = window.scaledUp(*time);
+    for (Duration& time : gpu.running) time = window.scaledUp(time);
+    std::ranges::for_each(gpu.alone, scale);
+    scale(gpu.graphs);
+  }
+  return std::make_shared<const std::vector<GpuProfile>>(std::move(gpus));
+}
+
 std::vector<std::string> notesOf(const RuleInput& in, const Diagnosis& diagnosis) {
   std::vector<std::string> notes = notesOn(in.graph);
   if (std::string why = whyUnreliable(in.graph); !why.empty()) notes.insert(notes.begin(), std::move(why));
@@ -210,7 +233,7 @@ Diagnosis diagnose(const ReportRequest& request, const Job& job) {
       request.scope.isOfRanges() ? stretchesOfRanges(request, job) : std::vector{kAllTime};
   const std::vector<PathSegment> segments =
       whyUnreliable(graph).empty() ? segmentsWithin(*path, stretches) : std::vector<PathSegment>();
-  const GpuProfiles gpus = profileGpus(request, job, GapDetail::Unexplained);
+  const GpuProfiles gpus = profilesForRules(request, graph.window, job);
   const RankBalance ranks = rankBalanceOf(request, job);
   const StepsPtr steps = findSteps(request, job);
   const Duration scopeTime = request.scope.isOfRanges() ? overlapOf(stretches, kAllTime) : graph.window.scopeTime;

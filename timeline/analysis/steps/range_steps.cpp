@@ -4,6 +4,7 @@
 
 #include "timeline/analysis/steps/step_work.h"
 #include "timeline/analysis/thresholds.h"
+#include "timeline/base/parallel.h"
 #include "timeline/model/lost_launches.h"
 #include "timeline/query/range_families.h"
 
@@ -151,12 +152,18 @@ void followGpuPace(const Trace& trace, std::vector<Step>& steps, const Job& job)
   if (!trace.clocksAgree() || (trace.facts().totals.linkedKernels == 0 && trace.facts().totals.kernels > 0)) return;
   StepWork work(trace);
   Time lastEnd = steps.empty() ? kAllTime.start : endOfBacklog(trace, steps.front(), work);
+  forEachShard(shardCountFor(steps.size()), [&](Shard shard) {
+    StepWork own(trace);
+    for (Step& step : std::span(steps).subspan(shard.of(steps.size()).first, shard.of(steps.size()).size())) {
+      job.throwIfCanceled();
+      Time end = step.span.end;
+      own.forEach(step, [&end](const Event& event) { end = std::max(end, event.end()); });
+      step.span.end = end;
+    }
+  });
   for (Step& step : steps) {
-    job.throwIfCanceled();
-    TimeRange span{std::max(step.span.start, lastEnd), std::max(step.span.end, lastEnd)};
-    work.forEach(step, [&span](const Event& event) { span.end = std::max(span.end, event.end()); });
-    step.span = span;
-    lastEnd = span.end;
+    step.span = {std::max(step.span.start, lastEnd), std::max(step.span.end, lastEnd)};
+    lastEnd = step.span.end;
   }
 }
 

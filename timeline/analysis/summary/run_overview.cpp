@@ -11,9 +11,13 @@ namespace warpline {
 
 RunOverview overviewOf(const ReportRequest& asked, const Job& job) {
   const ReportRequest request = narrowed(asked, job);
-  RunOverview overview{diagnose(request, job), describePart(request, job), profileGpus(request, job)};
-  for (const GpuProfile& gpu : *overview.gpus) overview.wall += gpu.wall;
-  return overview;
+  return {diagnose(request, job), describePart(request, job)};
+}
+
+WallSplit wallOf(const std::vector<GpuProfile>& gpus) {
+  WallSplit wall;
+  for (const GpuProfile& gpu : gpus) wall += gpu.wall;
+  return wall;
 }
 
 GainText gainTextOf(const Finding& finding) {

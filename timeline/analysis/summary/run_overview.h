@@ -13,13 +13,13 @@ struct RunOverview {
   Diagnosis diagnosis;
   /// What describePart() says.
   std::string part;
-  GpuProfiles gpus;
-  /// Added over the GPUs.
-  WallSplit wall;
 };
 
 /// For the narrowed form of the request.
 [[nodiscard]] RunOverview overviewOf(const ReportRequest& asked, const Job& job);
+
+/// Added over the GPUs.
+[[nodiscard]] WallSplit wallOf(const std::vector<GpuProfile>& gpus);
 
 inline constexpr std::string_view kNoFindings = "Warpline knows of no fix that would save 1% of the time.";
 

@@ -92,13 +92,15 @@ Document traceInfo(const ReportRequest& request, const Job& job) {
   };
   constexpr std::size_t kTop = 5;
   const RunOverview summary = overviewOf(request, job);
+  const GpuProfiles profiles = profileGpus(narrowed(request, job), job);
+  const WallSplit split = wallOf(*profiles);
   Diagnosis diagnosis = summary.diagnosis;
   diagnosis.findings.resize(std::min(diagnosis.findings.size(), kTop));
   std::string lead = diagnosis.verdict;
   if (!summary.part.empty()) lead += "\n" + summary.part;
   if (narrowed(request, job).scope != request.scope) lead += " The counts and kernel times below leave nothing out.";
   const StepSource source = findSteps(request, job)->source;
-  const auto wall = [whole = summary.wall](Duration WallSplit::*part) {
+  const auto wall = [whole = split](Duration WallSplit::*part) {
     return [=](const Totals&) { return (whole.*part).ns; };
   };
   using enum ColumnType;
@@ -128,12 +130,12 @@ Document traceInfo(const ReportRequest& request, const Job& job) {
           {{"streams_with_kernels", "Streams with kernels", Count}, count(&Totals::streamsWithKernels)},
           {{"copies", "Copies", Count}, count(&Totals::copies)},
           {{"copy_bytes", "Bytes copied", Bytes}, count(&Totals::copyBytes)},
-          {{"gpu_wall_ns",
-            summary.gpus->size() > 1 ? "First to last kernel, all GPUs added" : "From first to last kernel", Duration},
-           [total = summary.wall.total()](T) { return total.ns; }},
+          {{"gpu_wall_ns", profiles->size() > 1 ? "First to last kernel, all GPUs added" : "From first to last kernel",
+            Duration},
+           [total = split.total()](T) { return total.ns; }},
           {{"compute_ns", "  Compute", Duration}, wall(&WallSplit::compute)},
           {{"exposed_communication_ns", "  Only communication", Duration}, wall(&WallSplit::communication)},
-          {{"idle_ns", "  Idle", Duration}, [idle = summary.wall.withoutKernels()](T) { return idle.ns; }},
+          {{"idle_ns", "  Idle", Duration}, [idle = split.withoutKernels()](T) { return idle.ns; }},
           {{"exposed_copy_ns", "    With a copy running", Duration}, wall(&WallSplit::copies)},
           {{"step_ns", "A step", Duration},
            [step = diagnosis.stepTime](T) { return step ? Value(step->mean.ns) : Value(); }},

@@ -179,10 +179,10 @@ void replaceProcess(const Path& program, const std::vector<std::string>& argumen
   failToRun(errno, program);
 }
 
-void lowerThreadPriority() {
+void lowerThreadPriority(Urgency urgency) {
   // On Linux this is a property of the thread, not of the process.
-  constexpr int kNiceness = 8;
-  ::setpriority(PRIO_PROCESS, 0, std::max(::getpriority(PRIO_PROCESS, 0), kNiceness));
+  const int niceness = urgency == Urgency::Awaited ? 4 : 12;
+  ::setpriority(PRIO_PROCESS, 0, std::max(::getpriority(PRIO_PROCESS, 0), niceness));
 }
 
 int processId() { return ::getpid(); }

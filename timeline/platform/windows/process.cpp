@@ -171,7 +171,10 @@ void replaceProcess(const Path& program, const std::vector<std::string>& argumen
   std::_Exit(exitStatusOf(started.process.get()));
 }
 
-void lowerThreadPriority() { ::SetThreadPriority(::GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL); }
+void lowerThreadPriority(Urgency urgency) {
+  ::SetThreadPriority(::GetCurrentThread(),
+                      urgency == Urgency::Awaited ? THREAD_PRIORITY_BELOW_NORMAL : THREAD_PRIORITY_LOWEST);
+}
 
 int processId() { return static_cast<int>(::GetCurrentProcessId()); }
 
