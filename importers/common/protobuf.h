@@ -39,7 +39,7 @@ class Message {
   [[nodiscard]] bool has(std::uint32_t field) const { return (present_ >> field & 1) != 0; }
   [[nodiscard]] bool hasAll(FieldSet fields) const { return (present_ & fields) == fields; }
   /// Throws unless those of `numbers` that are there are varints, and those of `texts` have a length.
-  void requireTypes(FieldSet numbers, FieldSet texts) const {
+  [[gnu::always_inline]] void requireTypes(FieldSet numbers, FieldSet texts) const {
     if (const FieldSet wrong = present_ & ((numbers & ~numbers_) | (texts & ~texts_)); wrong != 0) refuseType(wrong);
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 #include <utility>
 
 // First comes the number of rows, then for each column its base, its width and its cells, and then the texts, each
@@ -20,21 +21,23 @@ std::uint64_t takeWord(const std::byte*& at) { return loadPacked(std::exchange(a
 
 }  // namespace
 
-void RowPacker::addText(std::string_view text) {
-  add(std::ssize(texts_));
+std::int64_t RowPacker::keepText(std::string_view text) {
+  const std::int64_t cell = std::ssize(texts_);
   appendWord(texts_, text.size());
   texts_ += text;
+  return cell;
 }
 
 void RowPacker::packInto(std::string& bytes, std::size_t columnCount) {
-  const std::size_t rows = cells_.size() / columnCount;
+  const std::span<const std::int64_t> cells(cells_.data(), std::exchange(used_, 0));
+  const std::size_t rows = cells.size() / columnCount;
   appendWord(bytes, rows);
   for (std::size_t column = 0; column < columnCount; ++column) {
     std::int64_t least = std::numeric_limits<std::int64_t>::max();
     std::int64_t most = SqlRow::kNull;
-    for (std::size_t i = column; i < cells_.size(); i += columnCount) {
-      least = cells_[i] == SqlRow::kNull ? least : std::min(least, cells_[i]);
-      most = std::max(most, cells_[i]);
+    for (std::size_t i = column; i < cells.size(); i += columnCount) {
+      least = cells[i] == SqlRow::kNull ? least : std::min(least, cells[i]);
+      most = std::max(most, cells[i]);
     }
     const std::uint64_t base = static_cast<std::uint64_t>(least) - 1;
     const std::size_t width = most == SqlRow::kNull ? 0 : packedBytesFor(static_cast<std::uint64_t>(most) - base);
@@ -43,17 +46,17 @@ void RowPacker::packInto(std::string& bytes, std::size_t columnCount) {
     const std::size_t start = bytes.size();
     bytes.resize(start + rows * width + kPackedSlack);
     auto* at = reinterpret_cast<std::byte*>(&bytes[start]);
-    for (std::size_t i = column; width > 0 && i < cells_.size(); i += columnCount)
-      at = storePacked(at, cells_[i] == SqlRow::kNull ? 0 : static_cast<std::uint64_t>(cells_[i]) - base, width);
+    for (std::size_t i = column; width > 0 && i < cells.size(); i += columnCount)
+      at = storePacked(at, cells[i] == SqlRow::kNull ? 0 : static_cast<std::uint64_t>(cells[i]) - base, width);
   }
   bytes += texts_;
-  cells_.clear();
   texts_.clear();
 }
 
-PackedRows::PackedRows(const std::byte* packed, std::size_t columnCount) : columns_(columnCount) {
+PackedRows::PackedRows(const std::byte* packed, std::size_t columnCount)
+    : columns_(columnCount + 1, {.cells = packed}) {
   size_ = takeWord(packed);
-  for (PackedColumn& column : columns_) {
+  for (PackedColumn& column : std::span(columns_).first(columnCount)) {
     column.base = takeWord(packed);
     column.width = takeWord(packed);
     column.cells = std::exchange(packed, packed + size_ * column.width + kPackedSlack);

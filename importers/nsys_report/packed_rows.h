@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "importers/sqlite/table_source.h"
@@ -15,16 +16,22 @@ namespace warpline {
 
 class RowPacker {
  public:
-  /// Cells come row by row, and may be SqlRow::kNull.
-  void add(std::int64_t cell) { cells_.push_back(cell); }
-  void addText(std::string_view text);
-  [[nodiscard]] bool empty() const { return cells_.empty(); }
+  /// The cells of a whole row, which are to be filled. They may be SqlRow::kNull.
+  [[nodiscard]] std::int64_t* addRow(std::size_t columnCount) {
+    if (used_ + columnCount > cells_.size()) cells_.resize(2 * cells_.size() + columnCount);
+    return cells_.data() + std::exchange(used_, used_ + columnCount);
+  }
+  /// Returns the cell that stands for it.
+  [[nodiscard]] std::int64_t keepText(std::string_view text);
+  [[nodiscard]] bool empty() const { return used_ == 0; }
 
   /// Appends what PackedRows reads to `bytes`, and starts over.
   void packInto(std::string& bytes, std::size_t columnCount);
 
  private:
+  /// It only grows, so that no cell is cleared twice.
   std::vector<std::int64_t> cells_;
+  std::size_t used_ = 0;
   std::string texts_;
 };
 
@@ -34,6 +41,7 @@ class PackedRows {
   PackedRows(const std::byte* packed, std::size_t columnCount);
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  /// The column after the last is all NULL.
   [[nodiscard]] std::int64_t cell(std::size_t row, std::size_t column) const {
     const PackedColumn& own = columns_[column];
     const std::uint64_t stored = loadPacked(own.cells + row * own.width, own.width);

@@ -53,15 +53,15 @@ std::string binaryDataOf(std::int64_t domain, std::string_view bytes) {
   }
 }
 
-void addCell(RowPacker& rows, const ReportColumn& column, const ReportEvent& event) {
+std::int64_t cellOf(const ReportColumn& column, const ReportEvent& event, RowPacker& rows) {
   const Message& message = column.isDetail ? event.details() : event.record();
-  const bool isVacant =
-      !message.has(column.field) || (column.isText && column.otherField != 0 && message.bytes(column.field).empty());
+  if (!column.isText)
+    return message.number(message.has(column.field) ? column.field : column.otherField, SqlRow::kNull);
+  const bool isVacant = !message.has(column.field) || (column.otherField != 0 && message.bytes(column.field).empty());
   const std::uint32_t field = isVacant ? column.otherField : column.field;
-  if (!message.has(field)) return rows.add(SqlRow::kNull);
-  if (!column.isText) return rows.add(message.number(field));
-  if (column.name != "binaryData") return rows.addText(message.bytes(field));
-  rows.addText(binaryDataOf(event.record().number(13), message.bytes(field)));
+  if (!message.has(field)) return SqlRow::kNull;
+  if (column.name != "binaryData") return rows.keepText(message.bytes(field));
+  return rows.keepText(binaryDataOf(event.record().number(13), message.bytes(field)));
 }
 
 class BatchSurveyor {
@@ -154,7 +154,8 @@ class BatchSurveyor {
     // A process may be listed again without its name.
     if (table->payload == Payload::Process && record.bytes(5).empty() && record.bytes(6).empty()) return;
     RowPacker& rows = rows_[static_cast<std::size_t>(table - tables_.data())];
-    for (const ReportColumn& column : table->columns) addCell(rows, column, event_);
+    std::int64_t* cells = rows.addRow(table->columns.size());
+    for (const ReportColumn& column : table->columns) *cells++ = cellOf(column, event_, rows);
   }
 
   void surveyNvtx() {

@@ -30,7 +30,7 @@ std::vector<std::size_t> positionsIn(const Names& columns, const std::vector<std
   return positions;
 }
 
-inline void addNumber(RowBatch& rows, std::size_t column, std::int64_t number) {
+void addNumber(RowBatch& rows, std::size_t column, std::int64_t number) {
   if (rows.typeOf(column) == '$') return rows.addText(std::to_string(number));
   rows.typeOf(column) == '%' ? rows.addReal(static_cast<double>(number)) : rows.add(number);
 }
@@ -64,12 +64,22 @@ void scanHeld(const HeldTable& table, std::string_view types, const std::vector<
   }
 }
 
-/// `chosen` are positions among the table's columns, or beyond them for one that it lacks.
+/// `chosen` are positions among the table's columns, or their number for one that it lacks.
 void unpackRows(const PackedRows& packed, const ReportTable& table, const std::vector<std::size_t>& chosen,
                 RowBatch& rows) {
+  // Nearly all columns are plain numbers, which one tight loop copies.
+  bool arePlain = true;
+  for (std::size_t i = 0; i < chosen.size(); ++i)
+    arePlain = arePlain && (chosen[i] >= table.columns.size() ||
+                            (!table.columns[chosen[i]].isText && rows.typeOf(i) != '$' && rows.typeOf(i) != '%'));
   for (std::size_t row = 0; row < packed.size(); ++row) {
+    if (arePlain) {
+      std::int64_t* cells = rows.addRow();
+      for (const std::size_t column : chosen) *cells++ = packed.cell(row, column);
+      continue;
+    }
     for (std::size_t i = 0; i < chosen.size(); ++i) {
-      const std::int64_t cell = chosen[i] < table.columns.size() ? packed.cell(row, chosen[i]) : SqlRow::kNull;
+      const std::int64_t cell = packed.cell(row, chosen[i]);
       if (cell == SqlRow::kNull) {
         rows.add(cell);
       } else if (table.columns[chosen[i]].isText) {

@@ -105,7 +105,7 @@ class Walk {
 
 Resolution::Resolution(double nanosecondsPerPixel)
     : level(std::clamp(static_cast<int>(std::ceil(std::log2(nanosecondsPerPixel))), 0, IndexCell::kTopLevel)),
-      wide(std::max(Duration{std::llround(std::ceil(2 * nanosecondsPerPixel))}, bucketLength(level))) {}
+      wide(bucketLength(level) + bucketLength(level) / 2) {}
 
 void pictureOf(const Lane& lane, TimeRange range, Resolution resolution, NameTally& tally, LanePicture& picture) {
   picture.events.clear();

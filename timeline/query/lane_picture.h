@@ -40,7 +40,8 @@ struct Resolution {
 
   /// Buckets are 2^level ns long: the shortest that are at least a pixel wide.
   int level = 0;
-  /// Two pixels, and never less than a bucket.
+  /// One and a half buckets, which is about two pixels. A picture thus depends on the level alone, and serves several
+  /// zooms.
   Duration wide;
 };
 

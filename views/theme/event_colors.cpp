@@ -94,22 +94,27 @@ EventColors::EventColors(ReportRequest request, ColorScheme scheme, const Kernel
   byField_.emplace(request_, *field, std::move(scale.colorOf));
 }
 
+QRgb EventColors::keepNameColor(TraceId trace, NameId name) const {
+  const QRgb color = makeNameColor(trace, name);
+  std::atomic_ref(byName_[indexOf(trace)][indexOf(name)]).store(color, std::memory_order_relaxed);
+  return color;
+}
+
 QRgb EventColors::makeNameColor(TraceId trace, NameId name) const {
   const Trace& source = (*request_.traces)[trace];
   const std::string_view text = source.shortName(name);
-  QRgb& color = byName_[indexOf(trace)][indexOf(name)];
   if (const auto own = scheme_.chosen.find(text); own != scheme_.chosen.end() && hasLaunch(source.kindOf(name)))
-    return color = own->second;
+    return own->second;
   if (hasLaunch(source.kindOf(name))) {
     const QRgb own = colorAmong(heaviestKernels_, text, scheme_.isColorBlindSafe);
     // A measured launch is paler, since its length is not the kernel's.
-    return color = source.kindOf(name) == EventKind::Kernel ? own : mix(own, themeOf(scheme_.theme).canvas, 0.55);
+    return source.kindOf(name) == EventKind::Kernel ? own : mix(own, themeOf(scheme_.theme).canvas, 0.55);
   }
   const Muted muted = mutedOf(source.kindOf(name), source.traitsOf(name), text);
   // "ProfilerStep#7" and "aten::add, op_id = 93" keep one color however they are numbered.
   const auto hashedHue = static_cast<double>(stableHash(text.substr(0, text.find_first_of("#,")), 0) % 360);
-  return color = toRgb({scheme_.theme == ThemeId::Dark ? muted.darkLightness : muted.lightLightness, muted.chroma,
-                        muted.hue < 0 ? hashedHue : muted.hue});
+  return toRgb({scheme_.theme == ThemeId::Dark ? muted.darkLightness : muted.lightLightness, muted.chroma,
+                muted.hue < 0 ? hashedHue : muted.hue});
 }
 
 QRgb EventColors::ofEvent(EventRef event) const {

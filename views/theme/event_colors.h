@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <string>
 #include <vector>
@@ -26,7 +27,8 @@ using KernelTimes = std::map<std::string, Duration>;
 
 /// The color of every event. A fixed hash of its short name picks a kernel's, so it is the same in every run and
 /// format; but among the dozen heaviest, one that would look like a heavier one takes its hash's next candidate.
-/// All else is muted, so that kernels stand out. For the window's thread only: colors are worked out on first use.
+/// All else is muted, so that kernels stand out. Colors are worked out on first use, and only those that go by name may
+/// be asked for by several threads at once.
 class EventColors {
  public:
   /// The kernels of `typical`, which has their times in a few steps, count as heavier than any that only the warm-up
@@ -36,8 +38,8 @@ class EventColors {
 
   [[nodiscard]] const ColorScheme& scheme() const { return scheme_; }
   [[nodiscard]] QRgb ofName(TraceId trace, NameId name) const {
-    const QRgb known = byName_[indexOf(trace)][indexOf(name)];
-    return known != 0 ? known : makeNameColor(trace, name);
+    const QRgb known = std::atomic_ref(byName_[indexOf(trace)][indexOf(name)]).load(std::memory_order_relaxed);
+    return known != 0 ? known : keepNameColor(trace, name);
   }
   [[nodiscard]] QRgb ofName(EventRef event) const { return ofName(event.trace, request_.traces->event(event).name); }
   /// Null where kernels go by name, as they also do if these traces lack the scheme's field.
@@ -49,7 +51,8 @@ class EventColors {
   [[nodiscard]] const std::vector<LegendEntry>& legend() const { return byField_ ? fieldLegend_ : heaviestKernels_; }
 
  private:
-  QRgb makeNameColor(TraceId trace, NameId name) const;
+  [[nodiscard]] QRgb makeNameColor(TraceId trace, NameId name) const;
+  QRgb keepNameColor(TraceId trace, NameId name) const;
 
   ReportRequest request_;
   ColorScheme scheme_;

@@ -12,11 +12,10 @@ void ColdReader::start() {
       [traces = session_.request().traces, viewport = session_.viewport(), lanes = std::exchange(lanes_, {}),
        events = std::exchange(events_, {})](const Job& job) {
         LanePicture picture;
-        for (const auto& [trace, lane] : lanes) {
+        for (const auto& [trace, lane, time] : lanes) {
           job.throwIfCanceled();
           NameTally tally((*traces)[trace].nameCount());
-          pictureOf(lane, traces->clock(trace).toLocal(viewport.visible()), Resolution(viewport.nsPerPixel), tally,
-                    picture);
+          pictureOf(lane, time, Resolution(viewport.nsPerPixel), tally, picture);
         }
         for (const EventRef event : events) {
           job.throwIfCanceled();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "views/common/background.h"
@@ -14,8 +15,8 @@ class ColdReader final : public QObject {
  public:
   explicit ColdReader(const Session& session) : session_(session), task_(session.background(), Urgency::Awaited) {}
 
-  /// Only for a lane of the trace itself.
-  void add(TraceId trace, const Lane& lane) { lanes_.emplace_back(trace, lane); }
+  /// Only for a lane of the trace itself, on whose clock `time` is.
+  void add(const Lane& lane, TraceId trace, TimeRange time) { lanes_.emplace_back(trace, lane, time); }
   void add(EventRef event) { events_.push_back(event); }
   /// Call at the end of a frame.
   void start();
@@ -27,7 +28,7 @@ class ColdReader final : public QObject {
 
  private:
   const Session& session_;
-  std::vector<std::pair<TraceId, Lane>> lanes_;
+  std::vector<std::tuple<TraceId, Lane, TimeRange>> lanes_;
   std::vector<EventRef> events_;
   bool isBehind_ = false;
   LatestTask task_;

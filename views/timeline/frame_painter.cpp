@@ -24,6 +24,18 @@ ValueSpan scaleOf(const Counter& counter) {
   return scale;
 }
 
+void paintRulerLabels(QPainter& painter, const TimelineGeometry& geometry, const Ruler& ruler) {
+  constexpr int kRuler = TimelineGeometry::kRulerHeight;
+  const int left = geometry.headerWidth();
+  painter.setFont(uiFont(-1));
+  painter.setPen(QColor(currentTheme().dimText));
+  painter.drawText(QRect(0, 0, left - 10, kRuler), Qt::AlignRight | Qt::AlignVCenter, toQt(ruler.base));
+  for (const Ruler::Tick& tick : ruler.ticks) {
+    const auto x = static_cast<int>(std::round(geometry.xOf(tick.time)));
+    if (x >= left - 4) painter.drawText(QRect(x + 5, 0, 200, kRuler), Qt::AlignVCenter, toQt(tick.label));
+  }
+}
+
 }  // namespace
 
 std::optional<RowKind> FramePainter::kindOf(const Line& line) const {
@@ -39,22 +51,9 @@ bool FramePainter::isNested(const Line& line) const {
   return line.key.role == LineRole::Projection || (kindOf(line) && infoOf(*kindOf(line)).packing == Packing::Nested);
 }
 
-void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
-  const std::vector<const Line*> lines = geometry.visibleLines();
-  QPainter painter(&image);
-  const RulerZero zero = rulerZeroOf(session_);
-  Ruler ruler = rulerFor(session_.viewport(), zero.time);
-  if (!zero.name.empty()) ruler.base = "From " + zero.name + (ruler.base.empty() ? "" : ", " + ruler.base);
-  paintBackground(painter, geometry, ruler);
-  seenCauses_.reset();
+std::vector<LanePainter::Placed> FramePainter::lanesOf(const TimelineGeometry& geometry) const {
   std::vector<LanePainter::Placed> placed;
-  std::vector<RowRef> gpus;
-  for (const Line* line : lines) {
-    if (kindOf(*line) == RowKind::Counter) paintCounter(image, geometry, *line);
-    if (line->key.role == LineRole::Idle) {
-      gpus.push_back(line->key.row);
-      paintIdle(image, painter, geometry, *line);
-    }
+  for (const Line* line : geometry.visibleLines()) {
     const IndexRange lanes = geometry.visibleLanes(*line);
     const bool showsOwnWork = line->key.role == LineRole::Row && line->lanes.size() > 0 &&
                               line->lanes.columns == session_.extraLanes().ownWorkColumnsOf(line->key.row.trace);
@@ -63,8 +62,27 @@ void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
                         isNested(*line) && lane % 2 == 1, showsOwnWork});
     }
   }
+  return placed;
+}
+
+void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
+  const std::vector<const Line*> lines = geometry.visibleLines();
+  const RulerZero zero = rulerZeroOf(session_);
+  Ruler ruler = rulerFor(session_.viewport(), zero.time);
+  if (!zero.name.empty()) ruler.base = "From " + zero.name + (ruler.base.empty() ? "" : ", " + ruler.base);
+  lanes_.paint(image, backgroundOf(geometry, ruler), lanesOf(geometry));
+  QPainter painter(&image);
+  paintRulerLabels(painter, geometry, ruler);
+  seenCauses_.reset();
+  std::vector<RowRef> gpus;
+  for (const Line* line : lines) {
+    if (kindOf(*line) == RowKind::Counter) paintCounter(image, geometry, *line);
+    if (line->key.role == LineRole::Idle) {
+      gpus.push_back(line->key.row);
+      paintIdle(image, painter, geometry, *line);
+    }
+  }
   idle_.prepare(gpus);
-  lanes_.paint(image, placed);
   lanes_.paintWaits(painter);
   lanes_.paintLabels(painter);
   const auto withLegend = std::ranges::find_if(
@@ -87,39 +105,38 @@ void FramePainter::paint(QImage& image, const TimelineGeometry& geometry) {
                        : "No row has this name or id.");
 }
 
-void FramePainter::paintBackground(QPainter& painter, const TimelineGeometry& geometry, const Ruler& ruler) const {
+std::vector<LanePainter::Fill> FramePainter::backgroundOf(const TimelineGeometry& geometry, const Ruler& ruler) const {
   const Theme& theme = currentTheme();
   const int left = geometry.headerWidth();
   const int width = geometry.size().width();
   const int height = geometry.size().height();
   constexpr int kRuler = TimelineGeometry::kRulerHeight;
-  painter.fillRect(0, 0, width, height, QColor(theme.canvas));
-  painter.setFont(uiFont(-1));
-  painter.setPen(QColor(theme.dimText));
-  painter.drawText(QRect(0, 0, left - 10, kRuler), Qt::AlignRight | Qt::AlignVCenter, toQt(ruler.base));
-  painter.setClipRect(left, 0, width - left, height);
+  // With a fractional scale, the image may be a pixel larger than the view.
+  std::vector<LanePainter::Fill> fills{{{0, 0, width + 1, height + 1}, theme.canvas}};
+  const auto addInTime = [&](QRect box, QRgb color) {
+    fills.push_back({box & QRect(left, 0, width - left, height), color});
+  };
   // Time outside the recording is no idle time.
   const TimeRange extent = session_.traces().extent();
   const auto edge = [&](Time time) { return static_cast<int>(std::clamp(geometry.xOf(time), 0.0, 1.0 * width)); };
-  const QColor outside(mix(theme.canvas, theme.panel, 0.7));
-  painter.fillRect(0, kRuler, edge(extent.start), height, outside);
-  painter.fillRect(edge(extent.end) + 1, kRuler, width, height, outside);
+  const QRgb outside = mix(theme.canvas, theme.panel, 0.7);
+  addInTime({0, kRuler, edge(extent.start), height}, outside);
+  addInTime({edge(extent.end) + 1, kRuler, width, height}, outside);
   for (const Ruler::Tick& tick : ruler.ticks) {
     const auto x = static_cast<int>(std::round(geometry.xOf(tick.time)));
-    painter.fillRect(x, kRuler, 1, height, QColor(theme.grid));
-    painter.fillRect(x, 5, 1, kRuler - 5, QColor(theme.border));
-    if (x >= left - 4) painter.drawText(QRect(x + 5, 0, 200, kRuler), Qt::AlignVCenter, toQt(tick.label));
+    addInTime({x, kRuler, 1, height}, theme.grid);
+    addInTime({x, 5, 1, kRuler - 5}, theme.border);
   }
-  painter.setClipping(false);
-  painter.fillRect(0, kRuler - 1, width, 1, QColor(theme.border));
-  painter.fillRect(left - 1, 0, 1, height, QColor(theme.border));
+  fills.push_back({{0, kRuler - 1, width, 1}, theme.border});
+  fills.push_back({{left - 1, 0, 1, height}, theme.border});
   for (const Line* line : geometry.visibleLines()) {
     if (isHeading(*line) || line->unfolded > line->unfoldedAtFirst)
-      painter.fillRect(geometry.clipOf(*line), QColor(theme.panel));
+      fills.push_back({geometry.clipOf(*line), theme.panel});
     if (kindOf(*line) == RowKind::Gpu && !isHeading(*line))
-      painter.fillRect(QRect(0, geometry.topOf(*line) + line->height - 1, width, 1) & geometry.clipOf(*line),
-                       QColor(theme.border));
+      fills.push_back(
+          {QRect(0, geometry.topOf(*line) + line->height - 1, width, 1) & geometry.clipOf(*line), theme.border});
   }
+  return fills;
 }
 
 void FramePainter::paintHeader(QPainter& painter, const TimelineGeometry& geometry, const Line& line,
@@ -236,7 +253,8 @@ void FramePainter::paintIdle(QImage& image, QPainter& painter, const TimelineGeo
     runs.back().second |= column;
   }
   const QRect clip = geometry.clipOf(line);
-  strip_.blit(image, {device(geometry.headerWidth()), device(barTop)}, device(clip.top()), device(clip.bottom() + 1));
+  strip_.blit(Scanlines(image).between(device(clip.top()), device(clip.bottom() + 1)),
+              {device(geometry.headerWidth()), device(barTop)});
   painter.setClipRect(clip);
   painter.setFont(uiFont(-2));
   painter.setPen(QColor(currentTheme().dimText));
@@ -275,8 +293,8 @@ void FramePainter::paintCounter(QImage& image, const TimelineGeometry& geometry,
     strip_.setBar(device(x), device(x + 1), top, fill, top - heightOf(values.lowest), edge);
   }
   const QRect clip = geometry.clipOf(line);
-  strip_.blit(image, {device(geometry.headerWidth()), device(geometry.topOf(line) + 2)}, device(clip.top()),
-              device(clip.bottom() + 1));
+  strip_.blit(Scanlines(image).between(device(clip.top()), device(clip.bottom() + 1)),
+              {device(geometry.headerWidth()), device(geometry.topOf(line) + 2)});
 }
 
 }  // namespace warpline

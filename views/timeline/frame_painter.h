@@ -23,7 +23,8 @@ class FramePainter {
   [[nodiscard]] const IdlePictures& idle() const { return idle_; }
 
  private:
-  void paintBackground(QPainter& painter, const TimelineGeometry& geometry, const Ruler& ruler) const;
+  [[nodiscard]] std::vector<LanePainter::Fill> backgroundOf(const TimelineGeometry& geometry, const Ruler& ruler) const;
+  [[nodiscard]] std::vector<LanePainter::Placed> lanesOf(const TimelineGeometry& geometry) const;
   void paintHeader(QPainter& painter, const TimelineGeometry& geometry, const Line& line, bool hasLegend) const;
   void paintIdle(QImage& image, QPainter& painter, const TimelineGeometry& geometry, const Line& line);
   void paintIdleLegend(QPainter& painter, QRect box) const;

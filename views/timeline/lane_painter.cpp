@@ -1,8 +1,9 @@
 #include "views/timeline/lane_painter.h"
 
-#include <future>
+#include <thread>
 #include <utility>
 
+#include "timeline/base/parallel.h"
 #include "timeline/model/no_disk_wait.h"
 
 namespace warpline {
@@ -13,64 +14,96 @@ constexpr double kLowestLabeled = 13;
 
 int rounded(double value) { return static_cast<int>(value + 1024.5) - 1024; }
 
+/// Empties one list of each worker.
+template <typename Worker, typename Item>
+std::vector<Item> takeAll(std::vector<Worker>& workers, std::vector<Item> Worker::*list) {
+  std::vector<Item> all;
+  for (Worker& worker : workers) {
+    all.insert(all.end(), (worker.*list).begin(), (worker.*list).end());
+    (worker.*list).clear();
+  }
+  return all;
+}
+
 }  // namespace
 
 void LanePainter::forget() {
-  tally_.reset();
-  helpersTally_.reset();
+  workers_.clear();
   labels_.clear();
-  pending_.clear();
-  pendingWaits_.clear();
+  forgetLanes();
 }
 
 NameTally& LanePainter::tally() {
-  if (tally_) return *tally_;
+  constexpr unsigned kMostThreads = 4;
+  if (!workers_.empty()) return workers_[0].tally;
   std::size_t names = 0;
   for (const TraceId id : session_.traces().ids()) names = std::max(names, session_.traces()[id].nameCount());
-  return tally_.emplace(names);
+  workers_.assign(std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads), {NameTally(names)});
+  return workers_[0].tally;
 }
 
-/// At the worst zoom, reading the lanes is most of a frame, so with many a second thread reads ahead of the painting.
-void LanePainter::paint(QImage& image, const std::vector<Placed>& lanes) {
-  constexpr std::size_t kFewLanes = 16;
-  const Viewport& viewport = session_.viewport();
-  pictures_.resize(std::max(pictures_.size(), lanes.size()));
+void LanePainter::share(std::size_t count, bool isParallel, const std::function<void(std::size_t, Worker&)>& work) {
+  static_cast<void>(tally());
   std::atomic<std::size_t> next = 0;
-  std::vector<std::atomic<bool>> isRead(lanes.size());
-  std::vector<std::atomic<bool>> isExact(lanes.size());
-  const auto readNext = [&](NameTally& names) {
-    const std::size_t i = next++;
-    if (i >= lanes.size()) return false;
-    // Columns go by logical pixels, so a dense screen costs no more to query.
-    isExact[i] = quickPictureOf(lanes[i].lane, session_.traces().clock(lanes[i].trace).toLocal(viewport.visible()),
-                                Resolution(viewport.nsPerPixel), names, pictures_[i]);
-    isRead[i] = true;
-    return true;
-  };
-  std::future<void> helper;
-  if (lanes.size() > kFewLanes) {
-    if (!helpersTally_) helpersTally_ = tally();
-    helper = std::async(std::launch::async, [&] {
-      while (readNext(*helpersTally_)) {
-      }
-    });
-  }
-  for (std::size_t i = 0; i < lanes.size(); ++i) {
-    while (!isRead[i]) {
-      if (!readNext(tally())) helper.get();
-    }
-    if (!isExact[i]) cold_.add(lanes[i].trace, lanes[i].lane);
-    paintLane(image, lanes[i], pictures_[i]);
-  }
+  forEachShard(isParallel && count > 1 ? workers_.size() : 1, [&](Shard thread) {
+    for (std::size_t i = next++; i < count; i = next++) work(i, workers_[thread.index]);
+  });
 }
 
-void LanePainter::paintLane(QImage& image, const Placed& placed, const LanePicture& picture) {
-  const auto& [trace, lane, box, clip, isShaded, showsOwnWork] = placed;
+std::vector<LaneTiles*> LanePainter::tilesOf(const std::vector<Placed>& lanes) {
+  auto before = std::exchange(tiles_, {});
+  std::vector<LaneTiles*> tiles;
+  tiles.reserve(lanes.size());
+  for (const Placed& placed : lanes) {
+    const std::pair key(&placed.lane.columns(), placed.lane.offset());
+    auto kept = before.extract(key);
+    tiles.push_back(&(kept ? tiles_.insert(std::move(kept)) : tiles_.emplace(key, LaneTiles()))->second);
+  }
+  return tiles;
+}
+
+void LanePainter::paint(QImage& image, const std::vector<Fill>& background, std::vector<Placed> lanes) {
   const Viewport& viewport = session_.viewport();
   const double ratio = image.devicePixelRatio();
+  const auto topOf = [ratio](const Placed& placed) {
+    return rounded(std::max(placed.box.top(), 1.0 * placed.clip.top()) * ratio);
+  };
+  std::ranges::stable_sort(lanes, {}, topOf);
+  const std::vector<LaneTiles*> tiles = tilesOf(lanes);
+  const auto read = [&](std::size_t i, Worker& worker) {
+    // Columns go by logical pixels, so a dense screen costs no more to query.
+    worker.work += tiles[i]->cover(lanes[i].lane, session_.traces().clock(lanes[i].trace).toLocal(viewport.visible()),
+                                   Resolution(viewport.nsPerPixel), worker.tally);
+  };
+  // The colors of a field are for one thread alone, so then only the reading is shared.
+  const bool paintsInParallel = session_.colors().field() == nullptr;
+  if (!paintsInParallel) share(lanes.size(), true, read);
+  const Scanlines all(image);
+  share(std::max<std::size_t>(lanes.size(), 1), paintsInParallel, [&](std::size_t i, Worker& worker) {
+    const Scanlines own =
+        all.between(i == 0 ? 0 : topOf(lanes[i]), i + 1 < lanes.size() ? topOf(lanes[i + 1]) : all.bottom());
+    if (paintsInParallel && i < lanes.size()) read(i, worker);
+    for (const auto& [box, color] : background) {
+      own.fill(QRect(QPoint(rounded(box.left() * ratio), rounded(box.top() * ratio)),
+                     QPoint(rounded((box.right() + 1) * ratio) - 1, rounded((box.bottom() + 1) * ratio) - 1)),
+               color);
+    }
+    if (i < lanes.size()) paintLane(own, ratio, lanes[i], *tiles[i], worker);
+  });
+  for (Worker& worker : workers_) work_ += std::exchange(worker.work, 0);
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    if (const TimeRange unread = tiles[i]->unread(); !unread.empty()) cold_.add(lanes[i].lane, lanes[i].trace, unread);
+  }
+}
+
+void LanePainter::paintLane(const Scanlines& target, double ratio, const Placed& placed, const LaneTiles& tiles,
+                            Worker& worker) const {
+  const auto& [trace, lane, box, clip, isShaded, showsOwnWork] = placed;
+  const Viewport& viewport = session_.viewport();
   const Highlight* highlight = session_.highlight();
   const Theme& theme = themeOf(session_.colors().scheme().theme);
-  const Pass pass{trace,
+  const Pass pass{worker,
+                  trace,
                   lane,
                   session_.traces().clock(trace),
                   {viewport.origin, viewport.fraction, viewport.nsPerPixel / ratio, rounded(viewport.width * ratio)},
@@ -82,20 +115,34 @@ void LanePainter::paintLane(QImage& image, const Placed& placed, const LanePictu
                   isShaded,
                   showsOwnWork};
 
-  work_ += picture.work;
-  if (picture.columns.empty() && picture.events.empty()) return;
+  const auto isEmpty = [](const LaneTiles::Tile& tile) {
+    return tile.picture.columns.empty() && tile.picture.events.empty();
+  };
+  if (std::ranges::all_of(tiles.all(), isEmpty)) return;
   const int top = rounded(box.top() * ratio);
-  strip_.begin(pass.viewport.width, std::max(rounded(box.bottom() * ratio) - top, 1));
-  for (const BusyColumn& column : picture.columns) addColumn(pass, column);
-  for (const WideEvent& event : picture.events) addEvent(pass, event, box, clip);
-  // A wide neighbor may have covered the one pixel of a match.
-  for (std::size_t i = 0; pass.matches != nullptr && !picture.events.empty() && i < picture.columns.size(); ++i) {
-    const IndexRange events = picture.columns[i].events;
-    if (pass.matches->count({lane.offset() + events.first, lane.offset() + events.last}) > 0)
-      addColumn(pass, picture.columns[i]);
+  worker.strip.begin(pass.viewport.width, std::max(rounded(box.bottom() * ratio) - top, 1));
+  const TimeRange visible = pass.clock.toLocal(viewport.visible());
+  const auto addColumns = [&](bool onlyMatches) {
+    for (const LaneTiles::Tile& tile : tiles.all()) {
+      for (const BusyColumn& column : tile.picture.columns) {
+        if (column.bucket.start >= visible.end || column.bucket.end <= visible.start) continue;
+        const IndexRange events{pass.lane.offset() + column.events.first, pass.lane.offset() + column.events.last};
+        if (!onlyMatches || pass.matches->count(events) > 0) addColumn(pass, column);
+      }
+    }
+  };
+  addColumns(false);
+  std::optional<std::uint32_t> last;
+  for (const LaneTiles::Tile& tile : tiles.all()) {
+    for (const WideEvent& event : tile.picture.events) {
+      if (std::exchange(last, event.index) != event.index && !event.span.clippedTo(visible).empty())
+        addEvent(pass, event, box, clip);
+    }
   }
-  strip_.blit(image, {rounded(box.left() * ratio), top}, rounded(clip.top() * ratio),
-              rounded((clip.bottom() + 1) * ratio));
+  // A wide neighbor may have covered the one pixel of a match.
+  if (pass.matches != nullptr && last) addColumns(true);
+  worker.strip.blit(target.between(rounded(clip.top() * ratio), rounded((clip.bottom() + 1) * ratio)),
+                    {rounded(box.left() * ratio), top});
 }
 
 QRgb LanePainter::colorOf(const Pass& pass, const BusyColumn& column, NameId name) const {
@@ -122,11 +169,12 @@ QRgb LanePainter::matchColor(const Pass& pass, std::uint32_t index) const {
   return colors.ofEvent({pass.trace, pass.lane.eventAt(index)});
 }
 
-void LanePainter::addColumn(const Pass& pass, const BusyColumn& column) {
+void LanePainter::addColumn(const Pass& pass, const BusyColumn& column) const {
+  Strip& strip = pass.worker.strip;
   const int thinnest = rounded(pass.ratio);
   const int left = std::min(rounded(pass.xOf(column.covered.start)), pass.viewport.width - thinnest);
   const int right = std::max(rounded(pass.xOf(column.covered.end)), left + thinnest);
-  const int height = strip_.height();
+  const int height = strip.height();
   const double share = column.busy.real() / std::max(column.bucket.length().real(), pass.viewport.nsPerPixel);
   // An instant has no time to show, so it gets a tick of its own.
   const int least = column.busy.ns == 0 ? height * 2 / 3 : 2 * thinnest;
@@ -134,21 +182,22 @@ void LanePainter::addColumn(const Pass& pass, const BusyColumn& column) {
   QRgb color = pass.shaded(colorOf(pass, column, column.leader));
   const bool hasBand = column.runnerUp != NameId::None && filled >= 6 * thinnest;
   if (!pass.dims)
-    return strip_.setBar(left, right, filled, color, hasBand ? std::max(filled / 6, thinnest) : 0,
-                         hasBand ? colorOf(pass, column, column.runnerUp) : 0);
+    return strip.setBar(left, right, filled, color, hasBand ? std::max(filled / 6, thinnest) : 0,
+                        hasBand ? colorOf(pass, column, column.runnerUp) : 0);
 
   color = mix(color, pass.canvas, kDimming);
   const std::uint32_t offset = pass.lane.offset();
   const std::uint32_t before = pass.matches == nullptr ? 0 : pass.matches->countBefore(offset + column.events.first);
   const std::uint32_t count =
       pass.matches == nullptr ? 0 : pass.matches->countBefore(offset + column.events.last) - before;
-  if (count == 0) return strip_.setBar(left, right, filled, color);
+  if (count == 0) return strip.setBar(left, right, filled, color);
   const int matched = std::max(rounded(1.0 * filled * count / column.events.size()), (height + 1) * 3 / 5);
-  strip_.setBar(left, right, std::max(filled, matched), matchColor(pass, pass.matches->select(before) - offset),
-                std::max(filled - matched, 0), color);
+  strip.setBar(left, right, std::max(filled, matched), matchColor(pass, pass.matches->select(before) - offset),
+               std::max(filled - matched, 0), color);
 }
 
-void LanePainter::addEvent(const Pass& pass, const WideEvent& event, const QRectF& box, const QRect& clip) {
+void LanePainter::addEvent(const Pass& pass, const WideEvent& event, const QRectF& box, const QRect& clip) const {
+  Strip& strip = pass.worker.strip;
   const EventColors& colors = session_.colors();
   const bool isMatch = pass.matches != nullptr && pass.matches->contains(pass.lane.offset() + event.index);
   QRgb color = colors.field() == nullptr ? colors.ofName(pass.trace, event.name)
@@ -161,28 +210,28 @@ void LanePainter::addEvent(const Pass& pass, const WideEvent& event, const QRect
   // A gap tells neighbors of one color apart.
   const int pixel = rounded(pass.ratio);
   if (width >= 3) right -= width >= 6 ? pixel : 1;
-  strip_.setBar(left, right, strip_.height(), color);
-  for (int i = 0; i < pixel && width >= 6 && strip_.height() >= 8; ++i) {
-    strip_.trim(left + i, pixel - i);
-    strip_.trim(right - 1 - i, pixel - i);
+  strip.setBar(left, right, strip.height(), color);
+  for (int i = 0; i < pixel && width >= 6 && strip.height() >= 8; ++i) {
+    strip.trim(left + i, pixel - i);
+    strip.trim(right - 1 - i, pixel - i);
   }
   if (pass.showsOwnWork)
-    pendingWaits_.push_back({pass.trace, pass.lane.eventAt(event.index), event.span.start, box, clip, color});
+    pass.worker.waits.push_back({pass.trace, pass.lane.eventAt(event.index), event.span.start, box, clip, color});
   const double from = std::max(left, 0) / pass.ratio;
   const double to = std::min(right, pass.viewport.width) / pass.ratio;
   if (to - from < kNarrowestLabeled || box.height() < kLowestLabeled) return;
   const LabelCache::Ink solid = takesDarkText(color) ? LabelCache::Ink::Dark : LabelCache::Ink::Light;
-  pending_.push_back({{box.left() + from + 4, box.top(), to - from - 6, box.height()},
-                      clip,
-                      {pass.trace, pass.lane.eventAt(event.index)},
-                      pass.dims && !isMatch ? LabelCache::Ink::Faint : solid});
+  pass.worker.labels.push_back({{box.left() + from + 4, box.top(), to - from - 6, box.height()},
+                                clip,
+                                {pass.trace, pass.lane.eventAt(event.index)},
+                                pass.dims && !isMatch ? LabelCache::Ink::Faint : solid});
 }
 
 void LanePainter::paintWaits(QPainter& painter) {
   constexpr double kNarrowest = 4;
   painter.save();
   painter.setBrush(QColor(currentTheme().canvas));
-  for (const PendingWait& wait : std::exchange(pendingWaits_, {})) {
+  for (const PendingWait& wait : takeAll(workers_, &Worker::waits)) {
     Time start;
     try {
       const NoDiskWait noWait;
@@ -209,7 +258,7 @@ void LanePainter::paintWaits(QPainter& painter) {
 void LanePainter::paintLabels(QPainter& painter) {
   painter.save();
   QRect clip;
-  for (const PendingLabel& label : std::exchange(pending_, {})) {
+  for (const PendingLabel& label : takeAll(workers_, &Worker::labels)) {
     if (std::exchange(clip, label.clip) != label.clip) painter.setClipRect(clip);
     Event event;
     try {

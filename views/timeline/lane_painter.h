@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -7,6 +9,7 @@
 #include "views/session/session.h"
 #include "views/timeline/cold_reader.h"
 #include "views/timeline/label_cache.h"
+#include "views/timeline/lane_tiles.h"
 #include "views/timeline/strip.h"
 
 namespace warpline {
@@ -14,14 +17,17 @@ namespace warpline {
 /// How far what is not highlighted fades into the background.
 inline constexpr double kDimming = 0.76;
 
-/// Draws lanes into an image, in two steps: bars into its scanlines, and then all labels with one painter.
-/// What is still on disk is drawn from coarser cells, and its labels are left out, until the ColdReader has it.
+/// Draws lanes into an image, in two steps: bars into its scanlines, on several threads, and then all labels with one
+/// painter. What is still on disk is drawn from coarser cells, and its labels are left out, until the ColdReader has
+/// it.
 class LanePainter {
  public:
   explicit LanePainter(const Session& session) : session_(session), cold_(session) {}
 
   /// Call when the traces or the theme have changed.
   void forget();
+  /// Call when lanes that were painted may be gone.
+  void forgetLanes() { tiles_.clear(); }
 
   /// A lane, and where it goes in logical pixels. The session's viewport spans `box`.
   struct Placed {
@@ -34,7 +40,15 @@ class LanePainter {
     /// It is one of ExtraLanes::ownWorkOf().
     bool showsOwnWork = false;
   };
-  void paint(QImage& image, const std::vector<Placed>& lanes);
+  /// A part of the background, in logical pixels.
+  struct Fill {
+    QRect box;
+    QRgb color;
+  };
+
+  /// Writes every pixel. The background of each lane is filled just before its bars, while it is in the processor's
+  /// cache.
+  void paint(QImage& image, const std::vector<Fill>& background, std::vector<Placed> lanes);
   /// Draws, as a hollow box over the kernel before it, the time in which a kernel that started early only waited.
   void paintWaits(QPainter& painter);
   /// Draws the labels of all lanes since the last call.
@@ -62,8 +76,18 @@ class LanePainter {
     QRgb color;
   };
 
+  /// What each thread has to itself.
+  struct Worker {
+    NameTally tally;
+    Strip strip;
+    std::vector<PendingLabel> labels;
+    std::vector<PendingWait> waits;
+    std::size_t work = 0;
+  };
+
   /// What stays the same along one lane.
   struct Pass {
+    Worker& worker;
     TraceId trace;
     const Lane& lane;
     const ClockMap& clock;
@@ -83,21 +107,23 @@ class LanePainter {
     }
   };
 
-  void paintLane(QImage& image, const Placed& placed, const LanePicture& picture);
-  void addColumn(const Pass& pass, const BusyColumn& column);
-  void addEvent(const Pass& pass, const WideEvent& event, const QRectF& box, const QRect& clip);
+  /// Runs `work(i, worker)` for each i below `count`.
+  void share(std::size_t count, bool isParallel, const std::function<void(std::size_t, Worker&)>& work);
+  /// Drops the tiles of all other lanes.
+  [[nodiscard]] std::vector<LaneTiles*> tilesOf(const std::vector<Placed>& lanes);
+  void paintLane(const Scanlines& target, double ratio, const Placed& placed, const LaneTiles& tiles,
+                 Worker& worker) const;
+  void addColumn(const Pass& pass, const BusyColumn& column) const;
+  void addEvent(const Pass& pass, const WideEvent& event, const QRectF& box, const QRect& clip) const;
   [[nodiscard]] QRgb colorOf(const Pass& pass, const BusyColumn& column, NameId name) const;
   [[nodiscard]] QRgb matchColor(const Pass& pass, std::uint32_t index) const;
 
   const Session& session_;
   ColdReader cold_;
-  std::optional<NameTally> tally_;
-  std::optional<NameTally> helpersTally_;
-  std::vector<LanePicture> pictures_;
-  Strip strip_;
+  std::vector<Worker> workers_;
+  /// By a lane's columns and its place in them. A lane that is shown twice has two.
+  std::multimap<std::pair<const LaneColumns*, std::uint32_t>, LaneTiles> tiles_;
   LabelCache labels_;
-  std::vector<PendingLabel> pending_;
-  std::vector<PendingWait> pendingWaits_;
   std::size_t work_ = 0;
 };
 

@@ -136,7 +136,7 @@ void OverviewStrip::drawWork() {
       add(column.covered, column.busy.real() / column.bucket.length().real(), column.leader);
     for (const WideEvent& event : picture.events) add(event.span, 1, event.name);
   }
-  strip.blit(work_, {}, 0, work_.height());
+  strip.blit(Scanlines(work_), {});
   drawStepTicks();
   work_.setDevicePixelRatio(ratio);
 }

@@ -4,6 +4,23 @@
 
 namespace warpline {
 
+Scanlines Scanlines::between(int top, int bottom) const {
+  Scanlines part = *this;
+  part.top_ = std::max(top, top_);
+  part.bottom_ = std::min(bottom, bottom_);
+  return part;
+}
+
+void Scanlines::fill(QRect box, QRgb color) const {
+  const int left = std::max(box.left(), 0);
+  const int count = std::min(box.right() + 1, width_) - left;
+  for (int y = std::max(box.top(), top_); y < std::min(box.bottom() + 1, bottom_); ++y) {
+    QRgb* pixels = line(y) + left;
+#pragma omp simd
+    for (int x = 0; x < count; ++x) pixels[x] = color;
+  }
+}
+
 void Strip::begin(int width, int height) {
   const auto size = static_cast<std::size_t>(std::max(width, 0));
   height_ = highest_ = height;
@@ -20,12 +37,12 @@ void Strip::trim(int x, int inset) {
   bottoms_[static_cast<std::size_t>(x)] = static_cast<std::int16_t>(height_ - inset);
 }
 
-void Strip::blit(QImage& image, QPoint corner, int clipTop, int clipBottom) const {
-  const auto count = static_cast<std::size_t>(std::clamp(image.width() - corner.x(), 0, width()));
-  const int first = std::max({highest_, clipTop - corner.y(), -corner.y()});
-  const int last = std::min({height_, clipBottom - corner.y(), image.height() - corner.y()});
+void Strip::blit(const Scanlines& target, QPoint corner) const {
+  const auto count = static_cast<std::size_t>(std::clamp(target.width() - corner.x(), 0, width()));
+  const int first = std::max(highest_, target.top() - corner.y());
+  const int last = std::min(height_, target.bottom() - corner.y());
   for (int row = first; row < last; ++row) {
-    QRgb* __restrict pixels = reinterpret_cast<QRgb*>(image.scanLine(corner.y() + row)) + corner.x();
+    QRgb* __restrict pixels = target.line(corner.y() + row) + corner.x();
     const auto y = static_cast<std::int16_t>(row);
     // Every value is loaded before any is chosen, so that the compiler can do many columns at once.
 #pragma omp simd

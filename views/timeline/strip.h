@@ -6,6 +6,27 @@
 
 namespace warpline {
 
+/// Some scanlines of an image. Threads may each write their own part of one image.
+class Scanlines {
+ public:
+  /// All of it. Make it on the thread that owns the image.
+  explicit Scanlines(QImage& image)
+      : pixels_(reinterpret_cast<QRgb*>(image.bits())), width_(image.width()), bottom_(image.height()) {}
+
+  [[nodiscard]] Scanlines between(int top, int bottom) const;
+  [[nodiscard]] int width() const { return width_; }
+  [[nodiscard]] int top() const { return top_; }
+  [[nodiscard]] int bottom() const { return bottom_; }
+  [[nodiscard]] QRgb* line(int y) const { return pixels_ + std::ptrdiff_t{y} * width_; }
+  void fill(QRect box, QRgb color) const;
+
+ private:
+  QRgb* pixels_;
+  int width_;
+  int top_ = 0;
+  int bottom_;
+};
+
 /// One lane as columns of device pixels, which go straight into the scanlines of an image: at a column for each pixel
 /// and dozens of lanes, QPainter would take many times as long. Heights count from the strip's bottom.
 class Strip {
@@ -33,8 +54,8 @@ class Strip {
   /// Takes `inset` pixels off both ends of a column, which rounds a corner.
   void trim(int x, int inset);
 
-  /// Writes the strip with its top left corner at `corner`, between the scanlines `clipTop` and `clipBottom`.
-  void blit(QImage& image, QPoint corner, int clipTop, int clipBottom) const;
+  /// Writes the strip with its top left corner at `corner`, as far as it lies in `target`.
+  void blit(const Scanlines& target, QPoint corner) const;
 
  private:
   int height_ = 0;

@@ -53,6 +53,7 @@ TimelineView::TimelineView(Session& session) : session_(session), painter_(sessi
   });
   connect(&session, &Session::tracesChanged, this, forget);
   connect(&session, &Session::colorsChanged, this, forget);
+  connect(&session.extraLanes(), &ExtraLanes::changed, this, [this] { painter_.lanes().forgetLanes(); });
   connect(&session, &Session::colorsChanged, this, &TimelineView::redraw);
   connect(&session, &Session::requestChanged, this, &TimelineView::redraw);
   connect(&session.camera(), &Camera::changed, this, &TimelineView::redraw);
