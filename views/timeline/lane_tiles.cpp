@@ -32,8 +32,14 @@ std::size_t LaneTiles::cover(const Lane& lane, TimeRange range, Resolution resol
   std::size_t work = 0;
   for (std::size_t i = 0; i < count; ++i) {
     if (tiles_[i].isExact) continue;
-    tiles_[i].isExact = quickPictureOf(lane, timeOf(i), resolution, tally, tiles_[i].picture);
-    work += tiles_[i].picture.work;
+    Tile& tile = tiles_[i];
+    tile.isExact = quickPictureOf(lane, timeOf(i), resolution, tally, tile.picture);
+    work += tile.picture.work;
+    if (tile.isExact) continue;
+    // Each try at what is on disk costs time, so one coarse picture stands in for the unread tiles that follow too.
+    const Time from = timeOf(i).start;
+    for (; i + 1 < count && !tiles_[i + 1].isExact; ++i) tiles_[i + 1].picture = {};
+    quickPictureOf(lane, {from, timeOf(i).end}, resolution, tally, tile.picture);
   }
   return work;
 }
