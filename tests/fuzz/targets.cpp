@@ -234,9 +234,15 @@ std::string reportEverything(const Traces& traces) {
   const ReportRequest request{traces};
   const Job job;
   const std::vector<GpuProfile> gpus = *profileGpus(request, job);
+  const std::vector<ScopedEvents> scope = resolveScope(*traces, request.scope, job);
   for (const GpuProfile& gpu : gpus) {
     const TimeRange extent = GpuWork(only(traces), gpu.gpu.row).extent();
-    require(gpu.wall.total() == extent.length(), "a GPU's time does not add up");
+    // The windows leave out the times at which the recorder held the program up to measure counters.
+    Duration judged;
+    for (const TimeRange window : scope.front().windows()) {
+      if (const TimeRange part = window.clippedTo(extent); !part.empty()) judged += part.length();
+    }
+    require(gpu.wall.total() == judged, "a GPU's time does not add up");
   }
   std::string json;
   for (const TablePtr& table :
