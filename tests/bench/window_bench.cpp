@@ -119,9 +119,8 @@ double firstFrame(benchmark::State& state, const std::vector<Recipe>& recipes) {
 }
 
 /// From opening a trace that is not in the cache to the first frame of its start.
-double firstPicture(benchmark::State& state) {
-  const Path path = traceFile({100 * kMillion});
-
+double firstPicture(benchmark::State& state, Form form) {
+  const Path path = traceFile({100 * kMillion, Shape::Training, form});
   std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now());
   applyTheme(ThemeId::Dark);
   MainWindow window(Persistence::Off);
@@ -180,7 +179,8 @@ void addWindowBenchmarks() {
   });
   add("start/100M", [](benchmark::State& state) { return firstFrame(state, {{100 * kMillion}}); });
   add("start/1024_ranks", [](benchmark::State& state) { return firstFrame(state, ranksOf(1024)); });
-  add("start/100M_first_open", firstPicture);
+  add("start/100M_first_open", [](benchmark::State& state) { return firstPicture(state, Form::NsysSqlite); });
+  add("start/100M_report_first_open", [](benchmark::State& state) { return firstPicture(state, Form::NsysReport); });
   add("frame/10M", [](benchmark::State& state) { return sweep(state, {10 * kMillion}, false); });
   add("frame/100M", [](benchmark::State& state) { return sweep(state, {100 * kMillion}, false); });
   add("frame/100M_cold", [](benchmark::State& state) { return sweep(state, {100 * kMillion}, true); });
