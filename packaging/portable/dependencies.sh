@@ -12,6 +12,6 @@ if ! cmp -s "$here/environment.yml" "$prefix/environment.yml"; then
   cp "$here/environment.yml" "$prefix"
 fi
 
-# conda-forge lacks these two. One is only headers, and the demangler in the other needs nothing of a newer glibc.
-cp -rp /usr/include/protozero /usr/include/libiberty "$prefix/include"
+# conda-forge lacks these three. Two are only headers, and the demangler in libiberty needs nothing of a newer glibc.
+cp -rp /usr/include/protozero /usr/include/stb /usr/include/libiberty "$prefix/include"
 cp -p /usr/lib/x86_64-linux-gnu/libiberty.a "$prefix/lib"

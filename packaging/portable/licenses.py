@@ -8,7 +8,7 @@ from pathlib import Path
 
 # These are compiled into the programs, so no library's file names them.
 CONDA_COMPILED_IN = {"cli11", "eigen", "libarchive", "nlohmann_json", "xxhash"}
-DEBIAN_COMPILED_IN = ["libiberty-dev", "libprotozero-dev"]
+DEBIAN_COMPILED_IN = ["libiberty-dev", "libprotozero-dev", "libstb-dev"]
 # conda-forge's package has no license file, so that of Debian's package of the same software serves.
 DEBIAN_COUNTERPARTS = {"libfreetype6": "libfreetype6", "libsqlite": "libsqlite3-0"}
 # Some notices refer to these in place of repeating them.
