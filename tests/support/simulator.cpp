@@ -12,6 +12,7 @@ using Op = Program::Op;
 
 constexpr int kWorkingStreams = 4;
 constexpr int kStreams = 5;
+constexpr int kManyStreams = 64;
 constexpr int kGraphNodes = 3;
 constexpr std::int64_t kStart = 1'000'000;
 constexpr std::int64_t kLaunchCall = 4000;
@@ -20,6 +21,8 @@ constexpr std::int64_t kPause = 1000;
 constexpr std::int64_t kWakeUp = 10'000;
 constexpr std::int64_t kPageableRate = 10;
 constexpr std::int64_t kStagedBytes = 64 << 10;
+
+constexpr bool isBlocking(int stream) { return stream == 1 || (stream >= kStreams && stream % 2 == 1); }
 
 struct Span {
   std::int64_t start = 0;
@@ -44,9 +47,13 @@ class Simulation {
   [[nodiscard]] std::int64_t end() const { return std::max(host_, std::ranges::max(done_)); }
 
  private:
-  /// The legacy stream and the blocking one wait for each other.
+  /// The legacy stream and the blocking ones wait for each other.
   [[nodiscard]] std::int64_t readyAt(int stream) const {
-    return stream < 2 ? std::max(done_[0], done_[1]) : done_.at(stream);
+    std::int64_t ready = std::max(done_.at(stream), isBlocking(stream) ? done_[0] : 0);
+    for (int other = 1; stream == 0 && other < kManyStreams; ++other) {
+      if (isBlocking(other)) ready = std::max(ready, done_.at(other));
+    }
+    return ready;
   }
 
   Span enqueue(int stream, std::int64_t earliest, std::int64_t length, std::int64_t pause = kPause) {
@@ -110,7 +117,9 @@ class Simulation {
         upload(statement, timing);
         break;
       case Op::Record:
-        events_[statement.event] = {readyAt(statement.stream), timings_.size()};
+        // A record is work in its stream, so one in the legacy stream holds all blocking streams up.
+        done_.at(statement.stream) = readyAt(statement.stream);
+        events_[statement.event] = {done_.at(statement.stream), timings_.size()};
         waitUntil(0);
         break;
       case Op::StreamWaitEvent:
@@ -141,8 +150,8 @@ class Simulation {
   const Program& program_;
   std::vector<Timing> timings_;
   std::int64_t host_ = kStart;
-  std::array<std::int64_t, kStreams> done_{};
-  std::array<Span, kStreams> lastWork_{};
+  std::array<std::int64_t, kManyStreams> done_{};
+  std::array<Span, kManyStreams> lastWork_{};
   /// When each event is complete, and its statement.
   std::map<int, std::pair<std::int64_t, std::size_t>> events_;
   bool wasInBurst_ = false;
@@ -164,10 +173,7 @@ class Profiler {
         thread_(builder.rows().thread(process_, 1)),
         context_(builder.rows().context(builder.rows().gpu(0), process_, 1)),
         damage_(damage),
-        fates_(seed) {
-    builder.rows()[streamRow(0)].streamKind = StreamKind::Legacy;
-    builder.rows()[streamRow(1)].streamKind = StreamKind::Blocking;
-  }
+        fates_(seed) {}
 
   void write(const Program& program) {
     const Simulation simulation(program);
@@ -184,7 +190,12 @@ class Profiler {
   }
 
  private:
-  RowId streamRow(int stream) { return builder_.rows().stream(context_, stream + 7); }
+  RowId streamRow(int stream) {
+    const RowId row = builder_.rows().stream(context_, stream + 7);
+    if (stream == 0) builder_.rows()[row].streamKind = StreamKind::Legacy;
+    if (isBlocking(stream)) builder_.rows()[row].streamKind = StreamKind::Blocking;
+    return row;
+  }
 
   void addRange(Span span, std::string_view name) {
     builder_.add(builder_.rows().track(thread_, RowKind::Ranges),
@@ -269,6 +280,8 @@ class Author {
     }
     for (int i = 0; i < 120; ++i) {
       if (repertoire == Program::Repertoire::All && i % 5 == 4) addRarer(i / 5 % 8);
+      for (int j = 0; repertoire == Program::Repertoire::ManyStreams && i % 20 == 10 && j < 50; ++j)
+        add({Op::Launch, kernelName(), length(200), kStreams + below(kManyStreams - kStreams)});
       const int choice = i < 5 ? i : below(4) == 0 ? below(5) : 5 + below(5);
       if (choice < 5) {
         add({idAt<Op>(indexOf(Op::Record) + choice), kCalls.at(choice), 0, below(kStreams), below(kWorkingStreams)});
@@ -277,6 +290,10 @@ class Author {
       } else {
         add({Op::Launch, kernelName(), length(200), below(kWorkingStreams)});
       }
+      // A trace gives the stream of a record only where something waits for it, and with many blocking streams one
+      // in the legacy stream matters even if nothing does.
+      if (repertoire == Program::Repertoire::ManyStreams && choice == 0)
+        add({Op::StreamWaitEvent, kCalls[1], 0, kWorkingStreams, program_.statements.back().event});
     }
     return std::move(program_);
   }

@@ -38,7 +38,8 @@ struct Program {
     /// Of the kernel, the range around host work, or the call.
     std::string name;
     std::int64_t length = 0;
-    /// 0 is the legacy stream, 1 is a blocking one, and the others do not block. 4 never gets any work.
+    /// 0 is the legacy stream, 1 is a blocking one, and the others do not block. 4 never gets any work. Of the
+    /// streams after that, the odd ones block.
     int stream = 0;
     int event = 0;
     /// It lies in a range named "burst", with its neighbors that do.
@@ -47,8 +48,10 @@ struct Program {
 
   /// Which of the operations a random program has.
   enum class Repertoire : std::uint8_t {
-    /// Launches, events and synchronizations, whose replay is exact to the nanosecond.
+    /// Launches, events and synchronizations.
     Streams,
+    /// The same, with bursts of launches on dozens of further streams.
+    ManyStreams,
     All
   };
 

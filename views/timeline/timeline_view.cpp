@@ -173,7 +173,7 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
     if (std::exchange(isFrameStale_, false)) {
       frame_.setDevicePixelRatio(devicePixelRatioF());
       painter_.paint(frame_, geometry);
-      effort_ = {effort_.frames + 1, painter_.lanes().takeWork()};
+      effort_ = {effort_.frames + 1, effort_.work + painter_.lanes().takeWork()};
     }
     painter.drawImage(0, 0, frame_);
     paintOverlays(painter, geometry);

@@ -25,7 +25,8 @@ class TimelineView final : public QAbstractScrollArea {
   /// What drawing has cost so far.
   struct Effort {
     int frames = 0;
-    std::size_t lastFrameWork = 0;
+    /// The cells and events that were read.
+    std::size_t work = 0;
   };
   [[nodiscard]] Effort effort() const { return effort_; }
 

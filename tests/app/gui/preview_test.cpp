@@ -1,5 +1,6 @@
 #include "importers/preview.h"
 
+#include "tests/support/protobuf_traces.h"
 #include "tests/views/test_window.h"
 #include "views/common/qt_text.h"
 
@@ -8,7 +9,8 @@ using namespace warpline::test;
 
 TEST_CASE(
     "the start of a trace can be looked at while it loads, shows no sums, and keeps its place when the rest arrives") {
-  const Path file = dataFile(GENERATE("train_b16.sqlite", "torch_stacks.json.gz"));
+  const Path file = GENERATE(dataFile("train_b16.sqlite"), dataFile("torch_stacks.json.gz"),
+                             writeFile(reportOf(dataFile("train_b16.sqlite")).pack()));
   Job job;
   const Traces start = openPreview(file, job, 300);
   REQUIRE(start);

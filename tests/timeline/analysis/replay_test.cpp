@@ -117,9 +117,13 @@ std::function<void(Scene&, std::int64_t)> hostWorkIn(const char* range) {
 }  // namespace
 
 TEST_CASE("Replaying a change equals simulating the changed program") {
-  for (std::uint64_t seed = 0; seed < 150; ++seed) {
-    CAPTURE(seed);
-    Program program = Program::random(seed);
+  const Program::Repertoire repertoire = GENERATE(Program::Repertoire::Streams, Program::Repertoire::ManyStreams);
+  const bool hasManyStreams = repertoire == Program::Repertoire::ManyStreams;
+  // Among dozens of streams, some work ends by chance within a call's length of what a wait was really for.
+  const std::int64_t tolerance = hasManyStreams ? 4000 : 0;
+  for (std::uint64_t seed = 0; seed < (hasManyStreams ? 40 : 150); ++seed) {
+    CAPTURE(repertoire, seed);
+    Program program = Program::random(seed, repertoire);
     const ReportRequest request = wholeRun(program.record());
     checkPathCoversScope(request);
     const std::int64_t measured = program.simulate();
@@ -134,7 +138,7 @@ TEST_CASE("Replaying a change equals simulating the changed program") {
       INFO(change.describe());
       const Prediction prediction = predict(request, changes, GraphSize::Full, Job());
       REQUIRE(prediction.measured.ns == measured);
-      REQUIRE(prediction.predicted.value().ns == program.simulate());
+      REQUIRE(std::abs(prediction.predicted.value().ns - program.simulate()) <= tolerance);
     }
   }
 }
@@ -327,6 +331,26 @@ TEST_CASE("A scope with too many events is sampled by whole steps") {
   CHECK(graph->window.steps == 3);
   CHECK(graph->window.scaledUp(Duration{300}) == Duration{1000});
   CHECK_THAT(notesOn(*graph).at(0), Catch::Contains("a sample: 3 of the scope's 10 steps"));
+}
+
+TEST_CASE("A run of millions of events gets the finding and the share of a short run of the same steps") {
+  const auto diagnosisOf = [](std::int64_t steps) {
+    const Traces traces = stage([steps](Scene& scene) {
+      const Scene::Kernel narrow{.name = "narrow", .shape = shapeOf(4)};
+      for (std::int64_t start = 0; start < steps * 10'000; start += 10'000) {
+        scene.range({start, start + 10'000}, "step");
+        scene.kernel({start + 5, start + 5000}, narrow);
+        for (std::int64_t at = start + 5000; at < start + 10'000; at += 50) scene.kernel({at, at + 50});
+      }
+    });
+    return diagnose({traces}, Job());
+  };
+  const Diagnosis few = diagnosisOf(20);
+  const Diagnosis many = diagnosisOf(static_cast<std::int64_t>(GraphSize::Full) / 200);
+  REQUIRE(few.headline() != nullptr);
+  REQUIRE(many.headline() != nullptr);
+  CHECK_THAT(few.verdict, Catch::Contains("narrow"));
+  CHECK(many.verdict == few.verdict);
 }
 
 TEST_CASE("Estimates have two digits") {

@@ -7,6 +7,7 @@
 #include "timeline/query/lane_picture.h"
 #include "timeline/query/lane_sweep.h"
 #include "timeline/query/range_ownership.h"
+#include "timeline/query/range_projection.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -25,6 +26,8 @@ TEST_CASE("a sweep has open what a scan has, wherever it moves") {
   LaneSweep sweep;
   for (const Lane lane : trace.storedLanes()) sweep.addLane(lane);
   Time time;
+  std::vector<EventId> stack;
+  std::size_t keptInAll = 0;
   for (int move = 0; move < 1500; ++move) {
     time = move % 100 == 0 ? Time{below(2000)} : time + Duration{below(move % 7 == 0 ? 90 : 3)};
     std::vector<std::tuple<Time, std::int64_t, EventId>> expected;
@@ -40,10 +43,16 @@ TEST_CASE("a sweep has open what a scan has, wherever it moves") {
     const LaneSweep::Open* inner = sweep.innermost();
     REQUIRE((inner == nullptr ? EventId::None : inner->id) ==
             (expected.empty() ? EventId::None : std::get<EventId>(expected.back())));
-    if (move % 5 == 0)
-      REQUIRE(std::ranges::equal(sweep.all(), expected, {}, &LaneSweep::Open::id,
-                                 [](const auto& one) { return std::get<EventId>(one); }));
+    if (move % 5 != 0) continue;
+    // A reader that keeps what the sweep says is unchanged, and takes only the rest, must have the whole stack.
+    const std::span<const LaneSweep::Open> open = sweep.all();
+    REQUIRE(sweep.kept() <= std::min(stack.size(), open.size()));
+    stack.resize(sweep.kept());
+    keptInAll += sweep.kept();
+    for (const LaneSweep::Open& event : open.subspan(sweep.kept())) stack.push_back(event.id);
+    REQUIRE(std::ranges::equal(stack, expected, {}, {}, [](const auto& one) { return std::get<EventId>(one); }));
   }
+  CHECK(keptInAll > 300);
 }
 
 TEST_CASE("a range owns the same calls of helper threads, whether they are few or many") {
@@ -65,6 +74,26 @@ TEST_CASE("a range owns the same calls of helper threads, whether they are few o
                                            [&calls](IndexRange ids) { calls += ids.size(); });
     CHECK(calls == expected);
   }
+}
+
+TEST_CASE("ranges that are projected for a part of a run lie where they do for the whole") {
+  const Traces traces = open(dataFile("train_b16.sqlite"));
+  const Trace& trace = only(traces);
+  const TimeRange busiest = trace.facts().busiest;
+  const TimeRange running{busiest.start + busiest.length() / 4, busiest.end - busiest.length() / 4};
+  const auto project = [&](TimeRange launching) {
+    std::set<std::tuple<EventId, Time, Time>> pieces;
+    projectRanges(trace, launching, Job(), [&](RowId /*context*/, const ProjectedRange& piece) {
+      const TimeRange call = trace.event(piece.range).span();
+      if (piece.span.clippedTo(running) == piece.span && call.clippedTo(running) == call)
+        pieces.emplace(piece.range, piece.span.start, piece.span.end);
+    });
+    return pieces;
+  };
+  const TimeRange launching = launchingTimeOf(trace, running);
+  CHECK(launching.length() < trace.facts().extent.length());
+  CHECK(project(kAllTime).size() > 2);
+  CHECK((project(launching) == project(kAllTime)));
 }
 
 TEST_CASE("a lane whose events are on disk is drawn from coarser cells, without waiting") {

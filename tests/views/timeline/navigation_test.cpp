@@ -157,6 +157,34 @@ TEST_CASE("a column is as high as it is busy, its tooltip counts its events, and
   CHECK(w.window.timeline().effort().frames == frames);
 }
 
+TEST_CASE("a pan reads less than a first frame, and draws the same pixels") {
+  TestWindow w(dataFile("train_b16.sqlite"));
+  w.press("Esc");
+  Camera& camera = w.session.camera();
+  const auto frame = [&w](std::size_t& work) {
+    const std::size_t earlier = w.window.timeline().effort().work;
+    w.settle();
+    QImage image = w.window.timeline().viewport()->grab().toImage();
+    work += w.window.timeline().effort().work - earlier;
+    return image;
+  };
+  std::size_t workOfPans = 0;
+  std::size_t workAnew = 0;
+  std::size_t otherWork = 0;
+  camera.zoomAt(500, GENERATE(0, 3, 9));
+  frame(otherWork);
+  for (const int pixels : {170, 45, -200, -3}) {
+    camera.panBy(pixels);
+    const QImage panned = frame(workOfPans);
+    // At another zoom nothing of the last frame is of use, so it is dropped.
+    camera.fit({camera.extent().start, camera.extent().start + kMicrosecond});
+    frame(otherWork);
+    camera.goBack();
+    CHECK((frame(workAnew) == panned));
+  }
+  CHECK(workOfPans * 2 < workAnew);
+}
+
 TEST_CASE("search keeps a lone match visible while the rest dims, and Enter goes to it") {
   TestWindow w(minute());
   w.press("Esc Ctrl+F");

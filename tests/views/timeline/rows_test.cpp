@@ -43,11 +43,12 @@ TEST_CASE("of 3,000 busy threads the eight busiest start unfolded, and Show more
   CHECK(startingWith(w, "Thread").size() == 16);
   w.clickLink("2,984 more threads", "Show all");
   CHECK(startingWith(w, "Thread").size() == 3000);
+  const std::size_t earlier = w.window.timeline().effort().work;
   w.window.timeline().verticalScrollBar()->setValue(500);
   const Line* fold = w.layout().lineAt(w.layout().size().height() - 2);
   CHECK(w.layout().linksOf(*fold).at(0).text == "Show less");
   w.window.grab();
-  CHECK(w.window.timeline().effort().lastFrameWork < 3100);
+  CHECK(w.window.timeline().effort().work - earlier < 3100);
   w.clickLink("All 3,000 threads", "Show less");
   CHECK(startingWith(w, "Thread").size() == 8);
   w.chooseFromMenu(w.header("Thread 2999"), "Show more");
@@ -84,10 +85,18 @@ TEST_CASE("rows hide, alone or all but one, cost nothing then, and come back") {
   CHECK(w.titles() == before);
   w.chooseFromMenu(w.header("Context 1"), "Hide all others");
   CHECK(w.titles() == Titles{"GPU 0 · NVIDIA H200", "Context 1", "Other rows are hidden"});
-  w.window.grab();
-  CHECK(w.window.timeline().effort().lastFrameWork <= 1);
+  const auto workOfZoom = [&w](double notches) {
+    w.window.grab();
+    const std::size_t earlier = w.window.timeline().effort().work;
+    w.session.camera().zoom(notches);
+    w.window.grab();
+    return w.window.timeline().effort().work - earlier;
+  };
+  const std::size_t workOfOneRow = workOfZoom(-2);
+  w.session.camera().zoom(2);
   w.press("U");
   CHECK(w.titles() == before);
+  CHECK(workOfOneRow * 5 < workOfZoom(-2));
 }
 
 TEST_CASE("rows are pinned, reordered and resized by mouse and by key") {

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "tests/support/files.h"
 #include "tests/support/catch.h"
+#include "tests/support/files.h"
 
 using namespace warpline;
 using namespace warpline::test;
