@@ -75,7 +75,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(STB_INCLUDE_DIR stb_easy_font.h PATH_SUFFIXES stb REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
-# What nearly every unit includes is parsed once. The linter compiles without it, so each file still has its includes.
+# What nearly every unit includes is parsed once. The linter compiles without it, so each folder still has its includes.
 set(common_headers <algorithm> <array> <atomic> <cmath> <filesystem> <functional> <future> <map> <memory> <optional> <set>
   <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
 add_library(precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)

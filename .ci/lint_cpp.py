@@ -1,7 +1,7 @@
 """Runs clang-tidy on every translation unit, and compiles the product's with warnings as errors.
 
-A unity build can hide a missing #include, so each of the product's files is also compiled alone. Those for
-Windows are cross-compiled.
+A unity build can hide a missing #include, so each of the product's files is also compiled alone. That has the build's
+precompiled header, for speed. Those for Windows are cross-compiled.
 
 A check that passed is skipped for as long as its file, the project headers that it includes, its flags, the
 configuration and the tools stay the same. Where the checkout lies does not matter.
@@ -37,11 +37,20 @@ def tidy(source: Path, flags: list[str]) -> Check:
     return Check(source, ("clang-tidy", "--quiet", f"--config-file={CONFIGURATION}", str(source), "--", *flags, "-w"))
 
 
-def checks_of(source: Path, compiler: str, flags: list[str], is_unity: bool) -> list[Check]:
+def words_of(command: str) -> list[str]:
+    """The compiler and its flags, without the files."""
+    words = shlex.split(command)
+    return words[: words.index("-o")]
+
+
+def checks_of(source: Path, command: str, is_unity: bool) -> list[Check]:
+    # Asserts are linted too, and a precompiled header is of no use to another compiler.
+    compiler, *flags = words_of(UNWANTED_FLAGS.sub("", command))
     checks = [tidy(source, flags)]
     if "tests" not in source.relative_to(ROOT).parts:
+        checks.append(Check(source, (compiler, *flags, "-Werror", "-fsyntax-only", str(source))))
         parts = [Path(name).resolve() for name in PROJECT_INCLUDE.findall(text_of(source))] if is_unity else []
-        checks += [Check(one, (compiler, *flags, "-Werror", "-fsyntax-only", str(one))) for one in [source, *parts]]
+        checks += [Check(part, (*words_of(command), "-Werror", "-fsyntax-only", str(part))) for part in parts]
     return checks
 
 
@@ -50,10 +59,8 @@ def read_checks(build: Path) -> list[Check]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         is_unity = source.parent.name == "Unity"
-        # Asserts are linted too, and a precompiled header is of no use to another compiler.
-        words = shlex.split(UNWANTED_FLAGS.sub("", entry["command"]))
         if is_unity or not source.is_relative_to(build):
-            checks += checks_of(source, words[0], words[1 : words.index("-o")], is_unity)
+            checks += checks_of(source, entry["command"], is_unity)
     return checks
 
 

@@ -108,7 +108,7 @@ std::string Connection::nextLine() {
       complaintsShown_ = complaints_.size();
     }
   }
-  const std::string line = received_.substr(0, received_.find('\n'));
+  std::string line = received_.substr(0, received_.find('\n'));
   received_.erase(0, line.size() + 1);
   return line;
 }

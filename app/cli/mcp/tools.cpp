@@ -155,7 +155,7 @@ std::vector<std::string> commandLineOf(const std::string& tool, const McpJson& a
   }
   line.emplace_back("--");
   for (const std::string& operand : wanted.operands) {
-    if (!has(operand)) throw InputError(tool + " needs the argument " + operand + ".");
+    if (!has(operand)) throw InputError(fmt::format("{} needs the argument {}.", tool, operand));
     line.push_back(textOf(operand, arguments[operand]));
     if (operand != "query" && asHostPath(line.back()))
       throw InputError("This server reads only the files of its own machine.",

@@ -50,9 +50,11 @@ void readForClient(const Message& request, const ClientLine& client) {
   if (!fs::is_regular_file(request.text(0))) throw InputError(request.text(0) + " is not a file.");
   const File file = File::openToRead(request.text(0));
   std::string piece(std::size_t{1} << 18, '\0');
-  for (auto at = static_cast<std::uint64_t>(request.number(1)); const std::size_t count = file.readAt(at, piece);
-       at += count)
+  auto at = static_cast<std::uint64_t>(request.number(1));
+  for (std::size_t count = file.readAt(at, piece); count > 0; count = file.readAt(at, piece)) {
     client.reply({MessageKind::Output, {piece.substr(0, count)}});
+    at += count;
+  }
 }
 
 void prepareForClient(const Message& request) {
