@@ -105,7 +105,9 @@ if(WARPLINE_GUI)
 
   find_package(benchmark QUIET)
   if(benchmark_FOUND AND NOT WIN32)
-    add_executable(warpline-bench EXCLUDE_FROM_ALL bench/growth_bench.cpp bench/harness.cpp bench/import_bench.cpp bench/window_bench.cpp)
-    target_link_libraries(warpline-bench PRIVATE test-support gui benchmark::benchmark fmt::fmt Qt6::Test)
+    # It compiles its helpers itself. Linking test-support would put unoptimized copies of inline functions into the product.
+    add_executable(warpline-bench EXCLUDE_FROM_ALL bench/growth_bench.cpp bench/harness.cpp bench/import_bench.cpp bench/window_bench.cpp
+      support/files.cpp support/scene.cpp support/snapshots.cpp support/traces.cpp)
+    target_link_libraries(warpline-bench PRIVATE generator gui benchmark::benchmark fmt::fmt Qt6::Test SQLite::SQLite3 ZLIB::ZLIB)
   endif()
 endif()
