@@ -24,7 +24,6 @@ QSpinBox* makeNumberBox(const QString& name, int lowest, int highest) {
   box->setObjectName(name);
   box->setAccessibleName(name);
   box->setRange(lowest, highest);
-  box->setButtonSymbols(QAbstractSpinBox::NoButtons);
   box->setAlignment(Qt::AlignRight);
   box->setFocusPolicy(Qt::StrongFocus);
   box->setFixedSize(84, 24);

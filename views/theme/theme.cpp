@@ -36,6 +36,8 @@ constexpr const char* kStyleSheet = R"(
   QToolButton:focus { border-color: @accent; }
   QToolButton::menu-indicator { image: none; }
   QLineEdit, QSpinBox, QPlainTextEdit { background: @field; border: 1px solid @border; border-radius: 4px; padding: 3px 6px; }
+  /* With QAbstractSpinBox::NoButtons in place of this, Qt 6.12 leaves no room for the number. */
+  QSpinBox::up-button, QSpinBox::down-button { width: 0; border: none; }
   QLineEdit:focus, QSpinBox:focus, QPlainTextEdit:focus { border-color: @accent; }
   QCheckBox::indicator { width: 12px; height: 12px; background: @field; border: 1px solid @dimText; border-radius: 3px; }
   QCheckBox::indicator:checked { background: @accent; border-color: @accent; }
