@@ -7,6 +7,7 @@
 #include "app/gui/application.h"
 #include "importers/open_trace.h"
 #include "timeline/platform/folders.h"
+#include "timeline/store/cache.h"
 #include "timeline/store/store_file.h"
 #include "views/theme/theme.h"
 
@@ -16,19 +17,29 @@ Path traceFile(const Recipe& recipe) {
   Path path =
       homeFolder() / fmt::format("generated-{}-{}-{}{}", recipe.events, indexOf(recipe.shape), indexOf(recipe.form),
                                  recipe.rank ? fmt::format("-rank{}", recipe.rank->number) : "");
-  if (recipe.form == Form::Store) path += kStoreEnding;
   if (std::filesystem::exists(path)) return path;
   const Path unfinished = unfinishedName(path);
   generate(recipe, unfinished);
   // Otherwise the system would still be writing it out during the import.
   File::openToRead(unfinished).flushToDisk();
-  std::filesystem::rename(unfinished, path);
+  std::filesystem::rename(unfinished, recipe.form == Form::Store ? Path(path) += kStoreEnding : path);
+  if (recipe.form == Form::Store) std::ofstream(path).flush();
   return path;
 }
 
 std::shared_ptr<const TraceSet> openGenerated(const Recipe& recipe) {
+  const Path path = traceFile(recipe);
+  if (recipe.form == Form::Store) {
+    // A store that is opened by its own name is checked in full, so it goes into the cache under that of an empty file.
+    StoresInUse inUse;
+    const auto link = [&path](const Path& store) {
+      std::filesystem::create_hard_link(Path(path) += kStoreEnding, store);
+    };
+    static_cast<void>(
+        openCached(path, ImportOptions().load.describe(), inUse, [&](StoreList& list) { list.add("", link); }));
+  }
   Job job;
-  return openTraces({traceFile(recipe)}, {}, job);
+  return openTraces({path}, {}, job);
 }
 
 std::vector<Recipe> ranksOf(int count) {

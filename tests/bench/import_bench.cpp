@@ -20,6 +20,7 @@
 #include "timeline/analysis/summary/run_overview.h"
 #include "timeline/platform/folders.h"
 #include "timeline/store/cache.h"
+#include "timeline/store/store_file.h"
 #include "timeline/table/arrangement.h"
 
 namespace warpline::bench {
@@ -116,10 +117,10 @@ void addImportBenchmarks() {
     const MemoryWatch memory;
     const double seconds = secondsOf([] { static_cast<void>(traceFile(kBillion)); });
     const auto events = static_cast<double>(kBillion.events);
-    state.counters = {
-        {"peak_MiB", memory.peakMebibytes()},
-        {"peak_disk_B_per_event", memory.peakDiskBytes() / events},
-        {"cache_B_per_event", static_cast<double>(std::filesystem::file_size(traceFile(kBillion))) / events}};
+    state.counters = {{"peak_MiB", memory.peakMebibytes()},
+                      {"peak_disk_B_per_event", memory.peakDiskBytes() / events},
+                      {"cache_B_per_event",
+                       static_cast<double>(std::filesystem::file_size(traceFile(kBillion) += kStoreEnding)) / events}};
     return seconds;
   });
   add("import/cancel_10M", [](benchmark::State&) { return slowestCancel({10 * kMillion, Shape::OneStream}); });
