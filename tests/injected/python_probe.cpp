@@ -59,9 +59,9 @@ extern "C" void* spinNatively(void* milliseconds) {
   };
   watchThread();
   const auto until = cpuTime() + std::chrono::milliseconds(addressOf(milliseconds));
+  [[maybe_unused]] volatile int lastTurn = 0;
   while (cpuTime() < until) {
-    for (volatile int i = 0; i < 100'000; i = i + 1) {
-    }
+    for (int turn = 0; turn < 100'000; ++turn) lastTurn = turn;
   }
   return nullptr;
 }

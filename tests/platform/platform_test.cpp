@@ -130,3 +130,18 @@ TEST_CASE("a kernel's name is demangled the same on every system") {
   CHECK(demangle("_ZN3sph7densityILi96EfEEvPT0_m") == "void sph::density<96, float>(float*, unsigned long)");
   CHECK(demangle("_Z") == std::nullopt);
 }
+
+TEST_CASE("a conversation with a program passes every byte both ways, and keeps its errors apart") {
+  std::string sent;
+  for (int i = 0; i < 20'000; ++i) sent += static_cast<char>(i * 7);
+  ChildProcess child(standIn("complain echo exit 3"), {}, {.isConversation = true, .ignoresCtrlC = true});
+  REQUIRE(child.write(sent));
+  child.closeInput();
+  std::string output;
+  std::string errors;
+  std::optional<int> status;
+  while (!status) status = child.poll(std::chrono::milliseconds(20), output, errors);
+  CHECK(status == 3);
+  CHECK((output == sent));
+  CHECK(errors == "too new");
+}

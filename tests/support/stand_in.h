@@ -7,9 +7,9 @@
 
 namespace warpline::test {
 
-/// A program that takes these steps, until the next call: `print` its arguments, one on each line; `complain` "too
-/// new"; `sleep`; `grow` or `empty` the `file`; `inspect` its lock and its first word; `export` contexts.sqlite as nsys
-/// would; `exit N`.
+/// A program that takes these steps, until the next call: `print` its arguments, one on each line; `echo` its input;
+/// `complain` "too new"; `sleep`; `grow` or `empty` the `file`; `inspect` its lock and its first word; `export`
+/// contexts.sqlite as nsys would; `exit N`.
 inline Path standIn(const std::string& steps, const Path& file = {}) {
   setEnvironmentVariable("WARPLINE_STAND_IN", steps);
   setEnvironmentVariable("WARPLINE_STAND_IN_FILE", file.string());

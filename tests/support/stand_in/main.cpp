@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "timeline/platform/console.h"
+#include "timeline/platform/file.h"
 #include "timeline/platform/folders.h"
 
 int main(int argc, char** argv) {
@@ -17,6 +18,11 @@ int main(int argc, char** argv) {
   for (std::string step; steps >> step;) {
     if (step == "print") {
       for (const std::string& argument : arguments) writeText(stdout, argument + "\n");
+    } else if (step == "echo") {
+      File input = File::standardInput();
+      std::string piece(4096, '\0');
+      for (std::size_t count = input.read(piece); count > 0; count = input.read(piece))
+        writeText(stdout, piece.substr(0, count));
     } else if (step == "complain") {
       writeText(stderr, "too new");
     } else if (step == "exit") {
