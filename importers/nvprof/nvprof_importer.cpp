@@ -2,15 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "importers/common/cuda_names.h"
 #include "importers/importer.h"
 #include "importers/nvprof/api_names.h"
+#include "importers/nvprof/legacy_metrics.h"
 #include "importers/sqlite/event_tables.h"
 #include "importers/sqlite/name_cache.h"
 #include "importers/sqlite/string_table.h"
 #include "timeline/names/kernel_name.h"
+#include "timeline/names/name_traits.h"
 #include "timeline/names/stack_frame.h"
 #include "timeline/store/packed_attributes.h"
 
@@ -56,8 +59,10 @@ class NvprofReader {
     builder_.setWallClock(0);
     readPlaces();
     database_.expect(tables);
+    readMetrics();
     readKernels("CONCURRENT_KERNEL");
     readKernels("KERNEL");
+    addMeasuring();
     readKernelSamples();
     readTransfers();
     readWaits();
@@ -72,6 +77,12 @@ class NvprofReader {
 
  private:
   enum GpuColumn : std::uint8_t { kDeviceId = 2, kContextId, kStreamId, kCorrelation, kOwn };
+
+  struct KernelTime {
+    TimeRange time;
+    RowId gpu = RowId::None;
+    bool isMeasured = false;
+  };
 
   RowId context(std::int64_t device, std::int64_t id) { return rows_.context(rows_.gpu(device), RowId::None, id); }
   RowId process(std::int64_t pid) { return rows_.process(pid, pid); }
@@ -125,7 +136,41 @@ class NvprofReader {
       launch.name = kernelNamed(row[kOwn]);
       launch.gpu = rows_[stream(row)].gpu;
       addWork(row, launch.name, builder_.detail(launch), row.get(kCorrelation, 0));
+      if (!metrics_.empty() && row[0] > 0 && row[1] >= row[0]) addMetrics(row, launch);
     });
+  }
+
+  void readMetrics() {
+    database_.scan(tableOf("METRIC"), "correlationId id $value flags", [this](const SqlRow& row) {
+      // A flag says that the value has overflowed or is invalid.
+      if (row.get(3, 0) == 0) metrics_[row[0]].add(row[1], row.text(2));
+    });
+  }
+
+  void addMetrics(const SqlRow& row, const Launch& launch) {
+    const auto metrics = metrics_.find(row[kCorrelation]);
+    const RowId gpu = rows_.gpu(row.get(kDeviceId, 0));
+    const TimeRange time{{row[0]}, {row[1]}};
+    kernelTimes_.push_back({time, gpu, metrics != metrics_.end()});
+    if (metrics == metrics_.end()) return;
+    RawEvent event = eventOf(row, builder_.name(EventKind::MeasuredLaunch, builder_.text(launch.name)));
+    event.detail = builder_.detail(launch);
+    event.attributes = builder_.attributes(metrics->second.pack(time.length(), rows_.describe(gpu).major));
+    builder_.add(rows_.track(rows_[stream(row)].parent, RowKind::MeasuredLaunches), event);
+    builder_.report(Problem::MeasuredLaunches);
+  }
+
+  /// A measured kernel is replayed, and the file has only one of its passes. The gaps on both sides of it thus say
+  /// nothing of the program.
+  void addMeasuring() {
+    std::ranges::sort(kernelTimes_, {}, [](const KernelTime& kernel) { return kernel.time.start; });
+    for (std::size_t i = 1; i < kernelTimes_.size(); ++i) {
+      const KernelTime& before = kernelTimes_[i - 1];
+      const KernelTime& after = kernelTimes_[i];
+      if ((before.isMeasured || after.isMeasured) && before.time.end < after.time.start)
+        builder_.add(rows_.track(after.gpu, RowKind::Overhead),
+                     {before.time.end, after.time.start, builder_.name(EventKind::Overhead, kMeasuringCounters)});
+    }
   }
 
   /// The file has no code, so a sample stays at the line where it was taken.
@@ -306,6 +351,10 @@ class NvprofReader {
   CudaNames names_;
   NameCache kernelNames_;
   std::map<std::int64_t, RowId> contexts_;
+  /// By correlation id.
+  std::map<std::int64_t, LegacyMetrics> metrics_;
+  /// Kept only for a file with metrics.
+  std::vector<KernelTime> kernelTimes_;
 };
 
 bool isNvprofDatabase(TraceFile& file) {

@@ -1,8 +1,10 @@
 
 #include "importers/open_trace.h"
 #include "tests/support/catch.h"
+#include "tests/support/command.h"
 #include "tests/support/traces.h"
 #include "timeline/base/text.h"
+#include "timeline/query/measuring.h"
 
 using namespace warpline;
 using namespace warpline::test;
@@ -144,6 +146,28 @@ TEST_CASE("an nvprof database's samples have their lines and reasons") {
   CHECK(trace.fullName(sample.cause) == "scale.cu(12)");
   CHECK(trace.fullName(sample.reason) == "long_scoreboard");
   CHECK(sample.count == 300);
+}
+
+TEST_CASE("an nvprof database's metrics give a verdict, and the gaps around them are not the program's") {
+  // On a Volta, DRAM is at level 9, a quarter of the loaded bytes are used, and 1,000 loads need 16,000 sectors. The
+  // occupancy is flagged as invalid, and the last metric is unknown.
+  const Path path = database(R"(
+    CREATE TABLE StringTable (_id_, value); INSERT INTO StringTable VALUES (1, '_Z6gatherPf'), (2, '_Z5scalePfi');
+    CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start, end, deviceId, contextId, streamId, correlationId, name);
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (1000, 2000, 0, 1, 7, 1, 2), (500000, 600000, 0, 1, 7, 2, 1),
+      (900000, 901000, 0, 1, 7, 3, 2), (905000, 906000, 0, 1, 7, 4, 2);
+    CREATE TABLE CUPTI_ACTIVITY_KIND_METRIC (id, value, correlationId, flags);
+    INSERT INTO CUPTI_ACTIVITY_KIND_METRIC VALUES (0x140003d, x'09000000FFFFFFFF', 2, 0),
+      (0x140002f, x'0000000000003940', 2, 0), (0x1400010, x'803E000000000000', 2, 0), (0x140008c, x'E803000000000000', 2, 0),
+      (0x1400076, x'000000000000E03F', 2, 2), (77, x'00', 2, 0);)");
+  const Json rows = report({"counters", path});
+  REQUIRE(rows.size() == 1);
+  CHECK_THAT(rows[0]["verdict"].get<std::string>(),
+             mentions("Memory-bound at 85% of DRAM bandwidth, but only 25% of the bytes loaded are used"));
+  CHECK(rows[0]["achieved_occupancy_percent"].is_null());
+  const Traces traces = open(path);
+  CHECK(totals(traces).kernels == 4);
+  CHECK(Measuring::of(only(traces)).within({{0}, {1'000'000}}).ns == 498'000 + 300'000);
 }
 
 TEST_CASE("an nvprof database gives both kernel tables, calls by id, markers, peer copies and unified memory") {
