@@ -1,5 +1,7 @@
 #include "timeline/analysis/launches/launch_table.h"
 
+#include <algorithm>
+
 #include "timeline/analysis/launches/launch_groups.h"
 #include "timeline/base/stable_sort.h"
 #include "timeline/base/text.h"
@@ -79,11 +81,22 @@ class LaunchTable final : public Table {
           kernels.push_back({events.id(), event.id});
       });
     }
-    const auto startsEarlier = [this](EventRef a, EventRef b) {
-      return traces_->spanOf(a).start < traces_->spanOf(b).start;
-    };
-    if (traces_->size() > 1) stableSort(std::span(kernels), startsEarlier, job);
+    if (traces_->size() > 1) sortByStart(kernels, job);
     return kernels;
+  }
+
+  /// Each start is unpacked once, since doing so in every comparison would jump about in all the traces.
+  void sortByStart(std::vector<EventRef>& kernels, const Job& job) const {
+    using Timed = std::pair<Time, EventRef>;
+    std::vector<Timed> timed;
+    timed.reserve(kernels.size());
+    for (const EventRef kernel : kernels) {
+      job.poll(timed.size());
+      timed.emplace_back(traces_->spanOf(kernel).start, kernel);
+    }
+    stableSort(
+        std::span(timed), [](const Timed& a, const Timed& b) { return a.first < b.first; }, job);
+    std::ranges::transform(timed, kernels.begin(), &Timed::second);
   }
 
   ReportRequest request_;
