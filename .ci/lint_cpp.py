@@ -1,7 +1,7 @@
-"""Runs clang-tidy on every translation unit, and compiles the product's with warnings as errors.
+"""Runs clang-tidy on every translation unit, and compiles the product's files with warnings as errors.
 
-A unity build can hide a missing #include, so each of the product's files is also compiled alone. That has the build's
-precompiled header, for speed. Those for Windows are cross-compiled.
+A unity build can hide a missing #include, so each of those files is compiled alone. That has the build's precompiled
+header, for speed. Those for Windows are cross-compiled.
 
 A check that passed is skipped for as long as its file, the project headers that it includes, its flags, the
 configuration and the tools stay the same. Where the checkout lies does not matter.
@@ -45,11 +45,9 @@ def words_of(command: str) -> list[str]:
 
 def checks_of(source: Path, command: str, is_unity: bool) -> list[Check]:
     # Asserts are linted too, and a precompiled header is of no use to another compiler.
-    compiler, *flags = words_of(UNWANTED_FLAGS.sub("", command))
-    checks = [tidy(source, flags)]
+    checks = [tidy(source, words_of(UNWANTED_FLAGS.sub("", command))[1:])]
     if "tests" not in source.relative_to(ROOT).parts:
-        checks.append(Check(source, (compiler, *flags, "-Werror", "-fsyntax-only", str(source))))
-        parts = [Path(name).resolve() for name in PROJECT_INCLUDE.findall(text_of(source))] if is_unity else []
+        parts = [Path(name).resolve() for name in PROJECT_INCLUDE.findall(text_of(source))] if is_unity else [source]
         checks += [Check(part, (*words_of(command), "-Werror", "-fsyntax-only", str(part))) for part in parts]
     return checks
 
