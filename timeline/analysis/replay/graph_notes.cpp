@@ -14,8 +14,8 @@ std::string whyUnreliable(const DependencyGraph& graph) {
   const GraphGaps& gaps = graph.gaps;
   if (gaps.workTime.ns == 0) return "The scope has no work on a GPU.";
   if (graph.window.isInterrupted)
-    return "Counters were measured throughout, which changes the timing. Let the program run longer, or record without "
-           "--counters.";
+    return "Counters were measured throughout, which changes the timing. Record without them, or for longer than "
+           "they are measured.";
   if (gaps.clocksDisagree)
     return "The calls are on another clock than the kernels, so what waited for what is unknown. Record again, such as "
            "with warpline record.";
