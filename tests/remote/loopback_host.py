@@ -18,11 +18,15 @@ def listener():
 
 
 class Relay:
-    """Counts the bytes that come from the host. Each of `limits` breaks one connection after that many."""
+    """Counts the bytes that come from the host.
+
+    Each of `breaks` is for one connection: the number of bytes that it passes, and a condition for which it then waits
+    before it ends. Without that wait, ssh would drop what its reader has not taken, which depends on the machine's load.
+    """
 
     def __init__(self, port):
         self.port, self.server = port, listener()
-        self.limits, self.received, self.sockets = [], 0, []
+        self.breaks, self.received, self.sockets = [], 0, []
         threading.Thread(target=self.accept, daemon=True).start()
 
     def accept(self):
@@ -30,26 +34,29 @@ class Relay:
             client, _ = self.server.accept()
             host = socket.create_connection(("127.0.0.1", self.port))
             self.sockets = [client, host]
-            limit = self.limits.pop(0) if self.limits else float("inf")
-            threading.Thread(target=self.serve, args=(client, host, limit), daemon=True).start()
+            planned = self.breaks.pop(0) if self.breaks else (float("inf"), None)
+            threading.Thread(target=self.serve, args=(client, host, *planned), daemon=True).start()
 
-    def serve(self, client, host, limit):
+    def serve(self, client, host, limit, may_break):
         with client, host:
-            upward = threading.Thread(target=self.copy, args=(client, host, None), daemon=True)
+            upward = threading.Thread(target=self.copy, args=(client, host), daemon=True)
             upward.start()
-            self.copy(host, client, limit)
+            self.copy(host, client, limit, may_break)
             upward.join()
 
-    def copy(self, source, target, limit):
+    def copy(self, source, target, limit=None, may_break=None):
         try:
             while (limit is None or limit > 0) and (data := source.recv(16384)):
                 target.sendall(data)
                 if limit is not None:
                     limit -= len(data)
                     self.received += len(data)
+            if may_break:
+                wait_until(may_break)
         except OSError:
             pass
-        self.shut([source, target])
+        finally:
+            self.shut([source, target])
 
     def cut(self):
         self.shut(self.sockets)

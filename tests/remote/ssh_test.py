@@ -40,7 +40,7 @@ class OverSsh(unittest.TestCase):
         user = Path(tempfile.mkdtemp(dir=ROOT))
         self.cache = user / ".cache/warpline"
         self.environment = {"PATH": f"{HOST.bin}:/usr/bin:/bin", "HOME": str(user), "WARPLINE_PORTABLE": str(ROOT / "portable")}
-        HOST.relay.limits.clear()
+        HOST.relay.breaks.clear()
 
     def tearDown(self):
         self.assertFalse(list(ROOT.rglob("hacked")))
@@ -111,12 +111,16 @@ class OverSsh(unittest.TestCase):
         events = [{"ph": "X", "cat": "kernel", "name": f"k{i}_" + "x" * 100, "pid": 0, "tid": 7, "ts": 10 * i, "dur": 5} for i in range(10_000)]
         (HOST.home / "large.json").write_text(json.dumps({"traceEvents": events}))
         self.warpline("index", "gpu1:large.json")
+
+        def has_kept(size):
+            return lambda: any(store.stat().st_size > size for store in self.stores())
+
         # The second connection brings nothing, which ends the first command.
-        HOST.relay.limits[:] = [1_000_000, 100_000]
+        HOST.relay.breaks[:] = [(1_000_000, has_kept(700_000)), (100_000, None)]
         before = HOST.relay.received
         self.warpline("export", "gpu1:large.json", "-o", "a.sqlite", status=2)
         self.assertIn("What has been fetched is kept", self.errors)
-        HOST.relay.limits[:] = [600_000]
+        HOST.relay.breaks[:] = [(600_000, has_kept(1_100_000))]
         self.warpline("export", "gpu1:large.json", "-o", "a.sqlite")
         [store] = self.stores()
         self.assertLess(HOST.relay.received - before, store.stat().st_size + 3 * 300_000)
