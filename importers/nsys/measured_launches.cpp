@@ -50,13 +50,8 @@ void readMeasuredLaunches(NsysExport& file) {
   const std::string columns = fmt::format("{} {}", NsysExport::kStreamColumns, LaunchReader::columns());
   scanEvents(file.database, file.builder, "WARPLINE_MEASURED_LAUNCHES", columns, [&](const SqlRow& row) {
     const RowId stream = file.stream(row);
-    const Launch launch = reader.read(row, stream);
-    RawEvent event = eventOf(row, file.builder.name(EventKind::MeasuredLaunch, file.builder.text(launch.name)));
-    event.detail = file.builder.detail(launch);
-    event.attributes = file.builder.attributes(
-        launches[{NsysExport::processKey(row[NsysExport::kGlobalPid]), row[NsysExport::kCorrelation]}]);
-    file.builder.add(file.builder.rows().track(file.builder.rows()[stream].parent, RowKind::MeasuredLaunches), event);
-    file.builder.report(Problem::MeasuredLaunches);
+    addMeasuredLaunch(file.builder, row, stream, reader.read(row, stream),
+                      launches[{NsysExport::processKey(row[NsysExport::kGlobalPid]), row[NsysExport::kCorrelation]}]);
   });
 }
 

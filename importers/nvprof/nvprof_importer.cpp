@@ -153,11 +153,8 @@ class NvprofReader {
     const TimeRange time{{row[0]}, {row[1]}};
     kernelTimes_.push_back({time, gpu, metrics != metrics_.end()});
     if (metrics == metrics_.end()) return;
-    RawEvent event = eventOf(row, builder_.name(EventKind::MeasuredLaunch, builder_.text(launch.name)));
-    event.detail = builder_.detail(launch);
-    event.attributes = builder_.attributes(metrics->second.pack(time.length(), rows_.describe(gpu).major));
-    builder_.add(rows_.track(rows_[stream(row)].parent, RowKind::MeasuredLaunches), event);
-    builder_.report(Problem::MeasuredLaunches);
+    addMeasuredLaunch(builder_, row, stream(row), launch,
+                      metrics->second.pack(time.length(), rows_.describe(gpu).major));
   }
 
   /// A measured kernel is replayed, and the file has only one of its passes. The gaps on both sides of it thus say

@@ -34,6 +34,15 @@ Launch launchOf(const SqlRow& row, std::size_t firstColumn) {
   return launch;
 }
 
+void addMeasuredLaunch(TraceBuilder& builder, const SqlRow& row, RowId stream, const Launch& launch,
+                       std::string_view packedMetrics) {
+  RawEvent event = eventOf(row, builder.name(EventKind::MeasuredLaunch, builder.text(launch.name)));
+  event.detail = builder.detail(launch);
+  event.attributes = builder.attributes(packedMetrics);
+  builder.add(builder.rows().track(builder.rows()[stream].parent, RowKind::MeasuredLaunches), event);
+  builder.report(Problem::MeasuredLaunches);
+}
+
 void describeGpu(Gpu& gpu, const SqlRow& row, std::size_t firstColumn) {
   std::size_t column = firstColumn;
   for (std::int32_t* limit :

@@ -29,6 +29,10 @@ inline constexpr std::string_view kLaunchColumns =
 
 [[nodiscard]] Launch launchOf(const SqlRow& row, std::size_t firstColumn);
 
+/// Adds a launch that counters measured to the context of its stream, with the times of a row from scanEvents().
+void addMeasuredLaunch(TraceBuilder& builder, const SqlRow& row, RowId stream, const Launch& launch,
+                       std::string_view packedMetrics);
+
 /// The columns that describeGpu() reads, in either format's spelling.
 inline constexpr std::string_view kGpuColumns =
     "computeMajor|computeCapabilityMajor computeMinor|computeCapabilityMinor smCount|numMultiprocessors "
