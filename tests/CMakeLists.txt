@@ -1,5 +1,8 @@
 find_package(Catch2 REQUIRED)
 
+# Only the product's warnings are errors.
+set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+
 # Optimizing the tests themselves takes far longer than it saves.
 set(unoptimized $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
 
