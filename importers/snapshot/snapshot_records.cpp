@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "timeline/base/errors.h"
 #include "timeline/names/stack_frame.h"
@@ -28,6 +29,8 @@ constexpr auto kActionNames = std::to_array<ActionName>({
     {"oom", AllocatorAction::OutOfMemory},
 });
 
+StackFrame outermostFrameOf(std::string_view stack) { return parseFrame(stack.substr(stack.rfind('\n') + 1)); }
+
 class RecordReader {
  public:
   RecordReader(const Pickle& pickle, TraceBuilder& builder, const Job& job)
@@ -45,6 +48,7 @@ class RecordReader {
     for (const Id segment : visit(segments)) readSegment(segment);
     std::int64_t device = 0;
     for (const Id history : visit(pickle_.member(root, "device_traces"))) {
+      backwardCall_ = NameId::None;
       for (const Id entry : visit(history)) readEntry(entry, device);
       ++device;
     }
@@ -53,6 +57,12 @@ class RecordReader {
 
  private:
   using Id = Pickle::Id;
+
+  /// What withBackwardCall() makes of one stack during one call, and the call that is under way after it.
+  struct Continued {
+    NameId stack;
+    NameId nextCall;
+  };
 
   static constexpr std::int64_t kMostDevices = 1024;
   static constexpr std::int64_t kLargestAddress = std::int64_t{1} << 62;
@@ -112,8 +122,29 @@ class RecordReader {
     if (const std::optional<std::int64_t> time = number(entry, "time_us", kLatestMicrosecond))
       read.time = Time{*time * kMicrosecond.ns};
     if (read.action == AllocatorAction::Allocate || read.action == AllocatorAction::OutOfMemory)
-      read.piece.stack = stackOf(pickle_.member(entry, "frames"));
+      read.piece.stack = withBackwardCall(stackOf(pickle_.member(entry, "frames")));
     devices_[device].history.push_back(read);
+  }
+
+  /// A backward pass runs on autograd's own thread, whose stacks lack the program's frames. So they are continued with
+  /// the stack at which backward() made the first gradient, until the thread that called it allocates again.
+  NameId withBackwardCall(NameId stack) {
+    const auto [entry, isNew] = continued_.try_emplace({stack, backwardCall_}, Continued{stack, backwardCall_});
+    if (isNew) {
+      const std::string text = builder_.text(stack);
+      const std::string call = backwardCall_ == NameId::None ? "" : builder_.text(backwardCall_);
+      spend(textLeft_, text.size() + call.size());
+      const StackFrame root = outermostFrameOf(text);
+      const StackFrame callRoot = outermostFrameOf(call);
+      if (parseFrame(std::string_view(text).substr(0, text.find('\n'))).function == "_make_grads")
+        entry->second.nextCall = stack;
+      else if (root.file == callRoot.file && root.function == callRoot.function)
+        entry->second.nextCall = NameId::None;
+      else if (!call.empty() && !root.file.ends_with("threading.py"))
+        entry->second.stack = builder_.label(text.empty() ? call : text + "\n" + call);
+    }
+    backwardCall_ = entry->second.nextCall;
+    return entry->second.stack;
   }
 
   /// Empty for a native frame, of which most are the allocator's and the interpreter's own.
@@ -157,6 +188,8 @@ class RecordReader {
   std::unordered_map<Id, std::string> frames_;
   std::unordered_map<Id, NameId> stackOfList_;
   std::unordered_map<std::string_view, NameId> stackOfFrames_;
+  NameId backwardCall_ = NameId::None;
+  std::map<std::pair<NameId, NameId>, Continued> continued_;
 };
 
 }  // namespace

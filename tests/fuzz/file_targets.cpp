@@ -104,7 +104,7 @@ std::vector<std::string> snapshotSeeds() {
     snapshot.free(30);
   }
   snapshot.runOut(38, 1, 12);
-  return {snapshot.pickle(), readFile(dataFile("made_up_snapshot.pickle"))};
+  return {snapshot.pickle(), readFile(dataFile("oom_backward.pickle"))};
 }
 
 }  // namespace

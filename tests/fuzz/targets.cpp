@@ -120,7 +120,7 @@ bool takeStore(std::string_view input) {
 }
 
 constexpr std::array kForgedFiles{"recording_1.sqlite", "fuzz/torch.json", "contexts.sqlite", "kernels_samples.sqlite",
-                                  "made_up_snapshot.pickle"};
+                                  "oom_fragmented.pickle"};
 
 std::string pictureOfAll(const Traces& traces) {
   return svgOf(TimelinePictures(*traces).draw(traces->extent(), {}, Job()), "");

@@ -1,6 +1,7 @@
 """Writes the memory snapshots of the tests into the current folder. It needs a GPU and PyTorch."""
 
 import contextlib
+import gc
 from collections.abc import Iterator
 
 import torch
@@ -11,6 +12,7 @@ MIB = 1 << 20
 
 @contextlib.contextmanager
 def recorded(name: str) -> Iterator[None]:
+    gc.collect()
     torch.cuda.empty_cache()
     torch.cuda.memory._record_memory_history(stacks="python")
     with contextlib.suppress(torch.OutOfMemoryError):
@@ -50,6 +52,12 @@ def fragment() -> tuple[list[torch.Tensor], torch.Tensor]:
     return kept, torch.empty(256 * MIB, dtype=torch.uint8, device="cuda")
 
 
+def differentiate() -> None:
+    logits = torch.randn(8192, 8192, device="cuda", requires_grad=True)
+    loss = logits.log_softmax(-1).square().mean()
+    loss.backward()
+
+
 with recorded("leak_snapshot"):
     train(12, leaks=True)
 with recorded("steady"):
@@ -62,5 +70,7 @@ torch.cuda.empty_cache()
 ballast = torch.empty(torch.cuda.mem_get_info()[0] - 1024 * MIB, dtype=torch.uint8, device="cuda")
 with recorded("oom_size"):
     score_all_pairs()
+with recorded("oom_backward"):
+    differentiate()
 with recorded("oom_fragmented"):
     fragment()

@@ -12,7 +12,7 @@
 namespace warpline {
 
 /// Raise this whenever an importer, the builder or the file's layout gives other bytes, so that caches are rebuilt.
-inline constexpr std::uint32_t kStoreVersion = 20;
+inline constexpr std::uint32_t kStoreVersion = 21;
 
 /// The file appears whole or not at all.
 void writeStore(TraceColumns columns, const Path& path, Job& job);

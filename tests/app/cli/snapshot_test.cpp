@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <functional>
 #include <string>
 
@@ -59,7 +60,7 @@ TEST_CASE("one tensor that gets larger in every step grows too") {
   CHECK_THAT(verdictOnSnapshot(loopOf(4, extend)), mentions("No line keeps growing"));
 }
 
-TEST_CASE("what is made once, is bounded or is dropped again does not count as growth") {
+TEST_CASE("what is made once or is bounded does not count as growth") {
   CHECK_THAT(verdictOnSnapshot(loopOf(20,
                                       [](SnapshotWriter& snapshot, int step) {
                                         if (step == 0) keepEveryStep(snapshot, step);
@@ -71,10 +72,21 @@ TEST_CASE("what is made once, is bounded or is dropped again does not count as g
                                         if (step >= 18) snapshot.free(1000 + 2 * (step - 18));
                                       })),
              mentions("No line keeps growing"));
-  SnapshotWriter dropped = loopOf(10, keepEveryStep);
-  for (int step = 0; step < 10; ++step) dropped.free(1000 + 2 * step);
-  CHECK_THAT(verdictOnSnapshot(dropped), mentions("No line keeps growing"));
   CHECK_THAT(verdictOnSnapshot(loopOf(3, keepEveryStep)), mentions("cannot tell"));
+}
+
+TEST_CASE("memory that is freed after a loop counts as growth only if that is the main loop") {
+  SnapshotWriter snapshot = loopOf(20, keepEveryStep);
+  for (int step = 0; step < 20; ++step) snapshot.free(1000 + 2 * step);
+  CHECK_THAT(verdictOnSnapshot(snapshot), mentions("train.py:12 grows") && mentions("is freed only after the loop"));
+  SECTION("other work follows") {
+    for (int block = 0; block < 30; ++block) snapshot.allocate(2000 + block, 1, 50);
+    CHECK_THAT(verdictOnSnapshot(snapshot), mentions("No line keeps growing"));
+  }
+  SECTION("an error follows") {
+    snapshot.runOut(20'000, 0, 50);
+    CHECK_THAT(verdictOnSnapshot(snapshot), !mentions("grows"));
+  }
 }
 
 TEST_CASE("the layers of one forward pass are not taken for steps") {
@@ -123,6 +135,19 @@ TEST_CASE("an out-of-memory error is put down to size or to fragmentation, by th
   CHECK_THAT(verdictOnRequest(30, 5), mentions("another stream or pool"));
 }
 
+TEST_CASE("scraps in the cache of a full GPU are not fragmentation, and a large leak comes before the error") {
+  SnapshotWriter snapshot;
+  for (int step = 0; step < 10; ++step) {
+    snapshot.reserve(100 * step, 100);
+    snapshot.allocate(100 * step + 98, 1, 10);
+    snapshot.allocate(100 * step, 98, 12);
+    snapshot.free(100 * step + 98);
+  }
+  snapshot.runOut(8, 0, 10);
+  CHECK_THAT(verdictOnSnapshot(snapshot), Catch::StartsWith("Memory allocated at train.py:12 grows") &&
+                                              mentions("because of size") && !mentions("expandable_segments"));
+}
+
 TEST_CASE("neighboring segments make one free block only if they are expandable") {
   const bool isExpandable = GENERATE(false, true);
   SnapshotWriter snapshot;
@@ -143,9 +168,22 @@ TEST_CASE("a leak that ends in an error is named with it, also in an export") {
   CHECK(verdictOnFile(writeFile(gzipped(snapshot.pickle()))) == verdictOnFile(file));
 }
 
-TEST_CASE("a made-up snapshot that Python has pickled, with shared frames, gives both lines") {
-  CHECK_THAT(verdictOnFile(dataFile("made_up_snapshot.pickle")),
-             mentions("train.py:21 because of size") && mentions("train.py:23 grows by 32 MiB a step"));
+// These files were written on a GPU by tests/gpu/snapshots.py, whose lines they name.
+TEST_CASE("a real leak leads to its line, although the function that leaks has returned") {
+  const Path file = dataFile("leak_snapshot.pickle");
+  CHECK_THAT(verdictOnFile(file), Catch::StartsWith("Memory allocated at snapshots.py:35 grows by 8 MiB a step"));
+  const Json rows = report({"memory", file});
+  CHECK(std::ranges::count(rows, Json(), [](const Json& row) { return row["growth_bytes"]; }) == std::ssize(rows) - 1);
+}
+
+TEST_CASE("real out-of-memory errors lead to their lines and causes, also from a backward pass") {
+  CHECK_THAT(verdictOnFile(dataFile("oom_size.pickle")),
+             Catch::StartsWith("Out of memory at snapshots.py:41 because of size: 3.35 GiB") &&
+                 mentions("has no recorded line"));
+  CHECK_THAT(verdictOnFile(dataFile("oom_fragmented.pickle")),
+             Catch::StartsWith("Out of memory at snapshots.py:52 because of fragmentation: 256 MiB"));
+  CHECK_THAT(verdictOnFile(dataFile("oom_backward.pickle")),
+             Catch::StartsWith("Out of memory at snapshots.py:58 because of size: 256 MiB"));
 }
 
 TEST_CASE("a snapshot beside a trace lies on its wall clock, and is no rank") {

@@ -7,11 +7,11 @@
 namespace warpline {
 namespace {
 
-/// Modules, optimizers and constructors loop over layers, which must not be taken for steps.
+/// Modules, backward passes, optimizers and constructors loop over layers, which must not be taken for steps.
 std::string_view outsideOfLayerLoops(std::string_view stack) {
   std::size_t outermost = 0;
-  for (const std::string_view mark :
-       {"torch/nn/modules/", "torch\\nn\\modules\\", "torch/optim/", "torch\\optim\\", "): __init__"}) {
+  for (const std::string_view mark : {"torch/nn/modules/", "torch\\nn\\modules\\", "torch/autograd/__init__",
+                                      "torch\\autograd\\__init__", "torch/optim/", "torch\\optim\\", "): __init__"}) {
     if (const std::size_t found = stack.rfind(mark); found != std::string_view::npos)
       outermost = std::max(outermost, found);
   }
@@ -30,8 +30,7 @@ const BlockLines& BlockLines::of(const Trace& trace, const Job& job) {
 }
 
 BlockLines::BlockLines(const Trace& trace, const Job& job)
-    : lines_{{"(from before the recording)"}, {"(no Python stack, as in a backward pass)"}},
-      stacks_{{NameId::None, {}}} {
+    : lines_{{"(from before the recording)"}, {"(no Python stack)"}}, stacks_{{NameId::None, {}}} {
   std::map<std::pair<std::string_view, int>, std::uint32_t> positions;
   std::unordered_map<std::string_view, std::uint32_t> sites;
   for (const Allocation& block : trace.allocations()) {

@@ -30,8 +30,8 @@ class BlockLines {
   [[nodiscard]] const std::vector<Line>& lines() const { return lines_; }
   /// A position in lines(): the innermost frame of the user's own code.
   [[nodiscard]] std::uint32_t lineOf(const Allocation& block) const { return stacks_.at(block.stack).line; }
-  /// A number for the frames outside any module, optimizer or constructor, so that a whole forward pass has one site,
-  /// however many layers it has. Nothing where the block has no frames.
+  /// A number for the frames outside any module, backward pass, optimizer or constructor, so that a whole forward pass
+  /// has one site, however many layers it has. Nothing where the block has no frames.
   [[nodiscard]] std::optional<std::uint32_t> siteOf(const Allocation& block) const {
     return stacks_.at(block.stack).site;
   }

@@ -89,9 +89,10 @@ struct LineHoldings {
     // A few batches may well be larger and larger by chance, so one tensor that grows needs more evidence.
     constexpr std::size_t kFewestWithoutMoreBlocks = 7;
     return risesThroughout(bytes) &&
-           (risesThroughout(blocks) || (bytes.size() >= kFewestWithoutMoreBlocks && std::ranges::is_sorted(bytes))) &&
-           atEnd.bytes > (bytes.front() + bytes.back()) / 2;
+           (risesThroughout(blocks) || (bytes.size() >= kFewestWithoutMoreBlocks && std::ranges::is_sorted(bytes)));
   }
+
+  [[nodiscard]] bool isFreed() const { return atEnd.bytes <= (bytes.front() + bytes.back()) / 2; }
 };
 
 }  // namespace
@@ -122,8 +123,13 @@ MemoryGrowth memoryGrowthOf(const Trace& trace, RowId counter, Time end, const J
   for (const auto& [line, held] : byLine) {
     const double rise = held.bytes.back() - held.bytes.front();
     growth.rise += rise;
-    if (held.grows())
-      growth.lines.push_back({line, rise / static_cast<double>(growth.steps - 2), held.atEnd.bytes, held.atEnd.blocks});
+    if (!held.grows() || (held.isFreed() && growth.percent < MemoryGrowth::kMainLoopPercent)) continue;
+    growth.lines.push_back(
+        {.line = line,
+         .bytesPerStep = rise / static_cast<double>(growth.steps - 2),
+         .bytes = held.isFreed() ? held.bytes.back() : held.atEnd.bytes,
+         .blocks = held.isFreed() ? static_cast<std::int64_t>(held.blocks.back()) : held.atEnd.blocks,
+         .isFreed = held.isFreed()});
   }
   // One line may only be replacing the blocks of another.
   if (growth.rise <= 0) growth.lines.clear();

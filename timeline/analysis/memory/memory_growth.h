@@ -14,20 +14,24 @@ namespace warpline {
 struct MemoryGrowth {
   /// With fewer, growth cannot be told from warming up.
   static constexpr std::int64_t kFewestSteps = 4;
+  /// A loop that makes this share of the allocations is the program's main loop.
+  static constexpr double kMainLoopPercent = 75;
 
   struct Line {
     /// A position in BlockLines::lines().
     std::uint32_t line = 0;
     double bytesPerStep = 0;
-    /// What it has alive at the end.
+    /// What it has alive at the end, or with `isFreed` at the start of the last step.
     double bytes = 0;
     std::int64_t blocks = 0;
+    /// The memory is freed after the loop, as a function's variables are when it returns.
+    bool isFreed = false;
   };
 
   std::int64_t steps = 0;
   /// About this share of the history's allocations was made in those steps.
   double percent = 0;
-  /// The lines that grow throughout and still hold that memory at the end, the fastest first.
+  /// The lines that grow throughout, the fastest first. Memory that is freed afterward counts only in the main loop.
   std::vector<Line> lines;
   /// How much more all lines together hold at the start of the last step than at that of the second.
   double rise = 0;

@@ -19,29 +19,47 @@ std::string whereAllocated(const BlockLines::Line& line) {
   return line.frame.line > 0 ? "at " + line.title : "without a Python stack";
 }
 
-/// A sentence with a space in front, or nothing where no line holds any memory.
-std::string describeLargestHolder(const Trace& trace, RowId counter, Time time, const Job& job) {
-  const BlockLines& lines = BlockLines::of(trace, job);
-  std::vector<double> held(lines.lines().size());
+/// The memory of one counter that is in use at one moment, in bytes.
+struct MemoryInUse {
+  std::vector<double> byLine;
   double total = 0;
+  double withoutLine = 0;
+  /// The part that was allocated during the history.
+  double working = 0;
+};
+
+MemoryInUse memoryInUseAt(const Trace& trace, const BlockLines& lines, RowId counter, Time time) {
+  MemoryInUse used{.byLine = std::vector<double>(lines.lines().size())};
   for (const Allocation& block : trace.allocations()) {
     if (block.counter != counter || !block.span.contains(time)) continue;
-    total += static_cast<double>(block.bytes);
+    const auto bytes = static_cast<double>(block.bytes);
+    used.total += bytes;
+    if (block.span.start > trace.facts().extent.start) used.working += bytes;
     if (lines.lines()[lines.lineOf(block)].frame.line > 0)
-      held[lines.lineOf(block)] += static_cast<double>(block.bytes);
+      used.byLine[lines.lineOf(block)] += bytes;
+    else
+      used.withoutLine += bytes;
   }
-  const auto most = std::ranges::max_element(held);
+  return used;
+}
+
+/// A sentence with a space in front, or nothing where no line holds any memory.
+std::string describeLargestHolder(const MemoryInUse& used, const BlockLines& lines) {
+  const auto most = std::ranges::max_element(used.byLine);
   if (*most == 0) return {};
-  return fmt::format(" Of the {} in use, the line with the most is {}, with {}.", formatBytes(total),
-                     lines.lines()[most - held.begin()].title, formatBytes(*most));
+  const std::string unknown =
+      used.withoutLine > used.total / 2 ? formatBytes(used.withoutLine) + " has no recorded line, and " : "";
+  return fmt::format(" Of the {} in use, {}the line with the most is {}, with {}.", formatBytes(used.total), unknown,
+                     lines.lines()[most - used.byLine.begin()].title, formatBytes(*most));
 }
 
 std::string describeGrowth(const MemoryGrowth& growth, const BlockLines& lines) {
   const MemoryGrowth::Line& first = growth.lines.front();
-  std::string text =
-      fmt::format("Memory allocated {} grows by {} a step, to {} in {} after {}.",
-                  whereAllocated(lines.lines()[first.line]), formatBytes(first.bytesPerStep), formatBytes(first.bytes),
-                  formatCount(first.blocks, "block"), formatCount(growth.steps, "step"));
+  const std::string steps = formatCount(growth.steps, "step");
+  std::string text = fmt::format(
+      "Memory allocated {} grows by {} a step, to {} in {} {}.", whereAllocated(lines.lines()[first.line]),
+      formatBytes(first.bytesPerStep), formatBytes(first.bytes), formatCount(first.blocks, "block"),
+      first.isFreed ? "before the last of " + steps + ", and is freed only after the loop" : "after " + steps);
   double others = 0;
   for (std::size_t i = 1; i < growth.lines.size(); ++i) others += growth.lines[i].bytesPerStep;
   if (growth.lines.size() > 1)
@@ -57,8 +75,7 @@ std::string describeNoGrowth(const MemoryGrowth& growth) {
   if (growth.rise > 0)
     return fmt::format("No line keeps growing to the end, but the last of {} starts with {} more than the second.",
                        formatCount(growth.steps, "step"), formatBytes(growth.rise));
-  constexpr double kNearlyAllPercent = 75;
-  if (growth.percent < kNearlyAllPercent)
+  if (growth.percent < MemoryGrowth::kMainLoopPercent)
     return fmt::format("Nothing grows in a loop of {}, but that makes only {} of the allocations.",
                        formatCount(growth.steps, "step"), formatPercent(std::round(growth.percent)));
   return fmt::format("Nothing grows from step to step, over {}.", formatCount(growth.steps, "step"));
@@ -81,22 +98,30 @@ MemoryVerdict memoryVerdictOf(const Trace& trace, RowId row, const Job& job) {
       });
   MemoryVerdict verdict{.ranOut = error.has_value()};
   if (error) verdict.growth = memoryGrowthOf(trace, row, error->time, job);
+  // Memory that was freed before the error has no part in it.
+  std::erase_if(verdict.growth.lines, [](const MemoryGrowth::Line& line) { return line.isFreed; });
   if (!error || (wentOn && verdict.growth.lines.empty()))
     verdict.growth = memoryGrowthOf(trace, row, trace.facts().extent.end, job);
   const bool grows = !verdict.growth.lines.empty();
-  const std::string growth =
-      grows ? describeGrowth(verdict.growth, BlockLines::of(trace, job)) : describeNoGrowth(verdict.growth);
+  const BlockLines& lines = BlockLines::of(trace, job);
+  const std::string growth = grows ? describeGrowth(verdict.growth, lines) : describeNoGrowth(verdict.growth);
   if (error) {
-    verdict.text = describeOutOfMemory(*error);
-    if (wentOn) verdict.text += " The program went on allocating afterward.";
-    verdict.text += grows ? " " + growth : describeLargestHolder(trace, row, error->time, job);
+    const MemoryInUse used = memoryInUseAt(trace, lines, row, error->time);
+    std::string failure = describeOutOfMemory(*error, used.working);
+    if (wentOn) failure += " The program went on allocating afterward.";
+    // After a large leak, the line that fails is only the one that came next.
+    if (grows && verdict.growth.lines.front().bytes > error->requested + error->cached)
+      verdict.text = growth + " " + failure;
+    else
+      verdict.text = failure + (grows ? " " + growth : describeLargestHolder(used, lines));
     return verdict;
   }
   verdict.text = growth;
   const double peak = peakBytesOf(trace, row);
   for (std::uint32_t i = 0; !grows && i < counter.size(); ++i) {
     if (counter.value(i) < peak) continue;
-    verdict.text += " The peak is " + formatBytes(peak) + "." + describeLargestHolder(trace, row, counter.time(i), job);
+    verdict.text += " The peak is " + formatBytes(peak) + "." +
+                    describeLargestHolder(memoryInUseAt(trace, lines, row, counter.time(i)), lines);
     break;
   }
   return verdict;

@@ -30,6 +30,13 @@ bool isOverLimit(const OutOfMemory& error) {
   return error.deviceFree >= error.requested + kRounding;
 }
 
+/// Whether the request would have fitted if the free memory had been in one piece.
+bool wouldHaveFitted(const OutOfMemory& error) {
+  if (error.cached >= error.requested) return true;
+  // What the GPU had left counts only where the allocator could have used it together with the cache.
+  return error.deviceFree < error.requested && error.cached + error.deviceFree >= error.requested;
+}
+
 }  // namespace
 
 std::optional<OutOfMemory> lastOutOfMemory(const Trace& trace, TimeRange during, RowId gpu) {
@@ -45,13 +52,9 @@ std::optional<OutOfMemory> lastOutOfMemory(const Trace& trace, TimeRange during,
   return last;
 }
 
-bool isFragmented(const OutOfMemory& error) {
-  if (error.cached >= error.requested) return true;
-  // What the GPU had left counts only where the allocator could have used it together with the cache.
-  return error.deviceFree < error.requested && error.cached + error.deviceFree >= error.requested;
-}
-
-std::string describeOutOfMemory(const OutOfMemory& error) {
+std::string describeOutOfMemory(const OutOfMemory& error, double workingBytes) {
+  // A full GPU always has some scraps in the cache, and the request that fails may well be smaller than their sum.
+  constexpr double kUsualWaste = 0.05;
   const std::string lead =
       error.frame.line > 0 ? "Out of memory at " + error.frame.place() : "Out of memory outside Python code";
   const std::string requested = formatBytes(error.requested);
@@ -62,19 +65,19 @@ std::string describeOutOfMemory(const OutOfMemory& error) {
           ? fmt::format(" The GPU had {} free, so a limit such as set_per_process_memory_fraction applies.", onGpu)
           : "";
   const std::string beside = isOverLimit(error) ? "" : fmt::format(" and {} on the GPU", onGpu);
+  const bool hasOnlyScraps = error.cached < kUsualWaste * (error.cached + workingBytes);
+  if (hasOnlyScraps || !wouldHaveFitted(error))
+    return fmt::format("{} because of size: {} was asked for, with only {} free in {}PyTorch's cache{}.{}", lead,
+                       requested, cached, error.cached >= error.requested ? "scattered blocks of " : "", beside, limit);
   if (error.largestCached >= error.requested)
     return fmt::format(
         "{}: {} was asked for. PyTorch's cache had a free block of {} that it could not use, such as one of another "
         "stream or pool.{}",
         lead, requested, formatBytes(error.largestCached), limit);
-  if (isFragmented(error))
-    return fmt::format(
-        "{} because of fragmentation: {} was asked for and {} was free in PyTorch's cache{}, but the largest free "
-        "block "
-        "was {}.{} Try PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.",
-        lead, requested, cached, beside, formatBytes(error.largestCached), limit);
-  return fmt::format("{} because of size: {} was asked for, with only {} free in PyTorch's cache{}.{}", lead, requested,
-                     cached, beside, limit);
+  return fmt::format(
+      "{} because of fragmentation: {} was asked for and {} was free in PyTorch's cache{}, but the largest free block "
+      "was {}.{} Try PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.",
+      lead, requested, cached, beside, formatBytes(error.largestCached), limit);
 }
 
 }  // namespace warpline

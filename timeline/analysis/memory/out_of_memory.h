@@ -25,9 +25,8 @@ struct OutOfMemory {
 [[nodiscard]] std::optional<OutOfMemory> lastOutOfMemory(const Trace& trace, TimeRange during = kAllTime,
                                                          RowId gpu = RowId::None);
 
-/// Whether enough memory was free, but in no piece large enough.
-[[nodiscard]] bool isFragmented(const OutOfMemory& error);
-/// Its line and its cause, with the figures that show the cause.
-[[nodiscard]] std::string describeOutOfMemory(const OutOfMemory& error);
+/// The error's line and its cause, with the figures that show the cause. `workingBytes` is the memory that was
+/// allocated during the history and still alive at the error.
+[[nodiscard]] std::string describeOutOfMemory(const OutOfMemory& error, double workingBytes);
 
 }  // namespace warpline
