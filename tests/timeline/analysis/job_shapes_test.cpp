@@ -22,6 +22,18 @@ class JobTraces {
     kernel(rank, "ncclDevKernel_SendRecv(ncclDevKernelArgsStorage<4096ul>)", start, end, arguments);
   }
 
+  /// As batch_isend_irecv() does, it describes each message in an operator before it launches their one kernel.
+  void exchange(int rank, int start, int end, const std::vector<int>& receivers, const std::vector<int>& senders) {
+    const auto describe = [&](const std::string& name, const std::string& key, int peer) {
+      add(rank, "cpu_op", "record_param_comms", called_, called_ + 1,
+          {{"Collective name", name}, {key, peer}, {"In msg nelems", 1000}, {"dtype", "Float"}});
+      called_ += 1;
+    };
+    for (const int peer : receivers) describe("send", "Dst Rank", peer);
+    for (const int peer : senders) describe("recv", "Src Rank", peer);
+    communicate(rank, start, end, Json::object(), "nccl:coalesced");
+  }
+
   /// Six times, each rank computes for its time, and then all meet for 100 µs.
   void meet(const std::vector<int>& times, const Json& arguments, const std::string& range = "", int from = 0) {
     called_ = from;
@@ -166,4 +178,60 @@ TEST_CASE("a pipeline's bubble is not communication, and a slow link is") {
   CHECK_THAT(info["verdict"].get<std::string>(), Catch::StartsWith("Move work from rank 1"));
   CHECK(stragglersIn(uneven).empty());
   CHECK(report({"info", pipeline(1000, 1000, 5000, hasArguments), "--whole-trace"})["bound"] == "communication");
+}
+
+TEST_CASE("batched sends pair with their receives, even if they end before those begin") {
+  JobTraces job = onOneHost(2);
+  // The first stage sends four microbatches ahead, into NCCL's buffers, and waits for a reply to the last.
+  for (int batch = 0; batch < 4; ++batch) {
+    const int sent = 1100 * batch + 1000;
+    job.compute(0, sent - 1000, sent - 5);
+    job.exchange(0, sent, batch < 3 ? sent + 20 : 17'420, {1}, batch < 3 ? std::vector<int>() : std::vector{1});
+    const int taken = 1000 + 4100 * batch;
+    job.exchange(1, batch == 0 ? 0 : taken, taken + 20, {}, {0});
+    job.compute(1, taken + 25, taken + 4095);
+  }
+  job.exchange(1, 17'400, 17'420, {0}, {});
+  const std::string folder = job.save();
+  const Json info = report({"info", folder, "--whole-trace"});
+  CHECK_THAT(info["verdict"].get<std::string>(), Catch::StartsWith("Move work from rank 1"));
+  CHECK_THAT(run({"findings", folder, "--whole-trace"}).out, !mentions("do not pair up"));
+  // The last kernel's wait for both of its messages counts once.
+  CHECK(report({"ranks", folder})[0]["waiting_ns"] == (2 * 20 + 17'400 - 4300) * 1000);
+  const Json longest = report({"stats", folder, "--by", "collective"}).at(0);
+  CHECK((longest["name"] == "send_receive" && longest["bytes"] == 8000));
+}
+
+TEST_CASE("a rank on which each collective ends late is no straggler, and tiny ones are not to be overlapped") {
+  const bool areTiny = GENERATE(true, false);
+  const Json arguments{{"Collective name", "allreduce"},
+                       {"Process Group Name", "0"},
+                       {"In msg nelems", areTiny ? 1000 : 10'000'000},
+                       {"dtype", "Float"}};
+  JobTraces job = onOneHost(2);
+  for (int at = 1000; at < 61'000; at += 1000) {
+    for (const int rank : {0, 1}) {
+      if (at % 12'000 == 1000) job.compute(rank, at + 300 * rank, at + 300 * rank + 10);
+      job.communicate(rank, at + 300 * rank + 12, at + 300 * rank + 998, arguments);
+    }
+  }
+  const std::string folder = job.save();
+  CHECK(stragglersIn(folder).empty());
+  CHECK_THAT(report({"info", folder, "--whole-trace"})["verdict"].get<std::string>(),
+             Catch::StartsWith(areTiny ? "Make fewer small collectives" : "Communicate less, or use a faster link"));
+}
+
+TEST_CASE("neighbors that always send and receive at once are no pipeline") {
+  JobTraces job = onOneHost(2);
+  for (int round = 0; round < 8; ++round) {
+    for (const int rank : {0, 1}) {
+      const int at = 2000 * round + 100;
+      const int computed = at + (round % 2 == rank ? 1000 : 1900);
+      job.compute(rank, at, computed);
+      job.exchange(rank, computed + 5, at + 1995, {1 - rank}, {1 - rank});
+    }
+  }
+  const std::string folder = job.save();
+  CHECK(report({"ranks", folder})[0]["waiting_ns"] == 4 * 900'000);
+  CHECK_THAT(run({"findings", folder, "--whole-trace"}).out, !mentions("pipeline_bubble"));
 }

@@ -31,6 +31,11 @@ struct RankCollectives {
 class PairSample {
  public:
   PairSample(const RankCollectives& first, const RankCollectives& own, std::int64_t shift) {
+    // Overlap is the only evidence for any other pairing than that of two whole lists.
+    if (shift == 0 && first.size() == own.size()) {
+      mayEndFirst_ = own.kernels[0].isSend != 0;
+      partnerMayEndFirst_ = first.kernels[0].isSend != 0;
+    }
     const std::int64_t from = std::max<std::int64_t>(-shift, 0);
     const std::int64_t count = std::min(first.size(), own.size() - shift) - from;
     if (2 * count < std::min(first.size(), own.size())) return;
@@ -41,12 +46,13 @@ class PairSample {
     spacing_ = (first.span(first.size() - 1).end - first.span(0).end) / first.size();
   }
 
-  /// No rank finishes before all have begun, so partners overlap.
+  /// No rank finishes before all have begun, so partners overlap. Only a send need not wait for its receive.
   [[nodiscard]] bool overlapsUnder(const ClockMap& clock) const {
     constexpr Duration kSlack = kMicrosecond * 10;
     const auto overlapping = std::ranges::count_if(spans_, [&](const auto& pair) {
       const TimeRange mine = clock.toShared(pair.first);
-      return mine.start <= pair.second.end + kSlack && pair.second.start <= mine.end + kSlack;
+      return (partnerMayEndFirst_ || mine.start <= pair.second.end + kSlack) &&
+             (mayEndFirst_ || pair.second.start <= mine.end + kSlack);
     });
     return !spans_.empty() && 5 * overlapping >= 4 * std::ssize(spans_);
   }
@@ -75,6 +81,8 @@ class PairSample {
   std::vector<std::pair<TimeRange, TimeRange>> spans_;
   std::vector<TimePair> ends_;
   Duration spacing_;
+  bool mayEndFirst_ = false;
+  bool partnerMayEndFirst_ = false;
 };
 
 /// Empty for a file that is not known to share its clock with any other.

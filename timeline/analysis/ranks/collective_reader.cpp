@@ -1,6 +1,7 @@
 #include "timeline/analysis/ranks/collective_reader.h"
 
 #include <numeric>
+#include <utility>
 
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
@@ -40,19 +41,70 @@ CollectiveCall CollectiveReader::read(EventId kernel) {
   chain.push_back(kernel);
   const auto described = std::find_if(chain.rbegin(), chain.rend(),
                                       [&](EventId link) { return !textOf(link, "Collective name").empty(); });
-  if (described != chain.rend()) return fromArguments(*described);
+  if (described != chain.rend() && keyOf(textOf(*described, "Collective name")) != kUnknownCollective)
+    return fromArguments(*described);
   // A kernel's name need not be what ran: an all-to-all is made of sends.
   for (auto link = chain.rbegin() + 1; link != chain.rend(); ++link) {
     if (const std::string_view name = trace_.fullName(trace_.nameOf(*link));
         lowerCase(name.substr(0, 4)) == "nccl" && keyOf(name) != kUnknownCollective) {
       CollectiveCall call = fromRange(*link, keyOf(name));
       // PyTorch names its ranges "nccl:send 0->1" and "nccl:recv 1<-0".
-      if (const std::size_t arrow = std::min(name.find("->"), name.find("<-")); arrow != std::string_view::npos)
-        call.peer = parseWholeNumber(name.substr(arrow + 2)).value_or(kUnknown);
+      const std::size_t arrow = std::min(name.find("->"), name.find("<-"));
+      const auto peer = arrow == std::string_view::npos ? std::nullopt : parseWholeNumber(name.substr(arrow + 2));
+      if (peer) call.messages = {{*peer, call.name == "send"}};
       return call;
     }
   }
-  return {keyOf(kernelFunctionName(trace_.fullName(trace_.nameOf(kernel))))};
+  const std::string_view key = keyOf(kernelFunctionName(trace_.fullName(trace_.nameOf(kernel))));
+  if (key == "send_receive" && keys_.at("Collective name")) {
+    const auto& batches = trace_.derived().single<Batches>("batches of sends", Job(), [&] { return findBatches(); });
+    if (const auto batch = batches.find(kernel); batch != batches.end()) return fromBatch(batch->second);
+  }
+  return described == chain.rend() ? CollectiveCall{key} : fromArguments(*described);
+}
+
+/// In batch_isend_irecv(), the operators that describe the messages launch nothing. The next communication kernel of
+/// their thread carries them all.
+CollectiveReader::Batches CollectiveReader::findBatches() {
+  std::map<RowId, std::multimap<Time, EventId>> byThread;
+  const auto add = [&](EventId onThread, EventId event) {
+    byThread[trace_.row(trace_.rowOf(onThread)).parent].emplace(trace_.event(onThread).start, event);
+  };
+  for (const Lane lane : trace_.storedLanes()) {
+    if (trace_.row(lane.row()).kind != RowKind::Operators) continue;
+    for (std::uint32_t i = 0; i < lane.size(); ++i) {
+      if (trace_.fullName(lane.name(i)) == "record_param_comms" && !fromArguments(lane.eventAt(i)).messages.empty())
+        add(lane.eventAt(i), lane.eventAt(i));
+    }
+  }
+  for (const KernelRecord& record : trace_.kernels()) {
+    if (!trace_.traitsOf(record.name).isCommunication()) continue;
+    for (const EventId kernel : trace_.launchesOf(record.name).all()) {
+      if (trace_.callOf(kernel) != EventId::None) add(trace_.callOf(kernel), kernel);
+    }
+  }
+  Batches batches;
+  for (const auto& [thread, events] : byThread) {
+    std::vector<EventId> pending;
+    for (const auto& [time, event] : events) {
+      if (trace_.kindOf(trace_.nameOf(event)) != EventKind::Kernel)
+        pending.push_back(event);
+      else if (!pending.empty())
+        batches[event] = std::exchange(pending, {});
+    }
+  }
+  return batches;
+}
+
+CollectiveCall CollectiveReader::fromBatch(std::span<const EventId> operators) {
+  CollectiveCall batch = fromArguments(operators.front());
+  for (const EventId other : operators.subspan(1)) {
+    const CollectiveCall call = fromArguments(other);
+    if (call.name != batch.name) batch.name = "send_receive";
+    batch.bytes = batch.bytes < 0 || call.bytes < 0 ? kUnknown : addSaturating({batch.bytes}, {call.bytes}).ns;
+    batch.messages.push_back(call.messages.front());
+  }
+  return batch;
 }
 
 std::string_view CollectiveReader::keyOf(std::string_view name) {
@@ -91,10 +143,13 @@ CollectiveCall CollectiveReader::fromArguments(EventId event) {
   const std::int64_t elements = std::max(countOf(event, "In msg nelems"), countOf(event, "Out msg nelems"));
   const std::optional<int> width = elementBytesOf(textOf(event, "dtype"));
   const std::int64_t group = countOf(event, "Process Group Name");
-  return {keyOf(textOf(event, "Collective name")), elements >= 0 && width ? elements * *width : kUnknown,
-          countOf(event, "Group size"),
-          group >= 0 ? std::to_string(group) : std::string(textOf(event, "Process Group Name")),
-          std::max(countOf(event, "Src Rank"), countOf(event, "Dst Rank"))};
+  CollectiveCall call{.name = keyOf(textOf(event, "Collective name")),
+                      .bytes = elements >= 0 && width ? elements * *width : kUnknown,
+                      .groupSize = countOf(event, "Group size"),
+                      .group = group >= 0 ? std::to_string(group) : std::string(textOf(event, "Process Group Name"))};
+  const std::int64_t peer = std::max(countOf(event, "Src Rank"), countOf(event, "Dst Rank"));
+  if (peer >= 0 && (call.name == "send" || call.name == "receive")) call.messages = {{peer, call.name == "send"}};
+  return call;
 }
 
 /// PyTorch's range has only the input, which of an all-gather is a part. NCCL's own has one rank's part, where ranks

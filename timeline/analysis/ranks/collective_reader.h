@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <span>
+#include <vector>
 
 #include "timeline/analysis/operators/operator_inputs.h"
 #include "timeline/model/trace.h"
@@ -11,13 +13,19 @@ inline constexpr std::string_view kUnknownCollective = "unknown";
 
 /// What one communication kernel does. What the trace does not give is kUnknown.
 struct CollectiveCall {
+  /// One send or receive. A kernel may carry several.
+  struct Message {
+    std::int64_t peer = 0;
+    bool isSend = false;
+  };
+
   std::string_view name;
   /// The whole array, which is the larger of its input and output.
   std::int64_t bytes = kUnknown;
   std::int64_t groupSize = kUnknown;
   std::string group;
-  /// The rank that it sends to or receives from.
-  std::int64_t peer = kUnknown;
+  /// Empty where the peers are unknown.
+  std::vector<Message> messages;
 
   [[nodiscard]] bool isPointToPoint() const { return name == "send" || name == "receive" || name == "send_receive"; }
 };
@@ -30,6 +38,11 @@ class CollectiveReader {
   [[nodiscard]] CollectiveCall read(EventId kernel);
 
  private:
+  /// By kernel.
+  using Batches = std::map<EventId, std::vector<EventId>>;
+
+  [[nodiscard]] Batches findBatches();
+  CollectiveCall fromBatch(std::span<const EventId> operators);
   std::string_view keyOf(std::string_view name);
   [[nodiscard]] std::optional<Attribute> attributeOf(EventId event, std::string_view name) const;
   [[nodiscard]] std::string_view textOf(EventId event, std::string_view name) const;

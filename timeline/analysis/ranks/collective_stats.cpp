@@ -67,7 +67,12 @@ std::vector<CollectiveGroup> collectiveGroupsOf(const ReportRequest& request, co
   std::map<EventRef, Duration> transfers;
   forEachPairedCollective(traces, job, [&](std::span<const EventRef> kernels) {
     const EventRef last = lastToJoin(traces, kernels);
-    for (const EventRef kernel : kernels) transfers[kernel] = traces[last.trace].durationOf(last.event);
+    const Duration transfer = traces[last.trace].durationOf(last.event);
+    for (const EventRef kernel : kernels) {
+      // A kernel with several partners has waited for the latest of them.
+      Duration& least = transfers.try_emplace(kernel, transfer).first->second;
+      least = std::min(least, transfer);
+    }
   });
   std::vector<CollectiveGroup> groups;
   std::map<std::tuple<std::string_view, std::int64_t, std::int64_t, std::string>, std::uint32_t> positions;

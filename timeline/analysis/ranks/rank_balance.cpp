@@ -47,6 +47,8 @@ class Balancer {
     EventRef kernel;
     TimeRange span;
     std::size_t rank = 0;
+    /// Since the end of the rank's collective before this one.
+    Duration pause;
   };
 
   void addCollective(const Communicator& communicator, std::int64_t position) {
@@ -59,6 +61,8 @@ class Balancer {
       if (!isWhole_ && !scope_[indexOf(member.trace)].takes(collective.kernel)) return;
       Arrival& arrival = arrivals_.emplace_back(Arrival{
           {member.trace, collective.kernel}, traces_.clock(member.trace).toShared(collective.span), member.rank});
+      arrival.pause = collective.span.start -
+                      (own > 0 ? member.kernels[own - 1].span.end : traces_[member.trace].facts().extent.start);
       // Without a common clock, all are taken to end together: the rank that came last then has the shortest kernel.
       if (!communicator.clocksAgree) arrival.span = {Time{} - arrival.span.length(), Time{}};
     }
@@ -69,11 +73,13 @@ class Balancer {
       const std::size_t rank = arrival.rank;
       const Duration wait = std::min(last.span.start, arrival.span.end) - arrival.span.start;
       RankWaits& waits = balance_.ranks[rank];
-      waits.waiting = waits.waiting.value_or(Duration()) + wait;
-      if (communicator.isPointToPoint) waits.forNeighbors += wait;
+      const Duration more = communicator.isPointToPoint ? lengthenWait(arrival.kernel, wait) : wait;
+      waits.waiting = waits.waiting.value_or(Duration()) + more;
+      if (communicator.isPointToPoint) waits.forNeighbors += more;
       if (wait >= longestWaits_[rank]) waits.target = {arrival.kernel};
       longestWaits_[rank] = std::max(longestWaits_[rank], wait);
-      caused += wait / (std::ssize(arrivals_) - 1);
+      // A rank that is late because the collective before ended later on it is not slow.
+      caused += std::min(wait, std::max(last.pause, Duration())) / (std::ssize(arrivals_) - 1);
     }
     ++balance_.collectives;
     balance_.usesDurations = balance_.usesDurations || !communicator.clocksAgree;
@@ -86,6 +92,14 @@ class Balancer {
     const Communicator::Member& first = communicator.members[0];
     TimeRange& hull = hulls_.try_emplace(first.trace, kNoTime).first->second;
     hull = hull.joinedWith(traces_.clock(first.trace).toShared(first.kernels[position + first.shift].span));
+  }
+
+  /// A kernel waits for all its messages at once. Returns how much longer `wait` is than its longest wait so far.
+  Duration lengthenWait(EventRef kernel, Duration wait) {
+    Duration& longest = messageWaits_[kernel];
+    const Duration more = std::max(wait - longest, Duration());
+    longest += more;
+    return more;
   }
 
   /// One late arrival does not count, since ranks start their recordings at different times.
@@ -170,6 +184,7 @@ class Balancer {
   std::vector<Blame> blames_;
   std::vector<Duration> longestWaits_;
   std::vector<Arrival> arrivals_;
+  std::map<EventRef, Duration> messageWaits_;
   /// Of the collectives, by the file of their first member.
   std::map<TraceId, TimeRange> hulls_;
 };

@@ -12,18 +12,27 @@
 namespace warpline {
 namespace {
 
+struct Membership {
+  std::string communicator;
+  bool isSend = false;
+};
+
 /// For an all-to-all or a send, whose kernel NCCL names SendRecv, as older versions name every kernel. Empty for one
 /// that has no partner in every rank.
-std::string communicatorOfSendKernel(const Trace& trace, const CollectiveCall& call, const std::string& group,
-                                     std::string_view name) {
+std::vector<Membership> membershipsOfSendKernel(const Trace& trace, const CollectiveCall& call,
+                                                const std::string& group, std::string_view name) {
   if (!call.isPointToPoint()) {
     if (!needsAllRanks(collectiveKindOf(call.name))) return {};
-    return group.empty() ? std::string(name) + std::string(call.name) : group;
+    return {{group.empty() ? std::string(name) + std::string(call.name) : group}};
   }
   const std::int64_t own = trace.facts().rank;
-  if (call.peer < 0 || own < 0 || call.name == "send_receive") return std::string(kPointToPoint) + group;
-  const bool sends = call.name == "send";
-  return fmt::format("{}{}{}>{}", kPointToPoint, group, sends ? own : call.peer, sends ? call.peer : own);
+  if (call.messages.empty() || own < 0) return {{std::string(kPointToPoint) + group}};
+  std::vector<Membership> channels;
+  channels.reserve(call.messages.size());
+  for (const auto& [peer, isSend] : call.messages)
+    channels.push_back(
+        {fmt::format("{}{}{}>{}", kPointToPoint, group, isSend ? own : peer, isSend ? peer : own), isSend});
+  return channels;
 }
 
 CollectiveLists listCollectives(const Trace& trace) {
@@ -38,12 +47,13 @@ CollectiveLists listCollectives(const Trace& trace) {
     return group;
   };
   std::optional<CollectiveReader> reader;
-  const auto communicatorOf = [&](EventId kernel, std::string_view name, CollectiveKind kind) -> std::string {
+  const auto membershipsOf = [&](EventId kernel, std::string_view name,
+                                 CollectiveKind kind) -> std::vector<Membership> {
     const std::string group = groupOf(kernel);
-    if (needsAllRanks(kind)) return group.empty() ? std::string(name) : group;
+    if (needsAllRanks(kind)) return {{group.empty() ? std::string(name) : group}};
     if (kind != CollectiveKind::PointToPoint) return {};
     if (!reader) reader.emplace(trace);
-    return communicatorOfSendKernel(trace, reader->read(kernel), group, name);
+    return membershipsOfSendKernel(trace, reader->read(kernel), group, name);
   };
   CollectiveLists lists;
   for (const KernelRecord& record : trace.kernels()) {
@@ -51,9 +61,9 @@ CollectiveLists listCollectives(const Trace& trace) {
     const std::string_view name = trace.fullName(record.name);
     const CollectiveKind kind = collectiveKindOf(kernelFunctionName(name));
     for (const EventId id : trace.launchesOf(record.name).all()) {
-      if (std::string communicator = communicatorOf(id, name, kind); !communicator.empty())
-        lists[{std::move(communicator), trace.launches()[trace.detailOf(id)].gpu}].push_back(
-            {trace.event(id).span(), id});
+      for (Membership& member : membershipsOf(id, name, kind))
+        lists[{std::move(member.communicator), trace.launches()[trace.detailOf(id)].gpu}].push_back(
+            {trace.event(id).span(), id, member.isSend ? 1U : 0U});
     }
   }
   for (auto& [key, kernels] : lists)

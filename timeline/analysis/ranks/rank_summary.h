@@ -13,10 +13,11 @@ struct RankCollective {
   /// On the rank's own clock.
   TimeRange span;
   EventId kernel = EventId::None;
-  std::uint32_t unused = 0;
+  /// 1 for a send to a known rank, which may end before its receive begins, since NCCL buffers small messages.
+  std::uint32_t isSend = 0;
 };
 
-/// By communicator and GPU, and then by start.
+/// By communicator and GPU, and then by start. A kernel with several sends and receives is listed once for each.
 using CollectiveLists = std::map<std::pair<std::string, GpuId>, std::vector<RankCollective>>;
 
 /// The name of a communicator of sends and receives starts with this.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "timeline/analysis/ranks/collective_pairing.h"
-
 namespace warpline {
 
 CollectiveJoins::CollectiveJoins(const TraceSet& traces, const Scope& scope, GraphDraft& draft, const Job& job)
@@ -17,29 +15,40 @@ CollectiveJoins::CollectiveJoins(const TraceSet& traces, const Scope& scope, Gra
     auto position = std::ranges::partition_point(first.kernels, endsBefore) - first.kernels.begin();
     for (; position < std::ssize(first.kernels) && firstSpan(first.kernels[position]).start < window.end; ++position) {
       job.throwIfCanceled();
-      std::vector<EventRef> kernels;
-      TimeRange together = kAllTime;
-      for (const Communicator::Member& member : communicator.members) {
-        const std::int64_t own = position + member.shift;
-        if (own < 0 || own >= std::ssize(member.kernels)) continue;
-        kernels.push_back({member.trace, member.kernels[own].kernel});
-        const TimeRange span = traces.clock(member.trace).toShared(member.kernels[own].span);
-        together = {std::max(together.start, span.start), std::min(together.end, span.end)};
-      }
-      if (kernels.size() < 2 || together.end < together.start || together.start < window.start) continue;
-      for (std::size_t i = 0; i < kernels.size(); ++i) places_[kernels[i]] = {collectives_.size(), i};
-      collectives_.push_back({together.start, kernels.size()});
+      tie(traces, communicator, position);
     }
   }
 }
 
+void CollectiveJoins::tie(const TraceSet& traces, const Communicator& communicator, std::int64_t position) {
+  std::vector<std::pair<EventRef, Time>> ends;
+  TimeRange together = kAllTime;
+  for (const Communicator::Member& member : communicator.members) {
+    const std::int64_t own = position + member.shift;
+    if (own < 0 || own >= std::ssize(member.kernels)) continue;
+    const TimeRange span = traces.clock(member.trace).toShared(member.kernels[own].span);
+    ends.emplace_back(EventRef{member.trace, member.kernels[own].kernel}, span.end);
+    together.start = std::max(together.start, span.start);
+    if (member.kernels[own].isSend == 0) together.end = std::min(together.end, span.end);
+  }
+  if (ends.size() < 2 || together.end < together.start || together.start < draft_.graph().window.time.start) return;
+  for (std::size_t i = 0; i < ends.size(); ++i)
+    places_[ends[i].first].push_back(
+        {.collective = collectives_.size(), .member = i, .waits = ends[i].second >= together.start});
+  collectives_.push_back({together.start, ends.size()});
+}
+
 NodeId CollectiveJoins::arrive(EventRef kernel, NodeId start) {
-  const auto place = places_.find(kernel);
-  if (place == places_.end()) return NodeId::None;
-  Collective& collective = collectives_[place->second.first];
-  if (collective.joint == NodeId::None) collective.joint = draft_.expect(collective.lastStart, collective.members);
-  draft_.arrive(collective.joint, place->second.second, start);
-  return collective.joint;
+  const auto places = places_.find(kernel);
+  if (places == places_.end()) return NodeId::None;
+  std::vector<NodeId> awaited;
+  for (const Place& place : places->second) {
+    Collective& collective = collectives_[place.collective];
+    if (collective.joint == NodeId::None) collective.joint = draft_.expect(collective.lastStart, collective.members);
+    draft_.arrive(collective.joint, place.member, start);
+    if (place.waits) awaited.push_back(collective.joint);
+  }
+  return awaited.empty() ? start : draft_.join(awaited);
 }
 
 }  // namespace warpline

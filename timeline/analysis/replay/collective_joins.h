@@ -3,16 +3,17 @@
 #include <map>
 #include <vector>
 
+#include "timeline/analysis/ranks/collective_pairing.h"
 #include "timeline/analysis/replay/graph_draft.h"
 
 namespace warpline {
 
-/// Ties the collectives of a graph's ranks together: none ends before the last has begun.
+/// Ties the collectives of a graph's ranks together: none ends before the last has begun, except for a buffered send.
 class CollectiveJoins {
  public:
   CollectiveJoins(const TraceSet& traces, const Scope& scope, GraphDraft& draft, const Job& job);
 
-  /// The instant at which the last rank joins this kernel's collective, or NodeId::None if it has no partners.
+  /// The instant at which the last partner that this kernel waits for joins it, or NodeId::None if it has no partners.
   NodeId arrive(EventRef kernel, NodeId start);
 
  private:
@@ -22,10 +23,19 @@ class CollectiveJoins {
     NodeId joint = NodeId::None;
   };
 
+  /// A kernel's part in one collective.
+  struct Place {
+    std::size_t collective = 0;
+    std::size_t member = 0;
+    /// False for a send that ended before its receive began.
+    bool waits = true;
+  };
+
+  void tie(const TraceSet& traces, const Communicator& communicator, std::int64_t position);
+
   GraphDraft& draft_;
   std::vector<Collective> collectives_;
-  /// Each kernel's collective, and its place among the members.
-  std::map<EventRef, std::pair<std::size_t, std::size_t>> places_;
+  std::map<EventRef, std::vector<Place>> places_;
 };
 
 }  // namespace warpline

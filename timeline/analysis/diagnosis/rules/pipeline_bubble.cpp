@@ -2,12 +2,18 @@
 
 #include "timeline/analysis/diagnosis/rule.h"
 #include "timeline/analysis/ranks/collective_pairing.h"
+#include "timeline/analysis/ranks/collective_stats.h"
 #include "timeline/analysis/ranks/rank_summary.h"
 #include "timeline/analysis/thresholds.h"
 #include "timeline/base/units.h"
 
 namespace warpline {
 namespace {
+
+/// A stage has to receive before it has anything to send, whereas the ranks of a ring or a grid always do both at once.
+bool mayOnlyReceive(const CollectiveGroup& group) {
+  return group.name == "receive" || (group.isPointToPoint() && group.messages.empty());
+}
 
 Fixes pipelineBubble(const RuleInput& in) {
   std::vector<std::size_t> stages;
@@ -19,6 +25,7 @@ Fixes pipelineBubble(const RuleInput& in) {
     }
   }
   if (stages.size() < 2 || percentOf(waiting / std::ssize(stages), in.scopeTime) < kLeastVerdictPercent) return {};
+  if (std::ranges::none_of(collectiveGroupsOf(in.request, in.job), mayOnlyReceive)) return {};
   const std::vector<RankTotals> totals = rankTotalsOf(in.request, in.job);
   const auto computeOf = [&](std::size_t rank) { return totals[rank].wall.compute; };
   Duration mean;
@@ -48,7 +55,8 @@ Rule pipelineBubbleRule() {
   return {.code = "pipeline_bubble",
           .bound = Bound::Pipeline,
           .cites =
-              "The mean wait of ranks in sends and receives, from 5 % on. It saves at most the kernels on the path "
+              "The mean wait of ranks in sends and receives, from 5 % on, unless they always send and receive at once. "
+              "It saves at most the kernels on the path "
               "less a rank's mean",
           .findFixes = pipelineBubble,
           .advice = {"Give the stages equal work, and use more microbatches or an interleaved schedule, which may need "

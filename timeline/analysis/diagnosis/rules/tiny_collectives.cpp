@@ -18,21 +18,26 @@ Fixes tinyCollectives(const RuleInput& in) {
   constexpr Duration kTinyTime = kMicrosecond * 30;
   if (std::ranges::none_of(in.gpus, [](const GpuProfile& gpu) { return gpu.wall.communication.ns > 0; })) return {};
   KernelSavings savings(in);
+  Duration transfers;
   for (const CollectiveGroup& group : collectiveGroupsOf(in.request, in.job)) {
     const bool isTiny = group.bytes >= 0 ? group.bytes < kTinyBytes
                                          : group.name == "all_reduce" && group.total / group.count < kTinyTime;
     if (!isTiny || !group.target.event) continue;
-    // The waiting for other ranks stays as it is.
     const Duration transfer = group.transfer.value_or(group.shortest * group.count);
+    transfers += transfer;
+    // The replay scales only the transfer of a collective that has partners, but all of one that has none.
+    const Duration scaled = group.transfer ? group.total : transfer;
     savings.add(group.target.event->trace,
                 {.total = group.total, .count = group.count, .example = group.target.event->event},
-                transfer - transfer / kInBucket);
+                scaled - scaled / kInBucket);
   }
   const Evidence& tiny = savings.evidence();
   if (tiny.count < std::ssize(in.gpus) * std::max(kFewestCollectives, kInBucket * in.graph.window.allSteps)) return {};
-  return {savings.fix("Make fewer small collectives",
-                      fmt::format("{} took {}. They are so small that their time is latency.",
-                                  formatCount(tiny.count, "collective"), formatDuration(tiny.time)))};
+  Fix fix = savings.fix("Make fewer small collectives",
+                        fmt::format("{} took {}. They are so small that their time is latency.",
+                                    formatCount(tiny.count, "collective"), formatDuration(tiny.time)));
+  fix.upperBound = (transfers - transfers / kInBucket) / std::ssize(in.gpus);
+  return {fix};
 }
 
 }  // namespace
