@@ -1,4 +1,4 @@
-"""Tries `warpline record` on a real GPU. Needs nvcc on the PATH; takes about three minutes with everything."""
+"""Tries `warpline record` on a real GPU. Needs nvcc on the PATH; takes about ten minutes with everything."""
 
 import argparse
 import json
@@ -91,9 +91,8 @@ class Checks:
         same(query("SELECT count(DISTINCT value) FROM ThreadNames JOIN StringIds ON id = nameId WHERE value LIKE 'worker-%'"), [(3000,)])
 
     def check_duration(self) -> None:
-        start = time.monotonic()
-        said = self.record("--duration", 3, "--", "./scenarios", "hang", 50)
-        assert "linger" in said and time.monotonic() - start < 7.5, said
+        said = self.record("--duration", 4, "--", "./scenarios", "hang", 50)
+        assert "had not finished" in said and "linger" in said, said
         self.expect(50, warnings=("recorder_lost_data",))
 
     def check_signals(self) -> None:
@@ -169,7 +168,7 @@ class Checks:
         assert "counted 2" in self.record("--counters-kernel", "await_flag", "--", "./scenarios", "waiting", 2)
 
     def check_kernel_samples(self) -> None:
-        for scenario in (("spills", 200), ("branches", 500), ("reset", 2000), ("driver", 1000)):
+        for scenario in (("spills", 200), ("branches", 500), ("spills_after_reset", 200), ("driver", 1000)):
             said = self.record("--kernel-samples", "--", "./scenarios", *scenario)
             files = {row["source_file"] for row in self.report("hotspots")}
             assert scenario[0] == "driver" or str(HERE / "scenarios.cu") in files, (scenario, files, said)

@@ -322,6 +322,7 @@ int main(int argc, char** argv) {
       {"quick_exit", [](long count) { launch(count), std::quick_exit(7); }},
       {"exec", [](long count) { launch(count), execlp("sh", "sh", "-c", "exit 7", nullptr); }},
       {"spawn", [](long count) { launch(count), require(std::system("true")), launch(count); }},
-      {"reset", [](long count) { launch(count), require(cudaDeviceReset()), launch(count); }}};
+      {"reset", [](long count) { launch(count), require(cudaDeviceReset()), launch(count); }},
+      {"spills_after_reset", [](long count) { launch(count), require(cudaDeviceReset()), spills(count); }}};
   scenarios.at(argc > 1 ? argv[1] : "")(argc > 2 ? std::atol(argv[2]) : 1);
 }

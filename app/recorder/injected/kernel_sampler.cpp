@@ -23,13 +23,17 @@ bool isWorthKeeping(std::string_view cubin) {
                              });
 }
 
+std::uint32_t deviceOf(const CuptiLibrary& cupti, CUcontext context) {
+  std::uint32_t device = 0;
+  cupti.call("cuptiGetDeviceId", context, &device);
+  return device;
+}
+
 bool isBeforeBlackwell(const CuptiLibrary& cupti, CUcontext context) {
   constexpr int kBlackwell = 10;
-  std::uint32_t device = 0;
   int major = 0;
-  cupti.call("cuptiGetDeviceId", context, &device);
   DriverLibrary().call("cuDeviceGetAttribute", &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-                       static_cast<CUdevice>(device));
+                       static_cast<CUdevice>(deviceOf(cupti, context)));
   return major < kBlackwell;
 }
 
@@ -181,6 +185,12 @@ void KernelSampler::onResource(CUpti_CallbackId id, const CUpti_ResourceData& re
     if (module.pCubin != nullptr) keepCubin({module.pCubin, module.cubinSize});
   } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
     const std::scoped_lock lock(mutex_);
+    // A GPU samples one context at a time, and CUPTI crashes the program if it is asked for a second.
+    for (CUcontext other : contexts()) {
+      if (deviceOf(cupti_, other) != deviceOf(cupti_, resource.context)) continue;
+      hasSkippedContext_ = true;
+      return;
+    }
     sessions_[resource.context] = nullptr;
     if (!isPaused_) start(resource.context);
   } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
@@ -201,12 +211,9 @@ void KernelSampler::start(CUcontext context) {
   try {
     sessions_[context] = std::make_unique<Session>(*this, context);
   } catch (const std::runtime_error& error) {
-    // A GPU samples one context at a time.
-    const bool hasAny = std::ranges::any_of(sessions_, [](const auto& entry) { return entry.second != nullptr; });
     sessions_.erase(context);
-    hasFailed_ = !hasAny;
-    writer_.add(spool::Message{}, {hasAny ? "Only the kernels of a GPU's first context are sampled."
-                                          : std::string("Kernels are traced without samples. ") + error.what()});
+    hasFailed_ = true;
+    writer_.add(spool::Message{}, {std::string("Kernels are traced without samples. ") + error.what()});
   }
 }
 
@@ -269,9 +276,11 @@ void KernelSampler::finish() {
   // Only the end of a session gives its last samples.
   pause();
   write();
+  if (hasSkippedContext_ && !hasFailed_)
+    writer_.add(spool::Message{}, {"Only the kernels of a GPU's first context were sampled."});
   if (hasOverflowed_ || dropped_ > kept_ / 10)
     writer_.add(spool::Message{}, {"The GPU took samples of kernels faster than they were read, so some are missing."});
-  if (kept_ == 0 && !hasFailed_ && !sessions_.empty())
+  if (kept_ == 0 && !hasFailed_ && !hasSkippedContext_ && !sessions_.empty())
     writer_.add(
         spool::Message{},
         {"No kernel has samples. The kernels may have been too short, or another program holds the GPU's counters."});

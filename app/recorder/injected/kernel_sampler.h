@@ -72,6 +72,7 @@ class KernelSampler {
   bool isOn_ = false;
   std::atomic<bool> isPaused_ = false;
   bool hasOverflowed_ = false;
+  bool hasSkippedContext_ = false;
   bool hasFailed_ = false;
 };
 
