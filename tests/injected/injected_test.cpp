@@ -93,7 +93,7 @@ TEST_CASE("all kernels get one list before any gets the next, after a trial, and
   Launches two;
   CHECK(two.play({"a", "b"}, 1) == "tt");
   CHECK(two.wantsSamples);
-  CHECK(two.play({"a", "b"}, 3) == ".0011.");
+  CHECK(two.play({"a", "b"}, 3) == "0011..");
   CHECK_FALSE(two.wantsSamples);
   CHECK(two.play({"a", "b"}, 6) == "............");
   CHECK(two.wantsSamples);
@@ -108,8 +108,14 @@ TEST_CASE("named kernels have a trial too, and the budget ends the measuring") {
   CHECK(none.play({"a"}, 2) == "..");
   CHECK(none.policy.omissions().at(0) == "No kernel matched --counters-kernel.");
   Launches poor({}, 25'000'000);
-  CHECK(poor.play({"a", "b"}, 3) == "tt.0..");
-  CHECK_THAT(poor.policy.omissions().at(0), mentions("--counters-budget") && mentions(": a."));
+  CHECK(poor.play({"a", "b"}, 3) == "tt0...");
+  CHECK_THAT(poor.policy.omissions().at(0), mentions("--counters-budget") && mentions(": b."));
+}
+
+TEST_CASE("a program with many kernels is measured only once a whole round has brought no new one") {
+  const auto all = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m"};
+  Launches launches;
+  CHECK(launches.play(all, 2) == "ttttttttttttt............0");
 }
 
 TEST_CASE("light kernels that come first leave the budget to a heavy one that comes last") {

@@ -74,7 +74,9 @@ MeasuringPolicy::Choice MeasuringPolicy::choose(const Key& key, std::string_view
   if (one.stage == Stage::Untried) return {.configuration = &one, .isTimeToSample = true};
   const Choice nothing{.isTimeToSample = sinceMeasured_ > 4 * patience_ * configurations_.size()};
   // A model's first step repeats its layers between new kernels, before the heavy ones of its backward pass have come.
-  if (!wanted_ && sinceNew_ < period) return nothing;
+  // A program with few kernels cannot waste the budget so, and may launch each only a few times.
+  constexpr std::size_t kFewKernels = 12;
+  if (!wanted_ && configurations_.size() > kFewKernels && sinceNew_ < period) return nothing;
   if (!lacks(one, currentList_)) {
     std::size_t list = 0;
     while (list < listCount_ && !lacks(one, list)) ++list;
