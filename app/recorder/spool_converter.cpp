@@ -254,13 +254,14 @@ class ProcessConverter {
 
   void add(const spool::Polling& polling, const RawRecord& raw) {
     const spool::Work& work = polling.wait.work;
-    if (!isTimed(work.start, work.end, "a run of queries")) return;
+    if (held_.contains(work.correlation) || !isTimed(work.start, work.end, "a run of queries")) return;
     insert(tables_.calls, {file_.timeOf(work.start), file_.timeOf(work.end), 1, globalTid(polling.thread),
                            work.correlation, file_.stringId(raw.text<spool::Polling>()), 0, SqlValue()});
     add(polling.wait, raw);
   }
 
   void add(const spool::EventRecorded& event, const RawRecord& /*raw*/) {
+    if (held_.contains(event.work.correlation)) return;
     const spool::Work work = located(event.work);
     insert(tables_.events, {work.device, work.context, work.stream, work.correlation, globalPid_, whole(event.event)});
   }
@@ -278,6 +279,8 @@ class ProcessConverter {
     if (const std::optional<spool::Stacks> taken = stacksTakenFor(call)) stacks = taken;
     if (!isTimed(call.start, call.end, name.text)) return;
     if (const auto held = held_.find(call.correlation); held != held_.end()) {
+      // The recorder waits for the GPU with an event, and those calls get the id of the launch that it holds.
+      if (contains(name.text, "Event")) return;
       call.start = std::clamp(held->second.start, call.start, call.end);
       call.end = std::clamp(held->second.end, call.start, call.end);
     }

@@ -81,6 +81,19 @@ TEST_CASE("dropped and unfinished records are counted and named, and records of 
   CHECK(diagnostics(open(result.trace)) == Counts{{"recorder_lost_data", 2}});
 }
 
+TEST_CASE("the calls with which the recorder holds a launch are left out, and do not take its kernel") {
+  std::string bytes = realSpool();
+  spool::Work held;
+  for (std::string_view rest = bytes; const auto record = spool::takeRecord(rest);) {
+    if (const auto kernel = record->as<spool::Kernel>(); kernel && held.start == 0) held = kernel->work;
+  }
+  spool::appendRecord(bytes, spool::HeldCall{0, held.end, held.correlation});
+  spool::appendRecord(bytes, spool::Text{500}, {"cuEventCreate"});
+  spool::appendRecord(bytes, spool::Call{held.start - 900, held.start - 800, 1, held.correlation, 500});
+  spool::appendRecord(bytes, spool::Polling{{held}, 1}, {"cuEventQuery"});
+  CHECK(outline(open(convert({bytes}).trace)) == outline(open(convert({realSpool()}).trace)));
+}
+
 TEST_CASE("an output's name takes the pid, the host and variables") {
   setEnvironmentVariable("SOME_RANK", "../3");
   CHECK(expandOutputName("%h/%p-%q{SOME_RANK}-%q{NO_SUCH}-100%%", "node", 42) == "node/42-.._3-unset-100%");
