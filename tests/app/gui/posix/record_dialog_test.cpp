@@ -58,6 +58,9 @@ TEST_CASE("with a host, the dialog records there with its variables, stops the p
   const Path host = writeFile(readFile(dataFile("everything.events")), newPath("real")).parent_path();
   const Path ssh = writeFile("#!/bin/sh\nexec env -u WARPLINE_HOST_GREETING sh\n", newPath("ssh"));
   std::filesystem::permissions(ssh, std::filesystem::perms::owner_all);
+  // A host with another processor runs the warpline on its PATH, and not a portable build that may be out of date.
+  const Path uname = writeFile("#!/bin/sh\necho Linux aarch64\n", ssh.parent_path() / "uname");
+  std::filesystem::permissions(uname, std::filesystem::perms::owner_all);
   const std::string path = environmentVariable("PATH").value_or("");
   setEnvironmentVariable("PATH", ssh.parent_path().string() + ":" + programFolder().string() + ":" + path);
   const Path trace = newPath("100%.sqlite");
