@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "timeline/analysis/memory/memory_verdict.h"
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/analysis/steps/typical_stretch.h"
 
@@ -18,11 +19,18 @@ std::optional<TimeRange> stretchOfBoth(const TraceSet& traces, const Steps& afte
   return TimeRange{start, start + std::max(before->typical().span.length(), after.typical().span.length()) * 2};
 }
 
+std::optional<TimeRange> openingStretchOf(const TraceSet& traces, const Steps& steps, TraceId shown, const Job& job) {
+  if (traces.isComparison()) return stretchOfBoth(traces, steps, job);
+  if (!hasOnlyMemorySnapshots(traces)) return typicalStretchOf(traces, steps);
+  // Growth shows only over many steps, and start-up often takes far longer than all of them.
+  const std::optional<TimeRange> loop = afterWarmUpOfSnapshot(traces[shown], job);
+  return loop ? std::optional(traces.clock(shown).toShared(*loop)) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<OpeningView> openingViewOf(const TraceSet& traces, const Steps& steps, TraceId shown, const Job& job) {
-  const std::optional<TimeRange> stretch =
-      traces.isComparison() ? stretchOfBoth(traces, steps, job) : typicalStretchOf(traces, steps);
+  const std::optional<TimeRange> stretch = openingStretchOf(traces, steps, shown, job);
   if (!stretch) return std::nullopt;
   const TimeRange time = *stretch;
   OpeningView view{{time.start - time.length() / 50, time.end + time.length() / 50}};

@@ -11,7 +11,7 @@ namespace warpline {
 
 /// What a run with steps opens on.
 struct OpeningView {
-  /// The typical step and its neighbors, on the shared clock.
+  /// The typical step and its neighbors, or a memory snapshot's loop, on the shared clock.
   TimeRange time;
   /// The median launch of the kernel that is the heaviest in that time.
   std::optional<EventRef> kernel;

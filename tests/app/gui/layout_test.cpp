@@ -151,6 +151,14 @@ TEST_CASE("a memory snapshot opens on its lines, and its verdict leads back to t
   CHECK(w.window.tables().currentTab().id == kSnapshotTab);
 }
 
+TEST_CASE("a memory snapshot opens on its loop, without the seconds of start-up") {
+  TestWindow w(dataFile("leak_snapshot.pickle"), Persistence::Off, Start::AsForUsers);
+  CHECK_THAT(w.verdict(), mentions("snapshots.py:35 grows"));
+  const TimeRange whole = w.session.traces().extent();
+  CHECK(w.session.viewport().visible().length() < whole.length() / 100);
+  CHECK(w.session.viewport().visible().contains(whole.end - kMicrosecond));
+}
+
 TEST_CASE("the first columns of Kernels say in words why a kernel is slow") {
   TestWindow w(dataFile("bottlenecks_counters.sqlite"));
   resizeTo(w, kLaptop);

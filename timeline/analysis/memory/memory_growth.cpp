@@ -102,6 +102,7 @@ MemoryGrowth memoryGrowthOf(const Trace& trace, RowId counter, Time end, const J
   const SiteVisits starts = stepStartsOf(trace, lines, counter, end);
   MemoryGrowth growth{.steps = std::ssize(starts.times), .percent = starts.percent};
   if (growth.steps < MemoryGrowth::kFewestSteps) return growth;
+  growth.warmUpEnd = starts.times[1];
   const std::vector<Time> moments = thinnedOut(std::span(starts.times).subspan(1));
 
   std::map<std::uint32_t, LineHoldings> byLine;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "timeline/base/job.h"
@@ -29,6 +30,8 @@ struct MemoryGrowth {
   };
 
   std::int64_t steps = 0;
+  /// When the second step begins, on the trace's clock. It is known from kFewestSteps on.
+  std::optional<Time> warmUpEnd;
   /// About this share of the history's allocations was made in those steps.
   double percent = 0;
   /// The lines that grow throughout, the fastest first. Memory that is freed afterward counts only in the main loop.
