@@ -4,6 +4,7 @@
 #include "tests/support/files.h"
 #include "tests/support/traces.h"
 #include "timeline/analysis/flame/flame_graph.h"
+#include "timeline/analysis/operators/breakdown.h"
 #include "timeline/analysis/operators/kernel_groups.h"
 #include "timeline/analysis/operators/operator_cost.h"
 #include "timeline/analysis/operators/operator_facts.h"
@@ -61,6 +62,20 @@ TEST_CASE("Packed, complex and grouped products have their FLOPs") {
   CHECK(costWith("aten::_grouped_mm", "[[4,3,5],[4,5,7],[]]").flops == 840);
   CHECK(costWith("aten::_grouped_mm", "[[3,5],[5,7],[4]]", R"(["float","float","int"])").bytes ==
         4 * (15 + 35 + 4 * 21));
+}
+
+TEST_CASE("A grouped product that would exceed the peak has padding, and so no FLOPs") {
+  LaunchSites sites;
+  sites.shapes.resize(1);
+  sites.shapes[0].cost = costWith("aten::_grouped_mm", "[[12288,2048],[8,2048,4096],[8]]");
+  const auto flopsIn = [&](int microseconds) {
+    LaunchSite site;
+    site.kernelTime = kMicrosecond * microseconds;
+    site.precision = Precision::Bf16;
+    return sumsOf(sites, site, peaksOf("NVIDIA H200", 132)).flops;
+  };
+  CHECK(flopsIn(300) == 2.0 * 12288 * 2048 * 4096);
+  CHECK(std::isnan(flopsIn(150)));
 }
 
 TEST_CASE("A sliding window has the FLOPs of the keys within it") {

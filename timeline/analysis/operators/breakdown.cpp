@@ -108,13 +108,17 @@ KernelSums sumsOf(const LaunchSites& sites, const LaunchSite& site, const GpuPea
   const auto timeAt = [](double amount, double perNanosecond) {
     return amount == 0 ? 0 : perNanosecond > 0 ? amount / perNanosecond : kUnknownFigure;
   };
-  return {site.kernels,
-          site.kernelTime,
-          site.shape == 0 ? 0.0 : 1.0,
-          cost.flops,
-          cost.bytes,
-          timeAt(cost.flops, site.precision ? 1000 * peaks.teraflops.at(indexOf(*site.precision)) : 0),
-          timeAt(cost.bytes, peaks.gigabytesPerSecond)};
+  KernelSums sums{site.kernels,
+                  site.kernelTime,
+                  site.shape == 0 ? 0.0 : 1.0,
+                  cost.flops,
+                  cost.bytes,
+                  timeAt(cost.flops, site.precision ? 1000 * peaks.teraflops.at(indexOf(*site.precision)) : 0),
+                  timeAt(cost.bytes, peaks.gigabytesPerSecond)};
+  // More than the GPU can compute in that time shows that padding was counted.
+  if (cost.mayCountPadding && sums.computeTime > sums.time.real())
+    sums.flops = sums.bytes = sums.computeTime = sums.memoryTime = kUnknownFigure;
+  return sums;
 }
 
 bool hasShapes(const TraceSet& traces) {

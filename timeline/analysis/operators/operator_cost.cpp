@@ -135,6 +135,7 @@ OperatorCost matrixProductCost(Inputs inputs, const ProductSchema& schema) {
   }
   const double width = widthOfTypeNumber(valueAt(inputs, schema.outputType), isScaled ? 2 : widthOf(left));
   OperatorCost cost{flops, storedBytes(left) + storedBytes(right) + outputs * width, precisionOf(left)};
+  cost.mayCountPadding = schema.rank == 0 && !isBatched;
   if (schema.left > 0) cost.bytes += storedBytes(inputs[0]);
   const auto along = [](const OperatorInput& tensor) {
     const std::size_t rank = tensor.dims.size();

@@ -21,6 +21,8 @@ struct OperatorCost {
   std::optional<Precision> precision;
   /// For a matrix product, a size along which an operand lies in memory and that is no multiple of 16 bytes; or 0.
   std::int64_t misaligned = 0;
+  /// The groups of a grouped product may end before its rows do, and their offsets are not recorded.
+  bool mayCountPadding = false;
 };
 
 [[nodiscard]] OperatorCost costOf(std::string_view operatorName, std::span<const OperatorInput> inputs);

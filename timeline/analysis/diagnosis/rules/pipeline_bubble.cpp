@@ -56,8 +56,7 @@ Rule pipelineBubbleRule() {
           .bound = Bound::Pipeline,
           .cites =
               "The mean wait of ranks in sends and receives, from 5 % on, unless they always send and receive at once. "
-              "It saves at most the kernels on the path "
-              "less a rank's mean",
+              "It saves at most the kernels on the path less a rank's mean",
           .findFixes = pipelineBubble,
           .advice = {"Give the stages equal work, and use more microbatches or an interleaved schedule, which may need "
                      "more memory. A "
