@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 #include "timeline/base/number_parsing.h"
 #include "timeline/base/text.h"
@@ -55,6 +56,20 @@ std::shared_ptr<const Trace> openIfValid(const Path& store) {
   }
 }
 
+/// Where an open file cannot be replaced in one step, another import of the same file takes the store away for a
+/// moment.
+std::shared_ptr<const Trace> openJustWritten(const Path& store) {
+  constexpr int kTries = 10;
+  for (int tries = 1;; ++tries) {
+    try {
+      return openStore(store);
+    } catch (const std::system_error&) {
+      if (tries == kTries) throw;
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+  }
+}
+
 /// Another program may have evicted the store already.
 std::uint64_t sizeOrZero(const Path& store) {
   std::error_code error;
@@ -95,7 +110,7 @@ std::vector<TraceMember> openAllIfValid(const Path& stem) {
 void StoreList::add(const std::string& name, const std::function<void(const Path&)>& write) {
   const Path store = storeOf(stem_, name, members_.size());
   write(store);
-  members_.push_back({name, openStore(store)});
+  members_.push_back({name, openJustWritten(store)});
 }
 
 void StoresInUse::add(const std::string& stem) {
