@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "timeline/analysis/memory/memory_verdict.h"
+#include "timeline/analysis/memory/memory_growth.h"
 #include "timeline/analysis/steps/steps.h"
 #include "timeline/analysis/steps/typical_stretch.h"
 

@@ -102,7 +102,6 @@ MemoryGrowth memoryGrowthOf(const Trace& trace, RowId counter, Time end, const J
   const SiteVisits starts = stepStartsOf(trace, lines, counter, end);
   MemoryGrowth growth{.steps = std::ssize(starts.times), .percent = starts.percent};
   if (growth.steps < MemoryGrowth::kFewestSteps) return growth;
-  growth.warmUpEnd = starts.times[1];
   const std::vector<Time> moments = thinnedOut(std::span(starts.times).subspan(1));
 
   std::map<std::uint32_t, LineHoldings> byLine;
@@ -124,18 +123,31 @@ MemoryGrowth memoryGrowthOf(const Trace& trace, RowId counter, Time end, const J
   for (const auto& [line, held] : byLine) {
     const double rise = held.bytes.back() - held.bytes.front();
     growth.rise += rise;
-    if (!held.grows() || (held.isFreed() && growth.percent < MemoryGrowth::kMainLoopPercent)) continue;
-    growth.lines.push_back(
-        {.line = line,
-         .bytesPerStep = rise / static_cast<double>(growth.steps - 2),
-         .bytes = held.isFreed() ? held.bytes.back() : held.atEnd.bytes,
-         .blocks = held.isFreed() ? static_cast<std::int64_t>(held.blocks.back()) : held.atEnd.blocks,
-         .isFreed = held.isFreed()});
+    if (!held.grows()) continue;
+    const double perStep = rise / static_cast<double>(growth.steps - 2);
+    if (!held.isFreed())
+      growth.lines.push_back({line, perStep, held.atEnd.bytes, held.atEnd.blocks});
+    else if (growth.percent >= MemoryGrowth::kMainLoopPercent)
+      growth.lines.push_back({.line = line,
+                              .bytesPerStep = perStep,
+                              .bytes = held.bytes.back(),
+                              .blocks = static_cast<std::int64_t>(held.blocks.back()),
+                              .isFreed = true});
   }
   // One line may only be replacing the blocks of another.
   if (growth.rise <= 0) growth.lines.clear();
   std::ranges::stable_sort(growth.lines, std::greater<>(), &MemoryGrowth::Line::bytesPerStep);
   return growth;
+}
+
+std::optional<TimeRange> afterWarmUpOfSnapshot(const Trace& trace, const Job& job) {
+  if (trace.allocations().empty()) return std::nullopt;
+  const Time end = trace.facts().extent.end;
+  const RowId counter = trace.allocations()[trace.allocations().size() - 1].counter;
+  const SiteVisits starts = stepStartsOf(trace, BlockLines::of(trace, job), counter, end);
+  if (std::ssize(starts.times) < MemoryGrowth::kFewestSteps || starts.percent < MemoryGrowth::kMainLoopPercent)
+    return std::nullopt;
+  return TimeRange{starts.times[1], end};
 }
 
 }  // namespace warpline

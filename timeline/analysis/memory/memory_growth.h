@@ -30,8 +30,6 @@ struct MemoryGrowth {
   };
 
   std::int64_t steps = 0;
-  /// When the second step begins, on the trace's clock. It is known from kFewestSteps on.
-  std::optional<Time> warmUpEnd;
   /// About this share of the history's allocations was made in those steps.
   double percent = 0;
   /// The lines that grow throughout, the fastest first. Memory that is freed afterward counts only in the main loop.
@@ -42,5 +40,8 @@ struct MemoryGrowth {
 
 /// Of one counter's blocks, up to `end`. O(allocations × log steps).
 [[nodiscard]] MemoryGrowth memoryGrowthOf(const Trace& trace, RowId counter, Time end, const Job& job);
+
+/// What follows the first step of a snapshot's main loop, on the trace's clock. Nothing where it has no such loop.
+[[nodiscard]] std::optional<TimeRange> afterWarmUpOfSnapshot(const Trace& trace, const Job& job);
 
 }  // namespace warpline

@@ -152,13 +152,4 @@ std::optional<std::string> verdictOnSnapshots(const ReportRequest& request, cons
   return text;
 }
 
-std::optional<TimeRange> afterWarmUpOfSnapshot(const Trace& trace, const Job& job) {
-  if (trace.allocations().empty()) return std::nullopt;
-  const Time end = trace.facts().extent.end;
-  const RowId counter = trace.allocations()[trace.allocations().size() - 1].counter;
-  const MemoryGrowth growth = memoryGrowthOf(trace, counter, end, job);
-  if (!growth.warmUpEnd || growth.percent < MemoryGrowth::kMainLoopPercent) return std::nullopt;
-  return TimeRange{*growth.warmUpEnd, end};
-}
-
 }  // namespace warpline

@@ -24,7 +24,4 @@ struct MemoryVerdict {
 /// Nothing where a file is no snapshot.
 [[nodiscard]] std::optional<std::string> verdictOnSnapshots(const ReportRequest& request, const Job& job);
 
-/// What follows the first step of a snapshot's main loop, on the trace's clock. Nothing where it has no such loop.
-[[nodiscard]] std::optional<TimeRange> afterWarmUpOfSnapshot(const Trace& trace, const Job& job);
-
 }  // namespace warpline
