@@ -180,7 +180,7 @@ std::shared_ptr<const Trace> openFetched(std::string_view key, StoresInUse& inUs
   }
   moveIntoPlace(part, store);
   if (inUse.isTimeToTrim(sizeOrZero(store), limit)) trimCache(store.parent_path(), limit, inUse);
-  return openStore(store);
+  return openJustWritten(store);
 }
 
 Path summaryOfStore(const Path& store) { return Path(store).replace_extension(kSummaryEnding); }
