@@ -212,8 +212,9 @@ void KernelSampler::start(CUcontext context) {
     sessions_[context] = std::make_unique<Session>(*this, context);
   } catch (const std::runtime_error& error) {
     sessions_.erase(context);
-    hasFailed_ = true;
-    writer_.add(spool::Message{}, {std::string("Kernels are traced without samples. ") + error.what()});
+    hasFailed_ = std::ranges::none_of(sessions_, [](const auto& entry) { return entry.second != nullptr; });
+    const std::string kernels = hasFailed_ ? "Kernels" : "The kernels of one GPU";
+    writer_.add(spool::Message{}, {kernels + " are traced without samples. " + error.what()});
   }
 }
 
